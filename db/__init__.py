@@ -1,0 +1,1 @@
+"""The PostgreSQL schema and an example settings file, shipped as package data."""

@@ -1,0 +1,1 @@
+"""Blocking access to folders and databases, behind the protocols in `protocol`."""

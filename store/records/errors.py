@@ -1,0 +1,13 @@
+"""The failures that a user can act on. Every message is fit to show as it is."""
+
+
+class StoreError(Exception):
+    """A source cannot be read or written as asked."""
+
+
+class NotFoundError(StoreError):
+    """An id names nothing, or more than one thing."""
+
+
+class RefusedError(StoreError):
+    """One task or record cannot be taken as it is. Others may still succeed."""

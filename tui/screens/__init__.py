@@ -1,0 +1,1 @@
+"""One screen a module. Screens load their own data and never import each other."""

@@ -1,0 +1,1 @@
+"""One widget a module. Widgets are handed records, never the store."""
