@@ -25,6 +25,17 @@ class Totals(NamedTuple):
     summed_seconds: float | None = None
     wall_seconds: float | None = None
 
+    def as_json(self) -> Json:
+        return {
+            "calls": self.calls,
+            "total_tokens": self.tokens,
+            "unreported_calls": self.unreported,
+            "cost_usd": self.cost,
+            "unpriced_calls": self.unpriced,
+            "duration_seconds": self.wall_seconds,
+            "summed_seconds": self.summed_seconds,
+        }
+
 
 class Standing(NamedTuple):
     """How one model fared, beside what chance alone would give it."""
@@ -46,6 +57,8 @@ class Details(NamedTuple):
     notes: int
     progress: str
     standings: tuple[Standing, ...]
+    torn: bool
+    """Whether a file could not be read, perhaps because it is being written."""
 
 
 @dataclass(slots=True)
@@ -75,6 +88,25 @@ class Summary:
     @property
     def totals(self) -> Totals:
         return self.details.totals if self.details else _UNKNOWN
+
+    def as_json(self) -> Json:
+        return {
+            "task_id": self.task_id,
+            "status": self.status or None,
+            "state": self.state,
+            "created_at": self.created_at.isoformat() if self.created_at else None,
+            "prompt_name": self.prompt_name or None,
+            "label": self.label or None,
+            "models": None if self.models is None else list(self.models),
+            "proposer_count": self.proposers,
+            "voter_count": self.voters,
+            "round_count": self.rounds,
+            "winner": self.winner,
+            "analysis_count": self.analyses,
+            **self.totals.as_json(),
+            "damage": self.details.damage if self.details else None,
+            "notes": self.details.notes if self.details else None,
+        }
 
 
 _UNKNOWN = Totals()
@@ -109,12 +141,12 @@ def outline(stored: StoredTask) -> Summary:
         prompt_name=_cell(rules.prompt_title(stored.prompt or {})),
         configuration_key=_shared_key(stored, "configuration"),
         label=_cell(rules.settings_of(stored.configuration or {}).get("label")),
-        models=tuple(sorted(_cell(model) for model in models if model)),
         winner=_cell(agents[winner]) if winner else None,
-        analyses=len(stored.analyses),
+        analyses=None if "analyses" in stored.unread else len(stored.analyses),
         stamp=stored.stamp,
     )
     if "proposals" not in stored.unread:
+        summary.models = tuple(sorted(_cell(model) for model in models if model))
         summary.proposers = _count_agents(proposals, "proposing_agent_id")
         summary.rounds = len({as_text(proposal.get("round_number")) for proposal in proposals})
     if "votes" not in stored.unread:

@@ -72,7 +72,7 @@ class Trace:
 
     @cached_property
     def answer_by_id(self) -> dict[str, Answered]:
-        answers: tuple[Answered, ...] = (*self.analyses, *self.votes, *self.proposals)
+        answers: tuple[Answered, ...] = (*self.proposals, *self.votes, *self.analyses)
         return {answer.id: answer for answer in answers}
 
     @cached_property

@@ -1,0 +1,57 @@
+"""Proposals arranged by agent and round, and how far an unfinished task has come."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from slowtui.store.derive.text import plural
+from slowtui.store.records.models import Proposal
+from slowtui.store.records.rules import Agent
+from slowtui.store.records.trace import Trace
+
+
+@dataclass(frozen=True)
+class Seat:
+    """One row of the grid. An agent with two proposals in a round gets a second row."""
+
+    agent: Agent
+    proposals: dict[int, Proposal]
+
+    @property
+    def model(self) -> str | None:
+        return next(filter(None, (p.llm_used.model for p in self.proposals.values())), None)
+
+
+def round_numbers(trace: Trace) -> list[int]:
+    return sorted({proposal.round_number for proposal in trace.proposals})
+
+
+def seats(trace: Trace) -> list[Seat]:
+    rows: dict[tuple[Agent, int], Seat] = {}
+    seen: Counter[tuple[Agent, int]] = Counter()
+    for proposal in trace.proposals:
+        cell = proposal.agent, proposal.round_number
+        seat = rows.setdefault((proposal.agent, seen[cell]), Seat(proposal.agent, {}))
+        seat.proposals[proposal.round_number] = proposal
+        seen[cell] += 1
+    return [rows[row] for row in sorted(rows)]
+
+
+def previous_proposal(trace: Trace, proposal: Proposal) -> Proposal | None:
+    """The same agent's latest earlier proposal."""
+    for other in reversed(trace.proposals):
+        if other.round_number < proposal.round_number and other.agent == proposal.agent:
+            return other
+    return None
+
+
+def progress(trace: Trace) -> str:
+    """The council's size is known only from earlier rounds: no setting for it is documented."""
+    if trace.votes:
+        return f"voting: {plural(len(trace.votes), 'ballot')} saved"
+    if not trace.proposals:
+        return "no proposal readable" if trace.damage else "no proposal saved"
+    last = trace.proposals[-1].round_number
+    saved = len({p.agent for p in trace.proposals if p.round_number == last})
+    if last == trace.proposals[0].round_number:
+        return f"round {last}: {saved} saved"
+    return f"round {last}: {saved} of {len({p.agent for p in trace.proposals})} saved"

@@ -1,0 +1,95 @@
+"""Tasks grouped by configuration, prompt or model."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from statistics import median
+from typing import NamedTuple
+
+from slowtui.store.records.stored import Json
+from slowtui.store.records.summary import Standing, Summary
+
+GROUPINGS = ("configuration", "prompt", "model")
+
+
+class Spread(NamedTuple):
+    median: float | None = None
+    min: float | None = None
+    max: float | None = None
+    tasks: int = 0
+    """How many tasks the figures rest on."""
+
+    @staticmethod
+    def of(values: Iterable[float | None]) -> "Spread":
+        known = [value for value in values if value is not None]
+        return Spread(median(known), min(known), max(known), len(known)) if known else Spread()
+
+
+@dataclass(frozen=True)
+class Group:
+    """A total that lacks some calls is only a lower bound, so it stays out of the spreads."""
+
+    by: str
+    key: str
+    name: str
+    tasks: list[Summary]
+
+    @cached_property
+    def completed(self) -> int:
+        return sum(task.state == "complete" for task in self.tasks)
+
+    @cached_property
+    def tokens(self) -> Spread:
+        return Spread.of(task.totals.tokens for task in self.tasks if not task.totals.unreported)
+
+    @cached_property
+    def cost(self) -> Spread:
+        return Spread.of(task.totals.cost for task in self.tasks if not task.totals.unpriced)
+
+    @cached_property
+    def seconds(self) -> Spread:
+        return Spread.of(task.totals.wall_seconds for task in self.tasks)
+
+    @cached_property
+    def standing(self) -> Standing:
+        details = (task.details for task in self.tasks if task.details)
+        own = [s[1:] for d in details for s in d.standings if s.model == self.key]
+        return Standing(self.key, *map(sum, zip(*own, strict=True)))
+
+    def as_json(self) -> Json:
+        row = {
+            "group": self.name,
+            "key": self.key or None,
+            "tasks": len(self.tasks),
+            "completed": self.completed,
+            "total_tokens": self.tokens._asdict(),
+            "cost_usd": self.cost._asdict(),
+            "duration_seconds": self.seconds._asdict(),
+        }
+        return row | self.standing._asdict() if self.by == "model" else row
+
+
+def group_tasks(summaries: Iterable[Summary], by: str) -> list[Group]:
+    """The largest group first. By model, a task belongs to each model in its council."""
+    members = defaultdict(list)
+    names: dict[str, str] = {}
+    for task in summaries:
+        for key, name in _memberships(task, by):
+            members[key].append(task)
+            names[key] = name or names.get(key) or key or f"unknown {by}"
+    # One label may have been given to several configurations, or one name to several prompts.
+    uses = Counter(names.values())
+    groups = [
+        Group(by, key, f"{name} ({key[:6]})" if uses[name] > 1 else name, members[key])
+        for key, name in names.items()
+    ]
+    return sorted(groups, key=lambda group: (-len(group.tasks), group.name))
+
+
+def _memberships(task: Summary, by: str) -> list[tuple[str, str]]:
+    if by == "model":
+        return [(model, model) for model in task.models or [""]]
+    if by == "prompt":
+        return [(task.prompt_key, task.prompt_name)]
+    return [(task.configuration_key, task.label)]

@@ -1,0 +1,110 @@
+"""Trace text made safe to show, and found whatever its script or letter case."""
+
+import json
+import re
+import unicodedata
+from bisect import bisect_right
+from collections.abc import Iterator
+from itertools import accumulate
+
+Span = tuple[int, int]
+
+_BIDI = (0x061C, 0x200E, 0x200F, *range(0x202A, 0x202F), *range(0x2066, 0x206A))
+_UNPRINTABLE = (*range(0x80, 0xA0), 0x2028, 0x2029, 0xFEFF, *range(0xD800, 0xE000), *_BIDI)
+_MARKS = {code: chr(0x2400 + code) for code in range(0x20)} | {0x7F: "␡", 0x09: "    "}
+_MARKS |= {code: f"<U+{code:04X}>" for code in _UNPRINTABLE}
+_MARKS_BUT_NEWLINE = _MARKS | {0x0A: "\n"}
+
+
+def visible(text: str) -> str:
+    """Control codes, bidi overrides and lone surrogates become marks. Line breaks stay."""
+    return text if text.isprintable() else text.replace("\r\n", "\n").translate(_MARKS_BUT_NEWLINE)
+
+
+def one_line(text: str) -> str:
+    """As `visible`, with line breaks as marks too."""
+    return text if text.isprintable() else visible(text).replace("\n", " ↵ ")
+
+
+def encodable(text: str) -> str:
+    """The text itself, but for lone surrogates, which no encoding can carry."""
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
+def fold(text: str) -> str:
+    """A form in which letter case and composed or compatibility spellings do not differ."""
+    if text.isascii():
+        return text.lower()
+    folded = unicodedata.normalize("NFKD", unicodedata.normalize("NFKD", text).casefold())
+    # Turkish has a dotted and a dotless i in each case.
+    return folded.replace("\u0307", "").replace("ı", "i")
+
+
+_ESCAPE = r"\\u[dD][89abAB][0-9a-fA-F]{2}\\u[0-9a-fA-F]{4}|\\u[0-9a-fA-F]{4}|\\[nrt\"/\\]"
+
+
+def unescape(text: str) -> str:
+    """Raw responses hold JSON, in which `é` may be spelled `\\u00e9`."""
+    return re.sub(_ESCAPE, lambda found: json.loads(f'"{found[0]}"'), text)
+
+
+class Matches:
+    """Where a phrase occurs in a text, as offsets into the text as it was given.
+
+    Any white space in the phrase matches any other. Folding changes lengths, so an offset is
+    mapped back only when asked for, and only through the chunk that holds it.
+    """
+
+    def __init__(self, text: str, phrase: str, *, escapes: bool = False) -> None:
+        self._text = text
+        self._escapes = False
+        self._folded_starts: list[int] = []
+        words = fold(phrase).split()
+        pattern = re.compile(r"\s+".join(map(re.escape, words)) or "(?!)")
+        self._spans = [found.span() for found in pattern.finditer(fold(text))]
+        if escapes and "\\" in text:
+            decoded = [found.span() for found in pattern.finditer(fold(unescape(text)))]
+            if len(decoded) > len(self._spans):
+                self._spans, self._escapes = decoded, True
+
+    def __len__(self) -> int:
+        return len(self._spans)
+
+    def __getitem__(self, number: int) -> Span:
+        start, end = self._spans[number]
+        if not self._escapes and self._text.isascii():
+            return start, end
+        return self._unit_at(start)[0], self._unit_at(end - 1)[1]
+
+    def within(self, start: int, end: int) -> Iterator[tuple[int, Span]]:
+        """The numbered matches that overlap a stretch of the text."""
+        for number in range(self.first_after(start), len(self)):
+            span = self[number]
+            if span[0] >= end:
+                return
+            yield number, span
+
+    def first_after(self, offset: int) -> int:
+        return bisect_right(range(len(self)), offset, key=lambda number: self[number][1])
+
+    def _unit_at(self, folded_offset: int) -> Span:
+        """The character, or escape, that a folded offset came from."""
+        unit = f"(?s:{_ESCAPE}|.)" if self._escapes else "(?s:.)"
+        if not self._folded_starts:
+            chunks = re.findall(unit + "{1,64}", self._text)
+            self._starts = [0, *accumulate(map(len, chunks))]
+            self._folded_starts = [0, *accumulate(map(self._folded_length, chunks))]
+        chunk = bisect_right(self._folded_starts, folded_offset) - 1
+        reached = self._folded_starts[chunk]
+        for found in re.compile(unit).finditer(self._text, self._starts[chunk]):
+            reached += self._folded_length(found[0])
+            if reached > folded_offset:
+                return found.span()
+        return len(self._text), len(self._text)
+
+    def _folded_length(self, piece: str) -> int:
+        return len(fold(unescape(piece) if self._escapes and "\\" in piece else piece))
+
+
+def plural(count: int, noun: str, nouns: str = "") -> str:
+    return f"{count:,} {noun if count == 1 else nouns or noun + 's'}"

@@ -1,0 +1,72 @@
+"""Figures in words. Unknown is never zero, and a partial total says what it lacks."""
+
+from slowtui.store.derive.text import plural
+from slowtui.store.records.summary import Totals
+
+UNKNOWN = "–"
+
+
+def dollars(amount: float | None) -> str:
+    if amount is None:
+        return UNKNOWN
+    if 0 < amount < 0.00005:
+        return "<$.0001"
+    return (
+        f"${amount:,.2f}" if amount >= 0.1 or not amount else f"${amount:.{3 + (amount < 0.01)}f}"
+    )
+
+
+def count(number: float | None) -> str:
+    return UNKNOWN if number is None else f"{number:,.0f}"
+
+
+def short_count(number: float | None) -> str:
+    if number is None or number < 1000:
+        return count(number)
+    scaled, unit = (number / 1e6, "M") if number >= 999_500 else (number / 1e3, "k")
+    return f"{scaled:,.{int(scaled < 99.95)}f}{unit}"
+
+
+def duration(seconds: float | None) -> str:
+    if seconds is None:
+        return UNKNOWN
+    if seconds < 59.95:
+        return f"{seconds:.1f}s"
+    minutes, rest = divmod(round(seconds), 60)
+    return f"{minutes}m{rest:02}s" if minutes < 60 else f"{minutes // 60}h{minutes % 60:02}m"
+
+
+def age(seconds: float) -> str:
+    for size, unit in ((86400, "d"), (3600, "h"), (60, "min")):
+        if seconds >= size:
+            return f"{seconds // size:.0f} {unit} ago"
+    return "under a minute ago"
+
+
+def short_cost(totals: Totals) -> str:
+    return "≥" * bool(totals.unpriced and totals.cost is not None) + dollars(totals.cost)
+
+
+def short_tokens(totals: Totals) -> str:
+    return "≥" * bool(totals.unreported and totals.tokens is not None) + short_count(totals.tokens)
+
+
+def cost_in_words(totals: Totals) -> str:
+    if totals.cost is None:
+        return "unknown"
+    lacking = f", {totals.unpriced} of {plural(totals.calls, 'call')} unpriced"
+    return f"{short_cost(totals)} (estimated{lacking if totals.unpriced else ''})"
+
+
+def tokens_in_words(totals: Totals) -> str:
+    if totals.tokens is None:
+        return "not reported"
+    if totals.unreported:
+        return f"≥{count(totals.tokens)} ({totals.unreported} of {totals.calls} calls unreported)"
+    return count(totals.tokens)
+
+
+def time_in_words(totals: Totals) -> str:
+    if totals.wall_seconds is None and totals.summed_seconds is None:
+        return "not reported"
+    return f"{duration(totals.wall_seconds)} wall, {duration(totals.summed_seconds)} summed"
