@@ -1,0 +1,103 @@
+"""Single files: read without hanging, replaced without tearing, named without escaping."""
+
+import os
+import re
+import stat
+import uuid
+from pathlib import Path
+from typing import Any
+
+from slowtui.store.records import jsontext
+from slowtui.store.records.errors import RefusedError
+from slowtui.store.records.limits import MAX_FILE_BYTES
+
+SHARED_FOLDERS = {"prompt": "prompts", "configuration": "configurations"}
+WORK_FOLDER = ".slowtui"
+INDEX = "index.json"
+
+_PLAIN_NAME = re.compile(r"[A-Za-z0-9_][A-Za-z0-9_.-]{0,127}")
+
+
+def plain_name(name: str) -> str:
+    """An id or key from a file, if it is safe as one component of a path."""
+    if not _PLAIN_NAME.fullmatch(name):
+        raise RefusedError(f"{name[:60]!r} cannot be the name of a file")
+    return name
+
+
+def read_bytes(path: Path | str) -> bytes:
+    """Raises FileNotFoundError for an absent file, and RefusedError for any other failure."""
+    try:
+        # Opening a FIFO would otherwise wait for a writer.
+        with open(path, "rb", opener=lambda p, flags: os.open(p, flags | os.O_NONBLOCK)) as file:
+            status = os.fstat(file.fileno())
+            if not stat.S_ISREG(status.st_mode):
+                raise RefusedError("not a regular file")
+            if status.st_size > MAX_FILE_BYTES:
+                raise RefusedError(jsontext.TOO_LARGE)
+            return file.read()
+    except FileNotFoundError:
+        if os.path.islink(path):
+            raise RefusedError("a link to a file that does not exist") from None
+        raise
+    except OSError as error:
+        raise RefusedError(f"cannot be read: {error.strerror}") from None
+    except MemoryError:
+        raise RefusedError("too large for the memory available") from None
+
+
+def read_json(path: Path | str, shape: type) -> Any:
+    value = jsontext.decode(read_bytes(path))
+    if not isinstance(value, shape):
+        raise RefusedError(f"should hold {'a list' if shape is list else 'an object'}")
+    return value
+
+
+def json_names(folder: Path | str) -> list[str]:
+    """Hidden files are passed over: editors and macOS leave them beside real ones."""
+    try:
+        names = os.listdir(folder)
+    except FileNotFoundError:
+        return []
+    except OSError as error:
+        raise RefusedError(f"cannot be read: {error.strerror}") from None
+    return sorted(name for name in names if name.endswith(".json") and name[0] != ".")
+
+
+def signature(path: Path | str) -> tuple[int, ...]:
+    """Changes when the file is rewritten, replaced or has its permissions changed."""
+    try:
+        status = os.stat(path)
+    except OSError as error:
+        return (error.errno or 0,)
+    return status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino
+
+
+def replace_file(path: Path, data: bytes) -> None:
+    """Readers see the old file or the new one, and after a power cut so does the disk."""
+    temporary = path.with_name(f".{uuid.uuid4().hex}.tmp")
+    try:
+        with temporary.open("xb") as file:
+            if path.exists():
+                os.fchmod(file.fileno(), stat.S_IMODE(path.stat().st_mode))
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        temporary.replace(path)
+    finally:
+        temporary.unlink(missing_ok=True)
+    sync_folder(path.parent)
+
+
+def make_folder(path: Path) -> None:
+    if not path.is_dir():
+        path.mkdir(parents=True, exist_ok=True)
+        sync_folder(path.parent)
+
+
+def sync_folder(path: Path) -> None:
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)

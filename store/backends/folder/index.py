@@ -1,0 +1,88 @@
+"""`index.json`. It only speeds up the first paint, and may be absent, stale, torn or foreign."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from slowtui.store.backends.folder import files
+from slowtui.store.records import jsontext
+from slowtui.store.records.errors import RefusedError
+from slowtui.store.records.jsontext import as_text
+from slowtui.store.records.rules import normal_id
+from slowtui.store.records.stored import Json, Problem
+from slowtui.store.records.summary import Summary
+
+
+def usable_entries(root: Path) -> list[Json]:
+    """The entries that are in our shape."""
+    try:
+        entries = _read(root)
+    except (FileNotFoundError, RefusedError):
+        return []
+    return [
+        entry
+        for entry in entries
+        if type(entry) is dict and "prompt_name" in entry and type(entry.get("task_id")) is str
+    ]
+
+
+def refresh(root: Path, fresh: Mapping[str, Json]) -> list[str]:
+    """Add or update entries by task id. One in another program's shape is kept as it is."""
+    try:
+        entries = _read(root)
+    except FileNotFoundError:
+        entries = []
+    except RefusedError as error:
+        return [f"{files.INDEX} was left as it is, without the new entries: {error}"]
+    unlisted, updated = dict(fresh), []
+    for entry in entries:
+        ours = unlisted.pop(_task_id(entry), None)
+        updated.append(entry | ours if ours and ours.keys() <= entry.keys() else entry)
+    updated += unlisted.values()
+    if updated != entries:
+        try:
+            files.replace_file(root / files.INDEX, jsontext.encode(updated))
+        except RefusedError as error:
+            return [f"{files.INDEX} was left as it is: it would be {error}"]
+    return []
+
+
+def audit(root: Path, summaries: Sequence[Summary]) -> Iterator[Problem]:
+    try:
+        entries = {_task_id(entry): entry for entry in _read(root)}
+    except FileNotFoundError:
+        return
+    except RefusedError as error:
+        yield Problem("note", files.INDEX, f"not used: {error}")
+        return
+    entries.pop("", None)
+    for task in summaries:
+        entry = entries.pop(task.task_id, None)
+        if entry is None:
+            yield _stale(f"no entry for task {task.task_id}")
+        elif task.status and _disagrees(entry, task):
+            yield _stale(f"the entry for task {task.task_id} is out of date")
+    for task_id, entry in entries.items():
+        name = f" ({as_text(entry['prompt_name'])[:80]})" if "prompt_name" in entry else ""
+        yield _stale(f"it lists task {task_id[:40]}{name}, whose folder is gone")
+
+
+def _disagrees(entry: Json, task: Summary) -> bool:
+    facts = {"status": task.status, "analysis_count": task.analyses}
+    return any(fact is not None and entry.get(name, fact) != fact for name, fact in facts.items())
+
+
+def _stale(message: str) -> Problem:
+    return Problem("note", files.INDEX, f"stale: {message}")
+
+
+def _task_id(entry: Any) -> str:
+    return normal_id(entry.get("task_id")) if isinstance(entry, dict) else ""
+
+
+def _read(root: Path) -> list[Any]:
+    # Walking 100,000 entries for their depth would delay the first paint; none is walked later.
+    entries = jsontext.decode(files.read_bytes(root / files.INDEX), check_depth=False)
+    if not isinstance(entries, list):
+        raise RefusedError("it is not a list")
+    return entries

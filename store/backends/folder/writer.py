@@ -1,0 +1,128 @@
+"""Writing a runs folder, under one lock that the system releases if its holder dies.
+
+A new task is put together in a hidden folder and moved into place whole. An existing one
+has its files replaced one by one in the order of a run, so every state in between is valid.
+"""
+
+import os
+import shutil
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from filelock import FileLock
+
+from slowtui.store.backends.folder import files, index, task_files
+from slowtui.store.records import jsontext
+from slowtui.store.records.errors import RefusedError, StoreError
+from slowtui.store.records.jsontext import as_text
+from slowtui.store.records.rules import normal_id
+from slowtui.store.records.stored import ID_FIELDS, SHARED_PARTS, Json, StoredTask
+from slowtui.store.records.summary import index_entry
+
+_RESERVED = {*files.SHARED_FOLDERS.values(), files.INDEX, "manifest.json"}
+
+
+class FolderWriter:
+    def __init__(self, root: Path) -> None:
+        if os.path.lexists(root / "task.json"):
+            raise StoreError(f"{root} is one task's folder; write to the runs folder above it")
+        self._root = root
+        self._entries: dict[str, tuple[str, str, Json]] = {}
+
+    def get_shared(self, part: str, key: str) -> Json | None:
+        path = task_files.shared_path(self._root, part, key)
+        try:
+            record: Json = files.read_json(path, dict)
+        except FileNotFoundError:
+            return None
+        except RefusedError as error:
+            raise RefusedError(f"{path}: {error}") from None
+        return record
+
+    def put_shared(self, part: str, key: str, record: Json) -> None:
+        with self._locked():
+            _write({task_files.shared_path(self._root, part, key): jsontext.encode(record)})
+
+    def update(self, task_id: str, change: Callable[[StoredTask], StoredTask]) -> None:
+        if files.plain_name(task_id).lower() in _RESERVED:
+            raise RefusedError(f"{task_id!r} cannot be the name of a task's folder")
+        with self._locked():
+            spellings = (task_id, task_id.upper())
+            key = next((name for name in spellings if (self._root / name).exists()), task_id)
+            current = task_files.read_task(self._root, key) or StoredTask(key)
+            addition = change(current)
+            # Everything is encoded before anything is written, so a refusal leaves no trace.
+            shared, own = self._shared_files(addition), self._own_files(current, addition)
+            _write(shared)
+            if current.task is None:
+                self._create(key, own)
+            else:
+                _write({self._root / key / name: data for name, data in own.items()})
+            self._note_entry(task_id, key)
+
+    def flush(self) -> list[str]:
+        if not self._entries:
+            return []
+        with self._locked():
+            for task_id, (key, stamp, _) in list(self._entries.items()):
+                if task_files.stamp(self._root, key) != stamp:  # another writer came between
+                    self._note_entry(task_id, key)
+            fresh = {task_id: entry for task_id, (_, _, entry) in self._entries.items()}
+            notices = index.refresh(self._root, fresh)
+            self._entries.clear()
+        return notices
+
+    def _note_entry(self, task_id: str, key: str) -> None:
+        if stored := task_files.read_task(self._root, key):
+            self._entries[task_id] = key, stored.stamp, index_entry(stored)
+
+    def _shared_files(self, addition: StoredTask) -> dict[Path, bytes]:
+        found = {}
+        for part in SHARED_PARTS:
+            for record in addition.records(part):
+                key = normal_id((addition.task or record).get(ID_FIELDS[part]))
+                path = task_files.shared_path(self._root, part, key)
+                if not os.path.lexists(path):
+                    found[path] = jsontext.encode(record)
+        return found
+
+    def _own_files(self, current: StoredTask, addition: StoredTask) -> dict[str, bytes]:
+        values: dict[str, object] = {}
+        for part in ("proposals", "votes"):
+            if added := addition.records(part):
+                values[f"{part}.json"] = current.records(part) + added
+        if addition.plan is not None:
+            values["plan.json"] = addition.plan
+        for analysis in addition.analyses:
+            name = f"analyses/{files.plain_name(as_text(analysis['analysis_id']))}.json"
+            if os.path.lexists(self._root / current.key / name):
+                raise RefusedError(f"{name} exists already, and holds another analysis")
+            values[name] = analysis
+        if addition.task is not None:
+            values["task.json"] = addition.task
+        return {name: jsontext.encode(value) for name, value in values.items()}
+
+    def _create(self, key: str, own: dict[str, bytes]) -> None:
+        folder, staging = self._root / key, self._root / files.WORK_FOLDER / "arriving"
+        if os.path.lexists(folder) and (not folder.is_dir() or any(folder.iterdir())):
+            raise RefusedError(f"{folder} is in the way, and is not a readable task")
+        shutil.rmtree(staging, ignore_errors=True)  # left by a writer that was killed
+        _write({staging / name: data for name, data in own.items()})
+        staging.rename(folder)
+        files.sync_folder(self._root)
+
+    @contextmanager
+    def _locked(self) -> Iterator[None]:
+        try:
+            files.make_folder(self._root / files.WORK_FOLDER)
+            with FileLock(self._root / files.WORK_FOLDER / "lock"):
+                yield
+        except OSError as error:
+            raise StoreError(f"Cannot write to {self._root}: {error.strerror or error}") from error
+
+
+def _write(contents: dict[Path, bytes]) -> None:
+    for path, data in contents.items():
+        files.make_folder(path.parent)
+        files.replace_file(path, data)

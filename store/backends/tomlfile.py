@@ -1,0 +1,23 @@
+"""The TOML files that users write: database settings and prices."""
+
+import tomllib
+from pathlib import Path
+from typing import Any
+
+from slowtui.store.backends.folder.files import read_bytes
+from slowtui.store.records.errors import RefusedError, StoreError
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    """A failure names the place in the file but quotes none of it: it may hold a password."""
+    try:
+        return tomllib.loads(read_bytes(path).decode("utf-8-sig"))
+    except FileNotFoundError:
+        message = "no such file"
+    except RefusedError as error:
+        message = str(error)
+    except UnicodeDecodeError:
+        message = "not UTF-8 text (UTF-16, perhaps). Save it as UTF-8."
+    except (ValueError, RecursionError) as error:
+        message = f'not valid TOML: {error}. Text needs straight quotes, as in name = "text".'
+    raise StoreError(f"{path}: {message}")
