@@ -1,0 +1,1 @@
+"""Traces in PostgreSQL, with a connection per operation."""

@@ -1,0 +1,125 @@
+"""One connection and one transaction for one operation.
+
+Every setting is local to the transaction, so nothing leaks to the next client of a pooler, and
+closing the connection ends whatever was not committed.
+"""
+
+import os
+import socket
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
+from typing import Any
+
+import psycopg2
+from psycopg2 import errors
+from psycopg2.extensions import connection as Connection
+from psycopg2.sql import Composable
+
+from slowtui.store.backends.postgres.settings import Settings
+from slowtui.store.records.errors import RefusedError, StoreError
+
+_LOCAL_SETTINGS = """
+    SET LOCAL statement_timeout = %s;
+    SET LOCAL idle_in_transaction_session_timeout = %s;
+    SET LOCAL TimeZone = 'UTC';
+    SET LOCAL extra_float_digits = 3
+"""
+_GRACE_SECONDS = 3
+_PASSWORD = "Check the user, and the password in this file, PGPASSWORD or ~/.pgpass."
+_CONNECT_ADVICE = {
+    "password": _PASSWORD,
+    "pg_hba.conf": "The server does not admit this user from here. Check user and sslmode.",
+    "authentication failed": _PASSWORD,
+    'role "': "Check user.",
+    "database": "Check database; `psql -l` lists them.",
+    "service": "Check service against ~/.pg_service.conf.",
+    "SSL": "Check sslmode and the certificates.",
+    "invalid": "Correct that setting.",
+}
+_UNREACHABLE = "Check host and port, that the server is running, and any SSH tunnel."
+
+
+@contextmanager
+def transaction(settings: Settings, *, writing: bool = False) -> Iterator["Session"]:
+    """Reading sees one snapshot and is read-only at the server. Writing commits at the end."""
+    with closing(_connect(settings)) as connection:
+        session = Session(connection, settings.statement_timeout + _GRACE_SECONDS)
+        try:
+            isolation = "READ COMMITTED" if writing else "REPEATABLE READ"
+            connection.set_session(isolation, readonly=None if writing else True)
+            milliseconds = round(settings.statement_timeout * 1000)
+            session.run(_LOCAL_SETTINGS, [milliseconds, milliseconds + 30_000])
+            yield session
+            session.end(commit=writing)
+        except psycopg2.Error as error:
+            raise _explain(error, settings, writing=writing, stalled=session.stalled) from None
+
+
+def _connect(settings: Settings) -> Connection:
+    try:
+        return psycopg2.connect(psycopg2.extensions.make_dsn(None, **settings.keywords))
+    except psycopg2.Error as error:
+        line = _first_line(error)
+    cause = line.rpartition(" failed: ")[2]
+    advice = next((text for sign, text in _CONNECT_ADVICE.items() if sign in cause), _UNREACHABLE)
+    raise StoreError(f"{settings.path.name}: {line}. {advice}")
+
+
+def _explain(
+    error: psycopg2.Error, settings: Settings, *, writing: bool, stalled: bool
+) -> StoreError:
+    line, limit = _first_line(error), f"{settings.statement_timeout:g} s"
+    if writing and isinstance(error, psycopg2.IntegrityError | psycopg2.DataError):
+        return RefusedError(f"the database cannot hold it: {line}")
+    if stalled:
+        message = f"the server did not answer within {limit}. It may be stalled or out of reach."
+    elif isinstance(error, errors.QueryCanceled):
+        message = f"a query was stopped after {limit}. Look for locks, or raise statement_timeout."
+    elif isinstance(error, errors.InsufficientPrivilege):
+        needed = "SELECT, INSERT, UPDATE (and CREATE for init-db)" if writing else "SELECT"
+        message = f"{line}. Ask the owner to GRANT {needed} to this user."
+    elif isinstance(error, psycopg2.OperationalError | psycopg2.InterfaceError):
+        message = f"the connection was lost: {line}. Try again when the server is back."
+    else:
+        message = line
+    return StoreError(f"{settings.path.name}: {message}")
+
+
+def _first_line(error: psycopg2.Error) -> str:
+    return " ".join(str(error).strip().partition("\n")[0].split()).rstrip(".")
+
+
+class Session:
+    """Runs statements, and gives up on a server too stalled to enforce its own time limit."""
+
+    def __init__(self, connection: Connection, seconds: float) -> None:
+        self.stalled = False
+        self._connection = connection
+        self._seconds = seconds
+
+    def run(self, query: str | Composable, parameters: Sequence[Any] = ()) -> list[tuple[Any, ...]]:
+        with self._deadline(), self._connection.cursor() as cursor:
+            cursor.execute(query, parameters)
+            return cursor.fetchall() if cursor.description else []
+
+    def end(self, *, commit: bool) -> None:
+        with self._deadline():
+            (self._connection.commit if commit else self._connection.rollback)()
+
+    @contextmanager
+    def _deadline(self) -> Iterator[None]:
+        with socket.socket(fileno=os.dup(self._connection.fileno())) as line:
+            timer = threading.Timer(self._seconds, self._hang_up, [line])
+            timer.daemon = True
+            timer.start()
+            try:
+                yield
+            finally:
+                timer.cancel()
+
+    def _hang_up(self, line: socket.socket) -> None:
+        # `connection.cancel()` would wait on the same stalled server, and hold the GIL.
+        self.stalled = True
+        with suppress(OSError):
+            line.shutdown(socket.SHUT_RDWR)

@@ -1,0 +1,78 @@
+"""The tables as this database really has them. Only their names are taken for granted."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+from psycopg2 import sql
+
+from slowtui.store.backends.postgres.connection import Session
+from slowtui.store.records.errors import StoreError
+from slowtui.store.records.stored import ID_FIELDS, SHARED_PARTS
+
+TABLE_NAMES = {
+    "prompt": "prompts",
+    "configuration": "configurations",
+    "task": "tasks",
+    "proposals": "plan_proposals",
+    "votes": "votes_log",
+    "plan": "plans",
+    "analyses": "evolution_analyses",
+}
+RESERVED_TABLE = "execution_steps_log"
+
+_CATALOGUE = """
+    SELECT name, relkind IN ('r', 'p'), attname, format_type(atttypid, NULL)
+    FROM unnest(%s) AS name
+    JOIN pg_class ON pg_class.oid = to_regclass(name)
+    JOIN pg_attribute ON attrelid = pg_class.oid AND attnum > 0 AND NOT attisdropped
+    ORDER BY attnum
+"""
+
+
+@dataclass(frozen=True)
+class Table:
+    part: str
+    columns: dict[str, str]
+    """Types by column name."""
+    is_view: bool
+
+    @property
+    def name(self) -> sql.Identifier:
+        return sql.Identifier(TABLE_NAMES[self.part])
+
+    @property
+    def link(self) -> str:
+        """The column that rows are looked up by."""
+        return ID_FIELDS[self.part] if self.part in SHARED_PARTS else "task_id"
+
+
+Schema = dict[str, Table]
+
+
+def identifier(*names: str) -> sql.Identifier:
+    """psycopg2 would read a percent sign in a column's name as a placeholder."""
+    return sql.Identifier(*(name.replace("%", "%%") for name in names))
+
+
+def existing_tables(session: Session) -> set[str]:
+    return {row[0] for row in session.run(_CATALOGUE, [[*TABLE_NAMES.values(), RESERVED_TABLE]])}
+
+
+def read_schema(session: Session, source: str) -> Schema:
+    columns: dict[str, dict[str, str]] = defaultdict(dict)
+    is_table = {}
+    for name, real, column, type_ in session.run(_CATALOGUE, [list(TABLE_NAMES.values())]):
+        columns[name][column], is_table[name] = type_, real
+    if missing := [name for name in TABLE_NAMES.values() if name not in columns]:
+        raise StoreError(
+            f"{source}: no table {', '.join(missing)} in this database. Check database and the "
+            "user's search_path; `slowtui init-db` creates the tables in a new one."
+        )
+    schema = {p: Table(p, columns[name], not is_table[name]) for p, name in TABLE_NAMES.items()}
+    for part, table in schema.items():
+        if table.link not in table.columns:
+            raise StoreError(
+                f"{source}: table {TABLE_NAMES[part]} has no column {table.link}. "
+                "Check that this is a Slow Thinker database of trace format 2."
+            )
+    return schema
