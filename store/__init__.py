@@ -1,1 +1,46 @@
-"""Reading, recording and moving traces."""
+"""Reading, recording and moving Slow Thinker traces.
+
+The names below are the public API, described in docs/recording.md:
+
+    from slowtui.store import Recorder, call_info
+
+    with Recorder("runs").start_task("Plan a launch.", {"label": "solo"}) as task:
+        proposal = task.add_proposal("planner_1", "openai/o3", 0, answer)
+        task.add_vote("voter_1", "openai/o3", proposal.id, "It is the only one.")
+        task.select_plan(proposal.id)
+
+They are imported on first use, so that the browser's first paint does not wait for pydantic.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from slowtui.store.records.errors import NotFoundError, RefusedError, StoreError
+
+if TYPE_CHECKING:
+    from slowtui.store.recording.answer import parse_proposal
+    from slowtui.store.recording.calls import call_info
+    from slowtui.store.recording.recorder import Recorder, TaskRecorder
+
+__all__ = [
+    "NotFoundError",
+    "Recorder",
+    "RefusedError",
+    "StoreError",
+    "TaskRecorder",
+    "call_info",
+    "parse_proposal",
+]
+
+_MODULES = {
+    "Recorder": "recorder",
+    "TaskRecorder": "recorder",
+    "call_info": "calls",
+    "parse_proposal": "answer",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.recording.{_MODULES[name]}"), name)

@@ -1,0 +1,1 @@
+"""Recording a run. The public names are exported by `slowtui.store`."""

@@ -1,0 +1,61 @@
+"""What a planner passes, turned into JSON values that will read back the same."""
+
+import json
+import os
+import uuid
+from collections.abc import Mapping
+from datetime import UTC, date, datetime
+from typing import Any, TypeVar
+
+from pydantic import ValidationError
+
+from slowtui.store.recording.secrets import without_secrets
+from slowtui.store.records import jsontext
+from slowtui.store.records.errors import RefusedError
+from slowtui.store.records.models import Record
+from slowtui.store.records.parse import explain
+from slowtui.store.records.stored import Json
+
+R = TypeVar("R", bound=Record)
+LlmUsed = str | Mapping[str, Any]
+
+
+def new_id() -> str:
+    return str(uuid.uuid4())
+
+
+def now() -> str:
+    return datetime.now(UTC).isoformat()
+
+
+def plain(value: Any) -> Any:
+    try:
+        return jsontext.decode(json.dumps(value, default=_spell))
+    except (TypeError, ValueError, RecursionError) as error:
+        raise RefusedError(f"Cannot be stored as JSON: {error}") from None
+
+
+def safe_settings(settings: Any) -> Any:
+    """Cleaned twice: a secret need not be JSON, and a path becomes text only on the way."""
+    if isinstance(settings, str) and settings.lstrip().startswith("{"):
+        settings = jsontext.decode(settings)
+    return without_secrets(plain(without_secrets(settings)))
+
+
+def validated(model: type[R], fields: Json, extra: Json) -> R:
+    if clash := fields.keys() & extra.keys():
+        raise RefusedError(f"{min(clash)} is set by the recorder, and cannot be given")
+    try:
+        return model.model_validate(plain(fields | extra))
+    except ValidationError as error:
+        raise RefusedError(f"Not a valid {model.__name__.lower()}: {explain(error)}") from None
+
+
+def _spell(value: Any) -> Any:
+    if isinstance(value, date):
+        return value.isoformat()
+    if isinstance(value, os.PathLike | uuid.UUID):
+        return str(value)
+    if isinstance(value, Mapping):
+        return dict(value)
+    raise TypeError(f"a {type(value).__name__} is not a JSON value")

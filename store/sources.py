@@ -1,0 +1,88 @@
+"""From what a user types to a backend. Each backend is imported only when it is the one."""
+
+import os
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+
+from slowtui.store.backends.protocol import Reader, Writer
+from slowtui.store.records.errors import StoreError
+
+
+@dataclass(frozen=True)
+class Source:
+    """A runs folder, one task's folder, a file of database settings or, with no path, the demo."""
+
+    path: Path | None = None
+    is_database: bool = False
+
+    @staticmethod
+    def at(path: str | os.PathLike[str]) -> "Source":
+        place = Path(os.path.expanduser(path))
+        return Source(place, place.suffix.lower() == ".toml" and not os.path.isdir(place))
+
+    @property
+    def name(self) -> str:
+        return "demo (illustrative)" if self.path is None else Path(os.path.abspath(self.path)).name
+
+    @property
+    def arguments(self) -> list[str]:
+        """What opens this source again, from any directory."""
+        if self.path is None:
+            return ["--demo"]
+        return [*["--db"] * self.is_database, os.path.abspath(self.path)]
+
+    def reader(self) -> Reader:
+        if self.path is None:
+            from slowtui.store.backends.memory import MemoryReader
+            from slowtui.store.demo.build import demo_tasks
+
+            return MemoryReader(demo_tasks(datetime.now(UTC)))
+        self._require_existence(self.path)
+        if self.is_database:
+            from slowtui.store.backends.postgres.reader import PostgresReader
+            from slowtui.store.backends.postgres.settings import load_settings
+
+            return PostgresReader(load_settings(self.path))
+        from slowtui.store.backends.folder.reader import FolderReader
+
+        return FolderReader(Path(os.path.realpath(self.path)))
+
+    def writer(self) -> Writer:
+        if self.path is None:
+            raise StoreError("The demo cannot be written to.")
+        if self.is_database:
+            from slowtui.store.backends.postgres.settings import load_settings
+            from slowtui.store.backends.postgres.writer import PostgresWriter
+
+            return PostgresWriter(load_settings(self.path))
+        from slowtui.store.backends.folder.writer import FolderWriter
+
+        return FolderWriter(Path(os.path.realpath(self.path)))
+
+    def create_schema(self) -> None:
+        from slowtui.store.backends.postgres.settings import load_settings
+        from slowtui.store.backends.postgres.writer import create_schema
+
+        if self.path is None:
+            raise StoreError("The demo has no database.")
+        create_schema(load_settings(self.path))
+
+    def holds(self, path: Path) -> bool:
+        """Whether writing to `path` would change this source."""
+        if self.path is None:
+            return False
+        own, other = Path(os.path.realpath(self.path)), Path(os.path.realpath(path))
+        return other.is_relative_to(own) or own.is_relative_to(other)
+
+    def _require_existence(self, path: Path) -> None:
+        if os.path.isdir(path) or (self.is_database and os.path.exists(path)):
+            return
+        if str(path).startswith(("postgres:/", "postgresql:/")) or "password=" in str(path):
+            raise StoreError("Give database settings in a .toml file, not as a connection string.")
+        try:
+            os.stat(path)
+            cause = "not a runs folder or a .toml file of database settings"
+        except OSError as error:
+            cause = (error.strerror or "cannot be read").lower()
+        raise StoreError(f"{path}: {cause}. To look around first, try `slowtui --demo`.")

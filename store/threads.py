@@ -1,0 +1,34 @@
+"""Blocking work, kept off the event loop.
+
+The threads are daemons, so quitting never waits for a stuck read. Cancelling cannot stop one:
+its result is dropped.
+"""
+
+import asyncio
+import threading
+from collections.abc import AsyncIterator, Callable, Iterator
+from concurrent.futures import Future
+from typing import ParamSpec, TypeVar
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+
+async def in_thread(work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+    future: Future[T] = Future()
+
+    def run() -> None:
+        if future.set_running_or_notify_cancel():
+            try:
+                future.set_result(work(*args, **kwargs))
+            except BaseException as error:
+                future.set_exception(error)
+
+    threading.Thread(target=run, daemon=True).start()
+    return await asyncio.wrap_future(future)
+
+
+async def stream(items: Iterator[T]) -> AsyncIterator[T]:
+    """Each item is made only when it is wanted, so leaving the loop ends the work."""
+    while (item := await in_thread(lambda: next(items, None))) is not None:
+        yield item
