@@ -1,0 +1,70 @@
+"""Exporting tasks as a reusable bundle, a Markdown report or Mermaid graphs."""
+
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from importlib.metadata import version
+from pathlib import Path
+
+from slowtui.store.backends.folder import manifest
+from slowtui.store.derive.mermaid import flowchart
+from slowtui.store.derive.prices import Prices
+from slowtui.store.derive.report import markdown_report
+from slowtui.store.lookup import find_tasks
+from slowtui.store.records.errors import RefusedError
+from slowtui.store.records.parse import parse_trace
+from slowtui.store.records.stored import TRACE_VERSION
+from slowtui.store.sources import Source
+from slowtui.store.transfer.copy import Progress, Report, read_all, require_sound, write_all
+from slowtui.store.transfer.output import new_folder, save_text
+
+
+def export_tasks(
+    source: Source,
+    prefixes: Sequence[str],
+    path: Path,
+    form: str,
+    prices: Prices,
+    *,
+    overwrite: bool = False,
+    progress: Progress = lambda done, total: None,
+) -> Report:
+    """If every task is refused, nothing is written."""
+    reader = source.reader()
+    tasks = read_all(reader, find_tasks(reader, prefixes), progress)
+    if form == "bundle":
+        with new_folder(source, path, overwrite=overwrite) as folder:
+            report = write_all(tasks, Source(folder).writer())
+            if report.done:
+                manifest.write(folder, _facts(report, prices))
+        return report
+
+    report, traces = Report(), []
+    for trace in map(parse_trace, tasks):
+        try:
+            require_sound(trace)
+            if form == "mermaid" and trace.plan is None:
+                raise RefusedError("it has no plan to draw")
+        except RefusedError as error:
+            report.refused.append((trace.task_id, str(error)))
+        else:
+            report.done[trace.task_id] = "copied"
+            traces.append(trace)
+    if traces and form == "md":
+        text = "\n".join(markdown_report(trace, prices) for trace in traces)
+        save_text(source, path, text, overwrite=overwrite)
+    elif traces:
+        plans = [(f"{trace.title} ({trace.task_id[:8]})", trace.plan_steps) for trace in traces]
+        save_text(source, path, flowchart(plans), overwrite=overwrite)
+    return report
+
+
+def _facts(report: Report, prices: Prices) -> dict[str, object]:
+    """Nothing here names the source's host or path."""
+    return {
+        "slowtui_version": version("slowtui"),
+        "trace_version": TRACE_VERSION,
+        "exported_at": datetime.now(UTC).isoformat(timespec="seconds"),
+        "price_revision": prices.revision,
+        "own_prices": prices.as_json(),
+        "tasks": list(report.done),
+    }

@@ -1,0 +1,96 @@
+"""Trace format 1 to format 2, into a new folder. No version, time or usage is invented."""
+
+import os
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from slowtui.store.backends.folder import format_1, task_files
+from slowtui.store.recording.secrets import without_secrets
+from slowtui.store.records import keys
+from slowtui.store.records.errors import StoreError
+from slowtui.store.records.rules import normal_id
+from slowtui.store.records.stored import SHARED_PARTS, TRACE_VERSION, Problem, StoredTask
+from slowtui.store.records.summary import outline
+from slowtui.store.sources import Source
+from slowtui.store.transfer.copy import Progress, Report, read_all, write_all
+from slowtui.store.transfer.output import new_folder
+
+_UNKNOWN_LAYOUT = "holds neither an inline initial_prompt and configuration, nor a prompt_key"
+
+
+def migrate(old: Path, new: Path, progress: Progress) -> tuple[Report, list[str]]:
+    """Returns the report, and every file of `old` that was not carried over."""
+    source = Source(old)
+    reader = source.reader()
+    names = reader.keys()
+    old = Path(os.path.realpath(old))
+    root = old.parent if os.path.lexists(old / "task.json") else old
+    _require_format_1(root, names)
+    carried: dict[Path, set[str]] = {}
+    notices: list[str] = []
+
+    def upgraded() -> Iterator[StoredTask]:
+        for stored in read_all(reader, names, progress):
+            for path in _files_of(root, stored):
+                carried.setdefault(path, set()).add(outline(stored).task_id)
+            yield _upgrade(stored, notices)
+
+    with new_folder(source, new) as folder:
+        report = write_all(upgraded(), Source(folder).writer())
+    report.notices += notices
+    found = (Path(folder, name) for folder, _, names in os.walk(old) for name in names)
+    left = (path for path in found if not any(id_ in report.done for id_ in carried.get(path, ())))
+    return report, sorted(str(path.relative_to(old)) for path in left)
+
+
+def _require_format_1(root: Path, names: list[str]) -> None:
+    reason = "no folder in it holds a task.json"
+    for name in names:
+        stored = task_files.glance_at_task(root, name) or StoredTask(name)
+        if stored.format_1:
+            return
+        if stored.task is None:
+            reason = f"{name}/{stored.problems[0] if stored.problems else 'task.json is gone'}"
+        elif stored.task.get("prompt_key"):
+            reason = "its tasks are in format 2 already"
+        else:
+            reason = f"{name}/task.json {_UNKNOWN_LAYOUT}"
+    raise StoreError(f"{root} is not a folder in trace format 1: {reason}.")
+
+
+def _upgrade(stored: StoredTask, notices: list[str]) -> StoredTask:
+    if stored.task is None or stored.task.get("prompt_key"):
+        return stored
+    if not stored.format_1 or stored.prompt is None:
+        return replace(stored, problems=[Problem("damage", "task.json", _UNKNOWN_LAYOUT)])
+    task = {
+        name: value for name, value in stored.task.items() if name not in format_1.INLINE_FIELDS
+    }
+    settings = without_secrets(stored.task["configuration"])
+    if repr(settings) != repr(stored.task["configuration"]):
+        notices.append(f"task {stored.key}: secrets were left out of its configuration")
+    if "base_files" in settings:
+        provenance = settings.pop("base_files")
+        if task.setdefault("base_files", provenance) != provenance:
+            task["configuration_base_files"] = provenance
+    key = keys.configuration_key(settings)
+    task.setdefault("task_id", normal_id(stored.key))
+    task |= {
+        "prompt_key": stored.prompt["prompt_key"],
+        "configuration_key": key,
+        "trace_version": TRACE_VERSION,
+    }
+    configuration = {"configuration_key": key, "configuration": settings}
+    return replace(stored, task=task, configuration=configuration, format_1=False)
+
+
+def _files_of(root: Path, stored: StoredTask) -> Iterator[Path]:
+    if stored.unread or any(problem.kind == "damage" for problem in stored.problems):
+        return
+    folder = root / stored.key
+    yield from (folder / f"{part}.json" for part in task_files.FILES)
+    yield from (folder / name for name in task_files.analysis_files(str(folder), stored.format_1))
+    if stored.task and not stored.format_1:
+        for part in SHARED_PARTS:
+            yield task_files.shared_path(root, part, str(stored.task[f"{part}_key"]))
