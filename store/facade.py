@@ -12,16 +12,17 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from slowtui.store.backends.price_file import load_prices
 from slowtui.store.backends.protocol import Pulse, pages
 from slowtui.store.lookup import by_prefix, find_tasks
-from slowtui.store.records.errors import NotFoundError
+from slowtui.store.price_file import load_prices
+from slowtui.store.records.errors import AmbiguousError, NotFoundError
 from slowtui.store.records.stored import Problem, StoredTask
 from slowtui.store.records.summary import Summary, newest_first
 from slowtui.store.sources import Source
 from slowtui.store.threads import in_thread, stream
 
 if TYPE_CHECKING:
+    from slowtui.store.derive.insight import Insight
     from slowtui.store.records.models import Proposal
     from slowtui.store.records.trace import Trace
     from slowtui.store.survey import Found, Survey
@@ -69,6 +70,16 @@ class Store:
         """The key of the task with this id, or unique start of one."""
         return (await in_thread(find_tasks, self._reader, [prefix]))[0]
 
+    async def find_tasks_if_any(self, prefixes: Sequence[str]) -> list[str]:
+        """A key for each prefix, or none at all if the first is not a task's."""
+        try:
+            first = await self.find_task(prefixes[0])
+        except AmbiguousError:
+            raise
+        except NotFoundError:
+            return []
+        return [first, *[await self.find_task(prefix) for prefix in prefixes[1:]]]
+
     async def find_proposals(self, prefixes: Sequence[str]) -> list[Proposal]:
         """A proposal's id does not say which task it is in, so this reads them all."""
         wanted = tuple(prefix.lower() for prefix in prefixes)
@@ -81,13 +92,22 @@ class Store:
         ids = {prefix: by_prefix(found, prefix, "proposal") for prefix in prefixes}
         if missing := [prefix for prefix, id_ in ids.items() if id_ is None]:
             raise NotFoundError(
-                f"“{missing[0]}” is not a proposal. Give two proposals or two tasks."
+                f"“{missing[0]}” is no proposal's id. Give two proposals or two tasks."
             )
         return [found[ids[prefix] or ""] for prefix in prefixes]
 
-    async def trace(self, key: str) -> Trace:
-        """The task as it is now, with the last good reading of any file that is half written."""
-        return await in_thread(self._read_trace, key)
+    async def insight(self, key: str, *, raw: bool = True) -> Insight:
+        """The task as it is now, with the last good reading of any file that is half written.
+
+        Without `raw`, the trace may lack its raw exchanges and unknown fields.
+        """
+
+        def read() -> Insight:
+            from slowtui.store.derive.insight import examine
+
+            return examine(self._read_trace(key, raw), self.prices)
+
+        return await in_thread(read)
 
     def traces(self, keys: Sequence[str]) -> AsyncIterator[Trace]:
         """One task after another, perhaps without raw exchanges."""
@@ -107,8 +127,8 @@ class Store:
             self._survey = self._survey or Survey(self._reader, self.prices)
             return self._survey
 
-    def _read_trace(self, key: str) -> Trace:
-        found = self._reader.read([key])
+    def _read_trace(self, key: str, raw: bool) -> Trace:
+        found = self._reader.read([key], raw=raw)
         if not found:
             raise NotFoundError(f"Task {key} is no longer there.")
         with self._lock:

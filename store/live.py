@@ -6,7 +6,7 @@ Each poll looks at the tasks on screen, those written to most recently, and a sl
 import asyncio
 import heapq
 import time
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import Awaitable, Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import chain, islice
@@ -31,9 +31,9 @@ class LiveIndex:
         self.summaries: dict[str, Summary] = {}
         self.revision = 0
         """Goes up whenever `summaries` changes."""
-        self.listed = False
+        self._listed = asyncio.Event()
         self.error: StoreError | None = None
-        self.watching: dict[object, list[str]] = {}
+        self._watching: dict[object, Sequence[str]] = {}
         self._store = store
         self._on_change = on_change
         self._slow_calls = 0
@@ -44,9 +44,16 @@ class LiveIndex:
         self._changed: dict[str, None] = {}
         self._latest: tuple[int, list[str]] = (-1, [])
         self._to_sweep: list[str] = []
-        self._sweep_all = False
+        self.reloading = False
         self._roster: str | None = None
         self._work, self._poll_now = asyncio.Event(), asyncio.Event()
+
+    @property
+    def listed(self) -> bool:
+        return self._listed.is_set()
+
+    async def until_listed(self) -> None:
+        await self._listed.wait()
 
     @property
     def waiting(self) -> bool:
@@ -60,21 +67,21 @@ class LiveIndex:
 
     @property
     def busy(self) -> bool:
-        return not self.listed or self._sweep_all or bool(self._next_to_fill())
+        return not self.listed or self.reloading or bool(self._next_to_fill())
 
-    def watch(self, who: object, keys: Iterable[str]) -> None:
+    def watch(self, who: object, keys: Sequence[str]) -> None:
         """Fill these tasks first and poll them every time, in place of `who`'s earlier ones."""
-        self.watching[who] = list(keys)
-        if not self.watching[who]:
-            del self.watching[who]
-        self._work.set()
+        if self._watching.pop(who, ()) != keys:
+            self._work.set()
+        if keys:
+            self._watching[who] = keys
 
     def want_all_details(self) -> None:
         self._wants_all = True
         self._work.set()
 
     def reload(self) -> None:
-        self._sweep_all = True
+        self.reloading = True
         self._poll_now.set()
 
     async def run(self) -> None:
@@ -89,7 +96,7 @@ class LiveIndex:
                     self._put(page)
             unfilled = (self.summaries[key] for key in self._unfilled)
             self._unfilled = {task.key: None for task in sorted(unfilled, key=newest_first)}
-            self.listed = True
+            self._listed.set()
             self._work.set()
             self._on_change()
             group.create_task(self._keep_polling())
@@ -103,6 +110,7 @@ class LiveIndex:
             try:
                 done = await self._ask(self._store.details(keys))
             except StoreError:
+                self._on_change()
                 await asyncio.sleep(POLL_SECONDS)
                 continue
             self._drop(key for key, summary in done.items() if summary is None)
@@ -117,15 +125,16 @@ class LiveIndex:
         while True:
             started = time.monotonic()
             self._poll_now.clear()
-            sweep_all, pause = self._sweep_all, POLL_SECONDS
+            sweep_all, pause, before = self.reloading, POLL_SECONDS, (self.revision, self.error)
             with suppress(StoreError):
                 await self._poll(sweep_all)
                 # A server that finds polling hard is asked less often.
                 if self._store.remote and not sweep_all and not self.unfilled:
                     pause = min(max(pause, 3 * (time.monotonic() - started)), 10 * pause)
             if sweep_all:
-                self._sweep_all = False
-            self._on_change()
+                self.reloading = False
+            if sweep_all or before != (self.revision, self.error):
+                self._on_change()
             with suppress(TimeoutError):
                 await asyncio.wait_for(self._poll_now.wait(), pause)
 
@@ -172,7 +181,7 @@ class LiveIndex:
         self._work.set()
 
     def _watched(self) -> Iterable[str]:
-        return chain(*self.watching.values())
+        return chain(*self._watching.values())
 
     def _put(self, summaries: Iterable[Summary]) -> None:
         for new in summaries:

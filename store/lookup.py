@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from slowtui.store.backends.protocol import PAGE, Reader, pages
-from slowtui.store.records.errors import NotFoundError
+from slowtui.store.records.errors import AmbiguousError, NotFoundError
 
 
 def by_prefix(ids: Iterable[str], prefix: str, noun: str) -> str | None:
@@ -12,7 +12,7 @@ def by_prefix(ids: Iterable[str], prefix: str, noun: str) -> str | None:
     found = [name for name in found if name.lower() == wanted] or found
     if len(found) > 1:
         some = ", ".join(sorted(found)[:3])
-        raise NotFoundError(f"“{prefix}” starts {len(found):,} {noun} ids, such as {some}.")
+        raise AmbiguousError(f"“{prefix}” starts {len(found):,} {noun} ids, such as {some}.")
     return found[0] if found else None
 
 

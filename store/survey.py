@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from slowtui.store.backends.protocol import Reader, pages
 from slowtui.store.cache import Cache, Entry
 from slowtui.store.derive import search
-from slowtui.store.derive.digest import digest
+from slowtui.store.derive.insight import examine
 from slowtui.store.derive.prices import Prices
 from slowtui.store.records.parse import parse_trace
 from slowtui.store.records.rules import parse_time
@@ -50,7 +50,7 @@ class Survey:
             done |= dict.fromkeys(batch) | {key: _unpack(cached[key].value) for key in current}
             for stored in self._reader.read([k for k in batch if k not in current], raw=False):
                 trace = parse_trace(stored)
-                summary = done[stored.key] = digest(trace, self._prices)
+                summary = done[stored.key] = examine(trace, self._prices).summary
                 # A file may be unreadable for a passing reason that leaves its stamp alone.
                 if lasting and not stored.unread:
                     stamp = stored.stamp + self._details_version

@@ -38,7 +38,7 @@ class StepChange:
         return "changed" if self.ways else "same"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Diff:
     before: Sequence[Step]
     after: Sequence[Step]

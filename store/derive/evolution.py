@@ -7,6 +7,7 @@ one matches, else any idea seen so far, else starts a new one.
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import combinations
 from statistics import fmean
 from typing import Literal, NamedTuple
@@ -88,7 +89,7 @@ class RoundOverlap:
         return Overlap(*map(fmean, columns)) if self.pairs else None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Evolution:
     diffs: dict[str, Diff]
     """By proposal id, against the agent's previous proposal."""
@@ -98,7 +99,7 @@ class Evolution:
     plan: list[Idea | None]
     rounds: dict[int, RoundOverlap]
 
-    @property
+    @cached_property
     def lost(self) -> list[Idea]:
         """Ideas that never reached the plan, the most widely held first."""
         reached = set(self.plan)

@@ -14,6 +14,16 @@ from slowtui.store.records.summary import Summary
 
 Test = Callable[[Summary], bool]
 
+EXAMPLES = {
+    "database o3": "Each word is in the prompt's name, the label, the status or a model",
+    "status:fail": "Also model:, label:, prompt: and winner:. Any part of the value will do",
+    'prompt:"a b"': "Quotes hold spaces and colons",
+    "since:7d": "Started in the last 30m, 12h, 7d or 2w, or since a date: 2026-01-31",
+    "has:analysis": "Also has:plan, has:problems and has:damage",
+    "cost>1": "Also tokens>50k and duration<10m, with < <= > >=",
+    "-label:budget": "A minus negates any term",
+}
+
 
 class QueryError(StoreError):
     """The filter cannot be understood."""
@@ -52,7 +62,7 @@ _FIGURES: dict[str, Callable[[Summary], tuple[float | None, bool]]] = {
 }
 _SECONDS = {"": 1, "s": 1, "m": 60, "min": 60, "h": 3600, "d": 86400, "w": 604800}
 _UNITS = {"cost": {"": 1}, "tokens": {"": 1, "k": 1000, "m": 10**6}, "duration": _SECONDS}
-_EXAMPLES = {"cost": "cost>0.5", "tokens": "tokens>50k", "duration": "duration<10m"}
+_SAMPLE_TERMS = {"cost": "cost>0.5", "tokens": "tokens>50k", "duration": "duration<10m"}
 _COMPARE = {">": operator.gt, ">=": operator.ge, "<": operator.lt, "<=": operator.le}
 _KEYS = f"{': '.join(_TEXTS)}: since: has: {'> '.join(_FIGURES)}>"
 
@@ -110,7 +120,7 @@ def _words(name: str, label: str, status: str, models: tuple[str, ...] | None) -
 def _figure_test(key: str, sign: str, value: str) -> Test:
     amount = _AMOUNT.fullmatch(value.lower())
     if sign not in _COMPARE or not amount or amount[2] not in _UNITS[key]:
-        raise QueryError(f"Compare {key} with a number, as in {_EXAMPLES[key]}")
+        raise QueryError(f"Compare {key} with a number, as in {_SAMPLE_TERMS[key]}")
     bound = float(amount[1]) * _UNITS[key][amount[2]]
 
     def test(task: Summary) -> bool:

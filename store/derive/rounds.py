@@ -9,12 +9,16 @@ from slowtui.store.records.rules import Agent
 from slowtui.store.records.trace import Trace
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Seat:
     """One row of the grid. An agent with two proposals in a round gets a second row."""
 
-    agent: Agent
+    key: tuple[Agent, int]
     proposals: dict[int, Proposal]
+
+    @property
+    def agent(self) -> Agent:
+        return self.key[0]
 
     @property
     def model(self) -> str | None:
@@ -30,8 +34,8 @@ def seats(trace: Trace) -> list[Seat]:
     seen: Counter[tuple[Agent, int]] = Counter()
     for proposal in trace.proposals:
         cell = proposal.agent, proposal.round_number
-        seat = rows.setdefault((proposal.agent, seen[cell]), Seat(proposal.agent, {}))
-        seat.proposals[proposal.round_number] = proposal
+        key = proposal.agent, seen[cell]
+        rows.setdefault(key, Seat(key, {})).proposals[proposal.round_number] = proposal
         seen[cell] += 1
     return [rows[row] for row in sorted(rows)]
 

@@ -104,9 +104,9 @@ def count_votes(trace: Trace) -> Tally:
     return Tally(candidates, [vote for vote in trace.votes if vote.voted_proposal_id in ballots])
 
 
-def standings(trace: Trace) -> tuple[Standing, ...]:
+def standings(trace: Trace, tally: Tally) -> tuple[Standing, ...]:
     """Seats count only in a decided task. Chance is an even draw among seats or candidates."""
-    tally, winner = count_votes(trace), trace.winner
+    winner = trace.winner
     agents = {seat.agent: seat.model for seat in reversed(seats(trace))} if winner else {}
     held = Counter(agents.values())
     running = Counter(candidate.model for candidate in tally.candidates)

@@ -8,13 +8,19 @@ from typing import TypeVar
 
 from slowtui.store.derive.prices import Billed, Prices
 from slowtui.store.records.models import Analysis, CallInfo, Proposal
-from slowtui.store.records.rules import instant
+from slowtui.store.records.rules import Agent, Llm, instant
 from slowtui.store.records.stored import Json
 from slowtui.store.records.summary import Totals
 from slowtui.store.records.trace import Answered, Trace
 
 N = TypeVar("N", int, float)
 Interval = tuple[float, float]
+
+CALL_FIELDS = (
+    *("task_id", "stage", "agent", "provider", "model"),
+    *(*CallInfo.TOKEN_FIELDS, "duration_seconds", "cost_usd"),
+    *("started_at", "reasoning_apart", "record_id"),
+)
 
 _NO_INFO = CallInfo.model_validate({})
 
@@ -77,10 +83,15 @@ class Usage:
 
 @dataclass(frozen=True, eq=False)
 class Call:
+    """It holds on to none of its record's text, so the calls of a whole source fit in memory."""
+
     task_id: str
-    record: Answered
+    record_id: str
+    llm: Llm
     stage: str
     agent: str
+    proposer: Agent | None
+    by_analyst: bool
     usage: Usage
     cost: float | None
 
@@ -89,13 +100,9 @@ class Call:
         return self.usage.info
 
     @property
-    def by_analyst(self) -> bool:
-        return isinstance(self.record, Analysis)
-
-    @property
     def phase(self) -> str:
         """The council is one phase, and each analysis another: one may run days later."""
-        return self.record.id if self.by_analyst else ""
+        return self.record_id if self.by_analyst else self.task_id
 
     @property
     def interval(self) -> Interval | None:
@@ -108,26 +115,17 @@ class Call:
         return None
 
     def as_json(self) -> Json:
-        started_at = self.info.started_at
-        return {
-            "task_id": self.task_id,
-            "stage": self.stage,
-            "agent": self.agent,
-            "provider": self.record.llm_used.provider,
-            "model": self.record.llm_used.model,
-            **{name: self.usage.count(name) for name in CallInfo.TOKEN_FIELDS},
-            "duration_seconds": self.info.duration_seconds,
-            "cost_usd": self.cost,
-            "started_at": started_at.isoformat() if started_at else None,
-            "reasoning_apart": self.usage.reasoning_apart,
-            "record_id": self.record.id,
-        }
+        started_at = self.info.started_at.isoformat() if self.info.started_at else None
+        who = self.task_id, self.stage, self.agent, self.llm.provider, self.llm.model
+        spent = *map(self.usage.count, CallInfo.TOKEN_FIELDS), self.info.duration_seconds, self.cost
+        rest = started_at, self.usage.reasoning_apart, self.record_id
+        return dict(zip(CALL_FIELDS, (*who, *spent, *rest), strict=True))
 
 
 GROUPINGS: dict[str, Callable[[Call], str]] = {
     "stage": lambda call: "analysis" if call.by_analyst else call.stage,
     "agent": lambda call: call.agent,
-    "model": lambda call: call.record.llm_used.model or "unknown model",
+    "model": lambda call: call.llm.model or "unknown model",
     "task": lambda call: call.task_id,
 }
 
@@ -153,12 +151,14 @@ def list_calls(trace: Trace, prices: Prices) -> list[Call]:
         when = usage.info.started_at or _saved_at(record) or trace.task.created_at
         billed = usage.billed
         cost = prices.cost(record.llm_used, billed, when) if billed else None
-        calls.append(Call(trace.task_id, record, stage, agent, usage, cost))
+        proposer = record.agent if isinstance(record, Proposal) else None
+        who = stage, agent, proposer, isinstance(record, Analysis)
+        calls.append(Call(trace.task_id, record.id, record.llm_used, *who, usage, cost))
     return calls
 
 
 def round_calls(calls: Iterable[Call], number: int) -> list[Call]:
-    return [c for c in calls if isinstance(c.record, Proposal) and c.record.round_number == number]
+    return [call for call in calls if call.stage == f"round {number}"]
 
 
 def add_up(calls: Sequence[Call]) -> Totals:
@@ -172,6 +172,20 @@ def add_up(calls: Sequence[Call]) -> Totals:
         summed_seconds=known_sum([call.info.duration_seconds for call in calls]),
         wall_seconds=known_sum([end - start for start, end in _phases(calls).values()]),
     )
+
+
+def subtotal_json(calls: Sequence[Call]) -> Json:
+    """`duration_seconds` is summed, as for a call."""
+    totals = add_up(calls)
+    return {
+        "calls": totals.calls,
+        **{name: known_sum(c.usage.count(name) for c in calls) for name in CallInfo.TOKEN_FIELDS},
+        "duration_seconds": totals.summed_seconds,
+        "wall_seconds": totals.wall_seconds,
+        "cost_usd": totals.cost,
+        "unreported_calls": totals.unreported,
+        "unpriced_calls": totals.unpriced,
+    }
 
 
 def group_calls(calls: Iterable[Call], by: str) -> dict[str, list[Call]]:

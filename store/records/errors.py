@@ -6,7 +6,11 @@ class StoreError(Exception):
 
 
 class NotFoundError(StoreError):
-    """An id names nothing, or more than one thing."""
+    """An id names nothing."""
+
+
+class AmbiguousError(NotFoundError):
+    """The start of an id fits more than one thing."""
 
 
 class RefusedError(StoreError):

@@ -38,6 +38,9 @@ class Problem:
     def __str__(self) -> str:
         return f"{self.where}: {self.message}"
 
+    def as_json(self, task_id: str | None) -> Json:
+        return {"task_id": task_id, "kind": self.kind, "where": self.where, "message": self.message}
+
 
 @dataclass(slots=True)
 class StoredTask:

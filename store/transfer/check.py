@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from slowtui.store.derive.findings import findings, key_notes
 from slowtui.store.records.parse import parse_trace
-from slowtui.store.records.stored import Json, Problem
+from slowtui.store.records.stored import Problem
 from slowtui.store.records.summary import outline
 from slowtui.store.sources import Source
 from slowtui.store.transfer.copy import Progress, read_all
@@ -13,10 +13,6 @@ from slowtui.store.transfer.copy import Progress, read_all
 class Finding(NamedTuple):
     task_id: str | None
     problem: Problem
-
-    def as_json(self) -> Json:
-        kind, where, message = self.problem.kind, self.problem.where, self.problem.message
-        return {"task_id": self.task_id, "kind": kind, "where": where, "message": message}
 
 
 def check(source: Source, progress: Progress) -> tuple[int, list[Finding]]:

@@ -1,0 +1,53 @@
+"""Two tasks in two columns."""
+
+from collections.abc import Iterator
+from itertools import zip_longest
+from typing import Any
+
+from rich.text import Text
+
+from slowtui.store.derive import units
+from slowtui.store.derive.compare import Comparison
+from slowtui.store.records.jsontext import as_text
+from slowtui.store.records.trace import Trace
+from slowtui.tui.render.diff import changed_words
+from slowtui.tui.render.text import BLANK, Part, fit, joined, line, section, wrap
+
+Row = tuple[str, Part, Part]
+
+
+def task_name(trace: Trace) -> Text:
+    return joined([trace.label or trace.title, (trace.task_id[:8], "dim")], " ")
+
+
+def comparison_lines(comparison: Comparison, width: int) -> Iterator[Text]:
+    one, other = comparison.outcomes
+    outcome: list[Row] = [(k.replace("_", " "), _value(one[k]), _value(other[k])) for k in one]
+    words = {
+        "tokens": units.tokens_in_words,
+        "cost": units.cost_in_words,
+        "time": units.time_in_words,
+    }
+    before, after = comparison.totals
+    usage: list[Row] = [(name, word(before), word(after)) for name, word in words.items()]
+    setup: list[Row] = [
+        (field, *changed_words(_value(old), _value(new))) for field, old, new in comparison.setup
+    ]
+    names = min(max(len(row[0]) for row in outcome + setup), width // 3)
+    sizes = names, (width - names - 4) // 2, (width - names - 4) // 2
+
+    def drawn(rows: list[Row]) -> Iterator[Text]:
+        for name, *values in rows:
+            columns = map(wrap, ((name, "dim"), *values), sizes)
+            for cells in zip_longest(*columns, fillvalue=BLANK):
+                yield joined(map(fit, cells, sizes), "  ")
+
+    tasks = comparison.before, comparison.after
+    yield from drawn([("", task_name(tasks[0]), task_name(tasks[1]))])
+    yield from drawn([("prompt", tasks[0].title, tasks[1].title), *outcome, *usage])
+    nothing = [line(("Nothing: the same configuration, prompt and versions.", "dim"))]
+    yield from section("Set differently", drawn(setup) if setup else nothing)
+
+
+def _value(value: Any) -> str:
+    return units.UNKNOWN if value is None else as_text(value)

@@ -1,0 +1,79 @@
+"""Nested content of unknown shape as lines."""
+
+from collections.abc import Callable, Iterable, Iterator
+from itertools import zip_longest
+from operator import itemgetter
+from typing import Any
+
+from rich.text import Text
+
+from slowtui.store.derive import document as doc
+from slowtui.tui.render import palette
+from slowtui.tui.render.prose import inline, literal, prose
+from slowtui.tui.render.table import Column, fitted
+from slowtui.tui.render.text import BLANK, Heading, facts, fit, indented, joined, line, wrap
+
+OUTLINE_DEPTH = 2
+_NARROWEST_CELL = 14
+
+
+def generic(value: Any, width: int) -> Iterator[Text]:
+    """Fields that we know nothing about, compactly, with keys and text as stored."""
+    if value not in (None, "", [], {}):
+        yield from draw(doc.Layout().blocks(value), width, formatted=False, airy=False)
+
+
+def draw(
+    blocks: Iterable[doc.Block], width: int, *, formatted: bool = True, airy: bool = True
+) -> Iterator[Text]:
+    after_heading = True
+    for block in blocks:
+        indent = min(2 * max(block.depth - airy, 0), width // 3)
+        if isinstance(block, doc.Heading):
+            if airy and not after_heading:
+                yield BLANK
+            yield from _heading(block, width, airy)
+        else:
+            yield from indented(_body(block, width - indent, formatted), " " * indent)
+        after_heading = isinstance(block, doc.Heading)
+
+
+def _heading(block: doc.Heading, width: int, airy: bool) -> Iterator[Text]:
+    style = ("bold " + palette.ACCENT if block.depth == 0 else "bold") if airy else "dim"
+    indent = " " * min(2 * max(block.depth - airy, 0), width // 3)
+    first, *rest = wrap((block.text, style), width, indent)
+    yield Heading(first.plain, spans=first.spans) if block.depth < OUTLINE_DEPTH else first
+    yield from rest
+
+
+def _body(block: doc.Block, width: int, formatted: bool) -> Iterator[Text]:
+    paragraph = prose if formatted else literal
+    short: Callable[[str], Text] = inline if formatted else line
+    match block:
+        case doc.Prose(_, text):
+            yield from paragraph(text, width)
+        case doc.Bullets(_, items):
+            for item in items:
+                for number, row in enumerate(paragraph(item or " ", width - 2)):
+                    yield line("  " if number else ("• ", "dim"), row)
+        case doc.Fields(_, pairs):
+            yield from facts(((name, short(value or '""')) for name, value in pairs), width)
+        case doc.Table(_, headers, rows):
+            yield from _table(headers, [[short(cell) for cell in row] for row in rows], width)
+
+
+def _table(headers: list[str], rows: list[list[Text]], width: int) -> Iterator[Text]:
+    """Cells wrap, so nothing is cut. Where even that cannot fit, each row becomes a record."""
+    columns = [
+        Column[list[Text]](header or " ", itemgetter(number), least=_NARROWEST_CELL)
+        for number, header in enumerate(headers)
+    ]
+    sizes = [max(size, 4) for _, size in fitted(columns, rows, width, 2)]
+    if sum(sizes) + 2 * (len(sizes) - 1) > width:
+        for number, row in enumerate(rows):
+            yield from [BLANK] * bool(number)
+            yield from facts(zip(headers, row, strict=True), width)
+        return
+    for row in ([line((header, "dim underline")) for header in headers], *rows):
+        for cells in zip_longest(*map(wrap, row, sizes), fillvalue=BLANK):
+            yield joined(map(fit, cells, sizes), "  ")

@@ -1,0 +1,53 @@
+"""Search hits."""
+
+from __future__ import annotations
+
+import re
+from typing import TYPE_CHECKING
+
+from rich.text import Text
+
+from slowtui.tui.render import palette
+from slowtui.tui.render.table import Column, Drawing, table
+from slowtui.tui.render.text import joined, line
+
+if TYPE_CHECKING:
+    from slowtui.store.derive.search import Hit
+
+
+def hit_table(width: int) -> Drawing[Hit]:
+    """Fixed widths, so that the columns stand still while hits arrive."""
+    names = min(width // 5, 26)
+    rest = width - 2 * names - (16 if width >= 120 else 0) - 8
+    columns: list[Column[Hit]] = [
+        Column("task", lambda hit: hit.title or hit.task_id, width=names),
+        Column("label", lambda hit: (hit.label, "dim"), width=14, optional=1),
+        Column("where", where, width=names + 4),
+        Column("text", lambda hit: excerpt(hit, rest // 4), width=rest),
+    ]
+    return table(columns, (), width)
+
+
+def hit_line(hit: Hit) -> Text:
+    return joined([(hit.task_id[:8], "dim"), hit.title, where(hit), excerpt(hit)], "  ")
+
+
+def excerpt(hit: Hit, lead: int | None = None) -> Text:
+    """`lead` keeps the match in sight in a narrow column."""
+    before, match, after = (
+        re.sub(r"[ \t\r\n]+", " ", t) for t in (hit.before, hit.match, hit.after)
+    )
+    if lead is not None and len(before) > lead:
+        before = "…" + before[-lead:]
+    return line(before, (match, palette.MATCH), after)
+
+
+def where(hit: Hit) -> Text:
+    spot = hit.spot
+    if spot.step is not None:
+        field = f"step {spot.step + 1}"
+    else:
+        field = (
+            spot.field.replace("raw_llm_", "raw ").removesuffix("_text").removeprefix("content.")
+        )
+    return joined([spot.record_name, (field, "dim")], " ")
