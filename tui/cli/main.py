@@ -1,0 +1,85 @@
+"""The `slowtui` command. Without a command's name, the arguments are the browser's."""
+
+import signal
+from importlib import import_module
+from typing import Any
+
+import click
+from click.shell_completion import CompletionItem
+
+from slowtui.store.derive.text import one_line
+from slowtui.store.records.errors import StoreError
+from slowtui.tui.cli.encoding import never_fail_to_encode
+
+# The module of each command, imported only when it is wanted.
+_COMMANDS = {
+    "browse": "browse",
+    **dict.fromkeys(("ls", "show", "search"), "reading"),
+    **dict.fromkeys(("usage", "diff", "stats"), "comparing"),
+    **dict.fromkeys(("check", "copy", "export", "migrate", "init-db"), "moving"),
+}
+
+
+class SlowTuiGroup(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _COMMANDS:
+            return None
+        module = import_module(f"slowtui.tui.cli.{_COMMANDS[cmd_name]}")
+        command: click.Command = getattr(module, cmd_name.replace("-", "_"))
+        return command
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        named = args and args[0] in (*_COMMANDS, "--help", "-h", "--version")
+        if not named and (args or not ctx.resilient_parsing):
+            args = ["browse", *args]
+        return super().parse_args(ctx, args)
+
+    def shell_complete(self, ctx: click.Context, incomplete: str) -> list[CompletionItem]:
+        items = super().shell_complete(ctx, incomplete)
+        if incomplete.startswith("-") and (browse := self.get_command(ctx, "browse")):
+            items += browse.shell_complete(click.Context(browse), incomplete)
+        return items or [CompletionItem(incomplete, type="file")]
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except StoreError as error:
+            raise click.ClickException(one_line(str(error))) from None
+
+
+@click.group(
+    cls=SlowTuiGroup,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    subcommand_metavar="[SOURCE] | COMMAND [ARGS]...",
+)
+@click.version_option(package_name="slowtui", prog_name="slowtui")
+@click.pass_context
+def slowtui(ctx: click.Context) -> None:
+    """Browse the saved runs of Slow Thinker.
+
+    A SOURCE is a runs folder (runs/ by default), one task's folder, or a .toml file of
+    PostgreSQL settings. Any unique prefix serves as an id.
+
+    \b
+    Examples:
+      slowtui --demo                         look around some illustrative runs
+      slowtui runs/                          browse a folder
+      slowtui --db prod.toml                 browse PostgreSQL, read-only
+      slowtui runs/ --task 8c6a --at votes   open one task (more: slowtui browse -h)
+      slowtui ls runs/ --filter 'cost>1'     list tasks
+      slowtui copy runs/ prod.toml           copy a folder into a database
+
+    \b
+    Shell completion (or zsh_source, or fish_source):
+      eval "$(_SLOWTUI_COMPLETE=bash_source slowtui)"
+    """
+    if ctx.invoked_subcommand != "browse":
+        signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # end quietly under `| head`
+
+
+def main() -> None:
+    never_fail_to_encode()
+    slowtui(prog_name="slowtui")

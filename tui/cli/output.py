@@ -1,0 +1,101 @@
+"""What commands print. Data goes to stdout; messages and progress go to stderr."""
+
+import csv
+import json
+import math
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import cache
+from typing import Any, TypeVar
+
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
+from rich.text import Text
+
+from slowtui.store.derive.text import visible
+from slowtui.store.records.stored import Json
+from slowtui.tui.render.table import Column, table
+from slowtui.tui.render.text import Part, line
+
+T = TypeVar("T")
+
+_PIPED_PROSE, _PIPED_TABLE = 100, 10_000
+
+
+@cache
+def _console(stderr: bool = False) -> Console:
+    return Console(stderr=stderr, highlight=False, soft_wrap=True)
+
+
+def page_width() -> int:
+    return min(_console().width, 120) if sys.stdout.isatty() else _PIPED_PROSE
+
+
+def table_width() -> int:
+    """Piped, a table is never cut: the reader is a program."""
+    return _console().width if sys.stdout.isatty() else _PIPED_TABLE
+
+
+def print_lines(lines: Iterable[Text]) -> None:
+    for text in lines:
+        if sys.stdout.isatty():
+            text.rstrip()
+            _console().print(text)
+        else:
+            print(text.plain.rstrip())
+
+
+def print_table(columns: Sequence[Column[T]], items: Sequence[T]) -> None:
+    print_lines(table(columns, items, table_width()).lines(items))
+
+
+def print_json(value: Any) -> None:
+    """Plain ASCII, so that no control code or locale can come between it and its reader."""
+    json.dump(_finite(value), sys.stdout, indent=2)
+    print()
+
+
+def print_csv(fields: Sequence[str], rows: Iterable[Json]) -> None:
+    writer = csv.writer(sys.stdout, lineterminator="\n")
+    writer.writerow(fields)
+    writer.writerows([_cell(row[name]) for name in fields] for row in rows)
+
+
+def tell(*parts: Part) -> None:
+    _console(stderr=True).print(line(*parts))
+
+
+@contextmanager
+def progress_bar(label: str, *, shown: bool = True) -> Iterator[Callable[[int, int], None]]:
+    """Shown only on a terminal, and gone when the work is done."""
+    columns = TextColumn(label), BarColumn(), MofNCompleteColumn(), TimeRemainingColumn()
+    with Progress(
+        *columns,
+        console=_console(stderr=True),
+        transient=True,
+        refresh_per_second=4,
+        redirect_stdout=False,
+        disable=not (shown and sys.stderr.isatty()),
+    ) as bar:
+        task = bar.add_task(label, total=1, visible=False)
+        yield lambda done, total: bar.update(task, completed=done, total=total, visible=True)
+
+
+def _finite(value: Any) -> Any:
+    """JSON has no NaN or infinity, so they become null."""
+    if isinstance(value, dict):
+        return {name: _finite(item) for name, item in value.items()}
+    if isinstance(value, list):
+        return [_finite(item) for item in value]
+    return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def _cell(value: Any) -> Any:
+    """A leading apostrophe keeps a spreadsheet from running text as a formula."""
+    if isinstance(value, list):
+        value = ", ".join(value)
+    if not isinstance(value, str):
+        return value
+    text = visible(value)
+    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
