@@ -1,0 +1,223 @@
+"""The app: the stack of screens, the routes between them, and the keys that work everywhere."""
+
+from __future__ import annotations
+
+import asyncio
+import os
+import signal
+import traceback
+from collections.abc import Awaitable, Callable, Sequence
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from rich.text import Text
+from textual import events
+from textual.app import App, SuspendNotSupported
+from textual.worker import WorkerFailed
+
+from slowtui.store.derive.text import visible
+from slowtui.store.facade import Store
+from slowtui.store.live import LiveIndex
+from slowtui.store.records.errors import StoreError
+from slowtui.tui import routes, terminal, themes
+from slowtui.tui.jobs import Jobs
+from slowtui.tui.keyboard import Keyboard
+from slowtui.tui.render import palette
+from slowtui.tui.view import Screen
+from slowtui.tui.widgets.menu import Choice, Menu
+from slowtui.tui.widgets.prompt import Question
+from slowtui.tui.window import Window
+
+if TYPE_CHECKING:
+    from slowtui.store.records.models import Proposal
+
+# A screen is imported when first visited, so that the index paints without the others.
+_SCREENS: dict[type, str] = {
+    routes.Index: "index:IndexScreen",
+    routes.Task: "task.screen:TaskScreen",
+    routes.Raw: "raw:RawScreen",
+    routes.Lineage: "lineage:LineageScreen",
+    routes.CompareTasks: "compare:CompareScreen",
+    routes.CompareProposals: "compare:CompareScreen",
+    routes.Stats: "stats:StatsScreen",
+    routes.Search: "search:SearchScreen",
+    routes.Problems: "problems:ProblemsScreen",
+    routes.Help: "help:HelpScreen",
+}
+_CLOCK_SECONDS = 20  # how often "4 min ago" is looked at again
+
+
+class SlowTui(App[StoreError]):
+    """Returns the error, if the source could not be opened at all."""
+
+    CSS_PATH = "app.tcss"
+    ENABLE_COMMAND_PALETTE = False
+
+    def __init__(
+        self, store: Store, task: str | None = None, place: str = "task", *, light: bool = False
+    ) -> None:
+        super().__init__(ansi_color=True if os.environ.get("NO_COLOR") else None)
+        self.store = store
+        self.index = LiveIndex(store, self.redraw)
+        self.marked_proposals: list[Proposal] = []
+        self.stack: list[Screen] = []
+        self._start_at = task, place
+        self._said = "", ""
+        self._redraw_due = False
+        self._jobs = Jobs(self._job_ended)
+        self._window = Window(self, lambda: self.stack[-1], self._press)
+        self._keyboard = Keyboard(self, self._window, lambda: self.stack[-1])
+        self.animation_level = "none"
+        self.ansi_theme_dark, self.ansi_theme_light = themes.DARK_SHADES, themes.LIGHT_SHADES
+        self.register_theme(themes.DARK)
+        self.register_theme(themes.LIGHT)
+        self.theme = (themes.LIGHT if light else themes.DARK).name
+
+    def get_default_screen(self) -> Window:
+        self.go(routes.Index())
+        return self._window
+
+    def on_mount(self) -> None:
+        self.run_worker(self._follow_source(), group="index", description="index")
+        self.set_interval(_CLOCK_SECONDS, self.redraw)
+        if not self.is_headless:
+            asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, self.exit, None, 143)
+        if self._start_at[0] is not None:
+            self.go(routes.Task(self._start_at[0], self._start_at[1]))
+
+    def on_unmount(self) -> None:
+        self._jobs.cancel()
+
+    async def on_event(self, event: events.Event) -> None:
+        if isinstance(event, events.Key):
+            self._press(event.key, (event.character or "") if event.is_printable else "")
+        elif isinstance(event, events.Paste):
+            self._window.prompt.press("paste", event.text)
+            self.redraw()
+        else:
+            await super().on_event(event)
+
+    @property
+    def columns(self) -> int:
+        return self.size.width
+
+    @property
+    def idle(self) -> bool:
+        """Whether everything that has been asked for is on the screen."""
+        return not (
+            self._jobs.busy or self._redraw_due or (self.index.busy and not self.index.error)
+        )
+
+    def go(self, route: routes.Route) -> None:
+        module, _, name = _SCREENS[type(route)].partition(":")
+        self.stack.append(
+            getattr(import_module(f"slowtui.tui.screens.{module}"), name)(self, route)
+        )
+        self.redraw()
+
+    def say(self, text: str, style: str = "") -> None:
+        self._said = text, style
+        self.redraw()
+
+    def ask(self, question: Question) -> None:
+        self._window.prompt.ask(question)
+
+    def choose(self, title: str, choices: Sequence[Choice], selected: int = 0) -> None:
+        self._window.prompt.close()
+        self._window.menu = Menu(title, choices)
+        self._window.menu.move(selected)
+        self.say("")
+
+    def redraw(self, delay: float = 0) -> None:
+        if delay:
+            self.spawn(self, "redraw", lambda: asyncio.sleep(delay))
+        elif not self._redraw_due:
+            self._redraw_due = True
+            self.call_later(self._draw)
+
+    def spawn(self, owner: object, name: str, work: Callable[[], Awaitable[None]]) -> None:
+        self._jobs.start(owner, name, work)
+
+    def write_escape(self, sequence: str) -> None:
+        if self._driver and sequence:
+            self._driver.write(sequence)
+
+    def open_pager(self, text: str) -> None:
+        try:
+            with self.suspend():
+                failure = terminal.page(text)
+        except SuspendNotSupported:
+            failure = "This terminal cannot be handed to a pager."
+        self.say(failure or "", palette.BAD)
+
+    def do_back(self) -> None:
+        screen = self.stack[-1]
+        if self._window.settle().retreat() or screen.retreat() or len(self.stack) == 1:
+            return
+        self.stack.pop()
+        self.index.watch(screen, ())
+        self._jobs.cancel(screen)
+        self.stack[-1].resume(screen)
+
+    def do_search(self) -> None:
+        def search(phrase: str) -> None:
+            if phrase.strip():
+                self.go(routes.Search(phrase))
+
+        hint = "prompts, steps, justifications and analyses"
+        self.ask(Question("Search all tasks", search, hint=hint))
+
+    def do_reload(self) -> None:
+        self.index.reload()
+
+    def do_theme(self) -> None:
+        self.theme = (themes.LIGHT if self.current_theme.dark else themes.DARK).name
+
+    def do_help(self) -> None:
+        self.go(routes.Help())
+
+    def do_suspend(self) -> None:
+        self.action_suspend_process()
+
+    def do_quit(self) -> None:
+        self.exit()
+
+    def _press(self, key: str, text: str = "") -> None:
+        self._keyboard.release()
+        if not (key == "enter" and self._window.prompt.question):
+            self.say("")
+        self._keyboard.press(key, text)
+        self.redraw()
+
+    def _job_ended(self, error: Exception | None) -> None:
+        if isinstance(error, StoreError):
+            self.say(str(error), palette.BAD)
+        elif error:
+            self._handle_exception(error)
+        self.call_later(self._keyboard.release)
+        self.redraw()
+
+    def _draw(self) -> None:
+        self._redraw_due = False
+        source = "", ""
+        if self.index.waiting:
+            source = f"Waiting for {self.store.source.name}. What is loaded stays.", palette.WARNING
+        elif self.index.error:
+            source = f"{self.index.error} Retrying; what is loaded stays.", palette.BAD
+        repeated = source[0] and self._said[1] == palette.BAD
+        self._window.notices = [source] if repeated else [source, self._said]
+        self._window.draw()
+
+    async def _follow_source(self) -> None:
+        try:
+            await self.index.run()
+        except StoreError as error:
+            self.exit(error, return_code=1)
+
+    def _fatal_error(self) -> None:
+        """Textual's own report prints local variables, a database password among them."""
+        error = (
+            self._exception.error if isinstance(self._exception, WorkerFailed) else self._exception
+        )
+        self._exit_renderables.append(Text(visible("".join(traceback.format_exception(error)))))
+        self._close_messages_no_wait()

@@ -1,0 +1,66 @@
+"""Every key, the filter language and the marks."""
+
+from collections.abc import Iterator
+
+from rich.text import Text
+
+from slowtui.store.derive.query import EXAMPLES
+from slowtui.tui import routes
+from slowtui.tui.keys import GROUPS
+from slowtui.tui.render import palette
+from slowtui.tui.render.text import Part, facts, section
+from slowtui.tui.view import Hint, Host, Screen
+from slowtui.tui.widgets.document import Document
+from slowtui.tui.widgets.pane import Pane
+
+_MARKS = {
+    "3×2 5v": "3 agents, 2 rounds, 5 voters",
+    "+2 −1 ~3": "Steps added, dropped and changed since the agent's previous round",
+    "★  ◆": "The recorded winner; marked",
+    "▲ △": "Needed by the selected step, directly or not",
+    "▼ ▽": "Needs the selected step, directly or not",
+    "○": "A step with no lane left; those that need it name it after ←",
+    "✗2 !1": "Damage; notes",
+    "–  ·  ≥": "Unknown; not read yet; a total that lacks some calls",
+    "12:00*": "A time stored without a zone, shown as written",
+    "␛ <U+202E>": "A control code in the trace, made visible",
+}
+
+
+class HelpScreen(Screen):
+    side_share = 0.5
+
+    def __init__(self, host: Host, route: routes.Help) -> None:
+        super().__init__(host)
+        self._keys = Document("Keys")
+        self._legend = Document("Filters and marks", side=True)
+
+    def crumbs(self) -> list[Part]:
+        return ["help"]
+
+    def arrange(self) -> list[Pane]:
+        wide = self.wide
+        self._keys.show(lambda w: [*_keys(w), *(() if wide else _legend(w))], version=wide)
+        self._legend.show(_legend)
+        return [self._keys, self._legend] if wide else [self._keys]
+
+    def hints(self) -> list[Hint]:
+        return [("back", "back"), ("down", "scroll"), ("find", "find"), ("quit", "quit")]
+
+    def do_help(self) -> None:
+        self.host.say("This is the help. Esc goes back.")
+
+
+def _keys(width: int) -> Iterator[Text]:
+    for title in sorted(GROUPS, key=lambda title: title == "Move"):
+        yield from _listed(title, {key.shown: key.help for key in GROUPS[title]}, width)
+
+
+def _legend(width: int) -> Iterator[Text]:
+    yield from _listed("Filter", EXAMPLES, width)
+    yield from _listed("Marks", _MARKS, width)
+
+
+def _listed(title: str, entries: dict[str, str], width: int) -> Iterator[Text]:
+    pairs = (((name.ljust(14), palette.ACCENT), meaning) for name, meaning in entries.items())
+    return section(title, facts(pairs, width))

@@ -1,0 +1,59 @@
+"""One idea followed through the council."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from rich.text import Text
+
+from slowtui.store.derive.evolution import Appearance
+from slowtui.tui import routes
+from slowtui.tui.items import Item, answer_item
+from slowtui.tui.render.diff import rewording
+from slowtui.tui.render.lineage import appearance_columns, presence
+from slowtui.tui.render.table import table
+from slowtui.tui.render.text import Part, clip
+from slowtui.tui.view import Hint, Host, Screen
+from slowtui.tui.widgets.document import Document
+from slowtui.tui.widgets.pane import Pane
+from slowtui.tui.widgets.row_list import RowList
+
+
+class LineageScreen(Screen):
+    def __init__(self, host: Host, route: routes.Lineage) -> None:
+        super().__init__(host)
+        self._trace, self._idea = route.trace, route.idea
+        self._presence = Document(clip(route.idea.latest.title), weight=3, fitted=True)
+        self._presence.show(partial(presence, route.idea, route.trace, route.evolution))
+        self._list = RowList[Appearance]("Appearances", identity=id, fitted=True)
+        appearances = route.idea.appearances
+        self._list.show(appearances, partial(table, appearance_columns(), appearances))
+        self._wording = Document("Wording, against the first", side=True)
+        self.active = self._list
+
+    def crumbs(self) -> list[Part]:
+        return [self._trace.title, "lineage"]
+
+    def status(self) -> Part:
+        return "estimated by matching text", "dim"
+
+    def arrange(self) -> list[Pane]:
+        self._wording.show(self._changes, subject=self._list.cursor)
+        return [self._presence, self._list, self._wording]
+
+    def hints(self) -> list[Hint]:
+        return [("open", "go to the proposal"), ("raw", "raw"), ("copy", "copy"), ("back", "back")]
+
+    def item(self) -> Item:
+        seen = self._seen
+        text = f"{seen.step.title}\n{seen.step.description}"
+        return answer_item(self._trace, seen.proposal, lambda: text)
+
+    def do_open(self) -> None:
+        self.host.go(routes.Task(self._trace.key, self._seen.proposal.id, self._seen.position))
+
+    @property
+    def _seen(self) -> Appearance:
+        return self._idea.appearances[self._list.cursor]
+
+    def _changes(self, width: int) -> Iterator[Text]:
+        return rewording(self._idea.appearances[0].step, self._seen.step, width)

@@ -1,0 +1,126 @@
+"""What a model was sent and what it answered, literally; or the record as it is stored."""
+
+from contextlib import suppress
+from dataclasses import replace
+
+from slowtui.store.records import jsontext
+from slowtui.store.records.errors import RefusedError
+from slowtui.tui import finding, routes
+from slowtui.tui.items import Item
+from slowtui.tui.render import palette
+from slowtui.tui.render.text import Part, joined
+from slowtui.tui.sharing import json_text, offer_save
+from slowtui.tui.view import Hint, Host, Screen
+from slowtui.tui.widgets.pane import Pane
+from slowtui.tui.widgets.raw_text import RawText
+
+
+class RawScreen(Screen):
+    side_share = 0.5
+
+    def __init__(self, host: Host, route: routes.Raw) -> None:
+        super().__init__(host)
+        self._item = route.item
+        self._exchange = route.item.exchange
+        self._prompt, self._response = RawText(), RawText(side=True)
+        self._record = RawText("Stored JSON")
+        self._showing_record = not route.item.exchanges
+        self._pretty: dict[int, str] = {}
+        """Indented JSON, by the id of the stored text, while `m` is on."""
+        self.active = self._response if route.in_response else self._prompt
+        if route.phrase:
+            finding.set_phrase(panes := self.arrange(), route.phrase)
+            self.active = finding.step(panes, self.active, 1)
+
+    def crumbs(self) -> list[Part]:
+        task = self.host.index.summaries.get(self._item.task_key)
+        return [task.prompt_name if task else "", self._item.name, "raw"]
+
+    def status(self) -> Part:
+        exchanges = self._item.exchanges
+        if len(exchanges) < 2 or self._showing_record:
+            return ""
+        return joined(
+            [exchanges[self._exchange].label, f"{self._exchange + 1} of {len(exchanges)}"]
+        )
+
+    def arrange(self) -> list[Pane]:
+        if self._showing_record:
+            self._record.show(self._record.text or json_text(self._item.stored))
+            return [self._record]
+        for pane, (name, text) in self._sides().items():
+            pretty = self._pretty.get(id(text))
+            pane.title = joined([name.capitalize(), ("pretty-printed" * bool(pretty), "dim")])
+            pane.placeholder = "Empty." if text == "" else "Not recorded. v shows the stored JSON."
+            pane.show(pretty or text or "")
+        return [self._prompt, self._response]
+
+    def hints(self) -> list[Hint]:
+        exchange = [("next", "call")] * (len(self._item.exchanges) > 1)
+        pane = [("next_pane", "pane"), ("format", "pretty")] * (not self._showing_record)
+        other = ("view", "exchange" if self._showing_record else "JSON")
+        first = [*exchange, ("copy", "copy"), ("find", "find"), *pane, ("wrap", "wrap")]
+        return [
+            *first,
+            ("pager", "pager"),
+            ("save", "save"),
+            other,
+            ("zoom", "zoom"),
+            ("back", "back"),
+        ]
+
+    def item(self) -> Item:
+        name, text = self._current()
+        return replace(self._item, noun=name, text=lambda: text, exchange=self._exchange)
+
+    def do_raw(self) -> None:
+        self._showing_record, self.active = not self._item.exchanges, self._prompt
+        self._prompt.do_top()
+
+    def do_view(self) -> None:
+        self._showing_record = not (self._showing_record and self._item.exchanges)
+
+    def do_wrap(self) -> None:
+        wrapped = not self._prompt.wrapped
+        for pane in (self._prompt, self._response, self._record):
+            pane.set_wrapped(wrapped)
+        self.host.say("" if wrapped else "Lines are not wrapped: h and l scroll sideways.")
+
+    def do_format(self) -> None:
+        if self._pretty or self._showing_record:
+            self._pretty = {}
+            return
+        for _, text in self._sides().values():
+            body = (text or "").strip().removeprefix("```json").removesuffix("```")
+            with suppress(RefusedError):
+                self._pretty[id(text)] = jsontext.pretty(jsontext.decode(body))
+        if not self._pretty:
+            self.host.say("Neither text is JSON, so both stay as they are.", palette.WARNING)
+
+    def do_next(self) -> None:
+        self._exchange = min(self._exchange + 1, max(len(self._item.exchanges) - 1, 0))
+        self._pretty = {}
+
+    def do_previous(self) -> None:
+        self._exchange, self._pretty = max(self._exchange - 1, 0), {}
+
+    def do_save(self) -> None:
+        name, text = self._current()
+        ending = "record.json" if self._showing_record else f"{name}.txt"
+        offer_save(self.host, f"{self._item.task_id[:8]}-{self._item.name[:40]}-{ending}", text)
+
+    def _sides(self) -> dict[RawText, tuple[str, str | None]]:
+        exchange = self._item.exchanges[self._exchange]
+        return {
+            self._prompt: ("prompt", exchange.prompt),
+            self._response: ("response", exchange.response),
+        }
+
+    def _current(self) -> tuple[str, str]:
+        """The active pane's text as stored, however it is being shown."""
+        if self._showing_record:
+            return "stored JSON", self._record.text
+        name, text = self._sides()[
+            self._response if self.active is self._response else self._prompt
+        ]
+        return name, text or ""

@@ -1,0 +1,146 @@
+"""Tab 5: what the analyst said."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import NamedTuple
+
+from rich.text import Text
+
+from slowtui.store.derive.document import Block, Heading, Layout
+from slowtui.store.records.jsontext import as_text
+from slowtui.store.records.models import Analysis
+from slowtui.tui.items import Item, answer_item
+from slowtui.tui.render import times
+from slowtui.tui.render.document import OUTLINE_DEPTH, draw
+from slowtui.tui.render.records import model_facts, other_fields
+from slowtui.tui.render.table import Drawing
+from slowtui.tui.render.text import clip, facts, joined, line, section
+from slowtui.tui.screens.task.tab import Reading, Tab
+from slowtui.tui.view import Hint, Host
+from slowtui.tui.widgets.document import Document
+from slowtui.tui.widgets.pane import Pane
+from slowtui.tui.widgets.row_list import RowList
+
+_COPY_WIDTH = 100
+
+
+class Entry(NamedTuple):
+    """A row of the outline: an analysis, or one of its headings counted from 1."""
+
+    analysis_id: str
+    heading: int
+    text: Text
+
+
+class AnalysisTab(Tab):
+    name = "analysis"
+    side_share = 0.78
+
+    def __init__(self, host: Host, reading: Reading) -> None:
+        super().__init__(host, reading)
+        self._outline = RowList[Entry]("Outline", identity=lambda entry: entry[:2], fitted=True)
+        self._document = Document(weight=3, side=True)
+        self._id = ""
+        self._formatted = True
+        self._outlined: object = None
+        self._entries: list[Entry] = []
+        self._followed: Entry | None = None
+        self.active = self._document
+
+    def arrange(self) -> list[Pane]:
+        analyses, outline, document = self.trace.analyses, self._outline, self._document
+        if self._outlined != (self.insight, self._formatted):
+            self._outlined = self.insight, self._formatted
+            self._entries = [entry for each in analyses for entry in self._outline_of(each)]
+        outline.placeholder = self.why_empty("analyses", "This task has not been analysed.")
+        outline.show(self._entries, lambda width: Drawing(lambda entry: entry.text))
+        entry = outline.selected
+        jumped = self.active is outline and entry is not None and entry != self._followed
+        if jumped and entry:
+            self._id = entry.analysis_id
+        if (analysis := self._analysis) is None:
+            outline.title = "Analysis"
+            return [outline]
+        self._id = analysis.id
+        number = f"Analysis {analyses.index(analysis) + 1} of {len(analyses)}"
+        literal = ("literal" * (not self._formatted), "dim")
+        document.title = joined([number, analysis.llm_used.model or "", literal])
+        document.show(partial(self._lines, analysis), subject=analysis.id, version=self._outlined)
+        if jumped and entry:
+            document.go_to_heading(entry.heading)
+        elif self.active is not outline:
+            outline.select((analysis.id, document.heading))
+        self._followed = outline.selected
+        return [outline, document]
+
+    def hints(self) -> list[Hint]:
+        turn = [("next", "analysis")] * (len(self.trace.analyses) > 1)
+        pane = ("next_pane", "document" if self.active is self._outline else "outline")
+        form = ("format", "literal" if self._formatted else "formatted")
+        return [
+            *turn,
+            pane,
+            form,
+            ("raw", "raw"),
+            ("copy", "copy"),
+            ("find", "find"),
+            ("zoom", "zoom"),
+        ]
+
+    def item(self) -> Item:
+        if (analysis := self._analysis) is None:
+            return super().item()
+
+        def text() -> str:
+            return "\n".join(row.plain for row in draw(self._blocks(analysis), _COPY_WIDTH))
+
+        return answer_item(self.trace, analysis, text)
+
+    def go_to(self, record_id: str, step: int | None) -> None:
+        self._id, self.active = record_id, self._document
+
+    def do_open(self) -> None:
+        self.active = self._document
+
+    def do_format(self) -> None:
+        self._formatted = not self._formatted
+
+    def do_next(self) -> None:
+        self._turn(1)
+
+    def do_previous(self) -> None:
+        self._turn(-1)
+
+    @property
+    def _analysis(self) -> Analysis | None:
+        analyses = self.trace.analyses
+        return next((a for a in analyses if a.id == self._id), analyses[0] if analyses else None)
+
+    def _turn(self, direction: int) -> None:
+        if analysis := self._analysis:
+            number = self.trace.analyses.index(analysis) + direction
+            self.go_to(
+                self.trace.analyses[max(min(number, len(self.trace.analyses) - 1), 0)].id, None
+            )
+
+    def _blocks(self, analysis: Analysis) -> Iterator[Block]:
+        return Layout(self.trace.name_of if self._formatted else None).blocks(analysis.content)
+
+    def _outline_of(self, analysis: Analysis) -> Iterator[Entry]:
+        when = times.full_time(analysis.created_at) or "undated"
+        yield Entry(analysis.id, 0, line((when, "bold")))
+        blocks = self._blocks(analysis)
+        headings = (b for b in blocks if isinstance(b, Heading) and b.depth < OUTLINE_DEPTH)
+        for number, heading in enumerate(headings, 1):
+            yield Entry(analysis.id, number, line("  " * (heading.depth + 1), clip(heading.text)))
+
+    def _lines(self, analysis: Analysis, width: int) -> Iterator[Text]:
+        yield from draw(self._blocks(analysis), width, formatted=self._formatted)
+        pairs = [
+            *model_facts(analysis.llm_used),
+            ("analyst version", as_text(analysis.analyst_version)),
+            ("package version", as_text(analysis.package_version)),
+            ("saved", times.full_time(analysis.created_at)),
+        ]
+        yield from section("About this analysis", facts(pairs, width))
+        yield from other_fields(width, analysis)

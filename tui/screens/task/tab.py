@@ -1,0 +1,62 @@
+"""What the six tabs share."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from slowtui.store.derive.evolution import Evolution, Idea
+from slowtui.store.derive.insight import Insight
+from slowtui.store.records.trace import Trace
+from slowtui.tui import routes
+from slowtui.tui.items import Item
+from slowtui.tui.view import Host, View
+
+
+@dataclass
+class Reading:
+    """The open task. Its fields are replaced as it changes on disk."""
+
+    insight: Insight
+    follow: Callable[[str], None]
+    """Go to a record by id, so that Esc comes back."""
+    evolution: Evolution | None = None
+    no_evolution: str = "Matching steps…"
+
+
+class Tab(View):
+    name = ""
+
+    def __init__(self, host: Host, reading: Reading) -> None:
+        super().__init__(host)
+        self.reading = reading
+
+    @property
+    def insight(self) -> Insight:
+        return self.reading.insight
+
+    @property
+    def trace(self) -> Trace:
+        return self.reading.insight.trace
+
+    def go_to(self, record_id: str, step: int | None) -> None:
+        """Put the cursor on a record of this tab, and on one of its steps."""
+
+    def item(self) -> Item:
+        """The task itself, where nothing narrower is selected."""
+        trace = self.trace
+        statement = trace.prompt.initial_prompt if trace.prompt else ""
+        ids = trace.task_id, trace.key, trace.task_id
+        return Item("task's prompt", lambda: statement, *ids, self.name, trace.stored.task)
+
+    def why_empty(self, part: str, otherwise: str) -> str:
+        """A file that cannot be read is not the same as one that is not there yet."""
+        if part in self.trace.stored.unread or self.trace.stored.records(part):
+            return f"The {part} could not be read. ! shows why."
+        return otherwise
+
+    def show_lineage(self, idea: Idea | None) -> None:
+        if self.reading.evolution is None:
+            self.host.say(self.reading.no_evolution)
+        elif idea is None:
+            self.host.say("There is no step here that a proposal holds.")
+        else:
+            self.host.go(routes.Lineage(self.trace, self.reading.evolution, idea))
