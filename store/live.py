@@ -110,7 +110,6 @@ class LiveIndex:
             try:
                 done = await self._ask(self._store.details(keys))
             except StoreError:
-                self._on_change()
                 await asyncio.sleep(POLL_SECONDS)
                 continue
             self._drop(key for key, summary in done.items() if summary is None)
@@ -125,7 +124,7 @@ class LiveIndex:
         while True:
             started = time.monotonic()
             self._poll_now.clear()
-            sweep_all, pause, before = self.reloading, POLL_SECONDS, (self.revision, self.error)
+            sweep_all, pause, revision = self.reloading, POLL_SECONDS, self.revision
             with suppress(StoreError):
                 await self._poll(sweep_all)
                 # A server that finds polling hard is asked less often.
@@ -133,7 +132,7 @@ class LiveIndex:
                     pause = min(max(pause, 3 * (time.monotonic() - started)), 10 * pause)
             if sweep_all:
                 self.reloading = False
-            if sweep_all or before != (self.revision, self.error):
+            if sweep_all or revision != self.revision:
                 self._on_change()
             with suppress(TimeoutError):
                 await asyncio.wait_for(self._poll_now.wait(), pause)
@@ -207,7 +206,7 @@ class LiveIndex:
 
     async def _ask(self, question: Awaitable[T]) -> T:
         """Keep `waiting` and `error` true to how the source answers."""
-        slow = 0
+        slow, failing = 0, str(self.error)
 
         def turn_slow() -> None:
             nonlocal slow
@@ -227,3 +226,5 @@ class LiveIndex:
         finally:
             timer.cancel()
             self._slow_calls -= slow
+            if slow or failing != str(self.error):
+                self._on_change()

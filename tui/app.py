@@ -184,10 +184,8 @@ class SlowTui(App[StoreError]):
 
     def _press(self, key: str, text: str = "") -> None:
         self._keyboard.release()
-        if not (key == "enter" and self._window.prompt.question):
-            self.say("")
+        self.say("")
         self._keyboard.press(key, text)
-        self.redraw()
 
     def _job_ended(self, error: Exception | None) -> None:
         if isinstance(error, StoreError):

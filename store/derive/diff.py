@@ -20,7 +20,7 @@ Piece = tuple[Literal["same", "dropped", "added"], str]
 _WORD = re.compile(
     r"[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]|[\w\u0300-\u036f\u0900-\u0dff]+|\s+|."
 )
-_MOST_WORDS = 4_000  # difflib is quadratic
+_MOST_WORDS = 2_000  # difflib is quadratic
 
 
 @dataclass(frozen=True)
@@ -111,12 +111,18 @@ def diff_words(before: str, after: str) -> Iterator[Piece]:
     if max(len(old), len(new)) > _MOST_WORDS:
         yield from (("dropped", before), ("added", after))
         return
-    matcher = SequenceMatcher(str.isspace, old, new, autojunk=False)
-    for tag, old_start, old_end, new_start, new_end in matcher.get_opcodes():
-        if old_end > old_start:
-            yield "same" if tag == "equal" else "dropped", "".join(old[old_start:old_end])
-        if new_end > new_start and tag != "equal":
-            yield "added", "".join(new[new_start:new_end])
+    old_at = new_at = 0
+    for old_start, new_start, size in SequenceMatcher(None, old, new, False).get_matching_blocks():
+        same = "".join(old[old_start : old_start + size])
+        if not same.isspace():  # a lone space in common would only chop a changed phrase up
+            changed = "".join(old[old_at:old_start]), "".join(new[new_at:new_start])
+            pieces: tuple[Piece, ...] = (
+                ("dropped", changed[0]),
+                ("added", changed[1]),
+                ("same", same),
+            )
+            yield from (piece for piece in pieces if piece[1])
+            old_at, new_at = old_start + size, new_start + size
 
 
 def _longest_increasing(values: list[int]) -> set[int]:

@@ -8,6 +8,7 @@ from slowtui.store.records.jsontext import as_text
 from slowtui.store.records.rules import UUID
 
 _SHORT = 72  # a longer text is prose under a heading, not a value beside a name
+_LONGEST_CELL = 400
 _MOST_COLUMNS = 7
 
 
@@ -67,21 +68,25 @@ class Layout:
                 yield from self._item(item, f"{number} of {len(value)}", depth)
 
     def _object(self, value: dict[str, Any], depth: int) -> Iterator[Block]:
-        # Short values go before the first heading, or they would seem to belong to it.
+        """A brief comes first, then the short values together, then the rest."""
         short = {name: item for name, item in value.items() if name != "brief" and _is_short(item)}
+        if "brief" in value:
+            yield from self._headed(self._key("brief"), value["brief"], depth)
         if short:
             yield Fields(depth, [(self._key(k), self._text(item)) for k, item in short.items()])
-        for name in sorted(value, key=lambda name: name != "brief"):
-            if name not in short:
-                yield Heading(depth, self._key(name))
-                yield from self.blocks(value[name], depth + 1)
+        for name, item in value.items():
+            if name != "brief" and name not in short:
+                yield from self._headed(self._key(name), item, depth)
+
+    def _headed(self, title: str, value: Any, depth: int) -> Iterator[Block]:
+        yield Heading(depth, title)
+        yield from self.blocks(value, depth + 1)
 
     def _item(self, item: Any, title: str, depth: int) -> Iterator[Block]:
         if isinstance(item, dict) and len(item) > 1 and _is_short(item[name := next(iter(item))]):
             title = f"{self._key(name)} {self._text(item[name])}"
             item = {other: field for other, field in item.items() if other != name}
-        yield Heading(depth, title)
-        yield from self.blocks(item, depth + 1)
+        return self._headed(title, item, depth)
 
     def _key(self, name: str) -> str:
         if self.name_of is None:
@@ -103,7 +108,12 @@ def _is_flat(value: Any) -> bool:
 
 
 def _is_short(value: Any) -> bool:
-    return _is_flat(value) and len(text := as_text(value)) <= _SHORT and "\n" not in text
+    """A value to stand beside its name. A sentence is prose, however short."""
+    return _is_cell(value) and len(text := as_text(value)) <= _SHORT and not text.endswith(".")
+
+
+def _is_cell(value: Any) -> bool:
+    return _is_flat(value) and len(text := as_text(value)) <= _LONGEST_CELL and "\n" not in text
 
 
 def _is_uniform(items: list[Any]) -> bool:
@@ -114,7 +124,7 @@ def _is_uniform(items: list[Any]) -> bool:
         and all(
             isinstance(item, dict)
             and item.keys() == first.keys()
-            and all(map(_is_flat, item.values()))
+            and all(map(_is_cell, item.values()))
             for item in items
         )
     )

@@ -11,13 +11,13 @@ Span = tuple[int, int]
 
 _BIDI = (0x061C, 0x200E, 0x200F, *range(0x202A, 0x202F), *range(0x2066, 0x206A))
 _UNPRINTABLE = (*range(0x80, 0xA0), 0x2028, 0x2029, 0xFEFF, *range(0xD800, 0xE000), *_BIDI)
-_MARKS = {code: chr(0x2400 + code) for code in range(0x20)} | {0x7F: "␡", 0x09: "    "}
+_MARKS = {code: f"^{chr(code ^ 0x40)}" for code in (*range(0x20), 0x7F)} | {0x09: "    "}
 _MARKS |= {code: f"<U+{code:04X}>" for code in _UNPRINTABLE}
 _MARKS_BUT_NEWLINE = _MARKS | {0x0A: "\n"}
 
 
 def visible(text: str) -> str:
-    """Control codes, bidi overrides and lone surrogates become marks. Line breaks stay."""
+    """Control codes, bidi overrides and lone surrogates become marks, as in `less`."""
     return text if text.isprintable() else text.replace("\r\n", "\n").translate(_MARKS_BUT_NEWLINE)
 
 

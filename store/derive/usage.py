@@ -7,9 +7,10 @@ from datetime import datetime
 from typing import TypeVar
 
 from slowtui.store.derive.prices import Billed, Prices
+from slowtui.store.records.limits import MAX_RECORDS
 from slowtui.store.records.models import Analysis, CallInfo, Proposal
 from slowtui.store.records.rules import Agent, Llm, instant
-from slowtui.store.records.stored import Json
+from slowtui.store.records.stored import LIST_PARTS, Json
 from slowtui.store.records.summary import Totals
 from slowtui.store.records.trace import Answered, Trace
 
@@ -118,7 +119,7 @@ class Call:
         started_at = self.info.started_at.isoformat() if self.info.started_at else None
         who = self.task_id, self.stage, self.agent, self.llm.provider, self.llm.model
         spent = *map(self.usage.count, CallInfo.TOKEN_FIELDS), self.info.duration_seconds, self.cost
-        rest = started_at, self.usage.reasoning_apart, self.record_id
+        rest = started_at, self.usage.reasoning_apart, self.record_id or None
         return dict(zip(CALL_FIELDS, (*who, *spent, *rest), strict=True))
 
 
@@ -154,6 +155,12 @@ def list_calls(trace: Trace, prices: Prices) -> list[Call]:
         proposer = record.agent if isinstance(record, Proposal) else None
         who = stage, agent, proposer, isinstance(record, Analysis)
         calls.append(Call(trace.task_id, record.id, record.llm_used, *who, usage, cost))
+    # A record that cannot be read was a call too. Without it, a part would pass for the total.
+    for part in LIST_PARTS:
+        lost = len(trace.stored.records(part)) - len(getattr(trace, part))
+        who = f"unreadable {part}", "unknown", None, part == "analyses"
+        for _ in range(min(lost, MAX_RECORDS) + (part in trace.stored.unread)):
+            calls.append(Call(trace.task_id, "", Llm(), *who, Usage(_NO_INFO), None))
     return calls
 
 

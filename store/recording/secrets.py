@@ -18,7 +18,8 @@ _HARMLESS = re.compile(
     r"|(^|_)(prompt|configuration|cache|sort|primary|partition|input|output|memory)_key$"
     r"|(^|_)(first|second|single|multi|two|per)_pass$"
 )
-_USER_INFO = re.compile(r"(?<=://)(?:[^\s/?#:@]*:(?![0-9]+/)[^\s@]*@(?:[^\s/?#]*@)?|[^\s/?#]*@)")
+# Passwords are often pasted into a URL unescaped, with slashes and at signs in them.
+_USER_INFO = re.compile(r"(?<=://)(?:[^\s/?#:@]*:(?![0-9]+[/?#])(?:[^\s?#]*|[^\s@]*)|[^\s/?#]*)@")
 _ASSIGNMENT = re.compile(r"""(?<![\w-])([\w-]{1,60})=('[^']*'|"[^"]*"|[^\s&;#?]*)[&; ]?""")
 _TOKEN = re.compile(r"\bBearer [\w.~+/=-]{8,}|\bsk-[\w-]{20,}|\bAIza[\w-]{30,}|\bhf_\w{30,}")
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import gc
+import signal
 import sys
 from difflib import get_close_matches
 from pathlib import Path
@@ -52,6 +53,7 @@ def browse(
     gc.enable()
     # Background threads parse JSON. A short interval hands the GIL back to keys promptly.
     sys.setswitchinterval(0.0005)
+    signal.signal(signal.SIGPIPE, signal.SIG_IGN)  # a pager may quit before it has read all
     exit_on_hangup()
     app = SlowTui(store, key, at or "task", light=theme == "light")
     if error := app.run():

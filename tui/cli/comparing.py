@@ -68,16 +68,14 @@ async def usage(
             calls += list_calls(trace, store.prices)
             progress(done := done + 1, len(keys))
             if trace.damage:
-                output.tell(
-                    f"Task {trace.task_id} is damaged; calls may be missing: {trace.damage[0]}"
-                )
+                output.tell(f"Task {trace.task_id} is damaged: {trace.damage[0]}")
     if not (as_json or as_csv):
         if by is None:
             short_id = [Column[Call]("task", lambda call: call.task_id[:8])] * (task is None)
             output.print_table([*short_id, *call_columns().values()], calls)
             output.print_lines([BLANK])
-        revision = store.prices.revision
-        output.print_lines(subtotals(calls, by or "stage", revision, output.table_width()))
+        output.print_lines(subtotals(calls, by or "stage", output.table_width()))
+        output.tell((f"Costs are estimated from {store.prices.revision}.", "dim"))
         return
     if by is None:
         rows = [call.as_json() for call in calls]

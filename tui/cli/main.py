@@ -56,8 +56,7 @@ class SlowTuiGroup(click.Group):
     subcommand_metavar="[SOURCE] | COMMAND [ARGS]...",
 )
 @click.version_option(package_name="slowtui", prog_name="slowtui")
-@click.pass_context
-def slowtui(ctx: click.Context) -> None:
+def slowtui() -> None:
     """Browse the saved runs of Slow Thinker.
 
     A SOURCE is a runs folder (runs/ by default), one task's folder, or a .toml file of
@@ -76,10 +75,9 @@ def slowtui(ctx: click.Context) -> None:
     Shell completion (or zsh_source, or fish_source):
       eval "$(_SLOWTUI_COMPLETE=bash_source slowtui)"
     """
-    if ctx.invoked_subcommand != "browse":
-        signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # end quietly under `| head`
 
 
 def main() -> None:
     never_fail_to_encode()
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # end quietly under `| head`
     slowtui(prog_name="slowtui")

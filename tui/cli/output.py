@@ -6,7 +6,6 @@ import math
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import cache
 from typing import Any, TypeVar
 
 from rich.console import Console
@@ -23,7 +22,6 @@ T = TypeVar("T")
 _PIPED_PROSE, _PIPED_TABLE = 100, 10_000
 
 
-@cache
 def _console(stderr: bool = False) -> Console:
     return Console(stderr=stderr, highlight=False, soft_wrap=True)
 

@@ -12,7 +12,7 @@ from slowtui.store.records.summary import Totals
 from slowtui.tui.render import palette, times
 from slowtui.tui.render.records import model_facts, other_fields
 from slowtui.tui.render.table import Column, table
-from slowtui.tui.render.text import Part, facts, joined, line, wrap
+from slowtui.tui.render.text import Part, facts, line, wrap
 
 # Title, field, and how readily the column gives up its room.
 _COUNTS = (
@@ -73,7 +73,7 @@ def timeline_column(calls: Sequence[Call], length: int) -> Column[Call]:
     )
 
 
-def subtotals(calls: Sequence[Call], by: str, revision: str, width: int) -> Iterator[Text]:
+def subtotals(calls: Sequence[Call], by: str, width: int) -> Iterator[Text]:
     groups = list(group_calls(calls, by).items())
     analyst = [call for call in calls if call.by_analyst]
     if analyst and by in ("model", "task"):
@@ -95,22 +95,19 @@ def subtotals(calls: Sequence[Call], by: str, revision: str, width: int) -> Iter
         Column("cost", lambda row: units.short_cost(row[2]), right=True),
     ]
     yield from table(columns, rows, width).lines(rows)
-    yield from wrap((cost_note(rows[-1][2], revision), "dim"), width)
+    if (total := rows[-1][2]).unpriced:
+        lacking = (
+            f"The cost lacks {total.unpriced:,} of {total.calls:,} calls: no price or no usage."
+        )
+        yield from wrap((lacking, palette.WARNING), width)
     if any(call.usage.reasoning_apart for call in calls):
         yield from wrap((_APART, "dim"), width)
-
-
-def cost_note(totals: Totals, revision: str) -> str:
-    lacking = f" {totals.unpriced:,} of {totals.calls:,} calls have no price." * bool(
-        totals.unpriced
-    )
-    return f"Costs are estimated from {revision}.{lacking}"
 
 
 def call_details(call: Call, width: int) -> Iterator[Text]:
     counts = [f"{units.count(call.usage.count(name))} {title}" for title, name, _ in _COUNTS]
     pairs = [
-        ("tokens", joined(counts) if call.usage.reported else "not reported"),
+        ("tokens", ", ".join(counts) if call.usage.reported else "not reported"),
         ("started", times.full_time(call.info.started_at)),
         *model_facts(call.llm),
         ("finished", times.full_time(call.info.finished_at)),

@@ -1,7 +1,6 @@
 """Two tasks in two columns."""
 
 from collections.abc import Iterator
-from itertools import zip_longest
 from typing import Any
 
 from rich.text import Text
@@ -11,7 +10,7 @@ from slowtui.store.derive.compare import Comparison
 from slowtui.store.records.jsontext import as_text
 from slowtui.store.records.trace import Trace
 from slowtui.tui.render.diff import changed_words
-from slowtui.tui.render.text import BLANK, Part, fit, joined, line, section, wrap
+from slowtui.tui.render.text import Part, beside, joined, line, section, wrap
 
 Row = tuple[str, Part, Part]
 
@@ -33,14 +32,12 @@ def comparison_lines(comparison: Comparison, width: int) -> Iterator[Text]:
     setup: list[Row] = [
         (field, *changed_words(_value(old), _value(new))) for field, old, new in comparison.setup
     ]
-    names = min(max(len(row[0]) for row in outcome + setup), width // 3)
+    names = min(max(len(row[0]) for row in outcome + setup), max(width // 4, 26))
     sizes = names, (width - names - 4) // 2, (width - names - 4) // 2
 
     def drawn(rows: list[Row]) -> Iterator[Text]:
         for name, *values in rows:
-            columns = map(wrap, ((name, "dim"), *values), sizes)
-            for cells in zip_longest(*columns, fillvalue=BLANK):
-                yield joined(map(fit, cells, sizes), "  ")
+            yield from beside(map(wrap, ((name, "dim"), *values), sizes), sizes)
 
     tasks = comparison.before, comparison.after
     yield from drawn([("", task_name(tasks[0]), task_name(tasks[1]))])

@@ -1,7 +1,6 @@
 """Nested content of unknown shape as lines."""
 
 from collections.abc import Callable, Iterable, Iterator
-from itertools import zip_longest
 from operator import itemgetter
 from typing import Any
 
@@ -10,8 +9,8 @@ from rich.text import Text
 from slowtui.store.derive import document as doc
 from slowtui.tui.render import palette
 from slowtui.tui.render.prose import inline, literal, prose
-from slowtui.tui.render.table import Column, fitted
-from slowtui.tui.render.text import BLANK, Heading, facts, fit, indented, joined, line, wrap
+from slowtui.tui.render.table import Column, fitted, measured
+from slowtui.tui.render.text import BLANK, Heading, beside, facts, indented, line, wrap
 
 OUTLINE_DEPTH = 2
 _NARROWEST_CELL = 14
@@ -26,21 +25,22 @@ def generic(value: Any, width: int) -> Iterator[Text]:
 def draw(
     blocks: Iterable[doc.Block], width: int, *, formatted: bool = True, airy: bool = True
 ) -> Iterator[Text]:
-    after_heading = True
+    previous: doc.Block | None = None
     for block in blocks:
+        is_heading = isinstance(block, doc.Heading)
+        after_text = previous is not None and not isinstance(previous, doc.Heading)
+        if airy and previous and after_text and (is_heading or block.depth < previous.depth):
+            yield BLANK
         indent = min(2 * max(block.depth - airy, 0), width // 3)
         if isinstance(block, doc.Heading):
-            if airy and not after_heading:
-                yield BLANK
-            yield from _heading(block, width, airy)
+            yield from _heading(block, width, " " * indent, airy)
         else:
             yield from indented(_body(block, width - indent, formatted), " " * indent)
-        after_heading = isinstance(block, doc.Heading)
+        previous = block
 
 
-def _heading(block: doc.Heading, width: int, airy: bool) -> Iterator[Text]:
+def _heading(block: doc.Heading, width: int, indent: str, airy: bool) -> Iterator[Text]:
     style = ("bold " + palette.ACCENT if block.depth == 0 else "bold") if airy else "dim"
-    indent = " " * min(2 * max(block.depth - airy, 0), width // 3)
     first, *rest = wrap((block.text, style), width, indent)
     yield Heading(first.plain, spans=first.spans) if block.depth < OUTLINE_DEPTH else first
     yield from rest
@@ -68,12 +68,11 @@ def _table(headers: list[str], rows: list[list[Text]], width: int) -> Iterator[T
         Column[list[Text]](header or " ", itemgetter(number), least=_NARROWEST_CELL)
         for number, header in enumerate(headers)
     ]
-    sizes = [max(size, 4) for _, size in fitted(columns, rows, width, 2)]
+    sizes = [max(size, 4) for _, size in fitted(measured(columns, rows), width, 2)]
     if sum(sizes) + 2 * (len(sizes) - 1) > width:
         for number, row in enumerate(rows):
             yield from [BLANK] * bool(number)
             yield from facts(zip(headers, row, strict=True), width)
         return
     for row in ([line((header, "dim underline")) for header in headers], *rows):
-        for cells in zip_longest(*map(wrap, row, sizes), fillvalue=BLANK):
-            yield joined(map(fit, cells, sizes), "  ")
+        yield from beside(map(wrap, row, sizes), sizes)

@@ -126,7 +126,7 @@ def _models(task: Summary) -> Part:
 
 
 def _council(task: Summary) -> Part:
-    if task.proposers is None or task.rounds is None:
+    if not task.proposers or task.rounds is None:
         return _not_known(task)
     return line(
         f"{task.proposers}×{task.rounds}", (f" {task.voters}v" if task.voters else "", "dim")

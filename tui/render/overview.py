@@ -1,6 +1,7 @@
 """A task as a whole: the first tab, the index's preview and `show`."""
 
 from collections.abc import Iterable, Iterator
+from itertools import chain, islice
 from typing import Any
 
 from rich.text import Text
@@ -17,22 +18,32 @@ from slowtui.tui.render.document import draw, generic
 from slowtui.tui.render.index import summary_facts
 from slowtui.tui.render.names import model_name, proposal_name
 from slowtui.tui.render.prose import literal
-from slowtui.tui.render.text import Part, facts, fit, joined, line, section, wrap
+from slowtui.tui.render.text import Part, beside, facts, fit, joined, line, section, wrap
 from slowtui.tui.render.votes import tally_lines
 
 _LISTED_PROBLEMS = 8
+_TWO_COLUMNS = 120
 
 
 def preview(insight: Insight, width: int) -> Iterator[Text]:
-    trace = insight.trace
+    if width < _TWO_COLUMNS:
+        return chain(_at_a_glance(insight, width), _asked_and_planned(insight.trace, width))
+    half = width // 2 - 2
+    right = islice(_asked_and_planned(insight.trace, half), 1, None)
+    return beside([_at_a_glance(insight, half), right], [half + 2, half])
+
+
+def _at_a_glance(insight: Insight, width: int) -> Iterator[Text]:
     status, *council = summary_facts(insight.summary)
     yield from facts([status, *_result(insight), *council, *_usage(insight)[:2]], width)
     yield from section("Problems", _problems(insight.problems, _LISTED_PROBLEMS, width))
-    yield from section("Analyst's brief", _brief(trace, width))
+    yield from section("Analyst's brief", _brief(insight.trace, width))
+
+
+def _asked_and_planned(trace: Trace, width: int) -> Iterator[Text]:
     steps = enumerate(trace.plan_steps, 1)
-    yield from section(
-        "Plan", (line((f"{n:>2} ", "dim"), fit(s.title, width - 3)) for n, s in steps)
-    )
+    titles = (line((f"{number:>2} ", "dim"), fit(step.title, width - 3)) for number, step in steps)
+    yield from section("Plan", titles)
     yield from section("Prompt", _prompt(trace, width))
 
 

@@ -19,7 +19,7 @@ from slowtui.tui.render.text import BLANK, Part, facts, fit, joined, line, secti
 _CELL, _VOTES = 16, 8
 _LEGEND = (
     "Overlap is the share of steps that two plans have in common, averaged over pairs of agents: "
-    "█ word for word, ▒ reworded. A step counts as copied in the round when an agent takes "
+    "■ word for word, □ reworded. A step counts as copied in the round when an agent takes "
     "another's earlier wording exactly. All of it is estimated by matching text."
 )
 
@@ -131,7 +131,7 @@ def _chart(overlap: Overlap | None, width: int) -> Text:
     if overlap is None:
         return line((units.UNKNOWN, "dim"))
     solid, whole = round(overlap.verbatim * width), round(overlap.shared * width)
-    drawn = "█" * solid + "▒" * (whole - solid)
+    drawn = "■" * solid + "□" * (whole - solid)
     return line((drawn, palette.GOOD), ("·" * (width - whole), "dim"), f" {overlap.shared:.0%}")
 
 
@@ -147,4 +147,4 @@ def _votes(insight: Insight, seat: Seat) -> Text:
     if not (count or won):
         return line(("0" if insight.trace.votes else "", "dim"))
     length = -(-3 * count // max(insight.tally.valid_votes, 1))
-    return line(("█" * length, palette.agent_style(seat.agent)), f" {count}", " ★" * won)
+    return line(("■" * length, palette.agent_style(seat.agent)), f" {count}", " ★" * won)

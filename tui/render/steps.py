@@ -39,6 +39,7 @@ class GraphRows:
             self._marks |= dict.fromkeys(self._graph.upstream(step), ("△", _NEEDS))
             self._marks |= dict.fromkeys(self._graph.needed_by[step], ("▼", _NEEDED_BY))
             self._marks |= dict.fromkeys(self._graph.needs[step], ("▲", _NEEDS))
+            self._marks.pop(step, None)
 
     def drawing(self, width: int) -> Drawing[int]:
         graph = self._graph
@@ -48,7 +49,7 @@ class GraphRows:
             Column(
                 "", lambda step: line(self._lanes(step, lanes[step]), self._number(step, digits))
             ),
-            Column("", lambda step: clip(self._steps[step].title) or ("untitled", "dim"), least=28),
+            Column("", lambda step: clip(self._steps[step].title) or ("untitled", "dim"), least=40),
             Column("", self._needs),
             Column("", self._tag, optional=1),
         ]

@@ -41,8 +41,9 @@ class Drawing(Generic[T]):
 
 
 def table(columns: Sequence[Column[T]], items: Sequence[T], width: int) -> Drawing[T]:
-    gap = 2 if width >= 90 else 1
-    placed = fitted(columns, items, width, gap)
+    sized = measured(columns, items)
+    gap = 2 if width >= 90 or sum(size + 2 for _, size in sized) - 2 <= width else 1
+    placed = fitted(sized, width, gap)
 
     def row(cell: Callable[[Column[T]], Part]) -> Text:
         cells = (fit(cell(column), size, right=column.right) for column, size in placed)
@@ -54,11 +55,13 @@ def table(columns: Sequence[Column[T]], items: Sequence[T], width: int) -> Drawi
     )
 
 
-def fitted(
-    columns: Sequence[Column[T]], items: Sequence[T], width: int, gap: int
-) -> list[tuple[Column[T], int]]:
-    sized = [(column, _natural_width(column, items)) for column in columns]
-    sized = [(column, size) for column, size in sized if size]
+def measured(columns: Sequence[Column[T]], items: Sequence[T]) -> list[tuple[Column[T], int]]:
+    """Each column with the width that it would like. One with nothing in it is left out."""
+    return [(column, size) for column in columns if (size := _natural_width(column, items))]
+
+
+def fitted(sized: list[tuple[Column[T], int]], width: int, gap: int) -> list[tuple[Column[T], int]]:
+    sized = list(sized)
 
     def floor(entry: tuple[Column[T], int]) -> int:
         return min(entry[0].least or entry[1], entry[1])

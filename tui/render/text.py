@@ -4,7 +4,8 @@ A `str` is never handed to Textual or Rich, where it would be parsed as markup.
 """
 
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import zip_longest
 
 from rich.cells import cell_len
 from rich.text import Span, Text
@@ -115,6 +116,11 @@ def indented(rows: Iterable[Text], prefix: Part) -> Iterator[Text]:
     return (line(prefix, row) for row in rows)
 
 
+def beside(columns: Iterable[Iterable[Text]], widths: Sequence[int]) -> Iterator[Text]:
+    for cells in zip_longest(*columns, fillvalue=BLANK):
+        yield joined(map(fit, cells, widths), "  ")
+
+
 def facts(pairs: Iterable[tuple[Part, Part]], width: int) -> Iterator[Text]:
     """Names and values in two columns. An empty value is left out."""
     rows = [(line((n, "dim") if isinstance(n, str) else n), line(value)) for n, value in pairs]
@@ -137,4 +143,4 @@ def section(title: Part, rows: Iterable[Text]) -> Iterator[Text]:
 
 def bar(share: float, width: int, style: str = "") -> Text:
     filled = round(max(0, min(share, 1)) * width)
-    return line(("█" * filled, style), ("░" * (width - filled), "dim"))
+    return line(("■" * filled, style), ("·" * (width - filled), "dim"))

@@ -65,6 +65,7 @@ class CompareScreen(Screen):
                 return
             comparison = await in_thread(compare_tasks, traces[0], traces[1], store.prices)
             self._tasks.show(partial(comparison_lines, comparison))
+            self.active = self._tasks
             diff, names = comparison.plans, (task_name(traces[0]), task_name(traces[1]))
         self._steps.show_diff(None, diff, *names)
         self._ready = True

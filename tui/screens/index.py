@@ -28,7 +28,7 @@ _LINGER_SECONDS = 0.06  # before the preview is read, so that scrolling past a t
 
 
 class IndexScreen(Screen):
-    wide_from = 150
+    wide_from = 210
     side_share = 0.3
 
     def __init__(self, host: Host, route: routes.Index) -> None:
@@ -119,8 +119,21 @@ class IndexScreen(Screen):
 
     def do_find(self) -> None:
         before = self._rows.text
-        restore = partial(self._filter, before)
-        self.host.ask(Question("Filter", self._filter, before, self._filter, restore, _FILTER_HINT))
+
+        def change(text: str) -> None:
+            if not self._filter(text):
+                self._filter(before)
+
+        def enter(text: str) -> None:
+            if not self._filter(text):
+                ask(text)
+
+        def ask(text: str) -> None:
+            self.host.ask(
+                Question("Filter", enter, text, change, lambda: change(before), _FILTER_HINT)
+            )
+
+        ask(before)
 
     def do_sort(self) -> None:
         rows = self._rows
@@ -166,14 +179,16 @@ class IndexScreen(Screen):
     def do_problems(self) -> None:
         self.host.go(routes.Problems())
 
-    def _filter(self, text: str) -> None:
+    def _filter(self, text: str) -> bool:
         try:
             self._rows.filter(text)
         except QueryError as error:
             self.host.say(str(error), palette.WARNING)
-        else:
-            if not any(task is self._list.selected for task in self._rows.shown):
-                self._turn += 1
+            return False
+        selected = self._list.selected
+        if not any(task is selected for task in self._rows.shown):
+            self._turn += 1
+        return True
 
     def _nothing_to_show(self) -> str:
         index, source = self.host.index, self.host.store.source

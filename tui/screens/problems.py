@@ -29,6 +29,9 @@ class Row(NamedTuple):
     task: Summary | None
     problem: Problem
 
+    def __str__(self) -> str:
+        return f"{self.problem.kind} {self.task.prompt_name if self.task else ''} {self.problem}"
+
 
 _COLUMNS: list[Column[Row]] = [
     Column("", lambda row: palette.problem_kind(row.problem)),
@@ -45,7 +48,7 @@ class ProblemsScreen(Screen):
         super().__init__(host)
         self._insight = route.insight
         self._rows = _rows_of(route.insight) if route.insight else []
-        self._list = RowList[Row]("Problems", identity=id, weight=3, fitted=True)
+        self._list = RowList[Row]("Problems", identity=id, text=str, weight=3, fitted=True)
         self._detail = Document("Problem")
         self._looking = route.insight is None
         if self._looking:

@@ -80,9 +80,10 @@ class Board(Lines):
     def _lay_out(self, menu: Menu) -> tuple[Region, list[Text]]:
         columns, rows = margins(True)
         menu.width = max(min(menu.natural_width, self._area.width - columns), 8)
-        menu.height = max(min(len(menu.choices), self._area.height - rows - 2), 1)
+        tallest = max(min(len(menu.choices), self._area.height - rows - 2), 1)
+        menu.height = max(min(len(menu.items), tallest), 1)
         size = Size(menu.width + columns, menu.height + rows)
-        x, y = (self._area.width - size.width) // 2, (self._area.height - size.height) // 2
+        x, y = (self._area.width - size.width) // 2, (self._area.height - tallest - rows) // 2
         return Region(max(x, 0), max(y, 0), *size), _framed(menu, size, True, True)
 
 

@@ -39,7 +39,7 @@ class AnalysisTab(Tab):
     def __init__(self, host: Host, reading: Reading) -> None:
         super().__init__(host, reading)
         self._outline = RowList[Entry]("Outline", identity=lambda entry: entry[:2], fitted=True)
-        self._document = Document(weight=3, side=True)
+        self._document = Document(weight=2, side=True)
         self._id = ""
         self._formatted = True
         self._outlined: object = None

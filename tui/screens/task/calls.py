@@ -48,8 +48,9 @@ class CallsTab(Tab):
             return [self._list]
         self._call.title = joined([call.stage, call.agent])
         self._call.show(partial(call_details, call), subject=self._list.cursor, version=call)
-        self._subtotals.title = f"By {self._by}"
-        lines = partial(subtotals, insight.calls, self._by, insight.price_revision)
+        estimated = f"costs estimated from {insight.price_revision}", "dim"
+        self._subtotals.title = joined([f"By {self._by}", estimated])
+        lines = partial(subtotals, insight.calls, self._by)
         self._subtotals.show(lines, subject=self._by, version=insight)
         return [self._list, self._subtotals, self._call]
 
@@ -59,7 +60,7 @@ class CallsTab(Tab):
         return [*first, ("raw", "raw"), ("zoom", "zoom"), ("copy", "copy"), ("next_pane", "pane")]
 
     def item(self) -> Item:
-        if (call := self._list.selected) is None:
+        if (call := self._list.selected) is None or not call.record_id:
             return super().item()
         item = answer_item(
             self.trace, self.trace.answer_by_id[call.record_id], lambda: pretty(call.as_json())
@@ -69,8 +70,10 @@ class CallsTab(Tab):
         return replace(item, noun="call", place=self.name, exchange=exchange)
 
     def do_open(self) -> None:
-        if call := self._list.selected:
+        if (call := self._list.selected) and call.record_id:
             self.reading.follow(call.record_id)
+        elif call:
+            self.host.say("This record could not be read. ! shows why.")
 
     def do_view(self) -> None:
         self._timeline = not self._timeline

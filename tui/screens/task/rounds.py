@@ -50,6 +50,7 @@ class RoundsTab(Tab):
         if self.active in (self._graph, self._diff):
             self.active = steps
         on_step = steps is self._diff or self.active in (steps, self._detail)
+        self._detail.side = steps is not self._diff  # two plans side by side need the width
         self._detail.title = "Step and proposal" if on_step else "Proposal"
         subject = grid.proposal and grid.proposal.id, steps, on_step and steps.cursor + 1
         lines = partial(self._details, steps if on_step else None)

@@ -7,6 +7,7 @@ from rich.text import Text
 from slowtui.store.derive import units
 from slowtui.store.derive.evolution import Evolution, follow_ideas
 from slowtui.store.derive.insight import Insight
+from slowtui.store.derive.text import plural
 from slowtui.store.lookup import by_prefix
 from slowtui.store.records.errors import NotFoundError, RefusedError, StoreError
 from slowtui.store.records.models import Proposal, Vote
@@ -17,7 +18,7 @@ from slowtui.tui.items import Item
 from slowtui.tui.render import palette
 from slowtui.tui.render.chrome import tab_at, tab_bar
 from slowtui.tui.render.index import status_line
-from slowtui.tui.render.text import Part, joined, line, wrap
+from slowtui.tui.render.text import Part, joined, wrap
 from slowtui.tui.screens.task.analysis import AnalysisTab
 from slowtui.tui.screens.task.calls import CallsTab
 from slowtui.tui.screens.task.overview import OverviewTab
@@ -72,8 +73,11 @@ class TaskScreen(Screen):
 
     def tab_bar(self, width: int) -> Text:
         details = self._reading.insight.summary.details if self._reading else None
-        counts = palette.problem_counts(details.damage, details.notes) if details else ""
-        return tab_bar(_NAMES, self._tab, line(counts, " problems (!)") if counts else "", width)
+        note: Part = ""
+        if details and (count := details.damage + details.notes):
+            words = plural(count, "problem" if details.damage else "note")
+            note = f"! {words}", palette.BAD if details.damage else palette.WARNING
+        return tab_bar(_NAMES, self._tab, note, width)
 
     def click_tab_bar(self, x: int) -> None:
         self._show_tab(tab_at(_NAMES, x) or self._tab)
