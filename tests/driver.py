@@ -1,0 +1,78 @@
+"""The browser, driven by keys and read as text."""
+
+import asyncio
+import time
+from contextlib import asynccontextmanager
+
+from textual import events
+
+from slowtui.store.facade import Store
+from slowtui.store.sources import Source
+from slowtui.tui.app import SlowTui
+from slowtui.tui.widgets.lines import Lines
+
+PATIENCE = 15  # seconds: less than the clock's own redraw, which would hide a missing one
+
+
+class Driver:
+    def __init__(self, app, pilot):
+        self.app, self.pilot = app, pilot
+
+    @property
+    def lines(self):
+        widgets = [widget for widget in self.app.screen.query(Lines) if widget.region.area]
+        return [w.render_line(y).text.rstrip() for w in widgets for y in range(w.size.height)]
+
+    @property
+    def text(self):
+        return "\n".join(self.lines)
+
+    @property
+    def words(self):
+        """The text with its layout taken out, for phrases that may wrap."""
+        return " ".join(self.text.replace("┃", " ").replace("│", " ").split())
+
+    @property
+    def cursor(self):
+        """The first selected row."""
+        return next(line for line in self.lines if "▌" in line)
+
+    def send(self, keys):
+        """All at once, as they arrive over a slow link. A word that names no key is typed."""
+        for word in keys.split():
+            named = "+" in word[1:] or word in _NAMED
+            for key in [word] if named else word:
+                character = " " if key == "space" else None if named else key
+                self.app.post_message(events.Key(key, character))
+
+    async def press(self, keys):
+        self.send(keys)
+        await self.settle()
+
+    async def settle(self):
+        await self.pilot.pause(0)
+        await self.until(lambda: self.app.idle)
+        await self.pilot.pause(0)
+
+    async def until(self, condition):
+        """Wait for a phrase to show, or a function to hold."""
+        holds = condition if callable(condition) else lambda: condition in self.words
+        deadline = time.monotonic() + PATIENCE
+        while not holds():
+            assert self.app.is_running, "the app has ended"
+            assert time.monotonic() < deadline, f"never saw {condition!r} in:\n{self.text}"
+            await asyncio.sleep(0.005)
+
+
+_NAMED = {"enter", "escape", "backspace", "tab", "space", "up", "down", "left", "right"}
+_NAMED |= {"home", "end", "pageup", "pagedown"}
+
+
+@asynccontextmanager
+async def drive(path, keys="", size=(80, 24), task=None, place="task", prices=None):
+    app = SlowTui(Store(Source.at(path) if path else Source(), prices), task, place)
+    async with app.run_test(size=size) as pilot:
+        driver = Driver(app, pilot)
+        await driver.settle()
+        await driver.press(keys)
+        yield driver

@@ -1,0 +1,21 @@
+import re
+from pathlib import Path
+
+import pytest
+
+from docs.generate import regenerated
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_tables_match_the_code_and_links_lead_somewhere(page):
+    text = page.read_text("utf-8")
+    assert regenerated(text) == text, "run `make docs`"
+    for target, anchor in re.findall(r"\]\((?!https:)([^)#]+)#?([^)]*)\)", text):
+        headings = re.findall(r"^#+ (.*)", (page.parent / target).read_text("utf-8"), re.M)
+        assert anchor in [
+            "",
+            *(re.sub(r"[^\w-]", "", h.lower().replace(" ", "-")) for h in headings),
+        ]
