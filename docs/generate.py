@@ -1,0 +1,53 @@
+"""Rewrites the tables in these pages that come from the code. `make docs` runs it."""
+
+import re
+from pathlib import Path
+
+import click
+
+from slowtui.store.derive.query import EXAMPLES
+from slowtui.tui.cli.main import slowtui
+from slowtui.tui.keys import GROUPS
+
+
+def table(headers, rows):
+    lines = [headers, ["---"] * len(headers), *rows]
+    return "\n".join(
+        f"| {' | '.join(cell.replace('|', r'&#124;') for cell in row)} |" for row in lines
+    )
+
+
+def keys():
+    def rows(group):
+        return [(" ".join(f"`{name}`" for name in key.shown.split()), key.help) for key in group]
+
+    return "\n\n".join(table([title, "Action"], rows(group)) for title, group in GROUPS.items())
+
+
+def filters():
+    return table(["Term", "Meaning"], [(f"`{term}`", text) for term, text in EXAMPLES.items()])
+
+
+def commands():
+    rows = []
+    for name in slowtui.list_commands(context := click.Context(slowtui)):
+        command = slowtui.get_command(context, name)
+        arguments = [
+            p.make_metavar(context) for p in command.params if isinstance(p, click.Argument)
+        ]
+        options = [p.opts[0] for p in command.params if isinstance(p, click.Option)]
+        options = [f"`{option}`" for option in options if option not in ("--db", "--demo")]
+        usage = f"`{' '.join([name, *arguments])}`"
+        rows.append((usage, " ".join(options), command.get_short_help_str(100)))
+    return table(["Command", "Options", "Does"], rows)
+
+
+def regenerated(page):
+    tables = {"keys": keys, "filters": filters, "commands": commands}
+    block = r"(<!-- generated: (\w+) -->\n).*?(<!-- end -->)"
+    return re.sub(block, lambda m: f"{m[1]}{tables[m[2]]()}\n{m[3]}", page, flags=re.S)
+
+
+if __name__ == "__main__":
+    for path in Path(__file__).parent.glob("*.md"):
+        path.write_text(regenerated(path.read_text("utf-8")), "utf-8")
