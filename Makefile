@@ -25,8 +25,12 @@ docs: .venv/.run
 screenshots: .venv/.run
 	$(BIN)/python screenshots/generate.py
 
-bench: .venv/.bench
-	$(BIN)/python -m bench $(ARGS)
+# The benchmark times an ordinary installation, not an editable one.
+bench:
+	rm -rf build
+	$(PYTHON) -m venv bench/data/venv
+	bench/data/venv/bin/pip install --quiet --disable-pip-version-check '.[bench]'
+	bench/data/venv/bin/python -m bench $(ARGS)
 
 clean:
 	rm -rf .venv build dist bench/data *.egg-info
@@ -38,6 +42,6 @@ $(BIN)/python:
 	$(BIN)/pip install --quiet --disable-pip-version-check --editable .
 	@touch $@
 
-.venv/.%: pyproject.toml | $(BIN)/python
-	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[$*]'
+.venv/.dev: pyproject.toml | $(BIN)/python
+	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[dev]'
 	@touch $@ .venv/.run

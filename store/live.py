@@ -35,6 +35,7 @@ class LiveIndex:
         self.error: StoreError | None = None
         self._watching: dict[object, Sequence[str]] = {}
         self._store = store
+        self._listing = store.listing()
         self._on_change = on_change
         self._slow_calls = 0
         self._wants_all = not store.remote
@@ -84,15 +85,17 @@ class LiveIndex:
         self.reloading = True
         self._poll_now.set()
 
+    async def start(self) -> None:
+        """Read the first page. Raises if the source cannot be read at all."""
+        self._put(await self._ask(anext(self._listing, [])))
+
     async def run(self) -> None:
-        """Until cancelled. Raises only if the source cannot be read at all."""
-        listing = self._store.listing()
-        self._put(await self._ask(anext(listing, [])))
+        """Everything after `start`, until cancelled. It competes for the GIL, so paint first."""
         async with asyncio.TaskGroup() as group:
             group.create_task(self._keep_filling())
             # Whatever a broken listing misses, the first good poll finds.
             with suppress(StoreError):
-                while (page := await self._ask(anext(listing, None))) is not None:
+                while (page := await self._ask(anext(self._listing, None))) is not None:
                     self._put(page)
             unfilled = (self.summaries[key] for key in self._unfilled)
             self._unfilled = {task.key: None for task in sorted(unfilled, key=newest_first)}

@@ -77,8 +77,10 @@ class SlowTui(App[StoreError]):
         self.go(routes.Index())
         return self._window
 
+    def on_load(self) -> None:
+        self.run_worker(self._follow_source(), description="index")
+
     def on_mount(self) -> None:
-        self.run_worker(self._follow_source(), group="index", description="index")
         self.set_interval(_CLOCK_SECONDS, self.redraw)
         if not self.is_headless:
             asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, self.exit, None, 143)
@@ -208,9 +210,14 @@ class SlowTui(App[StoreError]):
 
     async def _follow_source(self) -> None:
         try:
-            await self.index.run()
+            await self.index.start()
         except StoreError as error:
             self.exit(error, return_code=1)
+            return
+        painted = asyncio.Event()
+        self.call_later(self._window.call_after_refresh, painted.set)
+        await painted.wait()
+        await self.index.run()
 
     def _fatal_error(self) -> None:
         """Textual's own report prints local variables, a database password among them."""

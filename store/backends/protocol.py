@@ -28,7 +28,7 @@ class Reader(Protocol):
     """Whether reading puts load on a server, and so is done only on demand."""
 
     def listing(self) -> Iterator[list[Summary]]:
-        """Every task as cheaply as it can be had, a short page of the newest first."""
+        """Every task as cheaply as it can be had, in pages, some of the newest first."""
 
     def keys(self) -> list[str]: ...
 

@@ -10,7 +10,7 @@ TOO_DEEP = f"nested deeper than the limit of {MAX_NESTING} levels"
 TOO_LARGE = f"larger than the limit of {MAX_FILE_BYTES >> 20} MB"
 
 
-def decode(data: bytes | str, *, check_depth: bool = True) -> Any:
+def decode(data: bytes | str) -> Any:
     """Given bytes, `json.loads` also reads a BOM, UTF-16, NaN and lone surrogates."""
     try:
         value = json.loads(data)
@@ -24,8 +24,7 @@ def decode(data: bytes | str, *, check_depth: bool = True) -> Any:
         raise RefusedError(_syntax_message(error)) from None
     except ValueError:
         raise RefusedError("holds a number with thousands of digits") from None
-    if check_depth:
-        _refuse_deep(value)
+    _refuse_deep(value)
     return value
 
 

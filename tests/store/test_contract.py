@@ -37,11 +37,14 @@ async def test_details_add_up_every_call(source):
     assert totals.cost == pytest.approx(5 * 0.0045 + 5 * 0.0028)
 
 
-async def test_a_long_listing_arrives_in_pages_with_the_newest_first(source):
-    runs = [Run(f"Task {day}", day=day) for day in range(130)]
-    pages = [page async for page in store_of(source(*runs)).listing()]
-    assert {task.key for task in pages[0]} == {run.id for run in runs[30:]}
-    assert sorted(task.key for page in pages for task in page) == sorted(run.id for run in runs)
+async def test_a_long_listing_arrives_in_pages_with_the_newest_first(source, monkeypatch):
+    monkeypatch.setattr("slowtui.store.backends.folder.index._PAGE_BYTES", 20_000)
+    runs = [Run(f'Task {day} }}, {{"task_id"', day=day) for day in range(130)]
+    first, *rest = [page async for page in store_of(source(*runs)).listing()]
+    assert 20 < len(first) < 130
+    assert {task.key for task in first} == {run.id for run in runs[-len(first) :]}
+    listed = [task for page in (first, *rest) for task in page if task.analyses == 0]
+    assert sorted(task.key for task in listed) == sorted(run.id for run in runs)
 
 
 async def test_any_unique_prefix_in_either_case_finds_a_task(source):

@@ -237,7 +237,7 @@ def test_an_index_that_is_not_a_list_is_left_with_a_notice(tmp_path):
     recorder = Recorder(tmp_path / "runs")
     recorder.start_task("Plan.", {})
     assert json.loads((tmp_path / "runs/index.json").read_text()) == {"tasks": {}}
-    assert "it is not a list" in recorder.notices[0]
+    assert "should hold a list" in recorder.notices[0]
 
 
 def _write_many(target, shared_id, number):

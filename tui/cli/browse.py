@@ -14,6 +14,9 @@ from slowtui.store.records.errors import StoreError
 from slowtui.store.sources import Source
 from slowtui.tui.cli.arguments import SOURCE, SourceCommand, prices_option
 
+# Parsing JSON makes many objects and no cycles. At the default of 700, collecting stalls keys.
+_GC_THRESHOLD = 20_000
+
 
 @click.command(cls=SourceCommand)
 @click.argument("source", type=SOURCE, default="runs/")
@@ -50,6 +53,7 @@ def browse(
     from slowtui.tui.terminal import exit_on_hangup
 
     gc.freeze()
+    gc.set_threshold(_GC_THRESHOLD)
     gc.enable()
     # Background threads parse JSON. A short interval hands the GIL back to keys promptly.
     sys.setswitchinterval(0.0005)

@@ -1,6 +1,8 @@
 """`index.json`. It only speeds up the first paint, and may be absent, stale, torn or foreign."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -8,22 +10,29 @@ from slowtui.store.backends.folder import files
 from slowtui.store.records import jsontext
 from slowtui.store.records.errors import RefusedError
 from slowtui.store.records.jsontext import as_text
-from slowtui.store.records.rules import normal_id
+from slowtui.store.records.rules import instant, normal_id, parse_time
 from slowtui.store.records.stored import Json, Problem
 from slowtui.store.records.summary import Summary
 
+_PAGE_BYTES = 256 * 1024
+_BETWEEN_ENTRIES = re.compile(rb'\}\s*,\s*(?=\{\s*"task_id")')
 
-def usable_entries(root: Path) -> list[Json]:
-    """The entries that are in our shape."""
-    try:
-        entries = _read(root)
-    except (FileNotFoundError, RefusedError):
-        return []
-    return [
-        entry
-        for entry in entries
-        if type(entry) is dict and "prompt_name" in entry and type(entry.get("task_id")) is str
-    ]
+
+def pages_from_the_end(root: Path) -> Iterator[list[Json]]:
+    """The entries that are in our shape. They are appended, so the newest come first.
+
+    Parsing a slice at a time paints 100,000 tasks as soon as 100, and never holds the GIL for
+    long. A slice that does not parse ends it, and the tasks themselves are read for the rest.
+    """
+    with suppress(FileNotFoundError, RefusedError):
+        data = files.read_bytes(root / files.INDEX)
+        end = len(data)
+        while end:
+            cut = end > _PAGE_BYTES and _BETWEEN_ENTRIES.search(data, end - _PAGE_BYTES, end)
+            text = b"[" + data[cut.end() : end] if cut else data[:end]
+            entries = jsontext.decode(text + b"]" * (end < len(data)))
+            yield list(filter(_is_ours, entries)) if isinstance(entries, list) else []
+            end = cut.start() + 1 if cut else 0
 
 
 def refresh(root: Path, fresh: Mapping[str, Json]) -> list[str]:
@@ -38,7 +47,7 @@ def refresh(root: Path, fresh: Mapping[str, Json]) -> list[str]:
     for entry in entries:
         ours = unlisted.pop(_task_id(entry), None)
         updated.append(entry | ours if ours and ours.keys() <= entry.keys() else entry)
-    updated += unlisted.values()
+    updated += sorted(unlisted.values(), key=lambda e: instant(parse_time(e["created_at"])))
     if updated != entries:
         try:
             files.replace_file(root / files.INDEX, jsontext.encode(updated))
@@ -80,9 +89,10 @@ def _task_id(entry: Any) -> str:
     return normal_id(entry.get("task_id")) if isinstance(entry, dict) else ""
 
 
+def _is_ours(entry: Any) -> bool:
+    return isinstance(entry, dict) and "prompt_name" in entry and type(entry.get("task_id")) is str
+
+
 def _read(root: Path) -> list[Any]:
-    # Walking 100,000 entries for their depth would delay the first paint; none is walked later.
-    entries = jsontext.decode(files.read_bytes(root / files.INDEX), check_depth=False)
-    if not isinstance(entries, list):
-        raise RefusedError("it is not a list")
+    entries: list[Any] = files.read_json(root / files.INDEX, list)
     return entries

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from slowtui.store.backends.folder import files, index, manifest, task_files
-from slowtui.store.backends.protocol import FIRST_PAGE, PAGE, Pulse, pages
+from slowtui.store.backends.protocol import FIRST_PAGE, Pulse, pages
 from slowtui.store.records.errors import RefusedError, StoreError
 from slowtui.store.records.rules import UUID, normal_id
 from slowtui.store.records.stored import Problem, StoredTask
@@ -29,16 +29,10 @@ class FolderReader:
 
     def listing(self) -> Iterator[list[Summary]]:
         unlisted = set(self._names())
-        entries = [] if self._only else index.usable_entries(self._root)
-        newest = heapq.nlargest(FIRST_PAGE, entries, lambda entry: str(entry.get("created_at")))
-        while newest or entries:
-            page = []
-            for entry in newest or (entries.pop() for _ in range(min(PAGE, len(entries)))):
-                if (key := entry["task_id"]) in unlisted:
-                    unlisted.remove(key)
-                    page.append(from_index_entry(key, entry))
-            newest = []
-            yield page
+        for entries in () if self._only else index.pages_from_the_end(self._root):
+            known = {entry["task_id"]: entry for entry in entries if entry["task_id"] in unlisted}
+            unlisted.difference_update(known)
+            yield [from_index_entry(key, entry) for key, entry in known.items()]
         for keys in pages(sorted(filter(self._is_task, unlisted)), 2 * FIRST_PAGE):
             yield self.outlines(keys)
 
