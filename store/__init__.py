@@ -20,7 +20,8 @@ from slowtui.store.records.errors import NotFoundError, RefusedError, StoreError
 if TYPE_CHECKING:
     from slowtui.store.recording.answer import parse_proposal
     from slowtui.store.recording.calls import call_info
-    from slowtui.store.recording.recorder import Recorder, TaskRecorder
+    from slowtui.store.recording.recorder import Recorder
+    from slowtui.store.recording.task_recorder import TaskRecorder
 
 __all__ = [
     "NotFoundError",
@@ -34,7 +35,7 @@ __all__ = [
 
 _MODULES = {
     "Recorder": "recorder",
-    "TaskRecorder": "recorder",
+    "TaskRecorder": "task_recorder",
     "call_info": "calls",
     "parse_proposal": "answer",
 }

@@ -78,7 +78,10 @@ class Store:
             raise
         except NotFoundError:
             return []
-        return [first, *[await self.find_task(prefix) for prefix in prefixes[1:]]]
+        try:
+            return [first, *[await self.find_task(prefix) for prefix in prefixes[1:]]]
+        except NotFoundError as error:
+            raise NotFoundError(f"{error} A task can be compared only with a task.") from None
 
     async def find_proposals(self, prefixes: Sequence[str]) -> list[Proposal]:
         """A proposal's id does not say which task it is in, so this reads them all."""

@@ -1,6 +1,7 @@
 """From what a user types to a backend. Each backend is imported only when it is the one."""
 
 import os
+import re
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
@@ -17,9 +18,13 @@ class Source:
     is_database: bool = False
 
     @staticmethod
-    def at(path: str | os.PathLike[str]) -> "Source":
+    def at(path: str | os.PathLike[str], *, is_database: bool = False) -> "Source":
+        if re.match(r"postgres\S*:/|.*\bpassword ?=", str(path)):  # so never echo it
+            raise StoreError("Give database settings in a .toml file, not as a connection string.")
         place = Path(os.path.expanduser(path))
-        return Source(place, place.suffix.lower() == ".toml" and not os.path.isdir(place))
+        return Source(
+            place, is_database or (place.suffix.lower() == ".toml" and not os.path.isdir(place))
+        )
 
     @property
     def name(self) -> str:
@@ -73,13 +78,14 @@ class Source:
         if self.path is None:
             return False
         own, other = Path(os.path.realpath(self.path)), Path(os.path.realpath(path))
-        return other.is_relative_to(own) or own.is_relative_to(other)
+        # One task's folder is read together with the shared records above it.
+        above = ("prompts", "configurations") if os.path.lexists(own / "task.json") else ()
+        parts = [own, *(own.parent / name for name in above)]
+        return any(map(other.is_relative_to, parts)) or own.is_relative_to(other)
 
     def _require_existence(self, path: Path) -> None:
         if os.path.isdir(path) or (self.is_database and os.path.exists(path)):
             return
-        if str(path).startswith(("postgres:/", "postgresql:/")) or "password=" in str(path):
-            raise StoreError("Give database settings in a .toml file, not as a connection string.")
         try:
             os.stat(path)
             cause = "not a runs folder or a .toml file of database settings"

@@ -83,7 +83,12 @@ class Layout:
         yield from self.blocks(value, depth + 1)
 
     def _item(self, item: Any, title: str, depth: int) -> Iterator[Block]:
-        if isinstance(item, dict) and len(item) > 1 and _is_short(item[name := next(iter(item))]):
+        if (
+            self.name_of
+            and isinstance(item, dict)
+            and len(item) > 1
+            and _is_short(item[name := next(iter(item))])
+        ):
             title = f"{self._key(name)} {self._text(item[name])}"
             item = {other: field for other, field in item.items() if other != name}
         return self._headed(title, item, depth)

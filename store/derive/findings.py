@@ -76,7 +76,7 @@ def _usage_notes(trace: Trace) -> Iterator[Problem]:
 def _ballot_notes(trace: Trace, tally: Tally) -> Iterator[Problem]:
     for vote in tally.invalid:
         yield Problem("note", vote.name, "invalid vote: it names no proposal of this task", vote.id)
-    if trace.plan and (tally.tied or tally.contradicted):
+    if trace.plan and not tally.partial and (tally.tied or tally.contradicted):
         yield Problem("note", "votes", tally.verdict, "votes")
 
 
@@ -95,7 +95,7 @@ def _plan_notes(trace: Trace, tally: Tally) -> Iterator[Problem]:
         yield Problem("note", "plan", f"credits {agent}, not the winning proposal's agent", "plan")
     counted = {"votes_received": len(tally.winner.votes), "total_votes": tally.valid_votes}
     for name, count in counted.items():
-        if "votes" not in trace.stored.unread and recorded.get(name) not in (None, count):
+        if not tally.partial and recorded.get(name) not in (None, count):
             message = f"records {name} {recorded[name]}, but the ballots give {count}"
             yield Problem("note", "plan", message, "plan")
 

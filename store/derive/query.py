@@ -51,7 +51,7 @@ _TEXTS: dict[str, Callable[[Summary], tuple[str, ...]]] = {
 _HAS: dict[str, Test] = {
     "analysis": lambda task: bool(task.analyses),
     "plan": lambda task: task.state == "complete",
-    "problems": lambda task: bool(task.details and task.details.damage + task.details.notes),
+    "problems": lambda task: task.has_problems,
     "damage": lambda task: bool(task.details and task.details.damage),
 }
 # Each gives a figure, and whether it is only a lower bound.

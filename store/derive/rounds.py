@@ -2,8 +2,11 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from itertools import islice
 
 from slowtui.store.derive.text import plural
+from slowtui.store.records.jsontext import as_text
+from slowtui.store.records.limits import MAX_RECORDS
 from slowtui.store.records.models import Proposal
 from slowtui.store.records.rules import Agent
 from slowtui.store.records.trace import Trace
@@ -38,6 +41,17 @@ def seats(trace: Trace) -> list[Seat]:
         rows.setdefault(key, Seat(key, {})).proposals[proposal.round_number] = proposal
         seen[cell] += 1
     return [rows[row] for row in sorted(rows)]
+
+
+def damaged_cells(trace: Trace) -> list[tuple[Agent, int]]:
+    """The agent and round of each invalid proposal that still says them."""
+    valid = {id(proposal.stored) for proposal in trace.proposals}
+    invalid = (p for p in trace.stored.proposals if isinstance(p, dict) and id(p) not in valid)
+    return [
+        (Agent.of(as_text(record.get("proposing_agent_id"))), record["round_number"])
+        for record in islice(invalid, MAX_RECORDS)
+        if type(record.get("round_number")) is int
+    ]
 
 
 def previous_proposal(trace: Trace, proposal: Proposal) -> Proposal | None:

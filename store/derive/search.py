@@ -16,7 +16,7 @@ class Spot(NamedTuple):
     """Where a text stands."""
 
     place: str
-    """A tab's name or a record's id, as `--at` takes."""
+    """As `--at` spells it."""
     record_id: str
     record_name: str
     field: str
@@ -96,8 +96,9 @@ def _texts(trace: Trace) -> Iterator[tuple[Spot, str]]:
 
 def _steps(spot: Spot, steps: tuple[Step, ...]) -> Iterator[tuple[Spot, str]]:
     for number, step in enumerate(steps):
-        yield Spot(*spot[:3], f"steps[{number}].title", number), step.title
-        yield Spot(*spot[:3], f"steps[{number}].description", number), step.description
+        at = f"{spot.place}:{number + 1}", spot.record_id, spot.record_name
+        yield Spot(*at, f"steps[{number}].title", number), step.title
+        yield Spot(*at, f"steps[{number}].description", number), step.description
 
 
 def _fields(spot: Spot, record: object, *names: str) -> Iterator[tuple[Spot, str]]:
@@ -112,4 +113,4 @@ def _raw_texts(trace: Trace) -> Iterator[tuple[Spot, str]]:
         for number, exchange in enumerate(answer.exchanges):
             for name, text in zip(RAW_FIELDS, (exchange.prompt, exchange.response), strict=True):
                 if text:
-                    yield Spot(answer.id, answer.id, answer.name, name, None, number), text
+                    yield Spot(f"{answer.id}:raw", answer.id, answer.name, name, None, number), text

@@ -19,17 +19,21 @@ class Spread(NamedTuple):
     max: float | None = None
     tasks: int = 0
     """How many tasks the figures rest on."""
+    partial: int = 0
+    """How many of those lack some calls. If any do, each figure is a lower bound."""
 
     @staticmethod
-    def of(values: Iterable[float | None]) -> "Spread":
-        known = [value for value in values if value is not None]
-        return Spread(median(known), min(known), max(known), len(known)) if known else Spread()
+    def of(totals: Iterable[tuple[float | None, int]]) -> "Spread":
+        """From each task's figure, and the number of calls that it lacks."""
+        known = [(figure, lacking) for figure, lacking in totals if figure is not None]
+        if not known:
+            return Spread()
+        figures, partial = [figure for figure, _ in known], sum(bool(n) for _, n in known)
+        return Spread(median(figures), min(figures), max(figures), len(known), partial)
 
 
 @dataclass(frozen=True)
 class Group:
-    """A total that lacks some calls is only a lower bound, so it stays out of the spreads."""
-
     by: str
     key: str
     name: str
@@ -41,15 +45,15 @@ class Group:
 
     @cached_property
     def tokens(self) -> Spread:
-        return Spread.of(task.totals.tokens for task in self.tasks if not task.totals.unreported)
+        return Spread.of((task.totals.tokens, task.totals.unreported) for task in self.tasks)
 
     @cached_property
     def cost(self) -> Spread:
-        return Spread.of(task.totals.cost for task in self.tasks if not task.totals.unpriced)
+        return Spread.of((task.totals.cost, task.totals.unpriced) for task in self.tasks)
 
     @cached_property
     def seconds(self) -> Spread:
-        return Spread.of(task.totals.wall_seconds for task in self.tasks)
+        return Spread.of((task.totals.wall_seconds, 0) for task in self.tasks)
 
     @cached_property
     def standing(self) -> Standing:

@@ -32,6 +32,8 @@ class Tally:
     candidates: list[Candidate]
     """The last round's proposals and any other that was voted for or won, by agent."""
     invalid: list[Vote]
+    partial: bool
+    """Whether there are ballots that could not be read."""
 
     @property
     def ranked(self) -> list[Candidate]:
@@ -65,6 +67,9 @@ class Tally:
 
     @property
     def verdict(self) -> str:
+        return self._count_in_words() + " (some ballots are unreadable)" * self.partial
+
+    def _count_in_words(self) -> str:
         winner, leaders = self.winner, self.leaders
         recorded = f"recorded winner {winner.name}" if winner else "no winner recorded"
         counts = [len(candidate.votes) for candidate in self.ranked if candidate.votes]
@@ -101,7 +106,9 @@ def count_votes(trace: Trace) -> Tally:
         Candidate(id_, None, "a damaged proposal", ballots.pop(id_, []), id_ == trace.winner_id)
         for id_ in sorted(trace.invalid_proposal_ids & chosen)
     ]
-    return Tally(candidates, [vote for vote in trace.votes if vote.voted_proposal_id in ballots])
+    invalid = [vote for vote in trace.votes if vote.voted_proposal_id in ballots]
+    partial = "votes" in trace.stored.unread or len(trace.votes) < len(trace.stored.votes)
+    return Tally(candidates, invalid, partial)
 
 
 def standings(trace: Trace, tally: Tally) -> tuple[Standing, ...]:

@@ -36,6 +36,11 @@ def duration(seconds: float | None) -> str:
     return f"{minutes}m{rest:02}s" if minutes < 60 else f"{minutes // 60}h{minutes % 60:02}m"
 
 
+def wall_time(seconds: float | None) -> str:
+    """It comes from times that are recorded to the second."""
+    return f"{seconds:.0f}s" if seconds is not None and seconds < 59.5 else duration(seconds)
+
+
 def age(seconds: float) -> str:
     for size, unit in ((86400, "d"), (3600, "h"), (60, "min")):
         if seconds >= size:
@@ -69,4 +74,4 @@ def tokens_in_words(totals: Totals) -> str:
 def time_in_words(totals: Totals) -> str:
     if totals.wall_seconds is None and totals.summed_seconds is None:
         return "not reported"
-    return f"{duration(totals.wall_seconds)} wall, {duration(totals.summed_seconds)} summed"
+    return f"{wall_time(totals.wall_seconds)} wall, {duration(totals.summed_seconds)} summed"

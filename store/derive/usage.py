@@ -7,6 +7,7 @@ from datetime import datetime
 from typing import TypeVar
 
 from slowtui.store.derive.prices import Billed, Prices
+from slowtui.store.derive.rounds import damaged_cells
 from slowtui.store.records.limits import MAX_RECORDS
 from slowtui.store.records.models import Analysis, CallInfo, Proposal
 from slowtui.store.records.rules import Agent, Llm, instant
@@ -156,12 +157,13 @@ def list_calls(trace: Trace, prices: Prices) -> list[Call]:
         who = stage, agent, proposer, isinstance(record, Analysis)
         calls.append(Call(trace.task_id, record.id, record.llm_used, *who, usage, cost))
     # A record that cannot be read was a call too. Without it, a part would pass for the total.
+    unknown = [(f"round {n}", agent.name(), agent, False) for agent, n in damaged_cells(trace)]
+    lacking: list[tuple[str, str, Agent | None, bool]] = list(unknown)
     for part in LIST_PARTS:
-        lost = len(trace.stored.records(part)) - len(getattr(trace, part))
-        who = f"unreadable {part}", "unknown", None, part == "analyses"
-        for _ in range(min(lost, MAX_RECORDS) + (part in trace.stored.unread)):
-            calls.append(Call(trace.task_id, "", Llm(), *who, Usage(_NO_INFO), None))
-    return calls
+        lost = min(len(trace.stored.records(part)) - len(getattr(trace, part)), MAX_RECORDS)
+        lost += bool(calls and part in trace.stored.unread) - len(unknown) * (part == "proposals")
+        lacking += [(f"unreadable {part}", "unknown", None, part == "analyses")] * lost
+    return calls + [Call(trace.task_id, "", Llm(), *who, Usage(_NO_INFO), None) for who in lacking]
 
 
 def round_calls(calls: Iterable[Call], number: int) -> list[Call]:
@@ -196,8 +198,9 @@ def subtotal_json(calls: Sequence[Call]) -> Json:
 
 
 def group_calls(calls: Iterable[Call], by: str) -> dict[str, list[Call]]:
+    """Stages come in the order of a run: the rounds, the vote, the analysis."""
     groups = defaultdict(list)
-    for call in calls:
+    for call in sorted(calls, key=_stage_order) if by == "stage" else calls:
         groups[GROUPINGS[by](call)].append(call)
     return groups
 
@@ -218,6 +221,11 @@ def timeline(calls: Sequence[Call]) -> dict[Call, Interval]:
 def known_sum(values: Iterable[N | None]) -> N | None:
     known = [value for value in values if value is not None]
     return sum(known) if known else None
+
+
+def _stage_order(call: Call) -> tuple[bool, bool, int, str]:
+    stage = GROUPINGS["stage"](call)
+    return call.by_analyst, call.proposer is None, len(stage), stage
 
 
 def _phases(calls: Iterable[Call]) -> dict[str, Interval]:

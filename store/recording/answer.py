@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field, ValidationError
 from slowtui.store.records import jsontext
 from slowtui.store.records.errors import RefusedError
 from slowtui.store.records.limits import MAX_STEPS
-from slowtui.store.records.models import Id, Text
+from slowtui.store.records.models import Id, Ids, Text, at_most
 from slowtui.store.records.parse import explain
 from slowtui.store.records.stored import Json
 
@@ -18,11 +18,11 @@ class _Step(BaseModel):
     step_id: Id
     title: Text
     description: Text
-    dependencies: list[Id] | None = None
+    dependencies: Ids | None = None
 
 
 class _Answer(BaseModel):
-    steps: Annotated[list[_Step], Field(max_length=MAX_STEPS)]
+    steps: Annotated[list[_Step], Field(fail_fast=True), at_most(MAX_STEPS)]
     estimated_complexity: Text | None = None
     success_metrics: Text | None = None
 

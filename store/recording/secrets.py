@@ -1,58 +1,126 @@
-"""Taking credentials out of settings before they are hashed or stored.
+"""Taking credentials out of settings before they are hashed, stored or exported.
 
-A setting is judged by the last word of its name, so `api_key` goes and `api_key_env` stays.
+Removing an ordinary setting is a loss too, so a vague name such as `answer_key` goes only if its
+value looks like a credential, and every removal is reported by its path.
 """
 
 import re
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
-_ALWAYS = re.compile(
-    r"(password|passwd|passphrase|secret|credential|authorization|cookie)s?$"
-    r"|(^|_)(pwd|pass|auth|bearer|jwt|pat|sig|signature)$"
-    r"|(api|access|secret|private)_?(key|token)s?(_id)?$"
+from slowtui.store.records.stored import LIST_PARTS, StoredTask
+
+_OWNERS = (
+    "api|access|secret|private|auth|oauth|session|refresh|bearer|subscription|license|account"
+    "|client|service|master|hf|hub|github|openai|anthropic|google|gemini|azure|aws|openrouter"
 )
-_WHEN_TEXT = re.compile(r"(^|_)(key|token)$|(auth|session|refresh)token$")
-_HARMLESS = re.compile(
-    r"(^|_)(bos|eos|pad|unk|sep|cls|mask|stop|start|end|max|special)_token$"
-    r"|(^|_)(prompt|configuration|cache|sort|primary|partition|input|output|memory)_key$"
-    r"|(^|_)(first|second|single|multi|two|per)_pass$"
+# These are matched against a name in lower_snake_case.
+_SECRET = re.compile(
+    rf"password|passwd|passphrase|credential|authorization|(^|_)({_OWNERS})_?(key|token)s?(_|$)"
+    r"|(^|_)(secrets?|cookies?|pwd)$|^(auth|bearer|jwt|key|keys|token)$"
+)
+_ABOUT_A_SECRET = re.compile(r"_(env|var|variable|file|path|name|header|url|type|limit|count)$")
+_VAGUE = re.compile(r"(?<!prompt)(?<!configuration)(?<!cache)_(key|token|pass|pat|auth)$")
+
+_CREDENTIAL = re.compile(r"(?=.*[0-9])(?=.*[A-Za-z])[\w+/=.~-]{16,}")
+_KNOWN_SHAPE = re.compile(
+    r"^(Bearer|Basic) \S+$|\bBearer (?=\S*\d)\S{16,}|\bsk-[\w-]{20,}|\bAIza[\w-]{30,}|\bhf_\w{30,}"
 )
 # Passwords are often pasted into a URL unescaped, with slashes and at signs in them.
-_USER_INFO = re.compile(r"(?<=://)(?:[^\s/?#:@]*:(?![0-9]+[/?#])(?:[^\s?#]*|[^\s@]*)|[^\s/?#]*)@")
-_ASSIGNMENT = re.compile(r"""(?<![\w-])([\w-]{1,60})=('[^']*'|"[^"]*"|[^\s&;#?]*)[&; ]?""")
-_TOKEN = re.compile(r"\bBearer [\w.~+/=-]{8,}|\bsk-[\w-]{20,}|\bAIza[\w-]{30,}|\bhf_\w{30,}")
+_USER_INFO = re.compile(
+    r"(?<=://)(?:[^\s/?#:@]*:(?![0-9]+(?:[?#]|/\S*?(?<=[/=])@|/@))(?:[^\s?#]*|[^\s@]*)|[^\s/?#]*)@"
+    r"|^[\w.-]+:[^\s/@]+@(?=[\w.-]+:[0-9]+$)"
+)
+_QUERY_PARAMETER = re.compile(r"(?<=[?&])([\w-]{1,60})=[^\s&#]*&?")
+_VALUE = r"""(?:'[^']*'|"[^"]*"|[^\s;]+)[;, ]?"""
+_NAMED_VALUES = (
+    re.compile(rf"(?<![\w?&-])([\w-]{{1,60}}) ?= ?{_VALUE}"),  # a connection string
+    re.compile(rf"(?<![\w-])--([\w-]{{1,60}}) {_VALUE}"),  # a command line
+    re.compile(r'"([\w-]{1,60})": ?"[^"]*"(?:, ?)?'),  # JSON
+    re.compile(r"^([\w-]{1,60}): \S+( \S+)?$"),  # a header
+)
 
 
-def without_secrets(value: Any) -> Any:
+def without_secrets(value: Any, removed: list[str], path: str = "") -> Any:
+    """Appends to `removed` the path of each setting that was dropped or had something cut out."""
+    if isinstance(value, str):
+        cleaned = _clean_text(value)
+        removed += [path] * (cleaned != value)
+        return cleaned
     if isinstance(value, Mapping):
-        return {k: without_secrets(v) for k, v in value.items() if not _is_secret(str(k), v)}
-    if isinstance(value, list | tuple):
-        return [without_secrets(item) for n, item in enumerate(value) if not _is_paired(value, n)]
-    return _clean_text(value) if isinstance(value, str) else value
+        # A header may be written as {"name": …, "value": …}.
+        names = {key: value.get("name", key) if key == "value" else key for key in value}
+        entries = [(key, f"{path}.{key}".lstrip("."), names[key]) for key in value]
+    elif isinstance(value, list | tuple):
+        entries = [(n, f"{path}[{n}]", _name_before(value, n)) for n in range(len(value))]
+    else:
+        return value
+    kept = {}
+    for key, inner, name in entries:
+        if _is_secret(str(name), value[key]):
+            removed += [inner] * (value[key] not in (None, ""))
+        else:
+            kept[key] = without_secrets(value[key], removed, inner)
+    return kept if isinstance(value, Mapping) else list(kept.values())
+
+
+def task_without_secrets(stored: StoredTask, notices: list[str]) -> StoredTask:
+    """For a task that another program wrote: its configuration and every `llm_used`."""
+    removed: list[str] = []
+
+    def cleaned(value: Any, path: str) -> Any:
+        before = len(removed)
+        result = without_secrets(value, removed, path)
+        return result if len(removed) > before else value
+
+    def answer(record: Any) -> Any:
+        if isinstance(record, dict) and "llm_used" in record:
+            return record | {"llm_used": cleaned(record["llm_used"], "llm_used")}
+        return record
+
+    answers: dict[str, Any] = {part: list(map(answer, stored.records(part))) for part in LIST_PARTS}
+    result = replace(stored, configuration=cleaned(stored.configuration, ""), **answers)
+    if removed:
+        notices.append(f"task {stored.key}: {removal_notice(removed)}")
+    return result
+
+
+def removal_notice(paths: list[str]) -> str:
+    return f"left out as secret: {', '.join(dict.fromkeys(paths))}"
 
 
 def _is_secret(name: str, value: Any) -> bool:
     words = re.sub(r"(?<=[a-z])(?=[A-Z])|[^A-Za-z]+", "_", name).lower().strip("_")
-    if isinstance(value, bool) or _HARMLESS.search(words):
+    if isinstance(value, bool) or _ABOUT_A_SECRET.search(words):
         return False
-    return bool(_ALWAYS.search(words) or (_WHEN_TEXT.search(words) and not _is_number(value)))
+    if isinstance(value, int | float):
+        return words.endswith(("password", "passwd", "secret", "api_key"))
+    if _SECRET.search(words):
+        return True
+    return bool(_VAGUE.search(words) and isinstance(value, str) and _CREDENTIAL.fullmatch(value))
 
 
-def _is_number(value: Any) -> bool:
-    return isinstance(value, int | float)
-
-
-def _is_paired(items: list[Any] | tuple[Any, ...], number: int) -> bool:
-    """The value in `["--api-key", value]`, or in a header pair `("X-Api-Key", value)`."""
+def _name_before(items: list[Any] | tuple[Any, ...], number: int) -> str:
+    """As in `["--api-key", value]`, or a header pair `("X-Api-Key", value)`."""
     name = items[number - 1] if number else None
-    if not isinstance(name, str) or not (name.startswith("--") or len(items) == 2):
-        return False
-    return bool(re.fullmatch(r"[\w-]+", name)) and _is_secret(name, items[number])
+    flag_or_header = r"--[\w-]+" + r"|\w+-[\w-]+|Authorization" * (len(items) == 2)
+    return name if isinstance(name, str) and re.fullmatch(flag_or_header, name) else ""
 
 
 def _clean_text(text: str) -> str:
-    """Credentials in URLs, their queries and connection strings, and well-known key shapes."""
-    cleaned = _TOKEN.sub("", _USER_INFO.sub("", text))
-    cleaned = _ASSIGNMENT.sub(lambda m: "" if _is_secret(m[1], m[2]) else m[0], cleaned)
-    return text if cleaned == text else cleaned.rstrip("?&; ")
+    def parameter(found: re.Match[str]) -> str:
+        return (
+            "" if found[1].lower() in ("sig", "signature") or _is_secret(found[1], "") else found[0]
+        )
+
+    def named(found: re.Match[str]) -> str:
+        # In free text, `key=len` is far more likely than a credential.
+        return (
+            "" if found[1].lower() not in ("key", "keys") and _is_secret(found[1], "") else found[0]
+        )
+
+    cleaned = _QUERY_PARAMETER.sub(parameter, _USER_INFO.sub("", _KNOWN_SHAPE.sub("", text)))
+    for pattern in reversed(_NAMED_VALUES):
+        cleaned = pattern.sub(named, cleaned)
+    return text if cleaned == text else re.sub(r",\s*}$", "}", cleaned).rstrip("?&; ")

@@ -9,7 +9,6 @@ from typing import Any, TypeVar
 
 from pydantic import ValidationError
 
-from slowtui.store.recording.secrets import without_secrets
 from slowtui.store.records import jsontext
 from slowtui.store.records.errors import RefusedError
 from slowtui.store.records.models import Record
@@ -33,13 +32,6 @@ def plain(value: Any) -> Any:
         return jsontext.decode(json.dumps(value, default=_spell))
     except (TypeError, ValueError, RecursionError) as error:
         raise RefusedError(f"Cannot be stored as JSON: {error}") from None
-
-
-def safe_settings(settings: Any) -> Any:
-    """Cleaned twice: a secret need not be JSON, and a path becomes text only on the way."""
-    if isinstance(settings, str) and settings.lstrip().startswith("{"):
-        settings = jsontext.decode(settings)
-    return without_secrets(plain(without_secrets(settings)))
 
 
 def validated(model: type[R], fields: Json, extra: Json) -> R:

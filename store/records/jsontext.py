@@ -1,6 +1,7 @@
 """JSON text in and out, within the limits."""
 
 import json
+from collections import Counter
 from typing import Any
 
 from slowtui.store.records.errors import RefusedError
@@ -13,7 +14,7 @@ TOO_LARGE = f"larger than the limit of {MAX_FILE_BYTES >> 20} MB"
 def decode(data: bytes | str) -> Any:
     """Given bytes, `json.loads` also reads a BOM, UTF-16, NaN and lone surrogates."""
     try:
-        value = json.loads(data)
+        value = json.loads(data, object_pairs_hook=_object)
     except RecursionError:
         raise RefusedError(TOO_DEEP) from None
     except MemoryError:
@@ -47,6 +48,15 @@ def as_text(value: Any) -> str:
     if value is None:
         return ""
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
+def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """`json` would silently keep the last of two values."""
+    value = dict(pairs)
+    if len(value) < len(pairs):
+        [(name, _)] = Counter(name for name, _ in pairs).most_common(1)
+        raise RefusedError(f"the key {name[:40]!r} is given twice in one object")
+    return value
 
 
 def _syntax_message(error: json.JSONDecodeError) -> str:

@@ -10,7 +10,14 @@ from functools import cached_property
 from itertools import zip_longest
 from typing import Annotated, Any, ClassVar
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PlainValidator, model_validator
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    PlainValidator,
+    model_validator,
+)
 
 from slowtui.store.records import rules
 from slowtui.store.records.jsontext import as_text, pretty
@@ -45,8 +52,20 @@ def _not_bool(value: Any) -> Any:
     return value
 
 
+def at_most(limit: int) -> BeforeValidator:
+    """Checked before the items are, which pydantic's `max_length` is not."""
+
+    def check(value: Any) -> Any:
+        if isinstance(value, list | tuple) and len(value) > limit:
+            raise ValueError(f"is longer than the limit of {limit:,}")
+        return value
+
+    return BeforeValidator(check)
+
+
 Text = Annotated[str, PlainValidator(_text)]
 Id = Annotated[str, PlainValidator(_id)]
+Ids = Annotated[tuple[Id, ...], Field(fail_fast=True), at_most(MAX_RECORDS)]
 Time = Annotated[datetime, PlainValidator(_time)]
 Count = Annotated[int, Field(ge=0, le=MAX_TOKENS), BeforeValidator(_not_bool)]
 Seconds = Annotated[float, Field(ge=0, le=MAX_SECONDS), BeforeValidator(_not_bool)]
@@ -143,10 +162,10 @@ class Step(Record):
     step_id: Id
     title: Text = ""
     description: Text = ""
-    dependencies: tuple[Id, ...] = ()
+    dependencies: Ids = ()
 
 
-Steps = Annotated[tuple[Step, ...], Field(max_length=MAX_STEPS)]
+Steps = Annotated[tuple[Step, ...], Field(fail_fast=True), at_most(MAX_STEPS)]
 
 
 class ProposalContent(Record):
@@ -192,7 +211,7 @@ class Proposal(Answer):
     proposing_agent_id: Id
     round_number: Count
     proposal_content: ProposalContent
-    source_proposal_ids: tuple[Id, ...] = ()
+    source_proposal_ids: Ids = ()
     llm_call_info: CallInfo | None = None
     timestamp: Time | None = None
 
@@ -248,7 +267,7 @@ class Analysis(Answer):
     package_version: Any = None
     analyst_version: Any = None
     content: Any = None
-    llm_calls: Annotated[tuple[AnalystCall, ...], Field(max_length=MAX_RECORDS)] = ()
+    llm_calls: Annotated[tuple[AnalystCall, ...], Field(fail_fast=True), at_most(MAX_RECORDS)] = ()
     created_at: Time | None = None
 
     @property

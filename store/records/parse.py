@@ -45,8 +45,6 @@ def parse_trace(stored: StoredTask) -> Trace:
 def explain(error: ValidationError) -> str:
     """What is wrong, without echoing the record."""
     details = error.errors(include_url=False, include_input=False)
-    # pydantic counts a list's valid items only, so it reports an overlong one last.
-    details.sort(key=lambda detail: detail["type"] != "too_long")
     more = f" (and {len(details) - 3} more)" if len(details) > 3 else ""
     return "; ".join(map(_explain_one, details[:3])) + more
 
@@ -56,8 +54,6 @@ def _explain_one(detail: Mapping[str, Any]) -> str:
     match detail["type"]:
         case "missing":
             complaint = "is missing"
-        case "too_long":
-            complaint = f"is longer than the limit of {detail['ctx']['max_length']:,}"
         case "tuple_type" | "list_type":
             complaint = "should be a list"
         case _:

@@ -89,6 +89,10 @@ class Summary:
     def totals(self) -> Totals:
         return self.details.totals if self.details else _UNKNOWN
 
+    @property
+    def has_problems(self) -> bool:
+        return bool(self.details and self.details.damage + self.details.notes)
+
     def as_json(self) -> Json:
         return {
             "task_id": self.task_id,

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
+from slowtui.store.backends.folder import manifest
 from slowtui.store.backends.protocol import Reader, Writer, pages
 from slowtui.store.derive.text import plural
 from slowtui.store.lookup import find_tasks
@@ -39,17 +40,33 @@ class Report:
 def copy_tasks(
     source: Source, target: Source, prefixes: Sequence[str], progress: Progress
 ) -> Report:
-    reader, writer = source.reader(), target.writer()
-    return write_all(read_all(reader, find_tasks(reader, prefixes), progress), writer)
+    return write_all(read_chosen(source, prefixes, progress), target.writer())
 
 
-def read_all(
-    reader: Reader, keys: Sequence[str], progress: Progress, *, raw: bool = True
+def read_chosen(
+    source: Source, prefixes: Sequence[str], progress: Progress
 ) -> Iterator[StoredTask]:
+    """From a bundle, a task with a wrong checksum is damaged, so that copying cannot clear it."""
+    reader = source.reader()
+    keys = find_tasks(reader, prefixes)
+    wrong = (
+        [p for p in manifest.verify(reader.folder) if p.kind == "damage"] if reader.folder else []
+    )
+
+    def verified(stored: StoredTask) -> StoredTask:
+        shared = (f"{part}s/{(stored.task or {}).get(ID_FIELDS[part])}." for part in SHARED_PARTS)
+        own = (f"{stored.key}/", *shared)
+        stored.problems += [problem for problem in wrong if problem.where.startswith(own)]
+        return stored
+
+    return map(verified, read_all(reader, keys, progress))
+
+
+def read_all(reader: Reader, keys: Sequence[str], progress: Progress) -> Iterator[StoredTask]:
     """One batch is in memory at a time."""
     for number, batch in enumerate(pages(keys, reader.batch)):
         progress(number * reader.batch, len(keys))
-        yield from reader.read(batch, raw=raw)
+        yield from reader.read(batch)
     progress(len(keys), len(keys))
 
 
@@ -62,7 +79,9 @@ def write_all(tasks: Iterator[StoredTask], writer: Writer) -> Report:
             try:
                 require_sound(trace)
                 notices = list(_compare_shared(stored, writer, shared))
-                report.done[trace.task_id] = _write(trace, writer)
+                if trace.task_id in report.done:
+                    notices.append(f"{trace.key} is a second folder for task {trace.task_id}")
+                report.done.setdefault(trace.task_id, _write(trace, writer))
             except RefusedError as error:
                 report.refused.append((trace.task_id, str(error)))
             else:

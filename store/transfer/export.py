@@ -9,12 +9,12 @@ from slowtui.store.backends.folder import manifest
 from slowtui.store.derive.mermaid import flowchart
 from slowtui.store.derive.prices import Prices
 from slowtui.store.derive.report import markdown_report
-from slowtui.store.lookup import find_tasks
+from slowtui.store.recording.secrets import task_without_secrets
 from slowtui.store.records.errors import RefusedError
 from slowtui.store.records.parse import parse_trace
 from slowtui.store.records.stored import TRACE_VERSION
 from slowtui.store.sources import Source
-from slowtui.store.transfer.copy import Progress, Report, read_all, require_sound, write_all
+from slowtui.store.transfer.copy import Progress, Report, read_chosen, require_sound, write_all
 from slowtui.store.transfer.output import new_folder, save_text
 
 
@@ -28,17 +28,18 @@ def export_tasks(
     overwrite: bool = False,
     progress: Progress = lambda done, total: None,
 ) -> Report:
-    """If every task is refused, nothing is written."""
-    reader = source.reader()
-    tasks = read_all(reader, find_tasks(reader, prefixes), progress)
+    """An export is passed on, so it holds no secrets. If all is refused, nothing is written."""
+    notices: list[str] = []
+    tasks = (task_without_secrets(s, notices) for s in read_chosen(source, prefixes, progress))
     if form == "bundle":
         with new_folder(source, path, overwrite=overwrite) as folder:
             report = write_all(tasks, Source(folder).writer())
             if report.done:
                 manifest.write(folder, _facts(report, prices))
+        report.notices += notices
         return report
 
-    report, traces = Report(), []
+    report, traces = Report(notices=notices), []
     for trace in map(parse_trace, tasks):
         try:
             require_sound(trace)

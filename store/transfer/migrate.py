@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from slowtui.store.backends.folder import format_1, task_files
-from slowtui.store.recording.secrets import without_secrets
+from slowtui.store.recording.secrets import task_without_secrets
 from slowtui.store.records import keys
 from slowtui.store.records.errors import StoreError
 from slowtui.store.records.rules import normal_id
@@ -21,7 +21,7 @@ _UNKNOWN_LAYOUT = "holds neither an inline initial_prompt and configuration, nor
 
 def migrate(old: Path, new: Path, progress: Progress) -> tuple[Report, list[str]]:
     """Returns the report, and every file of `old` that was not carried over."""
-    source = Source(old)
+    source = Source.at(old)
     reader = source.reader()
     names = reader.keys()
     old = Path(os.path.realpath(old))
@@ -34,14 +34,26 @@ def migrate(old: Path, new: Path, progress: Progress) -> tuple[Report, list[str]
         for stored in read_all(reader, names, progress):
             for path in _files_of(root, stored):
                 carried.setdefault(path, set()).add(outline(stored).task_id)
-            yield _upgrade(stored, notices)
+            yield _upgrade(task_without_secrets(stored, notices))
 
     with new_folder(source, new) as folder:
         report = write_all(upgraded(), Source(folder).writer())
     report.notices += notices
-    found = (Path(folder, name) for folder, _, names in os.walk(old) for name in names)
-    left = (path for path in found if not any(id_ in report.done for id_ in carried.get(path, ())))
-    return report, sorted(str(path.relative_to(old)) for path in left)
+    moved = {path for path, task_ids in carried.items() if task_ids & report.done.keys()}
+    files = _all_files(old, {root / name for name in names})
+    return report, sorted(str(path.relative_to(old)) for path in files if path not in moved)
+
+
+def _all_files(folder: Path, tasks: set[Path]) -> Iterator[Path]:
+    """A folder that cannot be entered, or a link to one that is not a task, counts as a file."""
+    try:
+        paths = list(folder.iterdir())
+    except OSError:
+        yield folder
+        return
+    for path in paths:
+        inside = os.path.isdir(path) and (path in tasks or not os.path.islink(path))
+        yield from _all_files(path, tasks) if inside else [path]
 
 
 def _require_format_1(root: Path, names: list[str]) -> None:
@@ -59,17 +71,15 @@ def _require_format_1(root: Path, names: list[str]) -> None:
     raise StoreError(f"{root} is not a folder in trace format 1: {reason}.")
 
 
-def _upgrade(stored: StoredTask, notices: list[str]) -> StoredTask:
+def _upgrade(stored: StoredTask) -> StoredTask:
     if stored.task is None or stored.task.get("prompt_key"):
         return stored
-    if not stored.format_1 or stored.prompt is None:
+    if not stored.format_1 or stored.prompt is None or stored.configuration is None:
         return replace(stored, problems=[Problem("damage", "task.json", _UNKNOWN_LAYOUT)])
     task = {
         name: value for name, value in stored.task.items() if name not in format_1.INLINE_FIELDS
     }
-    settings = without_secrets(stored.task["configuration"])
-    if repr(settings) != repr(stored.task["configuration"]):
-        notices.append(f"task {stored.key}: secrets were left out of its configuration")
+    settings = dict(stored.configuration["configuration"])
     if "base_files" in settings:
         provenance = settings.pop("base_files")
         if task.setdefault("base_files", provenance) != provenance:

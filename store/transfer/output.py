@@ -31,8 +31,8 @@ def new_folder(source: Source, path: Path, *, overwrite: bool = False) -> Iterat
     """Yields a hidden folder, which takes the place of `path` if anything was put in it."""
     with _writing(source, path) as place:
         taken = os.path.lexists(place) and (not place.is_dir() or any(place.iterdir()))
-        if taken and not manifest.is_bundle(place):
-            raise StoreError(f"{path} already exists, and is not a bundle. Choose a new folder.")
+        if taken and not manifest.is_untouched_bundle(place):
+            raise StoreError(f"{path} already exists, and holds other work. Choose a new folder.")
         if taken and not overwrite:
             raise ExistsError(f"{path} already exists.")
         staging = place.with_name(f".{uuid.uuid4().hex}.tmp")
@@ -55,6 +55,8 @@ def new_folder(source: Source, path: Path, *, overwrite: bool = False) -> Iterat
 def _writing(source: Source, path: Path) -> Iterator[Path]:
     try:
         place = Path(os.path.realpath(os.path.expanduser(path)))
+        if str(path) == "-":
+            raise StoreError("Give the name of a file or folder: an export does not go to stdout.")
         if source.holds(place):
             raise StoreError(f"{path} would change the source. Choose a place outside it.")
         files.make_folder(place.parent)

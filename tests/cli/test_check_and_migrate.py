@@ -23,7 +23,7 @@ def test_damage_exits_1_even_in_a_file_that_no_task_uses(cli, folder):
     (root / "prompts/unused.json").write_text("{")
     result = cli("check", root, code=1)
     assert "prompts/unused.json: the JSON is cut off" in result.out
-    assert "1 damage, 0 notes" in result.err
+    assert "1 case of damage, 0 notes" in result.err
 
 
 def test_a_stale_or_torn_index_is_a_note(cli, folder):
@@ -60,7 +60,7 @@ def test_migration_moves_everything_into_place_and_invents_nothing(cli, old, tmp
     assert snapshot(root) == before
     left = [line.removeprefix("not carried over: ") for line in result.out.splitlines()]
     assert sorted(left) == sorted(["README", f"{run.id}/comparison.html"])
-    assert "secrets were left out" in result.err
+    assert "left out as secret: configuration.api_key" in result.err
     shown = cli("show", "new", run.id, "--json").json
     assert set(shown["task"]) == {
         *("task_id", "status", "mood", "base_files"),

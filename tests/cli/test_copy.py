@@ -8,7 +8,7 @@ from hypothesis import given
 
 from slowtui.store.sources import Source
 from slowtui.store.transfer.copy import copy_tasks
-from tests.builders import Run, fair, snapshot, write_folder
+from tests.builders import Run, at, fair, snapshot, write_folder
 from tests.killing import die_at_call
 from tests.strategies import spoiled_runs, unusual_runs
 
@@ -149,3 +149,37 @@ def test_a_second_run_finishes_a_copy_killed_at_any_point(cli, origin, tmp_path)
         point += 1
     assert point > 30
     assert snapshot(root) == before
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs"),
+    [({"remark": "ours"}, {"remark": "theirs"}), ({"remark": "ours"}, {"tag": 1})],
+)
+@pytest.mark.parametrize("ours_is_later", [True, False])
+def test_edits_to_a_finished_task_on_both_sides_conflict(
+    cli, origin, source, ours, theirs, ours_is_later
+):
+    here, there = fair(), fair()
+    here.task |= ours | {"updated_at": at(200 if ours_is_later else 100)}
+    there.task |= theirs | {"updated_at": at(150)}
+    target = source(there)
+    assert "the task's remark differs" in cli("copy", origin(here), target, code=1).err
+    assert parts(cli, target, there)["task"] == there.task
+
+
+def test_a_task_whose_folder_was_renamed_in_the_target_is_not_duplicated(cli, origin, folder):
+    target = folder(run := fair())
+    (target / run.id).rename(target / "the good one")
+    assert "1 unchanged" in cli("copy", origin(run), target).err
+
+
+def test_a_task_behind_a_broken_link_is_refused_by_name(cli, origin):
+    root, lost = origin(fair()), Run("Unmounted").id
+    (root / lost).symlink_to("elsewhere")
+    assert f"Refused {lost}: damaged" in cli("copy", root, "target", code=1).err
+
+
+@pytest.mark.parametrize("words", [["copy", "--demo"], ["init-db"]])
+def test_a_connection_string_is_no_target(cli, tmp_path, words):
+    assert "s3cret" not in cli(*words, "postgresql://me:s3cret@db/x", code=1).err
+    assert list(tmp_path.iterdir()) == []

@@ -86,3 +86,26 @@ def test_trace_text_stays_text_in_markdown_and_mermaid(cli, folder, tmp_path):
     assert graph[1].startswith('  s1["1: #60;script#62;')
     assert graph[1].count('"') == 2
     assert graph[-3:] == ["  s1 --> s2", "  s1 --> s3", "  s2 --> s3"]
+
+
+def test_even_force_spares_a_bundle_that_has_been_added_to(cli, folder, tmp_path):
+    cli("export", root := folder(run := fair()), run.id, "-o", "bundle")
+    (tmp_path / "bundle/notes.txt").write_text("mine")
+    cli("export", root, run.id, "-o", "bundle", "--force", code=1)
+    assert (tmp_path / "bundle/notes.txt").exists()
+
+
+def test_an_altered_bundle_cannot_be_given_fresh_checksums(cli, folder, tmp_path):
+    cli("export", folder(run := fair()), run.id, "-o", "bundle")
+    (tmp_path / "bundle" / run.id / "votes.json").write_text("[]")
+    assert "checksum" in cli("export", "bundle", run.id, "-o", "again", code=1).err
+
+
+@pytest.mark.parametrize("name", ["bundle", "report.md"])
+def test_secrets_that_another_writer_stored_are_not_passed_on(cli, folder, tmp_path, name):
+    run = fair()
+    run.configuration["configuration"]["api_key"] = run.votes[0]["llm_used"]["api_key"] = "hunter2"
+    assert "left out as secret" in cli("export", folder(run), run.id, "-o", f"out/{name}").err
+    assert not any(
+        content and b"hunter2" in content for _, content in snapshot(tmp_path / "out").values()
+    )

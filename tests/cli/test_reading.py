@@ -174,16 +174,22 @@ def test_search_sees_raw_exchanges_only_on_request_and_decoded(cli, source):
     assert [hit["field"] for hit in hits] == ["raw_llm_response_text"] * 6
 
 
-def test_stats_give_medians_and_leave_partial_totals_out(cli, source):
+def test_stats_give_medians_and_count_the_partial_totals(cli, source):
     short, local = (
         Run(day=1).propose(1, 0, "A"),
         Run(day=2).propose(1, 0, "A").propose(2, 0, "A", llm=LOCAL),
     )
     [group] = cli("stats", source(fair(), short, local), "--by", "configuration", "--json").json
     assert (group["group"], group["tasks"], group["completed"]) == ("pair", 3, 1)
-    assert group["total_tokens"] == {"median": 2200, "min": 1100, "max": 11_000, "tasks": 3}
+    assert group["total_tokens"] == {
+        "median": 2200,
+        "min": 1100,
+        "max": 11_000,
+        "tasks": 3,
+        "partial": 0,
+    }
     assert group["cost_usd"] == pytest.approx(
-        {"median": 0.0205, "min": 0.0045, "max": 0.0365, "tasks": 2}
+        {"median": 0.0045, "min": 0.0045, "max": 0.0365, "tasks": 3, "partial": 1}
     )
     assert group["duration_seconds"]["max"] == 80
 

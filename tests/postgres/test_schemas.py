@@ -99,3 +99,19 @@ def test_a_schema_that_would_lose_a_field_refuses_the_task(cli, folder, other, e
 def test_rows_without_a_task_are_a_note(cli, other, empty_database):
     empty_database.run("DELETE FROM tasks")
     assert "plan_proposals: rows that belong to no task: 6" in cli("check", other[0]).out
+
+
+@pytest.mark.parametrize("body", ["RETURN NULL", "RAISE 'no'"])
+def test_a_trigger_that_rejects_a_row_refuses_the_task(cli, folder, database, body):
+    database.run(
+        f"CREATE FUNCTION veto() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN {body}; END $$;"
+        "CREATE TRIGGER veto BEFORE INSERT ON votes_log FOR EACH ROW EXECUTE FUNCTION veto()"
+    )
+    result = cli("copy", folder(run := fair(), Run("No votes")), database.settings(), code=1)
+    assert f"Refused {run.id}" in result.err
+    assert database.run("SELECT count(*) FROM tasks") == [(1,)]
+
+
+def test_text_ids_join_whatever_their_letter_case(cli, other, empty_database):
+    empty_database.run("ALTER TABLE plan_proposals ALTER task_id TYPE text")
+    assert len(cli("show", other[0], other[1].id, "--json").json["proposals"]) == 6

@@ -40,6 +40,7 @@ def _replace_with(make):
         (lambda path: path.write_text(""), "the file is empty"),
         (lambda path: path.write_text("[1,]"), "not valid JSON at line 1"),
         (lambda path: path.write_bytes(b'["caf\xe9"]'), "not Unicode text at byte 5"),
+        (lambda path: path.write_text('[{"a": 1, "a": 2}]'), "the key 'a' is given twice"),
         (lambda path: path.write_text("{}"), "should hold a list"),
         (lambda path: path.write_text("[" * 101 + "]" * 101), "deeper than the limit of 100"),
         (lambda path: path.write_text("[" * 10**6), "deeper than the limit of 100"),

@@ -15,7 +15,6 @@ from slowtui.store import (
     call_info,
     parse_proposal,
 )
-from slowtui.store.recording.secrets import without_secrets
 from tests.builders import O3, write_json
 from tests.killing import FORK, die_at_call
 
@@ -114,62 +113,6 @@ def test_secrets_reach_no_file(tmp_path):
     proposal = task.add_proposal("p_1", json.dumps(llm), 0, ANSWER)
     assert proposal.llm_used.settings == {"max_tokens": 9, "base_url": "https://llm.example/v1"}
     assert not any("hunter2" in path.read_text() for path in tmp_path.rglob("*.json"))
-
-
-@pytest.mark.parametrize(
-    "name",
-    [
-        "api_key",
-        "apiKey",
-        "OPENAI_API_KEY",
-        "api_key_2",
-        "x-api-key",
-        "key",
-        "token",
-        "hf_token",
-        "accessToken",
-        "password",
-        "db_passwd",
-        "client_secret",
-        "aws_secret_access_key",
-        "aws_access_key_id",
-        "Authorization",
-        "credentials",
-    ],
-)
-def test_a_secret_setting_is_removed(name):
-    assert without_secrets({"a": [{name: "hunter2"}]}) == {"a": [{}]}
-
-
-@pytest.mark.parametrize(
-    "name",
-    [
-        "max_tokens",
-        "budget_tokens",
-        "tokenizer",
-        "eos_token",
-        "api_key_env",
-        "keywords",
-        "author",
-        "monkey",
-    ],
-)
-def test_other_settings_stay(name):
-    assert without_secrets({name: "kept"}) == {name: "kept"}
-
-
-@pytest.mark.parametrize(
-    ("given", "left"),
-    [
-        ("postgresql://me:p@ss/w@db.example:5432/x", None),
-        ("https://h.example/v1?key=p@ss&alt=json", "https://h.example/v1?alt=json"),
-        ("host=db password='p@ss word' user=me", "host=db user=me"),
-        ("https://h.example:8080/@me?q=a", "https://h.example:8080/@me?q=a"),
-        (["--api-key", "p@ss", "--fast"], ["--api-key", "--fast"]),
-    ],
-)
-def test_credentials_inside_values_are_removed(given, left):
-    assert without_secrets(given) == (left or "postgresql://db.example:5432/x")
 
 
 def test_the_parser_rewrites_labels_drops_bad_references_and_keeps_cycles():

@@ -19,11 +19,14 @@ def write(root: Path, facts: Json) -> None:
     files.replace_file(root / NAME, jsontext.encode(manifest))
 
 
-def is_bundle(root: Path) -> bool:
+def is_untouched_bundle(root: Path) -> bool:
+    """Whether it holds what was exported and nothing else, so that replacing it loses nothing."""
     try:
-        return bool(files.read_json(root / NAME, dict).get("format") == FORMAT)
+        ours = files.read_json(root / NAME, dict).get("format") == FORMAT
     except (FileNotFoundError, RefusedError):
         return False
+    hidden = any(path.name != ".DS_Store" for path in root.rglob(".*"))
+    return ours and not hidden and not any(verify(root))
 
 
 def verify(root: Path) -> Iterator[Problem]:

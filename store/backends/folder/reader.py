@@ -101,11 +101,11 @@ class FolderReader:
             raise StoreError(f"{self._root} cannot be read: {error.strerror}") from None
 
     def _is_task(self, name: str) -> bool:
+        """A folder that cannot be entered may hold a task, and listing it shows the user why."""
         try:
             os.lstat(f"{self._root}/{name}/task.json")
-        except (FileNotFoundError, NotADirectoryError):
-            return False
+        except PermissionError:
+            return name[0] != "." and name not in ("lost+found", *files.SHARED_FOLDERS.values())
         except OSError:
-            # It cannot be entered. If it is named like a task, listing it shows the user why.
-            return bool(UUID.fullmatch(name))
+            return bool(UUID.fullmatch(name)) and task_files.is_broken_link(self._root, name)
         return True

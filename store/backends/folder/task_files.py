@@ -49,6 +49,10 @@ def shared_path(root: Path, part: str, key: str) -> Path:
     return next(filter(os.path.lexists, paths), folder / f"{key}.json")
 
 
+def is_broken_link(root: Path, key: str) -> bool:
+    return os.path.islink(root / key) and not os.path.exists(root / key)
+
+
 def stamp(root: Path, key: str) -> str:
     folder = f"{root}/{key}"
     signatures: list[object] = [files.signature(f"{folder}/{part}.json") for part in FILES]
@@ -69,6 +73,8 @@ def stamp(root: Path, key: str) -> str:
 def _read_head(root: Path, stored: StoredTask) -> bool:
     stored.task = _read_part(stored, "task", root / stored.key, "task.json", dict)
     if stored.task is None:
+        if not stored.unread and is_broken_link(root, stored.key):
+            stored.mark_unread("task", f"{stored.key}/", "a link to a folder that does not exist")
         return "task" in stored.unread
     if format_1.recognises(stored.task):
         format_1.lift_inline_records(stored, stored.task)

@@ -8,6 +8,7 @@ import os
 import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import cached_property
 from pathlib import Path
 
 from filelock import FileLock
@@ -16,10 +17,11 @@ from slowtui.store.backends.folder import files, index, task_files
 from slowtui.store.records import jsontext
 from slowtui.store.records.errors import RefusedError, StoreError
 from slowtui.store.records.jsontext import as_text
-from slowtui.store.records.rules import normal_id
+from slowtui.store.records.rules import UUID, normal_id
 from slowtui.store.records.stored import ID_FIELDS, SHARED_PARTS, Json, StoredTask
 from slowtui.store.records.summary import index_entry
 
+_LOCK_SECONDS = 120
 _RESERVED = {*files.SHARED_FOLDERS.values(), files.INDEX, "manifest.json"}
 
 
@@ -27,6 +29,10 @@ class FolderWriter:
     def __init__(self, root: Path) -> None:
         if os.path.lexists(root / "task.json"):
             raise StoreError(f"{root} is one task's folder; write to the runs folder above it")
+        if os.path.isfile(root):
+            raise StoreError(
+                f"{root} is a file. Give a folder, or a .toml file of database settings."
+            )
         self._root = root
         self._entries: dict[str, tuple[str, str, Json]] = {}
 
@@ -48,8 +54,7 @@ class FolderWriter:
         if files.plain_name(task_id).lower() in _RESERVED:
             raise RefusedError(f"{task_id!r} cannot be the name of a task's folder")
         with self._locked():
-            spellings = (task_id, task_id.upper())
-            key = next((name for name in spellings if (self._root / name).exists()), task_id)
+            key = self._folder_of(task_id)
             current = task_files.read_task(self._root, key) or StoredTask(key)
             addition = change(current)
             # Everything is encoded before anything is written, so a refusal leaves no trace.
@@ -72,6 +77,19 @@ class FolderWriter:
             notices = index.refresh(self._root, fresh)
             self._entries.clear()
         return notices
+
+    def _folder_of(self, task_id: str) -> str:
+        spelled = [name for name in (task_id, task_id.upper()) if (self._root / name).exists()]
+        return spelled[0] if spelled else self._renamed.get(task_id, task_id)
+
+    @cached_property
+    def _renamed(self) -> dict[str, str]:
+        """By task id, the folders that somebody has given another name."""
+        names = (name for name in os.listdir(self._root) if not UUID.fullmatch(name))
+        found = filter(None, (task_files.glance_at_task(self._root, name) for name in names))
+        return {
+            normal_id(stored.task.get("task_id")): stored.key for stored in found if stored.task
+        }
 
     def _note_entry(self, task_id: str, key: str) -> None:
         if stored := task_files.read_task(self._root, key):
@@ -116,7 +134,7 @@ class FolderWriter:
     def _locked(self) -> Iterator[None]:
         try:
             files.make_folder(self._root / files.WORK_FOLDER)
-            with FileLock(self._root / files.WORK_FOLDER / "lock"):
+            with FileLock(self._root / files.WORK_FOLDER / "lock", _LOCK_SECONDS):
                 yield
         except OSError as error:
             raise StoreError(f"Cannot write to {self._root}: {error.strerror or error}") from error

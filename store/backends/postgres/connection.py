@@ -70,7 +70,9 @@ def _explain(
     error: psycopg2.Error, settings: Settings, *, writing: bool, stalled: bool
 ) -> StoreError:
     line, limit = _first_line(error), f"{settings.statement_timeout:g} s"
-    if writing and isinstance(error, psycopg2.IntegrityError | psycopg2.DataError):
+    if writing and isinstance(
+        error, psycopg2.IntegrityError | psycopg2.DataError | errors.RaiseException
+    ):
         return RefusedError(f"the database cannot hold it: {line}")
     if stalled:
         message = f"the server did not answer within {limit}. It may be stalled or out of reach."

@@ -79,7 +79,9 @@ def select(
     names = [identifier("t", name) for name in table.columns if wanted and name in wanted]
     order = (rows.ORDER, "created_at", ID_FIELDS[table.part], table.link)
     query = SQL(
-        "SELECT {link}::text, (SELECT row_to_json(r.*)::text FROM (SELECT {columns}) r)"
+        "SELECT {link}::text, (SELECT text FROM"
+        " (SELECT row_to_json(r.*)::text AS text FROM (SELECT {columns}) r OFFSET 0) once"
+        f" WHERE octet_length(text) <= {MAX_FILE_BYTES})"
         " FROM {table} t WHERE {link} IN %s ORDER BY {order}"
     ).format(
         link=identifier("t", table.link),
@@ -89,7 +91,7 @@ def select(
     )
     for key, text in session.run(query, [_comparable(table, keys)]):
         try:
-            if len(text) > MAX_FILE_BYTES:
+            if text is None:
                 raise RefusedError(jsontext.TOO_LARGE)
             yield key, rows.to_record(table, jsontext.decode(text))
         except RefusedError as error:
@@ -138,12 +140,18 @@ def _comparable(table: Table, keys: Iterable[str]) -> tuple[Any, ...]:
     """Untyped literals take the column's type, so its index serves, but they must fit it."""
     if table.columns[table.link] == "uuid":
         keys = filter(UUID.fullmatch, keys)
+    else:
+        keys = {case(key) for key in keys for case in (str, normal_id, _upper_id)}
     return tuple(key for key in keys if key.isprintable()) or (None,)
+
+
+def _upper_id(key: str) -> str:
+    return key.upper() if normal_id(key.upper()) == normal_id(key) else key
 
 
 def _attach(stored: StoredTask, part: str, record: Json | RefusedError) -> None:
     if isinstance(record, RefusedError):
-        stored.mark_unread(part, TABLE_NAMES[part], f"a row is {record}")
+        stored.mark_unread(part, TABLE_NAMES[part], f"a row: {record}")
         return
     if isinstance(getattr(stored, part), dict):
         message = "more than one row for this task; the last is shown"
@@ -154,8 +162,8 @@ def _attach(stored: StoredTask, part: str, record: Json | RefusedError) -> None:
 
 def _attach_shared(session: Session, table: Table, tasks: Iterable[StoredTask]) -> None:
     named = [(s, normal_id(s.task.get(table.link))) for s in tasks if s.task is not None]
-    spellings = {spelling for _, key in named for spelling in (key, key.upper())}
-    records = {normal_id(key): record for key, record in select(session, table, spellings)}
+    found = select(session, table, {key for _, key in named})
+    records = {normal_id(key): record for key, record in found}
     for stored, key in named:
         if key in records:
             _attach(stored, table.part, records[key])

@@ -65,8 +65,8 @@ def read_schema(session: Session, source: str) -> Schema:
         columns[name][column], is_table[name] = type_, real
     if missing := [name for name in TABLE_NAMES.values() if name not in columns]:
         raise StoreError(
-            f"{source}: no table {', '.join(missing)} in this database. Check database and the "
-            "user's search_path; `slowtui init-db` creates the tables in a new one."
+            f"{source}: no table {', '.join(missing)} in this database. Check database, and the "
+            "user's search_path and USAGE grant; `slowtui init-db` creates the tables in a new one."
         )
     schema = {p: Table(p, columns[name], not is_table[name]) for p, name in TABLE_NAMES.items()}
     for part, table in schema.items():

@@ -99,6 +99,10 @@ def _write(
         values=SQL(", ".join(f"%s{cast}" for cast in casts)),
         link=identifier(table.link),
     )
-    [(text,)] = session.run(query, [*row.values(), *[link] * replace])
-    if changed := unmatched_fields(record, rows.to_record(table, jsontext.decode(text))):
-        raise RefusedError(f"table {TABLE_NAMES[table.part]} cannot hold {changed[0]} exactly")
+    written = session.run(query, [*row.values(), *[link] * replace])
+    name = TABLE_NAMES[table.part]
+    if len(written) != 1:
+        raise RefusedError(f"table {name} took {len(written)} rows for one; is there a trigger?")
+    if changed := unmatched_fields(record, rows.to_record(table, jsontext.decode(written[0][0]))):
+        column = table.columns.get(changed[0]) or table.columns.get("created_at")
+        raise RefusedError(f"table {name} cannot hold {changed[0]} exactly in a column of {column}")
