@@ -107,4 +107,5 @@ _NAMES = {
 def hint_key(action: str) -> str:
     """The shortest way to write an action's key, for the footer."""
     first = KEYS[action].keys[0]
-    return "[ ]" if action == "next" else _NAMES.get(first, first).replace("ctrl+", "^")
+    together = {"next": "[ ]", "task_tab": "1-6"}
+    return together.get(action) or _NAMES.get(first, first).replace("ctrl+", "^")

@@ -25,8 +25,7 @@ class Index:
 class Task:
     key: str
     place: str = "task"
-    """A tab's name, or a record's id or the start of one."""
-    step: int | None = None
+    """As `--at` spells it."""
     phrase: str = ""
     siblings: Sequence[Summary] = ()
     """The list that J and K move through."""

@@ -18,6 +18,7 @@ from slowtui.tui.view import Host
 from slowtui.tui.widgets.menu import Choice
 from slowtui.tui.widgets.prompt import Question
 
+_SHOWN_IN_FULL = 160  # characters, which the user can then select by hand
 _FORMATS = (
     ("b", "bundle", "Bundle", "a folder that slowtui opens", ""),
     ("m", "md", "Markdown report", "to read, with the graph", ".md"),
@@ -97,7 +98,12 @@ class Sharing:
             verb = "Copied" if delivery.confirmed else "Sent"
             message = f"{verb} {name} ({plural(len(text), 'char')}) to {delivery.route}."
             message += " A broken character became �." * (whole != text)
-            host.say(message + " If it is not there, r then x saves a file." * (verb == "Sent"))
+            if not delivery.confirmed:
+                short = len(text) <= _SHOWN_IN_FULL and text.isprintable()
+                message += (
+                    f" {text}" if short else " If it is not there, x in the raw view saves a file."
+                )
+            host.say(message)
 
         host.spawn(host, "copy", send)
 
@@ -118,7 +124,7 @@ def offer_export(host: Host, keys: list[str], name: str) -> None:
             )
             done = f"Exported {plural(len(report.done), 'task')} to {path}." * bool(report.done)
             refused = (f"Refused {task_id[:8]}: {why}." for task_id, why in report.refused[:2])
-            return " ".join((done, *refused)).strip()
+            return " ".join((done, *refused, *report.notices[:1])).strip()
 
         _ask_path(host, "Export to", f"slowtui-{name}{suffix}", write)
 

@@ -24,6 +24,7 @@ class TaskRows:
         self.shown: list[Summary] = []
         self.columns = task_columns(())
         self.text = ""
+        self.troubled = 0
         self.order, self.descending = "created", True
         self.complete = False
         """Whether the rows have caught up with the whole listing."""
@@ -46,6 +47,7 @@ class TaskRows:
         tasks = (t for t in index.summaries.values() if self._keys is None or t.key in self._keys)
         self._newest = sorted(tasks, key=newest_first)
         self.columns = task_columns(self._newest)
+        self.troubled = sum(task.has_problems for task in self._newest)
         self._apply_order()
         now = time.monotonic()
         self._not_before = now + min(_REST_FACTOR * (now - started), 1)

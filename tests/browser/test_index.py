@@ -44,7 +44,7 @@ async def test_the_index_shows_every_column_when_there_is_room(browse):
 
 
 async def test_v_brings_forward_the_columns_that_did_not_fit(browse):
-    async with browse(fair(), fair(day=1), keys="s j enter") as screen:
+    async with browse(fair()) as screen:
         assert "claude-so" not in screen.cursor
         await screen.press("v")
         assert "claude-so" in screen.cursor
@@ -99,7 +99,7 @@ async def test_two_marked_tasks_are_compared(browse):
 
 async def test_a_group_lists_its_tasks(browse, three):
     async with browse(*three, keys="F F F") as screen:
-        assert screen.cursor.split()[:5] == ["▌claude-sonnet-4-5", "2", "50%", "0/1", "1/1.0"]
+        assert screen.cursor.split()[:5] == ["▌claude-sonnet-4-5", "2", "50%", "0/1", "1"]
         await screen.press("enter")
         assert "1 of 2 " in screen.text
         assert "Moon" not in screen.text

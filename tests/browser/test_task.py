@@ -70,7 +70,7 @@ async def test_lineage_shows_who_held_a_step_and_leads_to_the_proposal(browse):
 
 async def test_the_plan_shows_origins_and_lost_ideas(browse):
     async with browse(fair(), keys="enter 4") as screen:
-        assert "Hire a band ← 1,2 from 2 r0" in screen.words
+        assert "Hire a band ← 1,2 r0 by 2" in screen.words
         await screen.press("v")
         assert "Print posters agent 1, round 1 2 proposals" in screen.words
 
@@ -173,14 +173,16 @@ async def test_the_same_traces_give_the_same_screens_on_both_backends(folder, fi
     assert seen[0] == seen[1]
 
 
-@pytest.mark.parametrize("keys", ["2 j ]", "3 G", "4", "5", "6"])
+@pytest.mark.parametrize(
+    "keys", ["2 j ]", "2 ] enter j", "2 ] d", "2 j r", "3 G", "4 G", "5", "6 j j"]
+)
 async def test_the_copied_command_reopens_the_place(browse, copied, keys):
     async with browse(run := fair(), keys=f"enter {keys}") as screen:
         there = screen.text
         await screen.press("y l")
     program, path, _, task, _, place = shlex.split(copied[0])
     assert (program, task) == ("slowtui", run.id)
-    async with drive(path, task=task, place=place[:8]) as screen:
+    async with drive(path, task=task, place=place) as screen:
         assert screen.text == there
 
 
@@ -195,7 +197,7 @@ async def test_a_half_written_task_opens_on_every_tab(browse, folder):
             "No vote",
             "No plan",
             "not been analysed",
-            "unreadable",
+            "could not be read",
         ]
         for tab, text in zip(TABS, said, strict=True):
             await screen.press(tab)
@@ -227,3 +229,32 @@ async def test_a_plan_of_150_steps_scrolls_at_80_columns(browse):
     run = Run().propose(1, 0, *specs)
     async with browse(run.select(run.proposals[0]), keys="enter 4 z G") as screen:
         assert "150 Step number 150 ← 141,145,149" in " ".join(screen.cursor.split())
+
+
+async def test_a_damaged_proposal_is_not_shown_as_absent_nor_its_round_as_whole(browse):
+    run = fair()
+    run.proposal(1, 0)["proposal_content"] = "not an object"
+    async with browse(run, keys="enter 2") as screen:
+        assert "✗ damaged" in screen.lines[4]
+        assert "≥1.1k ≥$0.0028" in screen.text
+
+
+async def test_find_in_the_grid_goes_through_the_proposals(browse):
+    async with browse(fair(), keys="enter 2 / posters enter") as screen:
+        assert "agent 1, round 1 ·" in screen.text
+        await screen.press("n")
+        assert "agent 1, round 2 ·" in screen.text
+
+
+async def test_esc_closes_a_diff_and_then_lands_on_the_task_that_was_open(browse):
+    async with browse(
+        run := fair(), Run("Newer", day=1), task=run.id, keys="2 ] d escape"
+    ) as screen:
+        assert "d diff" in screen.lines[-1]
+        await screen.press("escape")
+        assert "Village fair" in screen.cursor
+
+
+async def test_no_key_acts_on_a_ballot_that_is_out_of_sight(browse):
+    async with browse(fair(), keys="enter 3 v r") as screen:
+        assert "You are voter" not in screen.text

@@ -23,7 +23,7 @@ class SourceType(click.ParamType[Source]):
         if isinstance(value, Source):
             return value
         if value.startswith(_DATABASE):
-            return Source(Source.at(value.removeprefix(_DATABASE)).path, is_database=True)
+            return Source.at(value.removeprefix(_DATABASE), is_database=True)
         return Source() if value == _DEMO else Source.at(value)
 
     def shell_complete(

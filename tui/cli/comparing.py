@@ -132,7 +132,9 @@ async def diff(source: Source, a: str, b: str, as_json: bool, prices: Path | Non
 @prices_option
 @blocking
 async def stats(source: Source, by: str, as_json: bool, as_csv: bool, prices: Path | None) -> None:
-    """Group tasks: completion, and the median and range of tokens, cost and time.
+    """Group tasks by configuration, prompt or model.
+
+    Gives completion, and the median and range of tokens, cost and time.
 
     \b
     Example:

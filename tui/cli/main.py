@@ -1,6 +1,7 @@
 """The `slowtui` command. Without a command's name, the arguments are the browser's."""
 
 import signal
+import sys
 from importlib import import_module
 from typing import Any
 
@@ -80,4 +81,5 @@ def slowtui() -> None:
 def main() -> None:
     never_fail_to_encode()
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # end quietly under `| head`
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # and tidy up first
     slowtui(prog_name="slowtui")

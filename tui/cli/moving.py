@@ -44,7 +44,7 @@ def check(ctx: click.Context, source: Source, as_json: bool) -> None:
         )
     damage = sum(problem.kind == "damage" for _, problem in found)
     notes = plural(len(found) - damage, "note")
-    output.tell(f"Checked {plural(count, 'task')}: {damage or 'no'} damage, {notes}.")
+    output.tell(f"Checked {plural(count, 'task')}: {plural(damage, 'case')} of damage, {notes}.")
     ctx.exit(bool(damage))
 
 
@@ -124,7 +124,7 @@ def migrate(old: Path, new: Path) -> None:
 @click.argument("file", type=_PATH)
 def init_db(file: Path) -> None:
     """Create the tables in the new database that FILE names."""
-    Source(file, is_database=True).create_schema()
+    Source.at(file, is_database=True).create_schema()
     output.tell("Created the tables.")
 
 

@@ -36,7 +36,7 @@ def call_columns() -> dict[str, Column[Call]]:
         return Column(title, lambda call: _count(value(call)), True, None, optional, order=value)
 
     return {
-        "stage": Column("stage", lambda call: call.stage, least=12, order=lambda call: call.stage),
+        "stage": Column("stage", _stage, least=12, order=lambda call: call.stage),
         "agent": Column("agent", _agent, least=8, order=lambda call: call.agent),
         "model": Column("model", _model, least=10, optional=6, order=_model),
         **{title: counted(title, name, optional) for title, name, optional in _COUNTS},
@@ -79,27 +79,31 @@ def subtotals(calls: Sequence[Call], by: str, width: int) -> Iterator[Text]:
     if analyst and by in ("model", "task"):
         council = [call for call in calls if not call.by_analyst]
         groups += [("all council", council), ("all analyst", analyst)]
-    rows = [(name, group, add_up(group)) for name, group in [*groups, ("total", list(calls))]]
+    rows = [(name, group, add_up(group)) for name, group in [("total", list(calls)), *groups]]
 
     def summed(name: str, row: Subtotal) -> Text:
         counts = [call.usage.count(name) for call in row[1]]
-        total = known_sum(counts)
+        total = known_sum(counts) or (None if None in counts else 0)
         return line("≥" * (total is not None and None in counts), _count(total))
 
     columns: list[Column[Subtotal]] = [
-        Column(by, lambda row: (row[0], "bold" * (row is rows[-1])), least=12),
+        Column(by, lambda row: (row[0], "bold" * (row is rows[0])), least=12),
         Column("calls", lambda row: str(row[2].calls), right=True),
         *(Column(t, partial(summed, name), True, None, optional) for t, name, optional in _COUNTS),
         Column("summed", lambda row: units.duration(row[2].summed_seconds), right=True),
-        Column("wall", lambda row: units.duration(row[2].wall_seconds), right=True),
+        Column("wall", lambda row: units.wall_time(row[2].wall_seconds), right=True),
         Column("cost", lambda row: units.short_cost(row[2]), right=True),
     ]
     yield from table(columns, rows, width).lines(rows)
-    if (total := rows[-1][2]).unpriced:
+    if (total := rows[0][2]).unpriced:
         lacking = (
             f"The cost lacks {total.unpriced:,} of {total.calls:,} calls: no price or no usage."
         )
         yield from wrap((lacking, palette.WARNING), width)
+    if by != "stage":
+        yield from wrap(
+            ("Wall time runs from a group's first start to its last finish.", "dim"), width
+        )
     if any(call.usage.reasoning_apart for call in calls):
         yield from wrap((_APART, "dim"), width)
 
@@ -126,6 +130,11 @@ def _count(number: int | None) -> Part:
 
 def _cost(call: Call) -> Part:
     return "†" * call.usage.reasoning_apart + units.dollars(call.cost)
+
+
+def _stage(call: Call) -> str:
+    """The next column already says that it is the analyst's."""
+    return call.stage.removeprefix("analysis: ")
 
 
 def _model(call: Call) -> str:

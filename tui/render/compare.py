@@ -32,16 +32,20 @@ def comparison_lines(comparison: Comparison, width: int) -> Iterator[Text]:
     setup: list[Row] = [
         (field, *changed_words(_value(old), _value(new))) for field, old, new in comparison.setup
     ]
-    names = min(max(len(row[0]) for row in outcome + setup), max(width // 4, 26))
+    names = min(max(len(row[0]) for row in outcome + setup), max(width // 3 - 12, 13))
     sizes = names, (width - names - 4) // 2, (width - names - 4) // 2
 
     def drawn(rows: list[Row]) -> Iterator[Text]:
         for name, *values in rows:
-            yield from beside(map(wrap, ((name, "dim"), *values), sizes), sizes)
+            yield from wrap((name, "dim"), width) if len(name) > names else ()
+            beside_it = (name * (len(name) <= names), "dim")
+            yield from beside(map(wrap, (beside_it, *values), sizes), sizes)
 
     tasks = comparison.before, comparison.after
     yield from drawn([("", task_name(tasks[0]), task_name(tasks[1]))])
-    yield from drawn([("prompt", tasks[0].title, tasks[1].title), *outcome, *usage])
+    yield from drawn(
+        [("prompt", tasks[0].title, tasks[1].title), *outcome[:1], *usage, *outcome[1:]]
+    )
     nothing = [line(("Nothing: the same configuration, prompt and versions.", "dim"))]
     yield from section("Set differently", drawn(setup) if setup else nothing)
 

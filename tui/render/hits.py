@@ -17,13 +17,17 @@ if TYPE_CHECKING:
 
 def hit_table(width: int) -> Drawing[Hit]:
     """Fixed widths, so that the columns stand still while hits arrive."""
-    names = min(width // 5, 26)
-    rest = width - 2 * names - (16 if width >= 120 else 0) - 8
+    names, label = min(width // 5, 26), 14 * (width >= 120)
+    rest = width - names - label - 21 - 6
     columns: list[Column[Hit]] = [
-        Column("task", lambda hit: hit.title or hit.task_id, width=names),
-        Column("label", lambda hit: (hit.label, "dim"), width=14, optional=1),
-        Column("where", where, width=names + 4),
-        Column("text", lambda hit: excerpt(hit, rest // 4), width=rest),
+        Column("task", lambda hit: hit.title or hit.task_id, width=names, keep_end=4),
+        Column("label" * bool(label), lambda hit: (hit.label, "dim"), width=label),
+        Column("where", lambda hit: where(hit, short=True), width=21),
+        Column(
+            "text",
+            lambda hit: excerpt(hit, max(rest // 4, rest - len(hit.match + hit.after) - 1)),
+            width=rest,
+        ),
     ]
     return table(columns, (), width)
 
@@ -42,7 +46,7 @@ def excerpt(hit: Hit, lead: int | None = None) -> Text:
     return line(before, (match, palette.MATCH), after)
 
 
-def where(hit: Hit) -> Text:
+def where(hit: Hit, *, short: bool = False) -> Text:
     spot = hit.spot
     if spot.step is not None:
         field = f"step {spot.step + 1}"
@@ -50,4 +54,8 @@ def where(hit: Hit) -> Text:
         field = (
             spot.field.replace("raw_llm_", "raw ").removesuffix("_text").removeprefix("content.")
         )
-    return joined([spot.record_name, (field, "dim")], " ")
+    if short:
+        return joined(
+            [spot.record_name.replace(", round ", " r"), (field.removeprefix("raw "), "dim")], " "
+        )
+    return joined([spot.record_name, (field, "dim")])

@@ -48,7 +48,7 @@ def task_columns(tasks: Collection[Summary]) -> dict[str, Column[Summary]]:
             "status", lambda t: palette.status(t.status, t.state), False, 11, 0, status
         ),
         "created": Column(f"created ({times.zone_name()})", _created, width=16 + naive),
-        "prompt": Column("prompt", _prompt, least=18, width=prompt),
+        "prompt": Column("prompt", _prompt, least=18, keep_end=5, width=prompt),
         "label": Column("label", lambda task: task.label, least=12, optional=1, width=label),
         "models": Column("models", _models, least=14, optional=8, width=models),
         "council": Column("council", _council, optional=5, width=7),
@@ -56,7 +56,7 @@ def task_columns(tasks: Collection[Summary]) -> dict[str, Column[Summary]]:
         "analyses": Column("analyses", _analyses, right=True, optional=7, width=2),
         "tokens": _figure("tokens", lambda task: units.short_tokens(task.totals), 3, 6),
         "cost": _figure("cost", lambda task: units.short_cost(task.totals), 2, 7),
-        "time": _figure("time", lambda task: units.duration(task.totals.wall_seconds), 6, 6),
+        "time": _figure("time", lambda task: units.wall_time(task.totals.wall_seconds), 6, 6),
         "problems": Column("!", _problems, width=2 + 2 * any(map(_has_both, tasks))),
     }
 
@@ -69,12 +69,11 @@ def index_table(
     marked: Collection[str],
     width: int,
 ) -> Drawing[Summary]:
-    """The sorted column always shows. `council_first` brings forward those that did not fit."""
-    shown = dict(columns)
+    """`council_first` leaves out the first columns, to make room for those that did not fit."""
+    shown = columns | {order: sorted_column(columns[order], descending)}
     if council_first:
-        for name in ("created", "label", "tokens", "cost", "time"):
-            shown[name] = replace(shown[name], optional=9)
-    shown[order] = sorted_column(shown[order], descending)
+        shown = {k: v for k, v in shown.items() if k not in ("created", "label", "tokens", "cost")}
+        shown["status"] = replace(shown["status"], least=6)
     mark = Column[Summary]("", lambda t: ("◆" * (t.key in marked), palette.ACCENT), width=1)
     return table([mark] * bool(marked) + list(shown.values()), (), width)
 

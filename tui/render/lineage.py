@@ -20,20 +20,16 @@ _GLYPHS = {"first seen": "◆", "kept": "●", "reworded": "~", "copied": "=", "
 
 
 def first_seen(idea: Idea) -> Text:
-    agents = sorted({proposal.agent for proposal in idea.origins})
-    if len(agents) == 1:
+    if len({proposal.agent for proposal in idea.origins}) == 1:
         return proposal_name(idea.origins[0])
-    numbers = joined([(str(agent), palette.agent_style(agent)) for agent in agents], ",")
-    return line("agents ", numbers, f", round {idea.origins[0].round_number}")
+    return line("agents ", _originators(idea), f", round {idea.origins[0].round_number}")
 
 
 def source_of(idea: Idea | None) -> Part:
     """The shortest account of a step's origin."""
     if idea is None:
         return "in no proposal", palette.WARNING
-    agents = sorted({proposal.agent for proposal in idea.origins})
-    numbers = joined([(str(agent), palette.agent_style(agent)) for agent in agents], (",", "dim"))
-    return line(("from ", "dim"), numbers, (f" r{idea.origins[0].round_number}", "dim"))
+    return line((f"r{idea.origins[0].round_number} by ", "dim"), _originators(idea))
 
 
 def arrival(idea: Idea, proposal: Proposal) -> Part:
@@ -42,8 +38,13 @@ def arrival(idea: Idea, proposal: Proposal) -> Part:
     if how == "first seen":
         return "new" * bool(proposal.round_number), palette.GOOD
     if how in ("copied", "taken up"):
-        return line((f"{how} ", "dim"), source_of(idea))
+        return line((f"{how}, ", "dim"), source_of(idea))
     return "reworded" * (how == "reworded"), "dim"
+
+
+def _originators(idea: Idea) -> Text:
+    agents = sorted({proposal.agent for proposal in idea.origins})
+    return joined([(str(agent), palette.agent_style(agent)) for agent in agents], ("+", "dim"))
 
 
 def origin(idea: Idea, width: int) -> Iterator[Text]:

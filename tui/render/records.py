@@ -15,7 +15,7 @@ from slowtui.store.records.trace import Trace
 from slowtui.tui.render import palette, times
 from slowtui.tui.render.document import draw, generic
 from slowtui.tui.render.names import model_name, proposal_name
-from slowtui.tui.render.text import Part, facts, joined, section, wrap
+from slowtui.tui.render.text import BLANK, Part, facts, joined, section, wrap
 
 
 def proposal_details(proposal: Proposal, trace: Trace, width: int) -> Iterator[Text]:
@@ -64,7 +64,8 @@ def other_fields(width: int, *records: Record | None) -> Iterator[Text]:
 
 def _assessment(proposal: Proposal, width: int) -> Iterator[Text]:
     content = proposal.proposal_content
-    yield from section("Complexity", _written(content.estimated_complexity, width))
+    yield BLANK
+    yield from facts([(("Complexity", "bold"), as_text(content.estimated_complexity))], width)
     yield from section("Success metrics", _written(content.success_metrics, width))
     yield from section("Notes", _written(content.notes, width))
 

@@ -7,7 +7,7 @@ from rich.text import Text
 from slowtui.store.derive import units
 from slowtui.store.derive.evolution import Evolution, Overlap
 from slowtui.store.derive.insight import Insight
-from slowtui.store.derive.rounds import Seat, round_numbers, seats
+from slowtui.store.derive.rounds import Seat, damaged_cells, round_numbers, seats
 from slowtui.store.derive.text import plural
 from slowtui.store.derive.usage import add_up, round_calls
 from slowtui.tui.render import palette
@@ -16,7 +16,7 @@ from slowtui.tui.render.names import agent_name, agent_with_model
 from slowtui.tui.render.table import Column, Drawing, table
 from slowtui.tui.render.text import BLANK, Part, facts, fit, joined, line, section, styled, wrap
 
-_CELL, _VOTES = 16, 8
+_CELL, _VOTES, _BAR = 16, 9, 4
 _LEGEND = (
     "Overlap is the share of steps that two plans have in common, averaged over pairs of agents: "
     "■ word for word, □ reworded. A step counts as copied in the round when an agent takes "
@@ -33,7 +33,7 @@ def grid(
 ) -> Drawing[Seat]:
     """`cursor` is a row, a round and a style. Rounds that do not fit scroll with it."""
     label, shown = grid_geometry(insight, width, cursor[1])
-    numbers = round_numbers(insight.trace)
+    numbers, damaged = round_numbers(insight.trace), damaged_cells(insight.trace)
 
     def row(first: Part, cell: Callable[[int], Part], last: Part = "") -> Text:
         return line(fit(first, label), *(fit(cell(number), _CELL) for number in shown), " ", last)
@@ -41,14 +41,15 @@ def grid(
     def seat_cell(seat: Seat, number: int) -> Text:
         proposal = seat.proposals.get(number)
         here = cursor[0] == seat and cursor[1] == number
-        text: Part = ("no record", "dim")
+        text: Part = (
+            ("✗ damaged", palette.BAD) if (seat.agent, number) in damaged else ("no record", "dim")
+        )
         if proposal:
             diff = evolution.diffs.get(proposal.id) if evolution else None
             count = len(proposal.steps)
             text = line(f"{count:<2} ", diff_counts(diff)) if diff else plural(count, "step")
-        mark = "▸" if here else "◆" if proposal and proposal.id in marked else " "
-        tail = "◆" if here and proposal and proposal.id in marked else " "
-        cell = line((mark, palette.ACCENT), fit(text, _CELL - 2), (tail, palette.ACCENT))
+        mark = "◆" if proposal and proposal.id in marked else "▸" if here else " "
+        cell = line((mark, palette.ACCENT), fit(text, _CELL - 1))
         return styled(cell, cursor[2]) if here and cursor[2] else cell
 
     def seat_row(seat: Seat) -> Text:
@@ -146,5 +147,6 @@ def _votes(insight: Insight, seat: Seat) -> Text:
     won = any(candidate.won for candidate in candidates)
     if not (count or won):
         return line(("0" if insight.trace.votes else "", "dim"))
-    length = -(-3 * count // max(insight.tally.valid_votes, 1))
+    most = max(len(candidate.votes) for candidate in insight.tally.candidates)
+    length = -(-_BAR * count // max(most, _BAR))
     return line(("■" * length, palette.agent_style(seat.agent)), f" {count}", " ★" * won)

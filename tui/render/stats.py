@@ -15,22 +15,25 @@ Unit = Callable[[float | None], str]
 _FIGURES: dict[str, tuple[Callable[[Group], Spread], Unit]] = {
     "tokens": (lambda group: group.tokens, units.short_count),
     "cost": (lambda group: group.cost, units.dollars),
-    "time": (lambda group: group.seconds, units.duration),
+    "time": (lambda group: group.seconds, units.wall_time),
 }
 NOTE = (
-    "Figures are medians of whole tasks, with the range. A task whose total lacks some calls is "
-    "left out of that figure. Costs are estimated from {}."
+    "Figures are medians of whole tasks. ≥ means that some totals lack calls, and * that the "
+    "figure is unknown for some tasks. Costs are estimated from {}."
 )
 
 
 def group_columns(by: str) -> list[Column[Group]]:
     columns: list[Column[Group]] = [
-        Column(by, lambda group: group.name, least=14),
+        Column(by, lambda group: group.name, least=24),
         Column("tasks", lambda group: units.count(len(group.tasks)), right=True),
         Column("done", lambda group: f"{group.completed / len(group.tasks):.0%}", right=True),
     ]
     if by == "model":
-        columns += [Column("wins/seats", _wins, right=True), Column("own/chance", _own, right=True)]
+        columns += [
+            Column("wins/seats", _wins, right=True),
+            Column("own (chance)", _own, right=True),
+        ]
     for number, (title, (spread, unit)) in enumerate(_FIGURES.items()):
         columns += _spread_columns(title, spread, unit, 2 + abs(number - 1))
     return columns
@@ -48,7 +51,7 @@ def group_details(group: Group, revision: str, width: int) -> Iterator[Text]:
         ]
     for title, (spread_of, unit) in _FIGURES.items():
         spread = spread_of(group)
-        known = f"median {unit(spread.median)}, {_range(spread, unit)}"
+        known = f"median {_median(spread, unit, group)}, {_range(spread, unit)}"
         pairs.append(
             (title, f"{known}, over {plural(spread.tasks, 'task')}" if spread.tasks else "unknown")
         )
@@ -61,9 +64,14 @@ def _spread_columns(
     title: str, spread: Callable[[Group], Spread], unit: Unit, optional: int
 ) -> list[Column[Group]]:
     return [
-        Column(title, lambda group: unit(spread(group).median), right=True),
+        Column(title, lambda group: _median(spread(group), unit, group), right=True),
         Column("range", lambda group: (_range(spread(group), unit), "dim"), optional=optional),
     ]
+
+
+def _median(spread: Spread, unit: Unit, group: Group) -> str:
+    some = 0 < spread.tasks < len(group.tasks)
+    return "≥" * bool(spread.partial) + unit(spread.median) + "*" * some
 
 
 def _range(spread: Spread, unit: Unit) -> str:
@@ -84,5 +92,5 @@ def _own(group: Group) -> Part:
     if not standing.votes:
         return units.UNKNOWN
     return line(
-        f"{standing.same_model_votes:,}", (f"/{standing.expected_same_model_votes:.1f}", "dim")
+        f"{standing.same_model_votes:,}", (f" ({standing.expected_same_model_votes:.1f})", "dim")
     )

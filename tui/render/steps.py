@@ -16,16 +16,20 @@ from slowtui.tui.render.table import Column, Drawing, table
 from slowtui.tui.render.text import BLANK, Part, clip, facts, fit, line, section, wrap
 
 _NEEDS, _NEEDED_BY = "cyan", "magenta"
-_MOST_NAMED_NEEDS = 4
+_MOST_NAMED_NEEDS = 3
 
 
 class GraphRows:
     """Draws a graph at one width, with the steps related to `selected` marked."""
 
     def __init__(
-        self, steps: Sequence[Step], graph: Graph, tag: Callable[[int], Part] = lambda step: ""
+        self,
+        steps: Sequence[Step],
+        graph: Graph,
+        tag: Callable[[int], Part] | None = None,
+        least_title: int = 28,
     ) -> None:
-        self._steps, self._graph, self._tag = steps, graph, tag
+        self._steps, self._graph, self._tag, self._least_title = steps, graph, tag, least_title
         self._marks: dict[int, tuple[str, str]] = {}
         self._selected: int | None = None
 
@@ -49,9 +53,13 @@ class GraphRows:
             Column(
                 "", lambda step: line(self._lanes(step, lanes[step]), self._number(step, digits))
             ),
-            Column("", lambda step: clip(self._steps[step].title) or ("untitled", "dim"), least=40),
+            Column(
+                "",
+                lambda step: clip(self._steps[step].title) or ("untitled", "dim"),
+                least=self._least_title,
+            ),
             Column("", self._needs),
-            Column("", self._tag, optional=1),
+            Column("", self._tag or (lambda step: ""), optional=1),
         ]
         cycles = [fit((f"cycle: {cycle_name(c)}", palette.WARNING), width) for c in graph.cycles]
         return Drawing(table(columns, graph.order, width).row, cycles[:2])

@@ -22,6 +22,8 @@ class Column(Generic[T]):
     """Columns are dropped when room runs out, the highest number first. 0 is never dropped."""
     width: int | None = None
     """Saves measuring the rows."""
+    keep_end: int = 0
+    """Characters kept after the ellipsis, where names tend to differ only at the end."""
     order: Callable[[T], Any] | None = None
     """The value to sort by, None where unknown."""
 
@@ -46,7 +48,10 @@ def table(columns: Sequence[Column[T]], items: Sequence[T], width: int) -> Drawi
     placed = fitted(sized, width, gap)
 
     def row(cell: Callable[[Column[T]], Part]) -> Text:
-        cells = (fit(cell(column), size, right=column.right) for column, size in placed)
+        cells = (
+            fit(cell(column), size, right=column.right, keep_end=column.keep_end)
+            for column, size in placed
+        )
         return line(*[piece for text in cells for piece in (" " * gap, text)][1:])
 
     head = row(lambda c: (c.title, "dim") if isinstance(c.title, str) else c.title)

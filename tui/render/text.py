@@ -53,12 +53,15 @@ def clip(text: str) -> str:
     return text[:_LONGEST_CELL]
 
 
-def fit(part: Part, width: int, *, right: bool = False) -> Text:
+def fit(part: Part, width: int, *, right: bool = False, keep_end: int = 0) -> Text:
     """Exactly `width` cells: padded, or cut with an ellipsis."""
     text = line(clip(part) if isinstance(part, str) else part)
     gap = width - text.cell_len
     if gap >= 0:
         (text.pad_left if right else text.pad_right)(gap)
+    elif width > 3 * keep_end > 0:
+        end = text[-keep_end:]
+        return line(fit(text, width - end.cell_len), end)
     elif width > 0:
         text.truncate(width, overflow="ellipsis", pad=True)
     return text if width > 0 else Text()

@@ -17,16 +17,13 @@ from slowtui.tui.widgets.step_diff import StepDiff
 
 
 class CompareScreen(Screen):
-    side_share = 0.3
-    wide_from = 150
-
     def __init__(self, host: Host, route: routes.CompareTasks | routes.CompareProposals) -> None:
         super().__init__(host)
         self._route = route
-        self._tasks = Document("Outcome, usage and setup", weight=2, fitted=True)
+        self._tasks = Document("Outcome, usage and setup", weight=3, fitted=True)
         self._steps = StepDiff(weight=2)
         self._steps.placeholder = "Comparing…"
-        self._detail = Document("Step", side=True)
+        self._detail = Document("Step")
         self._ready = self._failed = False
         host.spawn(self, "load", self._load)
 

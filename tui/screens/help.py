@@ -16,7 +16,7 @@ from slowtui.tui.widgets.pane import Pane
 _MARKS = {
     "3×2 5v": "3 agents, 2 rounds, 5 voters",
     "+2 −1 ~3": "Steps added, dropped and changed since the agent's previous round",
-    "from 1,3 r0": "A step first seen in the proposals of agents 1 and 3, in round 0",
+    "r0 by 1+3": "A step first seen in the proposals of agents 1 and 3, in round 0",
     "★  ◆": "The recorded winner; marked",
     "▲ △": "Needed by the selected step, directly or not",
     "▼ ▽": "Needs the selected step, directly or not",

@@ -40,6 +40,8 @@ class IndexScreen(Screen):
         self._marked: list[str] = []
         self._other_columns = False
         self._turn = 0
+        """Goes up when the cursor should start from the top."""
+        self._returning_to = ""
 
     @property
     def loading(self) -> bool:
@@ -57,7 +59,15 @@ class IndexScreen(Screen):
             work = f"reading usage {total - index.unfilled:,} of {total:,}"
         else:
             work = "reloading…" * index.reloading
-        return joined([(work, palette.WARNING), plural(total, "task") if total else ""])
+        troubled = f"! {self._rows.troubled:,} with problems" * bool(self._rows.troubled)
+        count = len(self._group.tasks) if self._group else total
+        return joined(
+            [
+                (troubled, palette.WARNING),
+                (work, palette.WARNING),
+                plural(count, "task") * bool(count),
+            ]
+        )
 
     def arrange(self) -> list[Pane]:
         rows, tasks = self._rows, self._list
@@ -69,6 +79,8 @@ class IndexScreen(Screen):
         tasks.show(rows.shown, draw, subject=self._turn, version=look)
         if at_top:
             tasks.do_top()
+        if self._returning_to and (tasks.select(self._returning_to) or rows.complete):
+            self._returning_to = ""
         marks = f"{len(self._marked)} marked" * bool(self._marked)
         tasks.title = joined(["Tasks", (f"/{rows.text}" * bool(rows.text), palette.WARNING), marks])
         tasks.placeholder = self._nothing_to_show()
@@ -78,16 +90,16 @@ class IndexScreen(Screen):
         return [tasks, self._preview] if rows.shown else [tasks]
 
     def hints(self) -> list[Hint]:
-        marking = ("diff", "compare") if self._marked else ("mark", "mark")
-        first = [
-            ("open", "open"),
-            ("find", "filter"),
-            ("sort", "sort"),
-            ("group", "group"),
-            marking,
+        first = [("open", "open"), ("find", "filter"), ("sort", "sort"), ("group", "group")]
+        first += [("mark", "mark"), ("search", "search"), ("view", "more"), ("quit", "quit")]
+        marking = [("diff", "compare"), ("mark", "mark"), ("save", "export")] * bool(self._marked)
+        rest = [
+            ("save", "export"),
+            ("problems", "problems"),
+            ("copy", "copy"),
+            ("palette", "commands"),
         ]
-        rest = [("search", "search"), ("quit", "quit"), ("view", "columns"), ("save", "export")]
-        return [*first, *rest, ("problems", "problems"), ("copy", "copy"), ("palette", "commands")]
+        return list(dict.fromkeys([*marking, *first, *rest]))
 
     def item(self) -> Item | None:
         task = self._list.selected
@@ -95,7 +107,7 @@ class IndexScreen(Screen):
             return None
         text = f"{task.task_id}\t{task.status}\t{task.prompt_name}\t{task.label}"
         stored = self._preview.insight.trace.stored.task if self._preview.insight else None
-        return Item("task's row", lambda: text, task.task_id, task.key, task.task_id, stored=stored)
+        return Item("task", lambda: text, task.task_id, task.key, task.task_id, stored=stored)
 
     def retreat(self) -> bool:
         if self._rows.text:
@@ -108,7 +120,7 @@ class IndexScreen(Screen):
 
     def resume(self, left: Screen) -> None:
         if item := left.item():
-            self._list.select(item.task_key)
+            self._returning_to = item.task_key
 
     def do_open(self, place: str = "task") -> None:
         if task := self._list.selected:

@@ -49,7 +49,8 @@ class LineageScreen(Screen):
         return answer_item(self._trace, seen.proposal, lambda: text)
 
     def do_open(self) -> None:
-        self.host.go(routes.Task(self._trace.key, self._seen.proposal.id, self._seen.position))
+        place = f"{self._seen.proposal.id}:{self._seen.position + 1}"
+        self.host.go(routes.Task(self._trace.key, place))
 
     @property
     def _seen(self) -> Appearance:

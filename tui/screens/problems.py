@@ -109,9 +109,8 @@ class ProblemsScreen(Screen):
             await index.until_listed()
             while True:
                 finished = not index.unfilled
-                for task in sorted(
-                    filter(_has_problems, index.summaries.values()), key=newest_first
-                ):
+                troubled = (task for task in index.summaries.values() if task.has_problems)
+                for task in sorted(troubled, key=newest_first):
                     if task.key not in seen:
                         seen.add(task.key)
                         await self._add(task.key)
@@ -134,7 +133,3 @@ class ProblemsScreen(Screen):
 
 def _rows_of(insight: Insight) -> list[Row]:
     return [Row(insight.summary, problem) for problem in insight.problems]
-
-
-def _has_problems(task: Summary) -> bool:
-    return bool(task.details and task.details.damage + task.details.notes)

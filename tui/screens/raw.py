@@ -71,7 +71,12 @@ class RawScreen(Screen):
 
     def item(self) -> Item:
         name, text = self._current()
-        return replace(self._item, noun=name, text=lambda: text, exchange=self._exchange)
+        place = self._item.place and f"{self._item.place.partition(':')[0]}:raw"
+        if self._item.place.startswith("calls"):
+            place = f"{self._item.id}:raw"
+        return replace(
+            self._item, noun=name, text=lambda: text, exchange=self._exchange, place=place
+        )
 
     def do_raw(self) -> None:
         self._showing_record, self.active = not self._item.exchanges, self._prompt

@@ -90,7 +90,7 @@ class SearchScreen(Screen):
                 self.host.go(routes.Raw(item, self._phrase, "response" in spot.field))
 
         if spot.exchange is None:
-            self.host.go(routes.Task(hit.key, spot.place, spot.step, self._phrase))
+            self.host.go(routes.Task(hit.key, spot.place, self._phrase))
         else:
             self.host.spawn(self, "open", open_raw)
 

@@ -43,7 +43,7 @@ class StatsScreen(Screen):
     def status(self) -> Part:
         if unfilled := self.host.index.unfilled:
             return f"partial: {plural(unfilled, 'task')} still to read", palette.WARNING
-        return "" if self._keys is None else f"{plural(len(self._keys), 'task')} selected"
+        return "" if self._keys is None else f"of the {plural(len(self._keys), 'task')} listed"
 
     def arrange(self) -> list[Pane]:
         self._regroup()

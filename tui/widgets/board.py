@@ -69,7 +69,7 @@ class Board(Lines):
             pane.width = max(width - columns, 8)
             wanted = pane.wanted_height()
             # On a small screen the pane in use gets more, as in lazygit.
-            weight = pane.weight * (1.6 if pane is active and not self._boxed else 1)
+            weight = pane.weight * (2 if pane is active and not self._boxed else 1)
             wishes.append((None if wanted is None else wanted + rows, weight))
         y = 0
         for pane, height in zip(panes, share(self._area.height, wishes), strict=True):

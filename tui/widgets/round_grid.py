@@ -7,9 +7,11 @@ from rich.text import Text
 from slowtui.store.derive.evolution import Evolution
 from slowtui.store.derive.insight import Insight
 from slowtui.store.derive.rounds import Seat, round_numbers, seats
+from slowtui.store.derive.text import Matches
 from slowtui.store.records.models import Proposal
 from slowtui.tui.render import palette
 from slowtui.tui.render.rounds import grid, round_at
+from slowtui.tui.render.steps import steps_as_text
 from slowtui.tui.widgets.row_list import RowList
 
 
@@ -59,6 +61,21 @@ class RoundGrid(RowList[Seat]):
         super().click(x, y)
         if self._insight and self._rounds:
             self.round = round_at(self._insight, self.width, self.round, x)
+
+    def count_matches(self) -> int:
+        return len(self._holding_phrase())
+
+    def nearest_match(self) -> int:
+        found = self._holding_phrase()
+        return found.index(self.proposal) if self.proposal in found else 0
+
+    def reveal_match(self, number: int) -> None:
+        self.go_to(self._holding_phrase()[number])
+
+    def _holding_phrase(self) -> list[Proposal]:
+        """Finding in the grid goes through the proposals whose steps hold the phrase."""
+        proposals = self._insight.trace.proposals if self._insight else ()
+        return [p for p in proposals if Matches(steps_as_text(p.steps), self.phrase)]
 
     def rows(self, active: bool) -> list[Text]:
         self._update(palette.cursor(active))

@@ -13,7 +13,9 @@ from slowtui.tui.widgets.row_list import RowList
 
 
 class StepGraph(RowList[int]):
-    def __init__(self, title: Part = "", *, weight: float = 1) -> None:
+    def __init__(self, title: Part = "", *, weight: float = 1, least_title: int = 28) -> None:
+        """Tags give way before a title shrinks below `least_title`."""
+        self._least_title = least_title
         super().__init__(title, text=self._searchable, weight=weight, fitted=True)
         self.steps: Sequence[Step] = ()
         self.graph = build_graph(())
@@ -30,12 +32,17 @@ class StepGraph(RowList[int]):
         """`ideas` is empty until the steps have been matched."""
         if steps is not self.steps or ideas is not self._ideas:
             self.steps, self._ideas, self.graph = steps, ideas, build_graph(steps)
-            self._rows = GraphRows(steps, self.graph, tag if ideas else lambda step: "")
+            self._rows = GraphRows(steps, self.graph, tag if ideas else None, self._least_title)
         self.show(self.graph.order, self._rows.drawing, subject=subject)
 
     @property
     def step(self) -> Step | None:
         return None if self.selected is None else self.steps[self.selected]
+
+    @property
+    def number(self) -> int:
+        """The selected step's, as it is shown."""
+        return (self.selected or 0) + 1
 
     @property
     def idea(self) -> Idea | None:

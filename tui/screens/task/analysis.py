@@ -15,6 +15,7 @@ from slowtui.tui.render.document import OUTLINE_DEPTH, draw
 from slowtui.tui.render.records import model_facts, other_fields
 from slowtui.tui.render.table import Drawing
 from slowtui.tui.render.text import clip, facts, joined, line, section
+from slowtui.tui.screens.task.places import Place
 from slowtui.tui.screens.task.tab import Reading, Tab
 from slowtui.tui.view import Hint, Host
 from slowtui.tui.widgets.document import Document
@@ -74,6 +75,8 @@ class AnalysisTab(Tab):
         return [outline, document]
 
     def hints(self) -> list[Hint]:
+        if not self.trace.analyses:
+            return super().hints()
         turn = [("next", "analysis")] * (len(self.trace.analyses) > 1)
         pane = ("next_pane", "document" if self.active is self._outline else "outline")
         form = ("format", "literal" if self._formatted else "formatted")
@@ -96,8 +99,8 @@ class AnalysisTab(Tab):
 
         return answer_item(self.trace, analysis, text)
 
-    def go_to(self, record_id: str, step: int | None) -> None:
-        self._id, self.active = record_id, self._document
+    def go_to(self, place: Place) -> None:
+        self._id, self.active = place.record_id, self._document
 
     def do_open(self) -> None:
         self.active = self._document
@@ -118,10 +121,9 @@ class AnalysisTab(Tab):
 
     def _turn(self, direction: int) -> None:
         if analysis := self._analysis:
-            number = self.trace.analyses.index(analysis) + direction
-            self.go_to(
-                self.trace.analyses[max(min(number, len(self.trace.analyses) - 1), 0)].id, None
-            )
+            analyses = self.trace.analyses
+            number = max(min(analyses.index(analysis) + direction, len(analyses) - 1), 0)
+            self.go_to(Place(self.name, analyses[number].id))
 
     def _blocks(self, analysis: Analysis) -> Iterator[Block]:
         return Layout(self.trace.name_of if self._formatted else None).blocks(analysis.content)

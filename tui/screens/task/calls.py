@@ -9,6 +9,7 @@ from slowtui.tui.items import Item, answer_item
 from slowtui.tui.render.calls import call_columns, call_details, subtotals, timeline_column
 from slowtui.tui.render.table import Drawing, sort_by, sorted_column, table
 from slowtui.tui.render.text import joined
+from slowtui.tui.screens.task.places import Place
 from slowtui.tui.screens.task.tab import Reading, Tab
 from slowtui.tui.view import Hint, Host
 from slowtui.tui.widgets.document import Document
@@ -55,6 +56,8 @@ class CallsTab(Tab):
         return [self._list, self._subtotals, self._call]
 
     def hints(self) -> list[Hint]:
+        if not self.insight.calls:
+            return super().hints()
         view = ("view", "counts" if self._timeline else "timeline")
         first = [("group", f"by {self._next_grouping}"), view, ("sort", "sort"), ("open", "record")]
         return [*first, ("raw", "raw"), ("zoom", "zoom"), ("copy", "copy"), ("next_pane", "pane")]
@@ -67,7 +70,16 @@ class CallsTab(Tab):
         )
         labels = [f"analysis: {exchange.label}" for exchange in item.exchanges]
         exchange = labels.index(call.stage) if call.stage in labels else 0
-        return replace(item, noun="call", place=self.name, exchange=exchange)
+        return replace(
+            item,
+            noun="call",
+            place=f"calls:{self.insight.calls.index(call) + 1}",
+            exchange=exchange,
+        )
+
+    def go_to(self, place: Place) -> None:
+        self.arrange()
+        self._list.move(place.position or 0)
 
     def do_open(self) -> None:
         if (call := self._list.selected) and call.record_id:

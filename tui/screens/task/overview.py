@@ -34,7 +34,7 @@ class OverviewTab(Tab):
     def hints(self) -> list[Hint]:
         problems = [("problems", "problems")] * bool(self.insight.problems)
         first = [
-            ("rounds_tab", "rounds"),
+            ("task_tab", "tabs"),
             ("winner", "winner"),
             *problems,
             ("next_task", "next task"),

@@ -14,6 +14,7 @@ from slowtui.tui.render.records import plan_details
 from slowtui.tui.render.steps import steps_as_text
 from slowtui.tui.render.table import table
 from slowtui.tui.render.text import joined, line
+from slowtui.tui.screens.task.places import Place
 from slowtui.tui.screens.task.tab import Reading, Tab
 from slowtui.tui.view import Hint, Host
 from slowtui.tui.widgets.document import Document
@@ -59,6 +60,8 @@ class PlanTab(Tab):
         return [self._lost if self._on_lost else graph, self._detail]
 
     def hints(self) -> list[Hint]:
+        if self.trace.plan is None:
+            return super().hints()
         view = ("view", "plan" if self._on_lost else "lost ideas")
         first = [("lineage", "lineage"), view, ("winner", "winner"), ("next_pane", "pane")]
         return [*first, ("copy", "copy"), ("save", "export"), ("zoom", "zoom"), ("find", "find")]
@@ -70,6 +73,8 @@ class PlanTab(Tab):
         return replace(
             item,
             name="plan",
+            noun="",
+            place=f"plan:{self._graph.number}",
             text=partial(steps_as_text, trace.plan_steps),
             id=trace.plan.plan_id or "",
             stored=trace.plan.stored,
@@ -77,10 +82,10 @@ class PlanTab(Tab):
             steps=trace.plan_steps,
         )
 
-    def go_to(self, record_id: str, step: int | None) -> None:
+    def go_to(self, place: Place) -> None:
         self.active = self._graph
         self.arrange()
-        self._graph.select(step)
+        self._graph.select(place.position)
 
     def do_open(self) -> None:
         self.active = self._detail

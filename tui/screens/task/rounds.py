@@ -16,6 +16,7 @@ from slowtui.tui.render.records import proposal_details
 from slowtui.tui.render.rounds import convergence
 from slowtui.tui.render.steps import steps_as_text
 from slowtui.tui.render.text import joined, wrap
+from slowtui.tui.screens.task.places import Place
 from slowtui.tui.screens.task.tab import Reading, Tab
 from slowtui.tui.view import Hint, Host
 from slowtui.tui.widgets.document import Document
@@ -31,9 +32,9 @@ class RoundsTab(Tab):
     def __init__(self, host: Host, reading: Reading) -> None:
         super().__init__(host, reading)
         self._grid = RoundGrid(weight=4)
-        self._graph = StepGraph(weight=4)
+        self._graph = StepGraph(weight=4, least_title=40)
         self._diff = StepDiff(weight=4)
-        self._detail = Document(weight=2, side=True)
+        self._detail = Document(weight=3, side=True)
         self._overlap = Document("Did they converge or copy?", weight=8)
         self._diffing = self._converging = False
 
@@ -58,20 +59,26 @@ class RoundsTab(Tab):
         return [grid, steps, self._detail]
 
     def hints(self) -> list[Hint]:
+        if not self.trace.proposals:
+            return super().hints()
         if self._converging:
             return [("view", "back to the grid")]
         marked = len(self.host.marked_proposals)
         diff = ("diff", "compare" if marked else "graph" if self._diffing else "diff")
-        focus = ("open", "steps") if self.active is self._grid else ("lineage", "lineage")
-        first = [("next", "round"), focus, diff, ("view", "overlap"), ("mark", "mark")]
+        focus = [("next_pane", "pane"), *[("lineage", "lineage")] * (self.active is not self._grid)]
+        first = [("next", "round"), *focus, diff, ("view", "overlap")]
+        first += [("mark", "mark")] * (self.active is self._grid)
         return [*first, ("raw", "raw"), ("copy", "copy"), ("zoom", "zoom"), ("find", "find")]
 
     def item(self) -> Item:
         if (proposal := self._grid.proposal) is None:
             return super().item()
         item = answer_item(self.trace, proposal, partial(steps_as_text, proposal.steps))
-        if self.active is self._graph and (step := self._graph.step):
-            item = replace(item, text=lambda: f"{step.title}\n{step.description}", noun="step")
+        if self._diffing:
+            item = replace(item, place=f"{proposal.id}:diff")
+        elif self.active is self._graph and (step := self._graph.step):
+            place, text = f"{proposal.id}:{self._graph.number}", f"{step.title}\n{step.description}"
+            item = replace(item, text=lambda: text, noun="step", place=place)
         return replace(item, steps=proposal.steps)
 
     def retreat(self) -> bool:
@@ -79,17 +86,20 @@ class RoundsTab(Tab):
             self._converging = False
         elif self.active is not self._grid:
             self.active = self._grid
+        elif self._diffing:
+            self._diffing = False
         else:
             return False
         return True
 
-    def go_to(self, record_id: str, step: int | None) -> None:
-        self._converging = self._diffing = False
+    def go_to(self, place: Place) -> None:
+        self._converging, self._diffing = False, place.detail == "diff"
         self.arrange()
-        self._grid.go_to(self.trace.proposal_by_id[record_id])
-        self.active = self._grid if step is None else self._graph
+        if proposal := self.trace.proposal_by_id.get(place.record_id):
+            self._grid.go_to(proposal)
+        self.active = self._grid if place.position is None else self._graph
         self.arrange()
-        self._graph.select(step)
+        self._graph.select(place.position)
 
     def do_open(self) -> None:
         self.active = self._graph if self.active is self._grid else self._detail
@@ -118,6 +128,8 @@ class RoundsTab(Tab):
             self.host.go(routes.CompareProposals(*pair))
         else:
             self._diffing, self._converging = not self._diffing, False
+            if self._diffing and proposal and not previous_proposal(self.trace, proposal):
+                self.host.say("This agent has no earlier round. ] goes on, with the diff open.")
 
     def do_lineage(self) -> None:
         evolution, proposal, change = (
@@ -147,7 +159,7 @@ class RoundsTab(Tab):
             names = f"round {previous.round_number}", proposal_name(proposal)
             self._diff.show_diff(proposal.id, evolution.diffs[proposal.id], *names)
             return self._diff
-        why = self.reading.no_evolution if previous else "no earlier round to diff against"
+        why = self.reading.no_evolution if previous else "nothing to diff"
         note = (why * self._diffing, "dim")
         graph.title = joined([proposal_name(proposal), model_name(proposal.llm_used), note])
         return graph

@@ -8,9 +8,7 @@ from slowtui.store.derive import units
 from slowtui.store.derive.evolution import Evolution, follow_ideas
 from slowtui.store.derive.insight import Insight
 from slowtui.store.derive.text import plural
-from slowtui.store.lookup import by_prefix
 from slowtui.store.records.errors import NotFoundError, RefusedError, StoreError
-from slowtui.store.records.models import Proposal, Vote
 from slowtui.store.records.summary import newest_first
 from slowtui.store.threads import in_thread
 from slowtui.tui import finding, routes
@@ -22,6 +20,7 @@ from slowtui.tui.render.text import Part, joined, wrap
 from slowtui.tui.screens.task.analysis import AnalysisTab
 from slowtui.tui.screens.task.calls import CallsTab
 from slowtui.tui.screens.task.overview import OverviewTab
+from slowtui.tui.screens.task.places import Place, locate
 from slowtui.tui.screens.task.plan import PlanTab
 from slowtui.tui.screens.task.rounds import RoundsTab
 from slowtui.tui.screens.task.tab import Reading, Tab
@@ -38,7 +37,7 @@ class TaskScreen(Screen):
     def __init__(self, host: Host, route: routes.Task) -> None:
         super().__init__(host)
         self._route = route
-        self._tab = route.place if route.place in _NAMES else _NAMES[0]
+        self._tab = _NAMES[0]
         self._message = Document("Task")
         self._source_state: object = None
         self._open(route.key, route)
@@ -67,7 +66,7 @@ class TaskScreen(Screen):
         if task.state != "complete":
             return palette.status(task.status, task.state)
         totals = task.totals
-        time = units.duration(totals.wall_seconds) if totals.wall_seconds is not None else ""
+        time = units.wall_time(totals.wall_seconds) if totals.wall_seconds is not None else ""
         cost = f"{units.short_cost(totals)} est." if totals.cost is not None else ""
         return joined([status_line(task), time, cost])
 
@@ -153,28 +152,17 @@ class TaskScreen(Screen):
 
     def _follow(self, record_id: str) -> None:
         origin = self._tab
-        self._go_to(record_id, None)
+        self._go_to(record_id)
         if origin != self._tab:
             self._history.append(origin)
 
-    def _go_to(self, place: str, step: int | None) -> None:
-        if self._reading is None:
-            return
-        trace = self._reading.insight.trace
-        if place.lower() in _NAMES:
-            self._tab = place.lower()
-            if step is not None:
-                self._tabs[self._tab].go_to("", step)
-            return
-        plan_id = trace.plan.plan_id if trace.plan else None
-        wanted = trace.winner_id or place if place == "winner" else place
-        record_id = by_prefix([*trace.answer_by_id, plan_id or ""], wanted, "record")
-        if record_id is None:
-            raise NotFoundError(f"“{place}” is no readable record of this task, nor a tab's name.")
-        answer = trace.answer_by_id.get(record_id)
-        kinds = {Proposal: "rounds", Vote: "votes"}
-        self._tab = "plan" if answer is None else kinds.get(type(answer), "analysis")
-        self._tabs[self._tab].go_to(record_id, step)
+    def _go_to(self, text: str) -> Place:
+        place = (
+            locate(self._reading.insight.trace, text, _NAMES) if self._reading else Place(self._tab)
+        )
+        self._tab = place.tab
+        self._tabs[place.tab].go_to(place)
+        return place
 
     def _step_to_sibling(self, direction: int) -> None:
         tasks = self._route.siblings or sorted(self.host.index.summaries.values(), key=newest_first)
@@ -235,9 +223,13 @@ class TaskScreen(Screen):
         if landing is None:
             return
         try:
-            self._go_to(landing.place, landing.step)
+            place = self._go_to(landing.place)
         except NotFoundError as error:
             self.host.say(str(error), palette.WARNING)
+            return
+        if place.detail == "raw":
+            self.front.arrange()
+            self.host.go(routes.Raw(self._tabs[place.tab].item()))
         if landing.phrase:
             view = self.front
             finding.set_phrase(panes := view.arrange(), landing.phrase)

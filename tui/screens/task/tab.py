@@ -8,7 +8,8 @@ from slowtui.store.derive.insight import Insight
 from slowtui.store.records.trace import Trace
 from slowtui.tui import routes
 from slowtui.tui.items import Item
-from slowtui.tui.view import Host, View
+from slowtui.tui.screens.task.places import Place
+from slowtui.tui.view import Hint, Host, View
 
 
 @dataclass
@@ -37,15 +38,19 @@ class Tab(View):
     def trace(self) -> Trace:
         return self.reading.insight.trace
 
-    def go_to(self, record_id: str, step: int | None) -> None:
-        """Put the cursor on a record of this tab, and on one of its steps."""
+    def go_to(self, place: Place) -> None:
+        """Put the cursor there."""
+
+    def hints(self) -> list[Hint]:
+        """For a tab with nothing in it."""
+        return [("task_tab", "tabs"), ("next_task", "next task"), ("back", "back")]
 
     def item(self) -> Item:
         """The task itself, where nothing narrower is selected."""
         trace = self.trace
         statement = trace.prompt.initial_prompt if trace.prompt else ""
         ids = trace.task_id, trace.key, trace.task_id
-        return Item("task's prompt", lambda: statement, *ids, self.name, trace.stored.task)
+        return Item("task", lambda: statement, *ids, self.name, trace.stored.task, noun="statement")
 
     def why_empty(self, part: str, otherwise: str) -> str:
         """A file that cannot be read is not the same as one that is not there yet."""

@@ -7,6 +7,7 @@ from slowtui.store.records.models import Vote
 from slowtui.tui.items import Item, answer_item
 from slowtui.tui.render.table import table
 from slowtui.tui.render.votes import ballot, ballot_columns, justifications, tally_lines, verdict
+from slowtui.tui.screens.task.places import Place
 from slowtui.tui.screens.task.tab import Reading, Tab
 from slowtui.tui.view import Hint, Host
 from slowtui.tui.widgets.document import Document
@@ -19,7 +20,7 @@ class VotesTab(Tab):
 
     def __init__(self, host: Host, reading: Reading) -> None:
         super().__init__(host, reading)
-        self._tally = Document(fitted=True)
+        self._tally = Document(weight=3, fitted=True)
         self._ballots = RowList[Vote](
             "Ballots",
             identity=lambda vote: vote.id,
@@ -46,21 +47,30 @@ class VotesTab(Tab):
         return [self._tally, self._ballots, self._ballot, *[self._reasons] * self.wide]
 
     def hints(self) -> list[Hint]:
-        view = ("view", "ballots" if self._grouped else "by candidate")
+        if not self.trace.votes:
+            return super().hints()
+        if self._grouped:
+            return [("view", "ballots"), ("winner", "winner"), ("find", "find"), ("back", "back")]
+        view = ("view", "by candidate")
         first = [("open", "proposal"), view, ("winner", "winner"), ("raw", "raw"), ("copy", "copy")]
         return [*first, ("next_pane", "pane"), ("find", "find"), ("back", "back")]
 
     def item(self) -> Item:
-        if (vote := self._ballots.selected) is None:
+        if (vote := self._ballots.selected) is None or self._grouped:
             return super().item()
         return replace(
             answer_item(self.trace, vote, lambda: vote.justification), noun="justification"
         )
 
-    def go_to(self, record_id: str, step: int | None) -> None:
+    def go_to(self, place: Place) -> None:
         self._grouped, self.active = False, self._ballots
         self.arrange()
-        self._ballots.select(record_id)
+        self._ballots.select(place.record_id)
+
+    def retreat(self) -> bool:
+        if grouped := self._grouped:
+            self.do_view()
+        return grouped
 
     def do_view(self) -> None:
         self._grouped = not self._grouped
@@ -68,7 +78,9 @@ class VotesTab(Tab):
 
     def do_open(self) -> None:
         vote = self._ballots.selected
-        if vote and vote.voted_proposal_id in self.trace.proposal_by_id:
+        if self._grouped:
+            self.do_view()
+        elif vote and vote.voted_proposal_id in self.trace.proposal_by_id:
             self.reading.follow(vote.voted_proposal_id)
         elif vote:
             self.host.say("This vote names no readable proposal of this task.")
