@@ -22,8 +22,8 @@ format: .venv/.dev
 docs: .venv/.run
 	$(BIN)/python docs/generate.py
 
-screenshots: .venv/.run
-	$(BIN)/python screenshots/generate.py
+screenshots: .venv/.dev
+	$(BIN)/python -m screenshots.generate
 
 # The benchmark times an ordinary installation, not an editable one.
 bench:

@@ -185,7 +185,6 @@ class SlowTui(App[StoreError]):
         self.exit()
 
     def _press(self, key: str, text: str = "") -> None:
-        self._keyboard.release()
         self.say("")
         self._keyboard.press(key, text)
 
@@ -194,10 +193,10 @@ class SlowTui(App[StoreError]):
             self.say(str(error), palette.BAD)
         elif error:
             self._handle_exception(error)
-        self.call_later(self._keyboard.release)
         self.redraw()
 
     def _draw(self) -> None:
+        self._keyboard.release()
         self._redraw_due = False
         source = "", ""
         if self.index.waiting:

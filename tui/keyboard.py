@@ -11,6 +11,7 @@ from slowtui.tui.widgets.prompt import Question
 from slowtui.tui.window import Window
 
 _NEVER_HELD = {"quit", "back", "help", "reload", "suspend", "theme"}
+_OPEN_A_PROMPT = {"find", "search", "palette"}
 _MOVES = {key.action for key in GROUPS["Move"]}
 _MOVES_WHILE_TYPING = {"up", "down", "pageup", "pagedown"}
 
@@ -22,27 +23,23 @@ class Keyboard:
 
     def press(self, key: str, text: str = "") -> None:
         """`text` is what the key types, if it types anything."""
-        action = ACTIONS.get(key) or ACTIONS.get(text, "")
+        self.release()
+        action = _action(key, text)
+        # Behind a held `/`, a `q` is a letter of the phrase.
+        typing = text and any(_action(*held) in _OPEN_A_PROMPT for held in self._held)
         if key == "ctrl+c":
             self.do("quit")
-        elif self._window.prompt.question:
-            if key in _MOVES_WHILE_TYPING:
-                getattr(self._window.menu or self._window.settle().active, f"do_{action}")()
-            else:
-                self._window.prompt.press(key, text)
-        elif menu := self._window.menu:
-            self._press_in_menu(menu, text, action)
-        elif self._top().loading and action not in _NEVER_HELD:
+        elif typing or (action not in _NEVER_HELD and (self._held or not self._ready(action))):
             self._held.append((key, text))
-        elif action:
+        else:
             if action == "back":
                 self._held.clear()
-            self.do(action)
+            self._deliver(key, text)
 
     def release(self) -> None:
         """Play the keys that were typed ahead of a screen's content."""
-        while self._held and not self._top().loading:
-            self.press(*self._held.pop(0))
+        while self._held and self._ready(_action(*self._held[0])):
+            self._deliver(*self._held.pop(0))
 
     def do(self, action: str) -> None:
         if handler := self._handler(action):
@@ -64,6 +61,23 @@ class Keyboard:
         )
         choose, cancel = lambda _: self._close(menu.selected), partial(self._close, None)
         self._app.ask(Question(":", choose, on_change=menu.narrow, on_cancel=cancel))
+
+    def _ready(self, action: str) -> bool:
+        return bool(self._window.prompt.question or self._window.menu) or self._top().is_ready_for(
+            action
+        )
+
+    def _deliver(self, key: str, text: str) -> None:
+        action = _action(key, text)
+        if self._window.prompt.question:
+            if key in _MOVES_WHILE_TYPING:
+                getattr(self._window.menu or self._window.settle().active, f"do_{action}")()
+            else:
+                self._window.prompt.press(key, text)
+        elif menu := self._window.menu:
+            self._press_in_menu(menu, text, action)
+        elif action:
+            self.do(action)
 
     def _handler(self, action: str) -> Callable[[], None] | None:
         controls, screen = self._window.settle(), self._top()
@@ -90,3 +104,7 @@ class Keyboard:
         self._window.menu = None
         if chosen:
             chosen.run()
+
+
+def _action(key: str, text: str) -> str:
+    return ACTIONS.get(key) or ACTIONS.get(text, "")

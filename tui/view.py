@@ -54,7 +54,6 @@ class Host(Protocol):
 class View(ABC):
     wide_from = 120
     """The width from which side panes stand beside the others."""
-    side_share = 0.4
 
     def __init__(self, host: Host) -> None:
         self.host = host
@@ -64,6 +63,10 @@ class View(ABC):
     @property
     def wide(self) -> bool:
         return self.host.columns >= self.wide_from
+
+    def side_width(self, columns: int) -> int:
+        """By default the other panes keep at least the room that they have at 80 columns."""
+        return min(columns * 2 // 5, columns - 82)
 
     @abstractmethod
     def arrange(self) -> list[Pane]:
@@ -82,10 +85,9 @@ class View(ABC):
 
 
 class Screen(View):
-    @property
-    def loading(self) -> bool:
-        """While true, keys meant for the content wait for it."""
-        return False
+    def is_ready_for(self, action: str) -> bool:
+        """If not, the key waits, and so do those after it."""
+        return True
 
     @property
     def front(self) -> View:

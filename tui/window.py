@@ -42,7 +42,7 @@ class Window(TextualScreen[None]):
         above = 1 + (screen.tab_bar(width) is not None)
         below = 1 + sum(len(notice_rows(*notice, width)) for notice in self.notices)
         area = Size(width, max(height - above - below, 1))
-        self._board.place(controls.shown, controls.active, area, view.side_share * view.wide)
+        self._board.place(controls.shown, controls.active, area, view.side_width(width) * view.wide)
         return controls
 
     def draw(self) -> None:

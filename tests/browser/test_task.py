@@ -258,3 +258,9 @@ async def test_esc_closes_a_diff_and_then_lands_on_the_task_that_was_open(browse
 async def test_no_key_acts_on_a_ballot_that_is_out_of_sight(browse):
     async with browse(fair(), keys="enter 3 v r") as screen:
         assert "You are voter" not in screen.text
+
+
+async def test_keys_typed_ahead_of_a_loading_task_wait_for_it(browse):
+    async with browse(fair(), keys="enter 4 j L / quiet") as screen:
+        assert "lineage" in screen.lines[0]
+        assert screen.app.is_running

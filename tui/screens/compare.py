@@ -27,9 +27,8 @@ class CompareScreen(Screen):
         self._ready = self._failed = False
         host.spawn(self, "load", self._load)
 
-    @property
-    def loading(self) -> bool:
-        return not (self._ready or self._failed)
+    def is_ready_for(self, action: str) -> bool:
+        return self._ready or self._failed
 
     def crumbs(self) -> list[Part]:
         return ["compare tasks" if self._of_tasks else "compare proposals"]

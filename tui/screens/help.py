@@ -29,12 +29,13 @@ _MARKS = {
 
 
 class HelpScreen(Screen):
-    side_share = 0.5
-
     def __init__(self, host: Host, route: routes.Help) -> None:
         super().__init__(host)
         self._keys = Document("Keys")
         self._legend = Document("Filters and marks", side=True)
+
+    def side_width(self, columns: int) -> int:
+        return columns // 2
 
     def crumbs(self) -> list[Part]:
         return ["help"]

@@ -29,7 +29,6 @@ _LINGER_SECONDS = 0.06  # before the preview is read, so that scrolling past a t
 
 class IndexScreen(Screen):
     wide_from = 210
-    side_share = 0.3
 
     def __init__(self, host: Host, route: routes.Index) -> None:
         super().__init__(host)
@@ -43,9 +42,11 @@ class IndexScreen(Screen):
         """Goes up when the cursor should start from the top."""
         self._returning_to = ""
 
-    @property
-    def loading(self) -> bool:
-        return not (self.host.index.summaries or self.host.index.listed)
+    def is_ready_for(self, action: str) -> bool:
+        return bool(self.host.index.summaries) or self.host.index.listed
+
+    def side_width(self, columns: int) -> int:
+        return columns * 3 // 10
 
     def crumbs(self) -> list[Part]:
         return [f"{self._group.by} {self._group.name}" if self._group else ""]

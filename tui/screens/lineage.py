@@ -22,7 +22,7 @@ class LineageScreen(Screen):
     def __init__(self, host: Host, route: routes.Lineage) -> None:
         super().__init__(host)
         self._trace, self._idea = route.trace, route.idea
-        self._presence = Document(clip(route.idea.latest.title), weight=3, fitted=True)
+        self._presence = Document(weight=3, fitted=True)
         self._presence.show(partial(presence, route.idea, route.trace, route.evolution))
         self._list = RowList[Appearance]("Appearances", identity=id, fitted=True)
         appearances = route.idea.appearances
@@ -37,6 +37,7 @@ class LineageScreen(Screen):
         return "estimated by matching text", "dim"
 
     def arrange(self) -> list[Pane]:
+        self._presence.title = clip(self._seen.step.title)
         self._wording.show(self._changes, subject=self._list.cursor)
         return [self._presence, self._list, self._wording]
 

@@ -54,6 +54,9 @@ class ProblemsScreen(Screen):
         if self._looking:
             host.spawn(self, "load", self._load)
 
+    def is_ready_for(self, action: str) -> bool:
+        return bool(self._rows) or not self._looking
+
     def crumbs(self) -> list[Part]:
         return [self._insight.trace.title if self._insight else "", "problems"]
 

@@ -16,8 +16,6 @@ from slowtui.tui.widgets.raw_text import RawText
 
 
 class RawScreen(Screen):
-    side_share = 0.5
-
     def __init__(self, host: Host, route: routes.Raw) -> None:
         super().__init__(host)
         self._item = route.item
@@ -31,6 +29,9 @@ class RawScreen(Screen):
         if route.phrase:
             finding.set_phrase(panes := self.arrange(), route.phrase)
             self.active = finding.step(panes, self.active, 1)
+
+    def side_width(self, columns: int) -> int:
+        return columns // 2
 
     def crumbs(self) -> list[Part]:
         task = self.host.index.summaries.get(self._item.task_key)

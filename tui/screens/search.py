@@ -30,6 +30,9 @@ class SearchScreen(Screen):
         self._raw = self._running = False
         self._start(route.phrase)
 
+    def is_ready_for(self, action: str) -> bool:
+        return action in ("view", "search") or bool(self._hits) or not self._running
+
     def crumbs(self) -> list[Part]:
         return [f"search “{self._phrase}”"]
 

@@ -23,12 +23,12 @@ class Board(Lines):
         self._boxed = False
         self._popup: tuple[Region, list[Text]] | None = None
 
-    def place(self, panes: Sequence[Pane], active: Pane, area: Size, side_share: float) -> None:
-        """Give each pane its size. A `side_share` of 0 stacks them all."""
+    def place(self, panes: Sequence[Pane], active: Pane, area: Size, side_width: int) -> None:
+        """Give each pane its size. A `side_width` of 0 stacks them all."""
         self._area, self._boxed = area, area.width >= 100 and area.height >= 26
-        side = [pane for pane in panes if pane.side and side_share]
+        side = [pane for pane in panes if pane.side and side_width]
         main = [pane for pane in panes if pane not in side]
-        split = area.width - round(area.width * side_share) if main and side else area.width
+        split = area.width - side_width if main and side else area.width
         self._places = {}
         self._stack(main or side, active, 0, split)
         if main and side:

@@ -23,6 +23,7 @@ from slowtui.tui.widgets.pane import Pane
 from slowtui.tui.widgets.row_list import RowList
 
 _COPY_WIDTH = 100
+_OUTLINE_WIDTH = 32
 
 
 class Entry(NamedTuple):
@@ -35,7 +36,6 @@ class Entry(NamedTuple):
 
 class AnalysisTab(Tab):
     name = "analysis"
-    side_share = 0.78
 
     def __init__(self, host: Host, reading: Reading) -> None:
         super().__init__(host, reading)
@@ -47,6 +47,9 @@ class AnalysisTab(Tab):
         self._entries: list[Entry] = []
         self._followed: Entry | None = None
         self.active = self._document
+
+    def side_width(self, columns: int) -> int:
+        return columns - _OUTLINE_WIDTH
 
     def arrange(self) -> list[Pane]:
         analyses, outline, document = self.trace.analyses, self._outline, self._document

@@ -42,10 +42,10 @@ class TaskScreen(Screen):
         self._source_state: object = None
         self._open(route.key, route)
 
-    @property
-    def loading(self) -> bool:
-        """A task is ready for most keys before its steps have been matched."""
-        return self._reading is None and self._error is None
+    def is_ready_for(self, action: str) -> bool:
+        if self._reading is None:
+            return self._error is not None
+        return action not in ("lineage", "diff") or not self._reading.matching
 
     @property
     def front(self) -> View:

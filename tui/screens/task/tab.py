@@ -11,6 +11,8 @@ from slowtui.tui.items import Item
 from slowtui.tui.screens.task.places import Place
 from slowtui.tui.view import Hint, Host, View
 
+_MATCHING = "Matching steps…"
+
 
 @dataclass
 class Reading:
@@ -20,7 +22,12 @@ class Reading:
     follow: Callable[[str], None]
     """Go to a record by id, so that Esc comes back."""
     evolution: Evolution | None = None
-    no_evolution: str = "Matching steps…"
+    no_evolution: str = _MATCHING
+    """Why there is none."""
+
+    @property
+    def matching(self) -> bool:
+        return self.evolution is None and self.no_evolution == _MATCHING
 
 
 class Tab(View):
