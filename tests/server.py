@@ -29,7 +29,7 @@ class Server:
         self.home = Path(tempfile.mkdtemp(prefix="pg", dir="/tmp"))
         if AS_USER:
             shutil.chown(self.home, **AS_USER)
-        self._run("initdb", "-U", "admin", "-E", "UTF8", "--no-locale", "--no-sync")
+        self._run("initdb", "-U", "admin", "-E", "UTF8", "--no-locale", "--no-sync", "-A", "trust")
         rules = "local all admin trust\nlocal all all scram-sha-256\n"
         (self.home / "data/pg_hba.conf").write_text(rules)
         self.start()

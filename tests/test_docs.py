@@ -14,7 +14,8 @@ def test_tables_match_the_code_and_links_lead_somewhere(page):
     text = page.read_text("utf-8")
     assert regenerated(text) == text, "run `make docs`"
     for target, anchor in re.findall(r"\]\((?!https:)([^)#]+)#?([^)]*)\)", text):
-        headings = re.findall(r"^#+ (.*)", (page.parent / target).read_text("utf-8"), re.M)
+        linked = (page.parent / target).read_text("utf-8", "replace")
+        headings = re.findall(r"^#+ (.*)", linked, re.M)
         assert anchor in [
             "",
             *(re.sub(r"[^\w-]", "", h.lower().replace(" ", "-")) for h in headings),

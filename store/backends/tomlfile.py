@@ -19,5 +19,5 @@ def read_toml(path: Path) -> dict[str, Any]:
     except UnicodeDecodeError:
         message = "not UTF-8 text (UTF-16, perhaps). Save it as UTF-8."
     except (ValueError, RecursionError) as error:
-        message = f'not valid TOML: {error}. Text needs straight quotes, as in name = "text".'
+        message = f"not valid TOML: {error}. Look for missing or curly quotes, and no-break spaces."
     raise StoreError(f"{path}: {message}")

@@ -95,7 +95,7 @@ def _plan_notes(trace: Trace, tally: Tally) -> Iterator[Problem]:
         yield Problem("note", "plan", f"credits {agent}, not the winning proposal's agent", "plan")
     counted = {"votes_received": len(tally.winner.votes), "total_votes": tally.valid_votes}
     for name, count in counted.items():
-        if not tally.partial and recorded.get(name) not in (None, count):
+        if not tally.partial and recorded.get(name) not in (None, count, str(count)):
             message = f"records {name} {recorded[name]}, but the ballots give {count}"
             yield Problem("note", "plan", message, "plan")
 

@@ -16,8 +16,11 @@ from slowtui.store.derive.usage import add_up, group_calls, list_calls
 from slowtui.store.records.jsontext import as_text
 from slowtui.store.records.trace import Trace
 
-# The last three keep a bare address from becoming a link.
-_ACTIVE = re.compile(r"[\\`*_\[\]<>#|&~$]|^[-+=:]|(?<=\d)[.)](?=\s|$)|:(?=//)|(?<=www)\.|@")
+_ACTIVE = re.compile(
+    r"[\\`*\[\]<>#|&~$]|(?<![^\W_])_|_(?![^\W_])"  # anywhere, but for an underscore within a word
+    r"|^[-+=:]|(?<=^\d)[.)]|(?<=^\d\d)[.)]|(?<=\d{3})[.)](?= |$)"  # what would start a list
+    r"|:(?=//)|(?<=www)\.|@"  # what would make a bare address a link
+)
 
 
 def markdown_report(trace: Trace, prices: Prices) -> str:

@@ -49,11 +49,15 @@ def age(seconds: float) -> str:
 
 
 def short_cost(totals: Totals) -> str:
-    return "≥" * bool(totals.unpriced and totals.cost is not None) + dollars(totals.cost)
+    return _at_least(dollars(totals.cost), totals.unpriced)
 
 
 def short_tokens(totals: Totals) -> str:
-    return "≥" * bool(totals.unreported and totals.tokens is not None) + short_count(totals.tokens)
+    return _at_least(short_count(totals.tokens), totals.unreported)
+
+
+def summed_time(totals: Totals) -> str:
+    return _at_least(duration(totals.summed_seconds), totals.untimed)
 
 
 def cost_in_words(totals: Totals) -> str:
@@ -74,4 +78,8 @@ def tokens_in_words(totals: Totals) -> str:
 def time_in_words(totals: Totals) -> str:
     if totals.wall_seconds is None and totals.summed_seconds is None:
         return "not reported"
-    return f"{wall_time(totals.wall_seconds)} wall, {duration(totals.summed_seconds)} summed"
+    return f"{wall_time(totals.wall_seconds)} wall, {summed_time(totals)} summed"
+
+
+def _at_least(figure: str, lacking: int) -> str:
+    return f"≥{figure}" if lacking and figure != UNKNOWN else figure

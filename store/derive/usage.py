@@ -180,6 +180,7 @@ def add_up(calls: Sequence[Call]) -> Totals:
         unpriced=costs.count(None),
         summed_seconds=known_sum([call.info.duration_seconds for call in calls]),
         wall_seconds=known_sum([end - start for start, end in _phases(calls).values()]),
+        untimed=sum(call.info.duration_seconds is None for call in calls),
     )
 
 

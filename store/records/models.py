@@ -4,6 +4,7 @@ Only fields whose shape the reference fixes are typed. Every other field is kept
 and `stored` is the record as it was read, so nothing depends on a round trip through pydantic.
 """
 
+import math
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
@@ -46,6 +47,10 @@ def _time(value: Any) -> datetime:
     return time
 
 
+def _absent(value: Any) -> bool:
+    return value is None or (isinstance(value, float) and math.isnan(value))
+
+
 def _not_bool(value: Any) -> Any:
     if isinstance(value, bool):
         raise ValueError("should be a number")
@@ -80,11 +85,13 @@ class Record(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _keep_stored(cls, data: Any) -> Any:
-        """Null means absent, as it does in a database column."""
+        """Null means absent, as it does in a database column. So does NaN, as pandas writes it."""
         if not isinstance(data, dict):
             raise ValueError("should be an object")
         known = cls.__pydantic_fields__
-        given = {name: value for name, value in data.items() if name in known and value is not None}
+        given = {
+            name: value for name, value in data.items() if name in known and not _absent(value)
+        }
         return given | {"stored": data}
 
     @property

@@ -89,7 +89,7 @@ class Llm:
             return Llm(provider or None, model or None) if slash else Llm(None, provider or None)
         if isinstance(value, dict):
             rest = {name: item for name, item in value.items() if name not in ("provider", "model")}
-            provider, model = as_text(value.get("provider")), as_text(value.get("model"))
+            provider, model = (as_text(value.get(name)).strip() for name in ("provider", "model"))
             return Llm(provider or None, model or None, rest)
         return Llm() if value is None else Llm(settings={"llm_used": value})
 

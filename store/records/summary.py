@@ -24,6 +24,8 @@ class Totals(NamedTuple):
     """Calls missing from `cost`."""
     summed_seconds: float | None = None
     wall_seconds: float | None = None
+    untimed: int = 0
+    """Calls missing from `summed_seconds`."""
 
     def as_json(self) -> Json:
         return {

@@ -70,6 +70,7 @@ def test_a_partial_total_says_what_it_lacks():
     totals = add_up(list_calls(run.trace(), Prices()))
     assert units.cost_in_words(totals) == "≥$0.0045 (estimated, 2 of 3 calls unpriced)"
     assert units.tokens_in_words(totals) == "≥2,200 (1 of 3 calls unreported)"
+    assert units.time_in_words(totals) == "10s wall, ≥20.0s summed"
 
 
 def test_wall_time_leaves_out_the_days_before_a_later_analysis():

@@ -174,3 +174,11 @@ def test_an_analysis_keeps_its_exchanges_in_any_of_three_places(raw):
     run.analyses.append({"analysis_id": id_of("a"), **raw})
     [exchange] = run.trace().analyses[0].exchanges
     assert (exchange.label, exchange.prompt, exchange.response) == ("c", "p", "r")
+
+
+def test_nan_is_unknown_and_a_count_may_be_written_as_text():
+    run = fair()
+    run.votes[0]["llm_call_info"] |= {"duration_seconds": float("nan"), "input_tokens": "1000"}
+    run.plan["selection_metadata"]["total_votes"] = "3"
+    info = run.trace().votes[0].llm_call_info
+    assert (info.duration_seconds, info.input_tokens, problems(run)) == (None, 1000, [])

@@ -90,7 +90,7 @@ def subtotals(calls: Sequence[Call], by: str, width: int) -> Iterator[Text]:
         Column(by, lambda row: (row[0], "bold" * (row is rows[0])), least=12),
         Column("calls", lambda row: str(row[2].calls), right=True),
         *(Column(t, partial(summed, name), True, None, optional) for t, name, optional in _COUNTS),
-        Column("summed", lambda row: units.duration(row[2].summed_seconds), right=True),
+        Column("summed", lambda row: units.summed_time(row[2]), right=True),
         Column("wall", lambda row: units.wall_time(row[2].wall_seconds), right=True),
         Column("cost", lambda row: units.short_cost(row[2]), right=True),
     ]

@@ -16,6 +16,7 @@ from slowtui.tui.render.table import Column, table
 from slowtui.tui.render.text import BLANK, Part, bar, indented, joined, line, section, wrap
 
 _LONGEST_BAR = 20
+_MOST_COLUMNS = 16  # of candidates in the matrix; every ballot also names its choice
 
 
 def verdict(tally: Tally) -> Text:
@@ -45,13 +46,12 @@ def ballot_columns(tally: Tally) -> list[Column[Vote]]:
     def head(candidate: Candidate) -> Text:
         return line(_name(candidate), "★" * candidate.won)
 
+    leading = {candidate.proposal_id for candidate in tally.ranked[:_MOST_COLUMNS]}
+    in_matrix = [candidate for candidate in tally.candidates if candidate.proposal_id in leading]
     return [
         Column("voter", lambda vote: str(vote.agent), least=8),
         Column("model", lambda vote: vote.llm_used.model or "unknown", least=10),
-        *(
-            Column(head(c), partial(mark, c), optional=1 if c.votes else 2)
-            for c in tally.candidates
-        ),
+        *(Column(head(c), partial(mark, c), optional=1 if c.votes else 2) for c in in_matrix),
         Column("chose", lambda vote: _choice(tally, vote), least=20),
     ]
 
