@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
+from itertools import chain
 
 from rich.text import Text
 
@@ -79,8 +80,10 @@ def _reasons(votes: list[Vote], candidate: Candidate | None, width: int) -> Iter
     for number, vote in enumerate(votes):
         same = "same model" if candidate and candidate.same_model(vote) else ""
         voter = joined([vote.name, model_name(vote.llm_used), (same, palette.WARNING)])
-        rows = (*[BLANK] * bool(number), *wrap(voter, width - 2))
-        yield from indented((*rows, *prose(vote.justification, width - 2)), line(edge, " "))
+        rows = chain(
+            [BLANK] * bool(number), wrap(voter, width - 2), prose(vote.justification, width - 2)
+        )
+        yield from indented(rows, line(edge, " "))
 
 
 def _choice(tally: Tally, vote: Vote) -> Text:
