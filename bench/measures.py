@@ -47,7 +47,7 @@ def first_rows(name, source, index, most):
         ):
             return terminal.wait_for(pattern) - terminal.started
 
-    rounds = [[once(*program) for program in programs] for _ in range(REPEATS + 1)][1:]
+    rounds = [[once(*program) for program in programs] for _ in range(3 * REPEATS + 1)][1:]
     ours, empty, theirs = map(median, zip(*rounds, strict=True))
     result = f"{ms(ours)}, {ours / empty:.2f}× the empty app ({ms(empty)}); VisiData {ms(theirs)}"
     met = ours <= most * empty and ours < theirs

@@ -19,7 +19,7 @@ from slowtui.store.records.errors import AmbiguousError, NotFoundError
 from slowtui.store.records.stored import Problem, StoredTask
 from slowtui.store.records.summary import Summary, newest_first
 from slowtui.store.sources import Source
-from slowtui.store.threads import in_thread, stream
+from slowtui.store.threads import head_start, in_thread, stream
 
 if TYPE_CHECKING:
     from slowtui.store.derive.insight import Insight
@@ -39,12 +39,18 @@ class Store:
         self._reader = source.reader()
         self.remote = self._reader.remote
         self._recent: OrderedDict[str, StoredTask] = OrderedDict()
+        self._begun: Iterator[list[Summary]] | None = None
         self._survey: Survey | None = None
         self._lock = threading.Lock()
 
+    def begin_listing(self) -> None:
+        """Give the next `listing` a head start. This needs no event loop."""
+        self._begun = head_start(self._reader.listing())
+
     def listing(self) -> AsyncIterator[list[Summary]]:
         """Pages of summaries without details, some of the newest first."""
-        return stream(self._reader.listing())
+        listing, self._begun = self._begun or self._reader.listing(), None
+        return stream(listing)
 
     async def summaries(self) -> list[Summary]:
         """The whole listing, newest first."""

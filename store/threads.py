@@ -8,6 +8,7 @@ import asyncio
 import threading
 from collections.abc import AsyncIterator, Callable, Iterator
 from concurrent.futures import Future
+from itertools import islice
 from typing import ParamSpec, TypeVar
 
 P = ParamSpec("P")
@@ -15,6 +16,21 @@ T = TypeVar("T")
 
 
 async def in_thread(work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+    return await asyncio.wrap_future(_start(work, *args, **kwargs))
+
+
+def head_start(items: Iterator[T]) -> Iterator[T]:
+    """The same items, with work on the first begun at once."""
+    first = _start(lambda: list(islice(items, 1)))
+
+    def all_of_them() -> Iterator[T]:
+        yield from first.result()
+        yield from items
+
+    return all_of_them()
+
+
+def _start(work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> Future[T]:
     future: Future[T] = Future()
 
     def run() -> None:
@@ -25,7 +41,7 @@ async def in_thread(work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> 
                 future.set_exception(error)
 
     threading.Thread(target=run, daemon=True).start()
-    return await asyncio.wrap_future(future)
+    return future
 
 
 async def stream(items: Iterator[T]) -> AsyncIterator[T]:

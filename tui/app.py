@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 from rich.text import Text
 from textual import events
 from textual.app import App, SuspendNotSupported
+from textual.reactive import Reactive
 from textual.worker import WorkerFailed
 
 from slowtui.store.derive.text import visible
@@ -44,6 +45,7 @@ _SCREENS: dict[type, str] = {
     routes.Problems: "problems:ProblemsScreen",
     routes.Help: "help:HelpScreen",
 }
+_FIRST_PAGE_SECONDS = 0.05
 _CLOCK_SECONDS = 20  # how often "4 min ago" is looked at again
 
 
@@ -52,6 +54,8 @@ class SlowTui(App[StoreError]):
 
     CSS_PATH = "app.tcss"
     ENABLE_COMMAND_PALETTE = False
+    ansi_theme_dark = Reactive(themes.DARK_SHADES, init=False)
+    ansi_theme_light = Reactive(themes.LIGHT_SHADES, init=False)
 
     def __init__(
         self, store: Store, task: str | None = None, place: str = "task", *, light: bool = False
@@ -68,7 +72,6 @@ class SlowTui(App[StoreError]):
         self._window = Window(self, lambda: self.stack[-1], self._press)
         self._keyboard = Keyboard(self, self._window, lambda: self.stack[-1])
         self.animation_level = "none"
-        self.ansi_theme_dark, self.ansi_theme_light = themes.DARK_SHADES, themes.LIGHT_SHADES
         self.register_theme(themes.DARK)
         self.register_theme(themes.LIGHT)
         self.theme = (themes.LIGHT if light else themes.DARK).name
@@ -77,8 +80,11 @@ class SlowTui(App[StoreError]):
         self.go(routes.Index())
         return self._window
 
-    def on_load(self) -> None:
-        self.run_worker(self._follow_source(), description="index")
+    async def on_load(self) -> None:
+        first_page = asyncio.create_task(self.index.start())
+        self.run_worker(self._follow_source(first_page), description="index")
+        # If it comes at once, the first frame can have rows in it and no second is needed.
+        await asyncio.wait([first_page], timeout=_FIRST_PAGE_SECONDS)
 
     def on_mount(self) -> None:
         self.set_interval(_CLOCK_SECONDS, self.redraw)
@@ -207,9 +213,9 @@ class SlowTui(App[StoreError]):
         self._window.notices = [source] if repeated else [source, self._said]
         self._window.draw()
 
-    async def _follow_source(self) -> None:
+    async def _follow_source(self, first_page: Awaitable[None]) -> None:
         try:
-            await self.index.start()
+            await first_page
         except StoreError as error:
             self.exit(error, return_code=1)
             return

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
     from slowtui.store.derive.evolution import Evolution, Idea
@@ -16,13 +15,11 @@ if TYPE_CHECKING:
     from slowtui.tui.items import Item
 
 
-@dataclass(frozen=True)
-class Index:
+class Index(NamedTuple):
     group: Group | None = None
 
 
-@dataclass(frozen=True)
-class Task:
+class Task(NamedTuple):
     key: str
     place: str = "task"
     """As `--at` spells it."""
@@ -31,52 +28,44 @@ class Task:
     """The list that J and K move through."""
 
 
-@dataclass(frozen=True)
-class Raw:
+class Raw(NamedTuple):
     item: Item
     phrase: str = ""
     in_response: bool = False
 
 
-@dataclass(frozen=True)
-class Lineage:
+class Lineage(NamedTuple):
     trace: Trace
     evolution: Evolution
     idea: Idea
 
 
-@dataclass(frozen=True)
-class CompareTasks:
+class CompareTasks(NamedTuple):
     before: str
     after: str
 
 
-@dataclass(frozen=True)
-class CompareProposals:
+class CompareProposals(NamedTuple):
     before: Proposal
     after: Proposal
 
 
-@dataclass(frozen=True)
-class Stats:
+class Stats(NamedTuple):
     by: str
     keys: Sequence[str] | None = None
     """None for all tasks."""
 
 
-@dataclass(frozen=True)
-class Search:
+class Search(NamedTuple):
     phrase: str
 
 
-@dataclass(frozen=True)
-class Problems:
+class Problems(NamedTuple):
     insight: Insight | None = None
     """None for the whole source."""
 
 
-@dataclass(frozen=True)
-class Help:
+class Help(NamedTuple):
     pass
 
 

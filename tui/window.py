@@ -59,6 +59,9 @@ class Window(TextualScreen[None]):
             footer.append(hint_bar(keyed, [("?", "help")], width))
         self._footer.show_fitted(footer)
 
+    def on_mount(self) -> None:
+        self.draw()
+
     def on_resize(self) -> None:
         self._host.redraw()
 

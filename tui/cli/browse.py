@@ -14,9 +14,6 @@ from slowtui.store.records.errors import StoreError
 from slowtui.store.sources import Source
 from slowtui.tui.cli.arguments import SOURCE, SourceCommand, prices_option
 
-# Parsing JSON makes many objects and no cycles. At the default of 700, collecting stalls keys.
-_GC_THRESHOLD = 20_000
-
 
 @click.command(cls=SourceCommand)
 @click.argument("source", type=SOURCE, default="runs/")
@@ -48,12 +45,12 @@ def browse(
     if not all(stream and stream.isatty() for stream in (sys.stdin, sys.stdout, sys.stderr)):
         raise StoreError("The browser needs a terminal. In a script or a pipe, use `slowtui ls`.")
 
+    store.begin_listing()  # the source works on it while Textual is imported
     gc.disable()  # importing makes many objects and no garbage
     from slowtui.tui.app import SlowTui
     from slowtui.tui.terminal import exit_on_hangup
 
     gc.freeze()
-    gc.set_threshold(_GC_THRESHOLD)
     gc.enable()
     # Background threads parse JSON. A short interval hands the GIL back to keys promptly.
     sys.setswitchinterval(0.0005)

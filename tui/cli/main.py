@@ -1,5 +1,6 @@
 """The `slowtui` command. Without a command's name, the arguments are the browser's."""
 
+import gc
 import signal
 import sys
 from importlib import import_module
@@ -79,6 +80,7 @@ def slowtui() -> None:
 
 
 def main() -> None:
+    gc.set_threshold(20_000)  # parsing JSON makes many objects, and no cycles to collect
     never_fail_to_encode()
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # end quietly under `| head`
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # and tidy up first

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Horizontal
 from textual.widgets import Input
@@ -42,10 +41,9 @@ class Prompt(Horizontal):
         self._input = Input(select_on_focus=False, compact=True)
         self._input.cursor_blink = False
 
-    def compose(self) -> ComposeResult:
-        yield from (self._label, self._input)
-
     def ask(self, question: Question) -> None:
+        if not self.children:  # mounted on first use, which spares the first paint
+            self.mount(self._label, self._input)
         label = line((f" {question.label} ", f"bold {palette.ACCENT}"))
         self._label.styles.width = label.cell_len
         self._label.show([label])
