@@ -7,7 +7,7 @@ from typing import NamedTuple, Protocol
 from slowtui.store.records.stored import Json, Problem, StoredTask
 from slowtui.store.records.summary import Summary
 
-FIRST_PAGE = 100
+FIRST_PAGE = 40  # a screenful
 PAGE = 1000
 
 

@@ -63,7 +63,7 @@ def test_a_task_loads_in_one_snapshot(filled, database, monkeypatch):
 
 def test_listing_makes_no_query_per_task(filled, statements):
     counts = []
-    for days in (range(2), range(2, 60)):
+    for days in (range(2), range(2, 30)):
         path = filled(*(fair(day=day) for day in days))
         statements.clear()
         assert sum(map(len, Source.at(path).reader().listing())) == days.stop

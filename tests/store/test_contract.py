@@ -37,8 +37,7 @@ async def test_details_add_up_every_call(source):
     assert totals.cost == pytest.approx(5 * 0.0045 + 5 * 0.0028)
 
 
-async def test_a_long_listing_arrives_in_pages_with_the_newest_first(source, monkeypatch):
-    monkeypatch.setattr("slowtui.store.backends.folder.index._PAGE_BYTES", 20_000)
+async def test_a_long_listing_arrives_in_pages_with_the_newest_first(source):
     runs = [Run(f'Task {day} }}, {{"task_id"', day=day) for day in range(130)]
     first, *rest = [page async for page in store_of(source(*runs)).listing()]
     assert 20 < len(first) < 130

@@ -45,6 +45,8 @@ def browse(
     if not all(stream and stream.isatty() for stream in (sys.stdin, sys.stdout, sys.stderr)):
         raise StoreError("The browser needs a terminal. In a script or a pipe, use `slowtui ls`.")
 
+    # Background threads parse JSON. A short interval hands the GIL back to keys promptly.
+    sys.setswitchinterval(0.0005)
     store.begin_listing()  # the source works on it while Textual is imported
     gc.disable()  # importing makes many objects and no garbage
     from slowtui.tui.app import SlowTui
@@ -52,8 +54,6 @@ def browse(
 
     gc.freeze()
     gc.enable()
-    # Background threads parse JSON. A short interval hands the GIL back to keys promptly.
-    sys.setswitchinterval(0.0005)
     signal.signal(signal.SIGPIPE, signal.SIG_IGN)  # a pager may quit before it has read all
     exit_on_hangup()
     app = SlowTui(store, key, at or "task", light=theme == "light")

@@ -14,7 +14,7 @@ from slowtui.store.records.rules import instant, normal_id, parse_time
 from slowtui.store.records.stored import Json, Problem
 from slowtui.store.records.summary import Summary
 
-_PAGE_BYTES = 256 * 1024
+_FIRST_PAGE_BYTES, _PAGE_BYTES = 32 * 1024, 256 * 1024
 _BETWEEN_ENTRIES = re.compile(rb'\}\s*,\s*(?=\{\s*"task_id")')
 
 
@@ -26,13 +26,13 @@ def pages_from_the_end(root: Path) -> Iterator[list[Json]]:
     """
     with suppress(FileNotFoundError, RefusedError):
         data = files.read_bytes(root / files.INDEX)
-        end = len(data)
+        end, size = len(data), _FIRST_PAGE_BYTES
         while end:
-            cut = end > _PAGE_BYTES and _BETWEEN_ENTRIES.search(data, end - _PAGE_BYTES, end)
+            cut = end > size and _BETWEEN_ENTRIES.search(data, end - size, end)
             text = b"[" + data[cut.end() : end] if cut else data[:end]
             entries = jsontext.decode(text + b"]" * (end < len(data)))
             yield list(filter(_is_ours, entries)) if isinstance(entries, list) else []
-            end = cut.start() + 1 if cut else 0
+            end, size = cut.start() + 1 if cut else 0, _PAGE_BYTES
 
 
 def refresh(root: Path, fresh: Mapping[str, Json]) -> list[str]:

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from slowtui.store.backends.folder import files, index, manifest, task_files
-from slowtui.store.backends.protocol import FIRST_PAGE, Pulse, pages
+from slowtui.store.backends.protocol import PAGE, Pulse, pages
 from slowtui.store.records.errors import RefusedError, StoreError
 from slowtui.store.records.rules import UUID, normal_id
 from slowtui.store.records.stored import Problem, StoredTask
@@ -33,7 +33,7 @@ class FolderReader:
             known = {entry["task_id"]: entry for entry in entries if entry["task_id"] in unlisted}
             unlisted.difference_update(known)
             yield [from_index_entry(key, entry) for key, entry in known.items()]
-        for keys in pages(sorted(filter(self._is_task, unlisted)), 2 * FIRST_PAGE):
+        for keys in pages(sorted(filter(self._is_task, unlisted)), PAGE // 5):
             yield self.outlines(keys)
 
     def keys(self) -> list[str]:

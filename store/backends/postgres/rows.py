@@ -6,6 +6,7 @@ fields without a column, and EXACT for values that their column would change.
 
 import json
 from datetime import UTC
+from functools import lru_cache
 from typing import Any
 
 from slowtui.store.backends.postgres.schema import TABLE_NAMES, Table
@@ -27,11 +28,11 @@ def to_record(table: Table, row: Json) -> Json:
     if EXACT not in table.columns:
         return record
     record = {name: value for name, value in record.items() if value is not None}
-    types = {fields[column]: type_ for column, type_ in table.columns.items() if column in fields}
     exact = _object(row.get(EXACT))
     for name, value in _object(exact.get("values")).items():
+        type_ = next((table.columns[column] for column in fields if fields[column] == name), "")
         # Another writer may have updated the column since, and then the column is right.
-        if record.get(name) == _cell(types.get(name, ""), value) or name == "task_id":
+        if record.get(name) == _cell(type_, value) or name == "task_id":
             record[name] = value
     if exact.get("no_task_id"):
         record.pop("task_id", None)
@@ -63,6 +64,7 @@ def to_row(table: Table, record: Json, link: str) -> Json:
     return {column: _parameter(table.columns[column], value) for column, value in row.items()}
 
 
+@lru_cache(32)
 def _fields(table: Table) -> dict[str, str]:
     """The field that each column holds."""
     fields = {column: column for column in table.columns if column not in (EXTRA, EXACT, ORDER)}

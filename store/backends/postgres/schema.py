@@ -29,7 +29,7 @@ _CATALOGUE = """
 """
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Table:
     part: str
     columns: dict[str, str]
