@@ -10,6 +10,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from slowtui.tui.app import SlowTui
 from slowtui.tui.keys import ACTIONS
 from tests.builders import Run, fair, write_folder
 from tests.driver import drive
@@ -82,7 +83,8 @@ def test_any_file_truncated(cli, copied, tmp_path):
 
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("EXAMPLES", "30")) // 5))
-async def test_random_keys_and_resizes_always_leave_a_way_back(folder, copied, seed):
+async def test_random_keys_and_resizes_always_leave_a_way_back(folder, copied, monkeypatch, seed):
+    monkeypatch.delattr(SlowTui, "do_quit")  # or the palette would offer it
     chance = random.Random(seed)
     damaged = fair("Damaged", day=2)
     damaged.proposals[3] = None

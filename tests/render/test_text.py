@@ -16,14 +16,14 @@ long_texts = st.lists(texts, max_size=12).map(" ".join)
 
 
 def plain(rows):
-    return [row.plain.rstrip() for row in rows]
+    return [row.plain.rstrip(" ") for row in rows]
 
 
 @given(long_texts, st.integers(10, 60))
 def test_wrapping_fits_and_loses_nothing(text, width):
     rows = list(wrap(text, width))
     assert all(row.cell_len <= width for row in rows)
-    assert "".join(plain(rows)).replace(" ", "") == one_line(text).replace(" ", "").rstrip()
+    assert "".join(plain(rows)).replace(" ", "") == one_line(text).replace(" ", "")
 
 
 def test_markdown_loses_only_its_marks():

@@ -80,7 +80,8 @@ def slowtui() -> None:
 
 
 def main() -> None:
-    gc.set_threshold(20_000)  # parsing JSON makes many objects, and no cycles to collect
+    # Parsing JSON makes many objects and no cycles: collect seldom, but then thoroughly.
+    gc.set_threshold(20_000, 1, 1)
     never_fail_to_encode()
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # end quietly under `| head`
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # and tidy up first
