@@ -98,6 +98,9 @@ class SlowTui(App[StoreError]):
 
     async def on_event(self, event: events.Event) -> None:
         if isinstance(event, events.Key):
+            # Esc and a letter that arrive together, as they may over SSH, are read as Alt.
+            if event.key.startswith("alt+") and event.is_printable:
+                self._press("escape")
             self._press(event.key, (event.character or "") if event.is_printable else "")
         elif isinstance(event, events.Paste):
             self._window.prompt.press("paste", event.text)

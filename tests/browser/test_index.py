@@ -2,9 +2,12 @@ import time
 
 import pytest
 
+from slowtui.store.facade import Store
+from slowtui.store.sources import Source
+from slowtui.tui.app import SlowTui
 from slowtui.tui.keys import ACTIONS, KEYS
 from tests.builders import LOCAL, Run, fair
-from tests.driver import drive
+from tests.driver import Driver, drive
 
 
 @pytest.fixture
@@ -161,3 +164,13 @@ async def test_the_demo_says_that_it_is_illustrative():
     async with drive(None) as screen:
         assert "illustrative" in screen.lines[0]
         assert "round 2: 2 of 3 saved, last write 4 min ago" in screen.text
+
+
+async def test_enter_waits_for_a_filtered_task_that_is_not_listed_yet(folder):
+    root = folder(Run("Needle"), *(Run(f"Hay {day}", day=day) for day in range(1, 300)))
+    app = SlowTui(Store(Source.at(root)))
+    async with app.run_test() as pilot:
+        screen = Driver(app, pilot)
+        screen.send("/ needle enter enter")
+        await screen.until("1 Task")
+        assert "Needle" in screen.lines[0]

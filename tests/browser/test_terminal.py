@@ -194,3 +194,10 @@ def test_the_first_paint_needs_none_of_the_slow_imports():
         "print(*{'pydantic', 'genai_prices', 'filelock', 'sqlite3'} & sys.modules.keys())"
     )
     assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == ""
+
+
+def test_esc_and_a_letter_in_one_burst_are_two_keys(runs):
+    with Terminal(runs) as terminal:
+        terminal.wait_for("Pick a date")
+        terminal.send("\x1bs")
+        assert terminal.wait_for("Sort by")

@@ -43,6 +43,10 @@ class IndexScreen(Screen):
         self._returning_to = ""
 
     def is_ready_for(self, action: str) -> bool:
+        """Enter also waits while the task that a filter names may be still to come."""
+        if action == "open":
+            self._rows.refresh()
+            return bool(self._rows.shown) or self._rows.complete
         return bool(self.host.index.summaries) or self.host.index.listed
 
     def side_width(self, columns: int) -> int:
