@@ -2,10 +2,11 @@
 
 import json
 import time
+import zlib
 from collections.abc import Iterator, Sequence
 from dataclasses import astuple
 from datetime import datetime
-from importlib.metadata import version
+from pathlib import Path
 from sys import intern
 from typing import Any, NamedTuple
 
@@ -35,7 +36,7 @@ class Survey:
         self._reader = reader
         self._prices = prices
         self._cache = Cache(reader.folder)
-        self._words_version = f" {version('slowtui')}"
+        self._words_version = f" {_code_revision()}"
         self._details_version = f"{self._words_version} {prices.revision}"
 
     def details(self, keys: Sequence[str]) -> dict[str, Summary | None]:
@@ -101,6 +102,12 @@ class Survey:
         known = [key for key in keys if key in cached]
         stamps = self._reader.poll(known).stamps if known else {}
         return {key for key, stamp in stamps.items() if cached[key].stamp == stamp + suffix}
+
+
+def _code_revision() -> int:
+    """Other code may work out other answers, and an install from git keeps the version number."""
+    modules = sorted(Path(__file__).parent.rglob("*.py"))
+    return zlib.crc32(b"".join(module.read_bytes() for module in modules))
 
 
 def _pack(summary: Summary) -> bytes:

@@ -144,6 +144,12 @@ class TestCache:
         monkeypatch.setattr("slowtui.store.survey.parse_trace", pytest.fail)
         assert cli("ls", root, "--json").json == expected
 
+    def test_what_other_code_worked_out_is_not_trusted(self, cli, cached, monkeypatch):
+        root, _, _ = cached
+        monkeypatch.setattr("slowtui.store.survey._code_revision", lambda: 0)
+        monkeypatch.setattr("slowtui.store.derive.insight.list_calls", lambda *_: [])
+        assert cli("ls", root, "--json").json[0]["calls"] == 0
+
     def test_garbage_changes_no_result(self, cli, cached):
         root, path, expected = cached
         path.write_bytes(b"not a database" * 999)
