@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Protocol
 
 from slowtui.store.derive.text import encodable, plural
-from slowtui.store.records.jsontext import pretty
+from slowtui.store.records.jsontext import escape_surrogates, pretty
 from slowtui.store.threads import in_thread
 from slowtui.tui import routes
 from slowtui.tui.items import Item
@@ -110,7 +110,7 @@ class Sharing:
 
 def json_text(value: object) -> str:
     """Half of a surrogate pair goes back to the escape that it was stored as."""
-    return pretty(value).encode("utf-8", "backslashreplace").decode()
+    return escape_surrogates(pretty(value))
 
 
 def offer_export(host: Host, keys: list[str], name: str) -> None:

@@ -32,8 +32,7 @@ def decode(data: bytes | str) -> Any:
 def encode(value: Any) -> bytes:
     """A file's bytes. Refuses what `decode` would not read back."""
     _refuse_deep(value)
-    # A lone surrogate has no UTF-8 form, and its backslash form is also its JSON escape.
-    data = (pretty(value) + "\n").encode("utf-8", "backslashreplace")
+    data = (escape_surrogates(pretty(value)) + "\n").encode()
     if len(data) > MAX_FILE_BYTES:
         raise RefusedError(TOO_LARGE)
     return data
@@ -41,6 +40,11 @@ def encode(value: Any) -> bytes:
 
 def pretty(value: Any) -> str:
     return json.dumps(value, indent=2, ensure_ascii=False)
+
+
+def escape_surrogates(json_text: str) -> str:
+    """A lone surrogate has no UTF-8 form, and its backslash form is also its JSON escape."""
+    return json_text.encode("utf-8", "backslashreplace").decode()
 
 
 def as_text(value: Any) -> str:

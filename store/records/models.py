@@ -171,6 +171,10 @@ class Step(Record):
     description: Text = ""
     dependencies: Ids = ()
 
+    @property
+    def text(self) -> str:
+        return f"{self.title}\n{self.description}"
+
 
 Steps = Annotated[tuple[Step, ...], Field(fail_fast=True), at_most(MAX_STEPS)]
 

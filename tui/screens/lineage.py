@@ -46,8 +46,7 @@ class LineageScreen(Screen):
 
     def item(self) -> Item:
         seen = self._seen
-        text = f"{seen.step.title}\n{seen.step.description}"
-        return answer_item(self._trace, seen.proposal, lambda: text)
+        return answer_item(self._trace, seen.proposal, lambda: seen.step.text)
 
     def do_open(self) -> None:
         place = f"{self._seen.proposal.id}:{self._seen.position + 1}"

@@ -32,4 +32,4 @@ class StepDiff(RowList[StepChange]):
             yield from change_details(self.diff, self.selected, width)
 
     def _searchable(self, change: StepChange) -> str:
-        return "\n".join(f"{s.title}\n{s.description}" for s in self.diff.steps_of(change) if s)
+        return "\n".join(step.text for step in self.diff.steps_of(change) if step)

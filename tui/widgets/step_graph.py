@@ -57,4 +57,4 @@ class StepGraph(RowList[int]):
         return super().rows(active)
 
     def _searchable(self, number: int) -> str:
-        return f"{self.steps[number].title}\n{self.steps[number].description}"
+        return self.steps[number].text

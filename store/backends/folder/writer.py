@@ -13,7 +13,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from slowtui.store.backends.folder import files, index, task_files
+from slowtui.store.backends.folder import files, index, manifest, task_files
 from slowtui.store.records import jsontext
 from slowtui.store.records.errors import RefusedError, StoreError
 from slowtui.store.records.jsontext import as_text
@@ -22,7 +22,7 @@ from slowtui.store.records.stored import ID_FIELDS, SHARED_PARTS, Json, StoredTa
 from slowtui.store.records.summary import index_entry
 
 _LOCK_SECONDS = 120
-_RESERVED = {*files.SHARED_FOLDERS.values(), files.INDEX, "manifest.json"}
+_RESERVED = {*files.SHARED_FOLDERS.values(), files.INDEX, manifest.NAME}
 
 
 class FolderWriter:

@@ -12,6 +12,7 @@ from typing import Any
 from slowtui.store.backends.postgres.schema import TABLE_NAMES, Table
 from slowtui.store.derive.text import encodable
 from slowtui.store.records.errors import RefusedError
+from slowtui.store.records.jsontext import escape_surrogates
 from slowtui.store.records.rules import UUID, parse_time
 from slowtui.store.records.stored import RAW_FIELDS, Json
 
@@ -112,7 +113,7 @@ def _parameter(type_: str, value: Any) -> Any:
         text = json.dumps(value, ensure_ascii=False, allow_nan=False)
     except ValueError:
         raise RefusedError("it holds NaN or Infinity, which PostgreSQL's JSON cannot") from None
-    return text.encode("utf-8", "backslashreplace").decode()
+    return escape_surrogates(text)
 
 
 def _object(value: Any) -> Json:

@@ -77,8 +77,8 @@ class RoundsTab(Tab):
         if self._diffing:
             item = replace(item, place=f"{proposal.id}:diff")
         elif self.active is self._graph and (step := self._graph.step):
-            place, text = f"{proposal.id}:{self._graph.number}", f"{step.title}\n{step.description}"
-            item = replace(item, text=lambda: text, noun="step", place=place)
+            place = f"{proposal.id}:{self._graph.number}"
+            item = replace(item, text=lambda: step.text, noun="step", place=place)
         return replace(item, steps=proposal.steps)
 
     def retreat(self) -> bool:
