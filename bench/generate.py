@@ -6,9 +6,9 @@ from datetime import UTC, datetime, timedelta
 from itertools import accumulate
 from pathlib import Path
 
-from slowtui.store.records import keys
-from slowtui.store.records.stored import StoredTask
-from slowtui.store.records.summary import index_entry
+from slowtui.store.formats.slow_thinker import content_keys as keys
+from slowtui.store.formats.slow_thinker.stored import StoredTask
+from slowtui.store.model.summary import index_entry
 
 RARE_WORD = "zeppelin"  # in the oldest task alone, which is the worst case for a search
 MODELS = ["anthropic/claude-sonnet-4-5", "openai/o3", "google/gemini-2.5-pro"]

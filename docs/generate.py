@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from slowtui.store.derive.query import EXAMPLES
+from slowtui.store.catalog.filters import EXAMPLES
 from slowtui.tui.cli.main import slowtui
 from slowtui.tui.keys import GROUPS
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from PIL import Image, ImageDraw, ImageFont
 from textual.geometry import Region
 
-from slowtui.tui.widgets.lines import Lines
+from slowtui.tui.kit.lines import Lines
 from tests.driver import drive
 
 SIZE = (140, 32)

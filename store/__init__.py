@@ -15,7 +15,7 @@ They are imported on first use, so that the browser's first paint does not wait 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from slowtui.store.records.errors import NotFoundError, RefusedError, StoreError
+from slowtui.store.base.errors import NotFoundError, RefusedError, StoreError
 
 if TYPE_CHECKING:
     from slowtui.store.recording.answer import parse_proposal

@@ -12,20 +12,20 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from slowtui.store.backends.lookup import by_prefix, find_tasks
+from slowtui.store.backends.price_file import load_prices
 from slowtui.store.backends.protocol import Pulse, pages
-from slowtui.store.lookup import by_prefix, find_tasks
-from slowtui.store.price_file import load_prices
-from slowtui.store.records.errors import AmbiguousError, NotFoundError
-from slowtui.store.records.stored import Problem, StoredTask
-from slowtui.store.records.summary import Summary, newest_first
+from slowtui.store.base.errors import AmbiguousError, NotFoundError
+from slowtui.store.base.threads import head_start, in_thread, stream
+from slowtui.store.formats.slow_thinker.stored import Problem, StoredTask
+from slowtui.store.model.summary import Summary, newest_first
 from slowtui.store.sources import Source
-from slowtui.store.threads import head_start, in_thread, stream
 
 if TYPE_CHECKING:
-    from slowtui.store.derive.insight import Insight
-    from slowtui.store.records.models import Proposal
-    from slowtui.store.records.trace import Trace
-    from slowtui.store.survey import Found, Survey
+    from slowtui.store.catalog.catalog import Found, Survey
+    from slowtui.store.derive.examined import Insight
+    from slowtui.store.formats.slow_thinker.models import Proposal
+    from slowtui.store.formats.slow_thinker.trace import Trace
 
 _REMEMBERED_TRACES = 4
 
@@ -112,7 +112,7 @@ class Store:
         """
 
         def read() -> Insight:
-            from slowtui.store.derive.insight import examine
+            from slowtui.store.derive.examined import examine
 
             return examine(self._read_trace(key, raw), self.prices)
 
@@ -130,7 +130,7 @@ class Store:
         return stream(found())
 
     def _surveyor(self) -> Survey:
-        from slowtui.store.survey import Survey
+        from slowtui.store.catalog.catalog import Survey
 
         with self._lock:
             self._survey = self._survey or Survey(self._reader, self.prices)
@@ -148,7 +148,7 @@ class Store:
 
 
 def _parse(stored: StoredTask) -> Trace:
-    from slowtui.store.records.parse import parse_trace
+    from slowtui.store.formats.slow_thinker.parse import parse_trace
 
     return parse_trace(stored)
 

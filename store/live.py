@@ -13,10 +13,10 @@ from itertools import chain, islice
 from typing import TypeVar
 
 from slowtui.store.backends.protocol import PAGE, pages
+from slowtui.store.base.errors import StoreError
 from slowtui.store.facade import Store
-from slowtui.store.records.errors import StoreError
-from slowtui.store.records.rules import instant
-from slowtui.store.records.summary import Summary, newest_first
+from slowtui.store.formats.slow_thinker.rules import instant
+from slowtui.store.model.summary import Summary, newest_first
 
 T = TypeVar("T")
 

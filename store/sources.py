@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from slowtui.store.backends.protocol import Reader, Writer
-from slowtui.store.records.errors import StoreError
+from slowtui.store.base.errors import StoreError
 
 
 @dataclass(frozen=True)

@@ -4,10 +4,10 @@ import json
 import uuid
 from datetime import UTC, datetime, timedelta
 
-from slowtui.store.records import keys
-from slowtui.store.records.parse import parse_trace
-from slowtui.store.records.stored import StoredTask
-from slowtui.store.records.summary import index_entry
+from slowtui.store.formats.slow_thinker import content_keys as keys
+from slowtui.store.formats.slow_thinker.parse import parse_trace
+from slowtui.store.formats.slow_thinker.stored import StoredTask
+from slowtui.store.model.summary import index_entry
 
 SONNET = {"provider": "anthropic", "model": "claude-sonnet-4-5", "temperature": 0.7}
 O3 = {"provider": "openai", "model": "o3"}

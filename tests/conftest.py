@@ -11,8 +11,8 @@ from hypothesis import HealthCheck, settings
 from slowtui.store import live
 from slowtui.store.sources import Source
 from slowtui.store.transfer.copy import write_all
-from slowtui.tui import clipboard
 from slowtui.tui.cli.main import slowtui
+from slowtui.tui.terminal import clipboard
 from tests import server as postgres
 from tests.builders import write_folder
 from tests.driver import drive

@@ -9,7 +9,7 @@ from textual import events
 from slowtui.store.facade import Store
 from slowtui.store.sources import Source
 from slowtui.tui.app import SlowTui
-from slowtui.tui.widgets.lines import Lines
+from slowtui.tui.kit.lines import Lines
 
 PATIENCE = 15  # seconds: less than the clock's own redraw, which would hide a missing one
 

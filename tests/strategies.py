@@ -4,7 +4,7 @@ import copy
 
 from hypothesis import strategies as st
 
-from slowtui.store.records.stored import ID_FIELDS
+from slowtui.store.formats.slow_thinker.stored import ID_FIELDS
 from tests.builders import fair
 
 NASTY = [

@@ -16,25 +16,27 @@ from textual.app import App, SuspendNotSupported
 from textual.reactive import Reactive
 from textual.worker import WorkerFailed
 
-from slowtui.store.derive.text import visible
+from slowtui.store.base.errors import StoreError
+from slowtui.store.base.text import visible
 from slowtui.store.facade import Store
 from slowtui.store.live import LiveIndex
-from slowtui.store.records.errors import StoreError
-from slowtui.tui import routes, terminal, themes
-from slowtui.tui.jobs import Jobs
-from slowtui.tui.keyboard import Keyboard
+from slowtui.tui import routes
+from slowtui.tui.kit.dispatch import Keyboard
+from slowtui.tui.kit.jobs import Jobs
+from slowtui.tui.kit.menu import Choice, Menu
+from slowtui.tui.kit.prompt import Question
+from slowtui.tui.kit.view import Screen
+from slowtui.tui.kit.window import Window
 from slowtui.tui.render import palette
-from slowtui.tui.view import Screen
-from slowtui.tui.widgets.menu import Choice, Menu
-from slowtui.tui.widgets.prompt import Question
-from slowtui.tui.window import Window
+from slowtui.tui.terminal import pager as terminal
+from slowtui.tui.terminal import themes
 
 if TYPE_CHECKING:
-    from slowtui.store.records.models import Proposal
+    from slowtui.store.formats.slow_thinker.models import Proposal
 
 # A screen is imported when first visited, so that the index paints without the others.
 _SCREENS: dict[type, str] = {
-    routes.Index: "index:IndexScreen",
+    routes.Index: "index.screen:IndexScreen",
     routes.Task: "task.screen:TaskScreen",
     routes.Raw: "raw:RawScreen",
     routes.Lineage: "lineage:LineageScreen",

@@ -6,13 +6,13 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
-    from slowtui.store.derive.evolution import Evolution, Idea
-    from slowtui.store.derive.insight import Insight
-    from slowtui.store.derive.stats import Group
-    from slowtui.store.records.models import Proposal
-    from slowtui.store.records.summary import Summary
-    from slowtui.store.records.trace import Trace
-    from slowtui.tui.items import Item
+    from slowtui.store.catalog.stats import Group
+    from slowtui.store.derive.examined import Insight
+    from slowtui.store.derive.steps.evolution import Evolution, Idea
+    from slowtui.store.formats.slow_thinker.models import Proposal
+    from slowtui.store.formats.slow_thinker.trace import Trace
+    from slowtui.store.model.summary import Summary
+    from slowtui.tui.screens.common.items import Item
 
 
 class Index(NamedTuple):

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from slowtui.store.backends.protocol import Pulse
-from slowtui.store.records.stored import Problem, StoredTask
-from slowtui.store.records.summary import Summary, outline
+from slowtui.store.formats.slow_thinker.stored import Problem, StoredTask
+from slowtui.store.model.summary import Summary, outline
 
 
 class MemoryReader:

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
-from slowtui.store.records.stored import Json, Problem, StoredTask
-from slowtui.store.records.summary import Summary
+from slowtui.store.formats.slow_thinker.stored import Json, Problem, StoredTask
+from slowtui.store.model.summary import Summary
 
 FIRST_PAGE = 40  # a screenful
 PAGE = 1000

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from slowtui.store.backends.folder.files import read_bytes
-from slowtui.store.records.errors import RefusedError, StoreError
+from slowtui.store.base.errors import RefusedError, StoreError
 
 
 def read_toml(path: Path) -> dict[str, Any]:

@@ -10,7 +10,7 @@ from uuid import UUID, uuid5
 
 from slowtui.store.demo.calls import Clock, iso
 from slowtui.store.demo.script import expand_plan
-from slowtui.store.records.stored import Json, StoredTask
+from slowtui.store.formats.slow_thinker.stored import Json, StoredTask
 
 PROPOSAL_REFERENCE = re.compile(r"@(\d+)\.(\d+)")
 ANALYST_STAGES = {

@@ -1,1 +1,1 @@
-"""Pure answers about traces. Nothing here reads a source or knows about a terminal."""
+"""Pure answers about one run. Nothing here reads a source or knows about a terminal."""

@@ -3,14 +3,14 @@
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from slowtui.store.derive.diff import Diff, diff_steps
-from slowtui.store.derive.fields import leaves, same_value
+from slowtui.store.base.values import leaves, same_value
 from slowtui.store.derive.prices import Prices
+from slowtui.store.derive.steps.diff import Diff, diff_steps
 from slowtui.store.derive.tally import count_votes
 from slowtui.store.derive.usage import add_up, list_calls
-from slowtui.store.records.stored import Json
-from slowtui.store.records.summary import Totals
-from slowtui.store.records.trace import Trace
+from slowtui.store.formats.slow_thinker.stored import Json
+from slowtui.store.formats.slow_thinker.trace import Trace
+from slowtui.store.model.summary import Totals
 
 _VERSIONS = ("package_version", "executor_version", "trace_version")
 

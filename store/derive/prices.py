@@ -6,8 +6,8 @@ from datetime import UTC, datetime
 from functools import cached_property
 from typing import NamedTuple
 
-from slowtui.store.records.keys import content_key
-from slowtui.store.records.rules import Llm, aware
+from slowtui.store.formats.slow_thinker.content_keys import content_key
+from slowtui.store.formats.slow_thinker.rules import Llm, aware
 
 
 class Billed(NamedTuple):

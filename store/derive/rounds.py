@@ -4,12 +4,12 @@ from collections import Counter
 from dataclasses import dataclass
 from itertools import islice
 
-from slowtui.store.derive.text import plural
-from slowtui.store.records.jsontext import as_text
-from slowtui.store.records.limits import MAX_RECORDS
-from slowtui.store.records.models import Proposal
-from slowtui.store.records.rules import Agent
-from slowtui.store.records.trace import Trace
+from slowtui.store.base.jsontext import as_text
+from slowtui.store.base.limits import MAX_RECORDS
+from slowtui.store.base.text import plural
+from slowtui.store.formats.slow_thinker.models import Proposal
+from slowtui.store.formats.slow_thinker.rules import Agent
+from slowtui.store.formats.slow_thinker.trace import Trace
 
 
 @dataclass(frozen=True, eq=False)

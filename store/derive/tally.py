@@ -3,11 +3,11 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 
+from slowtui.store.base.text import plural
 from slowtui.store.derive.rounds import seats
-from slowtui.store.derive.text import plural
-from slowtui.store.records.models import Proposal, Vote
-from slowtui.store.records.summary import Standing
-from slowtui.store.records.trace import Trace
+from slowtui.store.formats.slow_thinker.models import Proposal, Vote
+from slowtui.store.formats.slow_thinker.trace import Trace
+from slowtui.store.model.summary import Standing
 
 
 @dataclass(frozen=True)

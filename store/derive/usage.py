@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import TypeVar
 
+from slowtui.store.base.limits import MAX_RECORDS
 from slowtui.store.derive.prices import Billed, Prices
 from slowtui.store.derive.rounds import damaged_cells
-from slowtui.store.records.limits import MAX_RECORDS
-from slowtui.store.records.models import Analysis, CallInfo, Proposal
-from slowtui.store.records.rules import Agent, Llm, instant
-from slowtui.store.records.stored import LIST_PARTS, Json
-from slowtui.store.records.summary import Totals
-from slowtui.store.records.trace import Answered, Trace
+from slowtui.store.formats.slow_thinker.models import Analysis, CallInfo, Proposal
+from slowtui.store.formats.slow_thinker.rules import Agent, Llm, instant
+from slowtui.store.formats.slow_thinker.stored import LIST_PARTS, Json
+from slowtui.store.formats.slow_thinker.trace import Answered, Trace
+from slowtui.store.model.summary import Totals
 
 N = TypeVar("N", int, float)
 Interval = tuple[float, float]

@@ -6,12 +6,12 @@ from typing import Annotated, Any, NamedTuple
 
 from pydantic import BaseModel, Field, ValidationError
 
-from slowtui.store.records import jsontext
-from slowtui.store.records.errors import RefusedError
-from slowtui.store.records.limits import MAX_STEPS
-from slowtui.store.records.models import Id, Ids, Text, at_most
-from slowtui.store.records.parse import explain
-from slowtui.store.records.stored import Json
+from slowtui.store.base import jsontext
+from slowtui.store.base.errors import RefusedError
+from slowtui.store.base.limits import MAX_STEPS
+from slowtui.store.formats.slow_thinker.models import Id, Ids, Text, at_most
+from slowtui.store.formats.slow_thinker.parse import explain
+from slowtui.store.formats.slow_thinker.stored import Json
 
 
 class _Step(BaseModel):

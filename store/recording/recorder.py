@@ -4,13 +4,14 @@ import os
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from slowtui.store.base.errors import RefusedError
+from slowtui.store.formats.slow_thinker import content_keys as keys
+from slowtui.store.formats.slow_thinker import models
+from slowtui.store.formats.slow_thinker.rules import normal_id
+from slowtui.store.formats.slow_thinker.stored import TRACE_VERSION, StoredTask
 from slowtui.store.recording.target import Target
 from slowtui.store.recording.task_recorder import TaskRecorder
 from slowtui.store.recording.values import new_id, now, plain, validated
-from slowtui.store.records import keys, models
-from slowtui.store.records.errors import RefusedError
-from slowtui.store.records.rules import normal_id
-from slowtui.store.records.stored import TRACE_VERSION, StoredTask
 from slowtui.store.sources import Source
 
 

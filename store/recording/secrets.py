@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from slowtui.store.records.stored import LIST_PARTS, StoredTask
+from slowtui.store.formats.slow_thinker.stored import LIST_PARTS, StoredTask
 
 _OWNERS = (
     "api|access|secret|private|auth|oauth|session|refresh|bearer|subscription|license|account"

@@ -5,10 +5,10 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from slowtui.store.backends.protocol import Writer
+from slowtui.store.base import jsontext
+from slowtui.store.formats.slow_thinker.stored import StoredTask
 from slowtui.store.recording.secrets import removal_notice, without_secrets
 from slowtui.store.recording.values import plain
-from slowtui.store.records import jsontext
-from slowtui.store.records.stored import StoredTask
 
 _log = logging.getLogger("slowtui")
 

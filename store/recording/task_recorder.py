@@ -4,17 +4,17 @@ from collections.abc import Callable, Mapping, Sequence
 from types import TracebackType
 from typing import Any, Self
 
+from slowtui.store.base.errors import NotFoundError, RefusedError, StoreError
+from slowtui.store.base.limits import MAX_RECORDS
 from slowtui.store.derive.tally import count_votes
+from slowtui.store.formats.slow_thinker import models
+from slowtui.store.formats.slow_thinker.parse import parse_trace
+from slowtui.store.formats.slow_thinker.rules import normal_id
+from slowtui.store.formats.slow_thinker.stored import Json, StoredTask
+from slowtui.store.formats.slow_thinker.trace import Trace
 from slowtui.store.recording.answer import parse_proposal
 from slowtui.store.recording.target import Target
 from slowtui.store.recording.values import LlmUsed, new_id, now, validated
-from slowtui.store.records import models
-from slowtui.store.records.errors import NotFoundError, RefusedError, StoreError
-from slowtui.store.records.limits import MAX_RECORDS
-from slowtui.store.records.parse import parse_trace
-from slowtui.store.records.rules import normal_id
-from slowtui.store.records.stored import Json, StoredTask
-from slowtui.store.records.trace import Trace
 
 _FIXED = ("task_id", "prompt_key", "configuration_key", "trace_version", "created_at")
 

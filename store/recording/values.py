@@ -9,11 +9,11 @@ from typing import Any, TypeVar
 
 from pydantic import ValidationError
 
-from slowtui.store.records import jsontext
-from slowtui.store.records.errors import RefusedError
-from slowtui.store.records.models import Record
-from slowtui.store.records.parse import explain
-from slowtui.store.records.stored import Json
+from slowtui.store.base import jsontext
+from slowtui.store.base.errors import RefusedError
+from slowtui.store.formats.slow_thinker.models import Record
+from slowtui.store.formats.slow_thinker.parse import explain
+from slowtui.store.formats.slow_thinker.stored import Json
 
 R = TypeVar("R", bound=Record)
 LlmUsed = str | Mapping[str, Any]

@@ -2,10 +2,10 @@
 
 from typing import NamedTuple
 
-from slowtui.store.derive.findings import findings, key_notes
-from slowtui.store.records.parse import parse_trace
-from slowtui.store.records.stored import Problem
-from slowtui.store.records.summary import outline
+from slowtui.store.derive.checks import findings, key_notes
+from slowtui.store.formats.slow_thinker.parse import parse_trace
+from slowtui.store.formats.slow_thinker.stored import Problem
+from slowtui.store.model.summary import outline
 from slowtui.store.sources import Source
 from slowtui.store.transfer.copy import Progress, read_all
 

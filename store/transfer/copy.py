@@ -5,14 +5,14 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from slowtui.store.backends.folder import manifest
+from slowtui.store.backends.lookup import find_tasks
 from slowtui.store.backends.protocol import Reader, Writer, pages
-from slowtui.store.derive.text import plural
-from slowtui.store.lookup import find_tasks
-from slowtui.store.records.errors import RefusedError
-from slowtui.store.records.parse import parse_trace
-from slowtui.store.records.rules import normal_id
-from slowtui.store.records.stored import ID_FIELDS, SHARED_PARTS, Json, StoredTask
-from slowtui.store.records.trace import Trace
+from slowtui.store.base.errors import RefusedError
+from slowtui.store.base.text import plural
+from slowtui.store.formats.slow_thinker.parse import parse_trace
+from slowtui.store.formats.slow_thinker.rules import normal_id
+from slowtui.store.formats.slow_thinker.stored import ID_FIELDS, SHARED_PARTS, Json, StoredTask
+from slowtui.store.formats.slow_thinker.trace import Trace
 from slowtui.store.sources import Source
 from slowtui.store.transfer.merge import missing_from, shared_notice
 

@@ -6,13 +6,13 @@ from importlib.metadata import version
 from pathlib import Path
 
 from slowtui.store.backends.folder import manifest
-from slowtui.store.derive.mermaid import flowchart
+from slowtui.store.base.errors import RefusedError
 from slowtui.store.derive.prices import Prices
-from slowtui.store.derive.report import markdown_report
+from slowtui.store.formats.slow_thinker.parse import parse_trace
+from slowtui.store.formats.slow_thinker.stored import TRACE_VERSION
 from slowtui.store.recording.secrets import task_without_secrets
-from slowtui.store.records.errors import RefusedError
-from slowtui.store.records.parse import parse_trace
-from slowtui.store.records.stored import TRACE_VERSION
+from slowtui.store.reports.markdown import markdown_report
+from slowtui.store.reports.mermaid import flowchart
 from slowtui.store.sources import Source
 from slowtui.store.transfer.copy import Progress, Report, read_chosen, require_sound, write_all
 from slowtui.store.transfer.output import new_folder, save_text

@@ -1,9 +1,9 @@
 """What a target lacks of a task. Pure: anything that would overwrite its data is a conflict."""
 
-from slowtui.store.derive.fields import same_value, unmatched_fields
-from slowtui.store.records.errors import RefusedError
-from slowtui.store.records.rules import instant, normal_id, parse_time, settings_of
-from slowtui.store.records.stored import CHILD_PARTS, ID_FIELDS, Json, StoredTask
+from slowtui.store.base.errors import RefusedError
+from slowtui.store.base.values import same_value, unmatched_fields
+from slowtui.store.formats.slow_thinker.rules import instant, normal_id, parse_time, settings_of
+from slowtui.store.formats.slow_thinker.stored import CHILD_PARTS, ID_FIELDS, Json, StoredTask
 
 _IDENTITY = {"prompt_key", "configuration_key", "created_at"}
 

@@ -5,13 +5,19 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from slowtui.store.backends.folder import format_1, task_files
+from slowtui.store.backends.folder import task_files
+from slowtui.store.base.errors import StoreError
+from slowtui.store.formats.slow_thinker import content_keys as keys
+from slowtui.store.formats.slow_thinker import format_1
+from slowtui.store.formats.slow_thinker.rules import normal_id
+from slowtui.store.formats.slow_thinker.stored import (
+    SHARED_PARTS,
+    TRACE_VERSION,
+    Problem,
+    StoredTask,
+)
+from slowtui.store.model.summary import outline
 from slowtui.store.recording.secrets import task_without_secrets
-from slowtui.store.records import keys
-from slowtui.store.records.errors import StoreError
-from slowtui.store.records.rules import normal_id
-from slowtui.store.records.stored import SHARED_PARTS, TRACE_VERSION, Problem, StoredTask
-from slowtui.store.records.summary import outline
 from slowtui.store.sources import Source
 from slowtui.store.transfer.copy import Progress, Report, read_all, write_all
 from slowtui.store.transfer.output import new_folder

@@ -8,8 +8,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from slowtui.store.backends.folder import files, manifest
-from slowtui.store.derive.text import encodable
-from slowtui.store.records.errors import StoreError
+from slowtui.store.base.errors import StoreError
+from slowtui.store.base.text import encodable
 from slowtui.store.sources import Source
 
 

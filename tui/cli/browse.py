@@ -9,8 +9,8 @@ from pathlib import Path
 
 import click
 
+from slowtui.store.base.errors import StoreError
 from slowtui.store.facade import Store
-from slowtui.store.records.errors import StoreError
 from slowtui.store.sources import Source
 from slowtui.tui.cli.arguments import SOURCE, SourceCommand, prices_option
 
@@ -50,7 +50,7 @@ def browse(
     store.begin_listing()  # the source works on it while Textual is imported
     gc.disable()  # importing makes many objects and no garbage
     from slowtui.tui.app import SlowTui
-    from slowtui.tui.terminal import exit_on_hangup
+    from slowtui.tui.terminal.pager import exit_on_hangup
 
     gc.freeze()
     gc.enable()

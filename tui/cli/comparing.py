@@ -6,10 +6,10 @@ from pathlib import Path
 import click
 from rich.text import Text
 
-from slowtui.store.derive import stats as grouping
+from slowtui.store.base.values import leaves
+from slowtui.store.catalog import stats as grouping
 from slowtui.store.derive.compare import compare_tasks
-from slowtui.store.derive.diff import Diff, diff_steps
-from slowtui.store.derive.fields import leaves
+from slowtui.store.derive.steps.diff import Diff, diff_steps
 from slowtui.store.derive.usage import (
     CALL_FIELDS,
     GROUPINGS,
@@ -29,13 +29,13 @@ from slowtui.tui.cli.arguments import (
     prices_option,
 )
 from slowtui.tui.cli.filling import all_details, blocking
+from slowtui.tui.kit.table import Column
+from slowtui.tui.kit.text import BLANK, Part, indented, line
 from slowtui.tui.render.calls import call_columns, subtotals
 from slowtui.tui.render.compare import comparison_lines, task_name
 from slowtui.tui.render.diff import change_details, diff_counts, diff_rows
 from slowtui.tui.render.names import proposal_name
 from slowtui.tui.render.stats import NOTE, group_columns
-from slowtui.tui.render.table import Column
-from slowtui.tui.render.text import BLANK, Part, indented, line
 
 
 @click.command(cls=SourceCommand)

@@ -6,7 +6,7 @@ from functools import wraps
 from typing import Any, ParamSpec
 
 from slowtui.store.facade import Store
-from slowtui.store.records.summary import Summary, newest_first
+from slowtui.store.model.summary import Summary, newest_first
 from slowtui.tui.cli.output import progress_bar
 
 P = ParamSpec("P")

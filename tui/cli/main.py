@@ -9,9 +9,9 @@ from typing import Any
 import click
 from click.shell_completion import CompletionItem
 
-from slowtui.store.derive.text import one_line
-from slowtui.store.records.errors import StoreError
-from slowtui.tui.cli.encoding import never_fail_to_encode
+from slowtui.store.base.errors import StoreError
+from slowtui.store.base.text import one_line
+from slowtui.tui.terminal.encoding import never_fail_to_encode
 
 # The module of each command, imported only when it is wanted.
 _COMMANDS = {

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import click
 
-from slowtui.store.derive.text import plural
-from slowtui.store.price_file import load_prices
-from slowtui.store.records.errors import StoreError
+from slowtui.store.backends.price_file import load_prices
+from slowtui.store.base.errors import StoreError
+from slowtui.store.base.text import plural
 from slowtui.store.sources import Source
 from slowtui.store.transfer import check as checking
 from slowtui.store.transfer import migrate as migration
@@ -15,8 +15,8 @@ from slowtui.store.transfer.export import export_tasks
 from slowtui.store.transfer.output import ExistsError
 from slowtui.tui.cli import output
 from slowtui.tui.cli.arguments import SOURCE, SourceCommand, json_option, prices_option
+from slowtui.tui.kit.text import fit, joined, line
 from slowtui.tui.render import palette
-from slowtui.tui.render.text import fit, joined, line
 
 _PATH = click.Path(path_type=Path, readable=False)
 _BY_SUFFIX = {".md": "md", ".mmd": "mermaid"}

@@ -12,10 +12,10 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
 from rich.text import Text
 
-from slowtui.store.derive.text import visible
-from slowtui.store.records.stored import Json
-from slowtui.tui.render.table import Column, table
-from slowtui.tui.render.text import Part, line
+from slowtui.store.base.text import visible
+from slowtui.store.formats.slow_thinker.stored import Json
+from slowtui.tui.kit.table import Column, table
+from slowtui.tui.kit.text import Part, line
 
 T = TypeVar("T")
 

@@ -6,12 +6,12 @@ from pathlib import Path
 
 import click
 
-from slowtui.store.derive.query import QueryError, parse_query
-from slowtui.store.derive.search import Hit
-from slowtui.store.derive.text import plural
+from slowtui.store.base.text import plural
+from slowtui.store.catalog.filters import QueryError, parse_query
+from slowtui.store.catalog.search import Hit
 from slowtui.store.facade import Store
-from slowtui.store.records.stored import StoredTask
-from slowtui.store.records.summary import Summary, outline
+from slowtui.store.formats.slow_thinker.stored import StoredTask
+from slowtui.store.model.summary import Summary, outline
 from slowtui.store.sources import Source
 from slowtui.tui.cli import output
 from slowtui.tui.cli.arguments import (
@@ -22,9 +22,9 @@ from slowtui.tui.cli.arguments import (
     prices_option,
 )
 from slowtui.tui.cli.filling import all_details, blocking
+from slowtui.tui.kit.table import Column
 from slowtui.tui.render.hits import hit_line
 from slowtui.tui.render.index import task_columns
-from slowtui.tui.render.table import Column
 from slowtui.tui.render.whole_task import whole_task
 
 

@@ -5,14 +5,14 @@ from functools import partial
 
 from rich.text import Text
 
-from slowtui.store.derive import units
 from slowtui.store.derive.usage import Call, add_up, group_calls, known_sum, timeline
-from slowtui.store.records.rules import instant
-from slowtui.store.records.summary import Totals
+from slowtui.store.formats.slow_thinker.rules import instant
+from slowtui.store.model.summary import Totals
+from slowtui.store.reports import units
+from slowtui.tui.kit.table import Column, table
+from slowtui.tui.kit.text import Part, facts, line, wrap
 from slowtui.tui.render import palette, times
 from slowtui.tui.render.records import model_facts, other_fields
-from slowtui.tui.render.table import Column, table
-from slowtui.tui.render.text import Part, facts, line, wrap
 
 # Title, field, and how readily the column gives up its room.
 _COUNTS = (

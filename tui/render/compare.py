@@ -5,12 +5,12 @@ from typing import Any
 
 from rich.text import Text
 
-from slowtui.store.derive import units
+from slowtui.store.base.jsontext import as_text
 from slowtui.store.derive.compare import Comparison
-from slowtui.store.records.jsontext import as_text
-from slowtui.store.records.trace import Trace
+from slowtui.store.formats.slow_thinker.trace import Trace
+from slowtui.store.reports import units
+from slowtui.tui.kit.text import Part, beside, joined, line, section, wrap
 from slowtui.tui.render.diff import changed_words
-from slowtui.tui.render.text import Part, beside, joined, line, section, wrap
 
 Row = tuple[str, Part, Part]
 

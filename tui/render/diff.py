@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 
 from rich.text import Text
 
-from slowtui.store.derive.diff import Diff, StepChange, diff_words
-from slowtui.store.derive.graph import dependencies
-from slowtui.store.records.models import Step
+from slowtui.store.derive.steps.diff import Diff, StepChange, diff_words
+from slowtui.store.derive.steps.graph import dependencies
+from slowtui.store.formats.slow_thinker.models import Step
+from slowtui.tui.kit.prose import literal
+from slowtui.tui.kit.table import Column, Drawing, table
+from slowtui.tui.kit.text import BLANK, Part, clip, facts, joined, line, styled, wrap
 from slowtui.tui.render import palette
-from slowtui.tui.render.prose import literal
-from slowtui.tui.render.table import Column, Drawing, table
-from slowtui.tui.render.text import BLANK, Part, clip, facts, joined, line, styled, wrap
 
 _SIDE_BY_SIDE = 88
 _MARKS = {

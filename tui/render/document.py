@@ -6,11 +6,11 @@ from typing import Any
 
 from rich.text import Text
 
-from slowtui.store.derive import document as doc
+from slowtui.store.reports import blocks as doc
+from slowtui.tui.kit.prose import inline, literal, prose
+from slowtui.tui.kit.table import Column, fitted, measured
+from slowtui.tui.kit.text import BLANK, Heading, beside, facts, indented, line, wrap
 from slowtui.tui.render import palette
-from slowtui.tui.render.prose import inline, literal, prose
-from slowtui.tui.render.table import Column, fitted, measured
-from slowtui.tui.render.text import BLANK, Heading, beside, facts, indented, line, wrap
 
 OUTLINE_DEPTH = 2
 _NARROWEST_CELL = 14

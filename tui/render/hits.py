@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING
 
 from rich.text import Text
 
+from slowtui.tui.kit.table import Column, Drawing, table
+from slowtui.tui.kit.text import joined, line
 from slowtui.tui.render import palette
-from slowtui.tui.render.table import Column, Drawing, table
-from slowtui.tui.render.text import joined, line
 
 if TYPE_CHECKING:
-    from slowtui.store.derive.search import Hit
+    from slowtui.store.catalog.search import Hit
 
 
 def hit_table(width: int) -> Drawing[Hit]:

@@ -7,14 +7,14 @@ from typing import Any
 from rich.cells import cell_len
 from rich.text import Text
 
-from slowtui.store.derive import units
-from slowtui.store.derive.text import fold, one_line, plural
-from slowtui.store.records.rules import Agent, instant
-from slowtui.store.records.summary import Summary
+from slowtui.store.base.text import fold, one_line, plural
+from slowtui.store.formats.slow_thinker.rules import Agent, instant
+from slowtui.store.model.summary import Summary
+from slowtui.store.reports import units
+from slowtui.tui.kit.table import Column, Drawing, sorted_column, table
+from slowtui.tui.kit.text import BLANK, Part, facts, joined, line, wrap
 from slowtui.tui.render import palette, times
 from slowtui.tui.render.names import agent_name
-from slowtui.tui.render.table import Column, Drawing, sorted_column, table
-from slowtui.tui.render.text import BLANK, Part, facts, joined, line, wrap
 
 PENDING = ("·", "dim")
 

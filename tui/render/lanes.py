@@ -4,7 +4,7 @@ A step holds a lane from its own row down to the last step that needs it. When t
 all held, a step is drawn hollow beside them and holds none; its dependents name it in words.
 """
 
-from slowtui.store.derive.graph import Graph
+from slowtui.store.derive.steps.graph import Graph
 
 NODE, LANELESS = "●", "○"
 

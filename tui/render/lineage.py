@@ -5,16 +5,16 @@ from functools import partial
 
 from rich.text import Text
 
-from slowtui.store.derive.evolution import Appearance, Evolution, Idea
+from slowtui.store.base.text import plural
 from slowtui.store.derive.rounds import Seat, round_numbers, seats
-from slowtui.store.derive.text import plural
-from slowtui.store.records.models import Proposal
-from slowtui.store.records.trace import Trace
+from slowtui.store.derive.steps.evolution import Appearance, Evolution, Idea
+from slowtui.store.formats.slow_thinker.models import Proposal
+from slowtui.store.formats.slow_thinker.trace import Trace
+from slowtui.tui.kit.prose import prose
+from slowtui.tui.kit.table import Column, table
+from slowtui.tui.kit.text import BLANK, Part, clip, facts, joined, line, section, wrap
 from slowtui.tui.render import palette
 from slowtui.tui.render.names import agent_with_model, proposal_name
-from slowtui.tui.render.prose import prose
-from slowtui.tui.render.table import Column, table
-from slowtui.tui.render.text import BLANK, Part, clip, facts, joined, line, section, wrap
 
 _GLYPHS = {"first seen": "◆", "kept": "●", "reworded": "~", "copied": "=", "taken up": "+"}
 

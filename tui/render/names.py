@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING
 
 from rich.text import Text
 
-from slowtui.store.records.rules import Agent, Llm
+from slowtui.store.formats.slow_thinker.rules import Agent, Llm
+from slowtui.tui.kit.text import line
 from slowtui.tui.render.palette import agent_style
-from slowtui.tui.render.text import line
 
 if TYPE_CHECKING:
-    from slowtui.store.records.models import Proposal
+    from slowtui.store.formats.slow_thinker.models import Proposal
 
 
 def agent_name(agent: Agent) -> Text:

@@ -6,19 +6,19 @@ from typing import Any
 
 from rich.text import Text
 
-from slowtui.store.derive import units
-from slowtui.store.derive.document import Layout
-from slowtui.store.derive.insight import Insight
+from slowtui.store.base.jsontext import as_text
+from slowtui.store.derive.examined import Insight
 from slowtui.store.derive.usage import add_up
-from slowtui.store.records.jsontext import as_text
-from slowtui.store.records.stored import Problem
-from slowtui.store.records.trace import Trace
+from slowtui.store.formats.slow_thinker.stored import Problem
+from slowtui.store.formats.slow_thinker.trace import Trace
+from slowtui.store.reports import units
+from slowtui.store.reports.blocks import Layout
+from slowtui.tui.kit.prose import literal
+from slowtui.tui.kit.text import Part, beside, facts, fit, joined, line, section, wrap
 from slowtui.tui.render import palette, times
 from slowtui.tui.render.document import draw, generic
 from slowtui.tui.render.index import summary_facts
 from slowtui.tui.render.names import model_name, proposal_name
-from slowtui.tui.render.prose import literal
-from slowtui.tui.render.text import Part, beside, facts, fit, joined, line, section, wrap
 from slowtui.tui.render.votes import tally_lines
 
 _LISTED_PROBLEMS = 8

@@ -8,9 +8,9 @@ from zlib import crc32
 
 from rich.text import Text
 
-from slowtui.store.records.rules import Agent, State
-from slowtui.store.records.stored import Problem
-from slowtui.tui.render.text import line
+from slowtui.store.formats.slow_thinker.rules import Agent, State
+from slowtui.store.formats.slow_thinker.stored import Problem
+from slowtui.tui.kit.text import line
 
 ACCENT = "bright_green"
 GOOD, WARNING, BAD = "green", "yellow", "red"

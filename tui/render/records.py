@@ -5,17 +5,17 @@ from typing import Any
 
 from rich.text import Text
 
-from slowtui.store.derive import units
-from slowtui.store.derive.document import Layout
+from slowtui.store.base.jsontext import as_text
 from slowtui.store.derive.usage import Usage
-from slowtui.store.records.jsontext import as_text
-from slowtui.store.records.models import Proposal, Record, Vote
-from slowtui.store.records.rules import Llm
-from slowtui.store.records.trace import Trace
+from slowtui.store.formats.slow_thinker.models import Proposal, Record, Vote
+from slowtui.store.formats.slow_thinker.rules import Llm
+from slowtui.store.formats.slow_thinker.trace import Trace
+from slowtui.store.reports import units
+from slowtui.store.reports.blocks import Layout
+from slowtui.tui.kit.text import BLANK, Part, facts, joined, section, wrap
 from slowtui.tui.render import palette, times
 from slowtui.tui.render.document import draw, generic
 from slowtui.tui.render.names import model_name, proposal_name
-from slowtui.tui.render.text import BLANK, Part, facts, joined, section, wrap
 
 
 def proposal_details(proposal: Proposal, trace: Trace, width: int) -> Iterator[Text]:

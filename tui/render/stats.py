@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterator
 
 from rich.text import Text
 
-from slowtui.store.derive import units
-from slowtui.store.derive.stats import Group, Spread
-from slowtui.store.derive.text import plural
-from slowtui.tui.render.table import Column
-from slowtui.tui.render.text import BLANK, Part, facts, line, wrap
+from slowtui.store.base.text import plural
+from slowtui.store.catalog.stats import Group, Spread
+from slowtui.store.reports import units
+from slowtui.tui.kit.table import Column
+from slowtui.tui.kit.text import BLANK, Part, facts, line, wrap
 
 Unit = Callable[[float | None], str]
 

@@ -4,16 +4,16 @@ from collections.abc import Callable, Iterator, Sequence
 
 from rich.text import Text
 
-from slowtui.store.derive.evolution import Idea
-from slowtui.store.derive.graph import Graph, cycle_name, dependencies
-from slowtui.store.records.models import Step
+from slowtui.store.derive.steps.evolution import Idea
+from slowtui.store.derive.steps.graph import Graph, cycle_name, dependencies
+from slowtui.store.formats.slow_thinker.models import Step
+from slowtui.tui.kit.prose import prose
+from slowtui.tui.kit.table import Column, Drawing, table
+from slowtui.tui.kit.text import BLANK, Part, clip, facts, fit, line, section, wrap
 from slowtui.tui.render import palette
 from slowtui.tui.render.lanes import LANELESS, NODE, draw_lanes
 from slowtui.tui.render.lineage import origin
-from slowtui.tui.render.prose import prose
 from slowtui.tui.render.records import other_fields
-from slowtui.tui.render.table import Column, Drawing, table
-from slowtui.tui.render.text import BLANK, Part, clip, facts, fit, line, section, wrap
 
 _NEEDS, _NEEDED_BY = "cyan", "magenta"
 _MOST_NAMED_NEEDS = 3

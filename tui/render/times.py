@@ -3,7 +3,7 @@
 import time
 from datetime import datetime
 
-from slowtui.store.derive import units
+from slowtui.store.reports import units
 
 
 def zone_name() -> str:

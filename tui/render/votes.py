@@ -6,15 +6,15 @@ from itertools import chain
 
 from rich.text import Text
 
+from slowtui.store.base.text import plural
 from slowtui.store.derive.tally import Candidate, Tally
-from slowtui.store.derive.text import plural
-from slowtui.store.records.models import Vote
+from slowtui.store.formats.slow_thinker.models import Vote
+from slowtui.tui.kit.prose import prose
+from slowtui.tui.kit.table import Column, table
+from slowtui.tui.kit.text import BLANK, Part, bar, indented, joined, line, section, wrap
 from slowtui.tui.render import palette
 from slowtui.tui.render.names import model_name
-from slowtui.tui.render.prose import prose
 from slowtui.tui.render.records import answer_facts, other_fields
-from slowtui.tui.render.table import Column, table
-from slowtui.tui.render.text import BLANK, Part, bar, indented, joined, line, section, wrap
 
 _LONGEST_BAR = 20
 _MOST_COLUMNS = 16  # of candidates in the matrix; every ballot also names its choice

@@ -4,17 +4,17 @@ from collections.abc import Iterator
 
 from rich.text import Text
 
-from slowtui.store.derive.document import Layout
-from slowtui.store.derive.graph import build_graph
-from slowtui.store.derive.insight import Insight
-from slowtui.store.derive.text import plural
+from slowtui.store.base.text import plural
+from slowtui.store.derive.examined import Insight
+from slowtui.store.derive.steps.graph import build_graph
+from slowtui.store.reports.blocks import Layout
+from slowtui.tui.kit.text import facts, joined, section
 from slowtui.tui.render import times
 from slowtui.tui.render.document import draw
 from slowtui.tui.render.names import proposal_name
 from slowtui.tui.render.overview import outcome, setup
 from slowtui.tui.render.records import plan_details
 from slowtui.tui.render.steps import GraphRows
-from slowtui.tui.render.text import facts, joined, section
 from slowtui.tui.render.votes import justifications
 
 

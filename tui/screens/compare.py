@@ -2,18 +2,18 @@
 
 from functools import partial
 
+from slowtui.store.base.errors import StoreError
+from slowtui.store.base.threads import in_thread
 from slowtui.store.derive.compare import compare_tasks
-from slowtui.store.derive.diff import diff_steps
-from slowtui.store.records.errors import StoreError
-from slowtui.store.threads import in_thread
+from slowtui.store.derive.steps.diff import diff_steps
 from slowtui.tui import routes
+from slowtui.tui.kit.document import Document
+from slowtui.tui.kit.pane import Pane
+from slowtui.tui.kit.text import Part
+from slowtui.tui.kit.view import Hint, Host, Screen
 from slowtui.tui.render.compare import comparison_lines, task_name
 from slowtui.tui.render.names import proposal_name
-from slowtui.tui.render.text import Part
-from slowtui.tui.view import Hint, Host, Screen
-from slowtui.tui.widgets.document import Document
-from slowtui.tui.widgets.pane import Pane
-from slowtui.tui.widgets.step_diff import StepDiff
+from slowtui.tui.screens.common.step_diff import StepDiff
 
 
 class CompareScreen(Screen):

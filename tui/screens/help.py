@@ -4,14 +4,14 @@ from collections.abc import Iterator
 
 from rich.text import Text
 
-from slowtui.store.derive.query import EXAMPLES
+from slowtui.store.catalog.filters import EXAMPLES
 from slowtui.tui import routes
 from slowtui.tui.keys import GROUPS
+from slowtui.tui.kit.document import Document
+from slowtui.tui.kit.pane import Pane
+from slowtui.tui.kit.text import Part, facts, section
+from slowtui.tui.kit.view import Hint, Host, Screen
 from slowtui.tui.render import palette
-from slowtui.tui.render.text import Part, facts, section
-from slowtui.tui.view import Hint, Host, Screen
-from slowtui.tui.widgets.document import Document
-from slowtui.tui.widgets.pane import Pane
 
 _MARKS = {
     "3×2 5v": "3 agents, 2 rounds, 5 voters",

@@ -5,17 +5,17 @@ from functools import partial
 
 from rich.text import Text
 
-from slowtui.store.derive.evolution import Appearance
+from slowtui.store.derive.steps.evolution import Appearance
 from slowtui.tui import routes
-from slowtui.tui.items import Item, answer_item
+from slowtui.tui.kit.document import Document
+from slowtui.tui.kit.pane import Pane
+from slowtui.tui.kit.row_list import RowList
+from slowtui.tui.kit.table import table
+from slowtui.tui.kit.text import Part, clip
+from slowtui.tui.kit.view import Hint, Host, Screen
 from slowtui.tui.render.diff import rewording
 from slowtui.tui.render.lineage import appearance_columns, presence
-from slowtui.tui.render.table import table
-from slowtui.tui.render.text import Part, clip
-from slowtui.tui.view import Hint, Host, Screen
-from slowtui.tui.widgets.document import Document
-from slowtui.tui.widgets.pane import Pane
-from slowtui.tui.widgets.row_list import RowList
+from slowtui.tui.screens.common.items import Item, answer_item
 
 
 class LineageScreen(Screen):

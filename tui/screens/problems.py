@@ -4,20 +4,20 @@ import asyncio
 from functools import partial
 from typing import NamedTuple
 
-from slowtui.store.derive.insight import Insight
-from slowtui.store.derive.text import plural
-from slowtui.store.records.errors import NotFoundError
-from slowtui.store.records.stored import Problem
-from slowtui.store.records.summary import Summary, newest_first
+from slowtui.store.base.errors import NotFoundError
+from slowtui.store.base.text import plural
+from slowtui.store.derive.examined import Insight
+from slowtui.store.formats.slow_thinker.stored import Problem
+from slowtui.store.model.summary import Summary, newest_first
 from slowtui.tui import routes
-from slowtui.tui.items import Item
+from slowtui.tui.kit.document import Document
+from slowtui.tui.kit.pane import Pane
+from slowtui.tui.kit.row_list import RowList
+from slowtui.tui.kit.table import Column, table
+from slowtui.tui.kit.text import BLANK, Part, joined, wrap
+from slowtui.tui.kit.view import Hint, Host, Screen
 from slowtui.tui.render import palette
-from slowtui.tui.render.table import Column, table
-from slowtui.tui.render.text import BLANK, Part, joined, wrap
-from slowtui.tui.view import Hint, Host, Screen
-from slowtui.tui.widgets.document import Document
-from slowtui.tui.widgets.pane import Pane
-from slowtui.tui.widgets.row_list import RowList
+from slowtui.tui.screens.common.items import Item
 
 _MEANINGS = {
     "damage": "Damage: this could not be read. Copy and export refuse the task; the rest opens.",

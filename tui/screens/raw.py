@@ -3,16 +3,17 @@
 from contextlib import suppress
 from dataclasses import replace
 
-from slowtui.store.records import jsontext
-from slowtui.store.records.errors import RefusedError
-from slowtui.tui import finding, routes
-from slowtui.tui.items import Item
+from slowtui.store.base import jsontext
+from slowtui.store.base.errors import RefusedError
+from slowtui.tui import routes
+from slowtui.tui.kit import finding
+from slowtui.tui.kit.pane import Pane
+from slowtui.tui.kit.raw_text import RawText
+from slowtui.tui.kit.text import Part, joined
+from slowtui.tui.kit.view import Hint, Host, Screen
 from slowtui.tui.render import palette
-from slowtui.tui.render.text import Part, joined
-from slowtui.tui.sharing import json_text, offer_save
-from slowtui.tui.view import Hint, Host, Screen
-from slowtui.tui.widgets.pane import Pane
-from slowtui.tui.widgets.raw_text import RawText
+from slowtui.tui.screens.common.items import Item
+from slowtui.tui.screens.common.sharing import json_text, offer_save
 
 
 class RawScreen(Screen):

@@ -3,20 +3,20 @@
 import asyncio
 from dataclasses import replace
 
-from slowtui.store.derive.search import Hit
-from slowtui.store.derive.text import plural
-from slowtui.store.records.errors import StoreError
-from slowtui.store.records.summary import newest_first
+from slowtui.store.base.errors import StoreError
+from slowtui.store.base.text import plural
+from slowtui.store.catalog.search import Hit
+from slowtui.store.model.summary import newest_first
 from slowtui.tui import routes
-from slowtui.tui.items import Item, answer_item
+from slowtui.tui.kit.document import Document
+from slowtui.tui.kit.pane import Pane
+from slowtui.tui.kit.prompt import Question
+from slowtui.tui.kit.row_list import RowList
+from slowtui.tui.kit.text import Part, joined, wrap
+from slowtui.tui.kit.view import Hint, Host, Screen
 from slowtui.tui.render import palette
 from slowtui.tui.render.hits import excerpt, hit_table, where
-from slowtui.tui.render.text import Part, joined, wrap
-from slowtui.tui.view import Hint, Host, Screen
-from slowtui.tui.widgets.document import Document
-from slowtui.tui.widgets.pane import Pane
-from slowtui.tui.widgets.prompt import Question
-from slowtui.tui.widgets.row_list import RowList
+from slowtui.tui.screens.common.items import Item, answer_item
 
 MOST_HITS = 10_000
 _REDRAW_SECONDS = 0.15

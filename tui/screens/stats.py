@@ -3,18 +3,18 @@
 import time
 from functools import partial
 
-from slowtui.store.derive.stats import GROUPINGS, Group, group_tasks
-from slowtui.store.derive.text import plural
+from slowtui.store.base.text import plural
+from slowtui.store.catalog.stats import GROUPINGS, Group, group_tasks
 from slowtui.tui import routes
+from slowtui.tui.kit.document import Document
+from slowtui.tui.kit.menu import Choice
+from slowtui.tui.kit.pane import Pane
+from slowtui.tui.kit.row_list import RowList
+from slowtui.tui.kit.table import sort_by, table
+from slowtui.tui.kit.text import Part
+from slowtui.tui.kit.view import Hint, Host, Screen
 from slowtui.tui.render import palette
 from slowtui.tui.render.stats import group_columns, group_details
-from slowtui.tui.render.table import sort_by, table
-from slowtui.tui.render.text import Part
-from slowtui.tui.view import Hint, Host, Screen
-from slowtui.tui.widgets.document import Document
-from slowtui.tui.widgets.menu import Choice
-from slowtui.tui.widgets.pane import Pane
-from slowtui.tui.widgets.row_list import RowList
 
 _REGROUP_SECONDS = 1  # while details are still arriving
 _ORDERS = {

@@ -7,9 +7,9 @@ import uuid
 from pathlib import Path
 from typing import Any
 
-from slowtui.store.records import jsontext
-from slowtui.store.records.errors import RefusedError
-from slowtui.store.records.limits import MAX_FILE_BYTES
+from slowtui.store.base import jsontext
+from slowtui.store.base.errors import RefusedError
+from slowtui.store.base.limits import MAX_FILE_BYTES
 
 SHARED_FOLDERS = {"prompt": "prompts", "configuration": "configurations"}
 WORK_FOLDER = ".slowtui"

@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from slowtui.store.backends.folder import files
-from slowtui.store.records import jsontext
-from slowtui.store.records.errors import RefusedError
-from slowtui.store.records.jsontext import as_text
-from slowtui.store.records.rules import instant, normal_id, parse_time
-from slowtui.store.records.stored import Json, Problem
-from slowtui.store.records.summary import Summary
+from slowtui.store.base import jsontext
+from slowtui.store.base.errors import RefusedError
+from slowtui.store.base.jsontext import as_text
+from slowtui.store.formats.slow_thinker.rules import instant, normal_id, parse_time
+from slowtui.store.formats.slow_thinker.stored import Json, Problem
+from slowtui.store.model.summary import Summary
 
 _FIRST_PAGE_BYTES, _PAGE_BYTES = 32 * 1024, 256 * 1024
 _BETWEEN_ENTRIES = re.compile(rb'\}\s*,\s*(?=\{\s*"task_id")')

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from slowtui.store.backends.folder import files
-from slowtui.store.records import jsontext
-from slowtui.store.records.errors import RefusedError
-from slowtui.store.records.stored import Json, Problem
+from slowtui.store.base import jsontext
+from slowtui.store.base.errors import RefusedError
+from slowtui.store.formats.slow_thinker.stored import Json, Problem
 
 NAME = "manifest.json"
 FORMAT = "slowtui-bundle"

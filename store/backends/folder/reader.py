@@ -8,10 +8,10 @@ from pathlib import Path
 
 from slowtui.store.backends.folder import files, index, manifest, task_files
 from slowtui.store.backends.protocol import PAGE, Pulse, pages
-from slowtui.store.records.errors import RefusedError, StoreError
-from slowtui.store.records.rules import UUID, normal_id
-from slowtui.store.records.stored import Problem, StoredTask
-from slowtui.store.records.summary import Summary, from_index_entry, outline
+from slowtui.store.base.errors import RefusedError, StoreError
+from slowtui.store.formats.slow_thinker.rules import UUID, normal_id
+from slowtui.store.formats.slow_thinker.stored import Problem, StoredTask
+from slowtui.store.model.summary import Summary, from_index_entry, outline
 
 _WATCHED_EMPTY_FOLDERS = 200
 

@@ -6,11 +6,12 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from slowtui.store.backends.folder import files, format_1
+from slowtui.store.backends.folder import files
 from slowtui.store.backends.protocol import missing_shared
-from slowtui.store.records.errors import RefusedError
-from slowtui.store.records.jsontext import as_text
-from slowtui.store.records.stored import SHARED_PARTS, Json, Problem, StoredTask
+from slowtui.store.base.errors import RefusedError
+from slowtui.store.base.jsontext import as_text
+from slowtui.store.formats.slow_thinker import format_1
+from slowtui.store.formats.slow_thinker.stored import SHARED_PARTS, Json, Problem, StoredTask
 
 FILES = {"task": dict, "proposals": list, "votes": list, "plan": dict}
 

@@ -14,12 +14,12 @@ from pathlib import Path
 from filelock import FileLock
 
 from slowtui.store.backends.folder import files, index, manifest, task_files
-from slowtui.store.records import jsontext
-from slowtui.store.records.errors import RefusedError, StoreError
-from slowtui.store.records.jsontext import as_text
-from slowtui.store.records.rules import UUID, normal_id
-from slowtui.store.records.stored import ID_FIELDS, SHARED_PARTS, Json, StoredTask
-from slowtui.store.records.summary import index_entry
+from slowtui.store.base import jsontext
+from slowtui.store.base.errors import RefusedError, StoreError
+from slowtui.store.base.jsontext import as_text
+from slowtui.store.formats.slow_thinker.rules import UUID, normal_id
+from slowtui.store.formats.slow_thinker.stored import ID_FIELDS, SHARED_PARTS, Json, StoredTask
+from slowtui.store.model.summary import index_entry
 
 _LOCK_SECONDS = 120
 _RESERVED = {*files.SHARED_FOLDERS.values(), files.INDEX, manifest.NAME}

@@ -17,7 +17,7 @@ from psycopg2.extensions import connection as Connection
 from psycopg2.sql import Composable
 
 from slowtui.store.backends.postgres.settings import Settings
-from slowtui.store.records.errors import RefusedError, StoreError
+from slowtui.store.base.errors import RefusedError, StoreError
 
 _LOCAL_SETTINGS = """
     SET LOCAL statement_timeout = %s;

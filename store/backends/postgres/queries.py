@@ -11,11 +11,11 @@ from slowtui.store.backends.postgres import rows
 from slowtui.store.backends.postgres.connection import Session
 from slowtui.store.backends.postgres.schema import TABLE_NAMES, Schema, Table, identifier
 from slowtui.store.backends.protocol import missing_shared
-from slowtui.store.records import jsontext
-from slowtui.store.records.errors import RefusedError
-from slowtui.store.records.limits import MAX_FILE_BYTES
-from slowtui.store.records.rules import UUID, normal_id
-from slowtui.store.records.stored import (
+from slowtui.store.base import jsontext
+from slowtui.store.base.errors import RefusedError
+from slowtui.store.base.limits import MAX_FILE_BYTES
+from slowtui.store.formats.slow_thinker.rules import UUID, normal_id
+from slowtui.store.formats.slow_thinker.stored import (
     CHILD_PARTS,
     ID_FIELDS,
     SHARED_PARTS,

@@ -9,9 +9,9 @@ from slowtui.store.backends.postgres.connection import Session, transaction
 from slowtui.store.backends.postgres.schema import Schema, read_schema
 from slowtui.store.backends.postgres.settings import Settings
 from slowtui.store.backends.protocol import FIRST_PAGE, PAGE, Pulse, pages
-from slowtui.store.records.errors import StoreError
-from slowtui.store.records.stored import Problem, StoredTask
-from slowtui.store.records.summary import Summary, outline
+from slowtui.store.base.errors import StoreError
+from slowtui.store.formats.slow_thinker.stored import Problem, StoredTask
+from slowtui.store.model.summary import Summary, outline
 
 
 class Database:

@@ -10,11 +10,11 @@ from functools import lru_cache
 from typing import Any
 
 from slowtui.store.backends.postgres.schema import TABLE_NAMES, Table
-from slowtui.store.derive.text import encodable
-from slowtui.store.records.errors import RefusedError
-from slowtui.store.records.jsontext import escape_surrogates
-from slowtui.store.records.rules import UUID, parse_time
-from slowtui.store.records.stored import RAW_FIELDS, Json
+from slowtui.store.base.errors import RefusedError
+from slowtui.store.base.jsontext import escape_surrogates
+from slowtui.store.base.text import encodable
+from slowtui.store.formats.slow_thinker.rules import UUID, parse_time
+from slowtui.store.formats.slow_thinker.stored import RAW_FIELDS, Json
 
 EXTRA, EXACT, ORDER = "slowtui_extra", "slowtui_exact", "slowtui_order"
 

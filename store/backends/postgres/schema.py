@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from psycopg2 import sql
 
 from slowtui.store.backends.postgres.connection import Session
-from slowtui.store.records.errors import StoreError
-from slowtui.store.records.stored import ID_FIELDS, SHARED_PARTS
+from slowtui.store.base.errors import StoreError
+from slowtui.store.formats.slow_thinker.stored import ID_FIELDS, SHARED_PARTS
 
 TABLE_NAMES = {
     "prompt": "prompts",

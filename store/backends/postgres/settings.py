@@ -12,7 +12,7 @@ from psycopg2 import ProgrammingError
 from psycopg2.extensions import make_dsn
 
 from slowtui.store.backends.tomlfile import read_toml
-from slowtui.store.records.errors import StoreError
+from slowtui.store.base.errors import StoreError
 
 _DEFAULTS = {
     "fallback_application_name": "slowtui",

@@ -10,11 +10,17 @@ from slowtui.store.backends.postgres.connection import Session, transaction
 from slowtui.store.backends.postgres.reader import Database
 from slowtui.store.backends.postgres.schema import TABLE_NAMES, Table, existing_tables, identifier
 from slowtui.store.backends.postgres.settings import Settings
-from slowtui.store.derive.fields import unmatched_fields
-from slowtui.store.records import jsontext
-from slowtui.store.records.errors import RefusedError, StoreError
-from slowtui.store.records.rules import UUID, normal_id
-from slowtui.store.records.stored import CHILD_PARTS, ID_FIELDS, SHARED_PARTS, Json, StoredTask
+from slowtui.store.base import jsontext
+from slowtui.store.base.errors import RefusedError, StoreError
+from slowtui.store.base.values import unmatched_fields
+from slowtui.store.formats.slow_thinker.rules import UUID, normal_id
+from slowtui.store.formats.slow_thinker.stored import (
+    CHILD_PARTS,
+    ID_FIELDS,
+    SHARED_PARTS,
+    Json,
+    StoredTask,
+)
 
 
 def create_schema(settings: Settings) -> None:

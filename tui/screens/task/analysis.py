@@ -6,21 +6,21 @@ from typing import NamedTuple
 
 from rich.text import Text
 
-from slowtui.store.derive.document import Block, Heading, Layout
-from slowtui.store.records.jsontext import as_text
-from slowtui.store.records.models import Analysis
-from slowtui.tui.items import Item, answer_item
+from slowtui.store.base.jsontext import as_text
+from slowtui.store.formats.slow_thinker.models import Analysis
+from slowtui.store.reports.blocks import Block, Heading, Layout
+from slowtui.tui.kit.document import Document
+from slowtui.tui.kit.pane import Pane
+from slowtui.tui.kit.row_list import RowList
+from slowtui.tui.kit.table import Drawing
+from slowtui.tui.kit.text import clip, facts, joined, line, section
+from slowtui.tui.kit.view import Hint, Host
 from slowtui.tui.render import times
 from slowtui.tui.render.document import OUTLINE_DEPTH, draw
 from slowtui.tui.render.records import model_facts, other_fields
-from slowtui.tui.render.table import Drawing
-from slowtui.tui.render.text import clip, facts, joined, line, section
+from slowtui.tui.screens.common.items import Item, answer_item
 from slowtui.tui.screens.task.places import Place
 from slowtui.tui.screens.task.tab import Reading, Tab
-from slowtui.tui.view import Hint, Host
-from slowtui.tui.widgets.document import Document
-from slowtui.tui.widgets.pane import Pane
-from slowtui.tui.widgets.row_list import RowList
 
 _COPY_WIDTH = 100
 _OUTLINE_WIDTH = 32

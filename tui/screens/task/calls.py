@@ -3,19 +3,19 @@
 from dataclasses import replace
 from functools import partial
 
+from slowtui.store.base.jsontext import pretty
 from slowtui.store.derive.usage import Call
-from slowtui.store.records.jsontext import pretty
-from slowtui.tui.items import Item, answer_item
+from slowtui.tui.kit.document import Document
+from slowtui.tui.kit.menu import Choice
+from slowtui.tui.kit.pane import Pane
+from slowtui.tui.kit.row_list import RowList
+from slowtui.tui.kit.table import Drawing, sort_by, sorted_column, table
+from slowtui.tui.kit.text import joined
+from slowtui.tui.kit.view import Hint, Host
 from slowtui.tui.render.calls import call_columns, call_details, subtotals, timeline_column
-from slowtui.tui.render.table import Drawing, sort_by, sorted_column, table
-from slowtui.tui.render.text import joined
+from slowtui.tui.screens.common.items import Item, answer_item
 from slowtui.tui.screens.task.places import Place
 from slowtui.tui.screens.task.tab import Reading, Tab
-from slowtui.tui.view import Hint, Host
-from slowtui.tui.widgets.document import Document
-from slowtui.tui.widgets.menu import Choice
-from slowtui.tui.widgets.pane import Pane
-from slowtui.tui.widgets.row_list import RowList
 
 _GROUPINGS = ("stage", "agent", "model")
 _ROOM_FOR_BOTH = 150

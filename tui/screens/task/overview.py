@@ -4,14 +4,14 @@ from dataclasses import replace
 from functools import partial
 from itertools import chain
 
-from slowtui.store.records.models import Exchange
-from slowtui.tui.items import Item
+from slowtui.store.formats.slow_thinker.models import Exchange
+from slowtui.tui.kit.document import Document
+from slowtui.tui.kit.pane import Pane
+from slowtui.tui.kit.view import Hint, Host
 from slowtui.tui.render.index import status_line
 from slowtui.tui.render.overview import outcome, setup
+from slowtui.tui.screens.common.items import Item
 from slowtui.tui.screens.task.tab import Reading, Tab
-from slowtui.tui.view import Hint, Host
-from slowtui.tui.widgets.document import Document
-from slowtui.tui.widgets.pane import Pane
 
 
 class OverviewTab(Tab):

@@ -6,10 +6,10 @@ The detail is a step's or a call's number, `diff` or `raw`.
 from collections.abc import Collection
 from typing import NamedTuple
 
-from slowtui.store.lookup import by_prefix
-from slowtui.store.records.errors import NotFoundError
-from slowtui.store.records.models import Analysis, Proposal, Vote
-from slowtui.store.records.trace import Trace
+from slowtui.store.backends.lookup import by_prefix
+from slowtui.store.base.errors import NotFoundError
+from slowtui.store.formats.slow_thinker.models import Analysis, Proposal, Vote
+from slowtui.store.formats.slow_thinker.trace import Trace
 
 _TAB_OF = {Proposal: "rounds", Vote: "votes", Analysis: "analysis"}
 

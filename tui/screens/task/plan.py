@@ -6,21 +6,21 @@ from functools import partial
 
 from rich.text import Text
 
-from slowtui.store.derive.evolution import Idea
-from slowtui.tui.items import Item
+from slowtui.store.derive.steps.evolution import Idea
+from slowtui.tui.kit.document import Document
+from slowtui.tui.kit.pane import Pane
+from slowtui.tui.kit.row_list import RowList
+from slowtui.tui.kit.table import table
+from slowtui.tui.kit.text import joined, line
+from slowtui.tui.kit.view import Hint, Host
 from slowtui.tui.render.lineage import lost_columns, lost_details, source_of
 from slowtui.tui.render.names import proposal_name
 from slowtui.tui.render.records import plan_details
 from slowtui.tui.render.steps import steps_as_text
-from slowtui.tui.render.table import table
-from slowtui.tui.render.text import joined, line
+from slowtui.tui.screens.common.items import Item
 from slowtui.tui.screens.task.places import Place
+from slowtui.tui.screens.task.step_graph import StepGraph
 from slowtui.tui.screens.task.tab import Reading, Tab
-from slowtui.tui.view import Hint, Host
-from slowtui.tui.widgets.document import Document
-from slowtui.tui.widgets.pane import Pane
-from slowtui.tui.widgets.row_list import RowList
-from slowtui.tui.widgets.step_graph import StepGraph
 
 
 class PlanTab(Tab):

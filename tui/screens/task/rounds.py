@@ -7,23 +7,23 @@ from functools import partial
 from rich.text import Text
 
 from slowtui.store.derive.rounds import previous_proposal
-from slowtui.store.records.models import Proposal
+from slowtui.store.formats.slow_thinker.models import Proposal
 from slowtui.tui import routes
-from slowtui.tui.items import Item, answer_item
+from slowtui.tui.kit.document import Document
+from slowtui.tui.kit.pane import Pane
+from slowtui.tui.kit.text import joined, wrap
+from slowtui.tui.kit.view import Hint, Host
 from slowtui.tui.render.lineage import arrival
 from slowtui.tui.render.names import model_name, proposal_name
 from slowtui.tui.render.records import proposal_details
-from slowtui.tui.render.rounds import convergence
 from slowtui.tui.render.steps import steps_as_text
-from slowtui.tui.render.text import joined, wrap
+from slowtui.tui.screens.common.items import Item, answer_item
+from slowtui.tui.screens.common.step_diff import StepDiff
 from slowtui.tui.screens.task.places import Place
+from slowtui.tui.screens.task.round_figures import convergence
+from slowtui.tui.screens.task.round_grid import RoundGrid
+from slowtui.tui.screens.task.step_graph import StepGraph
 from slowtui.tui.screens.task.tab import Reading, Tab
-from slowtui.tui.view import Hint, Host
-from slowtui.tui.widgets.document import Document
-from slowtui.tui.widgets.pane import Pane
-from slowtui.tui.widgets.round_grid import RoundGrid
-from slowtui.tui.widgets.step_diff import StepDiff
-from slowtui.tui.widgets.step_graph import StepGraph
 
 
 class RoundsTab(Tab):

@@ -4,19 +4,23 @@ from functools import partial
 
 from rich.text import Text
 
-from slowtui.store.derive import units
-from slowtui.store.derive.evolution import Evolution, follow_ideas
-from slowtui.store.derive.insight import Insight
-from slowtui.store.derive.text import plural
-from slowtui.store.records.errors import NotFoundError, RefusedError, StoreError
-from slowtui.store.records.summary import newest_first
-from slowtui.store.threads import in_thread
-from slowtui.tui import finding, routes
-from slowtui.tui.items import Item
+from slowtui.store.base.errors import NotFoundError, RefusedError, StoreError
+from slowtui.store.base.text import plural
+from slowtui.store.base.threads import in_thread
+from slowtui.store.derive.examined import Insight
+from slowtui.store.derive.steps.evolution import Evolution, follow_ideas
+from slowtui.store.model.summary import newest_first
+from slowtui.store.reports import units
+from slowtui.tui import routes
+from slowtui.tui.kit import finding
+from slowtui.tui.kit.bars import tab_at, tab_bar
+from slowtui.tui.kit.document import Document
+from slowtui.tui.kit.pane import Pane
+from slowtui.tui.kit.text import Part, joined, wrap
+from slowtui.tui.kit.view import Hint, Host, Screen, View
 from slowtui.tui.render import palette
-from slowtui.tui.render.chrome import tab_at, tab_bar
 from slowtui.tui.render.index import status_line
-from slowtui.tui.render.text import Part, joined, wrap
+from slowtui.tui.screens.common.items import Item
 from slowtui.tui.screens.task.analysis import AnalysisTab
 from slowtui.tui.screens.task.calls import CallsTab
 from slowtui.tui.screens.task.overview import OverviewTab
@@ -25,9 +29,6 @@ from slowtui.tui.screens.task.plan import PlanTab
 from slowtui.tui.screens.task.rounds import RoundsTab
 from slowtui.tui.screens.task.tab import Reading, Tab
 from slowtui.tui.screens.task.votes import VotesTab
-from slowtui.tui.view import Hint, Host, Screen, View
-from slowtui.tui.widgets.document import Document
-from slowtui.tui.widgets.pane import Pane
 
 _TABS = (OverviewTab, RoundsTab, VotesTab, PlanTab, AnalysisTab, CallsTab)
 _NAMES = [tab.name for tab in _TABS]

@@ -3,13 +3,13 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from slowtui.store.derive.evolution import Evolution, Idea
-from slowtui.store.derive.insight import Insight
-from slowtui.store.records.trace import Trace
+from slowtui.store.derive.examined import Insight
+from slowtui.store.derive.steps.evolution import Evolution, Idea
+from slowtui.store.formats.slow_thinker.trace import Trace
 from slowtui.tui import routes
-from slowtui.tui.items import Item
+from slowtui.tui.kit.view import Hint, Host, View
+from slowtui.tui.screens.common.items import Item
 from slowtui.tui.screens.task.places import Place
-from slowtui.tui.view import Hint, Host, View
 
 _MATCHING = "Matching steps…"
 

@@ -3,16 +3,16 @@
 from dataclasses import replace
 from functools import partial
 
-from slowtui.store.records.models import Vote
-from slowtui.tui.items import Item, answer_item
-from slowtui.tui.render.table import table
+from slowtui.store.formats.slow_thinker.models import Vote
+from slowtui.tui.kit.document import Document
+from slowtui.tui.kit.pane import Pane
+from slowtui.tui.kit.row_list import RowList
+from slowtui.tui.kit.table import table
+from slowtui.tui.kit.view import Hint, Host
 from slowtui.tui.render.votes import ballot, ballot_columns, justifications, tally_lines, verdict
+from slowtui.tui.screens.common.items import Item, answer_item
 from slowtui.tui.screens.task.places import Place
 from slowtui.tui.screens.task.tab import Reading, Tab
-from slowtui.tui.view import Hint, Host
-from slowtui.tui.widgets.document import Document
-from slowtui.tui.widgets.pane import Pane
-from slowtui.tui.widgets.row_list import RowList
 
 
 class VotesTab(Tab):

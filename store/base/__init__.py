@@ -1,0 +1,1 @@
+"""Plumbing that knows nothing of runs: errors, JSON text, ids, times, limits and threads."""

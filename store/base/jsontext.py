@@ -1,0 +1,86 @@
+"""JSON text in and out, within the limits."""
+
+import json
+from collections import Counter
+from typing import Any
+
+from slowtui.store.base.errors import RefusedError
+from slowtui.store.base.limits import MAX_FILE_BYTES, MAX_NESTING
+
+TOO_DEEP = f"nested deeper than the limit of {MAX_NESTING} levels"
+TOO_LARGE = f"larger than the limit of {MAX_FILE_BYTES >> 20} MB"
+
+
+def decode(data: bytes | str) -> Any:
+    """Given bytes, `json.loads` also reads a BOM, UTF-16, NaN and lone surrogates."""
+    try:
+        value = json.loads(data, object_pairs_hook=_object)
+    except RecursionError:
+        raise RefusedError(TOO_DEEP) from None
+    except MemoryError:
+        raise RefusedError("too large for the memory available") from None
+    except UnicodeDecodeError as error:
+        raise RefusedError(f"not Unicode text at byte {error.start}; save it as UTF-8") from None
+    except json.JSONDecodeError as error:
+        raise RefusedError(_syntax_message(error)) from None
+    except ValueError:
+        raise RefusedError("holds a number with thousands of digits") from None
+    _refuse_deep(value)
+    return value
+
+
+def encode(value: Any) -> bytes:
+    """A file's bytes. Refuses what `decode` would not read back."""
+    _refuse_deep(value)
+    data = (escape_surrogates(pretty(value)) + "\n").encode()
+    if len(data) > MAX_FILE_BYTES:
+        raise RefusedError(TOO_LARGE)
+    return data
+
+
+def pretty(value: Any) -> str:
+    return json.dumps(value, indent=2, ensure_ascii=False)
+
+
+def escape_surrogates(json_text: str) -> str:
+    """A lone surrogate has no UTF-8 form, and its backslash form is also its JSON escape."""
+    return json_text.encode("utf-8", "backslashreplace").decode()
+
+
+def as_text(value: Any) -> str:
+    """A field that should be text, whatever it really holds."""
+    if value is None:
+        return ""
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
+def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """`json` would silently keep the last of two values."""
+    value = dict(pairs)
+    if len(value) < len(pairs):
+        [(name, _)] = Counter(name for name, _ in pairs).most_common(1)
+        raise RefusedError(f"the key {name[:40]!r} is given twice in one object")
+    return value
+
+
+def _syntax_message(error: json.JSONDecodeError) -> str:
+    if not error.doc.strip():
+        return "the file is empty"
+    if error.msg.startswith("Unterminated") or error.pos >= len(error.doc.rstrip()):
+        return f"the JSON is cut off at line {error.lineno}"
+    cause = error.msg.removesuffix(" at")
+    return f"not valid JSON at line {error.lineno}, column {error.colno}: {cause}"
+
+
+def _refuse_deep(value: Any) -> None:
+    level = [value] if isinstance(value, dict | list) else []
+    for _ in range(MAX_NESTING):
+        level = [
+            child
+            for parent in level
+            for child in (parent.values() if isinstance(parent, dict) else parent)
+            if isinstance(child, (dict, list))
+        ]
+        if not level:
+            return
+    raise RefusedError(TOO_DEEP)

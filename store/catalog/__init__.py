@@ -1,0 +1,1 @@
+"""Questions about many runs: their summaries, the cache, filters, groups and search."""

@@ -1,0 +1,141 @@
+"""Two plans aligned step by step. Which steps correspond is an estimate: see `matching`."""
+
+import re
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+from typing import Literal
+
+from slowtui.store.derive.steps.graph import dependencies
+from slowtui.store.derive.steps.matching import match_steps
+from slowtui.store.formats.slow_thinker.models import Step
+from slowtui.store.formats.slow_thinker.stored import Json
+
+Change = Literal["same", "changed", "added", "dropped"]
+Piece = tuple[Literal["same", "dropped", "added"], str]
+
+# Scripts written without spaces are compared a character at a time.
+_WORD = re.compile(
+    r"[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]|[\w\u0300-\u036f\u0900-\u0dff]+|\s+|."
+)
+_MOST_WORDS = 2_000  # difflib is quadratic
+
+
+@dataclass(frozen=True)
+class StepChange:
+    before: int | None
+    after: int | None
+    score: float | None = None
+    ways: tuple[str, ...] = ()
+    """Any of reworded, moved and rewired."""
+
+    @property
+    def change(self) -> Change:
+        if self.before is None or self.after is None:
+            return "added" if self.before is None else "dropped"
+        return "changed" if self.ways else "same"
+
+
+@dataclass(frozen=True, eq=False)
+class Diff:
+    before: Sequence[Step]
+    after: Sequence[Step]
+    changes: list[StepChange]
+    """In the later plan's order, each dropped step after the step that it followed."""
+
+    def count(self, change: Change) -> int:
+        return sum(step.change == change for step in self.changes)
+
+    def steps_of(self, change: StepChange) -> tuple[Step | None, Step | None]:
+        return (
+            None if change.before is None else self.before[change.before],
+            None if change.after is None else self.after[change.after],
+        )
+
+    def as_json(self) -> list[Json]:
+        return [
+            {
+                "change": change.change,
+                "before": old.step_id if old else None,
+                "after": new.step_id if new else None,
+                "score": None if change.score is None else round(change.score, 3),
+                "ways": list(change.ways),
+                "title": next(step.title for step in (new, old) if step),
+            }
+            for change in self.changes
+            for old, new in [self.steps_of(change)]
+        ]
+
+
+def diff_steps(before: Sequence[Step], after: Sequence[Step]) -> Diff:
+    matches = {match.after: match for match in match_steps(before, after)}
+    became = {match.before: match.after for match in matches.values()}
+    in_place = _longest_increasing(list(became))
+    old_needs, new_needs = dependencies(before), dependencies(after)
+
+    dropped_after: dict[int | None, list[StepChange]] = defaultdict(list)
+    anchor = None
+    for old in range(len(before)):
+        if old in in_place:
+            anchor = became[old]
+        elif old not in became:
+            dropped_after[anchor].append(StepChange(old, None))
+
+    changes = dropped_after[None]
+    for new, step in enumerate(after):
+        if match := matches.get(new):
+            old = match.before
+            ways = {
+                "reworded": wording(before[old]) != wording(step),
+                "moved": old not in in_place,
+                "rewired": {became.get(need) for need in old_needs[old]} != set(new_needs[new]),
+            }
+            changes.append(StepChange(old, new, match.score, tuple(filter(ways.get, ways))))
+        else:
+            changes.append(StepChange(None, new))
+        changes += dropped_after[new]
+    return Diff(before, after, changes)
+
+
+def wording(step: Step) -> tuple[str, str]:
+    return step.title, step.description
+
+
+def diff_words(before: str, after: str) -> Iterator[Piece]:
+    if before == after:
+        yield "same", before
+        return
+    old, new = _WORD.findall(before), _WORD.findall(after)
+    if max(len(old), len(new)) > _MOST_WORDS:
+        yield from (("dropped", before), ("added", after))
+        return
+    old_at = new_at = 0
+    for old_start, new_start, size in SequenceMatcher(None, old, new, False).get_matching_blocks():
+        same = "".join(old[old_start : old_start + size])
+        if not same.isspace():  # a lone space in common would only chop a changed phrase up
+            changed = "".join(old[old_at:old_start]), "".join(new[new_at:new_start])
+            pieces: tuple[Piece, ...] = (
+                ("dropped", changed[0]),
+                ("added", changed[1]),
+                ("same", same),
+            )
+            yield from (piece for piece in pieces if piece[1])
+            old_at, new_at = old_start + size, new_start + size
+
+
+def _longest_increasing(values: list[int]) -> set[int]:
+    """The most steps that kept their order. The others are the ones that moved."""
+    tails: list[int] = []
+    previous: dict[int, int | None] = {}
+    for value in values:
+        length = bisect_left(tails, value)
+        previous[value] = tails[length - 1] if length else None
+        tails[length : length + 1] = [value]
+    kept = set()
+    last = tails[-1] if tails else None
+    while last is not None:
+        kept.add(last)
+        last = previous[last]
+    return kept

@@ -1,0 +1,1 @@
+"""What stored bytes mean. Each format turns its own records into runs."""

@@ -1,0 +1,1 @@
+"""A run in any format: plain, frozen data in the words that users see."""

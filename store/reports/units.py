@@ -1,0 +1,85 @@
+"""Figures in words. Unknown is never zero, and a partial total says what it lacks."""
+
+from slowtui.store.base.text import plural
+from slowtui.store.model.summary import Totals
+
+UNKNOWN = "–"
+
+
+def dollars(amount: float | None) -> str:
+    if amount is None:
+        return UNKNOWN
+    if 0 < amount < 0.00005:
+        return "<$.0001"
+    return (
+        f"${amount:,.2f}" if amount >= 0.1 or not amount else f"${amount:.{3 + (amount < 0.01)}f}"
+    )
+
+
+def count(number: float | None) -> str:
+    return UNKNOWN if number is None else f"{number:,.0f}"
+
+
+def short_count(number: float | None) -> str:
+    if number is None or number < 1000:
+        return count(number)
+    scaled, unit = (number / 1e6, "M") if number >= 999_500 else (number / 1e3, "k")
+    return f"{scaled:,.{int(scaled < 99.95)}f}{unit}"
+
+
+def duration(seconds: float | None) -> str:
+    if seconds is None:
+        return UNKNOWN
+    if seconds < 59.95:
+        return f"{seconds:.1f}s"
+    minutes, rest = divmod(round(seconds), 60)
+    return f"{minutes}m{rest:02}s" if minutes < 60 else f"{minutes // 60}h{minutes % 60:02}m"
+
+
+def wall_time(seconds: float | None) -> str:
+    """It comes from times that are recorded to the second."""
+    return f"{seconds:.0f}s" if seconds is not None and seconds < 59.5 else duration(seconds)
+
+
+def age(seconds: float) -> str:
+    for size, unit in ((86400, "d"), (3600, "h"), (60, "min")):
+        if seconds >= size:
+            return f"{seconds // size:.0f} {unit} ago"
+    return "under a minute ago"
+
+
+def short_cost(totals: Totals) -> str:
+    return _at_least(dollars(totals.cost), totals.unpriced)
+
+
+def short_tokens(totals: Totals) -> str:
+    return _at_least(short_count(totals.tokens), totals.unreported)
+
+
+def summed_time(totals: Totals) -> str:
+    return _at_least(duration(totals.summed_seconds), totals.untimed)
+
+
+def cost_in_words(totals: Totals) -> str:
+    if totals.cost is None:
+        return "unknown"
+    lacking = f", {totals.unpriced} of {plural(totals.calls, 'call')} unpriced"
+    return f"{short_cost(totals)} (estimated{lacking if totals.unpriced else ''})"
+
+
+def tokens_in_words(totals: Totals) -> str:
+    if totals.tokens is None:
+        return "not reported"
+    if totals.unreported:
+        return f"≥{count(totals.tokens)} ({totals.unreported} of {totals.calls} calls unreported)"
+    return count(totals.tokens)
+
+
+def time_in_words(totals: Totals) -> str:
+    if totals.wall_seconds is None and totals.summed_seconds is None:
+        return "not reported"
+    return f"{wall_time(totals.wall_seconds)} wall, {summed_time(totals)} summed"
+
+
+def _at_least(figure: str, lacking: int) -> str:
+    return f"≥{figure}" if lacking and figure != UNKNOWN else figure

@@ -1,0 +1,122 @@
+"""The step pairs are model-written and model-labelled. `continues` is the earlier step, if any.
+
+The method was developed on step_pairs.json. Never tune it on step_pairs_held_out.json.
+"""
+
+import json
+import os
+import random
+import subprocess
+import sys
+import time
+from collections import namedtuple
+from pathlib import Path
+
+import pytest
+
+from slowtui.store.derive.steps.matching import Match, match_steps
+
+Step = namedtuple("Step", "title description", defaults=[""])
+AUDIT = Step("Audit the schema", "List every table and index.")
+NOTIFY = Step("Notify customers", "Send an email a week ahead.")
+
+
+def pairs(before, after):
+    return [(match.before, match.after) for match in match_steps(before, after)]
+
+
+def revisions(name):
+    for plan in json.loads(Path(__file__).with_name(name).read_text(encoding="utf-8")):
+        before, after = (
+            [Step(step["title"], step["description"]) for step in plan[side]]
+            for side in ("before", "after")
+        )
+        origins = [step["continues"] for step in plan["after"]]
+        yield before, after, {(i, j) for j, i in enumerate(origins) if i is not None}
+
+
+def f1(cases):
+    results = [(set(pairs(before, after)), right) for before, after, right in cases]
+    agreed = sum(len(found & right) for found, right in results)
+    return 2 * agreed / sum(len(found) + len(right) for found, right in results)
+
+
+@pytest.mark.parametrize("name", ["step_pairs.json", "step_pairs_held_out.json"])
+def test_reworded_steps_are_recognised(name):
+    assert f1(revisions(name)) >= 0.9
+
+
+def test_steps_are_found_in_a_pool_of_other_plans():
+    cases = list(revisions("step_pairs.json"))
+    others = [step for before, _, _ in revisions("step_pairs_held_out.json") for step in before]
+    assert f1((before + others, after, right) for before, after, right in cases) >= 0.9
+
+
+def test_moved_steps_score_one_and_edited_steps_less():
+    shouted = Step(AUDIT.title.upper(), AUDIT.description.upper())
+    moved, edited = match_steps([AUDIT, NOTIFY], [NOTIFY, shouted])
+    assert moved == Match(1, 0, 1.0)
+    assert edited[:2] == (0, 1)
+    assert 0.9 < edited.score < 1
+
+
+def test_empty_plans_and_blank_steps():
+    assert pairs([], []) == pairs([AUDIT], []) == pairs([], [AUDIT]) == []
+    assert pairs([Step(""), Step("", "?")], [Step("", "!"), Step("")]) == [(0, 1)]
+
+
+def test_a_one_step_plan_is_reworded_or_replaced():
+    assert pairs([AUDIT], [Step("Schema audit", "Catalogue tables and indexes.")]) == [(0, 0)]
+    assert pairs([AUDIT], [NOTIFY]) == []
+
+
+def test_duplicates_pair_in_order_even_when_edited():
+    assert pairs([AUDIT, NOTIFY, AUDIT], [AUDIT] * 3) == [(0, 0), (2, 1)]
+    edited = AUDIT._replace(title="Audit our schema")
+    assert pairs([AUDIT] * 5, [edited] * 5) == [(i, i) for i in range(5)]
+
+
+def test_a_number_and_boilerplate_do_not_make_the_same_step():
+    def plan(*jobs):
+        return [Step(f"Step {n}: {job}", f"Carry out: {job}") for n, job in enumerate(jobs)]
+
+    assert pairs(plan("Dig", "Sow", "Water"), plan("Dig", "Sow", "Fence")) == [(0, 0), (1, 1)]
+    assert pairs([Step("Step 1", "Dig beds")], [Step("Step 1", "Buy seed")]) == []
+
+
+def test_a_kept_title_outlives_a_new_description():
+    rewritten = AUDIT._replace(description=" ".join(f"item{n}" for n in range(300)))
+    assert pairs([NOTIFY, AUDIT], [rewritten]) == [(1, 0)]
+
+
+def test_half_an_emoji_and_control_codes_are_ignored():
+    assert pairs([NOTIFY, AUDIT], [Step("\ud83dAudit\x00the\x1bschema", "\x07")]) == [(1, 0)]
+
+
+def test_every_run_gives_the_same_scores():
+    script = (
+        "from tests.store.derive.steps.test_matching import match_steps, revisions\n"
+        "print([match_steps(a, b) for a, b, _ in revisions('step_pairs.json')])"
+    )
+    first, second = (
+        subprocess.check_output(
+            [sys.executable, "-c", script],
+            cwd=Path(__file__).parents[4],
+            env=os.environ | {"PYTHONHASHSEED": seed},
+        )
+        for seed in "12"
+    )
+    assert first == second
+
+
+@pytest.mark.parametrize(
+    ("steps", "words", "seconds"), [(150, 50, 1), (1000, 50, 10), (2, 250_000, 1)]
+)
+def test_large_reworded_plans_match_quickly(steps, words, seconds):
+    choose = random.Random(0).choices
+    vocabulary = ["".join(choose("etaoinshrdlu", k=7)) for _ in range(2000)]
+    before = [Step("", " ".join(choose(vocabulary, k=words))) for _ in range(steps)]
+    after = [Step("Revised", step.description[100:]) for step in before]
+    start = time.process_time()
+    assert pairs(before, after) == [(i, i) for i in range(steps)]
+    assert time.process_time() - start < seconds

@@ -1,0 +1,78 @@
+"""Whatever is in a trace is shown, whole and as text."""
+
+from hypothesis import given
+from hypothesis import strategies as st
+
+from slowtui.store.base.text import one_line
+from slowtui.store.reports.blocks import Layout
+from slowtui.tui.kit.arrange import share
+from slowtui.tui.kit.prose import prose
+from slowtui.tui.kit.raw_text import RawText
+from slowtui.tui.kit.text import wrap
+from slowtui.tui.render.document import draw
+from tests.strategies import json_values, texts
+
+long_texts = st.lists(texts, max_size=12).map(" ".join)
+
+
+def plain(rows):
+    return [row.plain.rstrip(" ") for row in rows]
+
+
+@given(long_texts, st.integers(10, 60))
+def test_wrapping_fits_and_loses_nothing(text, width):
+    rows = list(wrap(text, width))
+    assert all(row.cell_len <= width for row in rows)
+    assert "".join(plain(rows)).replace(" ", "") == one_line(text).replace(" ", "")
+
+
+def test_markdown_loses_only_its_marks():
+    kept = "<think>kept</think> List<String> [a](file:///x) &#x202e; 2**3**4 __init__"
+    assert plain(prose(f"# Title\n{kept}\n- **b** `c`", 100)) == ["Title", kept, "• b c"]
+
+
+def test_content_of_any_shape_reads_as_a_document():
+    content = {
+        "version": 5,
+        "votes_by_agent": [{"agent": "A", "won": True}, {"agent": "B", "won": None}],
+        "rounds": [{"round": 0, "risks": ["One", "Two"]}],
+        "brief": "All **good**.",
+    }
+    assert "\n".join(plain(draw(Layout(lambda id_: None).blocks(content), 40))) == (
+        "Brief\nAll good.\n\nVersion  5\n\nVotes by agent\nAgent  Won\nA      yes\nB      none\n\n"
+        "Rounds\nRound 0\n  Risks\n    • One\n    • Two"
+    )
+
+
+@given(json_values(nan=True), st.integers(30, 100))
+def test_a_document_fits_its_width_and_holds_no_control_code(value, width):
+    for row in draw(Layout().blocks(value), width):
+        assert row.cell_len <= width
+        assert one_line(row.plain) == row.plain
+
+
+@given(st.lists(long_texts, min_size=1, max_size=8).map("\n".join), st.integers(1, 5))
+def test_scrolling_raw_text_passes_every_character(text, height):
+    pane = RawText()
+    pane.width, pane.height = 20, height
+    pane.show(text + "END")
+    seen = plain(pane.rows(True))
+    while pane.position().end < 1:
+        pane.do_down()
+        seen.append(plain(pane.rows(True))[-1])
+    expected = "".join(map(one_line, (text + "END").replace("\r\n", "\n").split("\n")))
+    assert "".join("".join(seen).split()) == "".join(expected.split())
+
+
+def test_the_end_of_one_huge_line_can_be_reached_and_left():
+    pane = RawText()
+    pane.show("word " * 400_000 + "END")
+    pane.do_bottom()
+    assert plain(pane.rows(True))[-1].endswith("END")
+    pane.do_page_up()
+    assert "END" not in "".join(plain(pane.rows(True)))
+
+
+def test_a_modest_pane_leaves_its_share_to_the_others():
+    assert share(30, [(4, 1), (None, 1), (None, 1)]) == [4, 13, 13]
+    assert share(30, [(99, 2), (3, 1)]) == [27, 3]

@@ -1,0 +1,53 @@
+"""The lines above and below the panes."""
+
+from collections.abc import Sequence
+from itertools import accumulate, islice
+
+from rich.text import Text
+
+from slowtui.tui.kit.text import Part, fit, joined, line, spread, styled, wrap
+from slowtui.tui.render import palette
+
+_NOTICE_ROWS = 3
+
+
+def title_bar(crumbs: Sequence[Part], status: Part, width: int) -> Text:
+    """The earliest crumbs go first when the line is too short."""
+    parts = [line(crumb) for crumb in crumbs if crumb]
+    room = width - line(status).cell_len - 3
+
+    def trail() -> Text:
+        return joined([*parts[:-1], styled(parts[-1], "bold")], (" › ", "dim"))
+
+    while len(parts) > 2 and trail().cell_len > room:
+        del parts[0]
+    return spread(line(" ", trail()), line(status, " "), width)
+
+
+def tab_bar(names: Sequence[str], current: str, note: Part, width: int) -> Text:
+    tabs = [
+        (label, f"bold reverse {palette.ACCENT}" if name == current else "")
+        for name, label in zip(names, _tab_labels(names), strict=True)
+    ]
+    return spread(line(" ", *tabs), line(note, " "), width)
+
+
+def tab_at(names: Sequence[str], x: int) -> str | None:
+    ends = accumulate(map(len, _tab_labels(names)))
+    return next((name for name, end in zip(names, ends, strict=True) if x <= end), None)
+
+
+def _tab_labels(names: Sequence[str]) -> list[str]:
+    return [f" {number} {name.capitalize()} " for number, name in enumerate(names, 1)]
+
+
+def hint_bar(hints: Sequence[tuple[str, str]], last: Sequence[tuple[str, str]], width: int) -> Text:
+    """As many of `hints` as fit before `last`."""
+    shown = [line((key, f"bold {palette.ACCENT}"), " ", label) for key, label in (*hints, *last)]
+    while sum(hint.cell_len + 2 for hint in shown) - 1 > width and len(shown) > len(last):
+        del shown[-len(last) - 1]
+    return fit(line(" ", joined(shown, "  ")), width)
+
+
+def notice_rows(text: str, style: str, width: int) -> list[Text]:
+    return list(islice(wrap((text, style), width - 1, " "), _NOTICE_ROWS)) if text else []

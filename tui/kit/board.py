@@ -1,0 +1,92 @@
+"""The body of the screen: panes stacked, or in two columns when there is room, under any menu."""
+
+from collections.abc import Sequence
+from itertools import zip_longest
+
+from rich.text import Text
+from textual.geometry import Offset, Region, Size
+from textual.strip import Strip
+
+from slowtui.tui.kit.arrange import share
+from slowtui.tui.kit.frame import framed, margins
+from slowtui.tui.kit.lines import Lines
+from slowtui.tui.kit.menu import Menu
+from slowtui.tui.kit.pane import Pane
+from slowtui.tui.kit.text import BLANK, line
+
+
+class Board(Lines):
+    def __init__(self) -> None:
+        super().__init__()
+        self._places: dict[Pane, Region] = {}
+        self._area = Size(0, 0)
+        self._boxed = False
+        self._popup: tuple[Region, list[Text]] | None = None
+
+    def place(self, panes: Sequence[Pane], active: Pane, area: Size, side_width: int) -> None:
+        """Give each pane its size. A `side_width` of 0 stacks them all."""
+        self._area, self._boxed = area, area.width >= 100 and area.height >= 26
+        side = [pane for pane in panes if pane.side and side_width]
+        main = [pane for pane in panes if pane not in side]
+        split = area.width - side_width if main and side else area.width
+        self._places = {}
+        self._stack(main or side, active, 0, split)
+        if main and side:
+            self._stack(side, active, split, area.width - split)
+
+    def draw(self, active: Pane, menu: Menu | None) -> None:
+        columns: dict[int, list[Text]] = {}
+        for pane, region in self._places.items():
+            if region.height:
+                lines = _framed(pane, region.size, self._boxed, pane is active and menu is None)
+                columns.setdefault(region.x, []).extend(lines[: region.height])
+        self.show([line(*parts) for parts in zip_longest(*columns.values(), fillvalue=BLANK)])
+        popup = self._lay_out(menu) if menu else None
+        if popup != self._popup:
+            self.refresh(*(shown[0] for shown in (popup, self._popup) if shown))
+            self._popup = popup
+
+    def locate(self, point: Offset, menu: Menu | None) -> tuple[Pane, Offset] | None:
+        """The pane under a point, and the point within its content."""
+        places = {menu: self._popup[0]} if menu and self._popup else self._places
+        for pane, region in places.items():
+            if region.contains_point(point):
+                return pane, point - region.offset - (2 if self._boxed or menu else 1, 1)
+        return None
+
+    def render_line(self, y: int) -> Strip:
+        strip = super().render_line(y)
+        if self._popup is None or not self._popup[0].y <= y < self._popup[0].bottom:
+            return strip
+        region, rows = self._popup
+        over = Strip(rows[y - region.y].render(self.app.console)).apply_style(self.rich_style)
+        return Strip.join([strip.crop(0, region.x), over, strip.crop(region.right)])
+
+    def _stack(self, panes: Sequence[Pane], active: Pane, x: int, width: int) -> None:
+        columns, rows = margins(self._boxed)
+        wishes = []
+        for pane in panes:
+            pane.width = max(width - columns, 8)
+            wanted = pane.wanted_height()
+            # On a small screen the pane in use gets more, as in lazygit.
+            weight = pane.weight * (2 if pane is active and not self._boxed else 1)
+            wishes.append((None if wanted is None else wanted + rows, weight))
+        y = 0
+        for pane, height in zip(panes, share(self._area.height, wishes), strict=True):
+            pane.height = max(height - rows, 1)
+            self._places[pane] = Region(x, y, width, height)
+            y += height
+
+    def _lay_out(self, menu: Menu) -> tuple[Region, list[Text]]:
+        columns, rows = margins(True)
+        menu.width = max(min(menu.natural_width, self._area.width - columns), 8)
+        tallest = max(min(len(menu.choices), self._area.height - rows - 2), 1)
+        menu.height = max(min(len(menu.items), tallest), 1)
+        size = Size(menu.width + columns, menu.height + rows)
+        x, y = (self._area.width - size.width) // 2, (self._area.height - tallest - rows) // 2
+        return Region(max(x, 0), max(y, 0), *size), _framed(menu, size, True, True)
+
+
+def _framed(pane: Pane, size: Size, boxed: bool, active: bool) -> list[Text]:
+    rows = pane.rows(active)
+    return list(framed(rows, pane.title, pane.position(), size, boxed=boxed, active=active))

@@ -1,0 +1,45 @@
+"""A short list of choices, shown over the screen."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from slowtui.store.base.text import fold
+from slowtui.tui.kit.row_list import RowList
+from slowtui.tui.kit.table import Column, table
+from slowtui.tui.render import palette
+
+
+@dataclass(frozen=True, eq=False)
+class Choice:
+    label: str
+    run: Callable[[], None]
+    key: str = ""
+    note: str = ""
+
+
+_COLUMNS: list[Column[Choice]] = [
+    Column("", lambda choice: (choice.key, f"bold {palette.ACCENT}")),
+    Column("", lambda choice: choice.label, least=20),
+    Column("", lambda choice: (choice.note, "dim"), least=8, optional=1),
+]
+
+
+class Menu(RowList[Choice]):
+    def __init__(self, title: str, choices: Sequence[Choice]) -> None:
+        super().__init__(title, fitted=True)
+        self.choices = choices
+        self.placeholder = "Nothing matches."
+        self.narrow("")
+
+    @property
+    def natural_width(self) -> int:
+        rows = table(_COLUMNS, self.choices, 89).lines(self.choices[:1])
+        return max([len(str(self.title)) + 14, *(row.cell_len + 1 for row in rows)])
+
+    def narrow(self, typed: str) -> None:
+        words = fold(typed).split()
+        kept = [c for c in self.choices if all(word in fold(c.label) for word in words)]
+        self.show(kept, lambda width: table(_COLUMNS, self.choices, min(width, 89)), subject=typed)
+
+    def by_key(self, key: str) -> Choice | None:
+        return next((choice for choice in self.choices if choice.key == key), None)

@@ -1,0 +1,74 @@
+"""The line at the bottom in which the user types a filter, a phrase or a path."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from textual.binding import Binding
+from textual.containers import Horizontal
+from textual.widgets import Input
+
+from slowtui.store.base.text import one_line
+from slowtui.tui.kit.lines import Lines
+from slowtui.tui.kit.text import line
+from slowtui.tui.render import palette
+
+_EDITING = {
+    binding.key: f"action_{binding.action}"
+    for binding in Binding.make_bindings(Input.BINDINGS)
+    if binding.action.startswith(("cursor_", "delete_", "home", "end"))
+    and "(" not in binding.action
+}
+
+
+@dataclass(frozen=True)
+class Question:
+    label: str
+    on_enter: Callable[[str], None]
+    value: str = ""
+    on_change: Callable[[str], None] = lambda text: None
+    on_cancel: Callable[[], None] = lambda: None
+    hint: str = ""
+
+
+class Prompt(Horizontal):
+    """Keys are applied here and now, not queued, so none can overtake Enter or Esc."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.question: Question | None = None
+        self.display = False
+        self._label = Lines()
+        self._input = Input(select_on_focus=False, compact=True)
+        self._input.cursor_blink = False
+
+    def ask(self, question: Question) -> None:
+        if not self.children:  # mounted on first use, which spares the first paint
+            self.mount(self._label, self._input)
+        label = line((f" {question.label} ", f"bold {palette.ACCENT}"))
+        self._label.styles.width = label.cell_len
+        self._label.show([label])
+        self.question, self.display = question, True
+        self._input.value, self._input.placeholder = question.value, question.hint
+        self._input.cursor_position = len(question.value)
+        self._input.focus()
+
+    def close(self) -> None:
+        self.question, self.display = None, False
+
+    def press(self, key: str, text: str = "") -> None:
+        """`text` is what was typed or pasted, if anything."""
+        if (question := self.question) is None:
+            return
+        before = self._input.value
+        if key == "enter":
+            self.close()
+            question.on_enter(before)
+        elif key == "escape" or (key == "backspace" and not before):
+            self.close()
+            question.on_cancel()
+        elif text:
+            self._input.insert_text_at_cursor(one_line(" ".join(text.splitlines())))
+        elif key in _EDITING:
+            getattr(self._input, _EDITING[key])()
+        if self.question is question and self._input.value != before:
+            question.on_change(self._input.value)

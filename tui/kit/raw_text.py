@@ -1,0 +1,129 @@
+"""Literal text of any size. Its position is an offset into the string, so nothing is prepared."""
+
+from rich.text import Text
+
+from slowtui.store.base.text import Matches, plural
+from slowtui.tui.kit.frame import Position
+from slowtui.tui.kit.pane import Pane
+from slowtui.tui.kit.text import Part, line, row_end
+
+_SIDESTEP = 16
+_MOST_REWRAPPED = 4_000  # characters looked back over, within one very long line
+
+
+class RawText(Pane):
+    def __init__(self, title: Part = "", *, side: bool = False) -> None:
+        super().__init__(title, side=side)
+        self.text = ""
+        self.placeholder = ""
+        self.wrapped = True
+        self._top = self._left = 0
+        self._line_count = 1
+        self._found: tuple[str, Matches] | None = None
+
+    def show(self, text: str) -> None:
+        if self._turn_to(id(text)):
+            self.text, self._top, self._left, self._found = text, 0, 0, None
+            self._line_count = text.count("\n") + (not text.endswith("\n"))
+
+    def set_wrapped(self, wrapped: bool) -> None:
+        self.wrapped, self._left = wrapped, 0
+        self._top = self.text.rfind("\n", 0, self._top) + 1
+
+    def wanted_height(self) -> int | None:
+        return len(self._starts(0, 100)) or 1
+
+    def rows(self, active: bool) -> list[Text]:
+        if not self.text:
+            return [line(" ", (self.placeholder, "dim"))]
+        self.move(0)
+        return [self._row(start) for start in self._starts(self._top, self.height)]
+
+    def position(self) -> Position:
+        if not self.text:
+            return Position()
+        size, end = len(self.text), self._after(self._starts(self._top, self.height)[-1])
+        first = self.text.count("\n", 0, self._top) + 1
+        label = f"{plural(size, 'char')} · line {first:,} of {self._line_count:,}"
+        return Position(label, self._top / size, end / size)
+
+    def move(self, rows: int) -> None:
+        if rows < 0:
+            self._top = self._before(self._top, -rows)
+        elif starts := self._starts(self._top, rows + self.height):
+            short = len(starts) < self.height
+            self._top = self._before(len(self.text), self.height) if short else starts[-self.height]
+
+    def do_top(self) -> None:
+        self._top = self._left = 0
+
+    def do_bottom(self) -> None:
+        self._top = self._before(len(self.text), self.height)
+        self.move(2)  # within a very long line, looking back may stop a row short
+
+    def do_left(self) -> None:
+        self._left = max(self._left - _SIDESTEP, 0)
+
+    def do_right(self) -> None:
+        lengths = (self._after(start) - start for start in self._starts(self._top, self.height))
+        if not self.wrapped and max(lengths, default=0) > self._left + self.width // 2:
+            self._left += _SIDESTEP
+
+    def count_matches(self) -> int:
+        return len(self._matches())
+
+    def nearest_match(self) -> int:
+        return self._matches().first_after(self._top)
+
+    def reveal_match(self, number: int) -> None:
+        offset = self._matches()[number][0]
+        if not self._top <= offset < self._after(self._starts(self._top, self.height)[-1]):
+            self._top = self._before(offset + 1, self.height // 3 + 1)
+        if not self.wrapped:
+            self._left = max(offset - self.text.rfind("\n", 0, offset) - self.width // 3, 0)
+
+    def _row(self, start: int) -> Text:
+        end = self._after(start)
+        end -= 2 if self.text.endswith("\r\n", start, end) else self.text.endswith("\n", start, end)
+        if not self.wrapped:
+            start = min(start + self._left, end)
+            end = min(end, start + self.width + 1)
+        elif self.text.endswith(" ", start, end):
+            end -= 1
+        parts: list[Part] = [" "]
+        for number, (first, last) in self._matches().within(start, end) if self.phrase else ():
+            first, last = max(first, start), min(last, end)
+            parts += [self.text[start:first], (self.text[first:last], self._match_style(number))]
+            start = last
+        return line(*parts, self.text[start:end])
+
+    def _after(self, start: int) -> int:
+        if self.wrapped:
+            return row_end(self.text, start, max(self.width, 1))
+        return self.text.find("\n", start) + 1 or len(self.text)
+
+    def _starts(self, start: int, count: int) -> list[int]:
+        starts: list[int] = []
+        while start < len(self.text) and len(starts) < max(count, 1):
+            starts.append(start)
+            start = self._after(start)
+        return starts
+
+    def _before(self, offset: int, count: int) -> int:
+        """The start of the `count`th row that begins before `offset`."""
+        while offset > 0 and count > 0:
+            start = self.text.rfind("\n", 0, offset - 1) + 1
+            if self.wrapped:
+                start = max(start, offset - _MOST_REWRAPPED)
+            starts = []
+            while start < offset:
+                starts.append(start)
+                start = self._after(start)
+            offset = starts[max(len(starts) - count, 0)]
+            count -= len(starts)
+        return offset
+
+    def _matches(self) -> Matches:
+        if self._found is None or self._found[0] != self.phrase:
+            self._found = self.phrase, Matches(self.text, self.phrase, escapes=True)
+        return self._found[1]

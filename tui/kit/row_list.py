@@ -1,0 +1,161 @@
+"""A list with a cursor. Only the visible rows are ever drawn."""
+
+from bisect import bisect_left
+from collections.abc import Callable, Hashable, Sequence
+from typing import Generic, TypeVar
+
+from rich.text import Text
+
+from slowtui.store.base.text import Matches, fold
+from slowtui.tui.kit.frame import Position
+from slowtui.tui.kit.pane import Pane
+from slowtui.tui.kit.table import Drawing
+from slowtui.tui.kit.text import BLANK, Part, fit, indented, line, styled, wrap
+from slowtui.tui.render import palette
+
+T = TypeVar("T")
+
+
+class RowList(Pane, Generic[T]):
+    """The cursor follows its item, by `identity`, when the items change around it."""
+
+    highlights_row = True
+
+    def __init__(
+        self,
+        title: Part = "",
+        *,
+        identity: Callable[[T], Hashable] = lambda item: item,
+        text: Callable[[T], str] | None = None,
+        weight: float = 1,
+        fitted: bool = False,
+    ) -> None:
+        """`text` is what finding looks through, if not the row. `fitted` takes no spare height."""
+        super().__init__(title, weight=weight)
+        self.items: Sequence[T] = ()
+        self.cursor = self.top = 0
+        self.placeholder: Part = ""
+        self._identity, self._text, self._fitted = identity, text, fitted
+        self._draw: Callable[[int], Drawing[T]] = lambda width: Drawing(lambda item: BLANK)
+        self._version: object = None
+        self._drawn: tuple[int, Drawing[T]] | None = None
+        self._found: tuple[str, list[int]] | None = None
+
+    def show(
+        self,
+        items: Sequence[T],
+        draw: Callable[[int], Drawing[T]],
+        *,
+        subject: Hashable = None,
+        version: object = None,
+    ) -> None:
+        """`draw` is asked again only for other items, another `version` or another width."""
+        turned = self._turn_to(subject)
+        if turned or items is not self.items or version != self._version:
+            self._draw, self._version, self._drawn, self._found = draw, version, None, None
+        if turned:
+            self.items, self.cursor, self.top = items, 0, 0
+        elif items is not self.items:
+            selected, row = self.selected, self.cursor - self.top
+            self.items = items
+            if selected is None or not self.select(self._identity(selected)):
+                self.move(0)
+            if self.top:
+                self.top = max(self.cursor - row, 0)
+
+    @property
+    def selected(self) -> T | None:
+        return self.items[self.cursor] if self.cursor < len(self.items) else None
+
+    def select(self, identity: Hashable) -> bool:
+        for number, item in enumerate(self.items):
+            if self._identity(item) == identity:
+                self.cursor = number
+                return True
+        return False
+
+    @property
+    def visible(self) -> Sequence[T]:
+        room = self._room()
+        self.top = max(
+            min(self.top, self.cursor, len(self.items) - room), self.cursor - room + 1, 0
+        )
+        return self.items[self.top : self.top + room]
+
+    def wanted_height(self) -> int | None:
+        if not self._fitted:
+            return None
+        if not self.items:
+            return len(list(wrap(self.placeholder, self.width)))
+        drawing = self._drawing()
+        return len(drawing.head) + len(self.items) + len(drawing.foot)
+
+    def rows(self, active: bool) -> list[Text]:
+        if not self.items:
+            return list(indented(wrap(styled(line(self.placeholder), "dim"), self.width), " "))
+        drawing = self._drawing()
+        rows = list(indented(drawing.head[: self._head()], " "))
+        for number, item in enumerate(self.visible, self.top):
+            row = drawing.row(item)
+            if self.phrase:
+                row = self._highlight(row, Matches(row.plain, self.phrase))
+            if number == self.cursor and self.highlights_row:
+                marked = line(("▌", palette.ACCENT if active else "dim"), fit(row, self.width))
+                rows.append(styled(marked, palette.cursor(active)))
+            else:
+                rows.append(line(" ", row))
+        return rows + list(indented(drawing.foot, " "))
+
+    def position(self) -> Position:
+        total = len(self.items)
+        if not total:
+            return Position()
+        shown = len(self.visible)
+        label = f"{self.cursor + 1:,} of {total:,}" if self.highlights_row else ""
+        return Position(label, self.top / total, (self.top + shown) / total)
+
+    def move(self, rows: int) -> None:
+        self.cursor = max(min(self.cursor + rows, len(self.items) - 1), 0)
+
+    def do_top(self) -> None:
+        self.cursor = 0
+
+    def do_bottom(self) -> None:
+        self.move(len(self.items))
+
+    def click(self, x: int, y: int) -> None:
+        if 0 <= (row := y - self._head()) < len(self.visible):
+            self.cursor = self.top + row
+
+    def count_matches(self) -> int:
+        return len(self._matching())
+
+    def nearest_match(self) -> int:
+        return bisect_left(self._matching(), self.cursor)
+
+    def reveal_match(self, number: int) -> None:
+        self.cursor = self._matching()[number]
+
+    def _match_style(self, number: int) -> str:
+        return palette.MATCH
+
+    def _matching(self) -> list[int]:
+        if self._found is None or self._found[0] != self.phrase:
+            text = self._text or (lambda item: self._drawing().row(item).plain)
+            wanted = " ".join(fold(self.phrase).split())
+            texts = (" ".join(fold(text(item)).split()) for item in self.items)
+            self._found = self.phrase, [n for n, found in enumerate(texts) if wanted in found]
+        return self._found[1]
+
+    def _drawing(self) -> Drawing[T]:
+        if self._drawn is None or self._drawn[0] != self.width:
+            self._drawn = self.width, self._draw(self.width)
+        return self._drawn[1]
+
+    def _head(self) -> int:
+        return max(min(len(self._drawing().head), self.height - 1), 0) if self.items else 0
+
+    def _room(self) -> int:
+        """The foot gives way before the last few rows do."""
+        room = max(self.height - self._head(), 1)
+        return max(room - len(self._drawing().foot), min(room, 3)) if self.items else room

@@ -1,0 +1,106 @@
+"""Columns fitted to a width: the least needed are dropped, and the widest shrink."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Generic, TypeVar
+
+from rich.text import Text
+
+from slowtui.tui.kit.text import Part, clip, fit, line
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Column(Generic[T]):
+    title: str | Text
+    cell: Callable[[T], Part]
+    right: bool = False
+    least: int | None = None
+    """The width that it may shrink to. Without one, it keeps its own."""
+    optional: int = 0
+    """Columns are dropped when room runs out, the highest number first. 0 is never dropped."""
+    width: int | None = None
+    """Saves measuring the rows."""
+    keep_end: int = 0
+    """Characters kept after the ellipsis, where names tend to differ only at the end."""
+    order: Callable[[T], Any] | None = None
+    """The value to sort by, None where unknown."""
+
+
+@dataclass(frozen=True)
+class Drawing(Generic[T]):
+    """How a list looks at one width. Rows are drawn only when they are visible."""
+
+    row: Callable[[T], Text]
+    head: Sequence[Text] = ()
+    foot: Sequence[Text] = ()
+
+    def lines(self, items: Sequence[T]) -> Iterator[Text]:
+        yield from self.head
+        yield from map(self.row, items)
+        yield from self.foot
+
+
+def table(columns: Sequence[Column[T]], items: Sequence[T], width: int) -> Drawing[T]:
+    sized = measured(columns, items)
+    gap = 2 if width >= 90 or sum(size + 2 for _, size in sized) - 2 <= width else 1
+    placed = fitted(sized, width, gap)
+
+    def row(cell: Callable[[Column[T]], Part]) -> Text:
+        cells = (
+            fit(cell(column), size, right=column.right, keep_end=column.keep_end)
+            for column, size in placed
+        )
+        return line(*[piece for text in cells for piece in (" " * gap, text)][1:])
+
+    head = row(lambda c: (c.title, "dim") if isinstance(c.title, str) else c.title)
+    return Drawing(
+        lambda item: row(lambda column: column.cell(item)), [head] * bool(head.plain.strip())
+    )
+
+
+def measured(columns: Sequence[Column[T]], items: Sequence[T]) -> list[tuple[Column[T], int]]:
+    """Each column with the width that it would like. One with nothing in it is left out."""
+    return [(column, size) for column in columns if (size := _natural_width(column, items))]
+
+
+def fitted(sized: list[tuple[Column[T], int]], width: int, gap: int) -> list[tuple[Column[T], int]]:
+    sized = list(sized)
+
+    def floor(entry: tuple[Column[T], int]) -> int:
+        return min(entry[0].least or entry[1], entry[1])
+
+    while sum(floor(entry) + gap for entry in sized) - gap > width:
+        spare = max(range(len(sized)), key=lambda number: (sized[number][0].optional, number))
+        if not sized[spare][0].optional:
+            break
+        del sized[spare]
+    sizes = [floor(entry) for entry in sized]
+    room = width - sum(sizes) - gap * (len(sizes) - 1)
+    while room > 0 and (short := [n for n, size in enumerate(sizes) if size < sized[n][1]]):
+        for number in short[:room]:
+            sizes[number] += 1
+        room -= len(short)
+    return [(column, size) for (column, _), size in zip(sized, sizes, strict=True)]
+
+
+def sorted_column(column: Column[T], descending: bool) -> Column[T]:
+    return replace(column, title=line(column.title, "↓" if descending else "↑"), optional=0)
+
+
+def sort_by(items: Sequence[T], value: Callable[[T], Any], *, descending: bool) -> list[T]:
+    """Stable, with unknown values last in either direction."""
+    values = list(map(value, items))
+    known = [number for number, found in enumerate(values) if found is not None]
+    known.sort(key=values.__getitem__, reverse=descending)
+    unknown = [item for item, found in zip(items, values, strict=True) if found is None]
+    return [items[number] for number in known] + unknown
+
+
+def _natural_width(column: Column[T], items: Sequence[T]) -> int:
+    title = line(column.title).cell_len
+    if column.width is not None:
+        return max(title, column.width)
+    cells = (clip(c) if isinstance(c, str) else c for c in map(column.cell, items))
+    return max([title, *(line(cell).cell_len for cell in cells)])

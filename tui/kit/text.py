@@ -1,0 +1,149 @@
+"""Styled lines. Every string enters one through `line`, which makes it safe to show.
+
+A `str` is never handed to Textual or Rich, where it would be parsed as markup.
+"""
+
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import zip_longest
+
+from rich.cells import cell_len
+from rich.text import Span, Text
+
+from slowtui.store.base.text import one_line
+
+Part = str | tuple[str, str] | Text
+"""Text, text with a style, or a line already made."""
+
+BLANK = Text()
+_LONGEST_CELL = 1000
+
+
+class Heading(Text):
+    """A line that an outline can jump to."""
+
+
+def line(*parts: Part) -> Text:
+    pieces: list[str] = []
+    spans: list[Span] = []
+    offset = 0
+    for part in parts:
+        if isinstance(part, Text):
+            piece = part.plain
+            spans += (span.move(offset) for span in part.spans)
+        elif isinstance(part, tuple):
+            piece = one_line(part[0])
+            if piece and part[1]:
+                spans.append(Span(offset, offset + len(piece), part[1]))
+        else:
+            piece = one_line(part)
+        pieces.append(piece)
+        offset += len(piece)
+    return Text("".join(pieces), spans=spans)
+
+
+def joined(parts: Iterable[Part], separator: Part = (" · ", "dim")) -> Text:
+    """Empty parts are left out."""
+    kept = [part for part in parts if (part[0] if isinstance(part, tuple) else part)]
+    return line(*[piece for part in kept for piece in (separator, part)][1:])
+
+
+def clip(text: str) -> str:
+    """No cell is wider than this, so a huge text need not be measured to be cut."""
+    return text[:_LONGEST_CELL]
+
+
+def fit(part: Part, width: int, *, right: bool = False, keep_end: int = 0) -> Text:
+    """Exactly `width` cells: padded, or cut with an ellipsis."""
+    text = line(clip(part) if isinstance(part, str) else part)
+    gap = width - text.cell_len
+    if gap >= 0:
+        (text.pad_left if right else text.pad_right)(gap)
+    elif width > 3 * keep_end > 0:
+        end = text[-keep_end:]
+        return line(fit(text, width - end.cell_len), end)
+    elif width > 0:
+        text.truncate(width, overflow="ellipsis", pad=True)
+    return text if width > 0 else Text()
+
+
+def spread(left: Part, right: Part, width: int) -> Text:
+    """One part at each edge. The left one gives way first, down to a third of the width."""
+    left, right = line(left), line(right)
+    room = min(right.cell_len, width - min(left.cell_len + 1, width // 3))
+    return line(fit(left, width - room - bool(room)), " " * bool(room), fit(right, room))
+
+
+def styled(text: Text, style: str) -> Text:
+    """A copy with a style beneath its own."""
+    return Text(text.plain, spans=[Span(0, len(text), style), *text.spans])
+
+
+def row_end(text: str, start: int, width: int) -> int:
+    """Where the wrapped row that begins at `start` ends, counting its line break or space."""
+    piece, newline, _ = text[start : start + width + 2].partition("\n")
+    shown = piece.removesuffix("\r") if newline else piece
+    if shown.isascii() and shown.isprintable():
+        fits = min(len(shown), width)
+    else:
+        lengths = range(1, len(shown) + 1)
+        fits = bisect_right(lengths, width, key=lambda length: cell_len(one_line(shown[:length])))
+    if fits == len(shown):
+        return start + len(piece) + len(newline)
+    space = shown.rfind(" ", width // 3, fits + 1)
+    return start + (space + 1 if space > 0 else max(fits, 1))
+
+
+def wrap(part: Part, width: int, first: Part = "", rest: Part | None = None) -> Iterator[Text]:
+    """Rows of at most `width` cells, the first after `first` and the others under it."""
+    text, prefix = line(part), line(first)
+    hanging = line(" " * prefix.cell_len if rest is None else rest)
+    room, plain, start = max(width - prefix.cell_len, 4), text.plain, 0
+    spans, passed = sorted(text.spans, key=lambda span: span.start), 0
+    reaching: list[Span] = []
+    while True:
+        end = row_end(plain, start, room)
+        row = plain[start:end].rstrip(" ")
+        while passed < len(spans) and spans[passed].start < end:
+            reaching.append(spans[passed])
+            passed += 1
+        reaching = [span for span in reaching if span.end > start]
+        cut = [Span(max(a - start, 0), min(b - start, len(row)), style) for a, b, style in reaching]
+        yield line(prefix, Text(row, spans=[span for span in cut if span.start < span.end]))
+        if end >= len(plain):
+            return
+        start, prefix = end, hanging
+
+
+def indented(rows: Iterable[Text], prefix: Part) -> Iterator[Text]:
+    return (line(prefix, row) for row in rows)
+
+
+def beside(columns: Iterable[Iterable[Text]], widths: Sequence[int]) -> Iterator[Text]:
+    for cells in zip_longest(*columns, fillvalue=BLANK):
+        yield joined(map(fit, cells, widths), "  ")
+
+
+def facts(pairs: Iterable[tuple[Part, Part]], width: int) -> Iterator[Text]:
+    """Names and values in two columns. An empty value is left out."""
+    rows = [(line((n, "dim") if isinstance(n, str) else n), line(value)) for n, value in pairs]
+    rows = [(name, value) for name, value in rows if value]
+    column = min(max((name.cell_len for name, _ in rows), default=0), width // 2) + 2
+    for name, value in rows:
+        if name.cell_len > column - 2:
+            yield from wrap(name, width)
+            name = BLANK
+        yield from wrap(value, width, fit(name, column))
+
+
+def section(title: Part, rows: Iterable[Text]) -> Iterator[Text]:
+    """A titled run of rows after a gap, or nothing if there are no rows."""
+    rows = iter(rows)
+    if (first := next(rows, None)) is not None:
+        yield from (BLANK, styled(line(title), "bold"), first)
+        yield from rows
+
+
+def bar(share: float, width: int, style: str = "") -> Text:
+    filled = round(max(0, min(share, 1)) * width)
+    return line(("■" * filled, style), ("·" * (width - filled), "dim"))

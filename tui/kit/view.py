@@ -1,0 +1,110 @@
+"""What a screen is, and what it may ask of the app.
+
+A screen holds state and declares its panes from it. `arrange` is called before every key and
+every frame, so nothing has to be kept in step by hand.
+"""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Awaitable, Callable, Sequence
+from typing import TYPE_CHECKING, Protocol
+
+from rich.text import Text
+
+from slowtui.store.facade import Store
+from slowtui.store.live import LiveIndex
+from slowtui.tui.kit.menu import Choice
+from slowtui.tui.kit.pane import Pane
+from slowtui.tui.kit.prompt import Question
+from slowtui.tui.kit.text import Part
+from slowtui.tui.routes import Route
+from slowtui.tui.screens.common.items import Item
+
+if TYPE_CHECKING:
+    from slowtui.store.formats.slow_thinker.models import Proposal
+
+Hint = tuple[str, str]
+"""An action, and what it does here."""
+
+
+class Host(Protocol):
+    store: Store
+    index: LiveIndex
+    marked_proposals: list[Proposal]
+
+    @property
+    def columns(self) -> int: ...
+
+    def go(self, route: Route) -> None: ...
+
+    def say(self, text: str, style: str = "") -> None:
+        """Shown above the footer until the next key."""
+
+    def ask(self, question: Question) -> None: ...
+
+    def choose(self, title: str, choices: Sequence[Choice], selected: int = 0) -> None: ...
+
+    def redraw(self, delay: float = 0) -> None: ...
+
+    def spawn(self, owner: object, name: str, work: Callable[[], Awaitable[None]]) -> None:
+        """Run in the background, in place of the owner's earlier work of that name."""
+
+
+class View(ABC):
+    wide_from = 120
+    """The width from which side panes stand beside the others."""
+
+    def __init__(self, host: Host) -> None:
+        self.host = host
+        self.active: Pane | None = None
+        self.zoomed = False
+
+    @property
+    def wide(self) -> bool:
+        return self.host.columns >= self.wide_from
+
+    def side_width(self, columns: int) -> int:
+        """By default the other panes keep at least the room that they have at 80 columns."""
+        return min(columns * 2 // 5, columns - 82)
+
+    @abstractmethod
+    def arrange(self) -> list[Pane]:
+        """Bring the panes up to date, and return them in the order that Tab visits them."""
+
+    @abstractmethod
+    def hints(self) -> list[Hint]:
+        """The most useful first: the footer shows as many as fit."""
+
+    def item(self) -> Item | None:
+        return None
+
+    def retreat(self) -> bool:
+        """Undo one step within this view, if there is one. Otherwise Esc leaves it."""
+        return False
+
+
+class Screen(View):
+    def is_ready_for(self, action: str) -> bool:
+        """If not, the key waits, and so do those after it."""
+        return True
+
+    @property
+    def front(self) -> View:
+        """The view whose panes are shown: the screen itself, or one of its tabs."""
+        return self
+
+    @abstractmethod
+    def crumbs(self) -> list[Part]: ...
+
+    def status(self) -> Part:
+        return ""
+
+    def tab_bar(self, width: int) -> Text | None:
+        return None
+
+    def click_tab_bar(self, x: int) -> None:
+        pass
+
+    def resume(self, left: Screen) -> None:
+        """Called when the screen above has been left."""

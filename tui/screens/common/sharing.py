@@ -1,0 +1,172 @@
+"""Taking the item under the cursor away: to the clipboard, the pager or a file."""
+
+import os
+import re
+import shlex
+from collections.abc import Awaitable, Callable, Iterator
+from functools import partial
+from pathlib import Path
+from typing import Protocol
+
+from slowtui.store.base.jsontext import escape_surrogates, pretty
+from slowtui.store.base.text import encodable, plural
+from slowtui.store.base.threads import in_thread
+from slowtui.tui import routes
+from slowtui.tui.kit.menu import Choice
+from slowtui.tui.kit.prompt import Question
+from slowtui.tui.kit.view import Host
+from slowtui.tui.render import palette
+from slowtui.tui.screens.common.items import Item
+
+_SHOWN_IN_FULL = 160  # characters, which the user can then select by hand
+_FORMATS = (
+    ("b", "bundle", "Bundle", "a folder that slowtui opens", ""),
+    ("m", "md", "Markdown report", "to read, with the graph", ".md"),
+    ("g", "mermaid", "Mermaid graph", "of the plan", ".mmd"),
+)
+
+
+class Terminal(Host, Protocol):
+    def write_escape(self, sequence: str) -> None: ...
+
+    def open_pager(self, text: str) -> None: ...
+
+
+class Sharing:
+    def __init__(self, host: Terminal, item: Item) -> None:
+        self._host, self._item = host, item
+
+    def do_raw(self) -> None:
+        if self._item.exchanges or self._item.stored is not None:
+            self._host.go(routes.Raw(self._item))
+        else:
+            self._host.say("There is no raw record here. Open a proposal, vote or analysis.")
+
+    def do_copy(self) -> None:
+        choices = [
+            Choice(name, partial(self._copy, name, text), key) for key, name, text in self._offers()
+        ]
+        self._host.choose("Copy", choices)
+
+    def do_pager(self) -> None:
+        self._host.open_pager(self._item.text())
+
+    def do_save(self) -> None:
+        if self._item.task_key:
+            offer_export(self._host, [self._item.task_key], self._item.task_id[:8])
+
+    def _offers(self) -> Iterator[tuple[str, str, Callable[[], str]]]:
+        item = self._item
+        yield "y", item.noun or item.name, item.text
+        if item.exchanges:
+            exchange = item.exchanges[item.exchange]
+            prompt, response = exchange.prompt, exchange.response
+            which = f" ({exchange.label or item.exchange + 1})" * (len(item.exchanges) > 1)
+            if prompt is not None:
+                yield "p", f"prompt{which}", lambda: prompt
+            if response is not None:
+                yield "r", f"response{which}", lambda: response
+            if prompt is not None and response is not None:
+                yield "b", "prompt and response", lambda: f"{prompt}\n\n{response}"
+        if item.stored is not None:
+            yield "j", "stored JSON", partial(json_text, item.stored)
+        if item.id:
+            yield "i", "id", lambda: item.id
+        if item.task_id:
+            yield "l", "command that reopens this place", self._command
+        if item.steps:
+            from slowtui.store.reports.mermaid import flowchart
+
+            yield "m", "graph as Mermaid", partial(flowchart, [("", item.steps)])
+
+    def _command(self) -> str:
+        store, item = self._host.store, self._item
+        words = ["slowtui", *store.source.arguments, "--task", item.task_key]
+        words += ["--at", item.place] if item.place else []
+        words += ["--prices", os.path.abspath(store.prices_file)] if store.prices_file else []
+        return shlex.join(words)
+
+    def _copy(self, name: str, produce: Callable[[], str]) -> None:
+        from slowtui.tui.terminal.clipboard import deliver
+
+        text, host = produce(), self._host
+
+        async def send() -> None:
+            whole = encodable(text)
+            delivery = await in_thread(deliver, whole.encode(), os.environ)
+            host.write_escape(delivery.escape)
+            verb = "Copied" if delivery.confirmed else "Sent"
+            message = f"{verb} {name} ({plural(len(text), 'char')}) to {delivery.route}."
+            message += " A broken character became �." * (whole != text)
+            if not delivery.confirmed:
+                short = len(text) <= _SHOWN_IN_FULL and text.isprintable()
+                message += (
+                    f" {text}" if short else " If it is not there, x in the raw view saves a file."
+                )
+            host.say(message)
+
+        host.spawn(host, "copy", send)
+
+
+def json_text(value: object) -> str:
+    """Half of a surrogate pair goes back to the escape that it was stored as."""
+    return escape_surrogates(pretty(value))
+
+
+def offer_export(host: Host, keys: list[str], name: str) -> None:
+    def ask(form: str, suffix: str) -> None:
+        async def write(path: Path, overwrite: bool) -> str:
+            from slowtui.store.transfer.export import export_tasks
+
+            source, prices = host.store.source, host.store.prices
+            report = await in_thread(
+                export_tasks, source, keys, path, form, prices, overwrite=overwrite
+            )
+            done = f"Exported {plural(len(report.done), 'task')} to {path}." * bool(report.done)
+            refused = (f"Refused {task_id[:8]}: {why}." for task_id, why in report.refused[:2])
+            return " ".join((done, *refused, *report.notices[:1])).strip()
+
+        _ask_path(host, "Export to", f"slowtui-{name}{suffix}", write)
+
+    choices = [
+        Choice(label, partial(ask, form, suffix), key, note)
+        for key, form, label, note, suffix in _FORMATS
+    ]
+    host.choose(f"Export {plural(len(keys), 'task')}", choices)
+
+
+def offer_save(host: Host, name: str, text: str) -> None:
+    async def write(path: Path, overwrite: bool) -> str:
+        from slowtui.store.transfer.output import save_text
+
+        await in_thread(save_text, host.store.source, path, text, overwrite=overwrite)
+        return f"Saved {plural(len(text), 'char')} to {path}."
+
+    _ask_path(host, "Save to", name, write)
+
+
+def _ask_path(
+    host: Host, label: str, name: str, write: Callable[[Path, bool], Awaitable[str]]
+) -> None:
+    from slowtui.store.transfer.output import ExistsError
+
+    def start(typed: str, overwrite: bool = False) -> None:
+        async def attempt() -> None:
+            try:
+                host.say(await write(Path(typed.strip()), overwrite))
+            except ExistsError as error:
+                keep = Choice(
+                    "Keep it", lambda: host.say("Nothing was written.", palette.WARNING), "n"
+                )
+                host.choose(
+                    str(error), [keep, Choice("Replace it", partial(start, typed, True), "y")]
+                )
+
+        if typed.strip():
+            host.say("Writing…")
+            host.spawn(host, f"write {typed}", attempt)
+
+    # The name comes from a trace, so it must not be able to name another folder.
+    suggestion = re.sub(r"[^A-Za-z0-9.]+", "-", name)
+    inside = host.store.source.holds(Path(suggestion))
+    host.ask(Question(label, start, f"~/{suggestion}" if inside else suggestion))

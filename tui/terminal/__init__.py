@@ -1,0 +1,1 @@
+"""The terminal itself: clipboard, pager, themes and encoding."""

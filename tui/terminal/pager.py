@@ -1,0 +1,40 @@
+"""Sharing the terminal: with a pager, and with whoever hangs up on us."""
+
+import os
+import select
+import signal
+import subprocess
+import sys
+import threading
+
+from slowtui.store.base.text import visible
+
+
+def page(text: str) -> str | None:
+    """Show text in $PAGER, through a pipe. Returns what went wrong, and never raises.
+
+    An exception here would leave the suspended app without its terminal.
+    """
+    command = os.environ.get("PAGER") or "less"
+    # Ctrl-C in the pager reaches us too. A handler, unlike SIG_IGN, is not inherited.
+    previous = signal.signal(signal.SIGINT, lambda *_: None)
+    try:
+        data = visible(text).encode(sys.getfilesystemencoding(), "replace")
+        code = subprocess.run(command, shell=True, input=data).returncode
+    except OSError as error:
+        return f"The pager did not start: {error.strerror}"
+    finally:
+        signal.signal(signal.SIGINT, previous)
+    return f"The pager `{command}` did not start. Set $PAGER." if code in (126, 127) else None
+
+
+def exit_on_hangup() -> None:
+    """SIGHUP may be ignored or never sent, and Textual would then spin on a dead terminal."""
+
+    def watch() -> None:
+        poller = select.poll()
+        poller.register(sys.stdin, select.POLLHUP)
+        if any(events & select.POLLHUP for _, events in poller.poll()):
+            os._exit(128 + signal.SIGHUP)
+
+    threading.Thread(target=watch, daemon=True).start()

@@ -1,1 +1,0 @@
-"""One widget a module. Widgets are handed records, never the store."""
