@@ -17,10 +17,10 @@ def slowtui(*words):
 
 
 async def open_the_browser():
-    app = SlowTui(Store(Source.at("runs")))
+    app = SlowTui(Store([Source.at("runs")]))
     async with app.run_test():
         await asyncio.wait_for(app.index.until_listed(), 30)
-        return len(app.index.summaries)
+        return len(app.index.tasks)
 
 
 schema = resources.files("slowtui.db") / "db.sql"

@@ -6,9 +6,10 @@ from datetime import UTC, datetime, timedelta
 from itertools import accumulate
 from pathlib import Path
 
-from slowtui.store.formats.slow_thinker import content_keys as keys
+from slowtui.store.base.ids import content_key
+from slowtui.store.formats.slow_thinker import content_keys
+from slowtui.store.formats.slow_thinker.index_entries import index_entry
 from slowtui.store.formats.slow_thinker.stored import StoredTask
-from slowtui.store.model.summary import index_entry
 
 RARE_WORD = "zeppelin"  # in the oldest task alone, which is the worst case for a search
 MODELS = ["anthropic/claude-sonnet-4-5", "openai/o3", "google/gemini-2.5-pro"]
@@ -83,8 +84,8 @@ def tiny_task(number: int) -> StoredTask:
     prompt = {"initial_prompt": f"Plan project {number % 200}.", "input_elements": []}
     settings = {"label": f"setup-{number % 12}"}
     both = {
-        "prompt_key": keys.prompt_key(**prompt),
-        "configuration_key": keys.content_key(settings),
+        "prompt_key": content_keys.prompt_key(**prompt),
+        "configuration_key": content_key(settings),
     }
     created = (datetime(2026, 1, 1, tzinfo=UTC) + timedelta(minutes=5 * number)).isoformat()
     return StoredTask(

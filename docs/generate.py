@@ -7,7 +7,7 @@ import click
 
 from slowtui.store.catalog.filters import EXAMPLES
 from slowtui.tui.cli.main import slowtui
-from slowtui.tui.keys import GROUPS
+from slowtui.tui.keys import KEYMAP
 
 
 def table(headers, rows):
@@ -21,7 +21,9 @@ def keys():
     def rows(group):
         return [(" ".join(f"`{name}`" for name in key.shown.split()), key.help) for key in group]
 
-    return "\n\n".join(table([title, "Action"], rows(group)) for title, group in GROUPS.items())
+    return "\n\n".join(
+        table([title, "Action"], rows(group)) for title, group in KEYMAP.groups.items()
+    )
 
 
 def filters():

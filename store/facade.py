@@ -1,166 +1,131 @@
-"""The store as the browser and the reading commands see it: async, and never blocking.
+"""The open sources as one. Its methods block, so the browser calls them in a thread.
 
-Summaries come apart from whole traces, and pydantic is imported only for the latter.
+Summaries come apart from whole runs, and pydantic is imported only for the latter.
 """
 
 from __future__ import annotations
 
 import threading
 from collections import OrderedDict
-from collections.abc import AsyncIterator, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from slowtui.store.backends.lookup import by_prefix, find_tasks
 from slowtui.store.backends.price_file import load_prices
-from slowtui.store.backends.protocol import Pulse, pages
-from slowtui.store.base.errors import AmbiguousError, NotFoundError
-from slowtui.store.base.threads import head_start, in_thread, stream
-from slowtui.store.formats.slow_thinker.stored import Problem, StoredTask
-from slowtui.store.model.summary import Summary, newest_first
-from slowtui.store.sources import Source
+from slowtui.store.base.errors import AmbiguousError, NotFoundError, StoreError
+from slowtui.store.model.depth import Depth
+from slowtui.store.model.problem import Problem
+from slowtui.store.model.run import Run
+from slowtui.store.model.summary import TaskRef, each_once
+from slowtui.store.opened import OpenSource
+from slowtui.store.sources import Source, distinct_names
 
 if TYPE_CHECKING:
-    from slowtui.store.catalog.catalog import Found, Survey
-    from slowtui.store.derive.examined import Insight
-    from slowtui.store.formats.slow_thinker.models import Proposal
-    from slowtui.store.formats.slow_thinker.trace import Trace
+    from slowtui.store.catalog.searching import Found
+    from slowtui.store.derive.examined import Examined
 
-_REMEMBERED_TRACES = 4
+_REMEMBERED_RUNS = 4
 
 
 class Store:
-    def __init__(self, source: Source, prices_file: Path | None = None) -> None:
-        """Fails at once for a wrong path or a bad file, but connects to nothing yet."""
-        self.source = source
+    def __init__(self, sources: Sequence[Source], prices_file: Path | None = None) -> None:
+        """Connects to nothing yet, but fails at once if no source can be opened."""
         self.prices_file = prices_file
         self.prices = load_prices(prices_file)
-        self._reader = source.reader()
-        self.remote = self._reader.remote
-        self._recent: OrderedDict[str, StoredTask] = OrderedDict()
-        self._begun: Iterator[list[Summary]] | None = None
-        self._survey: Survey | None = None
+        self.sources = [
+            OpenSource(source, number, name, self.prices)
+            for number, (source, name) in enumerate(distinct_names(sources).items())
+        ]
+        self._last_whole: OrderedDict[TaskRef, Run] = OrderedDict()
         self._lock = threading.Lock()
+        self.require_a_source()
 
-    def begin_listing(self) -> None:
-        """Give the next `listing` a head start. This needs no event loop."""
-        self._begun = head_start(self._reader.listing())
+    @property
+    def name(self) -> str:
+        return ", ".join(source.name for source in self.sources)
 
-    def listing(self) -> AsyncIterator[list[Summary]]:
-        """Pages of summaries without details, some of the newest first."""
-        listing, self._begun = self._begun or self._reader.listing(), None
-        return stream(listing)
+    def require_a_source(self) -> None:
+        """One source failing leaves the others working. This raises if all have failed."""
+        if all(source.error for source in self.sources):
+            raise StoreError(" ".join(str(source.error) for source in self.sources))
 
-    async def summaries(self) -> list[Summary]:
-        """The whole listing, newest first."""
-        return sorted([task async for page in self.listing() for task in page], key=newest_first)
+    def holds(self, path: Path) -> bool:
+        """Whether writing to `path` would change a source."""
+        return any(opened.source.holds(path) for opened in self.sources)
 
-    async def keys(self) -> list[str]:
-        return await in_thread(self._reader.keys)
+    def find_task(self, prefix: str) -> TaskRef:
+        """The task with this id, or unique start of one, in whichever source has it latest."""
+        found, failure = [], None
+        for source in self.sources:
+            try:
+                found += source.find(prefix)
+            except AmbiguousError:
+                raise
+            except StoreError as error:
+                failure = failure or error
+        tasks = {task.task_id: task for task in each_once(found)}
+        if len(tasks) > 1:
+            raise AmbiguousError(f"“{prefix}” starts the ids of {len(tasks)} tasks.")
+        if not tasks:
+            raise failure or NotFoundError(f"No task's id starts with “{prefix}”.")
+        return tasks.popitem()[1].ref
 
-    async def outlines(self, keys: Sequence[str]) -> list[Summary]:
-        return await in_thread(self._reader.outlines, keys)
-
-    async def details(self, keys: Sequence[str]) -> dict[str, Summary | None]:
-        """Full summaries for as many of the first keys as a moment allows. None if gone."""
-        return await in_thread(lambda: self._surveyor().details(keys))
-
-    async def poll(self, keys: Sequence[str]) -> Pulse:
-        return await in_thread(self._reader.poll, keys)
-
-    async def audit(self, summaries: Sequence[Summary]) -> list[Problem]:
-        return await in_thread(self._reader.audit, summaries)
-
-    async def find_task(self, prefix: str) -> str:
-        """The key of the task with this id, or unique start of one."""
-        return (await in_thread(find_tasks, self._reader, [prefix]))[0]
-
-    async def find_tasks_if_any(self, prefixes: Sequence[str]) -> list[str]:
-        """A key for each prefix, or none at all if the first is not a task's."""
+    def find_tasks_if_any(self, prefixes: Sequence[str]) -> list[TaskRef]:
+        """A task for each prefix, or none at all if the first is not a task's."""
         try:
-            first = await self.find_task(prefixes[0])
+            first = self.find_task(prefixes[0])
         except AmbiguousError:
             raise
         except NotFoundError:
             return []
         try:
-            return [first, *[await self.find_task(prefix) for prefix in prefixes[1:]]]
+            return [first, *[self.find_task(prefix) for prefix in prefixes[1:]]]
         except NotFoundError as error:
             raise NotFoundError(f"{error} A task can be compared only with a task.") from None
 
-    async def find_proposals(self, prefixes: Sequence[str]) -> list[Proposal]:
-        """A proposal's id does not say which task it is in, so this reads them all."""
-        wanted = tuple(prefix.lower() for prefix in prefixes)
-        found = {
-            proposal.id: proposal
-            async for trace in self.traces(await self.keys())
-            for proposal in trace.proposals
-            if proposal.id.lower().startswith(wanted)
-        }
-        ids = {prefix: by_prefix(found, prefix, "proposal") for prefix in prefixes}
-        if missing := [prefix for prefix, id_ in ids.items() if id_ is None]:
-            raise NotFoundError(
-                f"“{missing[0]}” is no proposal's id. Give two proposals or two tasks."
-            )
-        return [found[ids[prefix] or ""] for prefix in prefixes]
+    def examine(self, ref: TaskRef, depth: Depth = Depth.WHOLE) -> Examined:
+        """The task as it is now or, while a file of it is half written, as it last was whole."""
+        from slowtui.store.derive.examined import examine
 
-    async def insight(self, key: str, *, raw: bool = True) -> Insight:
-        """The task as it is now, with the last good reading of any file that is half written.
-
-        Without `raw`, the trace may lack its raw exchanges and unknown fields.
-        """
-
-        def read() -> Insight:
-            from slowtui.store.derive.examined import examine
-
-            return examine(self._read_trace(key, raw), self.prices)
-
-        return await in_thread(read)
-
-    def traces(self, keys: Sequence[str]) -> AsyncIterator[Trace]:
-        """One task after another, perhaps without raw exchanges."""
-        batches = pages(keys, self._reader.batch)
-        return stream(_parse(s) for batch in batches for s in self._reader.read(batch, raw=False))
-
-    def search(self, keys: Sequence[str], phrase: str, *, raw: bool) -> AsyncIterator[Found]:
-        def found() -> Iterator[Found]:
-            yield from self._surveyor().search(keys, phrase, raw=raw)
-
-        return stream(found())
-
-    def _surveyor(self) -> Survey:
-        from slowtui.store.catalog.catalog import Survey
-
-        with self._lock:
-            self._survey = self._survey or Survey(self._reader, self.prices)
-            return self._survey
-
-    def _read_trace(self, key: str, raw: bool) -> Trace:
-        found = self._reader.read([key], raw=raw)
+        source = self.sources[ref.origin]
+        found = source.reader.read([ref.key], depth)
         if not found:
-            raise NotFoundError(f"Task {key} is no longer there.")
+            raise NotFoundError(f"Task {ref.key.rpartition('/')[2]} is no longer there.")
+        examined = examine(self._or_last_whole(ref, found[0]), self.prices)
+        source.adopt([examined.summary])
+        return examined
+
+    def search(self, refs: Sequence[TaskRef], phrase: str, *, raw: bool) -> Iterator[Found]:
+        from slowtui.store.catalog.searching import search
+
+        for source, keys in self._by_source(refs):
+            yield from search(source.catalog, source.number, keys, phrase, raw=raw)
+
+    def prepare_searches(self, refs: Sequence[TaskRef]) -> Iterator[int]:
+        """Keep each local task's distinct words, so that the next search reads few of them.
+
+        It yields how many more tasks are done, and stops when it is no longer asked.
+        """
+        for source, keys in self._by_source(refs):
+            if not source.source.is_database:
+                yield from map(len, source.catalog.facts(keys, ["words"]))
+
+    def _by_source(self, refs: Sequence[TaskRef]) -> Iterator[tuple[OpenSource, list[str]]]:
+        in_order = sorted(refs, key=lambda ref: ref.origin)
+        for origin, own in groupby(in_order, key=lambda ref: ref.origin):
+            yield self.sources[origin], [ref.key for ref in own]
+
+    def _or_last_whole(self, ref: TaskRef, run: Run) -> Run:
         with self._lock:
-            stored = self._recent[key] = _with_last_good(found[0], self._recent.pop(key, None))
-            if len(self._recent) > _REMEMBERED_TRACES:
-                self._recent.popitem(last=False)
-        return _parse(stored)
-
-
-def _parse(stored: StoredTask) -> Trace:
-    from slowtui.store.formats.slow_thinker.parse import parse_trace
-
-    return parse_trace(stored)
-
-
-def _with_last_good(now: StoredTask, before: StoredTask | None) -> StoredTask:
-    if before is None:
-        return now
-    parts = {part for part in now.unread if len(before.records(part)) > len(now.records(part))}
-    if not parts:
-        return now
-    note = Problem("note", ", ".join(sorted(parts)), "shown as last read whole")
-    if "task" in parts:
-        parts |= {"prompt", "configuration"}
-    kept = {part: getattr(before, part) for part in parts}
-    return replace(now, problems=[*now.problems, note], **kept)
+            whole = self._last_whole.get(ref)
+            if not run.torn:
+                self._last_whole.pop(ref, None)
+                self._last_whole[ref] = run
+                if len(self._last_whole) > _REMEMBERED_RUNS:
+                    self._last_whole.popitem(last=False)
+        if not run.torn or whole is None:
+            return run
+        problems = [*run.reading_problems, Problem("note", "task", "shown as last read whole")]
+        return replace(whole, stamp=run.stamp, torn=True, reading_problems=problems)

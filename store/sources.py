@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
@@ -12,7 +13,7 @@ from slowtui.store.base.errors import StoreError
 
 @dataclass(frozen=True)
 class Source:
-    """A runs folder, one task's folder, a file of database settings or, with no path, the demo."""
+    """A file or folder with runs in it, a file of database settings or, with no path, the demo."""
 
     path: Path | None = None
     is_database: bool = False
@@ -35,7 +36,8 @@ class Source:
         """What opens this source again, from any directory."""
         if self.path is None:
             return ["--demo"]
-        return [*["--db"] * self.is_database, os.path.abspath(self.path)]
+        path = os.path.abspath(self.path)
+        return ["--db", path] if self.is_database else [path]
 
     def reader(self) -> Reader:
         if self.path is None:
@@ -43,15 +45,15 @@ class Source:
             from slowtui.store.demo.build import demo_tasks
 
             return MemoryReader(demo_tasks(datetime.now(UTC)))
-        self._require_existence(self.path)
+        self.require_existence()
         if self.is_database:
             from slowtui.store.backends.postgres.reader import PostgresReader
             from slowtui.store.backends.postgres.settings import load_settings
 
             return PostgresReader(load_settings(self.path))
-        from slowtui.store.backends.folder.reader import FolderReader
+        from slowtui.store.backends.tree import TreeReader
 
-        return FolderReader(Path(os.path.realpath(self.path)))
+        return TreeReader(Path(os.path.realpath(self.path)))
 
     def writer(self) -> Writer:
         if self.path is None:
@@ -73,6 +75,11 @@ class Source:
             raise StoreError("The demo has no database.")
         create_schema(load_settings(self.path))
 
+    def contains(self, path: Path) -> bool:
+        return bool(self.path) and Path(os.path.realpath(path)).is_relative_to(
+            os.path.realpath(self.path or "")
+        )
+
     def holds(self, path: Path) -> bool:
         """Whether writing to `path` would change this source."""
         if self.path is None:
@@ -83,12 +90,22 @@ class Source:
         parts = [own, *(own.parent / name for name in above)]
         return any(map(other.is_relative_to, parts)) or own.is_relative_to(other)
 
-    def _require_existence(self, path: Path) -> None:
-        if os.path.isdir(path) or (self.is_database and os.path.exists(path)):
-            return
+    def require_existence(self) -> None:
         try:
-            os.stat(path)
-            cause = "not a runs folder or a .toml file of database settings"
+            os.stat(self.path or ".")
         except OSError as error:
             cause = (error.strerror or "cannot be read").lower()
-        raise StoreError(f"{path}: {cause}. To look around first, try `slowtui --demo`.")
+            advice = "To look around first, try `slowtui --demo`."
+            raise StoreError(f"{self.path}: {cause}. {advice}") from None
+
+
+def distinct_names(sources: Sequence[Source]) -> dict[Source, str]:
+    """Each source once, with as many folders before its name as tell it from the others."""
+    by_path = {os.path.abspath(source.path or source.name): source for source in sources}
+    names = {}
+    for path, source in by_path.items():
+        parts = Path(path).parts
+        endings = (os.path.join(*parts[-length:]) for length in range(1, len(parts) + 1))
+        unique = (end for end in endings if sum(p.endswith(f"/{end}") for p in by_path) == 1)
+        names[source] = next(unique, path)
+    return names

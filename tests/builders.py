@@ -4,10 +4,10 @@ import json
 import uuid
 from datetime import UTC, datetime, timedelta
 
-from slowtui.store.formats.slow_thinker import content_keys as keys
-from slowtui.store.formats.slow_thinker.parse import parse_trace
+from slowtui.store.formats.slow_thinker import content_keys
+from slowtui.store.formats.slow_thinker.index_entries import index_entry
+from slowtui.store.formats.slow_thinker.run import interpret
 from slowtui.store.formats.slow_thinker.stored import StoredTask
-from slowtui.store.model.summary import index_entry
 
 SONNET = {"provider": "anthropic", "model": "claude-sonnet-4-5", "temperature": 0.7}
 O3 = {"provider": "openai", "model": "o3"}
@@ -65,8 +65,8 @@ class Run(StoredTask):
     def __init__(self, name="Village fair", label="pair", status="running", day=0):
         task_id = id_of(name, label, day)
         statement, settings = f"Plan it: {name}.", {"label": label, "rounds": 2}
-        prompt_key = keys.prompt_key(statement, [])
-        configuration_key = keys.configuration_key(settings)
+        prompt_key = content_keys.prompt_key(statement, [])
+        configuration_key = content_keys.configuration_key(settings)
         super().__init__(task_id)
         self.id, self.day = task_id, day
         self.prompt = {
@@ -154,8 +154,9 @@ class Run(StoredTask):
         )
         return self
 
-    def trace(self):
-        return parse_trace(self)
+    def read(self):
+        """The run that the product makes of these records."""
+        return interpret(self)
 
 
 def fair(name="Village fair", label="pair", day=0):
@@ -202,7 +203,7 @@ def write_folder(root, *runs, index=True):
         for number, analysis in enumerate(run.analyses):
             write_json(root / run.id / "analyses" / f"{number}.json", analysis)
     if index:
-        write_json(root / "index.json", [index_entry(run) for run in runs])
+        write_json(root / "index.json", [index_entry(run.read()) for run in runs])
     return root
 
 

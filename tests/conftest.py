@@ -8,7 +8,7 @@ import pytest
 from click.testing import CliRunner
 from hypothesis import HealthCheck, settings
 
-from slowtui.store import live
+from slowtui.store import follower
 from slowtui.store.sources import Source
 from slowtui.store.transfer.copy import write_all
 from slowtui.tui.cli.main import slowtui
@@ -37,7 +37,7 @@ def private_environment(monkeypatch, tmp_path):
     for name in ("HOME", "XDG_CACHE_HOME"):
         monkeypatch.setenv(name, str(tmp_path / "home"))
     monkeypatch.setenv("TZ", "UTC")
-    monkeypatch.setattr(live, "POLL_SECONDS", 0.05)
+    monkeypatch.setattr(follower, "POLL_SECONDS", 0.05)
     monkeypatch.chdir(tmp_path)
     time.tzset()
 
@@ -70,7 +70,7 @@ def folder(tmp_path):
 @pytest.fixture
 def filled(database):
     def fill(*runs):
-        report = write_all(iter(runs), Source.at(database.settings()).writer())
+        report = write_all((run.read() for run in runs), Source.at(database.settings()).writer())
         assert not report.refused
         return database.settings()
 
@@ -93,7 +93,7 @@ def browse(folder):
 
 @pytest.fixture
 def copied(monkeypatch):
-    """Everything sent to the clipboard. tests/browser/test_terminal.py tries the real routes."""
+    """Everything sent to the clipboard. tests/tui/terminal tries the real routes."""
     sent = []
 
     def deliver(data, environ):

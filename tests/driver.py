@@ -7,7 +7,9 @@ from contextlib import asynccontextmanager
 from textual import events
 
 from slowtui.store.facade import Store
+from slowtui.store.model.place import Place
 from slowtui.store.sources import Source
+from slowtui.tui import routes
 from slowtui.tui.app import SlowTui
 from slowtui.tui.kit.lines import Lines
 
@@ -70,7 +72,9 @@ _NAMED |= {"home", "end", "pageup", "pagedown"}
 
 @asynccontextmanager
 async def drive(path, keys="", size=(80, 24), task=None, place="task", prices=None):
-    app = SlowTui(Store(Source.at(path) if path else Source(), prices), task, place)
+    paths = path if isinstance(path, list) else [path]
+    store = Store([Source.at(each) if each else Source() for each in paths], prices)
+    app = SlowTui(store, task and routes.Task(store.find_task(task), Place.parse(place)))
     async with app.run_test(size=size) as pilot:
         driver = Driver(app, pilot)
         await driver.settle()

@@ -19,27 +19,28 @@ from textual.worker import WorkerFailed
 from slowtui.store.base.errors import StoreError
 from slowtui.store.base.text import visible
 from slowtui.store.facade import Store
+from slowtui.store.follower import Follower
 from slowtui.store.live import LiveIndex
 from slowtui.tui import routes
-from slowtui.tui.kit.dispatch import Keyboard
+from slowtui.tui.keys import KEYMAP
+from slowtui.tui.kit import styles
+from slowtui.tui.kit.dispatch import Dispatcher
 from slowtui.tui.kit.jobs import Jobs
 from slowtui.tui.kit.menu import Choice, Menu
 from slowtui.tui.kit.prompt import Question
-from slowtui.tui.kit.view import Screen
 from slowtui.tui.kit.window import Window
-from slowtui.tui.render import palette
-from slowtui.tui.terminal import pager as terminal
-from slowtui.tui.terminal import themes
+from slowtui.tui.screens.common.page import Page
+from slowtui.tui.terminal import pager, themes
 
 if TYPE_CHECKING:
-    from slowtui.store.formats.slow_thinker.models import Proposal
+    from slowtui.store.model.records import Proposal
 
 # A screen is imported when first visited, so that the index paints without the others.
 _SCREENS: dict[type, str] = {
     routes.Index: "index.screen:IndexScreen",
     routes.Task: "task.screen:TaskScreen",
     routes.Raw: "raw:RawScreen",
-    routes.Lineage: "lineage:LineageScreen",
+    routes.Lineage: "lineage.screen:LineageScreen",
     routes.CompareTasks: "compare:CompareScreen",
     routes.CompareProposals: "compare:CompareScreen",
     routes.Stats: "stats:StatsScreen",
@@ -60,26 +61,32 @@ class SlowTui(App[StoreError]):
     ansi_theme_light = Reactive(themes.LIGHT_SHADES, init=False)
 
     def __init__(
-        self, store: Store, task: str | None = None, place: str = "task", *, light: bool = False
+        self,
+        store: Store,
+        start: routes.Task | None = None,
+        *,
+        filter_text: str = "",
+        light: bool = False,
     ) -> None:
         super().__init__(ansi_color=True if os.environ.get("NO_COLOR") else None)
+        self.keymap = KEYMAP
         self.store = store
         self.index = LiveIndex(store, self.redraw)
         self.marked_proposals: list[Proposal] = []
-        self.stack: list[Screen] = []
-        self._start_at = task, place
+        self.stack: list[Page] = []
+        self._start, self._filter_text = start, filter_text
         self._said = "", ""
         self._redraw_due = False
         self._jobs = Jobs(self._job_ended)
         self._window = Window(self, lambda: self.stack[-1], self._press)
-        self._keyboard = Keyboard(self, self._window, lambda: self.stack[-1])
+        self._dispatcher = Dispatcher(self, self._window, lambda: self.stack[-1])
         self.animation_level = "none"
         self.register_theme(themes.DARK)
         self.register_theme(themes.LIGHT)
         self.theme = (themes.LIGHT if light else themes.DARK).name
 
     def get_default_screen(self) -> Window:
-        self.go(routes.Index())
+        self.go(routes.Index(filter=self._filter_text))
         return self._window
 
     async def on_load(self) -> None:
@@ -92,8 +99,8 @@ class SlowTui(App[StoreError]):
         self.set_interval(_CLOCK_SECONDS, self.redraw)
         if not self.is_headless:
             asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, self.exit, None, 143)
-        if self._start_at[0] is not None:
-            self.go(routes.Task(self._start_at[0], self._start_at[1]))
+        if self._start:
+            self.go(self._start)
 
     def on_unmount(self) -> None:
         self._jobs.cancel()
@@ -115,11 +122,13 @@ class SlowTui(App[StoreError]):
         return self.size.width
 
     @property
+    def heading(self) -> str:
+        return self.store.name
+
+    @property
     def idle(self) -> bool:
         """Whether everything that has been asked for is on the screen."""
-        return not (
-            self._jobs.busy or self._redraw_due or (self.index.busy and not self.index.error)
-        )
+        return not (self._jobs.busy or self._redraw_due or self.index.busy)
 
     def go(self, route: routes.Route) -> None:
         module, _, name = _SCREENS[type(route)].partition(":")
@@ -141,6 +150,10 @@ class SlowTui(App[StoreError]):
         self._window.menu.move(selected)
         self.say("")
 
+    def pick(self, title: str, choices: Sequence[Choice]) -> None:
+        self._dispatcher.pick(title, choices)
+        self.say("")
+
     def redraw(self, delay: float = 0) -> None:
         if delay:
             self.spawn(self, "redraw", lambda: asyncio.sleep(delay))
@@ -158,10 +171,10 @@ class SlowTui(App[StoreError]):
     def open_pager(self, text: str) -> None:
         try:
             with self.suspend():
-                failure = terminal.page(text)
+                failure = pager.page(text)
         except SuspendNotSupported:
             failure = "This terminal cannot be handed to a pager."
-        self.say(failure or "", palette.BAD)
+        self.say(failure or "", styles.BAD)
 
     def do_back(self) -> None:
         screen = self.stack[-1]
@@ -177,7 +190,7 @@ class SlowTui(App[StoreError]):
             if phrase.strip():
                 self.go(routes.Search(phrase))
 
-        hint = "prompts, steps, justifications and analyses"
+        hint = "prompts, proposals, justifications and analyses"
         self.ask(Question("Search all tasks", search, hint=hint))
 
     def do_reload(self) -> None:
@@ -197,25 +210,21 @@ class SlowTui(App[StoreError]):
 
     def _press(self, key: str, text: str = "") -> None:
         self.say("")
-        self._keyboard.press(key, text)
+        self._dispatcher.press(key, text)
 
     def _job_ended(self, error: Exception | None) -> None:
         if isinstance(error, StoreError):
-            self.say(str(error), palette.BAD)
+            self.say(str(error), styles.BAD)
         elif error:
             self._handle_exception(error)
         self.redraw()
 
     def _draw(self) -> None:
-        self._keyboard.release()
+        self._dispatcher.release()
         self._redraw_due = False
-        source = "", ""
-        if self.index.waiting:
-            source = f"Waiting for {self.store.source.name}. What is loaded stays.", palette.WARNING
-        elif self.index.error:
-            source = f"{self.index.error} Retrying; what is loaded stays.", palette.BAD
-        repeated = source[0] and self._said[1] == palette.BAD
-        self._window.notices = [source] if repeated else [source, self._said]
+        troubles = list(filter(None, map(_trouble, self.index.followers)))
+        repeated = troubles and self._said[1] == styles.BAD
+        self._window.notices = troubles if repeated else [*troubles, self._said]
         self._window.draw()
 
     async def _follow_source(self, first_page: Awaitable[None]) -> None:
@@ -236,3 +245,13 @@ class SlowTui(App[StoreError]):
         )
         self._exit_renderables.append(Text(visible("".join(traceback.format_exception(error)))))
         self._close_messages_no_wait()
+
+
+def _trouble(follower: Follower) -> tuple[str, str] | None:
+    """What to say of a source that does not answer, and in which style."""
+    source = follower.source
+    if follower.waiting and source.source.is_database:
+        return f"Waiting for {source.name}. What is loaded stays.", styles.WARNING
+    if source.error:
+        return f"{source.error} Retrying; what is loaded stays.", styles.BAD
+    return None

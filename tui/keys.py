@@ -1,111 +1,121 @@
-"""Every key, once. Dispatch, the footer, help, the palette and docs/keys.md all read this table.
+"""Every key, once. Dispatch, the footer, help, the command menu and docs/keys.md read this."""
 
-An action `x` is done by the first of the active pane, the screen and the app to have `do_x`.
-"""
+from enum import StrEnum, auto
 
-from typing import NamedTuple
-
-
-class Key(NamedTuple):
-    action: str
-    keys: tuple[str, ...]
-    help: str
-
-    @property
-    def shown(self) -> str:
-        return " ".join(_NAMES.get(key, key) for key in self.keys)
+from slowtui.tui.kit.keymap import Basic, Binding, Keymap, Move
 
 
-def _key(action: str, keys: str, help: str) -> Key:
-    return Key(action, tuple(keys.split()), help)
+class Action(StrEnum):
+    """What the browser can do, beyond what the toolkit can."""
+
+    TASK_TAB = auto()
+    ROUNDS_TAB = auto()
+    VOTES_TAB = auto()
+    PLAN_TAB = auto()
+    ANALYSIS_TAB = auto()
+    CALLS_TAB = auto()
+    PREVIOUS = auto()
+    NEXT = auto()
+    NEXT_TASK = auto()
+    PREVIOUS_TASK = auto()
+    WINNER = auto()
+    SORT = auto()
+    COLUMNS = auto()
+    GROUP = auto()
+    MARK = auto()
+    DIFF = auto()
+    LINEAGE = auto()
+    RAW = auto()
+    VIEW = auto()
+    FORMAT = auto()
+    WRAP = auto()
+    COPY = auto()
+    PAGER = auto()
+    SAVE = auto()
+    PROBLEMS = auto()
 
 
-GROUPS = {
-    "Move": [
-        _key("down", "j down", "Down"),
-        _key("up", "k up", "Up"),
-        _key("left", "h left", "Left"),
-        _key("right", "l right", "Right"),
-        _key("top", "g home", "To the top"),
-        _key("bottom", "G end", "To the bottom"),
-        _key("page_down", "pagedown", "A page down"),
-        _key("page_up", "pageup", "A page up"),
-        _key("half_down", "ctrl+d", "Half a page down"),
-        _key("half_up", "ctrl+u", "Half a page up"),
-    ],
-    "Go": [
-        _key("open", "enter", "Open, or follow a reference"),
-        _key("back", "escape backspace", "Back to where you were"),
-        _key("next_pane", "tab", "Next pane"),
-        _key("previous_pane", "shift+tab", "Previous pane"),
-        _key("task_tab", "1", "Task tab: what was asked, and what came of it"),
-        _key("rounds_tab", "2", "Rounds tab: who proposed what"),
-        _key("votes_tab", "3", "Votes tab: why it won"),
-        _key("plan_tab", "4", "Plan tab: the result"),
-        _key("analysis_tab", "5", "Analysis tab: what the analyst said"),
-        _key("calls_tab", "6", "Calls tab: where time and money went"),
-        _key("previous", "[ ,", "Previous round, analysis or exchange"),
-        _key("next", "] .", "Next round, analysis or exchange"),
-        _key("next_task", "J", "Next task, keeping the tab"),
-        _key("previous_task", "K", "Previous task, keeping the tab"),
-        _key("winner", "W", "Go to the winner"),
-    ],
-    "Find and compare": [
-        _key("find", "/", "Filter the tasks, or find in this screen"),
-        _key("find_next", "n", "Next match"),
-        _key("find_previous", "N", "Previous match"),
-        _key("search", "ctrl+f", "Search all tasks"),
-        _key("sort", "s", "Sort"),
-        _key("group", "F", "Group by configuration, prompt or model; subtotal calls"),
-        _key("mark", "space", "Mark a task or a proposal"),
-        _key("diff", "d", "Diff against the previous round, or compare what is marked"),
-        _key("lineage", "L", "Lineage of a step"),
-    ],
-    "View": [
-        _key("raw", "r", "Raw exchange"),
-        _key("view", "v", "Other view"),
-        _key("format", "m", "Literal or formatted text"),
-        _key("wrap", "w", "Wrap long lines"),
-        _key("zoom", "z", "Zoom the pane"),
-        _key("theme", "T", "Light or dark theme"),
-    ],
-    "Take away": [
-        _key("copy", "y", "Copy: then y item, p prompt, r response, b both, j JSON, i id, l link"),
-        _key("pager", "o", "Open in $PAGER"),
-        _key("save", "x", "Export the task, or save the raw text to a file"),
-    ],
-    "App": [
-        _key("problems", "!", "Problems"),
-        _key("reload", "R", "Reload"),
-        _key("palette", ":", "Command palette"),
-        _key("help", "?", "Help"),
-        _key("suspend", "ctrl+z", "Suspend to the shell"),
-        _key("quit", "q ctrl+c", "Quit"),
-    ],
-}
-KEYS = {key.action: key for group in GROUPS.values() for key in group}
-ACTIONS = {name: key.action for key in KEYS.values() for name in key.keys}
+TAB_ACTIONS = (
+    Action.TASK_TAB,
+    Action.ROUNDS_TAB,
+    Action.VOTES_TAB,
+    Action.PLAN_TAB,
+    Action.ANALYSIS_TAB,
+    Action.CALLS_TAB,
+)
 
-_NAMES = {
-    "down": "↓",
-    "up": "↑",
-    "left": "←",
-    "right": "→",
-    "home": "Home",
-    "end": "End",
-    "pagedown": "PgDn",
-    "pageup": "PgUp",
-    "enter": "Enter",
-    "escape": "Esc",
-    "backspace": "Backspace",
-    "tab": "Tab",
-    "shift+tab": "Shift+Tab",
-    "space": "Space",
-}
-
-
-def hint_key(action: str) -> str:
-    """The shortest way to write an action's key, for the footer."""
-    first = KEYS[action].keys[0]
-    together = {"next": "[ ]", "task_tab": "1-6"}
-    return together.get(action) or _NAMES.get(first, first).replace("ctrl+", "^")
+KEYMAP = Keymap(
+    {
+        "Move": [
+            Binding(Move.DOWN, "j down", "Down"),
+            Binding(Move.UP, "k up", "Up"),
+            Binding(Move.LEFT, "h left", "Left"),
+            Binding(Move.RIGHT, "l right", "Right"),
+            Binding(Move.TOP, "g home", "To the top"),
+            Binding(Move.BOTTOM, "G end", "To the bottom"),
+            Binding(Move.PAGE_DOWN, "pagedown", "A page down"),
+            Binding(Move.PAGE_UP, "pageup", "A page up"),
+            Binding(Move.HALF_DOWN, "ctrl+d", "Half a page down"),
+            Binding(Move.HALF_UP, "ctrl+u", "Half a page up"),
+        ],
+        "Go": [
+            Binding(Basic.OPEN, "enter", "Open, or follow a reference"),
+            Binding(Basic.BACK, "escape backspace", "Back to where you were"),
+            Binding(Basic.NEXT_PANE, "tab", "Next pane"),
+            Binding(Basic.PREVIOUS_PANE, "shift+tab", "Previous pane"),
+            Binding(
+                Action.TASK_TAB, "1", "Task tab: what was asked, and what came of it", TAB_ACTIONS
+            ),
+            Binding(Action.ROUNDS_TAB, "2", "Rounds tab: who proposed what"),
+            Binding(Action.VOTES_TAB, "3", "Votes tab: why it won"),
+            Binding(Action.PLAN_TAB, "4", "Plan or Answer tab: the result"),
+            Binding(Action.ANALYSIS_TAB, "5", "Analysis tab: what the analyst said"),
+            Binding(Action.CALLS_TAB, "6", "Calls tab: where time and money went"),
+            Binding(Action.PREVIOUS, "[ ,", "Previous round, vote, analysis or exchange"),
+            Binding(
+                Action.NEXT,
+                "] .",
+                "Next round, vote, analysis or exchange",
+                (Action.PREVIOUS, Action.NEXT),
+            ),
+            Binding(Action.NEXT_TASK, "J", "Next task, keeping the tab"),
+            Binding(Action.PREVIOUS_TASK, "K", "Previous task, keeping the tab"),
+            Binding(Action.WINNER, "W", "Go to the winner"),
+        ],
+        "Find and compare": [
+            Binding(Basic.FIND, "/", "Filter the tasks, or find in this screen"),
+            Binding(Basic.FIND_NEXT, "n", "Next match"),
+            Binding(Basic.FIND_PREVIOUS, "N", "Previous match"),
+            Binding(Basic.SEARCH, "ctrl+f", "Search all tasks"),
+            Binding(Action.SORT, "s", "Sort"),
+            Binding(Action.COLUMNS, "c", "Add or remove a column, or choose what to group by"),
+            Binding(Action.GROUP, "F", "Group the tasks; subtotal calls"),
+            Binding(Action.MARK, "space", "Mark a task or a proposal"),
+            Binding(Action.DIFF, "d", "Diff against the previous round, or compare what is marked"),
+            Binding(Action.LINEAGE, "L", "Lineage of a step"),
+        ],
+        "View": [
+            Binding(Action.RAW, "r", "Raw exchange"),
+            Binding(Action.VIEW, "v", "Other view"),
+            Binding(Action.FORMAT, "m", "Literal or formatted text"),
+            Binding(Action.WRAP, "w", "Wrap long lines"),
+            Binding(Basic.ZOOM, "z", "Zoom the pane"),
+            Binding(Basic.THEME, "T", "Light or dark theme"),
+        ],
+        "Take away": [
+            Binding(
+                Action.COPY, "y", "Copy: then y item, p prompt, r response, j JSON, i id, l link"
+            ),
+            Binding(Action.PAGER, "o", "Open in $PAGER"),
+            Binding(Action.SAVE, "x", "Export the task, or save the raw text to a file"),
+        ],
+        "App": [
+            Binding(Action.PROBLEMS, "!", "Problems"),
+            Binding(Basic.RELOAD, "R", "Reload"),
+            Binding(Basic.COMMANDS, ":", "Run any command by name"),
+            Binding(Basic.HELP, "?", "Help"),
+            Binding(Basic.SUSPEND, "ctrl+z", "Suspend to the shell"),
+            Binding(Basic.QUIT, "q ctrl+c", "Quit"),
+        ],
+    }
+)

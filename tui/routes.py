@@ -5,24 +5,27 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
+from slowtui.store.model.place import Place
+from slowtui.store.model.records import Proposal
+from slowtui.store.model.run import Run
+from slowtui.store.model.summary import Summary, TaskRef
+from slowtui.tui.items import Item
+
 if TYPE_CHECKING:
-    from slowtui.store.catalog.stats import Group
-    from slowtui.store.derive.examined import Insight
+    from slowtui.store.derive.examined import Examined
     from slowtui.store.derive.steps.evolution import Evolution, Idea
-    from slowtui.store.formats.slow_thinker.models import Proposal
-    from slowtui.store.formats.slow_thinker.trace import Trace
-    from slowtui.store.model.summary import Summary
-    from slowtui.tui.screens.common.items import Item
 
 
 class Index(NamedTuple):
-    group: Group | None = None
+    title: str = ""
+    only: Sequence[Summary] | None = None
+    """The tasks to list, if not all."""
+    filter: str = ""
 
 
 class Task(NamedTuple):
-    key: str
-    place: str = "task"
-    """As `--at` spells it."""
+    ref: TaskRef
+    place: Place = Place()
     phrase: str = ""
     siblings: Sequence[Summary] = ()
     """The list that J and K move through."""
@@ -35,14 +38,15 @@ class Raw(NamedTuple):
 
 
 class Lineage(NamedTuple):
-    trace: Trace
+    ref: TaskRef
+    run: Run
     evolution: Evolution
     idea: Idea
 
 
 class CompareTasks(NamedTuple):
-    before: str
-    after: str
+    before: TaskRef
+    after: TaskRef
 
 
 class CompareProposals(NamedTuple):
@@ -51,9 +55,8 @@ class CompareProposals(NamedTuple):
 
 
 class Stats(NamedTuple):
-    by: str
-    keys: Sequence[str] | None = None
-    """None for all tasks."""
+    only: Sequence[Summary] | None = None
+    """The tasks to group, if not all."""
 
 
 class Search(NamedTuple):
@@ -61,8 +64,8 @@ class Search(NamedTuple):
 
 
 class Problems(NamedTuple):
-    insight: Insight | None = None
-    """None for the whole source."""
+    examined: Examined | None = None
+    """None stands for all the sources."""
 
 
 class Help(NamedTuple):

@@ -1,34 +1,43 @@
-"""From an id that a user typed, or any unique prefix of one, to the thing it names."""
+"""From an id that a user typed, or any unique start of one, to the task that it names."""
 
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Sequence
 
 from slowtui.store.backends.protocol import PAGE, Reader, pages
 from slowtui.store.base.errors import AmbiguousError, NotFoundError
+from slowtui.store.base.ids import by_prefix
+from slowtui.store.model.depth import Depth
+from slowtui.store.model.summary import Summary, each_once, summarize
 
 
-def by_prefix(ids: Iterable[str], prefix: str, noun: str) -> str | None:
-    wanted = prefix.strip().rstrip("/").lower()
-    found = [name for name in ids if wanted and name.lower().startswith(wanted)]
-    found = [name for name in found if name.lower() == wanted] or found
-    if len(found) > 1:
-        some = ", ".join(sorted(found)[:3])
-        raise AmbiguousError(f"“{prefix}” starts {len(found):,} {noun} ids, such as {some}.")
-    return found[0] if found else None
+def find_tasks(reader: Reader, prefixes: Sequence[str]) -> list[Summary]:
+    """In the order asked, each once and in its latest state. A folder's name serves as its id."""
+    by_name = defaultdict(list)
+    for key in reader.keys():  # noqa: SIM118 - not a dict
+        by_name[key.rpartition("/")[2]].append(key)
+    found = {}
+    for prefix in prefixes:
+        name = by_prefix(by_name, prefix, "task")
+        keys = by_name[name] if name else _renamed(reader, by_name, prefix)
+        tasks = each_once(map(summarize, reader.read(keys, Depth.OUTLINE)))
+        if not tasks:
+            raise NotFoundError(f"No task's id starts with “{prefix}”. `slowtui ls` lists them.")
+        if len(tasks) > 1:
+            raise AmbiguousError(f"“{prefix}” names {len(tasks)} folders. Give the task's id.")
+        found[tasks[0].key] = tasks[0]
+    return list(found.values())
 
 
-def find_tasks(reader: Reader, prefixes: Sequence[str]) -> list[str]:
-    """Keys, in the order asked and each once. Without prefixes, those of all tasks."""
-    keys = reader.keys()
-    found = [
-        by_prefix(keys, prefix, "task") or _renamed(reader, keys, prefix) for prefix in prefixes
-    ]
-    return list(dict.fromkeys(found)) if prefixes else keys
+def find_keys(reader: Reader, prefixes: Sequence[str]) -> list[str]:
+    """The keys of those tasks or, with no prefixes, of all."""
+    return [task.key for task in find_tasks(reader, prefixes)] if prefixes else reader.keys()
 
 
-def _renamed(reader: Reader, keys: list[str], prefix: str) -> str:
+def _renamed(reader: Reader, by_name: dict[str, list[str]], prefix: str) -> list[str]:
     """A task's folder may have been renamed, and then its id is found only inside."""
-    batches = pages(keys, PAGE) if reader.folder else ()
-    ids = {task.task_id: task.key for batch in batches for task in reader.outlines(batch)}
-    if task_id := by_prefix(ids, prefix, "task"):
-        return ids[task_id]
-    raise NotFoundError(f"No task's id starts with “{prefix}”. `slowtui ls` lists them.")
+    keys = [key for named in by_name.values() for key in named] if reader.folder else []
+    by_id = defaultdict(list)
+    for page in pages(keys, PAGE):
+        for task in reader.outlines(page):
+            by_id[task.task_id].append(task.key)
+    return by_id[by_prefix(by_id, prefix, "task") or ""]

@@ -1,18 +1,14 @@
 """Tasks that exist only in memory: the demo."""
 
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 
-from slowtui.store.backends.protocol import Pulse
-from slowtui.store.formats.slow_thinker.stored import Problem, StoredTask
-from slowtui.store.model.summary import Summary, outline
+from slowtui.store.backends.protocol import Stamps, StoredTaskReader
+from slowtui.store.formats.slow_thinker.stored import StoredTask
+from slowtui.store.model.depth import Depth
+from slowtui.store.model.summary import Summary
 
 
-class MemoryReader:
-    batch = 10
-    folder: Path | None = None
-    remote = False
-
+class MemoryReader(StoredTaskReader):
     def __init__(self, tasks: Sequence[StoredTask]) -> None:
         self._tasks = {task.key: task for task in tasks}
 
@@ -22,14 +18,8 @@ class MemoryReader:
     def keys(self) -> list[str]:
         return list(self._tasks)
 
-    def outlines(self, keys: Sequence[str]) -> list[Summary]:
-        return [outline(task) for task in self.read(keys)]
-
-    def read(self, keys: Sequence[str], *, raw: bool = True) -> list[StoredTask]:
+    def read_stored(self, keys: Sequence[str], depth: Depth = Depth.WHOLE) -> list[StoredTask]:
         return [self._tasks[key] for key in keys if key in self._tasks]
 
-    def poll(self, keys: Sequence[str]) -> Pulse:
-        return Pulse("", {task.key: task.stamp for task in self.read(keys)})
-
-    def audit(self, summaries: Sequence[Summary]) -> list[Problem]:
-        return []
+    def poll(self, keys: Sequence[str]) -> Stamps:
+        return Stamps("", {task.key: task.stamp for task in self.read_stored(keys)})

@@ -1,46 +1,101 @@
 """What every backend provides. All calls block, and fail with a `StoreError`."""
 
-from collections.abc import Callable, Iterator, Sequence
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, Protocol, TypeVar
 
-from slowtui.store.formats.slow_thinker.stored import Json, Problem, StoredTask
-from slowtui.store.model.summary import Summary
+from slowtui.store.base.jsontext import Json
+from slowtui.store.base.needle import Needle
+from slowtui.store.formats.slow_thinker.stored import StoredTask
+from slowtui.store.model.depth import Depth
+from slowtui.store.model.problem import Problem
+from slowtui.store.model.run import Run
+from slowtui.store.model.summary import Summary, summarize
+
+T = TypeVar("T")
+
+Progress = Callable[[int, int], None]
+"""Is told how many tasks are done, and of how many."""
 
 FIRST_PAGE = 40  # a screenful
 PAGE = 1000
 
 
-class Pulse(NamedTuple):
-    roster: str
+class Stamps(NamedTuple):
+    of_listing: str
     """Differs when tasks may have come or gone."""
-    stamps: dict[str, str]
+    by_key: dict[str, str]
+    """Each differs whenever what is stored for its task differs."""
 
 
-class Reader(Protocol):
+class Reader(ABC):
     """Never changes its source. A key that names no task is left out of the result."""
 
-    batch: int
-    """How many whole tasks are worth asking for at once."""
-    folder: Path | None
-    """The local folder that is read, if it is one."""
-    remote: bool
+    batch = 20
+    """How many tasks are worth asking for at once."""
+    folder: Path | None = None
+    """The local folder or file that is read, if it is one."""
+    remote = False
     """Whether reading puts load on a server, and so is done only on demand."""
 
+    @abstractmethod
     def listing(self) -> Iterator[list[Summary]]:
         """Every task as cheaply as it can be had, in pages, some of the newest first."""
 
-    def keys(self) -> list[str]: ...
+    @abstractmethod
+    def keys(self) -> list[str]:
+        """Each task's key, whose part after the last slash is usually its id."""
 
-    def outlines(self, keys: Sequence[str]) -> list[Summary]: ...
+    @abstractmethod
+    def read(self, keys: Sequence[str], depth: Depth = Depth.WHOLE) -> list[Run]: ...
 
-    def read(self, keys: Sequence[str], *, raw: bool = True) -> list[StoredTask]:
-        """Without `raw`, a backend may leave out raw exchanges and unknown fields."""
+    @abstractmethod
+    def poll(self, keys: Sequence[str]) -> Stamps: ...
 
-    def poll(self, keys: Sequence[str]) -> Pulse: ...
+    def read_each(self, keys: Sequence[str], depth: Depth) -> Iterable[Run]:
+        """As `read`, but with no more in memory at once than the backend needs."""
+        return self.read(keys, depth)
+
+    def narrow(self, keys: Sequence[str], needle: Needle, *, raw: bool) -> Sequence[str]:
+        """The keys, less any that can be seen without decoding not to hold the needle."""
+        return keys
+
+    def reopener(self) -> Callable[[], "Reader"]:
+        """Something that a worker can be sent, and that opens this source there."""
+        raise NotImplementedError
+
+    def is_read_alone(self, key: str) -> bool:
+        """Whether a worker can read this task without repeating what was done here."""
+        return False
+
+    def outlines(self, keys: Sequence[str]) -> list[Summary]:
+        """Summaries that are not filled in, for tasks that came after the listing."""
+        return [summarize(run) for run in self.read(keys, Depth.OUTLINE)]
+
+    def location(self, key: str) -> str:
+        """The folder within the source where a task was found. It is "" for the top."""
+        return ""
+
+    def problems(self) -> list[Problem]:
+        """Why tasks may be missing from what has been read so far. This never blocks."""
+        return []
 
     def audit(self, summaries: Sequence[Summary]) -> list[Problem]:
-        """What is wrong with the source beyond any one task."""
+        """All that is wrong with the source beyond any one task."""
+        return self.problems()
+
+
+class StoredTaskReader(Reader):
+    """A backend that holds Slow Thinker's records."""
+
+    @abstractmethod
+    def read_stored(self, keys: Sequence[str], depth: Depth = Depth.WHOLE) -> list[StoredTask]: ...
+
+    def read(self, keys: Sequence[str], depth: Depth = Depth.WHOLE) -> list[Run]:
+        from slowtui.store.formats.slow_thinker.run import interpret  # it needs pydantic
+
+        return [interpret(stored) for stored in self.read_stored(keys, depth)]
 
 
 class Writer(Protocol):
@@ -60,9 +115,9 @@ class Writer(Protocol):
         """Bring anything derived up to date. Returns notices for the user."""
 
 
-def pages(keys: Sequence[str], size: int) -> Iterator[Sequence[str]]:
-    for start in range(0, len(keys), size):
-        yield keys[start : start + size]
+def pages(items: Sequence[T], size: int) -> Iterator[Sequence[T]]:
+    for start in range(0, len(items), size):
+        yield items[start : start + size]
 
 
 def missing_shared(part: str, key: str) -> Problem:

@@ -1,11 +1,14 @@
 """JSON text in and out, within the limits."""
 
+import gc
 import json
 from collections import Counter
 from typing import Any
 
 from slowtui.store.base.errors import RefusedError
 from slowtui.store.base.limits import MAX_FILE_BYTES, MAX_NESTING
+
+Json = dict[str, Any]
 
 TOO_DEEP = f"nested deeper than the limit of {MAX_NESTING} levels"
 TOO_LARGE = f"larger than the limit of {MAX_FILE_BYTES >> 20} MB"
@@ -73,14 +76,10 @@ def _syntax_message(error: json.JSONDecodeError) -> str:
 
 
 def _refuse_deep(value: Any) -> None:
-    level = [value] if isinstance(value, dict | list) else []
+    level = [value]
     for _ in range(MAX_NESTING):
-        level = [
-            child
-            for parent in level
-            for child in (parent.values() if isinstance(parent, dict) else parent)
-            if isinstance(child, (dict, list))
-        ]
-        if not level:
+        # What the lists and objects of one level hold, gathered in C.
+        if not (level := gc.get_referents(*level)):
             return
-    raise RefusedError(TOO_DEEP)
+    if any(isinstance(item, dict | list) for item in level):
+        raise RefusedError(TOO_DEEP)

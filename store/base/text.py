@@ -106,5 +106,5 @@ class Matches:
         return len(fold(unescape(piece) if self._escapes and "\\" in piece else piece))
 
 
-def plural(count: int, noun: str, nouns: str = "") -> str:
-    return f"{count:,} {noun if count == 1 else nouns or noun + 's'}"
+def plural(count: float, noun: str, nouns: str = "") -> str:
+    return f"{count:,.10g} {noun if count == 1 else nouns or noun + 's'}"

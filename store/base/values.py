@@ -3,9 +3,6 @@
 from collections.abc import Iterator
 from typing import Any
 
-from slowtui.store.formats.slow_thinker.rules import parse_time
-from slowtui.store.formats.slow_thinker.stored import TIME_FIELDS, Json
-
 
 def leaves(value: Any, path: str) -> Iterator[tuple[str, Any]]:
     """Every scalar, and every empty list or object, with a path such as `a.b[0]`."""
@@ -28,13 +25,3 @@ def same_value(one: Any, other: Any) -> bool:
     if isinstance(one, bool) != isinstance(other, bool):
         return False
     return bool(one == other or (one != one and other != other))
-
-
-def unmatched_fields(record: Json, other: Json) -> list[str]:
-    """The fields of `record` that `other` lacks or holds differently. Times are instants."""
-
-    def matched(name: str, value: Any) -> bool:
-        time = parse_time(value) if name in TIME_FIELDS else None
-        return time == parse_time(other.get(name)) if time else same_value(value, other.get(name))
-
-    return [name for name, value in record.items() if not matched(name, value)]

@@ -1,130 +1,105 @@
-"""Blocking work across many tasks: their details, and search. Both go through the cache."""
+"""One source's facts, table by table. A table is filled for a task when something asks for it."""
 
-import json
-import time
-import zlib
-from collections.abc import Iterator, Sequence
-from dataclasses import astuple
-from datetime import datetime
-from pathlib import Path
-from sys import intern
-from typing import Any, NamedTuple
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from functools import partial
+from typing import NamedTuple
 
 from slowtui.store.backends.protocol import Reader, pages
-from slowtui.store.catalog import search
 from slowtui.store.catalog.cache import Cache, Entry
-from slowtui.store.derive.examined import examine
+from slowtui.store.catalog.tables import TABLES, Row, Table
+from slowtui.store.catalog.workers import Workers
 from slowtui.store.derive.prices import Prices
-from slowtui.store.formats.slow_thinker.parse import parse_trace
-from slowtui.store.formats.slow_thinker.rules import parse_time
-from slowtui.store.model.summary import Details, Standing, Summary, Totals
+from slowtui.store.derive.usage import PricedCall, price_calls, reprice
 
-_SLICE_SECONDS = 0.1  # how long to work before reporting back
-_LOOKUP = 200
+_LOOKUP = 500
 
 
-class Found(NamedTuple):
-    hits: list[search.Hit]
-    searched: int
-    """How many more tasks are done."""
-    damaged: int = 0
-    """How many of those could be searched only in part."""
+class Facts(NamedTuple):
+    """One task's rows, by table. There are none for a task that has gone."""
+
+    key: str
+    stamp: str = ""
+    rows: Mapping[str, Sequence[Row]] = {}
+    lasting: bool = False
+    """Whether they may be cached. A file can be unreadable for a reason that leaves no stamp."""
 
 
-class Survey:
+class Catalog:
     def __init__(self, reader: Reader, prices: Prices) -> None:
-        self._reader = reader
+        self.reader = reader
+        self.cache = Cache(reader.folder)
         self._prices = prices
-        self._cache = Cache(reader.folder)
-        self._words_version = f" {_code_revision()}"
-        self._details_version = f"{self._words_version} {prices.revision}"
 
-    def details(self, keys: Sequence[str]) -> dict[str, Summary | None]:
-        """As many of the first keys as a moment allows. None is for a task that is gone."""
-        deadline = time.monotonic() + _SLICE_SECONDS
-        lasting = self._cache.lasting
-        cached = self._cache.get("details", keys[:_LOOKUP]) if lasting else {}
-        done: dict[str, Summary | None] = {}
-        details, words = [], []
-        for batch in pages(keys[:_LOOKUP], self._reader.batch):
-            current = self._still_current(cached, batch, self._details_version)
-            done |= dict.fromkeys(batch) | {key: _unpack(cached[key].value) for key in current}
-            for stored in self._reader.read([k for k in batch if k not in current], raw=False):
-                trace = parse_trace(stored)
-                summary = done[stored.key] = examine(trace, self._prices).summary
-                # A file may be unreadable for a passing reason that leaves its stamp alone.
-                if lasting and not stored.unread:
-                    stamp = stored.stamp + self._details_version
-                    details.append(Entry(stored.key, stamp, _pack(summary)))
-                    if not trace.damage:
-                        stamp = stored.stamp + self._words_version
-                        words.append(Entry(stored.key, stamp, search.vocabulary(trace)))
-            if time.monotonic() > deadline:
-                break
-        self._cache.put("details", details)
-        self._cache.put("words", words)
-        return done
-
-    def search(self, keys: Sequence[str], phrase: str, *, raw: bool) -> Iterator[Found]:
-        """Tasks that the cache rules out come last, and are read only if they have changed."""
-        wanted = search.phrase_words(phrase)
-        ruled_out: dict[str, Entry] = {}
+    def facts(self, keys: Sequence[str], tables: Collection[str]) -> Iterator[list[Facts]]:
+        """Each task's current rows, in pages: first those in the cache, then those read now."""
+        wanted = [TABLES[name] for name in tables]
+        unread = []
         for page in pages(keys, _LOOKUP):
-            cached = {} if raw else self._cache.get("words", page)
-            for key, entry in cached.items():
-                if not all(word in entry.value for word in wanted):
-                    ruled_out[key] = entry._replace(value=b"")
-            yield from self._scan([k for k in page if k not in ruled_out], phrase, raw, cached)
-        for page in pages(list(ruled_out), _LOOKUP):
-            current = self._still_current(ruled_out, page, self._words_version)
-            yield Found([], len(current))
-            yield from self._scan([key for key in page if key not in current], phrase, raw, {})
+            cached = self._cached(page, wanted)
+            unread += [key for key in page if key not in cached]
+            yield list(cached.values())
+        # The calls are kept too, so that other prices need no reading.
+        names = {*tables, "calls"} if any(table.of_calls for table in wanted) else set(tables)
+        job = partial(read_facts, names, self._prices)
+        for read in Workers(self.reader).run([(job, b) for b in pages(unread, self.reader.batch)]):
+            self._keep([facts for facts in read if facts.lasting], names)
+            yield read
 
-    def _scan(
-        self, keys: Sequence[str], phrase: str, raw: bool, cached: dict[str, Entry]
-    ) -> Iterator[Found]:
-        for batch in pages(keys, self._reader.batch):
-            traces = [parse_trace(stored) for stored in self._reader.read(batch, raw=raw)]
-            hits = [hit for trace in traces for hit in search.find_hits(trace, phrase, raw=raw)]
-            yield Found(hits, len(batch), sum(bool(trace.damage) for trace in traces))
-            stamps = {trace: trace.stored.stamp + self._words_version for trace in traces}
-            fresh = [
-                Entry(trace.key, stamp, search.vocabulary(trace))
-                for trace, stamp in stamps.items()
-                if not (raw or trace.damage)
-                and (trace.key not in cached or cached[trace.key].stamp != stamp)
-            ]
-            self._cache.put("words", fresh)
+    def _cached(self, keys: Sequence[str], tables: Sequence[Table]) -> dict[str, Facts]:
+        """The tasks for which every table is current, or can be renewed from the calls."""
+        entries = {table.name: self.cache.get(table.name, keys) for table in tables}
+        if not tables or not all(entries[table.name] for table in tables if table.of_run):
+            return {}
+        known = [key for key in keys if any(key in found for found in entries.values())]
+        stamps = self.reader.poll(known).by_key if known else {}
+        current: dict[str, dict[str, Sequence[Row]]] = {key: {} for key in stamps}
+        for table in tables:
+            suffix = self._stamp_suffix(table)
+            for key, (stamp, rows) in entries[table.name].items():
+                if key in stamps and stamp == stamps[key] + suffix:
+                    current[key][table.name] = rows
+        facts = [Facts(key, stamps[key], rows, lasting=True) for key, rows in current.items()]
+        self._renew_from_calls([each for each in facts if len(each.rows) < len(tables)], tables)
+        return {each.key: each for each in facts if all(t.name in each.rows for t in tables)}
 
-    def _still_current(
-        self, cached: dict[str, Entry], keys: Sequence[str], suffix: str
-    ) -> set[str]:
-        known = [key for key in keys if key in cached]
-        stamps = self._reader.poll(known).stamps if known else {}
-        return {key for key, stamp in stamps.items() if cached[key].stamp == stamp + suffix}
+    def _renew_from_calls(self, lacking: Sequence[Facts], tables: Sequence[Table]) -> None:
+        priced = [table for table in tables if table.of_calls]
+        if not (lacking and priced):
+            return
+        entries, renewed = self.cache.get("calls", [facts.key for facts in lacking]), []
+        for facts in lacking:
+            stamp, rows = entries.get(facts.key, Entry("", ()))
+            run_stamp, _, revision = stamp.partition(" ")
+            if run_stamp == facts.stamp:
+                calls = list(map(PricedCall._make, rows))
+                if revision != self._prices.revision:
+                    calls = [reprice(call, self._prices) for call in calls]
+                facts.rows.update(_priced_rows(priced, calls))  # type: ignore[attr-defined]
+                renewed.append(facts)
+        self._keep(renewed, [table.name for table in priced])
 
+    def _keep(self, found: Sequence[Facts], tables: Collection[str]) -> None:
+        for name in tables:
+            suffix = self._stamp_suffix(TABLES[name])
+            self.cache.put(name, {f.key: Entry(f.stamp + suffix, f.rows[name]) for f in found})
 
-def _code_revision() -> int:
-    """Other code may work out other answers, and an install from git keeps the version number."""
-    modules = sorted(Path(__file__).parent.rglob("*.py"))
-    return zlib.crc32(b"".join(module.read_bytes() for module in modules))
-
-
-def _pack(summary: Summary) -> bytes:
-    return json.dumps(astuple(summary), default=datetime.isoformat).encode()
-
-
-def _unpack(data: bytes) -> Summary:
-    *fields, (totals, damage, notes, progress, standings, torn) = json.loads(data)
-    summary = Summary(*map(_shared, fields))
-    summary.created_at = parse_time(summary.created_at)
-    summary.last_write = parse_time(summary.last_write)
-    standings = tuple(Standing(*_shared(standing)) for standing in standings)
-    summary.details = Details(Totals(*totals), damage, notes, progress, standings, torn)
-    return summary
+    def _stamp_suffix(self, table: Table) -> str:
+        return f" {self._prices.revision}" if table.of_calls else ""
 
 
-def _shared(value: Any) -> Any:
-    if isinstance(value, list):
-        return tuple(map(_shared, value))
-    return intern(value) if isinstance(value, str) else value
+def read_facts(
+    names: Collection[str], prices: Prices, reader: Reader, keys: Sequence[str]
+) -> list[Facts]:
+    """Read runs no deeper than the tables need. This is what a worker does."""
+    tables = [TABLES[name] for name in names]
+    found = {key: Facts(key) for key in keys}
+    for run in reader.read_each(keys, max(table.depth for table in tables)):
+        rows = {table.name: list(map(tuple, table.of_run(run))) for table in tables if table.of_run}
+        if "calls" in names:
+            rows |= _priced_rows(tables, price_calls(run, prices))
+        found[run.key] = Facts(run.key, run.stamp, rows, lasting=not run.torn)
+    return list(found.values())
+
+
+def _priced_rows(tables: Sequence[Table], calls: Sequence[PricedCall]) -> dict[str, list[Row]]:
+    return {t.name: list(map(tuple, t.of_calls(calls))) for t in tables if t.of_calls}

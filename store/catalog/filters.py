@@ -1,111 +1,134 @@
-"""The filter language of the index and of `ls --filter`."""
+"""The filter language of the index and of `--filter`."""
 
 import operator
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from slowtui.store.base.errors import StoreError
 from slowtui.store.base.text import fold
-from slowtui.store.formats.slow_thinker.rules import instant, parse_time
+from slowtui.store.base.times import instant, parse_time
+from slowtui.store.catalog.fields import FIELDS, SECONDS, Field, as_number, find_field
 from slowtui.store.model.summary import Summary
 
 Test = Callable[[Summary], bool]
+Term = Callable[[Sequence[Summary]], Test]
+"""A term becomes a test once it knows the tasks, since a whole value comes before a part."""
 
 EXAMPLES = {
     "database o3": "Each word is in the prompt's name, the label, the status or a model",
-    "status:fail": "Also model:, label:, prompt: and winner:. Any part of the value will do",
-    'prompt:"a b"': "Quotes hold spaces and colons",
-    "since:7d": "Started in the last 30m, 12h, 7d or 2w, or since a date: 2026-01-31",
-    "has:analysis": "Also has:plan, has:problems and has:damage",
-    "cost>1": "Also tokens>50k and duration<10m, with < <= > >=",
+    "model:o3": "Any field. The whole value if some task has it, and otherwise any part of one",
+    "model:o3*": "A star stands for anything. label=a is always the whole value",
+    'winner:"agent 2"': "Quotes hold spaces and colons",
+    "cost>1": "Any number, with < <= = > >=: tokens>50k, duration<10m, rounds>2",
+    "task.seed=7": "Any stored value: task., config. or analysis. and its path",
+    "since:7d": "Also until:. An age (30m, 12h, 7d, 2w) or a date (2026-01-31)",
+    "has:problems": "Also has:damage, has:tie, has:plan and has:analysis",
     "-label:budget": "A minus negates any term",
+    "o3 OR sonnet": "Either of the two terms beside it",
 }
 
-
-class QueryError(StoreError):
-    """The filter cannot be understood."""
-
-
-@dataclass(frozen=True)
-class Query:
-    tests: tuple[Test, ...] = ()
-    needs_details: bool = False
-    """Whether it asks about something that only reading each task can tell."""
-
-    def apply(self, summaries: list[Summary]) -> list[Summary]:
-        for test in self.tests:
-            summaries = list(filter(test, summaries))
-        return summaries
-
-
-_TEXTS: dict[str, Callable[[Summary], tuple[str, ...]]] = {
-    "status": lambda task: (task.status, task.state),
-    "model": lambda task: task.models or (),
-    "label": lambda task: (task.label,),
-    "prompt": lambda task: (task.prompt_name,),
-    "winner": lambda task: (task.winner or "",),
+# For each: the field that tells what must be read first, and the test.
+_HAS: dict[str, tuple[str, Test]] = {
+    "analysis": ("analyses", lambda task: bool(task.analyses)),
+    "plan": ("status", lambda task: task.state == "complete"),
+    "problems": ("problems", lambda task: task.has_problems),
+    "damage": ("problems", lambda task: bool(task.checks and task.checks.damage)),
+    "tie": ("margin", lambda task: bool(task.tie)),
 }
-_HAS: dict[str, Test] = {
-    "analysis": lambda task: bool(task.analyses),
-    "plan": lambda task: task.state == "complete",
-    "problems": lambda task: task.has_problems,
-    "damage": lambda task: bool(task.details and task.details.damage),
-}
-# Each gives a figure, and whether it is only a lower bound.
-_FIGURES: dict[str, Callable[[Summary], tuple[float | None, bool]]] = {
-    "cost": lambda task: (task.totals.cost, bool(task.totals.unpriced)),
-    "tokens": lambda task: (task.totals.tokens, bool(task.totals.unreported)),
-    "duration": lambda task: (task.totals.wall_seconds, False),
-}
-_SECONDS = {"": 1, "s": 1, "m": 60, "min": 60, "h": 3600, "d": 86400, "w": 604800}
-_UNITS = {"cost": {"": 1}, "tokens": {"": 1, "k": 1000, "m": 10**6}, "duration": _SECONDS}
-_SAMPLE_TERMS = {"cost": "cost>0.5", "tokens": "tokens>50k", "duration": "duration<10m"}
 _COMPARE = {">": operator.gt, ">=": operator.ge, "<": operator.lt, "<=": operator.le}
-_KEYS = f"{': '.join(_TEXTS)}: since: has: {'> '.join(_FIGURES)}>"
+_SAMPLE_BOUNDS = {"cost": ">0.5", "tokens": ">50k", "duration": "<10m"}
 
-_TERM = re.compile(r'(-?)(?:([A-Za-z_]+)(:|\s*[<>]=?\s*|=))?(?:"([^"]*)"?|(\S*))')
-_AMOUNT = re.compile(r"\$?([0-9]{1,15}\.?[0-9]*|\.[0-9]+)([a-z]*)")
+_TERM = re.compile(r'(-?)((?:([A-Za-z_][\w.\[\]-]*)(:|\s*[<>]=?\s*|=))?(?:"([^"]*)"?|(\S*)))')
+_AMOUNT = re.compile(r"\$?(-?[0-9]{1,15}\.?[0-9]*|-?\.[0-9]+)([a-z%]*)")
+_STATUS_MARKS = "✓✗◐ "
 
 _fold = lru_cache(8192)(fold)
 
 
-def parse_query(text: str, now: datetime) -> Query:
-    """All terms must hold. A key with nothing after it yet is ignored, as it is being typed."""
-    tests, needs_details = [], False
-    for negated, key, sign, quoted, bare in _TERM.findall(text):
-        key, sign, value = key.lower(), sign.strip(), quoted or bare
-        if key and key not in (*_TEXTS, *_FIGURES, "since", "has"):
-            raise QueryError(f"Unknown key “{key}”. Try {_KEYS}")
-        if value:
-            test = _test(key, sign, value, now)
-            tests.append(_negation(test) if negated else test)
-            asked = value.lower() if key == "has" else key
-            needs_details |= asked in (*_FIGURES, "problems", "damage")
-    return Query(tuple(tests), needs_details)
+class FilterError(StoreError):
+    """The filter cannot be understood."""
 
 
-def _negation(test: Test) -> Test:
+@dataclass(frozen=True)
+class Filter:
+    text: str = ""
+    clauses: Sequence[Sequence[Term]] = ()
+    """Every clause must hold, and holds if any of its terms does."""
+    fields: Sequence[Field] = ()
+    """The fields that it asks about."""
+    doubtful: Sequence[tuple[str, str]] = ()
+    """Each word like `mistral:latest`, which is a mistake unless some task has it, and its key."""
+
+    def apply(self, tasks: Sequence[Summary]) -> list[Summary]:
+        kept = list(tasks)
+        for clause in self.clauses:
+            tests = [term(tasks) for term in clause]
+            if len(tests) == 1:
+                kept = list(filter(tests[0], kept))
+            else:
+                kept = [task for task in kept if any(test(task) for test in tests)]
+        return kept
+
+    def require_known_keys(self, tasks: Sequence[Summary]) -> None:
+        for word, key in self.doubtful:
+            if not any(map(_word_test(word, tasks), tasks)):
+                names = " ".join((*FIELDS, "since", "until", "has"))
+                raise FilterError(f"Unknown key “{key}”. Try {names}, or a stored path")
+
+
+def parse_filter(text: str, now: datetime) -> Filter:
+    """A key with nothing after it yet is ignored, since it is still being typed."""
+    clauses: list[list[Term]] = []
+    fields, doubtful = [], []
+    after_or = False
+    for minus, whole, key, sign, quoted, bare in _TERM.findall(text):
+        if whole == "OR" and not minus:
+            after_or = bool(clauses)
+        elif value := quoted or bare:
+            term, field = _term(key, sign.strip(), value, now)
+            if term is None:
+                term, field = partial(_word_test, whole if key else value), None
+                doubtful += [(whole, key)] if key else []
+            if field:
+                fields.append(field)
+            if not after_or:
+                clauses.append([])
+            clauses[-1].append(partial(_negation, term) if minus else term)
+            after_or = False
+    return Filter(text.strip(), clauses, fields, doubtful)
+
+
+def _term(key: str, sign: str, value: str, now: datetime) -> tuple[Term | None, Field | None]:
+    """The term for a known key, and the field that it asks about."""
+    if (field := find_field(key)) is not None:
+        if sign in _COMPARE:
+            test = _comparison(field, sign, value)
+            return lambda tasks: test, field
+        return partial(_value_test, field, value, whole_only=sign == "="), field
+    key = key.lower()
+    if key not in ("has", "since", "until"):
+        return None, None
+    if sign != ":":
+        raise FilterError(f"Write {key}: with a colon")
+    if key != "has":
+        test = _time_test(key, value, now)
+        return lambda tasks: test, None
+    if value.lower() not in _HAS:
+        raise FilterError(f"has: takes {', '.join(_HAS)}")
+    name, test = _HAS[value.lower()]
+    return lambda tasks: test, FIELDS[name]
+
+
+def _negation(term: Term, tasks: Sequence[Summary]) -> Test:
+    test = term(tasks)
     return lambda task: not test(task)
 
 
-def _test(key: str, sign: str, value: str, now: datetime) -> Test:
-    if key in _FIGURES:
-        return _figure_test(key, sign, value)
-    if key and sign != ":":
-        raise QueryError(f"Write {key}: with a colon")
-    if key == "has":
-        if value.lower() not in _HAS:
-            raise QueryError(f"has: takes {', '.join(_HAS)}")
-        return _HAS[value.lower()]
-    if key == "since":
-        start = _start(value, now).timestamp()
-        return lambda task: instant(task.created_at) >= start
-    word = fold(value)
-    if key:
-        return lambda task: any(word in _fold(text) for text in _TEXTS[key](task))
+def _word_test(word: str, tasks: Sequence[Summary]) -> Test:
+    word = fold(word)
     return lambda task: (
         word in _words(task.prompt_name, task.label, task.status, task.models)
         or (len(word) >= 4 and task.task_id.startswith(word))
@@ -117,25 +140,71 @@ def _words(name: str, label: str, status: str, models: tuple[str, ...] | None) -
     return fold("\n".join((name, label, status, *(models or ()))))
 
 
-def _figure_test(key: str, sign: str, value: str) -> Test:
-    amount = _AMOUNT.fullmatch(value.lower())
-    if sign not in _COMPARE or not amount or amount[2] not in _UNITS[key]:
-        raise QueryError(f"Compare {key} with a number, as in {_SAMPLE_TERMS[key]}")
-    bound = float(amount[1]) * _UNITS[key][amount[2]]
+def _value_test(field: Field, value: str, tasks: Sequence[Summary], *, whole_only: bool) -> Test:
+    """What a column shows finds exactly the rows that show it."""
+    wanted = fold(value).lstrip(_STATUS_MARKS) or fold(value)
+    number = _amount(field, value)
+    spellings = {id(task): (field.shown(task), *field.also(task)) for task in tasks}
+    known = {text for texts in set(spellings.values()) for text in texts}
+    matching = {text for text in known if _fold(text) == wanted}
+    # "2" is no part of "gemini-2.5" as a winner, nor of "12" as a count.
+    is_number = number is not None or (field.name == "winner" and wanted.isdecimal())
+    if not (matching or whole_only or is_number):
+        pattern = _part_pattern(wanted)
+        matching = {text for text in known if text and pattern.search(_fold(text))}
 
     def test(task: Summary) -> bool:
-        figure, at_least = _FIGURES[key](task)
-        if figure is None or (at_least and sign[0] == "<"):
+        if not matching.isdisjoint(spellings[id(task)]):
+            return True
+        return number is not None and field.value(task) == number and not field.is_partial(task)
+
+    return test
+
+
+def _part_pattern(wanted: str) -> re.Pattern[str]:
+    """With stars, the whole value must fit. Without, any part will do that splits no number."""
+    if "*" in wanted:
+        first, *middle, last = map(re.escape, wanted.split("*"))
+        between = "".join(f"(?>.*?{piece})" for piece in middle)
+        return re.compile(rf"\A{first}{between}.*{last}\Z", re.DOTALL)
+    before = r"(?<![0-9])" if wanted[:1].isdigit() else ""
+    after = r"(?![0-9])" if wanted[-1:].isdigit() else ""
+    return re.compile(before + re.escape(wanted) + after)
+
+
+def _comparison(field: Field, sign: str, value: str) -> Test:
+    """An unknown figure passes no comparison, and a lower bound passes only > and >=."""
+    if field.units is None:
+        raise FilterError(f"{field.name} is not a number. Write {field.name}: with a colon")
+    if (bound := _amount(field, value)) is None:
+        sample = field.name + _SAMPLE_BOUNDS.get(field.name, ">2")
+        raise FilterError(f"Compare {field.name} with a number, as in {sample}")
+
+    def test(task: Summary) -> bool:
+        figure = as_number(field.value(task))
+        if figure is None or (sign[0] == "<" and field.is_partial(task)):
             return False
         return bool(_COMPARE[sign](figure, bound))
 
     return test
 
 
-def _start(value: str, now: datetime) -> datetime:
+def _amount(field: Field, value: str) -> float | None:
+    found = _AMOUNT.fullmatch(value.lower())
+    if field.units is None or not found or found[2] not in field.units:
+        return None
+    return float(found[1]) * field.units[found[2]]
+
+
+def _time_test(key: str, value: str, now: datetime) -> Test:
+    """`until` takes in the whole of a day that it names. An undated task passes neither."""
     if time := parse_time(value):
-        return time.astimezone()
-    amount = _AMOUNT.fullmatch(value.lower())
-    if not amount or not amount[2] or amount[2] not in _SECONDS:
-        raise QueryError("since: takes an age such as 30m, 12h, 7d or 2w, or a date: 2026-01-31")
-    return now - timedelta(seconds=min(float(amount[1]) * _SECONDS[amount[2]], 1e10))
+        is_a_day = len(value) <= len("2026-01-31")
+        edge = (time + timedelta(days=1) if is_a_day and key == "until" else time).timestamp()
+    elif (age := _AMOUNT.fullmatch(value.lower())) and age[2] and age[2] in SECONDS:
+        edge = now.timestamp() - float(age[1]) * SECONDS[age[2]]
+    else:
+        raise FilterError(f"{key}: takes an age such as 30m, 12h, 7d or 2w, or a date: 2026-01-31")
+    if key == "since":
+        return lambda task: instant(task.created_at) >= edge
+    return lambda task: task.created_at is not None and instant(task.created_at) < edge

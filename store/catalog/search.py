@@ -1,13 +1,15 @@
 """Finding a phrase in one task."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from slowtui.store.base.jsontext import Json
 from slowtui.store.base.text import Matches, fold
 from slowtui.store.base.values import leaves
-from slowtui.store.formats.slow_thinker.models import Step
-from slowtui.store.formats.slow_thinker.stored import RAW_FIELDS, Json
-from slowtui.store.formats.slow_thinker.trace import Trace
+from slowtui.store.model.place import Mode, Place
+from slowtui.store.model.records import Reply, Section, Step
+from slowtui.store.model.run import Run
+from slowtui.store.model.summary import TaskRef
 
 _BEFORE, _AFTER = 40, 160  # characters of context
 
@@ -15,17 +17,15 @@ _BEFORE, _AFTER = 40, 160  # characters of context
 class Spot(NamedTuple):
     """Where a text stands."""
 
-    place: str
-    """As `--at` spells it."""
+    place: Place
     record_id: str
     record_name: str
-    field: str
-    step: int | None = None
-    exchange: int | None = None
+    field: str = ""
+    in_response: bool = False
 
 
 class Hit(NamedTuple):
-    key: str
+    task: TaskRef
     task_id: str
     title: str
     label: str
@@ -41,76 +41,84 @@ class Hit(NamedTuple):
             "field": self.spot.field,
             "excerpt": self.before + self.match + self.after,
             "record": self.spot.record_name,
-            "place": self.spot.place,
+            "place": str(self.spot.place),
         }
 
 
-def find_hits(trace: Trace, phrase: str, *, raw: bool) -> list[Hit]:
+def find_hits(task: TaskRef, run: Run, phrase: str, *, raw: bool) -> list[Hit]:
     """The first occurrence in each field."""
     hits = []
     words = fold(phrase).split()
-    for spot, text in (*_texts(trace), *(_raw_texts(trace) if raw else ())):
-        escapes = spot.exchange is not None
+    for spot, text in (*_texts(run), *(_raw_texts(run) if raw else ())):
+        escapes = spot.place.mode is Mode.RAW
         if not escapes and not (words and words[0] in fold(text)):
             continue
         if matches := Matches(text, phrase, escapes=escapes):
             start, end = matches[0]
-            before = "…" * (start > _BEFORE) + text[max(start - _BEFORE, 0) : start]
-            after = text[end : end + _AFTER] + "…" * (end + _AFTER < len(text))
-            task = trace.key, trace.task_id, trace.title, trace.label
-            hits.append(Hit(*task, spot, before, text[start:end], after))
+            before = f"…{text[start - _BEFORE : start]}" if start > _BEFORE else text[:start]
+            after = f"{text[end : end + _AFTER]}…" if end + _AFTER < len(text) else text[end:]
+            named = run.task_id, run.head.title, run.head.label
+            hits.append(Hit(task, *named, spot, before, text[start:end], after))
     return hits
 
 
-def vocabulary(trace: Trace) -> bytes:
-    """The task's distinct words, raw exchanges aside. Far smaller than the task itself."""
-    distinct = {text for _, text in _texts(trace)}
-    return _encode(" ".join(set(fold(" ".join(distinct)).split())))
+def vocabulary(run: Run) -> str:
+    """The run's distinct words, raw exchanges aside. They include those of any phrase in it."""
+    distinct = {text for _, text in _texts(run)}
+    return " ".join(set(fold(" ".join(distinct)).split()))
 
 
-def phrase_words(phrase: str) -> list[bytes]:
-    """A task can hold the phrase only if each of these occurs in its `vocabulary`."""
-    return [_encode(word) for word in fold(phrase).split()]
-
-
-def _encode(text: str) -> bytes:
-    return text.encode("utf-8", "surrogatepass")
-
-
-def _texts(trace: Trace) -> Iterator[tuple[Spot, str]]:
-    if prompt := trace.prompt:
-        spot = Spot("task", trace.task.prompt_key or trace.task_id, "prompt", "")
-        yield from _fields(spot, prompt, "name", "about", "initial_prompt", "input_elements")
-    for proposal in trace.proposals:
-        spot = Spot(proposal.id, proposal.id, proposal.name, "")
+def _texts(run: Run) -> Iterator[tuple[Spot, str]]:
+    if prompt := run.prompt:
+        spot = Spot(Place(), run.head.prompt_key or run.task_id, "prompt")
+        own = {"name": prompt.name, "about": prompt.about, prompt.statement_field: prompt.statement}
+        yield from _fields(spot, own, prompt.describe())
+    sections = [*run.describe_result(), *run.describe()]
+    yield from _fields(Spot(Place(), run.task_id, "task"), {}, sections)
+    for proposal in run.proposals:
+        spot = _spot_of(proposal)
         yield from _steps(spot, proposal.steps)
-        yield from _fields(spot, proposal.proposal_content, "success_metrics", "notes")
-    for vote in trace.votes:
-        yield Spot(vote.id, vote.id, vote.name, "justification"), vote.justification
-    if trace.plan:
-        spot = Spot("plan", trace.plan.plan_id or trace.task_id, "plan", "")
-        yield from _steps(spot, trace.plan_steps)
-    for analysis in trace.analyses:
-        yield from _fields(Spot(analysis.id, analysis.id, "analysis", ""), analysis, "content")
+        answer = "" if proposal.answer in proposal.text else proposal.answer
+        own = {"text": proposal.text, "answer": answer, "error": proposal.failure}
+        yield from _fields(spot, own, proposal.describe())
+    for vote in run.votes:
+        yield from _fields(_spot_of(vote), {"justification": vote.justification}, vote.describe())
+    outcome = run.outcome
+    spot = Spot(outcome.place, outcome.id or run.task_id, outcome.name)
+    yield from _steps(spot, outcome.steps)
+    yield from _fields(spot, {"text": outcome.text, "answer": outcome.answer}, outcome.describe())
+    for analysis in run.analyses:
+        yield from _fields(_spot_of(analysis), {"content": analysis.content}, analysis.describe())
 
 
-def _steps(spot: Spot, steps: tuple[Step, ...]) -> Iterator[tuple[Spot, str]]:
+def _spot_of(reply: Reply) -> Spot:
+    return Spot(reply.place, reply.id, reply.name)
+
+
+def _steps(spot: Spot, steps: Sequence[Step]) -> Iterator[tuple[Spot, str]]:
     for number, step in enumerate(steps):
-        at = f"{spot.place}:{number + 1}", spot.record_id, spot.record_name
-        yield Spot(*at, f"steps[{number}].title", number), step.title
-        yield Spot(*at, f"steps[{number}].description", number), step.description
+        own = {"title": step.title, "description": step.description, **(step.unknown_fields or {})}
+        at_step = spot._replace(place=spot.place._replace(position=number))
+        yield from _fields(at_step, {f"steps[{number}]": own}, ())
 
 
-def _fields(spot: Spot, record: object, *names: str) -> Iterator[tuple[Spot, str]]:
-    for name in names:
-        for path, value in leaves(getattr(record, name), name):
-            if isinstance(value, str):
-                yield spot._replace(field=path), value
+def _fields(spot: Spot, own: Json, sections: Sequence[Section]) -> Iterator[tuple[Spot, str]]:
+    searched = [(s.field, s.value) for s in sections if s.field is not None]
+    for field, value in (*own.items(), *searched):
+        for path, leaf in leaves(value, field):
+            if leaf and isinstance(leaf, str):
+                yield spot._replace(field=path), leaf
 
 
-def _raw_texts(trace: Trace) -> Iterator[tuple[Spot, str]]:
-    for answer in trace.answer_by_id.values():
-        for number, exchange in enumerate(answer.exchanges):
-            for name, text in zip(RAW_FIELDS, (exchange.prompt, exchange.response), strict=True):
-                if text:
-                    yield Spot(f"{answer.id}:raw", answer.id, answer.name, name, None, number), text
+def _raw_texts(run: Run) -> Iterator[tuple[Spot, str]]:
+    """A response that is the record's own text has been searched already."""
+    for reply in run.reply_by_id.values():
+        for number, exchange in enumerate(reply.exchanges):
+            position = number if len(reply.exchanges) > 1 else None
+            spot = _spot_of(reply)._replace(
+                place=reply.place._replace(position=position, mode=Mode.RAW)
+            )
+            if exchange.prompt:
+                yield spot._replace(field=exchange.fields[0]), exchange.prompt
+            if exchange.response and run.format.has_plans:
+                yield spot._replace(field=exchange.fields[1], in_response=True), exchange.response

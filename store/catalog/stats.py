@@ -1,4 +1,4 @@
-"""Tasks grouped by configuration, prompt or model."""
+"""Tasks grouped by any field."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
@@ -7,10 +7,13 @@ from functools import cached_property
 from statistics import median
 from typing import NamedTuple
 
-from slowtui.store.formats.slow_thinker.stored import Json
-from slowtui.store.model.summary import Standing, Summary
+from slowtui.store.base.jsontext import Json
+from slowtui.store.catalog.fields import Field, sort_value
+from slowtui.store.derive.usage import known_sum
+from slowtui.store.model.summary import Summary
+from slowtui.store.model.totals import ModelResult, Totals
 
-GROUPINGS = ("configuration", "prompt", "model")
+USUAL_GROUPINGS = ("configuration", "prompt", "model")
 
 
 class Spread(NamedTuple):
@@ -32,8 +35,20 @@ class Spread(NamedTuple):
         return Spread(median(figures), min(figures), max(figures), len(known), partial)
 
 
+class Spent(NamedTuple):
+    """What some tasks spent together."""
+
+    tasks: int = 0
+    total_tokens: int | None = None
+    cost_usd: float | None = None
+    partial: int = 0
+    """How many of the tasks lack some calls. If any do, each figure is a lower bound."""
+
+
 @dataclass(frozen=True)
 class Group:
+    """Its spreads rest on the completed tasks, since a run that stopped early costs less."""
+
     by: str
     key: str
     name: str
@@ -41,25 +56,42 @@ class Group:
 
     @cached_property
     def completed(self) -> int:
-        return sum(task.state == "complete" for task in self.tasks)
+        return len(self._completed)
 
     @cached_property
     def tokens(self) -> Spread:
-        return Spread.of((task.totals.tokens, task.totals.unreported) for task in self.tasks)
+        return Spread.of((totals.tokens, totals.unreported) for totals in self._completed)
 
     @cached_property
     def cost(self) -> Spread:
-        return Spread.of((task.totals.cost, task.totals.unpriced) for task in self.tasks)
+        return Spread.of((totals.cost, totals.unpriced) for totals in self._completed)
 
     @cached_property
     def seconds(self) -> Spread:
-        return Spread.of((task.totals.wall_seconds, 0) for task in self.tasks)
+        """Wall time. A model's is its own calls summed, which leaves out its wait for others."""
+        if self.by == "model":
+            return Spread.of((totals.summed_seconds, totals.untimed) for totals in self._completed)
+        return Spread.of((totals.wall_seconds, 0) for totals in self._completed)
 
     @cached_property
-    def standing(self) -> Standing:
-        details = (task.details for task in self.tasks if task.details)
-        own = [s[1:] for d in details for s in d.standings if s.model == self.key]
-        return Standing(self.key, *map(sum, zip(*own, strict=True)))
+    def not_completed(self) -> Spent:
+        others = [self._totals(task) for task in self.tasks if task.state != "complete"]
+        return Spent(
+            tasks=len(others),
+            total_tokens=known_sum([totals.tokens for totals in others]),
+            cost_usd=known_sum([totals.cost for totals in others]),
+            partial=sum(bool(totals.unpriced or totals.unreported) for totals in others),
+        )
+
+    @cached_property
+    def scored(self) -> list[bool]:
+        """Whether it was right, for each task whose truth is known."""
+        return [task.correct for task in self.tasks if task.correct is not None]
+
+    @cached_property
+    def result(self) -> ModelResult:
+        own = [r[1:] for task in self.tasks for r in task.results if r.model == self.key]
+        return ModelResult(self.key, *map(sum, zip(*own, strict=True)))
 
     def as_json(self) -> Json:
         row = {
@@ -70,16 +102,45 @@ class Group:
             "total_tokens": self.tokens._asdict(),
             "cost_usd": self.cost._asdict(),
             "duration_seconds": self.seconds._asdict(),
+            "not_completed": self.not_completed._asdict(),
+            "scored": len(self.scored),
+            "correct": sum(self.scored) if self.scored else None,
         }
-        return row | self.standing._asdict() if self.by == "model" else row
+        return row | _result_json(self.result) if self.by == "model" else row
+
+    @cached_property
+    def _completed(self) -> list[Totals]:
+        return [self._totals(task) for task in self.tasks if task.state == "complete"]
+
+    def _totals(self, task: Summary) -> Totals:
+        if self.by != "model":
+            return task.totals
+        return task.totals_by_model.get(self.key, Totals())
 
 
-def group_tasks(summaries: Iterable[Summary], by: str) -> list[Group]:
-    """The largest group first. By model, a task belongs to each model in its council."""
+def _result_json(result: ModelResult) -> Json:
+    """The same-model votes cover the same ballots as their expected number, if there is one."""
+    row = result._asdict()
+    compared = row.pop("compared_same_model_votes")
+    if result.compared_votes:
+        return row | {"same_model_votes": compared}
+    return row | {"expected_same_model_votes": None}
+
+
+def grouping_needs(field: Field) -> frozenset[str]:
+    return field.needs | ({"models"} if field.name == "model" else {"tasks"})
+
+
+def group_tasks(summaries: Iterable[Summary], field: Field) -> list[Group]:
+    """The largest group first, but days, months and numbers in their own order.
+
+    By model, a task belongs to each model in its council.
+    """
+    by = field.name
     members = defaultdict(list)
     names: dict[str, str] = {}
     for task in summaries:
-        for key, name in _memberships(task, by):
+        for key, name in _memberships(task, field):
             members[key].append(task)
             names[key] = name or names.get(key) or key or f"unknown {by}"
     # One label may have been given to several configurations, or one name to several prompts.
@@ -88,12 +149,19 @@ def group_tasks(summaries: Iterable[Summary], by: str) -> list[Group]:
         Group(by, key, f"{name} ({key[:6]})" if uses[name] > 1 else name, members[key])
         for key, name in names.items()
     ]
+    if by in ("day", "month") or field.units is not None:
+        known = [group for group in groups if group.key]
+        known.sort(key=lambda group: sort_value(field, group.tasks[0]))
+        return known + [group for group in groups if not group.key]
     return sorted(groups, key=lambda group: (-len(group.tasks), group.name))
 
 
-def _memberships(task: Summary, by: str) -> list[tuple[str, str]]:
-    if by == "model":
+def _memberships(task: Summary, field: Field) -> list[tuple[str, str]]:
+    """The key and the name of each group that a task is in."""
+    if field.name == "model":
         return [(model, model) for model in task.models or [""]]
-    if by == "prompt":
+    if field.name == "prompt":
         return [(task.prompt_key, task.prompt_name)]
-    return [(task.configuration_key, task.label)]
+    if field.name == "configuration":
+        return [(task.configuration_key, task.label)]
+    return [(field.shown(task), field.shown(task))]

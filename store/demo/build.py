@@ -4,11 +4,12 @@ from datetime import UTC, datetime, timedelta
 from random import Random
 from uuid import NAMESPACE_URL, uuid5
 
+from slowtui.store.base.jsontext import Json
 from slowtui.store.demo.calls import Clock, iso
 from slowtui.store.demo.council import Council
 from slowtui.store.demo.script import read_council, read_scripts
 from slowtui.store.formats.slow_thinker.content_keys import configuration_key, prompt_key
-from slowtui.store.formats.slow_thinker.stored import TRACE_VERSION, Json, StoredTask
+from slowtui.store.formats.slow_thinker.stored import TRACE_VERSION, StoredTask
 
 SINCE_LAST_WRITE = timedelta(minutes=4)
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from random import Random
 
-from slowtui.store.formats.slow_thinker.stored import Json
+from slowtui.store.base.jsontext import Json
 
 CHARACTERS_PER_TOKEN = 3.8
 CACHE_BLOCK = 128

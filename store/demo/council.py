@@ -8,9 +8,10 @@ from dataclasses import dataclass, field
 from typing import Any
 from uuid import UUID, uuid5
 
+from slowtui.store.base.jsontext import Json
 from slowtui.store.demo.calls import Clock, iso
 from slowtui.store.demo.script import expand_plan
-from slowtui.store.formats.slow_thinker.stored import Json, StoredTask
+from slowtui.store.formats.slow_thinker.stored import StoredTask
 
 PROPOSAL_REFERENCE = re.compile(r"@(\d+)\.(\d+)")
 ANALYST_STAGES = {

@@ -15,7 +15,7 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 from string import digits
 
-from slowtui.store.formats.slow_thinker.stored import Json
+from slowtui.store.base.jsontext import Json
 
 FOLDER = Path(__file__).parent
 

@@ -1,107 +1,93 @@
-"""All of a task's problems: the damage that reading met, and notes on what was read."""
+"""All of a run's problems: the damage in it, and notes on what was read."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
-from slowtui.store.derive.steps.graph import build_graph, cycle_name
-from slowtui.store.derive.tally import Tally, count_votes
-from slowtui.store.derive.usage import usages
-from slowtui.store.formats.slow_thinker import content_keys as keys
-from slowtui.store.formats.slow_thinker.models import Step
-from slowtui.store.formats.slow_thinker.rules import normal_id
-from slowtui.store.formats.slow_thinker.stored import Problem
-from slowtui.store.formats.slow_thinker.trace import Trace
+from slowtui.store.derive.steps.graph import build_graph, cycle_name, is_in_order
+from slowtui.store.derive.tally import ballot_oddities, verdict
+from slowtui.store.derive.tokens import inconsistency
+from slowtui.store.model.election import Election, Rule
+from slowtui.store.model.place import Place, Tab
+from slowtui.store.model.problem import Problem
+from slowtui.store.model.records import Outcome, Proposal
+from slowtui.store.model.run import Run
+from slowtui.store.model.summary import Checks
 
-
-def findings(trace: Trace) -> list[Problem]:
-    """Damage first."""
-    found = [*trace.problems, *_usage_notes(trace), *_ownership_notes(trace)]
-    for proposal in trace.proposals:
-        found += _graph_notes(proposal.steps, proposal.name, proposal.id)
-    if trace.plan and not (trace.winner and _same_steps(trace.plan_steps, trace.winner.steps)):
-        found += _graph_notes(trace.plan_steps, "plan", "plan")
-    # With a file unread, every reference into it would dangle: the damage says it all.
-    if "proposals" not in trace.stored.unread:
-        tally = count_votes(trace)
-        found += [*_source_notes(trace), *_ballot_notes(trace, tally), *_plan_notes(trace, tally)]
-    return sorted(found, key=lambda problem: problem.kind)
+FAILED = "the run failed"
 
 
-def key_notes(trace: Trace) -> Iterator[Problem]:
-    """Keys may have been hashed over another wrapper than ours, so only `check` says this."""
-    task, prompt, configuration = trace.task, trace.prompt, trace.configuration
-    message = "the key {} is not the hash that slowtui computes for this content"
-    if prompt and task.prompt_key:
-        computed = keys.prompt_key(prompt.initial_prompt, prompt.input_elements)
-        if computed != task.prompt_key:
-            yield Problem("note", "prompt", message.format(task.prompt_key))
-    if configuration and task.configuration_key:
-        computed = keys.configuration_key(configuration.settings)
-        if computed != task.configuration_key:
-            yield Problem("note", "configuration", message.format(task.configuration_key))
+def find_damage(run: Run) -> list[Problem]:
+    """What could not be read. Finding it validates every step."""
+    found = [
+        *run.reading_problems,
+        *(p.step_damage for p in run.proposals),
+        run.outcome.step_damage,
+    ]
+    return [problem for problem in found if problem and problem.kind == "damage"]
 
 
-def _graph_notes(steps: Sequence[Step], where: str, place: str) -> Iterator[Problem]:
-    graph = build_graph(steps)
-    for cycle in graph.cycles:
-        yield Problem("note", where, f"dependency cycle {cycle_name(cycle)}", place)
+def find_problems(run: Run) -> list[Problem]:
+    """The cause of a failure comes first, then damage, then the other notes."""
+    found = [Problem("note", FAILED, run.failure)] if run.state == "failed" else []
+    found += find_damage(run)
+    found += (problem for problem in run.reading_problems if problem.kind == "note")
+    found += _usage_notes(run)
+    for proposal in run.proposals:
+        found += _graph_notes(proposal)
+        if proposal.failure:
+            message = f"gave no answer: {proposal.failure}"
+            found.append(Problem("note", proposal.name, message, proposal.place))
+    if not (run.winner and run.winner.steps == run.outcome.steps):
+        found += _graph_notes(run.outcome)
+    # Without the proposals, every reference to one would dangle: one problem says it all.
+    if "proposals" not in run.lacking:
+        found += _availability_notes(run)
+        for election in run.elections:
+            found += _ballot_notes(election)
+    return [*found, *run.find_notes(run)]
+
+
+def check_counts(run: Run, problems: list[Problem]) -> Checks:
+    damage = sum(problem.kind == "damage" for problem in problems)
+    has_plan = run.format.has_plans and run.outcome.kind != "none"
+    return Checks(damage, len(problems) - damage, len(run.outcome.steps) if has_plan else None)
+
+
+def _graph_notes(plan: Proposal | Outcome) -> Iterator[Problem]:
+    if is_in_order(plan.steps):
+        return
+    graph = build_graph(plan.steps)
+    messages = [f"dependency cycle {cycle_name(cycle)}" for cycle in graph.cycles]
     for number, unknown in enumerate(graph.dangling, 1):
         if unknown:
-            message = f"step {number} depends on a step that does not exist ({unknown[0][:40]})"
-            yield Problem("note", where, message, place)
-    if len({step.step_id for step in steps}) < len(steps):
-        yield Problem("note", where, "two steps share an id", place)
+            messages.append(
+                f"step {number} depends on a step that does not exist ({unknown[0][:40]})"
+            )
+    if len({step.id for step in plan.steps}) < len(plan.steps):
+        messages.append("two steps share an id")
+    yield from (Problem("note", plan.name, message, plan.place) for message in messages)
 
 
-def _source_notes(trace: Trace) -> Iterator[Problem]:
-    known = trace.invalid_proposal_ids.union(trace.proposal_by_id)
-    for proposal in trace.proposals:
-        if unknown := set(proposal.source_proposal_ids) - known:
+def _availability_notes(run: Run) -> Iterator[Problem]:
+    known = {*run.proposal_by_id, *(proposal.id for proposal in run.damaged_proposals)}
+    for proposal in run.proposals:
+        if unknown := set(proposal.available or ()) - known:
             message = f"source proposals not in this task: {len(unknown)}"
-            yield Problem("note", proposal.name, message, proposal.id)
+            yield Problem("note", proposal.name, message, proposal.place)
 
 
-def _ownership_notes(trace: Trace) -> Iterator[Problem]:
-    for answer in trace.answer_by_id.values():
-        if trace.task.task_id and answer.task_id not in (None, trace.task_id):
-            yield Problem("note", answer.name, f"names another task, {answer.task_id}", answer.id)
+def _usage_notes(run: Run) -> Iterator[Problem]:
+    for call in run.calls:
+        if oddity := inconsistency(call.tokens):
+            where, place = f"{call.caller}, {call.stage}", Place(record_id=call.record_id)
+            yield Problem("note", where, f"inconsistent usage: {oddity}", place)
 
 
-def _usage_notes(trace: Trace) -> Iterator[Problem]:
-    for record, stage, agent, usage in usages(trace):
-        if inconsistency := usage.inconsistency:
-            message = f"inconsistent usage: {inconsistency}"
-            yield Problem("note", f"{agent}, {stage}", message, record.id)
-
-
-def _ballot_notes(trace: Trace, tally: Tally) -> Iterator[Problem]:
-    for vote in tally.invalid:
-        yield Problem("note", vote.name, "invalid vote: it names no proposal of this task", vote.id)
-    if trace.plan and not tally.partial and (tally.tied or tally.contradicted):
-        yield Problem("note", "votes", tally.verdict, "votes")
-
-
-def _plan_notes(trace: Trace, tally: Tally) -> Iterator[Problem]:
-    if trace.plan is None:
-        return
-    if tally.winner is None:
-        message = "selection_metadata does not single out one of this task's proposals"
-        yield Problem("note", "plan", message, "plan")
-        return
-    if trace.winner and not _same_steps(trace.plan_steps, trace.winner.steps):
-        yield Problem("note", "plan", "its steps differ from the winning proposal's", "plan")
-    recorded = trace.plan.selection_metadata
-    agent = normal_id(recorded.get("proposing_agent_id"))
-    if trace.winner and agent not in ("", trace.winner.proposing_agent_id):
-        yield Problem("note", "plan", f"credits {agent}, not the winning proposal's agent", "plan")
-    counted = {"votes_received": len(tally.winner.votes), "total_votes": tally.valid_votes}
-    for name, count in counted.items():
-        if not tally.partial and recorded.get(name) not in (None, count, str(count)):
-            message = f"records {name} {recorded[name]}, but the ballots give {count}"
-            yield Problem("note", "plan", message, "plan")
-
-
-def _same_steps(one: Sequence[Step], other: Sequence[Step]) -> bool:
-    def content(steps: Sequence[Step]) -> list[object]:
-        return [(step.step_id, step.title, step.description, step.dependencies) for step in steps]
-
-    return content(one) == content(other)
+def _ballot_notes(election: Election) -> Iterator[Problem]:
+    for vote in election.votes:
+        if vote in election.invalid:
+            message = "invalid vote: it names no proposal of this task"
+            yield Problem("note", vote.name, message, vote.place)
+        elif election.rule is not Rule.CHOICE and (oddities := ballot_oddities(election, vote)):
+            yield Problem("note", vote.name, f"its ballot {' and '.join(oddities)}", vote.place)
+    if election.contradicted and not election.partial:
+        yield Problem("note", "votes", verdict(election), Place(Tab.VOTES))

@@ -3,16 +3,18 @@
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from slowtui.store.base.jsontext import Json
 from slowtui.store.base.values import leaves, same_value
-from slowtui.store.derive.prices import Prices
+from slowtui.store.derive.examined import Examined
 from slowtui.store.derive.steps.diff import Diff, diff_steps
-from slowtui.store.derive.tally import count_votes
-from slowtui.store.derive.usage import add_up, list_calls
-from slowtui.store.formats.slow_thinker.stored import Json
-from slowtui.store.formats.slow_thinker.trace import Trace
-from slowtui.store.model.summary import Totals
+from slowtui.store.derive.tally import verdict
+from slowtui.store.derive.words import Piece, diff_words
+from slowtui.store.model.records import Outcome, Proposal
+from slowtui.store.model.run import Run
+from slowtui.store.model.totals import Totals
 
-_VERSIONS = ("package_version", "executor_version", "trace_version")
+Change = Diff | list[Piece]
+"""Two plans step by step, or two free texts word by word."""
 
 
 class Difference(NamedTuple):
@@ -23,13 +25,14 @@ class Difference(NamedTuple):
 
 @dataclass(frozen=True)
 class Comparison:
-    before: Trace
-    after: Trace
+    before: Run
+    after: Run
     setup: list[Difference]
     """In the configuration, the prompt, the versions and any unknown field of the task."""
     outcomes: tuple[Json, Json]
     totals: tuple[Totals, Totals]
-    plans: Diff
+    results: Change
+    """Between the plans, or the final answers."""
 
     def as_json(self) -> Json:
         results = [
@@ -37,18 +40,32 @@ class Comparison:
             for outcome, totals in zip(self.outcomes, self.totals, strict=True)
         ]
         differences = self.setup + _differences(*results)
-        return {"differences": [d._asdict() for d in differences], "steps": self.plans.as_json()}
+        kind = "steps" if isinstance(self.results, Diff) else "words"
+        listed = [difference._asdict() for difference in differences]
+        return {"differences": listed, "steps": [], kind: changes_json(self.results)}
 
 
-def compare_tasks(before: Trace, after: Trace, prices: Prices) -> Comparison:
+def compare_tasks(before: Examined, after: Examined) -> Comparison:
+    setups = (dict(leaves(task.run.read_setup(), "")) for task in (before, after))
     return Comparison(
-        before,
-        after,
-        _differences(_setup(before), _setup(after)),
-        (_outcome(before), _outcome(after)),
-        (add_up(list_calls(before, prices)), add_up(list_calls(after, prices))),
-        diff_steps(before.plan_steps, after.plan_steps),
+        before=before.run,
+        after=after.run,
+        setup=_differences(*setups),
+        outcomes=(_outcome(before.run), _outcome(after.run)),
+        totals=(before.summary.totals, after.summary.totals),
+        results=compare_replies(before.run.outcome, after.run.outcome),
     )
+
+
+def compare_replies(before: Proposal | Outcome, after: Proposal | Outcome) -> Change:
+    if not any(reply.text or reply.answer for reply in (before, after)):
+        return diff_steps(before.steps, after.steps)
+    old, new = (r.text or r.answer or "\n\n".join(s.text for s in r.steps) for r in (before, after))
+    return list(diff_words(old, new))
+
+
+def changes_json(changes: Change) -> list[Json]:
+    return changes.as_json() if isinstance(changes, Diff) else [p._asdict() for p in changes]
 
 
 def _differences(before: Json, after: Json) -> list[Difference]:
@@ -59,25 +76,19 @@ def _differences(before: Json, after: Json) -> list[Difference]:
     ]
 
 
-def _setup(trace: Trace) -> Json:
-    prompt = trace.stored.prompt or {}
-    setup = {
-        "configuration": trace.configuration.settings if trace.configuration else None,
-        "prompt": {name: prompt.get(name) for name in ("name", "initial_prompt", "input_elements")},
-        "task": {name: getattr(trace.task, name) for name in (*_VERSIONS, "base_files")}
-        | trace.task.extra,
-    }
-    return dict(leaves(setup, ""))
-
-
-def _outcome(trace: Trace) -> Json:
-    winner = trace.winner
-    return {
-        "status": trace.status or None,
+def _outcome(run: Run) -> Json:
+    winner, outcome = run.winner, run.outcome
+    facts: Json = {
+        "status": run.head.status or None,
         "winner": winner.name if winner else None,
-        "winning_model": winner.llm_used.model if winner else None,
-        "ballots": count_votes(trace).verdict if trace.votes else None,
-        "plan_steps": len(trace.plan_steps) if trace.plan else None,
-        "proposals": len(trace.proposals),
-        "analyses": len(trace.analyses),
+        "winning_model": winner.llm.model if winner else None,
+        "ballots": verdict(run.election) if run.election and run.votes else None,
     }
+    if run.format.has_plans:
+        facts["plan_steps"] = None if outcome.kind == "none" else len(outcome.steps)
+    else:
+        facts |= {"answer": outcome.answer or None, "correct": outcome.correct}
+    facts["proposals"] = len(run.proposals)
+    if run.format.has_analyses:
+        facts["analyses"] = len(run.analyses)
+    return facts

@@ -1,44 +1,66 @@
-"""A trace together with the quick answers that every view of it needs."""
+"""A run together with the quick answers that every view of it needs."""
 
 from dataclasses import dataclass
 
-from slowtui.store.derive.checks import findings
+from slowtui.store.base.jsontext import Json
+from slowtui.store.derive.checks import check_counts, find_problems
 from slowtui.store.derive.prices import Prices
 from slowtui.store.derive.rounds import progress
-from slowtui.store.derive.tally import Tally, count_votes, standings
-from slowtui.store.derive.usage import Call, add_up, list_calls
-from slowtui.store.formats.slow_thinker.stored import Json, Problem
-from slowtui.store.formats.slow_thinker.trace import Trace
-from slowtui.store.model.summary import Details, Summary, outline
+from slowtui.store.derive.tally import verdict
+from slowtui.store.derive.usage import PricedCall, combine, price_calls, subtotals
+from slowtui.store.model.election import Election
+from slowtui.store.model.problem import Problem
+from slowtui.store.model.run import Run
+from slowtui.store.model.summary import Summary, summarize
+from slowtui.store.model.totals import Totals
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Insight:
-    trace: Trace
+class Examined:
+    run: Run
     summary: Summary
     problems: list[Problem]
-    tally: Tally
-    calls: list[Call]
+    calls: list[PricedCall]
     price_revision: str
 
     def as_json(self) -> Json:
-        return {
-            **self.trace.stored.parts(),
-            "winner_proposal_id": self.trace.winner_id,
-            "problems": [problem.as_json(self.trace.task_id) for problem in self.problems],
+        """The records as stored. Free-text formats store no tally, so they are given ours."""
+        run = self.run
+        shown = run.records() | {
+            "winner_proposal_id": run.outcome.winner_id,
+            "problems": [problem.as_json(run.task_id) for problem in self.problems],
         }
+        if not run.format.has_plans:
+            names = ("kind", "method", "text", "answer", "truth", "tie", "correct")
+            shown["outcome"] = {name: getattr(run.outcome, name) for name in names}
+            shown["elections"] = list(map(_election_json, run.elections))
+        return shown
 
 
-def examine(trace: Trace, prices: Prices) -> Insight:
-    problems, tally, calls = findings(trace), count_votes(trace), list_calls(trace, prices)
-    kinds = [problem.kind for problem in problems]
-    summary = outline(trace.stored)
-    summary.details = Details(
-        totals=add_up(calls),
-        damage=kinds.count("damage"),
-        notes=kinds.count("note"),
-        progress="" if trace.state == "complete" else progress(trace),
-        standings=standings(trace, tally),
-        torn=bool(trace.stored.unread),
-    )
-    return Insight(trace, summary, problems, tally, calls, prices.revision)
+def examine(run: Run, prices: Prices) -> Examined:
+    problems, calls = find_problems(run), price_calls(run, prices)
+    summary = summarize(run)
+    summary.progress, summary.checks = progress(run), check_counts(run, problems)
+    if run.format.has_usage:
+        summary.totals = combine([part.totals for part in subtotals(calls, "task")])
+    else:
+        summary.totals = Totals(calls=None, wall_seconds=run.seconds)
+    return Examined(run, summary, problems, calls, prices.revision)
+
+
+def _election_json(election: Election) -> Json:
+    candidates = [
+        {
+            "id": candidate.id,
+            "name": candidate.name,
+            "model": candidate.model,
+            "score": election.score(candidate),
+        }
+        for candidate in election.ranked
+    ]
+    return {
+        "round": election.round,
+        "rule": election.rule,
+        "verdict": verdict(election),
+        "candidates": candidates,
+    }

@@ -6,8 +6,16 @@ from datetime import UTC, datetime
 from functools import cached_property
 from typing import NamedTuple
 
-from slowtui.store.formats.slow_thinker.content_keys import content_key
-from slowtui.store.formats.slow_thinker.rules import Llm, aware
+from slowtui.store.base.ids import content_key
+
+
+class ModelName(NamedTuple):
+    """All about a model that bears on its price."""
+
+    provider: str | None
+    model: str | None
+    base_url: str | None = None
+    service_tier: str | None = None
 
 
 class Billed(NamedTuple):
@@ -51,12 +59,13 @@ class Prices:
     def as_json(self) -> dict[str, dict[str, float | None]]:
         return {name: asdict(rate) for name, rate in self.own.items()}
 
-    def cost(self, llm: Llm, tokens: Billed, when: datetime | None) -> float | None:
+    def cost(self, llm: ModelName, tokens: Billed, when: float | None) -> float | None:
+        """`when` is in seconds since 1970."""
         if not llm.model:
             return None
         provider = (llm.provider or "").lower()
         model = llm.model.lower().removeprefix("models/").removeprefix(f"{provider}/")
-        for name in (str(llm).lower(), f"{provider}/{model}"):
+        for name in ("/".join(filter(None, (provider, llm.model.lower()))), f"{provider}/{model}"):
             if name in self.own:
                 return self.own[name].cost(tokens)
         # Without its provider, a local model would be billed as the API model of that name.
@@ -65,7 +74,7 @@ class Prices:
         return _list_price(provider, model, tokens, when)
 
 
-def _list_price(provider: str, model: str, tokens: Billed, when: datetime) -> float | None:
+def _list_price(provider: str, model: str, tokens: Billed, when: float) -> float | None:
     from genai_prices import Usage, calc_price  # slow to import, and the first paint needs none
 
     usage = Usage(
@@ -75,7 +84,7 @@ def _list_price(provider: str, model: str, tokens: Billed, when: datetime) -> fl
         output_tokens=tokens.output,
     )
     try:
-        utc = aware(when).astimezone(UTC)
+        utc = datetime.fromtimestamp(when, UTC)
         price = calc_price(usage, model, provider_id=provider, genai_request_timestamp=utc)
     except (LookupError, ValueError):
         return None

@@ -1,134 +1,137 @@
-"""The ballots, counted. The recorded winner is never overruled: the tie rule is unknown."""
+"""An election in words, what is odd about a ballot, and how each model fared."""
 
 from collections import Counter, defaultdict
-from dataclasses import dataclass
+from collections.abc import Iterator
 
 from slowtui.store.base.text import plural
-from slowtui.store.derive.rounds import seats
-from slowtui.store.formats.slow_thinker.models import Proposal, Vote
-from slowtui.store.formats.slow_thinker.trace import Trace
-from slowtui.store.model.summary import Standing
+from slowtui.store.model.election import Election, Rule
+from slowtui.store.model.records import Vote
+from slowtui.store.model.run import Run
+from slowtui.store.model.totals import ModelResult
+
+# What a score counts.
+SCORE_NOUNS = {
+    Rule.CHOICE: "vote",
+    Rule.APPROVAL: "approval",
+    Rule.POINTS: "point",
+    Rule.RANKED_POINTS: "point",
+}
 
 
-@dataclass(frozen=True)
-class Candidate:
-    proposal_id: str
-    proposal: Proposal | None
-    """None when the proposal exists but is damaged."""
-    name: str
-    votes: list[Vote]
-    won: bool
-
-    @property
-    def model(self) -> str | None:
-        return self.proposal.llm_used.model if self.proposal else None
-
-    def same_model(self, vote: Vote) -> bool:
-        return self.model is not None and self.model == vote.llm_used.model
+def verdict(election: Election) -> str:
+    sentence = _by_rank(election) if election.rule.is_ranking else _by_count(election)
+    return f"{sentence} (some ballots are unreadable)" if election.partial else sentence
 
 
-@dataclass(frozen=True)
-class Tally:
-    candidates: list[Candidate]
-    """The last round's proposals and any other that was voted for or won, by agent."""
-    invalid: list[Vote]
-    partial: bool
-    """Whether there are ballots that could not be read."""
-
-    @property
-    def ranked(self) -> list[Candidate]:
-        return sorted(self.candidates, key=lambda c: (-len(c.votes), not c.won))
-
-    @property
-    def valid_votes(self) -> int:
-        return sum(len(candidate.votes) for candidate in self.candidates)
-
-    @property
-    def winner(self) -> Candidate | None:
-        return next((candidate for candidate in self.candidates if candidate.won), None)
-
-    @property
-    def leaders(self) -> list[Candidate]:
-        most = max((len(candidate.votes) for candidate in self.candidates), default=0)
-        return [candidate for candidate in self.candidates if most and len(candidate.votes) == most]
-
-    @property
-    def tied(self) -> bool:
-        return len(self.leaders) > 1
-
-    @property
-    def contradicted(self) -> bool:
-        """The recorded winner is not among those with the most votes."""
-        leaders = self.leaders
-        return bool(leaders and self.winner) and not any(leader.won for leader in leaders)
-
-    def choice_of(self, vote: Vote) -> Candidate | None:
-        return next((c for c in self.candidates if c.proposal_id == vote.voted_proposal_id), None)
-
-    @property
-    def verdict(self) -> str:
-        return self._count_in_words() + " (some ballots are unreadable)" * self.partial
-
-    def _count_in_words(self) -> str:
-        winner, leaders = self.winner, self.leaders
-        recorded = f"recorded winner {winner.name}" if winner else "no winner recorded"
-        counts = [len(candidate.votes) for candidate in self.ranked if candidate.votes]
-        score = "–".join(map(str, counts if len(counts) > 1 else [*counts, 0]))
-        if not leaders:
-            return f"No valid votes, {recorded}"
-        if self.tied:
-            return f"Tied {score}, {recorded}"
-        if not leaders[0].won:
-            return f"The ballots favour {leaders[0].name} {score}, {recorded}"
-        margin = plural(counts[0] - sum(counts[1:2]), "vote")
-        name = leaders[0].name
-        return f"{name[0].upper()}{name[1:]} won {score}, by {margin}"
+def score_in_words(election: Election, score: float | None) -> str:
+    if score is None:
+        return "not ranked"
+    if election.rule is Rule.MEAN_RANK:
+        return f"mean rank {score:.2f}"
+    return plural(score, SCORE_NOUNS[election.rule])
 
 
-def count_votes(trace: Trace) -> Tally:
-    ballots = defaultdict(list)
-    for vote in trace.votes:
-        ballots[vote.voted_proposal_id].append(vote)
-    chosen = {*ballots, trace.winner_id}
-    last = trace.proposals[-1].round_number if trace.proposals else 0
-    standing = [p for p in trace.proposals if p.round_number == last or p.id in chosen]
-    candidates = [
-        Candidate(
-            p.id,
-            p,
-            p.agent.name() if p.round_number == last else p.name,
-            ballots.pop(p.id, []),
-            p.id == trace.winner_id,
-        )
-        for p in sorted(standing, key=lambda proposal: proposal.agent)
-    ]
-    candidates += [
-        Candidate(id_, None, "a damaged proposal", ballots.pop(id_, []), id_ == trace.winner_id)
-        for id_ in sorted(trace.invalid_proposal_ids & chosen)
-    ]
-    invalid = [vote for vote in trace.votes if vote.voted_proposal_id in ballots]
-    partial = "votes" in trace.stored.unread or len(trace.votes) < len(trace.stored.votes)
-    return Tally(candidates, invalid, partial)
+def ballot_in_words(election: Election, vote: Vote) -> str:
+    """What a voter did, to follow its name."""
+    marks = list(election.marks(vote))
+    names = [candidate.name for candidate, _ in marks]
+    if not marks:
+        return "cast an invalid vote"
+    if election.rule.is_ranking:
+        return f"ranked {' > '.join(names)}"
+    if election.rule is Rule.POINTS:
+        return "gave " + ", ".join(f"{points:g} to {c.name}" for c, points in marks if points)
+    return f"{'approved' if election.rule is Rule.APPROVAL else 'chose'} {', '.join(names)}"
 
 
-def standings(trace: Trace, tally: Tally) -> tuple[Standing, ...]:
-    """Seats count only in a decided task. Chance is an even draw among seats or candidates."""
-    winner = trace.winner
-    agents = {seat.agent: seat.model for seat in reversed(seats(trace))} if winner else {}
-    held = Counter(agents.values())
-    running = Counter(candidate.model for candidate in tally.candidates)
-    ballots = [(vote, candidate) for candidate in tally.candidates for vote in candidate.votes]
-    cast = Counter(vote.llm_used.model for vote, _ in ballots)
-    same = Counter(candidate.model for vote, candidate in ballots if candidate.same_model(vote))
-    return tuple(
-        Standing(
-            model,
-            seats=held[model],
-            wins=int(winner is not None and agents[winner.agent] == model),
-            expected_wins=held[model] / max(held.total(), 1),
-            votes=cast[model],
-            same_model_votes=same[model],
-            expected_same_model_votes=cast[model] * running[model] / max(running.total(), 1),
-        )
-        for model in sorted(filter(None, {*held, *cast}))
+def ballot_oddities(election: Election, vote: Vote) -> list[str]:
+    """Why a ballot that names a candidate may not count as its voter meant it to."""
+    unknown = [pick for pick in vote.picks if pick not in election.by_id]
+    repeated = [pick for pick, count in Counter(vote.picks).items() if count > 1]
+    named = election.by_id.keys() & set(vote.picks)
+    oddities = []
+    if unknown:
+        oddities.append(f"names {unknown[0][:40]}, which is no candidate")
+    if repeated:
+        oddities.append(f"repeats {repeated[0][:40]}")
+    if election.rule is Rule.MEAN_RANK and len(named) < len(election.candidates):
+        oddities.append(f"ranks only {len(named)} of {len(election.candidates)}")
+    return oddities
+
+
+def model_results(run: Run) -> tuple[ModelResult, ...]:
+    """Wins come from the deciding election, and votes from all."""
+    counts: dict[str, Counter[str]] = defaultdict(Counter)
+    facts = [*_wins(run), *(fact for election in run.elections for fact in _own_votes(election))]
+    for model, figures in facts:
+        counts[model].update(figures)
+    return tuple(ModelResult(model, **counts[model]) for model in sorted(counts))
+
+
+def _wins(run: Run) -> Iterator[tuple[str, dict[str, float]]]:
+    election = run.election
+    if election is None or (run.outcome.kind == "none" and not run.outcome.tie):
+        return
+    shared = election.tied and not election.partial and not election.contradicted
+    winners = election.leaders if shared else [election.winner]
+    if winners == [None]:
+        return
+    for candidate in election.candidates:
+        if candidate.model:
+            won = candidate in winners
+            figures = {
+                "seats": 1,
+                "wins": 1 / len(winners) if won and shared else int(won),
+                "ties": int(won and shared),
+                "expected_wins": 1 / len(election.candidates),
+            }
+            yield candidate.model, figures
+
+
+def _own_votes(election: Election) -> Iterator[tuple[str, dict[str, float]]]:
+    """A popular model gets its own votes too, so the baseline is how the other voters chose."""
+    given: dict[str, Counter[str | None]] = defaultdict(Counter)
+    cast: Counter[str] = Counter()
+    for vote in election.votes:
+        if vote.llm.model and (favourites := election.favourites(vote)):
+            cast[vote.llm.model] += 1
+            for candidate in favourites:
+                share = 1 / len(favourites) if len(favourites) > 1 else 1
+                given[vote.llm.model][candidate.model] += share  # type: ignore[assignment]
+    for model, votes in cast.items():
+        own = given[model][model]
+        figures: dict[str, float] = {"votes": votes, "same_model_votes": own}
+        if other_votes := cast.total() - votes:
+            from_others = sum(shares[model] for shares in given.values()) - own
+            figures["compared_votes"] = votes
+            figures["compared_same_model_votes"] = own
+            figures["expected_same_model_votes"] = votes * from_others / other_votes
+        yield model, figures
+
+
+def _by_count(election: Election) -> str:
+    winner, leaders = election.winner, election.leaders
+    recorded = f"recorded winner {winner.name}" if winner else "no winner recorded"
+    if not leaders:
+        return f"No valid votes, {recorded}"
+    counts = [count for count in map(election.score, election.ranked) if count]
+    counts += [0] * (2 - len(counts))
+    score = "–".join(f"{count:g}" for count in counts)
+    if election.tied:
+        return f"Tied {score}, {recorded}"
+    name = leaders[0].name
+    if leaders[0] is not winner:
+        return f"The ballots favour {name} {score}, {recorded}"
+    if name.startswith(("agent ", "a damaged ")):
+        name = name.capitalize()
+    return f"{name} won {score}, by {plural(counts[0] - counts[1], SCORE_NOUNS[election.rule])}"
+
+
+def _by_rank(election: Election) -> str:
+    if not election.leaders:
+        return "No valid rankings"
+    names = " and ".join(candidate.name for candidate in election.leaders)
+    score = score_in_words(election, election.score(election.leaders[0]))
+    return (
+        f"Tied for first: {names}, {score}" if election.tied else f"{names} ranked first, {score}"
     )

@@ -8,10 +8,10 @@ from pydantic import BaseModel, Field, ValidationError
 
 from slowtui.store.base import jsontext
 from slowtui.store.base.errors import RefusedError
+from slowtui.store.base.jsontext import Json
 from slowtui.store.base.limits import MAX_STEPS
-from slowtui.store.formats.slow_thinker.models import Id, Ids, Text, at_most
-from slowtui.store.formats.slow_thinker.parse import explain
-from slowtui.store.formats.slow_thinker.stored import Json
+from slowtui.store.base.validation import explain
+from slowtui.store.formats.slow_thinker.records import Id, Ids, Text, at_most
 
 
 class _Step(BaseModel):

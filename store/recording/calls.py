@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from datetime import UTC, datetime
 from typing import Any
 
-from slowtui.store.formats.slow_thinker.stored import Json
+from slowtui.store.base.jsontext import Json
 
 
 def call_info(

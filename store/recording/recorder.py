@@ -5,9 +5,8 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from slowtui.store.base.errors import RefusedError
-from slowtui.store.formats.slow_thinker import content_keys as keys
-from slowtui.store.formats.slow_thinker import models
-from slowtui.store.formats.slow_thinker.rules import normal_id
+from slowtui.store.base.ids import normal_id
+from slowtui.store.formats.slow_thinker import content_keys
 from slowtui.store.formats.slow_thinker.stored import TRACE_VERSION, StoredTask
 from slowtui.store.recording.target import Target
 from slowtui.store.recording.task_recorder import TaskRecorder
@@ -36,11 +35,11 @@ class Recorder:
     ) -> str:
         """Returns the prompt's key. A name or description given here replaces a stored one."""
         identity = plain({"initial_prompt": initial_prompt, "input_elements": input_elements})
-        key = keys.prompt_key(**identity)
+        key = content_keys.prompt_key(**identity)
         new = {"prompt_key": key, "name": None, "about": None, **identity, "created_at": now()}
         stored = self._target.writer.get_shared("prompt", key)
         metadata = {k: v for k, v in (("name", name), ("about", about)) if v is not None}
-        prompt = validated(models.Prompt, (stored or new) | metadata, {}).stored
+        prompt = validated("prompt", (stored or new) | metadata, {})
         if prompt != stored:
             self._target.writer.put_shared("prompt", key, prompt)
         return key
@@ -51,7 +50,7 @@ class Recorder:
             raise RefusedError("A configuration should be a mapping")
         settings = self._target.safe(configuration, "configuration")
         settings.pop("base_files", None)
-        key = keys.configuration_key(settings)
+        key = content_keys.configuration_key(settings)
         if self._target.writer.get_shared("configuration", key) is None:
             record = {"configuration_key": key, "configuration": settings, "created_at": now()}
             self._target.writer.put_shared("configuration", key, record)
@@ -81,7 +80,7 @@ class Recorder:
             "created_at": started,
             "updated_at": started,
         }
-        task = validated(models.Task, own, fields).stored
+        task = validated("task", own, fields)
         self._target.write(task_id, lambda _: StoredTask(task_id, task))
         return TaskRecorder(self._target, task_id)
 

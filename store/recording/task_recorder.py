@@ -2,21 +2,26 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from types import TracebackType
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from slowtui.store.base.errors import NotFoundError, RefusedError, StoreError
+from slowtui.store.base.ids import normal_id
+from slowtui.store.base.jsontext import Json
 from slowtui.store.base.limits import MAX_RECORDS
-from slowtui.store.derive.tally import count_votes
-from slowtui.store.formats.slow_thinker import models
-from slowtui.store.formats.slow_thinker.parse import parse_trace
-from slowtui.store.formats.slow_thinker.rules import normal_id
-from slowtui.store.formats.slow_thinker.stored import Json, StoredTask
-from slowtui.store.formats.slow_thinker.trace import Trace
+from slowtui.store.formats.slow_thinker.run import interpret
+from slowtui.store.formats.slow_thinker.stored import StoredTask
+from slowtui.store.model.run import Run
 from slowtui.store.recording.answer import parse_proposal
 from slowtui.store.recording.target import Target
 from slowtui.store.recording.values import LlmUsed, new_id, now, validated
 
 _FIXED = ("task_id", "prompt_key", "configuration_key", "trace_version", "created_at")
+
+
+class Recorded(NamedTuple):
+    id: str
+    stored: Json
+    """The record as it was stored."""
 
 
 class TaskRecorder:
@@ -36,9 +41,9 @@ class TaskRecorder:
     def __exit__(
         self, kind: type[BaseException] | None, error: BaseException | None, _: TracebackType | None
     ) -> None:
-        def finish(trace: Trace) -> StoredTask:
+        def finish(run: Run) -> StoredTask:
             ending = {"status": "failed" if kind else "completed"}
-            return _touched(trace, ending if trace.status == "running" else {})
+            return _touched(run, ending if run.head.status == "running" else {})
 
         try:
             self._change(finish)
@@ -49,10 +54,10 @@ class TaskRecorder:
 
     def update(self, **fields: Any) -> None:
         """Set fields of the task, such as `status`, `final_output` or `evaluation_summary`."""
-        changed = validated(models.Task, {}, fields).stored
+        changed = validated("task", {}, fields)
         if fixed := changed.keys() & _FIXED:
             raise RefusedError(f"A task's {min(fixed)} cannot be changed")
-        self._change(lambda trace: _touched(trace, changed))
+        self._change(lambda run: _touched(run, changed))
 
     def add_proposal(
         self,
@@ -66,7 +71,7 @@ class TaskRecorder:
         response: str | None = None,
         call: Json | None = None,
         **fields: Any,
-    ) -> models.Proposal:
+    ) -> Recorded:
         """`answer` goes through `parse_proposal`. If it is text, it is also the raw response."""
         content, notices = parse_proposal(answer)
         if response is None and isinstance(answer, str):
@@ -81,12 +86,12 @@ class TaskRecorder:
             "llm_call_info": call,
             "timestamp": now(),
         }
-        proposal = validated(models.Proposal, own, fields)
-        self._change(lambda trace: _with_record(trace, "proposals", proposal))
+        proposal = validated("proposals", own, fields)
+        self._change(lambda run: _with_record(run, "proposals", proposal))
         self._target.notify(
-            [f"{proposal.name} of {self.task_id[:8]}: {notice}" for notice in notices]
+            [f"{agent}, round {round_number} of {self.task_id[:8]}: {notice}" for notice in notices]
         )
-        return proposal
+        return Recorded(proposal["proposal_id"], proposal)
 
     def add_vote(
         self,
@@ -99,7 +104,7 @@ class TaskRecorder:
         response: str | None = None,
         call: Json | None = None,
         **fields: Any,
-    ) -> models.Vote:
+    ) -> Recorded:
         """A vote for no proposal of this task is stored too, and shown as invalid."""
         own = {
             "vote_id": new_id(),
@@ -110,19 +115,19 @@ class TaskRecorder:
             "llm_call_info": call,
             "timestamp": now(),
         }
-        vote = validated(models.Vote, own, fields)
-        self._change(lambda trace: _with_record(trace, "votes", vote))
-        return vote
+        vote = validated("votes", own, fields)
+        self._change(lambda run: _with_record(run, "votes", vote))
+        return Recorded(vote["vote_id"], vote)
 
     def select_plan(self, proposal_id: str, **fields: Any) -> str:
         """Store the plan: the winner's steps, and its share of the ballots. Returns its id."""
         plan_id = new_id()
 
-        def add_plan(trace: Trace) -> StoredTask:
-            if trace.plan:
+        def add_plan(run: Run) -> StoredTask:
+            if run.outcome.kind != "none":
                 raise RefusedError(f"Task {self.task_id} already has a plan")
-            own = {"plan_id": plan_id, "task_id": self.task_id, **_plan(trace, proposal_id)}
-            return _with_record(trace, "plan", validated(models.Plan, own, fields))
+            own = {"plan_id": plan_id, "task_id": self.task_id, **_plan(run, proposal_id)}
+            return _with_record(run, "plan", validated("plan", own, fields))
 
         self._change(add_plan)
         return plan_id
@@ -136,7 +141,7 @@ class TaskRecorder:
         response: str | Sequence[str] | None = None,
         calls: Sequence[Json] = (),
         **fields: Any,
-    ) -> models.Analysis:
+    ) -> Recorded:
         """Every analysis is a new record. None is ever replaced."""
         own = {
             "analysis_id": new_id(),
@@ -145,9 +150,9 @@ class TaskRecorder:
             "llm_calls": calls,
             "created_at": now(),
         }
-        analysis = validated(models.Analysis, own, fields)
-        self._change(lambda trace: _with_record(trace, "analyses", analysis))
-        return analysis
+        analysis = validated("analyses", own, fields)
+        self._change(lambda run: _with_record(run, "analyses", analysis))
+        return Recorded(analysis["analysis_id"], analysis)
 
     def _answer(self, llm_used: LlmUsed, prompt: Any, response: Any) -> Json:
         return {
@@ -157,42 +162,42 @@ class TaskRecorder:
             "raw_llm_response_text": response,
         }
 
-    def _change(self, change: Callable[[Trace], StoredTask]) -> None:
+    def _change(self, change: Callable[[Run], StoredTask]) -> None:
         def checked(current: StoredTask) -> StoredTask:
-            trace = parse_trace(current)
+            run = interpret(current)
             if current.unread or current.format_1:
                 raise RefusedError(f"Cannot add to task {self.task_id}: {current.problems[0]}")
             if current.task is None:
                 raise NotFoundError(f"There is no task {self.task_id}")
-            return change(trace)
+            return change(run)
 
         self._target.write(self.task_id, checked)
 
 
-def _touched(trace: Trace, fields: Json) -> StoredTask:
-    return StoredTask(trace.key, trace.task.stored | {"updated_at": now()} | fields)
+def _touched(run: Run, fields: Json) -> StoredTask:
+    return StoredTask(run.key, run.stored | {"updated_at": now()} | fields)
 
 
-def _with_record(trace: Trace, part: str, record: models.Record) -> StoredTask:
-    if len(trace.stored.records(part)) >= MAX_RECORDS:
+def _with_record(run: Run, part: str, record: Json) -> StoredTask:
+    if len(run.records()[part] or ()) >= MAX_RECORDS:
         raise RefusedError(f"A task holds at most {MAX_RECORDS:,} {part}")
-    addition = _touched(trace, {})
-    addition.add(part, record.stored)
+    addition = _touched(run, {})
+    addition.add(part, record)
     return addition
 
 
-def _plan(trace: Trace, proposal_id: str) -> Json:
-    winner = trace.proposal_by_id.get(normal_id(str(proposal_id)))
+def _plan(run: Run, proposal_id: str) -> Json:
+    winner = run.proposal_by_id.get(normal_id(str(proposal_id)))
     if winner is None:
-        raise NotFoundError(f"Task {trace.task_id} has no proposal {proposal_id}")
+        raise NotFoundError(f"Task {run.task_id} has no proposal {proposal_id}")
     return {
         "plan_type": "execution",
-        "steps": [step.stored for step in winner.steps],
+        "steps": winner.stored["proposal_content"].get("steps") or [],
         "selection_metadata": {
             "winning_proposal_id": winner.id,
-            "proposing_agent_id": winner.proposing_agent_id,
-            "votes_received": sum(vote.voted_proposal_id == winner.id for vote in trace.votes),
-            "total_votes": count_votes(trace).valid_votes,
+            "proposing_agent_id": winner.agent_label,
+            "votes_received": sum(winner.id in vote.picks for vote in run.votes),
+            "total_votes": len(run.votes) - len(run.election.invalid if run.election else ()),
         },
         "created_at": now(),
     }

@@ -5,17 +5,13 @@ import os
 import uuid
 from collections.abc import Mapping
 from datetime import UTC, date, datetime
-from typing import Any, TypeVar
-
-from pydantic import ValidationError
+from typing import Any
 
 from slowtui.store.base import jsontext
 from slowtui.store.base.errors import RefusedError
-from slowtui.store.formats.slow_thinker.models import Record
-from slowtui.store.formats.slow_thinker.parse import explain
-from slowtui.store.formats.slow_thinker.stored import Json
+from slowtui.store.base.jsontext import Json
+from slowtui.store.formats.slow_thinker.records import complaint_about
 
-R = TypeVar("R", bound=Record)
 LlmUsed = str | Mapping[str, Any]
 
 
@@ -34,13 +30,14 @@ def plain(value: Any) -> Any:
         raise RefusedError(f"Cannot be stored as JSON: {error}") from None
 
 
-def validated(model: type[R], fields: Json, extra: Json) -> R:
+def validated(part: str, fields: Json, extra: Json) -> Json:
+    """The record to store: the recorder's own fields, and those that the planner added."""
     if clash := fields.keys() & extra.keys():
         raise RefusedError(f"{min(clash)} is set by the recorder, and cannot be given")
-    try:
-        return model.model_validate(plain(fields | extra))
-    except ValidationError as error:
-        raise RefusedError(f"Not a valid {model.__name__.lower()}: {explain(error)}") from None
+    record: Json = plain(fields | extra)
+    if complaint := complaint_about(part, record):
+        raise RefusedError(f"Cannot be stored in {part}: {complaint}")
+    return record
 
 
 def _spell(value: Any) -> Any:

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from slowtui.store.base.ids import UUID
 from slowtui.store.base.jsontext import as_text
-from slowtui.store.formats.slow_thinker.rules import UUID
 
 _SHORT = 72  # a longer text is prose under a heading, not a value beside a name
 _LONGEST_CELL = 400

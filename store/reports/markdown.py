@@ -3,18 +3,19 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from slowtui.store.base.jsontext import as_text
-from slowtui.store.base.text import plural, visible
-from slowtui.store.derive.checks import findings
-from slowtui.store.derive.prices import Prices
-from slowtui.store.derive.rounds import round_numbers, seats
+from slowtui.store.base.text import visible
+from slowtui.store.derive.examined import Examined
+from slowtui.store.derive.rounds import seats
 from slowtui.store.derive.steps.graph import dependencies
-from slowtui.store.derive.tally import count_votes
-from slowtui.store.derive.usage import add_up, group_calls, list_calls
-from slowtui.store.formats.slow_thinker.trace import Trace
+from slowtui.store.derive.tally import ballot_in_words, verdict
+from slowtui.store.derive.usage import subtotals, totals_by_name
+from slowtui.store.model.records import Proposal, Section
+from slowtui.store.model.run import Run
 from slowtui.store.reports import blocks as doc
 from slowtui.store.reports import units
 from slowtui.store.reports.mermaid import flowchart
+from slowtui.store.reports.outcome import answer_title, correctness, not_recorded
+from slowtui.store.reports.units import NOT_RECORDED
 
 _ACTIVE = re.compile(
     r"[\\`*\[\]<>#|&~$]|(?<![^\W_])_|_(?![^\W_])"  # anywhere, but for an underscore within a word
@@ -23,97 +24,133 @@ _ACTIVE = re.compile(
 )
 
 
-def markdown_report(trace: Trace, prices: Prices) -> str:
+def markdown_report(examined: Examined) -> str:
     """Each part yields paragraphs."""
-    parts = (_summary(trace), _plan(trace), _rounds(trace), _votes(trace), _analyses(trace))
-    paragraphs = [text for part in (*parts, _usage(trace, prices)) for text in part if text]
-    return "\n\n".join(paragraphs) + "\n"
+    run = examined.run
+    result = _plan(run) if run.format.has_plans else _final_answer(run)
+    parts = (
+        _summary(examined),
+        result,
+        _rounds(run),
+        _votes(run),
+        _analyses(run),
+        _usage(examined),
+    )
+    return "\n\n".join(text for part in parts for text in part if text) + "\n"
 
 
-def _summary(trace: Trace) -> Iterator[str]:
-    yield f"# {_line(trace.title or trace.task_id)}"
+def _summary(examined: Examined) -> Iterator[str]:
+    run, head, winner = examined.run, examined.run.head, examined.run.winner
+    yield f"# {_line(head.title or run.task_id)}"
     facts = [
-        ("Task", trace.task_id),
-        ("Status", trace.status),
-        ("Created", as_text(trace.task.stored.get("created_at"))),
-        ("Configuration", trace.label),
-        ("Winner", f"{trace.winner.name} ({trace.winner.llm_used})" if trace.winner else "none"),
-        ("Output", as_text(trace.task.final_output)),
+        ("Task", run.task_id),
+        ("Format", run.format.title),
+        ("Status", head.status),
+        ("Created", head.created_at.isoformat() if head.created_at else ""),
+        ("Configuration", head.label),
+        (
+            run.format.winner_word.capitalize(),
+            f"{winner.name} ({winner.llm})" if winner else "none",
+        ),
     ]
-    facts += [(problem.kind.capitalize(), str(problem)) for problem in findings(trace)]
+    facts += [(problem.kind.capitalize(), str(problem)) for problem in examined.problems]
     yield _fields((name, value) for name, value in facts if value)
-    if prompt := trace.prompt:
-        yield from ("## Prompt", _prose(prompt.initial_prompt))
-        if prompt.input_elements:
-            yield from ("### Inputs", *_document(doc.Layout().blocks(prompt.input_elements), 4))
-    if trace.configuration:
+    if prompt := run.prompt:
+        yield from ("## Prompt", _prose(prompt.statement), *_sections(run, prompt.describe()))
+    yield from _sections(run, run.describe_result())
+    if run.settings:
         yield "## Configuration"
-        yield from _document(doc.Layout().blocks(trace.configuration.settings), 3)
+        yield from _document(doc.Layout().blocks(run.settings), 3)
 
 
-def _plan(trace: Trace) -> Iterator[str]:
+def _plan(run: Run) -> Iterator[str]:
     yield "## Plan"
-    if trace.plan is None:
+    if run.outcome.kind == "none":
         yield "No plan was selected."
         return
-    steps = trace.plan_steps
+    steps = run.outcome.steps
     yield f"```mermaid\n{flowchart([('', steps)])}```"
     for number, (step, needs) in enumerate(zip(steps, dependencies(steps), strict=True), 1):
         after = f" (after {', '.join(str(n + 1) for n in needs)})" if needs else ""
         yield from (f"### {number}. {_line(step.title)}{after}", _prose(step.description))
-    if trace.winner:
-        content = trace.winner.proposal_content
-        yield from ("### Complexity", _prose(as_text(content.estimated_complexity) or "Not given."))
-        yield from ("### Success metrics", _prose(as_text(content.success_metrics) or "Not given."))
+    yield from _sections(run, run.outcome.describe())
 
 
-def _rounds(trace: Trace) -> Iterator[str]:
-    numbers = round_numbers(trace)
+def _final_answer(run: Run) -> Iterator[str]:
+    outcome = run.outcome
+    facts = [
+        (answer_title(outcome).capitalize(), outcome.answer),
+        ("Truth", outcome.truth),
+        ("Result", correctness(outcome)),
+        ("Written by", outcome.llm.model or ""),
+    ]
+    yield "## Final answer"
+    yield _fields((name, value) for name, value in facts if value)
+    yield _line(outcome.method or ("There is none." if outcome.kind == "none" else ""))
+    yield _prose(outcome.text)
+
+
+def _rounds(run: Run) -> Iterator[str]:
+    def cell(proposal: Proposal | None) -> str:
+        if proposal is None:
+            return "no record"
+        return proposal.answer[:80] or units.size_of(proposal, has_plans=run.format.has_plans)
+
     rows = [
-        [seat.agent.name(), seat.model or "unknown"]
-        + [
-            plural(len(seat.proposals[n].steps), "step") if n in seat.proposals else "no record"
-            for n in numbers
-        ]
-        for seat in seats(trace)
+        [seat.agent.name(), ", ".join(seat.models) or NOT_RECORDED]
+        + [cell(seat.proposals.get(number)) for number in run.rounds]
+        for seat in seats(run)
     ]
     if rows:
-        yield from ("## Rounds", _table(["Agent", "Model", *(f"Round {n}" for n in numbers)], rows))
+        headers = ["Agent", "Model", *(f"Round {number}" for number in run.rounds)]
+        yield from ("## Rounds", _table(headers, rows))
+    for proposal in run.proposals:
+        if proposal.text:
+            yield from (f"### {_line(proposal.name)}", _prose(proposal.text))
 
 
-def _votes(trace: Trace) -> Iterator[str]:
-    tally = count_votes(trace)
-    if trace.votes:
-        yield from ("## Votes", _line(tally.verdict) + ".")
-    for vote in trace.votes:
-        choice = tally.choice_of(vote)
-        chose = f"chose {choice.name}" if choice else "cast an invalid vote"
-        yield f"### {_line(f'{vote.name} ({vote.llm_used}) {chose}')}"
-        yield _prose(vote.justification)
+def _votes(run: Run) -> Iterator[str]:
+    for election in run.elections:
+        if not election.votes:
+            continue
+        yield f"## Votes in round {election.round}" if len(run.elections) > 1 else "## Votes"
+        yield _line(verdict(election)) + "."
+        for vote in election.votes:
+            yield f"### {_line(f'{vote.name} ({vote.llm}) {ballot_in_words(election, vote)}')}"
+            yield _prose(vote.justification)
 
 
-def _analyses(trace: Trace) -> Iterator[str]:
-    for analysis in trace.analyses:
-        yield "## Analysis"
-        yield _line(f"By {analysis.llm_used}, {analysis.stored.get('created_at') or 'undated'}.")
-        yield from _document(doc.Layout(trace.name_of).blocks(analysis.content), 3)
+def _analyses(run: Run) -> Iterator[str]:
+    for analysis in run.analyses:
+        saved = analysis.saved_at.isoformat() if analysis.saved_at else "undated"
+        yield from ("## Analysis", _line(f"By {analysis.llm}, {saved}."))
+        yield from _document(doc.Layout(run.name_of).blocks(analysis.content), 3)
 
 
-def _usage(trace: Trace, prices: Prices) -> Iterator[str]:
-    calls = list_calls(trace, prices)
-    totals = {name: add_up(group) for name, group in group_calls(calls, "stage").items()}
+def _usage(examined: Examined) -> Iterator[str]:
+    yield "## Usage"
+    if not examined.run.format.has_usage:
+        yield not_recorded(examined.run, "tokens and costs")
+        return
+    stages = totals_by_name(subtotals(examined.calls, "stage"), "stage")
+    words = units.tokens_in_words, units.time_in_words, units.cost_in_words
     rows = [
-        [
-            name,
-            str(t.calls),
-            units.tokens_in_words(t),
-            units.time_in_words(t),
-            units.cost_in_words(t),
-        ]
-        for name, t in (totals | {"total": add_up(calls)}).items()
+        [name, str(totals.calls), *(in_words(totals) for in_words in words)]
+        for name, totals in (stages | {"total": examined.summary.totals}).items()
     ]
-    yield from ("## Usage", _table(["Stage", "Calls", "Tokens", "Time", "Cost"], rows))
-    yield f"Costs are estimated from {_line(prices.revision)}."
+    yield _table(["Stage", "Calls", "Tokens", "Time", "Cost"], rows)
+    yield f"Costs are estimated from {_line(examined.price_revision)}."
+
+
+def _sections(run: Run, sections: Iterable[Section]) -> Iterator[str]:
+    for title, value, style, _ in sections:
+        if style == "facts":
+            value = {name: str(fact) for name, fact in value.items() if fact}
+        if value not in (None, "", [], {}):
+            yield f"### {_line(title)}" if title else ""
+            yield from _document(
+                doc.Layout(run.name_of if style == "named" else None).blocks(value), 4
+            )
 
 
 def _document(blocks: Iterable[doc.Block], level: int) -> Iterator[str]:

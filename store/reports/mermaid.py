@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from slowtui.store.base.text import one_line
 from slowtui.store.derive.steps.graph import dependencies
-from slowtui.store.formats.slow_thinker.models import Step
+from slowtui.store.model.records import Step
 
 
 def flowchart(plans: Sequence[tuple[str, Sequence[Step]]]) -> str:

@@ -1,9 +1,11 @@
 """Figures in words. Unknown is never zero, and a partial total says what it lacks."""
 
 from slowtui.store.base.text import plural
-from slowtui.store.model.summary import Totals
+from slowtui.store.model.records import Proposal
+from slowtui.store.model.totals import Totals
 
 UNKNOWN = "–"
+NOT_RECORDED = "not recorded"
 
 
 def dollars(amount: float | None) -> str:
@@ -49,25 +51,29 @@ def age(seconds: float) -> str:
 
 
 def short_cost(totals: Totals) -> str:
-    return _at_least(dollars(totals.cost), totals.unpriced)
+    return at_least(dollars(totals.cost), totals.unpriced)
 
 
 def short_tokens(totals: Totals) -> str:
-    return _at_least(short_count(totals.tokens), totals.unreported)
+    return at_least(short_count(totals.tokens), totals.unreported)
 
 
 def summed_time(totals: Totals) -> str:
-    return _at_least(duration(totals.summed_seconds), totals.untimed)
+    return at_least(duration(totals.summed_seconds), totals.untimed)
 
 
 def cost_in_words(totals: Totals) -> str:
+    if totals.calls is None:
+        return NOT_RECORDED
     if totals.cost is None:
         return "unknown"
-    lacking = f", {totals.unpriced} of {plural(totals.calls, 'call')} unpriced"
+    lacking = f", {totals.unpriced} of {plural(totals.calls or 0, 'call')} unpriced"
     return f"{short_cost(totals)} (estimated{lacking if totals.unpriced else ''})"
 
 
 def tokens_in_words(totals: Totals) -> str:
+    if totals.calls is None:
+        return NOT_RECORDED
     if totals.tokens is None:
         return "not reported"
     if totals.unreported:
@@ -76,10 +82,27 @@ def tokens_in_words(totals: Totals) -> str:
 
 
 def time_in_words(totals: Totals) -> str:
+    if totals.calls is None:
+        return NOT_RECORDED if totals.wall_seconds is None else wall_time(totals.wall_seconds)
     if totals.wall_seconds is None and totals.summed_seconds is None:
         return "not reported"
     return f"{wall_time(totals.wall_seconds)} wall, {summed_time(totals)} summed"
 
 
-def _at_least(figure: str, lacking: int) -> str:
+def at_least(figure: str, lacking: int) -> str:
     return f"≥{figure}" if lacking and figure != UNKNOWN else figure
+
+
+def problem_counts(damage: int, notes: int) -> str:
+    return (f"✗{damage}" if damage else "") + (f"!{notes}" if notes else "")
+
+
+def size_of(proposal: Proposal, *, has_plans: bool) -> str:
+    """In steps or, for free text, in words."""
+    if proposal.step_damage:
+        return "damaged"
+    if proposal.failure:
+        return "failed"
+    if proposal.text:
+        return plural(len(proposal.text.split()), "word")
+    return plural(len(proposal.steps), "step") if has_plans else "empty"

@@ -1,13 +1,17 @@
 """Everything that is wrong with a source: in each task, and beyond any one."""
 
+from collections.abc import Sequence
+from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from slowtui.store.derive.checks import findings, key_notes
-from slowtui.store.formats.slow_thinker.parse import parse_trace
-from slowtui.store.formats.slow_thinker.stored import Problem
-from slowtui.store.model.summary import outline
-from slowtui.store.sources import Source
-from slowtui.store.transfer.copy import Progress, read_all
+from slowtui.store.backends.protocol import Progress, Reader, pages
+from slowtui.store.catalog.workers import Workers
+from slowtui.store.derive.checks import find_problems
+from slowtui.store.formats.slow_thinker.head import SLOW_THINKER
+from slowtui.store.formats.slow_thinker.notes import key_notes
+from slowtui.store.model.depth import Depth
+from slowtui.store.model.problem import Problem
+from slowtui.store.model.summary import Summary, summarize
 
 
 class Finding(NamedTuple):
@@ -15,19 +19,32 @@ class Finding(NamedTuple):
     problem: Problem
 
 
-def check(source: Source, progress: Progress) -> tuple[int, list[Finding]]:
-    """Returns how many tasks were checked, and what was found."""
-    reader = source.reader()
+def check_source(
+    reader: Reader, only: Sequence[str] | None, progress: Progress
+) -> tuple[list[Summary], list[Finding]]:
+    """Returns the tasks that were checked, and what was found. With `only`, just in those."""
+    keys = reader.keys() if only is None else only
     found, summaries, key_of = [], [], dict[str, str]()
-    for stored in read_all(reader, reader.keys(), progress):
-        trace = parse_trace(stored)
-        problems = [*findings(trace), *key_notes(trace)]
-        if (first := key_of.setdefault(trace.task_id, trace.key)) != trace.key:
-            problems.append(Problem("note", trace.key, f"has the same task_id as {first}"))
+    for checked in Workers(reader).run([(_check_tasks, b) for b in pages(keys, reader.batch)]):
+        for task, problems in checked:
+            if (first := key_of.setdefault(task.task_id, task.key)) != task.key:
+                problems.append(Problem("note", task.key, f"has the same task_id as {first}"))
+            found += [Finding(task.task_id, problem) for problem in problems]
+            summaries.append(task)
+        progress(len(summaries), len(keys))
+    ids = {task.key: task.task_id for task in summaries}
+    for problem in reader.audit(summaries) if only is None else ():
+        folders = (str(folder) for folder in PurePosixPath(problem.where).parents)
+        found.append(Finding(next(filter(None, map(ids.get, folders)), None), problem))
+    return summaries, found
+
+
+def _check_tasks(reader: Reader, keys: Sequence[str]) -> list[tuple[Summary, list[Problem]]]:
+    checked = []
+    for run in reader.read_each(keys, Depth.WHOLE):
+        problems = find_problems(run)
+        if run.format.name == SLOW_THINKER.name:
+            problems += key_notes(run)
         # Without the records that they hold on to, so that memory stays flat.
-        found += [Finding(trace.task_id, Problem(p.kind, p.where, p.message)) for p in problems]
-        summaries.append(outline(stored))
-    for problem in reader.audit(summaries):
-        folder = problem.where.partition("/")[0]
-        found.append(Finding(folder if folder in key_of else None, problem))
-    return len(summaries), found
+        checked.append((summarize(run), [Problem(p.kind, p.where, p.message) for p in problems]))
+    return checked

@@ -1,23 +1,25 @@
 """Copying tasks between any two sources. A task that cannot arrive exactly is refused by name."""
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from slowtui.store.backends.folder import manifest
-from slowtui.store.backends.lookup import find_tasks
-from slowtui.store.backends.protocol import Reader, Writer, pages
+from slowtui.store.backends.lookup import find_keys
+from slowtui.store.backends.protocol import Progress, Reader, Writer, pages
 from slowtui.store.base.errors import RefusedError
+from slowtui.store.base.ids import normal_id
+from slowtui.store.base.jsontext import Json
 from slowtui.store.base.text import plural
-from slowtui.store.formats.slow_thinker.parse import parse_trace
-from slowtui.store.formats.slow_thinker.rules import normal_id
-from slowtui.store.formats.slow_thinker.stored import ID_FIELDS, SHARED_PARTS, Json, StoredTask
-from slowtui.store.formats.slow_thinker.trace import Trace
+from slowtui.store.derive.checks import find_damage
+from slowtui.store.formats.slow_thinker.head import FORMAT_1, SLOW_THINKER
+from slowtui.store.formats.slow_thinker.run import interpret
+from slowtui.store.formats.slow_thinker.stored import ID_FIELDS, SHARED_PARTS, StoredTask
+from slowtui.store.model.depth import Depth
+from slowtui.store.model.run import Run
 from slowtui.store.sources import Source
 from slowtui.store.transfer.merge import missing_from, shared_notice
 
-Progress = Callable[[int, int], None]
-"""Told how many tasks are done, and of how many."""
 Result = Literal["copied", "updated", "unchanged"]
 
 
@@ -43,47 +45,45 @@ def copy_tasks(
     return write_all(read_chosen(source, prefixes, progress), target.writer())
 
 
-def read_chosen(
-    source: Source, prefixes: Sequence[str], progress: Progress
-) -> Iterator[StoredTask]:
+def read_chosen(source: Source, prefixes: Sequence[str], progress: Progress) -> Iterator[Run]:
     """From a bundle, a task with a wrong checksum is damaged, so that copying cannot clear it."""
     reader = source.reader()
-    keys = find_tasks(reader, prefixes)
+    keys = find_keys(reader, prefixes)
     wrong = (
-        [p for p in manifest.verify(reader.folder) if p.kind == "damage"] if reader.folder else []
+        [p for p in manifest.verify(reader.folder) if p.kind == "damage"]
+        if reader.folder and reader.folder.is_dir()
+        else []
     )
 
-    def verified(stored: StoredTask) -> StoredTask:
-        shared = (f"{part}s/{(stored.task or {}).get(ID_FIELDS[part])}." for part in SHARED_PARTS)
-        own = (f"{stored.key}/", *shared)
-        stored.problems += [problem for problem in wrong if problem.where.startswith(own)]
-        return stored
+    def verified(run: Run) -> Run:
+        shared = f"prompts/{run.head.prompt_key}.", f"configurations/{run.head.configuration_key}."
+        own = [problem for problem in wrong if problem.where.startswith((f"{run.key}/", *shared))]
+        return replace(run, reading_problems=[*run.reading_problems, *own]) if own else run
 
     return map(verified, read_all(reader, keys, progress))
 
 
-def read_all(reader: Reader, keys: Sequence[str], progress: Progress) -> Iterator[StoredTask]:
+def read_all(reader: Reader, keys: Sequence[str], progress: Progress) -> Iterator[Run]:
     """One batch is in memory at a time."""
     for number, batch in enumerate(pages(keys, reader.batch)):
         progress(number * reader.batch, len(keys))
-        yield from reader.read(batch)
+        yield from reader.read_each(batch, Depth.WHOLE)
     progress(len(keys), len(keys))
 
 
-def write_all(tasks: Iterator[StoredTask], writer: Writer) -> Report:
+def write_all(runs: Iterable[Run], writer: Writer) -> Report:
     report = Report()
     shared: dict[tuple[str, str], Json] = {}
     try:
-        for stored in tasks:
-            trace = parse_trace(stored)
+        for run in runs:
             try:
-                require_sound(trace)
+                stored = stored_task(run)
                 notices = list(_compare_shared(stored, writer, shared))
-                if trace.task_id in report.done:
-                    notices.append(f"{trace.key} is a second folder for task {trace.task_id}")
-                report.done.setdefault(trace.task_id, _write(trace, writer))
+                if run.task_id in report.done:
+                    notices.append(f"{run.key} is a second folder for task {run.task_id}")
+                report.done.setdefault(run.task_id, _write(run.task_id, stored, writer))
             except RefusedError as error:
-                report.refused.append((trace.task_id, str(error)))
+                report.refused.append((run.task_id, str(error)))
             else:
                 for notice in notices:
                     report.notice(notice)
@@ -92,10 +92,21 @@ def write_all(tasks: Iterator[StoredTask], writer: Writer) -> Report:
     return report
 
 
-def require_sound(trace: Trace, whose: str = "") -> None:
-    if trace.damage:
-        raise RefusedError(f"{whose}damaged: {trace.damage[0]}")
-    if trace.stored.format_1:
+def stored_task(run: Run) -> StoredTask:
+    """The records to move. Raises RefusedError unless they are Slow Thinker's, and sound."""
+    if run.format.name != SLOW_THINKER.name:
+        raise RefusedError(
+            f"it is in {run.format.title}'s format, which slowtui only reads: Slow Thinker's "
+            "records cannot hold its answers and ballots. Copy its file instead"
+        )
+    require_sound(run)
+    return StoredTask(run.key, **run.records())
+
+
+def require_sound(run: Run, whose: str = "") -> None:
+    if damage := find_damage(run):
+        raise RefusedError(f"{whose}damaged: {damage[0]}")
+    if run.format is FORMAT_1:
         raise RefusedError(f"{whose}in trace format 1; convert it with `slowtui migrate OLD NEW`")
 
 
@@ -111,16 +122,16 @@ def _compare_shared(
             yield shared_notice(part, getattr(stored, part), held)
 
 
-def _write(trace: Trace, writer: Writer) -> Result:
+def _write(task_id: str, stored: StoredTask, writer: Writer) -> Result:
     result: Result = "copied"
 
     def change(current: StoredTask) -> StoredTask:
         nonlocal result
-        require_sound(parse_trace(current), "the target's copy is ")
-        addition = missing_from(current, trace.stored)
+        require_sound(interpret(current), "the target's copy is ")
+        addition = missing_from(current, stored)
         if current.task is not None:
             result = "updated" if any(addition.parts().values()) else "unchanged"
         return addition
 
-    writer.update(trace.task_id, change)
+    writer.update(task_id, change)
     return result

@@ -1,26 +1,28 @@
 """Exporting tasks as a reusable bundle, a Markdown report or Mermaid graphs."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 from importlib.metadata import version
 from pathlib import Path
 
 from slowtui.store.backends.folder import manifest
+from slowtui.store.backends.protocol import Progress
 from slowtui.store.base.errors import RefusedError
+from slowtui.store.derive.examined import examine
 from slowtui.store.derive.prices import Prices
-from slowtui.store.formats.slow_thinker.parse import parse_trace
+from slowtui.store.formats.slow_thinker.run import interpret
 from slowtui.store.formats.slow_thinker.stored import TRACE_VERSION
+from slowtui.store.model.run import Run
 from slowtui.store.recording.secrets import task_without_secrets
 from slowtui.store.reports.markdown import markdown_report
 from slowtui.store.reports.mermaid import flowchart
 from slowtui.store.sources import Source
-from slowtui.store.transfer.copy import Progress, Report, read_chosen, require_sound, write_all
+from slowtui.store.transfer.copy import Report, read_chosen, require_sound, stored_task, write_all
 from slowtui.store.transfer.output import new_folder, save_text
 
 
 def export_tasks(
-    source: Source,
-    prefixes: Sequence[str],
+    chosen: Mapping[Source, Sequence[str]],
     path: Path,
     form: str,
     prices: Prices,
@@ -28,35 +30,49 @@ def export_tasks(
     overwrite: bool = False,
     progress: Progress = lambda done, total: None,
 ) -> Report:
-    """An export is passed on, so it holds no secrets. If all is refused, nothing is written."""
+    """Export the tasks of each source whose ids start as given.
+
+    An export is passed on, so it holds no secrets. If all is refused, nothing is written.
+    """
     notices: list[str] = []
-    tasks = (task_without_secrets(s, notices) for s in read_chosen(source, prefixes, progress))
+    tasks = (
+        _without_secrets(run, notices)
+        for source, prefixes in chosen.items()
+        for run in read_chosen(source, prefixes, progress)
+    )
     if form == "bundle":
-        with new_folder(source, path, overwrite=overwrite) as folder:
+        with new_folder(chosen, path, overwrite=overwrite) as folder:
             report = write_all(tasks, Source(folder).writer())
             if report.done:
                 manifest.write(folder, _facts(report, prices))
         report.notices += notices
         return report
 
-    report, traces = Report(notices=notices), []
-    for trace in map(parse_trace, tasks):
+    report, runs = Report(notices=notices), []
+    for run in tasks:
         try:
-            require_sound(trace)
-            if form == "mermaid" and trace.plan is None:
+            require_sound(run)
+            if form == "mermaid" and not (run.format.has_plans and run.outcome.kind == "selected"):
                 raise RefusedError("it has no plan to draw")
         except RefusedError as error:
-            report.refused.append((trace.task_id, str(error)))
+            report.refused.append((run.task_id, str(error)))
         else:
-            report.done[trace.task_id] = "copied"
-            traces.append(trace)
-    if traces and form == "md":
-        text = "\n".join(markdown_report(trace, prices) for trace in traces)
-        save_text(source, path, text, overwrite=overwrite)
-    elif traces:
-        plans = [(f"{trace.title} ({trace.task_id[:8]})", trace.plan_steps) for trace in traces]
-        save_text(source, path, flowchart(plans), overwrite=overwrite)
+            report.done[run.task_id] = "copied"
+            runs.append(run)
+    if runs and form == "md":
+        text = "\n".join(markdown_report(examine(run, prices)) for run in runs)
+        save_text(chosen, path, text, overwrite=overwrite)
+    elif runs:
+        plans = [(f"{run.head.title} ({run.task_id[:8]})", run.outcome.steps) for run in runs]
+        save_text(chosen, path, flowchart(plans), overwrite=overwrite)
     return report
+
+
+def _without_secrets(run: Run, notices: list[str]) -> Run:
+    try:
+        return interpret(task_without_secrets(stored_task(run), notices))
+    except RefusedError:
+        return run
 
 
 def _facts(report: Report, prices: Prices) -> dict[str, object]:

@@ -1,9 +1,17 @@
 """What a target lacks of a task. Pure: anything that would overwrite its data is a conflict."""
 
 from slowtui.store.base.errors import RefusedError
-from slowtui.store.base.values import same_value, unmatched_fields
-from slowtui.store.formats.slow_thinker.rules import instant, normal_id, parse_time, settings_of
-from slowtui.store.formats.slow_thinker.stored import CHILD_PARTS, ID_FIELDS, Json, StoredTask
+from slowtui.store.base.ids import normal_id
+from slowtui.store.base.jsontext import Json
+from slowtui.store.base.times import instant, parse_time
+from slowtui.store.base.values import same_value
+from slowtui.store.formats.slow_thinker.rules import settings_of
+from slowtui.store.formats.slow_thinker.stored import (
+    CHILD_PARTS,
+    ID_FIELDS,
+    StoredTask,
+    unmatched_fields,
+)
 
 _IDENTITY = {"prompt_key", "configuration_key", "created_at"}
 

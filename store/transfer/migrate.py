@@ -6,20 +6,19 @@ from dataclasses import replace
 from pathlib import Path
 
 from slowtui.store.backends.folder import task_files
+from slowtui.store.backends.folder.reader import RunsFolder
+from slowtui.store.backends.protocol import Progress
 from slowtui.store.base.errors import StoreError
-from slowtui.store.formats.slow_thinker import content_keys as keys
-from slowtui.store.formats.slow_thinker import format_1
-from slowtui.store.formats.slow_thinker.rules import normal_id
-from slowtui.store.formats.slow_thinker.stored import (
-    SHARED_PARTS,
-    TRACE_VERSION,
-    Problem,
-    StoredTask,
-)
-from slowtui.store.model.summary import outline
+from slowtui.store.base.ids import normal_id
+from slowtui.store.formats.slow_thinker import content_keys, format_1
+from slowtui.store.formats.slow_thinker.head import read_head
+from slowtui.store.formats.slow_thinker.run import interpret
+from slowtui.store.formats.slow_thinker.stored import SHARED_PARTS, TRACE_VERSION, StoredTask
+from slowtui.store.model.problem import Problem
+from slowtui.store.model.run import Run
 from slowtui.store.recording.secrets import task_without_secrets
 from slowtui.store.sources import Source
-from slowtui.store.transfer.copy import Progress, Report, read_all, write_all
+from slowtui.store.transfer.copy import Report, write_all
 from slowtui.store.transfer.output import new_folder
 
 _UNKNOWN_LAYOUT = "holds neither an inline initial_prompt and configuration, nor a prompt_key"
@@ -28,21 +27,24 @@ _UNKNOWN_LAYOUT = "holds neither an inline initial_prompt and configuration, nor
 def migrate(old: Path, new: Path, progress: Progress) -> tuple[Report, list[str]]:
     """Returns the report, and every file of `old` that was not carried over."""
     source = Source.at(old)
-    reader = source.reader()
-    names = reader.keys()
+    source.require_existence()
     old = Path(os.path.realpath(old))
     root = old.parent if os.path.lexists(old / "task.json") else old
+    names = RunsFolder(old).task_names() if root is old else [old.name]
     _require_format_1(root, names)
     carried: dict[Path, set[str]] = {}
     notices: list[str] = []
 
-    def upgraded() -> Iterator[StoredTask]:
-        for stored in read_all(reader, names, progress):
+    def upgraded() -> Iterator[Run]:
+        for number, name in enumerate(names):
+            progress(number, len(names))
+            if (stored := task_files.read_task(root, name)) is None:
+                continue
             for path in _files_of(root, stored):
-                carried.setdefault(path, set()).add(outline(stored).task_id)
-            yield _upgrade(task_without_secrets(stored, notices))
+                carried.setdefault(path, set()).add(read_head(stored).task_id)
+            yield interpret(_upgrade(task_without_secrets(stored, notices)))
 
-    with new_folder(source, new) as folder:
+    with new_folder([source], new) as folder:
         report = write_all(upgraded(), Source(folder).writer())
     report.notices += notices
     moved = {path for path, task_ids in carried.items() if task_ids & report.done.keys()}
@@ -65,7 +67,7 @@ def _all_files(folder: Path, tasks: set[Path]) -> Iterator[Path]:
 def _require_format_1(root: Path, names: list[str]) -> None:
     reason = "no folder in it holds a task.json"
     for name in names:
-        stored = task_files.glance_at_task(root, name) or StoredTask(name)
+        stored = task_files.read_head_files(root, name) or StoredTask(name)
         if stored.format_1:
             return
         if stored.task is None:
@@ -90,7 +92,7 @@ def _upgrade(stored: StoredTask) -> StoredTask:
         provenance = settings.pop("base_files")
         if task.setdefault("base_files", provenance) != provenance:
             task["configuration_base_files"] = provenance
-    key = keys.configuration_key(settings)
+    key = content_keys.configuration_key(settings)
     task.setdefault("task_id", normal_id(stored.key))
     task |= {
         "prompt_key": stored.prompt["prompt_key"],

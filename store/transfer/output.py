@@ -3,7 +3,7 @@
 import os
 import shutil
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -17,8 +17,8 @@ class ExistsError(StoreError):
     """The path is taken by something that could be replaced on request."""
 
 
-def save_text(source: Source, path: Path, text: str, *, overwrite: bool) -> None:
-    with _writing(source, path) as place:
+def save_text(sources: Iterable[Source], path: Path, text: str, *, overwrite: bool) -> None:
+    with _writing(sources, path) as place:
         if os.path.lexists(place) and not place.is_file():
             raise StoreError(f"{path} exists, and is not a file. Choose another name.")
         if place.exists() and not overwrite:
@@ -27,9 +27,9 @@ def save_text(source: Source, path: Path, text: str, *, overwrite: bool) -> None
 
 
 @contextmanager
-def new_folder(source: Source, path: Path, *, overwrite: bool = False) -> Iterator[Path]:
+def new_folder(sources: Iterable[Source], path: Path, *, overwrite: bool = False) -> Iterator[Path]:
     """Yields a hidden folder, which takes the place of `path` if anything was put in it."""
-    with _writing(source, path) as place:
+    with _writing(sources, path) as place:
         taken = os.path.lexists(place) and (not place.is_dir() or any(place.iterdir()))
         if taken and not manifest.is_untouched_bundle(place):
             raise StoreError(f"{path} already exists, and holds other work. Choose a new folder.")
@@ -52,12 +52,12 @@ def new_folder(source: Source, path: Path, *, overwrite: bool = False) -> Iterat
 
 
 @contextmanager
-def _writing(source: Source, path: Path) -> Iterator[Path]:
+def _writing(sources: Iterable[Source], path: Path) -> Iterator[Path]:
     try:
         place = Path(os.path.realpath(os.path.expanduser(path)))
         if str(path) == "-":
             raise StoreError("Give the name of a file or folder: an export does not go to stdout.")
-        if source.holds(place):
+        if any(source.holds(place) for source in sources):
             raise StoreError(f"{path} would change the source. Choose a place outside it.")
         files.make_folder(place.parent)
         yield place

@@ -2,7 +2,7 @@
 
 import shutil
 
-from slowtui.store import Recorder, live
+from slowtui.store import Recorder, follower
 from tests.builders import O3, Run, fair, snapshot
 
 ANSWER = {"steps": [{"step_id": "S1", "title": "Fresh step", "description": ""}]}
@@ -61,7 +61,7 @@ async def test_a_deleted_task_leaves_the_index_but_not_the_open_screen(browse, f
 
 
 async def test_r_sweeps_every_task_at_once(browse, folder, monkeypatch):
-    monkeypatch.setattr(live, "POLL_SECONDS", 3600)
+    monkeypatch.setattr(follower, "POLL_SECONDS", 3600)
     runs = [Run(f"Task {day}", day=day) for day in range(150)]
     async with browse(root := folder(*runs), keys="/ status:fail enter") as screen:
         runs[40].task["status"] = "failed"

@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from slowtui.tui.app import SlowTui
-from slowtui.tui.keys import ACTIONS
+from slowtui.tui.keys import KEYMAP
 from tests.builders import Run, fair, write_folder
 from tests.driver import drive
 from tests.strategies import spoiled_runs
@@ -89,7 +89,7 @@ async def test_random_keys_and_resizes_always_leave_a_way_back(folder, copied, m
     damaged = fair("Damaged", day=2)
     damaged.proposals[3] = None
     root = folder(fair(day=3), damaged, Run("Empty", day=1), Run("Begun").propose(1, 0, "A"))
-    keys = [key for key, action in ACTIONS.items() if action not in ("quit", "suspend")]
+    keys = [key for key, action in KEYMAP.actions.items() if action not in ("quit", "suspend")]
     keys = [key for key in keys if key != "/"] + ["enter"] * 8 + ["/ a", "2", "d", "é"]
     async with drive(root) as screen:
         for _ in range(60):

@@ -1,17 +1,41 @@
 """The arguments and options that commands share."""
 
-from collections.abc import Callable
+import os
+from collections.abc import Callable, Sequence
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, TypeVar
 
 import click
 from click.shell_completion import CompletionItem
 
+from slowtui.store.base.text import one_line
+from slowtui.store.catalog.fields import FIELDS, Field, find_field
+from slowtui.store.catalog.filters import Filter, FilterError, parse_filter
 from slowtui.store.sources import Source
 
 F = TypeVar("F", bound=Callable[..., Any])
 
 _DEMO, _DATABASE = "\0demo", "\0db "  # no path can hold a NUL
+_DB_HELP = "In place of SOURCE: a TOML file of PostgreSQL settings."
+_DEMO_HELP = "In place of SOURCE: the bundled, illustrative runs."
+
+
+def source_of(word: str) -> Source:
+    if word.startswith(_DATABASE):
+        return Source.at(word.removeprefix(_DATABASE), is_database=True)
+    return Source() if word == _DEMO else Source.at(word)
+
+
+def split_last(words: Sequence[str]) -> tuple[list[Source], str | None]:
+    """For `SOURCE... [WORD]`. The last word is a source if it names a place outside the others."""
+    *sources, last = words
+    earlier = list(map(source_of, sources))
+    place = Path(os.path.expanduser(last))
+    is_a_place = last.startswith("\0") or (
+        os.path.lexists(place) and not any(source.contains(place) for source in earlier)
+    )
+    return ([*earlier, source_of(last)], None) if is_a_place or not earlier else (earlier, last)
 
 
 class SourceType(click.ParamType[Source]):
@@ -20,16 +44,42 @@ class SourceType(click.ParamType[Source]):
     def convert(
         self, value: Any, param: click.Parameter | None, ctx: click.Context | None
     ) -> Source:
-        if isinstance(value, Source):
-            return value
-        if value.startswith(_DATABASE):
-            return Source.at(value.removeprefix(_DATABASE), is_database=True)
-        return Source() if value == _DEMO else Source.at(value)
+        return value if isinstance(value, Source) else source_of(value)
 
     def shell_complete(
         self, ctx: click.Context, param: click.Parameter, incomplete: str
     ) -> list[CompletionItem]:
         return [CompletionItem(incomplete, type="file")]
+
+
+class FieldType(click.ParamType[Field]):
+    name = "field"
+
+    def convert(
+        self, value: Any, param: click.Parameter | None, ctx: click.Context | None
+    ) -> Field:
+        field = value if isinstance(value, Field) else find_field(value)
+        if field is None:
+            stored = "a stored path that starts with task., config. or analysis."
+            self.fail(f"“{value}” is no field. Try {' '.join(FIELDS)}, or {stored}", param, ctx)
+        return field
+
+    def shell_complete(
+        self, ctx: click.Context, param: click.Parameter, incomplete: str
+    ) -> list[CompletionItem]:
+        return [CompletionItem(name) for name in FIELDS if name.startswith(incomplete)]
+
+
+class FilterType(click.ParamType[Filter]):
+    name = "filter"
+
+    def convert(
+        self, value: Any, param: click.Parameter | None, ctx: click.Context | None
+    ) -> Filter:
+        try:
+            return value if isinstance(value, Filter) else parse_filter(value, datetime.now(UTC))
+        except FilterError as error:
+            self.fail(str(error), param, ctx)
 
 
 class SourceCommand(click.Command):
@@ -66,15 +116,34 @@ class SourceCommand(click.Command):
             message = error.format_message().replace(_DEMO, "--demo").replace(_DATABASE, "--db ")
             raise click.UsageError(message, ctx) from None
 
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except FilterError as error:  # some mistakes show only once the tasks are known
+            raise click.UsageError(one_line(str(error)), ctx) from None
 
-_DB_HELP = "In place of SOURCE: a TOML file of PostgreSQL settings."
-_DEMO_HELP = "In place of SOURCE: the bundled, illustrative runs."
 
-SOURCE = SourceType()
+SOURCE, FIELD = SourceType(), FieldType()
+PATH = click.Path(path_type=Path, readable=False)
 
+sources_argument = click.argument(
+    "sources",
+    metavar="[SOURCE]...",
+    type=SOURCE,
+    nargs=-1,
+    callback=lambda ctx, param, given: given or (Source.at("runs/"),),
+)
+filter_option = click.option(
+    "--filter",
+    "where",
+    type=FilterType(),
+    default="",
+    metavar="Q",
+    help="Only the tasks that match, as in the browser's filter.",
+)
 prices_option = click.option(
     "--prices",
-    type=click.Path(path_type=Path, readable=False),
+    type=PATH,
     metavar="FILE",
     envvar="SLOWTUI_PRICES",
     show_envvar=True,

@@ -1,6 +1,5 @@
 """The default command: the browser."""
 
-import asyncio
 import gc
 import signal
 import sys
@@ -10,13 +9,17 @@ from pathlib import Path
 import click
 
 from slowtui.store.base.errors import StoreError
+from slowtui.store.catalog.filters import Filter
 from slowtui.store.facade import Store
+from slowtui.store.model.place import Place
 from slowtui.store.sources import Source
-from slowtui.tui.cli.arguments import SOURCE, SourceCommand, prices_option
+from slowtui.tui import routes
+from slowtui.tui.cli.arguments import SourceCommand, filter_option, prices_option, sources_argument
 
 
 @click.command(cls=SourceCommand)
-@click.argument("source", type=SOURCE, default="runs/")
+@sources_argument
+@filter_option
 @click.option("--task", metavar="ID", help="Open this task. Any unique prefix will do.")
 @click.option("--at", metavar="PLACE", help="With --task: a tab's name, or a record's id.")
 @click.option(
@@ -31,23 +34,26 @@ from slowtui.tui.cli.arguments import SOURCE, SourceCommand, prices_option
 @click.pass_context
 def browse(
     ctx: click.Context,
-    source: Source,
+    sources: tuple[Source, ...],
+    where: Filter,
     task: str | None,
     at: str | None,
     theme: str,
     prices: Path | None,
 ) -> None:
-    """Browse SOURCE by keyboard. This is what `slowtui SOURCE` does."""
+    """Browse by keyboard. This is what `slowtui SOURCE...` does."""
     if at is not None and task is None:
         raise click.UsageError("--at needs --task.")
-    store = _open(ctx, source, prices)
-    key = None if task is None else asyncio.run(store.find_task(task))
+    store = _open(ctx, sources, prices)
+    place = Place.parse(at) if at else Place()
+    start = None if task is None else routes.Task(store.find_task(task), place)
     if not all(stream and stream.isatty() for stream in (sys.stdin, sys.stdout, sys.stderr)):
         raise StoreError("The browser needs a terminal. In a script or a pipe, use `slowtui ls`.")
 
     # Background threads parse JSON. A short interval hands the GIL back to keys promptly.
     sys.setswitchinterval(0.0005)
-    store.begin_listing()  # the source works on it while Textual is imported
+    for source in store.sources:
+        source.begin_listing()  # it works on that while Textual is imported
     gc.disable()  # importing makes many objects and no garbage
     from slowtui.tui.app import SlowTui
     from slowtui.tui.terminal.pager import exit_on_hangup
@@ -56,18 +62,18 @@ def browse(
     gc.enable()
     signal.signal(signal.SIGPIPE, signal.SIG_IGN)  # a pager may quit before it has read all
     exit_on_hangup()
-    app = SlowTui(store, key, at or "task", light=theme == "light")
+    app = SlowTui(store, start, filter_text=where.text, light=theme == "light")
     if error := app.run():
         raise error
     ctx.exit(app.return_code or 0)
 
 
-def _open(ctx: click.Context, source: Source, prices: Path | None) -> Store:
+def _open(ctx: click.Context, sources: tuple[Source, ...], prices: Path | None) -> Store:
     try:
-        return Store(source, prices)
+        return Store(sources, prices)
     except StoreError as error:
         group = ctx.find_root().command
         commands = group.list_commands(ctx) if isinstance(group, click.Group) else []
-        if close := get_close_matches(str(source.path), commands, 1, 0.75):
+        if close := get_close_matches(str(sources[0].path), commands, 1, 0.75):
             raise StoreError(f"{error} Or did you mean `slowtui {close[0]}`?") from None
         raise

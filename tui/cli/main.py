@@ -13,13 +13,11 @@ from slowtui.store.base.errors import StoreError
 from slowtui.store.base.text import one_line
 from slowtui.tui.terminal.encoding import never_fail_to_encode
 
-# The module of each command, imported only when it is wanted.
-_COMMANDS = {
-    "browse": "browse",
-    **dict.fromkeys(("ls", "show", "search"), "reading"),
-    **dict.fromkeys(("usage", "diff", "stats"), "comparing"),
-    **dict.fromkeys(("check", "copy", "export", "migrate", "init-db"), "moving"),
-}
+# Each has a module of its name, which is imported only when it is wanted.
+_COMMANDS = (
+    *("browse", "ls", "show", "search", "usage", "diff", "stats"),
+    *("check", "copy", "export", "migrate", "init-db"),
+)
 
 
 class SlowTuiGroup(click.Group):
@@ -29,8 +27,8 @@ class SlowTuiGroup(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _COMMANDS:
             return None
-        module = import_module(f"slowtui.tui.cli.{_COMMANDS[cmd_name]}")
-        command: click.Command = getattr(module, cmd_name.replace("-", "_"))
+        name = cmd_name.replace("-", "_")
+        command: click.Command = getattr(import_module(f"slowtui.tui.cli.{name}"), name)
         return command
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
@@ -61,13 +59,15 @@ class SlowTuiGroup(click.Group):
 def slowtui() -> None:
     """Browse the saved runs of Slow Thinker.
 
-    A SOURCE is a runs folder (runs/ by default), one task's folder, or a .toml file of
-    PostgreSQL settings. Any unique prefix serves as an id.
+    A SOURCE is a runs folder (runs/ by default), a folder with runs anywhere below it, or a
+    .toml file of PostgreSQL settings. The files of llm-council, MALLM and multi-agent debate
+    open too. Any unique prefix serves as an id.
 
     \b
     Examples:
       slowtui --demo                         look around some illustrative runs
       slowtui runs/                          browse a folder
+      slowtui runs/ runs-v2/ prod.toml       browse several sources as one
       slowtui --db prod.toml                 browse PostgreSQL, read-only
       slowtui runs/ --task 8c6a --at votes   open one task (more: slowtui browse -h)
       slowtui ls runs/ --filter 'cost>1'     list tasks

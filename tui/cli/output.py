@@ -9,11 +9,10 @@ from contextlib import contextmanager
 from typing import Any, TypeVar
 
 from rich.console import Console
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
 from rich.text import Text
 
+from slowtui.store.base.jsontext import Json
 from slowtui.store.base.text import visible
-from slowtui.store.formats.slow_thinker.stored import Json
 from slowtui.tui.kit.table import Column, table
 from slowtui.tui.kit.text import Part, line
 
@@ -36,10 +35,11 @@ def table_width() -> int:
 
 
 def print_lines(lines: Iterable[Text]) -> None:
+    console = _console() if sys.stdout.isatty() else None
     for text in lines:
-        if sys.stdout.isatty():
+        if console:
             text.rstrip()
-            _console().print(text)
+            console.print(text)
         else:
             print(text.plain.rstrip())
 
@@ -50,8 +50,19 @@ def print_table(columns: Sequence[Column[T]], items: Sequence[T]) -> None:
 
 def print_json(value: Any) -> None:
     """Plain ASCII, so that no control code or locale can come between it and its reader."""
-    json.dump(_finite(value), sys.stdout, indent=2)
-    print()
+    try:
+        print(json.dumps(value, indent=2, allow_nan=False))
+    except ValueError:
+        print(json.dumps(_finite(value), indent=2))
+
+
+def print_rows(fields: Sequence[str], rows: Iterable[Json], *, as_json: bool) -> None:
+    """As CSV, or as a JSON list with one row to a line."""
+    if not as_json:
+        print_csv(fields, rows)
+        return
+    lines = [json.dumps({name: _finite(row[name]) for name in fields}) for row in rows]
+    print("[\n  " + ",\n  ".join(lines) + "\n]" if lines else "[]")
 
 
 def print_csv(fields: Sequence[str], rows: Iterable[Json]) -> None:
@@ -67,14 +78,19 @@ def tell(*parts: Part) -> None:
 @contextmanager
 def progress_bar(label: str, *, shown: bool = True) -> Iterator[Callable[[int, int], None]]:
     """Shown only on a terminal, and gone when the work is done."""
-    columns = TextColumn(label), BarColumn(), MofNCompleteColumn(), TimeRemainingColumn()
-    with Progress(
+    if not (shown and sys.stderr.isatty()):
+        yield lambda done, total: None
+        return
+    from rich import progress
+
+    columns = progress.BarColumn(), progress.MofNCompleteColumn(), progress.TimeRemainingColumn()
+    with progress.Progress(
+        label,
         *columns,
         console=_console(stderr=True),
         transient=True,
         refresh_per_second=4,
         redirect_stdout=False,
-        disable=not (shown and sys.stderr.isatty()),
     ) as bar:
         task = bar.add_task(label, total=1, visible=False)
         yield lambda done, total: bar.update(task, completed=done, total=total, visible=True)
@@ -91,7 +107,7 @@ def _finite(value: Any) -> Any:
 
 def _cell(value: Any) -> Any:
     """A leading apostrophe keeps a spreadsheet from running text as a formula."""
-    if isinstance(value, list):
+    if isinstance(value, list | tuple):
         value = ", ".join(value)
     if not isinstance(value, str):
         return value

@@ -5,8 +5,8 @@ from itertools import accumulate, islice
 
 from rich.text import Text
 
+from slowtui.tui.kit import styles
 from slowtui.tui.kit.text import Part, fit, joined, line, spread, styled, wrap
-from slowtui.tui.render import palette
 
 _NOTICE_ROWS = 3
 
@@ -24,26 +24,26 @@ def title_bar(crumbs: Sequence[Part], status: Part, width: int) -> Text:
     return spread(line(" ", trail()), line(status, " "), width)
 
 
-def tab_bar(names: Sequence[str], current: str, note: Part, width: int) -> Text:
+def tab_bar(names: Sequence[str], current: int, note: Part, width: int) -> Text:
     tabs = [
-        (label, f"bold reverse {palette.ACCENT}" if name == current else "")
-        for name, label in zip(names, _tab_labels(names), strict=True)
+        (label, f"bold reverse {styles.ACCENT}" if number == current else "")
+        for number, label in enumerate(_tab_labels(names))
     ]
     return spread(line(" ", *tabs), line(note, " "), width)
 
 
-def tab_at(names: Sequence[str], x: int) -> str | None:
+def tab_at(names: Sequence[str], x: int) -> int | None:
     ends = accumulate(map(len, _tab_labels(names)))
-    return next((name for name, end in zip(names, ends, strict=True) if x <= end), None)
+    return next((number for number, end in enumerate(ends) if x <= end), None)
 
 
 def _tab_labels(names: Sequence[str]) -> list[str]:
-    return [f" {number} {name.capitalize()} " for number, name in enumerate(names, 1)]
+    return [f" {number} {name} " for number, name in enumerate(names, 1)]
 
 
 def hint_bar(hints: Sequence[tuple[str, str]], last: Sequence[tuple[str, str]], width: int) -> Text:
     """As many of `hints` as fit before `last`."""
-    shown = [line((key, f"bold {palette.ACCENT}"), " ", label) for key, label in (*hints, *last)]
+    shown = [line((key, f"bold {styles.ACCENT}"), " ", label) for key, label in (*hints, *last)]
     while sum(hint.cell_len + 2 for hint in shown) - 1 > width and len(shown) > len(last):
         del shown[-len(last) - 1]
     return fit(line(" ", joined(shown, "  ")), width)

@@ -1,14 +1,14 @@
 """The keys that act on panes in the same way on every screen."""
 
-from slowtui.tui.kit import finding
+from slowtui.tui.kit import finding, styles
+from slowtui.tui.kit.keymap import Basic
 from slowtui.tui.kit.pane import Pane
 from slowtui.tui.kit.prompt import Question
 from slowtui.tui.kit.view import Host, View
-from slowtui.tui.render import palette
 
 
 class PaneControls:
-    def __init__(self, host: Host, view: View) -> None:
+    def __init__(self, host: Host, view: View[Host]) -> None:
         self._host, self._view = host, view
         self.panes = view.arrange()
         if view.active not in self.panes:
@@ -61,14 +61,16 @@ class PaneControls:
         ]
 
     def _step(self, direction: int) -> None:
-        phrase = self.active.phrase
+        phrase, key = self.active.phrase, self._host.keymap.key
         if not phrase:
-            self._host.say("Press / to find something first.")
+            self._host.say(f"Press {key(Basic.FIND)} to find something first.")
         elif pane := finding.step(self.panes, self.active, direction):
             self._view.active = pane
             place = f"{(pane.match or 0) + 1:,} of {pane.count_matches():,}"
-            self._host.say(f"“{phrase}”: {place} in this pane. n next, N previous, Esc ends.")
+            keys = f"{key(Basic.FIND_NEXT)} next, {key(Basic.FIND_PREVIOUS)} previous"
+            self._host.say(f"“{phrase}”: {place} in this pane. {keys}, {key(Basic.BACK)} ends.")
         else:
             self._host.say(
-                f"“{phrase}” is not on this screen. ctrl+f searches all tasks.", palette.WARNING
+                f"“{phrase}” is not on this screen. {key(Basic.SEARCH)} searches everywhere.",
+                styles.WARNING,
             )

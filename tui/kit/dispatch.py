@@ -1,110 +1,133 @@
 """From a key to whoever acts on it: the prompt, a menu, or the first to have `do_<action>`."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from enum import StrEnum
 from functools import partial
+from typing import NamedTuple
 
-from slowtui.tui.keys import ACTIONS, GROUPS, KEYS
+from slowtui.tui.kit.keymap import Basic, Move
 from slowtui.tui.kit.menu import Choice, Menu
 from slowtui.tui.kit.prompt import Question
-from slowtui.tui.kit.view import Screen
+from slowtui.tui.kit.view import Host, Screen
 from slowtui.tui.kit.window import Window
-from slowtui.tui.screens.common.sharing import Sharing, Terminal
 
-_NEVER_HELD = {"quit", "back", "help", "reload", "suspend", "theme"}
-_OPEN_A_PROMPT = {"find", "search", "palette"}
-_MOVES = {key.action for key in GROUPS["Move"]}
-_MOVES_WHILE_TYPING = {"up", "down", "pageup", "pagedown"}
+_NEVER_HELD = {Basic.QUIT, Basic.BACK, Basic.HELP, Basic.RELOAD, Basic.SUSPEND, Basic.THEME}
+_OPEN_A_PROMPT = {Basic.FIND, Basic.SEARCH, Basic.COMMANDS}
+_MOVES_WHILE_TYPING = {
+    "up": Move.UP,
+    "down": Move.DOWN,
+    "pageup": Move.PAGE_UP,
+    "pagedown": Move.PAGE_DOWN,
+}
 
 
-class Keyboard:
-    def __init__(self, app: Terminal, window: Window, top: Callable[[], Screen]) -> None:
-        self._app, self._window, self._top = app, window, top
-        self._held: list[tuple[str, str]] = []
+class _Press(NamedTuple):
+    key: str
+    text: str
+    """What the key types, if it types anything."""
+    action: StrEnum | None
+
+
+class Dispatcher:
+    def __init__(self, host: Host, window: Window, top: Callable[[], Screen[Host]]) -> None:
+        self._host, self._window, self._top = host, window, top
+        self._held: list[_Press] = []
 
     def press(self, key: str, text: str = "") -> None:
-        """`text` is what the key types, if it types anything."""
         self.release()
-        action = _action(key, text)
+        actions = self._host.keymap.actions
+        press = _Press(key, text, actions.get(key) or actions.get(text))
         # Behind a held `/`, a `q` is a letter of the phrase.
-        typing = text and any(_action(*held) in _OPEN_A_PROMPT for held in self._held)
+        typing = text and any(held.action in _OPEN_A_PROMPT for held in self._held)
+        must_wait = self._held or not self._is_ready_for(press.action)
         if key == "ctrl+c":
-            self.do("quit")
-        elif typing or (action not in _NEVER_HELD and (self._held or not self._ready(action))):
-            self._held.append((key, text))
+            self.do(Basic.QUIT)
+        elif typing or (must_wait and press.action not in _NEVER_HELD):
+            self._held.append(press)
         else:
-            if action == "back":
+            if press.action is Basic.BACK:
                 self._held.clear()
-            self._deliver(key, text)
+            self._deliver(press)
 
     def release(self) -> None:
         """Play the keys that were typed ahead of a screen's content."""
-        while self._held and self._ready(_action(*self._held[0])):
-            self._deliver(*self._held.pop(0))
+        while self._held and self._is_ready_for(self._held[0].action):
+            self._deliver(self._held.pop(0))
 
-    def do(self, action: str) -> None:
+    def do(self, action: StrEnum) -> None:
         if handler := self._handler(action):
             handler()
-        elif action not in _MOVES:
-            self._app.say(f"{KEYS[action].shown.split()[0]} does nothing here. ? lists the keys.")
+        elif not isinstance(action, Move):
+            key, help_key = map(self._host.keymap.key, (action, Basic.HELP))
+            self._host.say(f"{key} does nothing here. {help_key} lists the keys.")
 
-    def do_palette(self) -> None:
-        usable = (k for k in KEYS.values() if k.action not in (*_MOVES, "palette"))
-        menu = self._window.menu = Menu(
-            "Commands",
-            [
-                Choice(
-                    key.help.partition(": then")[0], partial(self.do, key.action), note=key.shown
-                )
-                for key in usable
-                if self._handler(key.action)
-            ],
+    def do_commands(self) -> None:
+        choices = [
+            Choice(
+                binding.help.partition(": then")[0], partial(self.do, action), note=binding.shown
+            )
+            for action, binding in self._host.keymap.bindings.items()
+            if not isinstance(action, Move)
+            and action is not Basic.COMMANDS
+            and self._handler(action)
+        ]
+        self.pick("Commands", choices)
+
+    def pick(self, title: str, choices: Sequence[Choice]) -> None:
+        menu = self._window.menu = Menu(title, choices)
+        question = Question(
+            label=":",
+            on_enter=lambda _: self._close(menu.selected),
+            on_change=menu.narrow,
+            on_cancel=partial(self._close, None),
+            hint="type to narrow",
         )
-        choose, cancel = lambda _: self._close(menu.selected), partial(self._close, None)
-        self._app.ask(Question(":", choose, on_change=menu.narrow, on_cancel=cancel))
+        self._host.ask(question)
 
-    def _ready(self, action: str) -> bool:
-        return bool(self._window.prompt.question or self._window.menu) or self._top().is_ready_for(
-            action
-        )
+    def _is_ready_for(self, action: StrEnum | None) -> bool:
+        asking = self._window.prompt.question or self._window.menu
+        return bool(asking) or self._top().is_ready_for(action)
 
-    def _deliver(self, key: str, text: str) -> None:
-        action = _action(key, text)
+    def _deliver(self, press: _Press) -> None:
         if self._window.prompt.question:
-            if key in _MOVES_WHILE_TYPING:
-                getattr(self._window.menu or self._window.settle().active, f"do_{action}")()
+            if move := _MOVES_WHILE_TYPING.get(press.key):
+                getattr(self._window.menu or self._window.settle().active, f"do_{move}")()
             else:
-                self._window.prompt.press(key, text)
+                self._window.prompt.press(press.key, press.text)
         elif menu := self._window.menu:
-            self._press_in_menu(menu, text, action)
-        elif action:
-            self.do(action)
+            self._press_in_menu(menu, press)
+        elif press.action:
+            self.do(press.action)
 
-    def _handler(self, action: str) -> Callable[[], None] | None:
+    def _handler(self, action: StrEnum) -> Callable[[], None] | None:
         controls, screen = self._window.settle(), self._top()
-        item = screen.front.item()
-        sharing = Sharing(self._app, item) if item else None
-        owners = (controls.active, screen.front, screen, controls, sharing, self, self._app)
+        owners = (
+            controls.active,
+            screen.front,
+            screen,
+            controls,
+            *screen.helpers(),
+            self,
+            self._host,
+        )
         return next(filter(None, (getattr(owner, f"do_{action}", None) for owner in owners)), None)
 
-    def _press_in_menu(self, menu: Menu, text: str, action: str) -> None:
-        if text and (choice := menu.by_key(text)):
+    def _press_in_menu(self, menu: Menu, press: _Press) -> None:
+        if press.text and (choice := menu.by_key(press.text)):
             self._close(choice)
-        elif action == "open":
+        elif press.action is Basic.OPEN:
             self._close(menu.selected)
-        elif action == "quit":
-            self.do(action)
-        elif action in _MOVES:
-            getattr(menu, f"do_{action}", lambda: None)()
+        elif press.action is Basic.QUIT:
+            self.do(Basic.QUIT)
+        elif isinstance(press.action, Move):
+            getattr(menu, f"do_{press.action}", lambda: None)()
         else:
             self._close(None)
-            if text:
-                self._app.say(f"“{text}” is not one of the choices here, so nothing was done.")
+            if press.text:
+                message = f"“{press.text}” is not one of the choices here, so nothing was done."
+                self._host.say(message)
 
     def _close(self, chosen: Choice | None) -> None:
         self._window.menu = None
         if chosen:
             chosen.run()
-
-
-def _action(key: str, text: str) -> str:
-    return ACTIONS.get(key) or ACTIONS.get(text, "")

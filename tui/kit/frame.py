@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from rich.text import Text
 
+from slowtui.tui.kit import styles
 from slowtui.tui.kit.text import BLANK, Part, fit, line, styled
-from slowtui.tui.render import palette
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ def framed(
 ) -> Iterator[Text]:
     """`rows` begin with their gutter."""
     width, height = size
-    style = palette.ACCENT if active else "dim"
+    style = styles.ACCENT if active else "dim"
     inner = max(height - margins(boxed)[1], 0)
     thumb = range(0)
     if position.end - position.start < 1:

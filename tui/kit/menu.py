@@ -4,9 +4,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from slowtui.store.base.text import fold
+from slowtui.tui.kit import styles
 from slowtui.tui.kit.row_list import RowList
 from slowtui.tui.kit.table import Column, table
-from slowtui.tui.render import palette
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,9 +18,9 @@ class Choice:
 
 
 _COLUMNS: list[Column[Choice]] = [
-    Column("", lambda choice: (choice.key, f"bold {palette.ACCENT}")),
-    Column("", lambda choice: choice.label, least=20),
-    Column("", lambda choice: (choice.note, "dim"), least=8, optional=1),
+    Column("", lambda choice: (choice.key, f"bold {styles.ACCENT}")),
+    Column("", lambda choice: choice.label, min_width=20),
+    Column("", lambda choice: (choice.note, "dim"), min_width=8, priority=1),
 ]
 
 
@@ -39,6 +39,7 @@ class Menu(RowList[Choice]):
     def narrow(self, typed: str) -> None:
         words = fold(typed).split()
         kept = [c for c in self.choices if all(word in fold(c.label) for word in words)]
+        kept.sort(key=lambda choice: fold(choice.label).split() != words)  # the very name first
         self.show(kept, lambda width: table(_COLUMNS, self.choices, min(width, 89)), subject=typed)
 
     def by_key(self, key: str) -> Choice | None:

@@ -10,9 +10,9 @@ from collections.abc import Hashable
 from rich.text import Text
 
 from slowtui.store.base.text import Matches
+from slowtui.tui.kit import styles
 from slowtui.tui.kit.frame import Position
 from slowtui.tui.kit.text import Part
-from slowtui.tui.render import palette
 
 
 class Pane(ABC):
@@ -91,4 +91,4 @@ class Pane(ABC):
         return row
 
     def _match_style(self, number: int) -> str:
-        return palette.CURRENT_MATCH if number == self.match else palette.MATCH
+        return styles.CURRENT_MATCH if number == self.match else styles.MATCH

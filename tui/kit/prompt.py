@@ -8,9 +8,9 @@ from textual.containers import Horizontal
 from textual.widgets import Input
 
 from slowtui.store.base.text import one_line
+from slowtui.tui.kit import styles
 from slowtui.tui.kit.lines import Lines
 from slowtui.tui.kit.text import line
-from slowtui.tui.render import palette
 
 _EDITING = {
     binding.key: f"action_{binding.action}"
@@ -44,7 +44,7 @@ class Prompt(Horizontal):
     def ask(self, question: Question) -> None:
         if not self.children:  # mounted on first use, which spares the first paint
             self.mount(self._label, self._input)
-        label = line((f" {question.label} ", f"bold {palette.ACCENT}"))
+        label = line((f" {question.label} ", f"bold {styles.ACCENT}"))
         self._label.styles.width = label.cell_len
         self._label.show([label])
         self.question, self.display = question, True

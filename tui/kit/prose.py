@@ -10,8 +10,8 @@ from collections.abc import Iterator
 from rich.text import Text
 
 from slowtui.store.base.text import visible
+from slowtui.tui.kit import styles
 from slowtui.tui.kit.text import Part, line, styled, wrap
-from slowtui.tui.render import palette
 
 _HEADING = re.compile(r"#{1,6} +(\S.*)")
 _ITEM = re.compile(r"( {0,12})([-*+>]|\d{1,3}[.)]) +(.*)")
@@ -32,7 +32,7 @@ def prose(text: str, width: int) -> Iterator[Text]:
             fenced = not fenced
             yield from wrap((row, "dim"), width)
         elif fenced:
-            yield from wrap((row, palette.CODE), width)
+            yield from wrap((row, styles.CODE), width)
         elif heading := _HEADING.fullmatch(row):
             yield from wrap(styled(inline(heading[1]), "bold"), width)
         elif item := _ITEM.fullmatch(row):
@@ -46,7 +46,7 @@ def inline(text: str) -> Text:
     parts: list[Part] = []
     position = 0
     for found in _INLINE.finditer(text):
-        marked = (found[1], "bold") if found[1] else (found[2], palette.CODE)
+        marked = (found[1], "bold") if found[1] else (found[2], styles.CODE)
         parts += [text[position : found.start()], marked]
         position = found.end()
     return line(*parts, text[position:])

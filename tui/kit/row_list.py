@@ -7,11 +7,11 @@ from typing import Generic, TypeVar
 from rich.text import Text
 
 from slowtui.store.base.text import Matches, fold
+from slowtui.tui.kit import styles
 from slowtui.tui.kit.frame import Position
 from slowtui.tui.kit.pane import Pane
 from slowtui.tui.kit.table import Drawing
 from slowtui.tui.kit.text import BLANK, Part, fit, indented, line, styled, wrap
-from slowtui.tui.render import palette
 
 T = TypeVar("T")
 
@@ -100,8 +100,8 @@ class RowList(Pane, Generic[T]):
             if self.phrase:
                 row = self._highlight(row, Matches(row.plain, self.phrase))
             if number == self.cursor and self.highlights_row:
-                marked = line(("▌", palette.ACCENT if active else "dim"), fit(row, self.width))
-                rows.append(styled(marked, palette.cursor(active)))
+                marked = line(("▌", styles.ACCENT if active else "dim"), fit(row, self.width))
+                rows.append(styled(marked, styles.cursor(active=active)))
             else:
                 rows.append(line(" ", row))
         return rows + list(indented(drawing.foot, " "))
@@ -137,7 +137,7 @@ class RowList(Pane, Generic[T]):
         self.cursor = self._matching()[number]
 
     def _match_style(self, number: int) -> str:
-        return palette.MATCH
+        return styles.MATCH
 
     def _matching(self) -> list[int]:
         if self._found is None or self._found[0] != self.phrase:

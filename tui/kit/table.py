@@ -1,7 +1,7 @@
 """Columns fitted to a width: the least needed are dropped, and the widest shrink."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import KW_ONLY, dataclass, replace
 from typing import Any, Generic, TypeVar
 
 from rich.text import Text
@@ -15,17 +15,22 @@ T = TypeVar("T")
 class Column(Generic[T]):
     title: str | Text
     cell: Callable[[T], Part]
+    _: KW_ONLY
     right: bool = False
-    least: int | None = None
+    min_width: int | None = None
     """The width that it may shrink to. Without one, it keeps its own."""
-    optional: int = 0
-    """Columns are dropped when room runs out, the highest number first. 0 is never dropped."""
+    priority: int = 0
+    """1 is the highest. When room runs out the lowest are dropped, and 0 never is."""
     width: int | None = None
     """Saves measuring the rows."""
     keep_end: int = 0
     """Characters kept after the ellipsis, where names tend to differ only at the end."""
     order: Callable[[T], Any] | None = None
     """The value to sort by, None where unknown."""
+
+    def of(self, pick: Callable[[Any], T]) -> "Column[Any]":
+        """The same column, for rows that have to be asked for their item."""
+        return replace(self, cell=lambda row: self.cell(pick(row)), order=None)
 
 
 @dataclass(frozen=True)
@@ -56,7 +61,7 @@ def table(columns: Sequence[Column[T]], items: Sequence[T], width: int) -> Drawi
 
     head = row(lambda c: (c.title, "dim") if isinstance(c.title, str) else c.title)
     return Drawing(
-        lambda item: row(lambda column: column.cell(item)), [head] * bool(head.plain.strip())
+        lambda item: row(lambda column: column.cell(item)), [head] if head.plain.strip() else []
     )
 
 
@@ -69,11 +74,11 @@ def fitted(sized: list[tuple[Column[T], int]], width: int, gap: int) -> list[tup
     sized = list(sized)
 
     def floor(entry: tuple[Column[T], int]) -> int:
-        return min(entry[0].least or entry[1], entry[1])
+        return min(entry[0].min_width or entry[1], entry[1])
 
     while sum(floor(entry) + gap for entry in sized) - gap > width:
-        spare = max(range(len(sized)), key=lambda number: (sized[number][0].optional, number))
-        if not sized[spare][0].optional:
+        spare = max(range(len(sized)), key=lambda number: (sized[number][0].priority, number))
+        if not sized[spare][0].priority:
             break
         del sized[spare]
     sizes = [floor(entry) for entry in sized]
@@ -86,7 +91,7 @@ def fitted(sized: list[tuple[Column[T], int]], width: int, gap: int) -> list[tup
 
 
 def sorted_column(column: Column[T], descending: bool) -> Column[T]:
-    return replace(column, title=line(column.title, "↓" if descending else "↑"), optional=0)
+    return replace(column, title=line(column.title, "↓" if descending else "↑"), priority=0)
 
 
 def sort_by(items: Sequence[T], value: Callable[[T], Any], *, descending: bool) -> list[T]:

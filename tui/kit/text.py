@@ -71,7 +71,7 @@ def spread(left: Part, right: Part, width: int) -> Text:
     """One part at each edge. The left one gives way first, down to a third of the width."""
     left, right = line(left), line(right)
     room = min(right.cell_len, width - min(left.cell_len + 1, width // 3))
-    return line(fit(left, width - room - bool(room)), " " * bool(room), fit(right, room))
+    return line(fit(left, width - room - bool(room)), " " if room else "", fit(right, room))
 
 
 def styled(text: Text, style: str) -> Text:

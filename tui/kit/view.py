@@ -1,4 +1,4 @@
-"""What a screen is, and what it may ask of the app.
+"""What a screen is, and what it may ask of the app that hosts it.
 
 A screen holds state and declares its panes from it. `arrange` is called before every key and
 every frame, so nothing has to be kept in step by hand.
@@ -8,42 +8,40 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable, Sequence
-from typing import TYPE_CHECKING, Protocol
+from enum import StrEnum
+from typing import Generic, Protocol, TypeVar
 
 from rich.text import Text
 
-from slowtui.store.facade import Store
-from slowtui.store.live import LiveIndex
+from slowtui.tui.kit.keymap import Keymap
 from slowtui.tui.kit.menu import Choice
 from slowtui.tui.kit.pane import Pane
 from slowtui.tui.kit.prompt import Question
 from slowtui.tui.kit.text import Part
-from slowtui.tui.routes import Route
-from slowtui.tui.screens.common.items import Item
 
-if TYPE_CHECKING:
-    from slowtui.store.formats.slow_thinker.models import Proposal
-
-Hint = tuple[str, str]
+Hint = tuple[StrEnum, str]
 """An action, and what it does here."""
 
 
 class Host(Protocol):
-    store: Store
-    index: LiveIndex
-    marked_proposals: list[Proposal]
+    keymap: Keymap
 
     @property
     def columns(self) -> int: ...
 
-    def go(self, route: Route) -> None: ...
+    @property
+    def heading(self) -> str:
+        """What stands first in the title bar."""
 
     def say(self, text: str, style: str = "") -> None:
-        """Shown above the footer until the next key."""
+        """Show a message above the footer until the next key."""
 
     def ask(self, question: Question) -> None: ...
 
     def choose(self, title: str, choices: Sequence[Choice], selected: int = 0) -> None: ...
+
+    def pick(self, title: str, choices: Sequence[Choice]) -> None:
+        """As `choose`, for a long list that typing narrows."""
 
     def redraw(self, delay: float = 0) -> None: ...
 
@@ -51,11 +49,14 @@ class Host(Protocol):
         """Run in the background, in place of the owner's earlier work of that name."""
 
 
-class View(ABC):
+H_co = TypeVar("H_co", bound=Host, covariant=True)
+
+
+class View(ABC, Generic[H_co]):
     wide_from = 120
     """The width from which side panes stand beside the others."""
 
-    def __init__(self, host: Host) -> None:
+    def __init__(self, host: H_co) -> None:
         self.host = host
         self.active: Pane | None = None
         self.zoomed = False
@@ -76,21 +77,18 @@ class View(ABC):
     def hints(self) -> list[Hint]:
         """The most useful first: the footer shows as many as fit."""
 
-    def item(self) -> Item | None:
-        return None
-
     def retreat(self) -> bool:
         """Undo one step within this view, if there is one. Otherwise Esc leaves it."""
         return False
 
 
-class Screen(View):
-    def is_ready_for(self, action: str) -> bool:
-        """If not, the key waits, and so do those after it."""
+class Screen(View[H_co]):
+    def is_ready_for(self, action: StrEnum | None) -> bool:
+        """If it is not, the key waits, and so do those after it. None is for an unbound key."""
         return True
 
     @property
-    def front(self) -> View:
+    def front(self) -> View[H_co]:
         """The view whose panes are shown: the screen itself, or one of its tabs."""
         return self
 
@@ -100,11 +98,12 @@ class Screen(View):
     def status(self) -> Part:
         return ""
 
+    def helpers(self) -> Sequence[object]:
+        """Objects that do actions on this screen's behalf."""
+        return ()
+
     def tab_bar(self, width: int) -> Text | None:
         return None
 
     def click_tab_bar(self, x: int) -> None:
         pass
-
-    def resume(self, left: Screen) -> None:
-        """Called when the screen above has been left."""

@@ -7,10 +7,10 @@ from textual.app import ComposeResult
 from textual.geometry import Offset, Size
 from textual.screen import Screen as TextualScreen
 
-from slowtui.tui.keys import hint_key
 from slowtui.tui.kit.bars import hint_bar, notice_rows, title_bar
 from slowtui.tui.kit.board import Board
 from slowtui.tui.kit.controls import PaneControls
+from slowtui.tui.kit.keymap import Basic
 from slowtui.tui.kit.lines import Lines
 from slowtui.tui.kit.menu import Menu
 from slowtui.tui.kit.prompt import Prompt
@@ -22,7 +22,9 @@ _WHEEL_ROWS = 3
 class Window(TextualScreen[None]):
     AUTO_FOCUS = ""
 
-    def __init__(self, host: Host, top: Callable[[], Screen], press: Callable[[str], None]) -> None:
+    def __init__(
+        self, host: Host, top: Callable[[], Screen[Host]], press: Callable[[str], None]
+    ) -> None:
         super().__init__()
         self.prompt = Prompt()
         self.menu: Menu | None = None
@@ -42,21 +44,25 @@ class Window(TextualScreen[None]):
         above = 1 + (screen.tab_bar(width) is not None)
         below = 1 + sum(len(notice_rows(*notice, width)) for notice in self.notices)
         area = Size(width, max(height - above - below, 1))
-        self._board.place(controls.shown, controls.active, area, view.side_width(width) * view.wide)
+        self._board.place(
+            controls.shown, controls.active, area, view.side_width(width) if view.wide else 0
+        )
         return controls
 
     def draw(self) -> None:
         controls, screen, width = self.settle(), self._top(), self.app.size.width
-        title = title_bar([self._host.store.source.name, *screen.crumbs()], screen.status(), width)
+        title = title_bar([self._host.heading, *screen.crumbs()], screen.status(), width)
         self._header.show_fitted([title, *filter(None, [screen.tab_bar(width)])])
         self._board.draw(controls.active, self.menu)
         footer = [row for notice in self.notices for row in notice_rows(*notice, width)]
         if self.menu and not self.prompt.question:
             footer.append(hint_bar([("Enter", "choose")], [("Esc", "cancel")], width))
         elif not self.prompt.question:
-            hints = [("zoom", "unzoom")] * screen.front.zoomed + screen.front.hints()
+            hints, hint_key = screen.front.hints(), self._host.keymap.hint_key
+            if screen.front.zoomed:
+                hints = [(Basic.ZOOM, "unzoom"), *hints]
             keyed = [(hint_key(action), label) for action, label in hints]
-            footer.append(hint_bar(keyed, [("?", "help")], width))
+            footer.append(hint_bar(keyed, [(hint_key(Basic.HELP), "help")], width))
         self._footer.show_fitted(footer)
 
     def on_mount(self) -> None:

@@ -2,148 +2,138 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial
+from operator import attrgetter
 
 from rich.text import Text
 
-from slowtui.store.derive.usage import Call, add_up, group_calls, known_sum, timeline
-from slowtui.store.formats.slow_thinker.rules import instant
-from slowtui.store.model.summary import Totals
-from slowtui.store.reports import units
-from slowtui.tui.kit.table import Column, table
-from slowtui.tui.kit.text import Part, facts, line, wrap
-from slowtui.tui.render import palette, times
-from slowtui.tui.render.records import model_facts, other_fields
-
-# Title, field, and how readily the column gives up its room.
-_COUNTS = (
-    ("input", "input_tokens", 1),
-    ("output", "output_tokens", 1),
-    ("reason", "reasoning_tokens", 4),
-    ("cached", "cached_input_tokens", 4),
-    ("written", "cache_write_tokens", 5),
-    ("total", "total_tokens", 0),
+from slowtui.store.base.times import parse_time
+from slowtui.store.derive.usage import (
+    PricedCall,
+    Subtotal,
+    combine,
+    totals_by_name,
 )
-_APART = "† Reasoning was reported outside output, and is billed as output."
+from slowtui.store.model.agent import Agent
+from slowtui.store.model.totals import Totals
+from slowtui.store.reports import times, units
+from slowtui.tui.kit import styles
+from slowtui.tui.kit.table import Column, table
+from slowtui.tui.kit.text import Part, line, wrap
+from slowtui.tui.render.names import agent_style
 
-Subtotal = tuple[str, Sequence[Call], Totals]
+# Each count's title, its field in a call, its sum and what that lacks, and its priority.
+COUNTS = (
+    ("input", "input", "input", "without_input", 1),
+    ("output", "output", "output", "without_output", 1),
+    ("reason", "reasoning", "reasoning", "without_reasoning", 4),
+    ("cached", "cached", "cached", "without_cached", 4),
+    ("written", "written", "written", "without_written", 5),
+    ("total", "total", "tokens", "unreported", 0),
+)
+APART = "† Reasoning was reported outside output, and is billed as output."
+
+_Row = tuple[str, Totals]
 
 
-def call_columns() -> dict[str, Column[Call]]:
-    def counted(title: str, name: str, optional: int) -> Column[Call]:
-        def value(call: Call) -> int | None:
-            return call.usage.count(name)
-
-        return Column(title, lambda call: _count(value(call)), True, None, optional, order=value)
+def call_columns() -> dict[str, Column[PricedCall]]:
+    def counted(title: str, field: str, priority: int) -> Column[PricedCall]:
+        value = attrgetter(field)
+        return Column(
+            title, lambda call: _count(value(call)), right=True, priority=priority, order=value
+        )
 
     return {
-        "stage": Column("stage", _stage, least=12, order=lambda call: call.stage),
-        "agent": Column("agent", _agent, least=8, order=lambda call: call.agent),
-        "model": Column("model", _model, least=10, optional=6, order=_model),
-        **{title: counted(title, name, optional) for title, name, optional in _COUNTS},
+        "stage": Column("stage", _stage, min_width=12, order=lambda call: call.stage),
+        "agent": Column("agent", caller, min_width=8, order=lambda call: call.caller),
+        "model": Column("model", _model, min_width=10, priority=6, order=_model),
+        **{title: counted(title, field, priority) for title, field, _, _, priority in COUNTS},
         "time": Column(
             "time",
-            lambda call: units.duration(call.info.duration_seconds),
+            lambda call: units.duration(call.seconds),
             right=True,
-            order=lambda call: call.info.duration_seconds,
+            order=lambda call: call.seconds,
         ),
         "start": Column(
             f"start ({times.zone_name()})",
-            lambda call: (times.short_time(call.info.started_at, "%H:%M:%S"), "dim"),
+            lambda call: (times.short_time(parse_time(call.started_at), "%H:%M:%S"), "dim"),
             right=True,
-            optional=7,
-            order=lambda call: call.info.started_at and instant(call.info.started_at),
+            priority=7,
+            order=lambda call: call.started_at and call.priced_at,
         ),
         "cost": Column("cost", _cost, right=True, order=lambda call: call.cost),
     }
 
 
-def timeline_column(calls: Sequence[Call], length: int) -> Column[Call]:
-    intervals = timeline(calls)
-    end = max((finish for _, finish in intervals.values()), default=0)
-
-    def cell(call: Call) -> Part:
-        if call not in intervals:
-            return "not timed", "dim"
-        first, last = (int(seconds / (end or 1) * (length - 1)) for seconds in intervals[call])
-        return line(" " * first, ("━" * max(last - first, 1), _style(call) or "dim"))
-
-    scale = units.duration(end if intervals else None)
-    return Column(
-        f"0 {scale:─>{max(length - 2, 0)}}".replace("─" + scale, " " + scale), cell, width=length
-    )
-
-
-def subtotals(calls: Sequence[Call], by: str, width: int) -> Iterator[Text]:
-    groups = list(group_calls(calls, by).items())
-    analyst = [call for call in calls if call.by_analyst]
-    if analyst and by in ("model", "task"):
-        council = [call for call in calls if not call.by_analyst]
-        groups += [("all council", council), ("all analyst", analyst)]
-    rows = [(name, group, add_up(group)) for name, group in [("total", list(calls)), *groups]]
-
-    def summed(name: str, row: Subtotal) -> Text:
-        counts = [call.usage.count(name) for call in row[1]]
-        total = known_sum(counts) or (None if None in counts else 0)
-        return line("≥" * (total is not None and None in counts), _count(total))
-
-    columns: list[Column[Subtotal]] = [
-        Column(by, lambda row: (row[0], "bold" * (row is rows[0])), least=12),
-        Column("calls", lambda row: str(row[2].calls), right=True),
-        *(Column(t, partial(summed, name), True, None, optional) for t, name, optional in _COUNTS),
-        Column("summed", lambda row: units.summed_time(row[2]), right=True),
-        Column("wall", lambda row: units.wall_time(row[2].wall_seconds), right=True),
-        Column("cost", lambda row: units.short_cost(row[2]), right=True),
+def subtotal_lines(
+    parts: Sequence[Subtotal], by: str, width: int, *, whole: Sequence[Subtotal], tasks: int = 1
+) -> Iterator[Text]:
+    """`whole` is the same calls by task. Groups overlap in time, so theirs would not add up."""
+    total = combine([part.totals for part in whole])
+    rows = [("total", total), *totals_by_name(parts, by).items()]
+    if by in ("model", "task") and any(part.by_analyst for part in parts):
+        for name, by_analyst in (("all council", False), ("all analyst", True)):
+            rows.append((name, combine([p.totals for p in whole if p.by_analyst == by_analyst])))
+    columns: list[Column[_Row]] = [
+        Column(by, lambda row: (row[0], "bold" if row is rows[0] else ""), min_width=12),
+        Column("calls", lambda row: units.count(row[1].calls), right=True),
+        *(
+            Column(title, partial(_summed, field, lacking), right=True, priority=priority)
+            for title, _, field, lacking, priority in COUNTS
+        ),
+        Column("summed", lambda row: units.summed_time(row[1]), right=True),
+        Column("wall", lambda row: units.wall_time(row[1].wall_seconds), right=True),
+        Column("cost", lambda row: units.short_cost(row[1]), right=True),
     ]
     yield from table(columns, rows, width).lines(rows)
-    if (total := rows[0][2]).unpriced:
-        lacking = (
-            f"The cost lacks {total.unpriced:,} of {total.calls:,} calls: no price or no usage."
-        )
-        yield from wrap((lacking, palette.WARNING), width)
-    if by != "stage":
-        yield from wrap(
-            ("Wall time runs from a group's first start to its last finish.", "dim"), width
-        )
-    if any(call.usage.reasoning_apart for call in calls):
-        yield from wrap((_APART, "dim"), width)
+    for note in _notes(total, by, tasks):
+        yield from wrap(note, width)
 
 
-def call_details(call: Call, width: int) -> Iterator[Text]:
-    counts = [f"{units.count(call.usage.count(name))} {title}" for title, name, _ in _COUNTS]
-    pairs = [
-        ("tokens", ", ".join(counts) if call.usage.reported else "not reported"),
-        ("started", times.full_time(call.info.started_at)),
-        *model_facts(call.llm),
-        ("finished", times.full_time(call.info.finished_at)),
-        (
-            "note",
-            (call.usage.inconsistency or _APART * call.usage.reasoning_apart, palette.WARNING),
-        ),
-    ]
-    yield from facts(pairs, width)
-    yield from other_fields(width, call.info)
+def _notes(total: Totals, by: str, tasks: int) -> Iterator[Part]:
+    if total.unpriced:
+        lacking = f"{total.unpriced:,} of {total.calls:,} calls"
+        yield f"The cost lacks {lacking}: no price or no usage.", styles.WARNING
+    if tasks > 1:
+        yield "Wall time is a group's first start to its last finish in each task, added up.", "dim"
+    elif by != "stage":
+        yield (
+            "Wall time is a group's first start to its last finish, with each analysis apart.",
+            "dim",
+        )
+    if total.reasoning_apart:
+        yield APART, "dim"
+
+
+def _summed(field: str, lacking_field: str, row: _Row) -> Text:
+    """A sum of nothing but zeros says nothing, if some calls are missing from it."""
+    total, lacking = getattr(row[1], field), getattr(row[1], lacking_field)
+    if lacking:
+        return line("≥" if total else "", _count(total or None))
+    return line(_count(total or 0))
 
 
 def _count(number: int | None) -> Part:
     return units.count(number), "" if number else "dim"
 
 
-def _cost(call: Call) -> Part:
-    return "†" * call.usage.reasoning_apart + units.dollars(call.cost)
+def _cost(call: PricedCall) -> Part:
+    return f"†{units.dollars(call.cost)}" if call.reasoning_apart else units.dollars(call.cost)
 
 
-def _stage(call: Call) -> str:
+def _stage(call: PricedCall) -> str:
     """The next column already says that it is the analyst's."""
     return call.stage.removeprefix("analysis: ")
 
 
-def _model(call: Call) -> str:
-    return call.llm.model or "unknown"
+def _model(call: PricedCall) -> str:
+    return call.model or "unknown"
 
 
-def _agent(call: Call) -> Part:
-    return call.agent, _style(call)
-
-
-def _style(call: Call) -> str:
-    return palette.agent_style(call.proposer) if call.proposer else ""
+def caller(call: PricedCall) -> tuple[str, str]:
+    """Who made a call, and in which colour."""
+    if call.role != "agent":
+        return call.caller, ""
+    number = call.caller.removeprefix("agent ")
+    return call.caller, agent_style(
+        Agent(int(number)) if number.isdecimal() else Agent(label=call.caller)
+    )

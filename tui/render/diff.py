@@ -4,20 +4,20 @@ from collections.abc import Iterator, Sequence
 
 from rich.text import Text
 
-from slowtui.store.derive.steps.diff import Diff, StepChange, diff_words
-from slowtui.store.derive.steps.graph import dependencies
-from slowtui.store.formats.slow_thinker.models import Step
+from slowtui.store.derive.steps.diff import Diff, StepChange
+from slowtui.store.derive.words import diff_words
+from slowtui.store.model.records import Step
+from slowtui.tui.kit import styles
 from slowtui.tui.kit.prose import literal
 from slowtui.tui.kit.table import Column, Drawing, table
 from slowtui.tui.kit.text import BLANK, Part, clip, facts, joined, line, styled, wrap
-from slowtui.tui.render import palette
 
 _SIDE_BY_SIDE = 88
 _MARKS = {
     "same": (" ", "dim"),
-    "changed": ("~", palette.WARNING),
-    "added": ("+", palette.GOOD),
-    "dropped": ("−", palette.BAD),
+    "changed": ("~", styles.WARNING),
+    "added": ("+", styles.GOOD),
+    "dropped": ("−", styles.BAD),
 }
 
 
@@ -26,6 +26,10 @@ def diff_counts(diff: Diff) -> Text:
     counts = [(change, diff.count(change)) for change in ("added", "dropped", "changed")]
     parts = [(f"{_MARKS[change][0]}{n}", _MARKS[change][1]) for change, n in counts if n]
     return joined(parts, " ") or line(("same", "dim"))
+
+
+def diff_title(diff: Diff, before: Part, after: Part) -> Text:
+    return line(before, " → ", after, "  ", diff_counts(diff), (" (estimated)", "dim"))
 
 
 def diff_rows(diff: Diff, names: tuple[Part, Part], width: int) -> Drawing[StepChange]:
@@ -41,11 +45,13 @@ def diff_rows(diff: Diff, names: tuple[Part, Part], width: int) -> Drawing[StepC
 
     columns: list[Column[StepChange]] = [Column("", lambda change: _MARKS[change.change])]
     if width >= _SIDE_BY_SIDE:
-        columns.append(Column(line(names[0]), lambda change: side(change, 0), least=20))
-        columns.append(Column(line(names[1]), lambda change: side(change, 1), least=20))
+        columns.append(Column(line(names[0]), lambda change: side(change, 0), min_width=20))
+        columns.append(Column(line(names[1]), lambda change: side(change, 1), min_width=20))
     else:
-        columns.append(Column("", lambda change: side(change, 1) or side(change, 0), least=20))
-    columns.append(Column("", lambda change: (_ways(change), _MARKS[change.change][1]), least=14))
+        columns.append(Column("", lambda change: side(change, 1) or side(change, 0), min_width=20))
+    columns.append(
+        Column("", lambda change: (_ways(change), _MARKS[change.change][1]), min_width=14)
+    )
     return table(columns, diff.changes, width)
 
 
@@ -53,14 +59,15 @@ def change_details(diff: Diff, change: StepChange, width: int) -> Iterator[Text]
     old, new = diff.steps_of(change)
     if old and new and change.before is not None and change.after is not None:
         yield from rewording(old, new, width)
-        needs = _needs(diff.before, change.before), _needs(diff.after, change.after)
-        reworded, rewired = "reworded" in change.ways, "rewired" in change.ways
-        pairs = [
-            ("moved", f"step {change.before + 1} → {change.after + 1}" * ("moved" in change.ways)),
-            ("needed", needs[0] * rewired),
-            ("now needs", needs[1] * rewired),
-            ("likeness", f"{change.score or 0:.0%} (estimated)" * reworded),
-        ]
+        pairs = []
+        if "moved" in change.ways:
+            pairs.append(("moved", f"step {change.before + 1} → {change.after + 1}"))
+        if "rewired" in change.ways:
+            pairs.append(("needed", _titles(diff.before, diff.needs[0][change.before])))
+            pairs.append(("now needs", _titles(diff.after, diff.needs[1][change.after])))
+        if "reworded" in change.ways:
+            caveat = "uncertain: they may be different steps" if change.uncertain else "estimated"
+            pairs.append(("likeness", f"{change.score or 0:.0%} ({caveat})"))
         yield from facts(pairs, width)
     elif step := old or new:
         glyph, style = _MARKS[change.change]
@@ -88,17 +95,21 @@ def changed_words(before: str, after: str) -> tuple[Text, Text]:
     def side(own: str) -> Text:
         style = f"underline {_MARKS[own][1]}"
         return line(
-            *((text, style * (kind == own)) for kind, text in pieces if kind in ("same", own))
+            *(
+                (text, style if kind == own else "")
+                for kind, text in pieces
+                if kind in ("same", own)
+            )
         )
 
     return side("dropped"), side("added")
 
 
 def _ways(change: StepChange) -> str:
+    if change.uncertain:
+        return "uncertain"
     return ", ".join(change.ways) or ("" if change.change == "same" else change.change)
 
 
-def _needs(steps: Sequence[Step], number: int) -> str:
-    return (
-        "; ".join(clip(steps[needed].title) for needed in dependencies(steps)[number]) or "nothing"
-    )
+def _titles(steps: Sequence[Step], positions: Sequence[int]) -> str:
+    return "; ".join(clip(steps[position].title) for position in positions) or "nothing"

@@ -7,10 +7,10 @@ from typing import Any
 from rich.text import Text
 
 from slowtui.store.reports import blocks as doc
+from slowtui.tui.kit import styles
 from slowtui.tui.kit.prose import inline, literal, prose
 from slowtui.tui.kit.table import Column, fitted, measured
 from slowtui.tui.kit.text import BLANK, Heading, beside, facts, indented, line, wrap
-from slowtui.tui.render import palette
 
 OUTLINE_DEPTH = 2
 _NARROWEST_CELL = 14
@@ -40,7 +40,7 @@ def draw(
 
 
 def _heading(block: doc.Heading, width: int, indent: str, airy: bool) -> Iterator[Text]:
-    style = ("bold " + palette.ACCENT if block.depth == 0 else "bold") if airy else "dim"
+    style = ("bold " + styles.ACCENT if block.depth == 0 else "bold") if airy else "dim"
     first, *rest = wrap((block.text, style), width, indent)
     yield Heading(first.plain, spans=first.spans) if block.depth < OUTLINE_DEPTH else first
     yield from rest
@@ -65,13 +65,14 @@ def _body(block: doc.Block, width: int, formatted: bool) -> Iterator[Text]:
 def _table(headers: list[str], rows: list[list[Text]], width: int) -> Iterator[Text]:
     """Cells wrap, so nothing is cut. Where even that cannot fit, each row becomes a record."""
     columns = [
-        Column[list[Text]](header or " ", itemgetter(number), least=_NARROWEST_CELL)
+        Column[list[Text]](header or " ", itemgetter(number), min_width=_NARROWEST_CELL)
         for number, header in enumerate(headers)
     ]
     sizes = [max(size, 4) for _, size in fitted(measured(columns, rows), width, 2)]
     if sum(sizes) + 2 * (len(sizes) - 1) > width:
         for number, row in enumerate(rows):
-            yield from [BLANK] * bool(number)
+            if number:
+                yield BLANK
             yield from facts(zip(headers, row, strict=True), width)
         return
     for row in ([line((header, "dim underline")) for header in headers], *rows):

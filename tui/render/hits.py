@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING
 
 from rich.text import Text
 
+from slowtui.store.model.place import Mode
+from slowtui.tui.kit import styles
 from slowtui.tui.kit.table import Column, Drawing, table
 from slowtui.tui.kit.text import joined, line
-from slowtui.tui.render import palette
 
 if TYPE_CHECKING:
     from slowtui.store.catalog.search import Hit
@@ -17,11 +18,11 @@ if TYPE_CHECKING:
 
 def hit_table(width: int) -> Drawing[Hit]:
     """Fixed widths, so that the columns stand still while hits arrive."""
-    names, label = min(width // 5, 26), 14 * (width >= 120)
+    names, label = min(width // 5, 26), 14 if width >= 120 else 0
     rest = width - names - label - 21 - 6
     columns: list[Column[Hit]] = [
         Column("task", lambda hit: hit.title or hit.task_id, width=names, keep_end=4),
-        Column("label" * bool(label), lambda hit: (hit.label, "dim"), width=label),
+        Column("label" if label else "", lambda hit: (hit.label, "dim"), width=label),
         Column("where", lambda hit: where(hit, short=True), width=21),
         Column(
             "text",
@@ -43,17 +44,17 @@ def excerpt(hit: Hit, lead: int | None = None) -> Text:
     )
     if lead is not None and len(before) > lead:
         before = "…" + before[-lead:]
-    return line(before, (match, palette.MATCH), after)
+    return line(before, (match, styles.MATCH), after)
 
 
 def where(hit: Hit, *, short: bool = False) -> Text:
     spot = hit.spot
-    if spot.step is not None:
-        field = f"step {spot.step + 1}"
+    if spot.place.mode is Mode.RAW:
+        field = "raw response" if spot.in_response else "raw prompt"
+    elif spot.place.position is not None:
+        field = f"step {spot.place.position + 1}"
     else:
-        field = (
-            spot.field.replace("raw_llm_", "raw ").removesuffix("_text").removeprefix("content.")
-        )
+        field = spot.field.removeprefix("content.")
     if short:
         return joined(
             [spot.record_name.replace(", round ", " r"), (field.removeprefix("raw "), "dim")], " "

@@ -1,152 +1,170 @@
 """The columns of the index and of `ls`."""
 
-from collections.abc import Callable, Collection, Iterable
-from dataclasses import replace
+from collections.abc import Callable, Collection, Sequence
+from itertools import islice
 from typing import Any
 
 from rich.cells import cell_len
 from rich.text import Text
 
-from slowtui.store.base.text import fold, one_line, plural
-from slowtui.store.formats.slow_thinker.rules import Agent, instant
+from slowtui.store.base.text import one_line, plural
+from slowtui.store.catalog.fields import FIELDS, Field
 from slowtui.store.model.summary import Summary
-from slowtui.store.reports import units
-from slowtui.tui.kit.table import Column, Drawing, sorted_column, table
-from slowtui.tui.kit.text import BLANK, Part, facts, joined, line, wrap
-from slowtui.tui.render import palette, times
+from slowtui.store.reports import times, units
+from slowtui.tui.kit import styles
+from slowtui.tui.kit.table import Column
+from slowtui.tui.kit.text import Part, joined
+from slowtui.tui.render import marks
 from slowtui.tui.render.names import agent_name
 
 PENDING = ("·", "dim")
-
-# By column name. None, for unknown, sorts last.
-ORDERS: dict[str, Callable[[Summary], Any]] = {
-    "created": lambda task: task.created_at and instant(task.created_at),
-    "status": lambda task: task.status.lower() or None,
-    "prompt": lambda task: fold(task.prompt_name) or None,
-    "label": lambda task: fold(task.label) or None,
-    "models": lambda task: task.models or None,
-    "council": lambda task: (task.proposers, task.rounds or 0) if task.proposers else None,
-    "winner": lambda task: Agent.of(task.winner) if task.winner else None,
-    "analyses": lambda task: task.analyses,
-    "tokens": lambda task: task.totals.tokens,
-    "cost": lambda task: task.totals.cost,
-    "time": lambda task: task.totals.wall_seconds,
-    "problems": lambda task: task.details and (task.details.damage, task.details.notes),
-}
-NEED_DETAILS = ("tokens", "cost", "time", "problems")
+_WIDTH_SAMPLE = 2_000
 
 
-def task_columns(tasks: Collection[Summary]) -> dict[str, Column[Summary]]:
-    """Widths come from the distinct values, which stay few however many tasks there are."""
-    status = _widest({task.status or "unknown" for task in tasks}, 20) + 2
-    prompt = _widest({task.prompt_name or "no prompt" for task in tasks}, 48)
-    label = _widest({task.label for task in tasks}, 28)
-    models = _widest(map(", ".join, {task.models or () for task in tasks}), 60)
+def task_columns(
+    tasks: Collection[Summary], extra: Sequence[Field] = (), *, whole_names: bool = False
+) -> dict[str, Column[Summary]]:
+    """By field name. A column that is empty for every task gives way.
+
+    Widths come from the distinct values, which stay few however many tasks there are.
+    """
+
+    def widest(texts: Collection[str], most: int) -> int:
+        return _widest(texts, 1000 if whole_names else most)
+
+    formats = {task.format for task in tasks}
+    has_usage = any(each.has_usage for each in formats)
+    statuses = {task.status or "unknown" for task in tasks}
+    sources, answers = {task.source for task in tasks}, {task.answer for task in tasks}
+    models = {", ".join(models) for models in {task.models or () for task in tasks}}
+    winners = {winner.name() for winner in {task.winner for task in tasks} if winner}
     naive = any(task.created_at and not task.created_at.tzinfo for task in tasks)
-    return {
-        "status": Column(
-            "status", lambda t: palette.status(t.status, t.state), False, 11, 0, status
+    columns = {
+        "status": Column("status", _status, min_width=11, width=widest(statuses, 20) + 2),
+        "created": _column("created", f"created ({times.zone_name()})", "dim", width=16 + naive),
+        "prompt": Column(
+            "prompt",
+            lambda task: task.prompt_name or ("no prompt", "dim italic"),
+            min_width=18,
+            keep_end=5,
+            width=widest(
+                {task.prompt_name or "no prompt" for task in tasks}, 48 if has_usage else 70
+            ),
         ),
-        "created": Column(f"created ({times.zone_name()})", _created, width=16 + naive),
-        "prompt": Column("prompt", _prompt, least=18, keep_end=5, width=prompt),
-        "label": Column("label", lambda task: task.label, least=12, optional=1, width=label),
-        "models": Column("models", _models, least=14, optional=8, width=models),
-        "council": Column("council", _council, optional=5, width=7),
-        "winner": Column("winner", _winner, optional=4, width=8),
-        "analyses": Column("analyses", _analyses, right=True, optional=7, width=2),
-        "tokens": _figure("tokens", lambda task: units.short_tokens(task.totals), 3, 6),
-        "cost": _figure("cost", lambda task: units.short_cost(task.totals), 2, 7),
-        "time": _figure("time", lambda task: units.wall_time(task.totals.wall_seconds), 6, 6),
-        "problems": Column("!", _problems, width=2 + 2 * any(map(_has_both, tasks))),
+        "label": Column(
+            "label",
+            lambda task: task.label,
+            min_width=12,
+            priority=1,
+            keep_end=0 if has_usage else 6,
+            width=widest({task.label for task in tasks}, 28 if has_usage else 44),
+        ),
+        "source": _column("source", min_width=8, priority=2, keep_end=3, width=widest(sources, 24)),
+        "format": _column(
+            "format", style="dim", priority=6, width=_widest({f.name for f in formats}, 12)
+        ),
+        "model": _column(
+            "model", "models", "dim", min_width=14, priority=8, width=widest(models, 60)
+        ),
+        "council": _column("council", priority=5, width=7),
+        "winner": Column(
+            "winner",
+            _winner,
+            min_width=10,
+            priority=4,
+            keep_end=3,
+            width=max(widest(winners, 28), 8),
+        ),
+        "answer": _column("answer", min_width=8, priority=3, width=_widest(answers, 20)),
+        "correct": Column("correct", _correct, priority=2, width=7),
+        "analyses": Column("analyses", _analyses, right=True, priority=7, width=2),
+        "tokens": _column("tokens", right=True, priority=3, width=6),
+        "cost": _column("cost", right=True, priority=2, width=7),
+        "duration": _column("duration", "time", right=True, priority=6, width=6),
     }
-
-
-def index_table(
-    columns: dict[str, Column[Summary]],
-    order: str,
-    descending: bool,
-    council_first: bool,
-    marked: Collection[str],
-    width: int,
-) -> Drawing[Summary]:
-    """`council_first` leaves out the first columns, to make room for those that did not fit."""
-    shown = columns | {order: sorted_column(columns[order], descending)}
-    if council_first:
-        shown = {k: v for k, v in shown.items() if k not in ("created", "label", "tokens", "cost")}
-        shown["status"] = replace(shown["status"], least=6)
-    mark = Column[Summary]("", lambda t: ("◆" * (t.key in marked), palette.ACCENT), width=1)
-    return table([mark] * bool(marked) + list(shown.values()), (), width)
+    has_content = {
+        "created": any(task.created_at for task in tasks),
+        "source": len(sources) > 1,
+        "format": len(formats) > 1,
+        "model": has_usage or any(models),
+        "winner": has_usage or bool(winners),
+        "answer": any(answers),
+        "correct": any(task.correct is not None for task in tasks),
+        "analyses": any(each.has_analyses for each in formats),
+        "tokens": has_usage,
+        "cost": has_usage,
+        "duration": has_usage or any(task.totals.wall_seconds is not None for task in tasks),
+    }
+    shown = {name: column for name, column in columns.items() if has_content.get(name, True)}
+    for field in extra:
+        shown[field.name] = shown.get(field.name) or _extra_column(field, tasks)
+    both = any(task.checks and task.checks.damage and task.checks.notes for task in tasks)
+    return shown | {"problems": Column("!", _problems, width=4 if both else 2)}
 
 
 def status_line(task: Summary) -> Text:
     """An unfinished task has no heartbeat, so it says how far it came, and when."""
-    progress = task.details.progress if task.details else ""
     written = times.last_write(task.last_write) if task.state == "unfinished" else ""
-    return joined([palette.status(task.status, task.state), joined([progress, written], ", ")])
+    return joined([_status(task), joined([task.progress, written], ", ")])
 
 
 def summary_facts(task: Summary) -> list[tuple[Part, Part]]:
-    counts = ((task.proposers, "agent"), (task.rounds, "round"), (task.voters, "voter"))
+    counts = ((task.agents, "agent"), (task.rounds, "round"), (task.voters, "voter"))
     council = [plural(count, noun) for count, noun in counts if count]
-    council += [plural(task.analyses, "analysis", "analyses")] if task.analyses else []
+    if task.analyses:
+        council.append(plural(task.analyses, "analysis", "analyses"))
+    unnamed = units.NOT_RECORDED if task.agents and not task.format.has_usage else ""
     return [
         ("status", status_line(task)),
         ("council", ", ".join(council)),
-        ("models", ", ".join(task.models or ())),
+        ("models", ", ".join(task.models or ()) or unnamed),
     ]
 
 
-def pending_preview(task: Summary, width: int, state: Part) -> Iterable[Text]:
-    yield from facts(summary_facts(task), width)
-    yield BLANK
-    yield from wrap(state, width)
+def _column(name: str, title: str = "", style: str = "", **layout: Any) -> Column[Summary]:
+    return Column(title or name, _cell(FIELDS[name], style), **layout)
 
 
-def _widest(texts: Iterable[str], most: int) -> int:
-    return min(max((cell_len(one_line(text)) for text in texts), default=0), most)
-
-
-def _figure(
-    title: str, text: Callable[[Summary], str], optional: int, width: int
-) -> Column[Summary]:
-    return Column(title, lambda t: text(t) if t.details else PENDING, True, None, optional, width)
-
-
-def _created(task: Summary) -> Part:
-    return times.short_time(task.created_at), "dim"
-
-
-def _prompt(task: Summary) -> Part:
-    return task.prompt_name or ("no prompt", "dim italic")
-
-
-def _models(task: Summary) -> Part:
-    return _not_known(task) if task.models is None else (", ".join(task.models), "dim")
-
-
-def _council(task: Summary) -> Part:
-    if not task.proposers or task.rounds is None:
-        return _not_known(task)
-    return line(
-        f"{task.proposers}×{task.rounds}", (f" {task.voters}v" if task.voters else "", "dim")
+def _extra_column(field: Field, tasks: Collection[Summary]) -> Column[Summary]:
+    """A column that the user asked for is never dropped."""
+    texts = {field.shown(task) for task in islice(tasks, _WIDTH_SAMPLE)}
+    right = field.units is not None
+    return Column(
+        field.name, _cell(field), right=right, min_width=8, keep_end=5, width=_widest(texts, 30)
     )
 
 
+def _cell(field: Field, style: str = "") -> Callable[[Summary], Part]:
+    def cell(task: Summary) -> Part:
+        text = field.shown(task)
+        if text:
+            return text, style
+        return (units.UNKNOWN, "dim") if field.needs <= task.filled else PENDING
+
+    return cell
+
+
+def _widest(texts: Collection[str], most: int) -> int:
+    widths = (cell_len(one_line(text)) for text in texts)
+    return min(max(widths, default=0), most)
+
+
+def _status(task: Summary) -> Text:
+    return marks.status(task.status, task.state)
+
+
 def _winner(task: Summary) -> Part:
-    return agent_name(Agent.of(task.winner)) if task.winner else _not_known(task)
+    return agent_name(task.winner) if task.winner else _cell(FIELDS["winner"], "dim")(task)
+
+
+def _correct(task: Summary) -> Part:
+    return marks.rightness(task.correct, in_words=True) or (units.UNKNOWN, "dim")
 
 
 def _analyses(task: Summary) -> Part:
-    return _not_known(task) if task.analyses is None else str(task.analyses or "")
+    return "" if task.analyses == 0 else _cell(FIELDS["analyses"])(task)
 
 
 def _problems(task: Summary) -> Part:
-    return palette.problem_counts(task.details.damage, task.details.notes) if task.details else ""
-
-
-def _has_both(task: Summary) -> bool:
-    return bool(task.details and task.details.damage and task.details.notes)
-
-
-def _not_known(task: Summary) -> Part:
-    return (units.UNKNOWN, "dim") if task.details else PENDING
+    damaged = task.checks and task.checks.damage
+    return FIELDS["problems"].shown(task), styles.BAD if damaged else styles.WARNING

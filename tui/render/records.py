@@ -1,55 +1,47 @@
-"""The details of a proposal or a plan, and what all answers have in common."""
+"""What is shown beside any record: its sections, and the call that produced it."""
 
 from collections.abc import Iterable, Iterator
-from typing import Any
+from datetime import datetime
 
 from rich.text import Text
 
 from slowtui.store.base.jsontext import as_text
-from slowtui.store.derive.usage import Usage
-from slowtui.store.formats.slow_thinker.models import Proposal, Record, Vote
-from slowtui.store.formats.slow_thinker.rules import Llm
-from slowtui.store.formats.slow_thinker.trace import Trace
-from slowtui.store.reports import units
+from slowtui.store.derive.tokens import total_tokens
+from slowtui.store.model.agent import Llm
+from slowtui.store.model.records import Proposal, Section, Vote
+from slowtui.store.model.run import Run
+from slowtui.store.reports import times, units
 from slowtui.store.reports.blocks import Layout
-from slowtui.tui.kit.text import BLANK, Part, facts, joined, section, wrap
-from slowtui.tui.render import palette, times
+from slowtui.tui.kit.text import BLANK, Part, facts, section
 from slowtui.tui.render.document import draw, generic
-from slowtui.tui.render.names import model_name, proposal_name
+from slowtui.tui.render.names import model_name
 
 
-def proposal_details(proposal: Proposal, trace: Trace, width: int) -> Iterator[Text]:
-    yield from _assessment(proposal, width)
-    yield from section("Call", answer_facts(proposal, width))
-    yield from section("Available to it (not necessarily used)", _sources(proposal, trace, width))
-    yield from other_fields(width, proposal, proposal.proposal_content, proposal.llm_call_info)
+def sections(run: Run, described: Iterable[Section], width: int) -> Iterator[Text]:
+    """One that is empty is left out. One without a title gives its weight to its facts' names."""
+    for each in described:
+        if each.value in (None, "", [], {}):
+            continue
+        if each.title:
+            yield from section(each.title, _body(run, each, width))
+        else:
+            yield BLANK
+            yield from facts((((name, "bold"), fact) for name, fact in each.value.items()), width)
 
 
-def plan_details(trace: Trace, width: int) -> Iterator[Text]:
-    if trace.winner:
-        yield from _assessment(trace.winner, width)
-    if plan := trace.plan:
-        selection = Layout(trace.name_of).blocks(plan.selection_metadata)
-        yield from section("Selection", draw(selection, width, formatted=False, airy=False))
-        kind = as_text(plan.plan_type)
-        kind += " (which does not mean that it was executed)" * (kind == "execution")
-        pairs = [("plan type", kind), ("saved", times.full_time(plan.created_at))]
-        yield from section("Record", facts(pairs, width))
-        yield from other_fields(width, plan)
-
-
-def answer_facts(answer: Proposal | Vote, width: int, *more: tuple[Part, Part]) -> Iterator[Text]:
-    info = answer.llm_call_info
-    tokens = Usage(info).total if info else None
-    label = answer.proposing_agent_id if isinstance(answer, Proposal) else answer.voting_agent_id
-    pairs = [
-        *model_facts(answer.llm_used),
-        ("label", label),
+def call_facts(run: Run, reply: Proposal | Vote) -> list[tuple[Part, Part]]:
+    if not run.format.has_usage:
+        model = model_name(reply.llm) if reply.llm.model else units.NOT_RECORDED
+        return [("model", model), ("tokens", units.NOT_RECORDED)]
+    call = next(call for call in run.calls if call.record_id == reply.id)
+    tokens = total_tokens(call.tokens)
+    return [
+        *model_facts(reply.llm),
+        ("label", reply.agent_label if isinstance(reply, Proposal) else reply.voter_label),
         ("tokens", "not reported" if tokens is None else units.count(tokens)),
-        ("duration", units.duration(info.duration_seconds) if info else ""),
-        ("saved", times.full_time(answer.timestamp)),
+        ("duration", "" if call.seconds is None else units.duration(call.seconds)),
+        ("saved", times.full_time(reply.saved_at)),
     ]
-    return facts([*pairs, *more], width)
 
 
 def model_facts(llm: Llm) -> list[tuple[Part, Part]]:
@@ -57,26 +49,17 @@ def model_facts(llm: Llm) -> list[tuple[Part, Part]]:
     return [("model", model_name(llm)), *settings]
 
 
-def other_fields(width: int, *records: Record | None) -> Iterator[Text]:
-    rows = (row for record in records if record for row in generic(record.extra, width))
-    return section("Other fields", rows)
+def _body(run: Run, described: Section, width: int) -> Iterator[Text]:
+    value = described.value
+    match described.style:
+        case "written":
+            return draw(Layout().blocks(value), width, airy=False)
+        case "named":
+            return draw(Layout(run.name_of).blocks(value), width, formatted=False, airy=False)
+        case "facts":
+            return facts(((name, _fact(fact)) for name, fact in value.items()), width)
+    return generic(value, width)
 
 
-def _assessment(proposal: Proposal, width: int) -> Iterator[Text]:
-    content = proposal.proposal_content
-    yield BLANK
-    yield from facts([(("Complexity", "bold"), as_text(content.estimated_complexity))], width)
-    yield from section("Success metrics", _written(content.success_metrics, width))
-    yield from section("Notes", _written(content.notes, width))
-
-
-def _written(value: Any, width: int) -> Iterable[Text]:
-    return () if value in (None, "") else draw(Layout().blocks(value), width, airy=False)
-
-
-def _sources(proposal: Proposal, trace: Trace, width: int) -> Iterator[Text]:
-    names: list[Part] = [
-        proposal_name(source) if source else ("an unreadable proposal", palette.WARNING)
-        for source in map(trace.proposal_by_id.get, proposal.source_proposal_ids)
-    ]
-    return wrap(joined(names) or ("No earlier proposal.", "dim"), width)
+def _fact(value: str | datetime | None) -> str:
+    return value if isinstance(value, str) else times.full_time(value)

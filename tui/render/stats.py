@@ -1,14 +1,13 @@
 """Groups of tasks: the grouping screen, and `stats`."""
 
-from collections.abc import Callable, Iterator
-
-from rich.text import Text
+from collections.abc import Callable, Sequence
 
 from slowtui.store.base.text import plural
 from slowtui.store.catalog.stats import Group, Spread
+from slowtui.store.model.totals import ModelResult
 from slowtui.store.reports import units
 from slowtui.tui.kit.table import Column
-from slowtui.tui.kit.text import BLANK, Part, facts, line, wrap
+from slowtui.tui.kit.text import Part, line
 
 Unit = Callable[[float | None], str]
 
@@ -17,80 +16,138 @@ _FIGURES: dict[str, tuple[Callable[[Group], Spread], Unit]] = {
     "cost": (lambda group: group.cost, units.dollars),
     "time": (lambda group: group.seconds, units.wall_time),
 }
-NOTE = (
-    "Figures are medians of whole tasks. ≥ means that some totals lack calls, and * that the "
-    "figure is unknown for some tasks. Costs are estimated from {}."
-)
+_HOW = {
+    "model": "Figures are each model's own calls in a completed task, with time summed: medians.",
+    "": "Figures are medians of completed tasks.",
+}
 
 
-def group_columns(by: str) -> list[Column[Group]]:
+def group_columns(by: str, groups: Sequence[Group]) -> list[Column[Group]]:
+    """A figure that no group has gives way."""
     columns: list[Column[Group]] = [
-        Column(by, lambda group: group.name, least=24),
+        Column(by, lambda group: group.name, min_width=24, keep_end=6),
         Column("tasks", lambda group: units.count(len(group.tasks)), right=True),
         Column("done", lambda group: f"{group.completed / len(group.tasks):.0%}", right=True),
     ]
+    if any(group.scored for group in groups):
+        columns.append(Column("right", _right, right=True))
     if by == "model":
-        columns += [
-            Column("wins/seats", _wins, right=True),
-            Column("own (chance)", _own, right=True),
-        ]
-    for number, (title, (spread, unit)) in enumerate(_FIGURES.items()):
-        columns += _spread_columns(title, spread, unit, 2 + abs(number - 1))
+        columns.append(Column("wins/seats", _wins, right=True))
+        columns.append(Column("own (others)", _own, right=True))
+    for title, (spread, unit) in _FIGURES.items():
+        if any(spread(group).tasks for group in groups):
+            columns += _spread_columns(title, spread, unit, priority=2 if title == "cost" else 3)
+    if any(group.not_completed.cost_usd is not None for group in groups):
+        columns.append(Column("not done", _spent_by_others, right=True, priority=1))
     return columns
 
 
-def group_details(group: Group, revision: str, width: int) -> Iterator[Text]:
-    pairs = [("completed", f"{group.completed:,} of {plural(len(group.tasks), 'task')}")]
+def group_notes(by: str, groups: Sequence[Group], revision: str) -> str:
+    """How to read the table, as far as this one needs it."""
+    notes = []
+    if any(spread(group).tasks for group in groups for spread, _ in _FIGURES.values()):
+        notes.append(_HOW.get(by, _HOW[""]))
+        notes.append("≥ means that some totals lack calls, and * that some tasks lack the figure.")
+    if any(group.not_completed.cost_usd is not None for group in groups):
+        notes.append("“Not done” is what the failed and unfinished tasks cost together.")
+    if any(group.scored for group in groups):
+        notes.append("“Right” is out of the tasks that were scored.")
+    if by == "model":
+        notes.append("Own is its votes for the same model, beside what the other voters' choices")
+        notes.append("would lead one to expect.")
+        if any(group.result.ties for group in groups):
+            notes.append("A tie is one win, shared.")
+    if any(group.cost.tasks for group in groups):
+        notes.append(f"Costs are estimated from {revision}.")
+    return " ".join(notes)
+
+
+def group_facts(group: Group) -> list[tuple[Part, Part]]:
+    pairs: list[tuple[Part, Part]] = [
+        ("completed", f"{group.completed:,} of {plural(len(group.tasks), 'task')}"),
+        ("right", f"{sum(group.scored):,} of {len(group.scored):,} scored" if group.scored else ""),
+    ]
     if group.by == "model":
-        s = group.standing
-        wins = f"{s.wins:,} from {plural(s.seats, 'seat')}; chance would give {s.expected_wins:.1f}"
-        own = f"{s.same_model_votes:,} of its {plural(s.votes, 'vote')} went to the same model"
-        pairs += [
-            ("wins", wins),
-            ("own", f"{own}; chance would give {s.expected_same_model_votes:.1f}"),
-        ]
+        pairs += _result_facts(group.result)
+    recorded = any(task.format.has_usage for task in group.tasks)
     for title, (spread_of, unit) in _FIGURES.items():
-        spread = spread_of(group)
-        known = f"median {_median(spread, unit, group)}, {_range(spread, unit)}"
-        pairs.append(
-            (title, f"{known}, over {plural(spread.tasks, 'task')}" if spread.tasks else "unknown")
+        if (spread := spread_of(group)).tasks:
+            figures = f"median {_median(spread, unit, group)}, {_range(spread, unit)}"
+            pairs.append((title, f"{figures}, over {plural(spread.tasks, 'task')}"))
+        else:
+            pairs.append((title, "unknown" if recorded else units.NOT_RECORDED))
+    if (others := group.not_completed).total_tokens is not None:
+        tokens = units.at_least(units.short_count(others.total_tokens), others.partial)
+        spent = f"{tokens} tokens and {_spent_by_others(group)}"
+        pairs.append(("not done", f"{plural(others.tasks, 'task')} took {spent}"))
+    return pairs
+
+
+def _result_facts(result: ModelResult) -> list[tuple[Part, Part]]:
+    ties = f", {plural(result.ties, 'tie')} shared" if result.ties else ""
+    wins = f"{_share(result.wins)} from {plural(result.seats, 'seat')}{ties}"
+    if result.compared_votes:
+        own = (
+            f"{_share(result.compared_same_model_votes)} of {plural(result.compared_votes, 'vote')}"
         )
-    yield from facts(pairs, width)
-    yield BLANK
-    yield from wrap((NOTE.format(revision), "dim"), width)
+        expected = (
+            f"voting as the other models did would give {result.expected_same_model_votes:.1f}"
+        )
+    else:
+        own = f"{_share(result.same_model_votes)} of {plural(result.votes, 'vote')}"
+        expected = "no other model voted beside it, so there is nothing to compare with"
+    return [
+        ("wins", f"{wins}; chance would give {result.expected_wins:.1f}" if result.seats else ""),
+        ("own", f"{own} went to the same model; {expected}" if result.votes else ""),
+    ]
 
 
 def _spread_columns(
-    title: str, spread: Callable[[Group], Spread], unit: Unit, optional: int
+    title: str, spread: Callable[[Group], Spread], unit: Unit, *, priority: int
 ) -> list[Column[Group]]:
     return [
         Column(title, lambda group: _median(spread(group), unit, group), right=True),
-        Column("range", lambda group: (_range(spread(group), unit), "dim"), optional=optional),
+        Column("range", lambda group: (_range(spread(group), unit), "dim"), priority=priority),
     ]
 
 
 def _median(spread: Spread, unit: Unit, group: Group) -> str:
-    some = 0 < spread.tasks < len(group.tasks)
-    return "≥" * bool(spread.partial) + unit(spread.median) + "*" * some
+    median = units.at_least(unit(spread.median), spread.partial)
+    return f"{median}*" if 0 < spread.tasks < group.completed else median
 
 
 def _range(spread: Spread, unit: Unit) -> str:
     return f"{unit(spread.min)}–{unit(spread.max)}" if spread.tasks else ""
 
 
+def _right(group: Group) -> Part:
+    if not group.scored:
+        return units.UNKNOWN
+    return line(f"{sum(group.scored):,}", (f"/{len(group.scored):,}", "dim"))
+
+
 def _wins(group: Group) -> Part:
-    standing = group.standing
-    return (
-        line(f"{standing.wins:,}", (f"/{standing.seats:,}", "dim"))
-        if standing.seats
-        else units.UNKNOWN
-    )
+    result = group.result
+    if not result.seats:
+        return units.UNKNOWN
+    return line(_share(result.wins), (f"/{result.seats:,}", "dim"))
 
 
 def _own(group: Group) -> Part:
-    standing = group.standing
-    if not standing.votes:
+    result = group.result
+    if not result.votes:
         return units.UNKNOWN
-    return line(
-        f"{standing.same_model_votes:,}", (f" ({standing.expected_same_model_votes:.1f})", "dim")
-    )
+    if not result.compared_votes:
+        return line(_share(result.same_model_votes), (f" ({units.UNKNOWN})", "dim"))
+    expected = f" ({result.expected_same_model_votes:.1f})"
+    return line(_share(result.compared_same_model_votes), (expected, "dim"))
+
+
+def _spent_by_others(group: Group) -> str:
+    others = group.not_completed
+    return units.at_least(units.dollars(others.cost_usd), others.partial) if others.tasks else ""
+
+
+def _share(count: float) -> str:
+    """A count, which a tie or a split ballot may have made fractional."""
+    return f"{count:,.1f}".removesuffix(".0")

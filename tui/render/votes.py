@@ -1,101 +1,113 @@
-"""The tally, the voter × candidate matrix and the justifications."""
+"""An election's tally and its justifications: the Task and Votes tabs, and `show`."""
 
-from collections.abc import Iterator
-from functools import partial
-from itertools import chain
+import re
+from collections.abc import Iterator, Sequence
 
 from rich.text import Text
 
 from slowtui.store.base.text import plural
-from slowtui.store.derive.tally import Candidate, Tally
-from slowtui.store.formats.slow_thinker.models import Vote
+from slowtui.store.derive.tally import score_in_words
+from slowtui.store.model.election import Candidate, Election, Rule
+from slowtui.store.model.records import Vote
+from slowtui.store.model.run import Run
+from slowtui.tui.kit import styles
 from slowtui.tui.kit.prose import prose
 from slowtui.tui.kit.table import Column, table
-from slowtui.tui.kit.text import BLANK, Part, bar, indented, joined, line, section, wrap
-from slowtui.tui.render import palette
-from slowtui.tui.render.names import model_name
-from slowtui.tui.render.records import answer_facts, other_fields
+from slowtui.tui.kit.text import BLANK, Part, bar, clip, indented, joined, line, section, wrap
+from slowtui.tui.render.names import agent_style, letter_of, model_name
 
 _LONGEST_BAR = 20
-_MOST_COLUMNS = 16  # of candidates in the matrix; every ballot also names its choice
 
 
-def verdict(tally: Tally) -> Text:
-    odd = tally.tied or tally.contradicted
-    invalid = plural(len(tally.invalid), "invalid vote") if tally.invalid else ""
-    return joined([(tally.verdict, palette.WARNING if odd else "bold"), (invalid, palette.WARNING)])
+def tally_lines(run: Run, election: Election, width: int) -> Iterator[Text]:
+    def score(candidate: Candidate) -> str:
+        score = election.score(candidate)
+        return f"{score:g}" if election.rule is Rule.CHOICE else score_in_words(election, score)
 
+    def mark(candidate: Candidate) -> str:
+        if candidate is election.winner:
+            return f"★ {run.format.winner_word}"
+        return "tied" if election.tied and candidate in election.leaders else ""
 
-def tally_lines(tally: Tally, width: int) -> Iterator[Text]:
-    total = max(tally.valid_votes, 1)
-    length = min(total * 3, _LONGEST_BAR)
+    length = min(max(len(election.votes) - len(election.invalid), 1) * 3, _LONGEST_BAR)
     columns: list[Column[Candidate]] = [
-        Column("", _name),
-        Column("", lambda candidate: (candidate.model or "", "dim"), least=8, optional=1),
-        Column("", lambda c: bar(len(c.votes) / total, length, _style(c)), least=6),
-        Column("", lambda candidate: str(len(candidate.votes)), right=True),
-        Column("", lambda candidate: "★ winner" * candidate.won),
+        Column("", lambda c: (letter_of(c.proposal) if c.proposal else "", f"bold {style_of(c)}")),
+        Column("", candidate_name, min_width=16),
+        Column("", lambda c: (clip(c.answer) or _model_of(c), "dim"), min_width=8, priority=1),
+        Column("", lambda c: bar(_share(election, c), length, style_of(c)), min_width=6),
+        Column("", score, right=True),
+        Column("", mark),
     ]
-    yield from table(columns, tally.ranked, width).lines(tally.ranked)
+    yield from table(columns, election.ranked, width).lines(election.ranked)
 
 
-def ballot_columns(tally: Tally) -> list[Column[Vote]]:
-    def mark(candidate: Candidate, vote: Vote) -> Part:
-        chosen = vote.voted_proposal_id == candidate.proposal_id
-        return line(("  ●", _style(candidate)) if chosen else ("  ·", "dim"))
-
-    def head(candidate: Candidate) -> Text:
-        return line(_name(candidate), "★" * candidate.won)
-
-    leading = {candidate.proposal_id for candidate in tally.ranked[:_MOST_COLUMNS]}
-    in_matrix = [candidate for candidate in tally.candidates if candidate.proposal_id in leading]
-    return [
-        Column("voter", lambda vote: str(vote.agent), least=8),
-        Column("model", lambda vote: vote.llm_used.model or "unknown", least=10),
-        *(Column(head(c), partial(mark, c), optional=1 if c.votes else 2) for c in in_matrix),
-        Column("chose", lambda vote: _choice(tally, vote), least=20),
-    ]
+def justifications(run: Run, election: Election, width: int) -> Iterator[Text]:
+    """Grouped by the candidate that each ballot put on top. All but the winner's are dissent."""
+    for candidate in election.ranked:
+        votes = [vote for vote in election.votes if election.favourites(vote)[:1] == [candidate]]
+        if candidate is election.winner:
+            role = f"★ {run.format.winner_word}"
+        else:
+            role = "dissent" if election.winner else ""
+        count = plural(len(votes), "vote" if election.rule is Rule.CHOICE else "first place")
+        title = joined([candidate_name(candidate), count, role])
+        yield from section(title, _reasons(election, votes, candidate, width))
+    invalid = _reasons(election, election.invalid, None, width)
+    yield from section(("Invalid votes", styles.WARNING), invalid)
 
 
-def ballot(vote: Vote, tally: Tally, width: int) -> Iterator[Text]:
-    yield from wrap(line((f"{vote.name} ", "bold"), "→ ", _choice(tally, vote)), width)
-    yield from prose(vote.justification or "No justification was recorded.", width)
-    named = ("named", "" if tally.choice_of(vote) else vote.voted_proposal_id or "nothing")
-    yield from section("Call", answer_facts(vote, width, named))
-    yield from other_fields(width, vote, vote.llm_call_info)
+def justification(election: Election, vote: Vote) -> str:
+    """A review speaks of letters, so each is followed by whose answer it was."""
+    names = {
+        c.proposal.alias: c.name for c in election.candidates if c.proposal and c.proposal.alias
+    }
+    if not names:
+        return vote.justification
+    letters = "|".join(map(re.escape, names))
+    return re.sub(
+        rf"\b(?:{letters})\b", lambda found: f"{found[0]} ({names[found[0]]})", vote.justification
+    )
 
 
-def justifications(tally: Tally, width: int) -> Iterator[Text]:
-    """Grouped by candidate. Every vote that did not go to the recorded winner is dissent."""
-    for candidate in tally.ranked:
-        if candidate.votes:
-            role = "★ winner" if candidate.won else "dissent" * bool(tally.winner)
-            title = joined([_name(candidate), plural(len(candidate.votes), "vote"), role])
-            yield from section(title, _reasons(candidate.votes, candidate, width))
-    yield from section(("Invalid votes", palette.WARNING), _reasons(tally.invalid, None, width))
+def candidate_name(candidate: Candidate) -> Text:
+    return line((candidate.name, style_of(candidate)))
 
 
-def _reasons(votes: list[Vote], candidate: Candidate | None, width: int) -> Iterator[Text]:
-    edge = ("▎", _style(candidate) if candidate else palette.WARNING)
+def style_of(candidate: Candidate) -> str:
+    if candidate.proposal:
+        return agent_style(candidate.proposal.agent)
+    return "none" if candidate.answer else styles.BAD
+
+
+def _model_of(candidate: Candidate) -> str:
+    return "" if candidate.model in (None, candidate.name) else candidate.model or ""
+
+
+def _share(election: Election, candidate: Candidate) -> float:
+    """How much of the best possible score a candidate has."""
+    score, ballots = election.score(candidate), len(election.votes) - len(election.invalid)
+    if not score or not ballots:
+        return 0
+    match election.rule:
+        case Rule.MEAN_RANK:
+            return (len(election.candidates) + 1 - score) / len(election.candidates)
+        case Rule.RANKED_POINTS:
+            return score / (ballots * election.first_place_points)
+        case Rule.POINTS:
+            return score / (sum(election.scores.values()) or 1)
+    return score / ballots
+
+
+def _reasons(
+    election: Election, votes: Sequence[Vote], candidate: Candidate | None, width: int
+) -> Iterator[Text]:
+    edge = line(("▎", style_of(candidate) if candidate else styles.WARNING), " ")
     for number, vote in enumerate(votes):
-        same = "same model" if candidate and candidate.same_model(vote) else ""
-        voter = joined([vote.name, model_name(vote.llm_used), (same, palette.WARNING)])
-        rows = chain(
-            [BLANK] * bool(number), wrap(voter, width - 2), prose(vote.justification, width - 2)
+        same = "same model" if candidate and candidate.has_model_of(vote) else ""
+        model: Part = "" if vote.llm.model == vote.name else model_name(vote.llm)
+        if number:
+            yield line(edge, BLANK)
+        yield from indented(
+            wrap(joined([vote.name, model, (same, styles.WARNING)]), width - 2), edge
         )
-        yield from indented(rows, line(edge, " "))
-
-
-def _choice(tally: Tally, vote: Vote) -> Text:
-    candidate = tally.choice_of(vote)
-    if candidate is None:
-        return line(("invalid vote", palette.WARNING))
-    return joined([_name(candidate), ("same model" * candidate.same_model(vote), palette.WARNING)])
-
-
-def _name(candidate: Candidate) -> Text:
-    return line((candidate.name, _style(candidate)))
-
-
-def _style(candidate: Candidate) -> str:
-    return palette.agent_style(candidate.proposal.agent) if candidate.proposal else palette.BAD
+        yield from indented(prose(justification(election, vote), width - 2), edge)

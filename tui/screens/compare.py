@@ -1,33 +1,40 @@
 """Two marked tasks, or two marked proposals, compared."""
 
+from enum import StrEnum
 from functools import partial
 
 from slowtui.store.base.errors import StoreError
 from slowtui.store.base.threads import in_thread
-from slowtui.store.derive.compare import compare_tasks
-from slowtui.store.derive.steps.diff import diff_steps
+from slowtui.store.derive.compare import compare_replies, compare_tasks
+from slowtui.store.derive.steps.diff import Diff
+from slowtui.store.model.depth import Depth
 from slowtui.tui import routes
 from slowtui.tui.kit.document import Document
+from slowtui.tui.kit.keymap import Basic
 from slowtui.tui.kit.pane import Pane
-from slowtui.tui.kit.text import Part
-from slowtui.tui.kit.view import Hint, Host, Screen
+from slowtui.tui.kit.text import Part, line
+from slowtui.tui.kit.view import Hint
 from slowtui.tui.render.compare import comparison_lines, task_name
 from slowtui.tui.render.names import proposal_name
+from slowtui.tui.render.text_diff import marked_text, word_counts
+from slowtui.tui.screens.common.host import Browser
+from slowtui.tui.screens.common.page import Page
 from slowtui.tui.screens.common.step_diff import StepDiff
 
 
-class CompareScreen(Screen):
-    def __init__(self, host: Host, route: routes.CompareTasks | routes.CompareProposals) -> None:
+class CompareScreen(Page):
+    def __init__(self, host: Browser, route: routes.CompareTasks | routes.CompareProposals) -> None:
         super().__init__(host)
         self._route = route
         self._tasks = Document("Outcome, usage and setup", weight=3, fitted=True)
         self._steps = StepDiff(weight=2)
         self._steps.placeholder = "Comparing…"
         self._detail = Document("Step")
-        self._ready = self._failed = False
+        self._words = Document(weight=3)
+        self._in_words = self._ready = self._failed = False
         host.spawn(self, "load", self._load)
 
-    def is_ready_for(self, action: str) -> bool:
+    def is_ready_for(self, action: StrEnum | None) -> bool:
         return self._ready or self._failed
 
     def crumbs(self) -> list[Part]:
@@ -37,10 +44,16 @@ class CompareScreen(Screen):
         if not self._ready:
             return [self._steps]
         self._detail.show(self._steps.details, subject=self._steps.selected)
-        return [*[self._tasks] * self._of_tasks, self._steps, self._detail]
+        changes: list[Pane] = [self._words] if self._in_words else [self._steps, self._detail]
+        return [self._tasks, *changes] if self._of_tasks else changes
 
     def hints(self) -> list[Hint]:
-        return [("next_pane", "pane"), ("zoom", "zoom"), ("find", "find"), ("back", "back")]
+        return [
+            (Basic.NEXT_PANE, "pane"),
+            (Basic.ZOOM, "zoom"),
+            (Basic.FIND, "find"),
+            (Basic.BACK, "back"),
+        ]
 
     @property
     def _of_tasks(self) -> bool:
@@ -49,19 +62,22 @@ class CompareScreen(Screen):
     async def _load(self) -> None:
         route, store = self._route, self.host.store
         if isinstance(route, routes.CompareProposals):
-            diff = await in_thread(diff_steps, route.before.steps, route.after.steps)
+            changes = await in_thread(compare_replies, route.before, route.after)
             names = proposal_name(route.before), proposal_name(route.after)
         else:
             try:
-                traces = [
-                    (await store.insight(k, raw=False)).trace for k in (route.before, route.after)
-                ]
+                before, after = [await in_thread(store.examine, ref, Depth.STEPS) for ref in route]
             except StoreError as error:
                 self._steps.placeholder, self._failed = str(error), True
                 return
-            comparison = await in_thread(compare_tasks, traces[0], traces[1], store.prices)
+            comparison = await in_thread(compare_tasks, before, after)
             self._tasks.show(partial(comparison_lines, comparison))
             self.active = self._tasks
-            diff, names = comparison.plans, (task_name(traces[0]), task_name(traces[1]))
-        self._steps.show_diff(None, diff, *names)
+            changes, names = comparison.results, (task_name(before.run), task_name(after.run))
+        if isinstance(changes, Diff):
+            self._steps.show_diff(None, changes, *names)
+        else:
+            self._words.title = line(names[0], " → ", names[1], "  ", word_counts(changes))
+            self._words.show(partial(marked_text, changes))
+            self._in_words = True
         self._ready = True

@@ -4,19 +4,24 @@ from collections.abc import Iterator
 
 from rich.text import Text
 
+from slowtui.store.catalog.fields import FIELDS
 from slowtui.store.catalog.filters import EXAMPLES
 from slowtui.tui import routes
-from slowtui.tui.keys import GROUPS
+from slowtui.tui.keys import KEYMAP
+from slowtui.tui.kit import styles
 from slowtui.tui.kit.document import Document
+from slowtui.tui.kit.keymap import Basic, Move
 from slowtui.tui.kit.pane import Pane
 from slowtui.tui.kit.text import Part, facts, section
-from slowtui.tui.kit.view import Hint, Host, Screen
-from slowtui.tui.render import palette
+from slowtui.tui.kit.view import Hint
+from slowtui.tui.screens.common.host import Browser
+from slowtui.tui.screens.common.page import Page
 
 _MARKS = {
     "3×2 5v": "3 agents, 2 rounds, 5 voters",
     "+2 −1 ~3": "Steps added, dropped and changed since the agent's previous round",
     "r0 by 1+3": "A step first seen in the proposals of agents 1 and 3, in round 0",
+    "→B  ✓ ✗": "An agent changed its answer to B; the answer is right, or wrong",
     "★  ◆": "The recorded winner; marked",
     "▲ △": "Needed by the selected step, directly or not",
     "▼ ▽": "Needs the selected step, directly or not",
@@ -28,8 +33,8 @@ _MARKS = {
 }
 
 
-class HelpScreen(Screen):
-    def __init__(self, host: Host, route: routes.Help) -> None:
+class HelpScreen(Page):
+    def __init__(self, host: Browser, route: routes.Help) -> None:
         super().__init__(host)
         self._keys = Document("Keys")
         self._legend = Document("Filters and marks", side=True)
@@ -47,22 +52,28 @@ class HelpScreen(Screen):
         return [self._keys, self._legend] if wide else [self._keys]
 
     def hints(self) -> list[Hint]:
-        return [("back", "back"), ("down", "scroll"), ("find", "find"), ("quit", "quit")]
+        return [
+            (Basic.BACK, "back"),
+            (Move.DOWN, "scroll"),
+            (Basic.FIND, "find"),
+            (Basic.QUIT, "quit"),
+        ]
 
     def do_help(self) -> None:
         self.host.say("This is the help. Esc goes back.")
 
 
 def _keys(width: int) -> Iterator[Text]:
-    for title in sorted(GROUPS, key=lambda title: title == "Move"):
-        yield from _listed(title, {key.shown: key.help for key in GROUPS[title]}, width)
+    for title in sorted(KEYMAP.groups, key=lambda title: title == "Move"):
+        yield from _listed(title, {key.shown: key.help for key in KEYMAP.groups[title]}, width)
 
 
 def _legend(width: int) -> Iterator[Text]:
     yield from _listed("Filter", EXAMPLES, width)
+    yield from _listed("Fields", {name: field.meaning for name, field in FIELDS.items()}, width)
     yield from _listed("Marks", _MARKS, width)
 
 
 def _listed(title: str, entries: dict[str, str], width: int) -> Iterator[Text]:
-    pairs = (((name.ljust(14), palette.ACCENT), meaning) for name, meaning in entries.items())
+    pairs = (((name.ljust(14), styles.ACCENT), meaning) for name, meaning in entries.items())
     return section(title, facts(pairs, width))

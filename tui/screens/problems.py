@@ -1,23 +1,33 @@
 """What is wrong with one task, or with the whole source."""
 
 import asyncio
+from enum import StrEnum
 from functools import partial
 from typing import NamedTuple
 
 from slowtui.store.base.errors import NotFoundError
 from slowtui.store.base.text import plural
-from slowtui.store.derive.examined import Insight
-from slowtui.store.formats.slow_thinker.stored import Problem
-from slowtui.store.model.summary import Summary, newest_first
+from slowtui.store.base.threads import in_thread
+from slowtui.store.derive.examined import Examined
+from slowtui.store.follower import Follower
+from slowtui.store.model.depth import Depth
+from slowtui.store.model.place import Place
+from slowtui.store.model.problem import Problem
+from slowtui.store.model.summary import Summary, TaskRef, newest_first
 from slowtui.tui import routes
+from slowtui.tui.items import Item
+from slowtui.tui.keys import Action
+from slowtui.tui.kit import styles
 from slowtui.tui.kit.document import Document
+from slowtui.tui.kit.keymap import Basic
 from slowtui.tui.kit.pane import Pane
 from slowtui.tui.kit.row_list import RowList
 from slowtui.tui.kit.table import Column, table
 from slowtui.tui.kit.text import BLANK, Part, joined, wrap
-from slowtui.tui.kit.view import Hint, Host, Screen
-from slowtui.tui.render import palette
-from slowtui.tui.screens.common.items import Item
+from slowtui.tui.kit.view import Hint
+from slowtui.tui.render import marks
+from slowtui.tui.screens.common.host import Browser
+from slowtui.tui.screens.common.page import Page
 
 _MEANINGS = {
     "damage": "Damage: this could not be read. Copy and export refuse the task; the rest opens.",
@@ -34,38 +44,40 @@ class Row(NamedTuple):
 
 
 _COLUMNS: list[Column[Row]] = [
-    Column("", lambda row: palette.problem_kind(row.problem)),
+    Column("", lambda row: marks.problem_kind(row.problem)),
     Column(
-        "", lambda row: (row.task.prompt_name or row.task.task_id[:8]) if row.task else "", least=14
+        "",
+        lambda row: (row.task.prompt_name or row.task.task_id[:8]) if row.task else "",
+        min_width=14,
     ),
-    Column("", lambda row: (row.problem.where, "dim"), least=16),
-    Column("", lambda row: row.problem.message, least=30),
+    Column("", lambda row: (row.problem.where, "dim"), min_width=16),
+    Column("", lambda row: row.problem.message, min_width=30),
 ]
 
 
-class ProblemsScreen(Screen):
-    def __init__(self, host: Host, route: routes.Problems) -> None:
+class ProblemsScreen(Page):
+    def __init__(self, host: Browser, route: routes.Problems) -> None:
         super().__init__(host)
-        self._insight = route.insight
-        self._rows = _rows_of(route.insight) if route.insight else []
+        self._examined = route.examined
+        self._rows = _rows_of(route.examined) if route.examined else []
         self._list = RowList[Row]("Problems", identity=id, text=str, weight=3, fitted=True)
         self._detail = Document("Problem")
-        self._looking = route.insight is None
+        self._looking = route.examined is None
         if self._looking:
             host.spawn(self, "load", self._load)
 
-    def is_ready_for(self, action: str) -> bool:
+    def is_ready_for(self, action: StrEnum | None) -> bool:
         return bool(self._rows) or not self._looking
 
     def crumbs(self) -> list[Part]:
-        return [self._insight.trace.title if self._insight else "", "problems"]
+        return [self._examined.run.head.title if self._examined else "", "problems"]
 
     def status(self) -> Part:
         if self._looking:
-            return "looking…", palette.WARNING
-        tasks = () if self._insight else self.host.index.summaries.values()
-        unread = sum(task.details is None for task in tasks)
-        return f"{plural(unread, 'task')} not read: see `slowtui check`" * bool(unread), "dim"
+            return "looking…", styles.WARNING
+        tasks = () if self._examined else self.host.index.tasks
+        unread = sum(task.checks is None for task in tasks)
+        return f"{plural(unread, 'task')} not read: see `slowtui check`" if unread else "", "dim"
 
     def arrange(self) -> list[Pane]:
         self._list.placeholder = "Looking…" if self._looking else "No problems."
@@ -85,17 +97,22 @@ class ProblemsScreen(Screen):
 
     def hints(self) -> list[Hint]:
         row = self._list.selected
-        stored = [("raw", "stored JSON")] * bool(row and row.problem.stored is not None)
-        return [*[("open", "open")] * bool(row and row.task), *stored, ("back", "back")]
+        hints: list[Hint] = [(Basic.OPEN, "open")] if row and row.task else []
+        if row and row.problem.stored is not None:
+            hints.append((Action.RAW, "stored JSON"))
+        return [*hints, (Basic.BACK, "back")]
 
     def item(self) -> Item | None:
         if (row := self._list.selected) is None:
             return None
-        problem = row.problem
-        key, task_id = (row.task.key, row.task.task_id) if row.task else ("", "")
-        text = partial(str, problem)
+        problem, task = row.problem, row.task
         return Item(
-            problem.where, text, problem.record_id or "", key, task_id, stored=problem.stored
+            name=problem.where,
+            text=partial(str, problem),
+            id=problem.place.record_id if problem.place else "",
+            task=task.ref if task else None,
+            task_id=task.task_id if task else "",
+            stored=problem.stored,
         )
 
     def do_open(self) -> None:
@@ -103,36 +120,44 @@ class ProblemsScreen(Screen):
         if row and item and row.problem.stored is not None:
             self.host.go(routes.Raw(item))
         elif row and row.task:
-            self.host.go(routes.Task(row.task.key, row.problem.record_id or "task"))
+            self.host.go(routes.Task(row.task.ref, row.problem.place or Place()))
 
     async def _load(self) -> None:
-        index, store = self.host.index, self.host.store
-        seen: set[str] = set()
+        index = self.host.index
+        seen: set[TaskRef] = set()
         try:
             await index.until_listed()
             while True:
                 finished = not index.unfilled
-                troubled = (task for task in index.summaries.values() if task.has_problems)
+                troubled = (task for task in index.tasks if task.has_problems)
                 for task in sorted(troubled, key=newest_first):
-                    if task.key not in seen:
-                        seen.add(task.key)
-                        await self._add(task.key)
+                    if task.ref not in seen:
+                        seen.add(task.ref)
+                        await self._add(task.ref)
                 if finished:
                     break
                 await asyncio.sleep(0.5)
-            general = await store.audit(list(index.summaries.values()))
-            self._rows = self._rows + [Row(None, problem) for problem in general]
+            for follower in index.followers:
+                await self._audit(follower)
         finally:
             self._looking = False
 
-    async def _add(self, key: str) -> None:
+    async def _audit(self, follower: Follower) -> None:
+        source = follower.source
+        if source.error:
+            general = [Problem("damage", source.name, str(source.error))]
+        else:
+            general = await in_thread(source.reader.audit, list(follower.summaries.values()))
+        self._rows = self._rows + [Row(None, problem) for problem in general]
+
+    async def _add(self, ref: TaskRef) -> None:
         try:
-            insight = await self.host.store.insight(key, raw=False)
+            examined = await in_thread(self.host.store.examine, ref, Depth.STEPS)
         except NotFoundError:
             return
-        self._rows = self._rows + _rows_of(insight)
+        self._rows = self._rows + _rows_of(examined)
         self.host.redraw()
 
 
-def _rows_of(insight: Insight) -> list[Row]:
-    return [Row(insight.summary, problem) for problem in insight.problems]
+def _rows_of(examined: Examined) -> list[Row]:
+    return [Row(examined.summary, problem) for problem in examined.problems]

@@ -5,19 +5,23 @@ from dataclasses import replace
 
 from slowtui.store.base import jsontext
 from slowtui.store.base.errors import RefusedError
+from slowtui.store.model.place import Mode, Place, Tab
 from slowtui.tui import routes
-from slowtui.tui.kit import finding
+from slowtui.tui.items import Item
+from slowtui.tui.keys import Action
+from slowtui.tui.kit import finding, styles
+from slowtui.tui.kit.keymap import Basic
 from slowtui.tui.kit.pane import Pane
 from slowtui.tui.kit.raw_text import RawText
 from slowtui.tui.kit.text import Part, joined
-from slowtui.tui.kit.view import Hint, Host, Screen
-from slowtui.tui.render import palette
-from slowtui.tui.screens.common.items import Item
+from slowtui.tui.kit.view import Hint
+from slowtui.tui.screens.common.host import Browser
+from slowtui.tui.screens.common.page import Page
 from slowtui.tui.screens.common.sharing import json_text, offer_save
 
 
-class RawScreen(Screen):
-    def __init__(self, host: Host, route: routes.Raw) -> None:
+class RawScreen(Page):
+    def __init__(self, host: Browser, route: routes.Raw) -> None:
         super().__init__(host)
         self._item = route.item
         self._exchange = route.item.exchange
@@ -26,7 +30,9 @@ class RawScreen(Screen):
         self._showing_record = not route.item.exchanges
         self._pretty: dict[int, str] = {}
         """Indented JSON, by the id of the stored text, while `m` is on."""
-        self.active = self._response if route.in_response else self._prompt
+        exchanges = route.item.exchanges
+        only_a_response = exchanges and exchanges[self._exchange].prompt is None
+        self.active = self._response if route.in_response or only_a_response else self._prompt
         if route.phrase:
             finding.set_phrase(panes := self.arrange(), route.phrase)
             self.active = finding.step(panes, self.active, 1)
@@ -35,7 +41,7 @@ class RawScreen(Screen):
         return columns // 2
 
     def crumbs(self) -> list[Part]:
-        task = self.host.index.summaries.get(self._item.task_key)
+        task = self.host.index.get(self._item.task) if self._item.task else None
         return [task.prompt_name if task else "", self._item.name, "raw"]
 
     def status(self) -> Part:
@@ -52,33 +58,34 @@ class RawScreen(Screen):
             return [self._record]
         for pane, (name, text) in self._sides().items():
             pretty = self._pretty.get(id(text))
-            pane.title = joined([name.capitalize(), ("pretty-printed" * bool(pretty), "dim")])
+            pane.title = joined([name.capitalize(), ("pretty-printed" if pretty else "", "dim")])
             pane.placeholder = "Empty." if text == "" else "Not recorded. v shows the stored JSON."
             pane.show(pretty or text or "")
         return [self._prompt, self._response]
 
     def hints(self) -> list[Hint]:
-        exchange = [("next", "call")] * (len(self._item.exchanges) > 1)
-        pane = [("next_pane", "pane"), ("format", "pretty")] * (not self._showing_record)
-        other = ("view", "exchange" if self._showing_record else "JSON")
-        first = [*exchange, ("copy", "copy"), ("find", "find"), *pane, ("wrap", "wrap")]
+        hints: list[Hint] = [(Action.NEXT, "call")] if len(self._item.exchanges) > 1 else []
+        hints += [(Action.COPY, "copy"), (Basic.FIND, "find")]
+        if not self._showing_record:
+            hints += [(Basic.NEXT_PANE, "pane"), (Action.FORMAT, "pretty")]
         return [
-            *first,
-            ("pager", "pager"),
-            ("save", "save"),
-            other,
-            ("zoom", "zoom"),
-            ("back", "back"),
+            *hints,
+            (Action.WRAP, "wrap"),
+            (Action.PAGER, "pager"),
+            (Action.SAVE, "save"),
+            (Action.VIEW, "exchange" if self._showing_record else "JSON"),
+            (Basic.ZOOM, "zoom"),
+            (Basic.BACK, "back"),
         ]
 
     def item(self) -> Item:
-        name, text = self._current()
-        place = self._item.place and f"{self._item.place.partition(':')[0]}:raw"
-        if self._item.place.startswith("calls"):
-            place = f"{self._item.id}:raw"
-        return replace(
-            self._item, noun=name, text=lambda: text, exchange=self._exchange, place=place
-        )
+        item, (name, text) = self._item, self._current()
+        place = item.place
+        if place is not None:
+            position = self._exchange if len(item.exchanges) > 1 else None
+            record_id = place.record_id if place.tab is not Tab.CALLS else item.id
+            place = Place(place.tab, record_id, position, Mode.RAW)
+        return replace(item, noun=name, text=lambda: text, exchange=self._exchange, place=place)
 
     def do_raw(self) -> None:
         self._showing_record, self.active = not self._item.exchanges, self._prompt
@@ -102,7 +109,7 @@ class RawScreen(Screen):
             with suppress(RefusedError):
                 self._pretty[id(text)] = jsontext.pretty(jsontext.decode(body))
         if not self._pretty:
-            self.host.say("Neither text is JSON, so both stay as they are.", palette.WARNING)
+            self.host.say("Neither text is JSON, so both stay as they are.", styles.WARNING)
 
     def do_next(self) -> None:
         self._exchange = min(self._exchange + 1, max(len(self._item.exchanges) - 1, 0))

@@ -1,37 +1,46 @@
 """A phrase looked for in all tasks. Hits stream in, and Enter lands on one."""
 
 import asyncio
+from collections.abc import Sequence
 from dataclasses import replace
+from enum import StrEnum
+from functools import partial
 
 from slowtui.store.base.errors import StoreError
 from slowtui.store.base.text import plural
+from slowtui.store.base.threads import in_thread, stream
 from slowtui.store.catalog.search import Hit
-from slowtui.store.model.summary import newest_first
+from slowtui.store.model.place import Mode
+from slowtui.store.model.summary import TaskRef, newest_first
 from slowtui.tui import routes
+from slowtui.tui.items import Item, reply_item
+from slowtui.tui.keys import Action
+from slowtui.tui.kit import styles
 from slowtui.tui.kit.document import Document
+from slowtui.tui.kit.keymap import Basic
 from slowtui.tui.kit.pane import Pane
 from slowtui.tui.kit.prompt import Question
 from slowtui.tui.kit.row_list import RowList
 from slowtui.tui.kit.text import Part, joined, wrap
-from slowtui.tui.kit.view import Hint, Host, Screen
-from slowtui.tui.render import palette
+from slowtui.tui.kit.view import Hint
 from slowtui.tui.render.hits import excerpt, hit_table, where
-from slowtui.tui.screens.common.items import Item, answer_item
+from slowtui.tui.screens.common.host import Browser
+from slowtui.tui.screens.common.page import Page
 
 MOST_HITS = 10_000
 _REDRAW_SECONDS = 0.15
 
 
-class SearchScreen(Screen):
-    def __init__(self, host: Host, route: routes.Search) -> None:
+class SearchScreen(Page):
+    def __init__(self, host: Browser, route: routes.Search) -> None:
         super().__init__(host)
         self._list = RowList[Hit](identity=id, text=lambda hit: excerpt(hit).plain, weight=4)
         self._context = Document()
         self._raw = self._running = False
         self._start(route.phrase)
 
-    def is_ready_for(self, action: str) -> bool:
-        return action in ("view", "search") or bool(self._hits) or not self._running
+    def is_ready_for(self, action: StrEnum | None) -> bool:
+        return action in (Action.VIEW, Basic.SEARCH) or bool(self._hits) or not self._running
 
     def crumbs(self) -> list[Part]:
         return [f"search “{self._phrase}”"]
@@ -39,11 +48,11 @@ class SearchScreen(Screen):
     def status(self) -> Part:
         progress = f"{self._searched:,} of {self._total:,} tasks"
         if self._running:
-            return f"searching {progress}", palette.WARNING
-        damaged = f"{self._damaged:,} damaged, searched in part" * bool(self._damaged)
+            return f"searching {progress}", styles.WARNING
+        damaged = f"{self._damaged:,} damaged, searched in part" if self._damaged else ""
         if self._searched < self._total:
-            return f"stopped at {progress}", palette.WARNING
-        return joined([(damaged, palette.WARNING), f"searched {plural(self._total, 'task')}"])
+            return f"stopped at {progress}", styles.WARNING
+        return joined([(damaged, styles.WARNING), f"searched {plural(self._total, 'task')}"])
 
     def arrange(self) -> list[Pane]:
         raw = "with raw exchanges" if self._raw else "without raw exchanges"
@@ -58,15 +67,28 @@ class SearchScreen(Screen):
         return [self._list, self._context]
 
     def hints(self) -> list[Hint]:
-        raw = ("view", "without raw" if self._raw else "with raw")
-        back = ("back", "stop" if self._running else "back")
-        return [("open", "go to the hit"), raw, ("search", "new search"), ("copy", "copy"), back]
+        raw = (Action.VIEW, "without raw" if self._raw else "with raw")
+        back = (Basic.BACK, "stop" if self._running else "back")
+        return [
+            (Basic.OPEN, "go to the hit"),
+            raw,
+            (Basic.SEARCH, "new search"),
+            (Action.COPY, "copy"),
+            back,
+        ]
 
     def item(self) -> Item | None:
         if (hit := self._list.selected) is None:
             return None
         text, spot = hit.before + hit.match + hit.after, hit.spot
-        return Item("excerpt", lambda: text, spot.record_id, hit.key, hit.task_id, spot.place)
+        return Item(
+            name="excerpt",
+            text=lambda: text,
+            id=spot.record_id,
+            task=hit.task,
+            task_id=hit.task_id,
+            place=spot.place,
+        )
 
     def retreat(self) -> bool:
         running, self._running = self._running, False
@@ -86,16 +108,16 @@ class SearchScreen(Screen):
         spot = hit.spot
 
         async def open_raw() -> None:
-            trace = (await self.host.store.insight(hit.key)).trace
-            if answer := trace.answer_by_id.get(spot.record_id):
-                number = min(spot.exchange or 0, len(answer.exchanges) - 1)
-                item = replace(answer_item(trace, answer), exchange=number)
-                self.host.go(routes.Raw(item, self._phrase, "response" in spot.field))
+            run = (await in_thread(self.host.store.examine, hit.task)).run
+            if reply := run.reply_by_id.get(spot.record_id):
+                number = min(spot.place.position or 0, len(reply.exchanges) - 1)
+                item = replace(reply_item(hit.task, hit.task_id, reply), exchange=number)
+                self.host.go(routes.Raw(item, self._phrase, spot.in_response))
 
-        if spot.exchange is None:
-            self.host.go(routes.Task(hit.key, spot.place, self._phrase))
-        else:
+        if spot.place.mode is Mode.RAW:
             self.host.spawn(self, "open", open_raw)
+        else:
+            self.host.go(routes.Task(hit.task, spot.place, self._phrase))
 
     def _start(self, phrase: str) -> None:
         if phrase.strip():
@@ -107,10 +129,10 @@ class SearchScreen(Screen):
     async def _search(self) -> None:
         host, clock, drawn = self.host, asyncio.get_running_loop().time, 0.0
         await host.index.until_listed()
-        keys = [task.key for task in sorted(host.index.summaries.values(), key=newest_first)]
-        self._total = len(keys)
+        refs = [task.ref for task in sorted(host.index.tasks, key=newest_first)]
+        self._total = len(refs)
         try:
-            async for found in host.store.search(keys, self._phrase, raw=self._raw):
+            async for found in stream(host.store.search(refs, self._phrase, raw=self._raw)):
                 first = found.hits and not self._hits
                 self._hits += found.hits
                 self._searched += found.searched
@@ -122,5 +144,12 @@ class SearchScreen(Screen):
                     drawn = clock()
                     host.redraw()
         except StoreError as error:
-            host.say(str(error), palette.BAD)
+            host.say(str(error), styles.BAD)
         self._running = False
+        host.spawn(host, "prepare searches", partial(_prepare_searches, host, refs))
+
+
+async def _prepare_searches(host: Browser, refs: Sequence[TaskRef]) -> None:
+    """Whoever searches once will search again."""
+    async for _ in stream(host.store.prepare_searches(refs)):
+        pass

@@ -1,23 +1,34 @@
-"""Tasks grouped by configuration, prompt or model."""
+"""Tasks grouped by configuration, prompt, model or any other field."""
 
 import time
+from collections.abc import Callable, Iterator
 from functools import partial
+from typing import Any
+
+from rich.text import Text
 
 from slowtui.store.base.text import plural
-from slowtui.store.catalog.stats import GROUPINGS, Group, group_tasks
+from slowtui.store.catalog.fields import FIELDS, Field
+from slowtui.store.catalog.stats import USUAL_GROUPINGS, Group, group_tasks, grouping_needs
 from slowtui.tui import routes
+from slowtui.tui.keys import Action
+from slowtui.tui.kit import styles
 from slowtui.tui.kit.document import Document
+from slowtui.tui.kit.keymap import Basic
 from slowtui.tui.kit.menu import Choice
 from slowtui.tui.kit.pane import Pane
 from slowtui.tui.kit.row_list import RowList
 from slowtui.tui.kit.table import sort_by, table
-from slowtui.tui.kit.text import Part
-from slowtui.tui.kit.view import Hint, Host, Screen
-from slowtui.tui.render import palette
-from slowtui.tui.render.stats import group_columns, group_details
+from slowtui.tui.kit.text import BLANK, Part, facts, wrap
+from slowtui.tui.kit.view import Hint
+from slowtui.tui.render.stats import group_columns, group_facts, group_notes
+from slowtui.tui.screens.common.field_menu import choose_field
+from slowtui.tui.screens.common.host import Browser
+from slowtui.tui.screens.common.page import Page
 
 _REGROUP_SECONDS = 1  # while details are still arriving
-_ORDERS = {
+_ORDERS: dict[str, Callable[[Group], Any]] = {
+    "as listed": lambda group: 0,
     "tasks": lambda group: len(group.tasks),
     "done": lambda group: group.completed / len(group.tasks),
     "tokens": lambda group: group.tokens.median,
@@ -26,43 +37,51 @@ _ORDERS = {
 }
 
 
-class StatsScreen(Screen):
-    def __init__(self, host: Host, route: routes.Stats) -> None:
+class StatsScreen(Page):
+    def __init__(self, host: Browser, route: routes.Stats) -> None:
         super().__init__(host)
-        self._by, self._keys, self._order = route.by, route.keys, "tasks"
+        self._only, self._order = route.only, "as listed"
         self._list = RowList[Group](identity=lambda group: group.key, weight=2, fitted=True)
         self._list.placeholder = "There are no tasks to group."
         self._detail = Document()
         self._groups: list[Group] = []
         self._grouped: tuple[object, int, float] = (None, -1, 0)
-        host.index.want_all_details()
+        self._group_by(FIELDS["configuration"])
 
     def crumbs(self) -> list[Part]:
-        return [f"by {self._by}"]
+        return [f"by {self._by.name}"]
 
     def status(self) -> Part:
         if unfilled := self.host.index.unfilled:
-            return f"partial: {plural(unfilled, 'task')} still to read", palette.WARNING
-        return "" if self._keys is None else f"of the {plural(len(self._keys), 'task')} listed"
+            return f"partial: {plural(unfilled, 'task')} still to read", styles.WARNING
+        return "" if self._only is None else f"of the {plural(len(self._only), 'task')} listed"
 
     def arrange(self) -> list[Pane]:
         self._regroup()
-        self._list.title = f"By {self._by}"
-        draw = partial(table, group_columns(self._by), self._groups)
+        self._list.title = f"By {self._by.name}"
+        draw = partial(table, group_columns(self._by.name, self._groups), self._groups)
         self._list.show(self._groups, draw, subject=(self._by, self._order))
         if (group := self._list.selected) is None:
             return [self._list]
         self._detail.title = group.name
-        lines = partial(group_details, group, self.host.store.prices.revision)
-        self._detail.show(lines, subject=group.key, version=self._grouped)
+        self._detail.show(partial(self._details, group), subject=group.key, version=self._grouped)
         return [self._list, self._detail]
 
     def hints(self) -> list[Hint]:
-        group = ("group", f"by {self._next_grouping}")
-        return [("open", "list its tasks"), group, ("sort", "sort"), ("back", "back")]
+        group = (Action.GROUP, f"by {self._next_grouping}")
+        return [
+            (Basic.OPEN, "list its tasks"),
+            group,
+            (Action.COLUMNS, "by any field"),
+            (Action.SORT, "sort"),
+            (Basic.BACK, "back"),
+        ]
 
     def do_group(self) -> None:
-        self._by = self._next_grouping
+        self._group_by(FIELDS[self._next_grouping])
+
+    def do_columns(self) -> None:
+        choose_field(self.host, self, "Group by", self._group_by)
 
     def do_sort(self) -> None:
         choices = [Choice(name, partial(setattr, self, "_order", name)) for name in _ORDERS]
@@ -70,18 +89,32 @@ class StatsScreen(Screen):
 
     def do_open(self) -> None:
         if group := self._list.selected:
-            self.host.go(routes.Index(group))
+            self.host.go(routes.Index(f"{group.by} {group.name}", group.tasks))
 
     @property
     def _next_grouping(self) -> str:
-        return GROUPINGS[(GROUPINGS.index(self._by) + 1) % len(GROUPINGS)]
+        names = USUAL_GROUPINGS
+        return (
+            names[(names.index(self._by.name) + 1) % len(names)]
+            if self._by.name in names
+            else names[0]
+        )
+
+    def _group_by(self, field: Field) -> None:
+        self._by = field
+        self.host.index.want(grouping_needs(field))
+
+    def _details(self, group: Group, width: int) -> Iterator[Text]:
+        yield from facts(group_facts(group), width)
+        yield BLANK
+        notes = group_notes(group.by, self._groups, self.host.store.prices.revision)
+        yield from wrap((notes, "dim"), width)
 
     def _regroup(self) -> None:
         index, (asked, revision, at) = self.host.index, self._grouped
         recent = index.unfilled and time.monotonic() < at + _REGROUP_SECONDS
         if asked == (self._by, self._order) and (revision == index.revision or recent):
             return
-        tasks = filter(None, map(index.summaries.get, self._keys or ()))
-        groups = group_tasks(index.summaries.values() if self._keys is None else tasks, self._by)
+        groups = group_tasks(index.current(self._only), self._by)
         self._groups = sort_by(groups, _ORDERS[self._order], descending=True)
         self._grouped = (self._by, self._order), index.revision, time.monotonic()

@@ -1,4 +1,4 @@
-"""The two themes: a background, a foreground, and a shade for each ANSI name in the palette."""
+"""The two themes: a background, a foreground, and a shade for each ANSI name that is used."""
 
 from rich.terminal_theme import TerminalTheme
 from textual.color import Color

@@ -14,6 +14,8 @@ from slowtui.store.base.limits import MAX_FILE_BYTES
 SHARED_FOLDERS = {"prompt": "prompts", "configuration": "configurations"}
 WORK_FOLDER = ".slowtui"
 INDEX = "index.json"
+MANIFEST = "manifest.json"
+BESIDE_TASKS = frozenset({*SHARED_FOLDERS.values(), INDEX, MANIFEST})
 
 _PLAIN_NAME = re.compile(r"[A-Za-z0-9_][A-Za-z0-9_.-]{0,127}")
 
@@ -25,17 +27,20 @@ def plain_name(name: str) -> str:
     return name
 
 
-def read_bytes(path: Path | str) -> bytes:
-    """Raises FileNotFoundError for an absent file, and RefusedError for any other failure."""
+def read_bytes(path: Path | str, *, most: int | None = None) -> bytes:
+    """A whole file, or its start.
+
+    Raises FileNotFoundError for an absent file, and RefusedError for any other failure.
+    """
     try:
         # Opening a FIFO would otherwise wait for a writer.
-        with open(path, "rb", opener=lambda p, flags: os.open(p, flags | os.O_NONBLOCK)) as file:
+        with open(path, "rb", buffering=0, opener=_open_without_waiting) as file:
             status = os.fstat(file.fileno())
             if not stat.S_ISREG(status.st_mode):
                 raise RefusedError("not a regular file")
-            if status.st_size > MAX_FILE_BYTES:
+            if most is None and status.st_size > MAX_FILE_BYTES:
                 raise RefusedError(jsontext.TOO_LARGE)
-            return file.read()
+            return file.readall() if most is None else file.read(most)
     except FileNotFoundError:
         if os.path.islink(path):
             raise RefusedError("a link to a file that does not exist") from None
@@ -44,6 +49,10 @@ def read_bytes(path: Path | str) -> bytes:
         raise RefusedError(f"cannot be read: {error.strerror}") from None
     except MemoryError:
         raise RefusedError("too large for the memory available") from None
+
+
+def _open_without_waiting(path: str, flags: int) -> int:
+    return os.open(path, flags | os.O_NONBLOCK)
 
 
 def read_json(path: Path | str, shape: type) -> Any:

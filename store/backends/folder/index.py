@@ -9,9 +9,10 @@ from typing import Any
 from slowtui.store.backends.folder import files
 from slowtui.store.base import jsontext
 from slowtui.store.base.errors import RefusedError
-from slowtui.store.base.jsontext import as_text
-from slowtui.store.formats.slow_thinker.rules import instant, normal_id, parse_time
-from slowtui.store.formats.slow_thinker.stored import Json, Problem
+from slowtui.store.base.ids import normal_id
+from slowtui.store.base.jsontext import Json, as_text
+from slowtui.store.base.times import instant, parse_time
+from slowtui.store.model.problem import Problem
 from slowtui.store.model.summary import Summary
 
 _FIRST_PAGE_BYTES, _PAGE_BYTES = 32 * 1024, 256 * 1024
@@ -30,7 +31,7 @@ def pages_from_the_end(root: Path) -> Iterator[list[Json]]:
         while end:
             cut = end > size and _BETWEEN_ENTRIES.search(data, end - size, end)
             text = b"[" + data[cut.end() : end] if cut else data[:end]
-            entries = jsontext.decode(text + b"]" * (end < len(data)))
+            entries = jsontext.decode(text + b"]" if end < len(data) else text)
             yield list(filter(_is_ours, entries)) if isinstance(entries, list) else []
             end, size = cut.start() + 1 if cut else 0, _PAGE_BYTES
 

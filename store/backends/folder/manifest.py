@@ -7,9 +7,10 @@ from pathlib import Path
 from slowtui.store.backends.folder import files
 from slowtui.store.base import jsontext
 from slowtui.store.base.errors import RefusedError
-from slowtui.store.formats.slow_thinker.stored import Json, Problem
+from slowtui.store.base.jsontext import Json
+from slowtui.store.model.problem import Problem
 
-NAME = "manifest.json"
+NAME = files.MANIFEST
 FORMAT = "slowtui-bundle"
 
 

@@ -1,4 +1,7 @@
-"""One task's folder, and the prompt and configuration files that it names."""
+"""One task's folder, and the prompt and configuration files that it names.
+
+Paths are joined as text here: `pathlib` would take longer than reading the small files does.
+"""
 
 import hashlib
 import os
@@ -9,22 +12,26 @@ from typing import Any
 from slowtui.store.backends.folder import files
 from slowtui.store.backends.protocol import missing_shared
 from slowtui.store.base.errors import RefusedError
-from slowtui.store.base.jsontext import as_text
+from slowtui.store.base.jsontext import Json, as_text
+from slowtui.store.base.needle import Needle
 from slowtui.store.formats.slow_thinker import format_1
-from slowtui.store.formats.slow_thinker.stored import SHARED_PARTS, Json, Problem, StoredTask
+from slowtui.store.formats.slow_thinker.stored import SHARED_PARTS, StoredTask
+from slowtui.store.model.problem import Problem
 
 FILES = {"task": dict, "proposals": list, "votes": list, "plan": dict}
 
+Root = Path | str
 
-def read_task(root: Path, key: str) -> StoredTask | None:
+
+def read_task(root: Root, key: str) -> StoredTask | None:
     # Stamped first, so that a write during the reading shows as a change afterwards.
     stored = StoredTask(key, stamp=stamp(root, key))
     if not _read_head(root, stored):
         return None
     # The reverse of the order of writing, so that nothing refers to a record not yet seen.
-    folder = root / key
+    folder = f"{root}/{key}"
     try:
-        for name in analysis_files(str(folder), stored.format_1):
+        for name in analysis_files(folder, stored.format_1):
             if (record := _read_part(stored, "analyses", folder, name, dict)) is not None:
                 stored.analyses.append(format_1.identified(record, stored, name))
     except RefusedError as error:
@@ -35,44 +42,74 @@ def read_task(root: Path, key: str) -> StoredTask | None:
     return stored
 
 
-def glance_at_task(root: Path, key: str) -> StoredTask | None:
+def read_head_files(root: Root, key: str) -> StoredTask | None:
     """Only the small files: enough for a row of the index."""
     stored = StoredTask(key, unread={"proposals", "votes", "analyses"})
     stored.plan = {} if os.path.exists(f"{root}/{key}/plan.json") else None
     return stored if _read_head(root, stored) else None
 
 
-def shared_path(root: Path, part: str, key: str) -> Path:
-    """The file of a prompt or configuration. Keys are hexadecimal, so either case finds it."""
-    folder = root / files.SHARED_FOLDERS[part]
-    spellings = (files.plain_name(key), key.lower(), key.upper())
-    paths = (folder / f"{spelling}.json" for spelling in spellings)
-    return next(filter(os.path.lexists, paths), folder / f"{key}.json")
+def shared_path(root: Root, part: str, key: str) -> Path:
+    return Path(root, _shared_name(root, part, key))
 
 
-def is_broken_link(root: Path, key: str) -> bool:
-    return os.path.islink(root / key) and not os.path.exists(root / key)
+def is_broken_link(root: Root, key: str) -> bool:
+    return os.path.islink(f"{root}/{key}") and not os.path.exists(f"{root}/{key}")
 
 
-def stamp(root: Path, key: str) -> str:
-    folder = f"{root}/{key}"
-    signatures: list[object] = [files.signature(f"{folder}/{part}.json") for part in FILES]
-    old = False
+def stamp(root: Root, key: str) -> str:
+    signatures = [(name, files.signature(f"{root}/{name}")) for name in file_names(root, key)]
+    return hashlib.blake2b(repr(signatures).encode(errors="replace"), digest_size=8).hexdigest()
+
+
+def may_hold(root: Root, key: str, needle: Needle) -> bool:
+    """A file that is unreadable or cut off may hold anything, so its task is read and reported."""
+    for name in file_names(root, key):
+        try:
+            data = files.read_bytes(f"{root}/{name}")
+        except FileNotFoundError:
+            continue
+        except RefusedError:
+            return True
+        if not data[-64:].rstrip().endswith((b"]", b"}")) or needle.may_be_in(data):
+            return True
+    return False
+
+
+def file_names(root: Root, key: str) -> list[str]:
+    """Every file that a task is read from, or would be if it existed, as a path below `root`."""
+    names = [f"{key}/{part}.json" for part in FILES]
+    is_format_1 = False
     with suppress(FileNotFoundError, RefusedError):
-        task = files.read_json(f"{folder}/task.json", dict)
-        old = format_1.recognises(task)
+        task = files.read_json(f"{root}/{key}/task.json", dict)
+        is_format_1 = format_1.recognises(task)
         for part in SHARED_PARTS:
             with suppress(RefusedError):
-                path = shared_path(root, part, as_text(task.get(f"{part}_key")))
-                signatures.append(files.signature(path))
-    with suppress(RefusedError):
-        names = analysis_files(folder, old)
-        signatures += [names, *(files.signature(f"{folder}/{name}") for name in names)]
-    return hashlib.blake2b(repr(signatures).encode(), digest_size=8).hexdigest()
+                names.append(_shared_name(root, part, as_text(task.get(f"{part}_key"))))
+    try:
+        names += (f"{key}/{name}" for name in analysis_files(f"{root}/{key}", is_format_1))
+    except RefusedError:
+        names.append(f"{key}/analyses")
+    return names
 
 
-def _read_head(root: Path, stored: StoredTask) -> bool:
-    stored.task = _read_part(stored, "task", root / stored.key, "task.json", dict)
+def analysis_files(folder: str, is_format_1: bool) -> list[str]:
+    beside = files.json_names(folder) if is_format_1 else []
+    inside = [f"analyses/{name}" for name in files.json_names(f"{folder}/analyses")]
+    return [name for name in beside if name.startswith("analysis")] + inside
+
+
+def _shared_name(root: Root, part: str, key: str) -> str:
+    """The file of a prompt or configuration. Keys are hexadecimal, so either case finds it."""
+    folder = files.SHARED_FOLDERS[part]
+    for spelling in (files.plain_name(key), key.lower(), key.upper()):
+        if os.access(f"{root}/{folder}/{spelling}.json", os.F_OK, follow_symlinks=False):
+            return f"{folder}/{spelling}.json"
+    return f"{folder}/{key}.json"
+
+
+def _read_head(root: Root, stored: StoredTask) -> bool:
+    stored.task = _read_part(stored, "task", f"{root}/{stored.key}", "task.json", dict)
     if stored.task is None:
         if not stored.unread and is_broken_link(root, stored.key):
             stored.mark_unread("task", f"{stored.key}/", "a link to a folder that does not exist")
@@ -85,20 +122,20 @@ def _read_head(root: Path, stored: StoredTask) -> bool:
     return True
 
 
-def _read_shared(root: Path, stored: StoredTask, part: str, task: Json) -> Any:
+def _read_shared(root: Root, stored: StoredTask, part: str, task: Json) -> Any:
     key = as_text(task.get(f"{part}_key"))
     try:
-        path = shared_path(root, part, key) if key else None
+        name = _shared_name(root, part, key) if key else None
     except RefusedError as error:
         stored.problems.append(Problem("damage", part, str(error)))
         return None
-    record = path and _read_part(stored, part, root, f"{path.parent.name}/{path.name}", dict)
+    record = name and _read_part(stored, part, root, name, dict)
     if record is None and part not in stored.unread:
         stored.problems.append(missing_shared(part, key))
     return record
 
 
-def _read_part(stored: StoredTask, part: str, folder: Path, name: str, shape: type) -> Any:
+def _read_part(stored: StoredTask, part: str, folder: Root, name: str, shape: type) -> Any:
     try:
         return files.read_json(f"{folder}/{name}", shape)
     except FileNotFoundError:
@@ -106,8 +143,3 @@ def _read_part(stored: StoredTask, part: str, folder: Path, name: str, shape: ty
     except RefusedError as error:
         stored.mark_unread(part, name, str(error))
         return None
-
-
-def analysis_files(folder: str, old: bool) -> list[str]:
-    beside = [n for n in files.json_names(folder) if n.startswith("analysis")] if old else []
-    return beside + [f"analyses/{name}" for name in files.json_names(f"{folder}/analyses")]

@@ -13,16 +13,16 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from slowtui.store.backends.folder import files, index, manifest, task_files
+from slowtui.store.backends.folder import files, index, task_files
 from slowtui.store.base import jsontext
 from slowtui.store.base.errors import RefusedError, StoreError
-from slowtui.store.base.jsontext import as_text
-from slowtui.store.formats.slow_thinker.rules import UUID, normal_id
-from slowtui.store.formats.slow_thinker.stored import ID_FIELDS, SHARED_PARTS, Json, StoredTask
-from slowtui.store.model.summary import index_entry
+from slowtui.store.base.ids import UUID, normal_id
+from slowtui.store.base.jsontext import Json, as_text
+from slowtui.store.formats.slow_thinker.index_entries import index_entry
+from slowtui.store.formats.slow_thinker.run import interpret
+from slowtui.store.formats.slow_thinker.stored import ID_FIELDS, SHARED_PARTS, StoredTask
 
 _LOCK_SECONDS = 120
-_RESERVED = {*files.SHARED_FOLDERS.values(), files.INDEX, manifest.NAME}
 
 
 class FolderWriter:
@@ -51,7 +51,7 @@ class FolderWriter:
             _write({task_files.shared_path(self._root, part, key): jsontext.encode(record)})
 
     def update(self, task_id: str, change: Callable[[StoredTask], StoredTask]) -> None:
-        if files.plain_name(task_id).lower() in _RESERVED:
+        if files.plain_name(task_id).lower() in files.BESIDE_TASKS:
             raise RefusedError(f"{task_id!r} cannot be the name of a task's folder")
         with self._locked():
             key = self._folder_of(task_id)
@@ -86,14 +86,14 @@ class FolderWriter:
     def _renamed(self) -> dict[str, str]:
         """By task id, the folders that somebody has given another name."""
         names = (name for name in os.listdir(self._root) if not UUID.fullmatch(name))
-        found = filter(None, (task_files.glance_at_task(self._root, name) for name in names))
+        found = filter(None, (task_files.read_head_files(self._root, name) for name in names))
         return {
             normal_id(stored.task.get("task_id")): stored.key for stored in found if stored.task
         }
 
     def _note_entry(self, task_id: str, key: str) -> None:
         if stored := task_files.read_task(self._root, key):
-            self._entries[task_id] = key, stored.stamp, index_entry(stored)
+            self._entries[task_id] = key, stored.stamp, index_entry(interpret(stored))
 
     def _shared_files(self, addition: StoredTask) -> dict[Path, bytes]:
         found = {}

@@ -3,7 +3,7 @@
 import hashlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, Literal
+from typing import Any
 
 from psycopg2.sql import SQL, Composable
 
@@ -13,34 +13,39 @@ from slowtui.store.backends.postgres.schema import TABLE_NAMES, Schema, Table, i
 from slowtui.store.backends.protocol import missing_shared
 from slowtui.store.base import jsontext
 from slowtui.store.base.errors import RefusedError
+from slowtui.store.base.ids import UUID, normal_id
+from slowtui.store.base.jsontext import Json
 from slowtui.store.base.limits import MAX_FILE_BYTES
-from slowtui.store.formats.slow_thinker.rules import UUID, normal_id
 from slowtui.store.formats.slow_thinker.stored import (
     CHILD_PARTS,
     ID_FIELDS,
     SHARED_PARTS,
-    Json,
-    Problem,
     StoredTask,
 )
-
-Depth = Literal["outline", "text", "whole"]
+from slowtui.store.model.depth import Depth
+from slowtui.store.model.problem import Problem
 
 # Named columns only, since an unknown one may hold a raw exchange.
 _COMMON = {"task_id", "llm_used", "created_at", "timestamp", rows.EXACT}
 _OUTLINE = {
     "proposals": _COMMON | {"proposal_id", "proposing_agent_id", "round_number"},
-    "votes": _COMMON | {"vote_id", "voting_agent_id"},
+    "votes": _COMMON | {"vote_id", "voting_agent_id", "voted_proposal_id"},
     "plan": _COMMON | {"plan_id", "selection_metadata"},
     "analyses": _COMMON | {"analysis_id"},
 }
 _TEXT = {
     "proposals": _OUTLINE["proposals"]
     | {"proposal_content", "source_proposal_ids", "llm_call_info"},
-    "votes": _OUTLINE["votes"] | {"voted_proposal_id", "justification", "llm_call_info"},
+    "votes": _OUTLINE["votes"] | {"justification", "llm_call_info"},
     "analyses": _OUTLINE["analyses"] | {"content", "llm_calls"},
 }
-_COLUMNS: dict[Depth, dict[str, set[str]]] = {"outline": _OUTLINE, "text": _TEXT, "whole": {}}
+_COLUMNS: dict[Depth, dict[str, set[str]]] = {
+    Depth.OUTLINE: _OUTLINE,
+    Depth.USAGE: _TEXT,
+    Depth.STEPS: _TEXT,
+    Depth.TEXT: {},
+    Depth.WHOLE: {},
+}
 
 
 def task_keys(session: Session, schema: Schema, limit: int | None = None) -> list[str]:
@@ -50,7 +55,7 @@ def task_keys(session: Session, schema: Schema, limit: int | None = None) -> lis
     return [key for (key,) in session.run(query + "task_id LIMIT %s", [limit])]
 
 
-def roster(session: Session, schema: Schema) -> str:
+def listing_stamp(session: Session, schema: Schema) -> str:
     newest = ", max(created_at)::text" if "created_at" in schema["task"].columns else ""
     return repr(session.run(f"SELECT count(*){newest} FROM tasks"))
 

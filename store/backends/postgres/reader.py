@@ -1,17 +1,27 @@
 """Reading a database. Each method is one short read-only transaction."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from pathlib import Path
+from functools import partial
 
 from slowtui.store.backends.postgres import queries
 from slowtui.store.backends.postgres.connection import Session, transaction
 from slowtui.store.backends.postgres.schema import Schema, read_schema
 from slowtui.store.backends.postgres.settings import Settings
-from slowtui.store.backends.protocol import FIRST_PAGE, PAGE, Pulse, pages
+from slowtui.store.backends.protocol import (
+    FIRST_PAGE,
+    PAGE,
+    Reader,
+    Stamps,
+    StoredTaskReader,
+    pages,
+)
 from slowtui.store.base.errors import StoreError
-from slowtui.store.formats.slow_thinker.stored import Problem, StoredTask
-from slowtui.store.model.summary import Summary, outline
+from slowtui.store.formats.slow_thinker.head import read_head
+from slowtui.store.formats.slow_thinker.stored import StoredTask
+from slowtui.store.model.depth import Depth
+from slowtui.store.model.problem import Problem
+from slowtui.store.model.summary import Summary
 
 
 class Database:
@@ -33,42 +43,42 @@ class Database:
             raise
 
 
-class PostgresReader:
+class PostgresReader(StoredTaskReader):
     batch = 25
-    folder: Path | None = None
     remote = True
 
     def __init__(self, settings: Settings) -> None:
+        self._settings = settings
         self._database = Database(settings)
 
+    def reopener(self) -> Callable[[], Reader]:
+        return partial(PostgresReader, self._settings)
+
+    def is_read_alone(self, key: str) -> bool:
+        return True
+
     def listing(self) -> Iterator[list[Summary]]:
+        """The first page has only heads, which need no pydantic. The second completes them."""
         with self._database.open() as (session, schema):
             newest = queries.task_keys(session, schema, FIRST_PAGE)
-            tasks = queries.read_tasks(session, schema, newest, "outline")
-        yield [outline(task) for task in tasks]
-        if len(newest) == FIRST_PAGE:
-            listed = set(newest)
-            for keys in pages([key for key in self.keys() if key not in listed], PAGE // 2):
-                yield self.outlines(keys)
+            tasks = queries.read_tasks(session, schema, newest, Depth.OUTLINE)
+        yield [Summary.of_head(task.key, read_head(task)) for task in tasks]
+        for keys in pages(self.keys(), PAGE // 2):
+            yield self.outlines(keys)
 
     def keys(self) -> list[str]:
         with self._database.open() as (session, schema):
             return queries.task_keys(session, schema)
 
-    def outlines(self, keys: Sequence[str]) -> list[Summary]:
-        return [outline(task) for task in self._read(keys, "outline")]
-
-    def read(self, keys: Sequence[str], *, raw: bool = True) -> list[StoredTask]:
-        return self._read(keys, "whole" if raw else "text")
-
-    def poll(self, keys: Sequence[str]) -> Pulse:
+    def read_stored(self, keys: Sequence[str], depth: Depth = Depth.WHOLE) -> list[StoredTask]:
         with self._database.open() as (session, schema):
-            return Pulse(queries.roster(session, schema), queries.stamps(session, schema, keys))
+            return queries.read_tasks(session, schema, keys, depth)
+
+    def poll(self, keys: Sequence[str]) -> Stamps:
+        with self._database.open() as (session, schema):
+            listing = queries.listing_stamp(session, schema)
+            return Stamps(listing, queries.stamps(session, schema, keys))
 
     def audit(self, summaries: Sequence[Summary]) -> list[Problem]:
         with self._database.open() as (session, schema):
             return list(queries.orphans(session, schema))
-
-    def _read(self, keys: Sequence[str], depth: queries.Depth) -> list[StoredTask]:
-        with self._database.open() as (session, schema):
-            return queries.read_tasks(session, schema, keys, depth)

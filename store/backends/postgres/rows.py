@@ -11,10 +11,11 @@ from typing import Any
 
 from slowtui.store.backends.postgres.schema import TABLE_NAMES, Table
 from slowtui.store.base.errors import RefusedError
-from slowtui.store.base.jsontext import escape_surrogates
+from slowtui.store.base.ids import UUID
+from slowtui.store.base.jsontext import Json, escape_surrogates
 from slowtui.store.base.text import encodable
-from slowtui.store.formats.slow_thinker.rules import UUID, parse_time
-from slowtui.store.formats.slow_thinker.stored import RAW_FIELDS, Json
+from slowtui.store.base.times import parse_time
+from slowtui.store.formats.slow_thinker.stored import RAW_FIELDS
 
 EXTRA, EXACT, ORDER = "slowtui_extra", "slowtui_exact", "slowtui_order"
 

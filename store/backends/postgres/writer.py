@@ -12,15 +12,16 @@ from slowtui.store.backends.postgres.schema import TABLE_NAMES, Table, existing_
 from slowtui.store.backends.postgres.settings import Settings
 from slowtui.store.base import jsontext
 from slowtui.store.base.errors import RefusedError, StoreError
-from slowtui.store.base.values import unmatched_fields
-from slowtui.store.formats.slow_thinker.rules import UUID, normal_id
+from slowtui.store.base.ids import UUID, normal_id
+from slowtui.store.base.jsontext import Json
 from slowtui.store.formats.slow_thinker.stored import (
     CHILD_PARTS,
     ID_FIELDS,
     SHARED_PARTS,
-    Json,
     StoredTask,
+    unmatched_fields,
 )
+from slowtui.store.model.depth import Depth
 
 
 def create_schema(settings: Settings) -> None:
@@ -50,7 +51,7 @@ class PostgresWriter:
     def update(self, task_id: str, change: Callable[[StoredTask], StoredTask]) -> None:
         with self._database.open(writing=True) as (session, schema):
             _lock(session, "task", task_id)
-            found = queries.read_tasks(session, schema, [task_id], "whole")
+            found = queries.read_tasks(session, schema, [task_id], Depth.WHOLE)
             addition = change(found[0] if found else StoredTask(task_id))
             for part in SHARED_PARTS:
                 for record in addition.records(part):
@@ -105,7 +106,7 @@ def _write(
         values=SQL(", ".join(f"%s{cast}" for cast in casts)),
         link=identifier(table.link),
     )
-    written = session.run(query, [*row.values(), *[link] * replace])
+    written = session.run(query, [*row.values(), link] if replace else list(row.values()))
     name = TABLE_NAMES[table.part]
     if len(written) != 1:
         raise RefusedError(f"table {name} took {len(written)} rows for one; is there a trigger?")

@@ -1,26 +1,18 @@
 """Two plans aligned step by step. Which steps correspond is an estimate: see `matching`."""
 
-import re
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from difflib import SequenceMatcher
+from functools import cached_property
 from typing import Literal
 
+from slowtui.store.base.jsontext import Json
 from slowtui.store.derive.steps.graph import dependencies
 from slowtui.store.derive.steps.matching import match_steps
-from slowtui.store.formats.slow_thinker.models import Step
-from slowtui.store.formats.slow_thinker.stored import Json
+from slowtui.store.model.records import Step
 
-Change = Literal["same", "changed", "added", "dropped"]
-Piece = tuple[Literal["same", "dropped", "added"], str]
-
-# Scripts written without spaces are compared a character at a time.
-_WORD = re.compile(
-    r"[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]|[\w\u0300-\u036f\u0900-\u0dff]+|\s+|."
-)
-_MOST_WORDS = 2_000  # difflib is quadratic
+StepFate = Literal["same", "changed", "added", "dropped"]
 
 
 @dataclass(frozen=True)
@@ -30,9 +22,11 @@ class StepChange:
     score: float | None = None
     ways: tuple[str, ...] = ()
     """Any of reworded, moved and rewired."""
+    uncertain: bool = False
+    """Whether the two steps are only weakly alike, and so may be different steps."""
 
     @property
-    def change(self) -> Change:
+    def change(self) -> StepFate:
         if self.before is None or self.after is None:
             return "added" if self.before is None else "dropped"
         return "changed" if self.ways else "same"
@@ -45,7 +39,12 @@ class Diff:
     changes: list[StepChange]
     """In the later plan's order, each dropped step after the step that it followed."""
 
-    def count(self, change: Change) -> int:
+    @cached_property
+    def needs(self) -> tuple[list[list[int]], list[list[int]]]:
+        """For each step of each plan, the positions of the steps that it needs."""
+        return dependencies(self.before), dependencies(self.after)
+
+    def count(self, change: StepFate) -> int:
         return sum(step.change == change for step in self.changes)
 
     def steps_of(self, change: StepChange) -> tuple[Step | None, Step | None]:
@@ -58,10 +57,11 @@ class Diff:
         return [
             {
                 "change": change.change,
-                "before": old.step_id if old else None,
-                "after": new.step_id if new else None,
+                "before": old.id if old else None,
+                "after": new.id if new else None,
                 "score": None if change.score is None else round(change.score, 3),
                 "ways": list(change.ways),
+                "uncertain": change.uncertain,
                 "title": next(step.title for step in (new, old) if step),
             }
             for change in self.changes
@@ -92,7 +92,9 @@ def diff_steps(before: Sequence[Step], after: Sequence[Step]) -> Diff:
                 "moved": old not in in_place,
                 "rewired": {became.get(need) for need in old_needs[old]} != set(new_needs[new]),
             }
-            changes.append(StepChange(old, new, match.score, tuple(filter(ways.get, ways))))
+            changes.append(
+                StepChange(old, new, match.score, tuple(filter(ways.get, ways)), match.uncertain)
+            )
         else:
             changes.append(StepChange(None, new))
         changes += dropped_after[new]
@@ -101,28 +103,6 @@ def diff_steps(before: Sequence[Step], after: Sequence[Step]) -> Diff:
 
 def wording(step: Step) -> tuple[str, str]:
     return step.title, step.description
-
-
-def diff_words(before: str, after: str) -> Iterator[Piece]:
-    if before == after:
-        yield "same", before
-        return
-    old, new = _WORD.findall(before), _WORD.findall(after)
-    if max(len(old), len(new)) > _MOST_WORDS:
-        yield from (("dropped", before), ("added", after))
-        return
-    old_at = new_at = 0
-    for old_start, new_start, size in SequenceMatcher(None, old, new, False).get_matching_blocks():
-        same = "".join(old[old_start : old_start + size])
-        if not same.isspace():  # a lone space in common would only chop a changed phrase up
-            changed = "".join(old[old_at:old_start]), "".join(new[new_at:new_start])
-            pieces: tuple[Piece, ...] = (
-                ("dropped", changed[0]),
-                ("added", changed[1]),
-                ("same", same),
-            )
-            yield from (piece for piece in pieces if piece[1])
-            old_at, new_at = old_start + size, new_start + size
 
 
 def _longest_increasing(values: list[int]) -> set[int]:

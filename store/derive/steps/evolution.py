@@ -1,7 +1,7 @@
 """How ideas moved through a council. All of it rests on step matching, so all is an estimate.
 
 An idea is a step followed across proposals. A step continues the agent's own previous step if
-one matches, else any idea seen so far, else starts a new one.
+one matches, else any idea seen so far, else starts a new one. An uncertain match does not count.
 """
 
 from collections import defaultdict
@@ -16,8 +16,8 @@ from slowtui.store.base.errors import RefusedError
 from slowtui.store.derive.rounds import previous_proposal
 from slowtui.store.derive.steps.diff import Diff, diff_steps, wording
 from slowtui.store.derive.steps.matching import match_steps
-from slowtui.store.formats.slow_thinker.models import Proposal, Step
-from slowtui.store.formats.slow_thinker.trace import Trace
+from slowtui.store.model.records import Proposal, Step
+from slowtui.store.model.run import Run
 
 MAX_MATCHED_STEPS = 10_000
 MAX_MATCHED_PROPOSALS = 500
@@ -54,7 +54,7 @@ class Idea:
         return [seen for seen in self.appearances if seen.how in ("copied", "taken up")]
 
     def appear(self, proposal: Proposal, position: int) -> None:
-        earlier = [s for s in self.appearances if s.proposal.round_number < proposal.round_number]
+        earlier = [s for s in self.appearances if s.proposal.round < proposal.round]
         own = [seen for seen in earlier if seen.proposal.agent == proposal.agent]
         words = wording(proposal.steps[position])
         how: How
@@ -107,22 +107,23 @@ class Evolution:
         return sorted(lost, key=lambda idea: -len(idea.appearances))
 
 
-def follow_ideas(trace: Trace) -> Evolution:
-    steps = sum(len(proposal.steps) for proposal in trace.proposals)
-    if steps > MAX_MATCHED_STEPS or len(trace.proposals) > MAX_MATCHED_PROPOSALS:
+def follow_ideas(run: Run) -> Evolution:
+    steps = sum(len(proposal.steps) for proposal in run.proposals)
+    if steps > MAX_MATCHED_STEPS or len(run.proposals) > MAX_MATCHED_PROPOSALS:
         limits = f"{MAX_MATCHED_STEPS:,} steps or {MAX_MATCHED_PROPOSALS} proposals"
         raise RefusedError(f"Steps are not followed in a task of more than {limits}.")
     diffs: dict[str, Diff] = {}
     ideas: list[Idea] = []
     ideas_in: dict[str, list[Idea]] = {}
-    for proposal in trace.proposals:
+    for proposal in run.proposals:
         known: dict[int, Idea] = {}
-        if previous := previous_proposal(trace, proposal):
+        previous = previous_proposal(run, proposal)
+        if previous and not (previous.step_damage or proposal.step_damage):
             diff = diffs[proposal.id] = diff_steps(previous.steps, proposal.steps)
             known = {
                 change.after: ideas_in[previous.id][change.before]
                 for change in diff.changes
-                if change.before is not None and change.after is not None
+                if change.before is not None and change.after is not None and not change.uncertain
             }
         known = _recognise(proposal.steps, ideas, known)
         ideas_in[proposal.id] = [known.get(n) or Idea() for n in range(len(proposal.steps))]
@@ -130,8 +131,8 @@ def follow_ideas(trace: Trace) -> Evolution:
             if not idea.appearances:
                 ideas.append(idea)
             idea.appear(proposal, position)
-    plan = _plan_ideas(trace, ideas, ideas_in)
-    return Evolution(diffs, ideas, ideas_in, plan, _overlaps(trace, ideas, ideas_in))
+    plan = _plan_ideas(run, ideas, ideas_in)
+    return Evolution(diffs, ideas, ideas_in, plan, _overlaps(run, ideas, ideas_in))
 
 
 def _recognise(steps: Sequence[Step], ideas: list[Idea], known: dict[int, Idea]) -> dict[int, Idea]:
@@ -145,26 +146,25 @@ def _recognise(steps: Sequence[Step], ideas: list[Idea], known: dict[int, Idea])
     free = [idea for idea in ideas if idea not in taken]
     open_positions = [position for position in range(len(steps)) if position not in known]
     for match in match_steps([idea.latest for idea in free], [steps[n] for n in open_positions]):
-        known[open_positions[match.after]] = free[match.before]
+        if not match.uncertain:
+            known[open_positions[match.after]] = free[match.before]
     return known
 
 
-def _plan_ideas(
-    trace: Trace, ideas: list[Idea], ideas_in: dict[str, list[Idea]]
-) -> list[Idea | None]:
+def _plan_ideas(run: Run, ideas: list[Idea], ideas_in: dict[str, list[Idea]]) -> list[Idea | None]:
     known = {}
-    if winner := trace.winner:
-        matches = match_steps(winner.steps, trace.plan_steps)
-        known = {match.after: ideas_in[winner.id][match.before] for match in matches}
-    known = _recognise(trace.plan_steps, ideas, known)
-    return [known.get(position) for position in range(len(trace.plan_steps))]
+    if winner := run.winner:
+        matches = match_steps(winner.steps, run.outcome.steps)
+        known = {m.after: ideas_in[winner.id][m.before] for m in matches if not m.uncertain}
+    known = _recognise(run.outcome.steps, ideas, known)
+    return [known.get(position) for position in range(len(run.outcome.steps))]
 
 
 def _overlaps(
-    trace: Trace, ideas: list[Idea], ideas_in: dict[str, list[Idea]]
+    run: Run, ideas: list[Idea], ideas_in: dict[str, list[Idea]]
 ) -> dict[int, RoundOverlap]:
     held = {
-        p.id: set(zip(ideas_in[p.id], map(wording, p.steps), strict=True)) for p in trace.proposals
+        p.id: set(zip(ideas_in[p.id], map(wording, p.steps), strict=True)) for p in run.proposals
     }
 
     def overlap(one: Proposal, other: Proposal) -> Overlap:
@@ -172,10 +172,10 @@ def _overlaps(
         shared = set(ideas_in[one.id]).intersection(ideas_in[other.id])
         return Overlap(len(shared) / half, len(held[one.id] & held[other.id]) / half)
 
-    by_round = defaultdict(list)
-    for proposal in trace.proposals:
-        by_round[proposal.round_number].append(proposal)
-    copies = [s.proposal.round_number for i in ideas for s in i.appearances if s.how == "copied"]
+    by_round: dict[int, list[Proposal]] = defaultdict(list)
+    for proposal in run.proposals:
+        by_round[proposal.round] += [] if proposal.step_damage else [proposal]
+    copies = [s.proposal.round for i in ideas for s in i.appearances if s.how == "copied"]
     return {
         number: RoundOverlap(
             [

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from heapq import heappop, heappush
 
-from slowtui.store.formats.slow_thinker.models import Step
+from slowtui.store.model.records import Step
 
 MAX_NAMED_CYCLES = 20
 
@@ -33,14 +33,24 @@ def build_graph(steps: Sequence[Step]) -> Graph:
     for step, needed in enumerate(needs):
         for other in needed:
             needed_by[other].append(step)
-    ids = {step.step_id for step in steps}
-    dangling = [[name for name in step.dependencies if name not in ids] for step in steps]
+    ids = {step.id for step in steps}
+    dangling = [[name for name in step.needs if name not in ids] for step in steps]
     return Graph(needs, needed_by, dangling, *_order(needs, needed_by))
 
 
 def dependencies(steps: Sequence[Step]) -> list[list[int]]:
-    position = {step.step_id: number for number, step in reversed(list(enumerate(steps)))}
-    return [sorted({position[d] for d in step.dependencies if d in position}) for step in steps]
+    position = {step.id: number for number, step in reversed(list(enumerate(steps)))}
+    return [sorted({position[d] for d in step.needs if d in position}) for step in steps]
+
+
+def is_in_order(steps: Sequence[Step]) -> bool:
+    """Whether each step has an id of its own and needs only earlier ones, as nearly all do."""
+    earlier: set[str] = set()
+    for step in steps:
+        if not earlier.issuperset(step.needs):
+            return False
+        earlier.add(step.id)
+    return len(earlier) == len(steps)
 
 
 def cycle_name(cycle: Sequence[int]) -> str:

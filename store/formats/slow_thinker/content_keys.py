@@ -1,14 +1,9 @@
-"""Content keys: the first 16 hexadecimal digits of SHA-256 over canonical JSON."""
+"""What the keys of a prompt and of a configuration are the hash of."""
 
-import hashlib
-import json
 from collections.abc import Mapping
 from typing import Any
 
-
-def content_key(value: Any) -> str:
-    canonical = json.dumps(value, sort_keys=True, separators=(",", ":"), ensure_ascii=False)
-    return hashlib.sha256(canonical.encode("utf-8", "surrogatepass")).hexdigest()[:16]
+from slowtui.store.base.ids import content_key
 
 
 def prompt_key(initial_prompt: Any, input_elements: Any) -> str:

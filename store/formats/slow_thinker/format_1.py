@@ -5,9 +5,11 @@ It is lifted into today's shape here, at the boundary, so nothing above knows tw
 
 import uuid
 
-from slowtui.store.formats.slow_thinker import content_keys as keys
-from slowtui.store.formats.slow_thinker.rules import normal_id
-from slowtui.store.formats.slow_thinker.stored import Json, Problem, StoredTask
+from slowtui.store.base.ids import normal_id
+from slowtui.store.base.jsontext import Json
+from slowtui.store.formats.slow_thinker import content_keys
+from slowtui.store.formats.slow_thinker.stored import StoredTask
+from slowtui.store.model.problem import Problem
 
 INLINE_FIELDS = ("initial_prompt", "input_elements", "configuration")
 NOTE = Problem("note", "task.json", "trace format 1; `slowtui migrate OLD NEW` converts it")
@@ -24,11 +26,11 @@ def recognises(task: Json) -> bool:
 def lift_inline_records(stored: StoredTask, task: Json) -> None:
     kept = ("name", "about", "initial_prompt", "input_elements")
     stored.prompt = {
-        "prompt_key": keys.prompt_key(task["initial_prompt"], task.get("input_elements")),
+        "prompt_key": content_keys.prompt_key(task["initial_prompt"], task.get("input_elements")),
         **{name: task[name] for name in kept if name in task},
     }
     stored.configuration = {
-        "configuration_key": keys.configuration_key(task["configuration"]),
+        "configuration_key": content_keys.configuration_key(task["configuration"]),
         "configuration": task["configuration"],
     }
     stored.format_1 = True
@@ -39,6 +41,6 @@ def identified(analysis: Json, stored: StoredTask, file_name: str) -> Json:
     """Format 1 analyses have no id. One made from the file's name is the same on every run."""
     if not stored.format_1 or analysis.get("analysis_id"):
         return analysis
-    task_id = normal_id((stored.task or {}).get("task_id") or stored.key)
+    task_id = normal_id((stored.task or {}).get("task_id") or stored.key.rpartition("/")[2])
     made = uuid.uuid5(uuid.NAMESPACE_OID, ascii((task_id, file_name)))
     return {**analysis, "analysis_id": str(made)}

@@ -1,9 +1,12 @@
 """A task exactly as a backend holds it: plain JSON values, not yet validated."""
 
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any
 
-Json = dict[str, Any]
+from slowtui.store.base.jsontext import Json
+from slowtui.store.base.times import parse_time
+from slowtui.store.base.values import same_value
+from slowtui.store.model.problem import Problem
 
 TRACE_VERSION = 2
 RAW_FIELDS = ("raw_llm_prompt_text", "raw_llm_response_text")
@@ -24,28 +27,10 @@ LIST_PARTS = ("proposals", "votes", "analyses")
 CHILD_PARTS = ("proposals", "votes", "plan", "analyses")
 
 
-@dataclass(frozen=True, slots=True)
-class Problem:
-    """Damage means that something could not be read. A note is odd, but was read whole."""
-
-    kind: Literal["damage", "note"]
-    where: str
-    message: str
-    record_id: str | None = None
-    stored: Any = field(default=None, compare=False, repr=False)
-    """The invalid record, so that its JSON can still be read."""
-
-    def __str__(self) -> str:
-        return f"{self.where}: {self.message}"
-
-    def as_json(self, task_id: str | None) -> Json:
-        return {"task_id": task_id, "kind": self.kind, "where": self.where, "message": self.message}
-
-
 @dataclass(slots=True)
 class StoredTask:
     key: str
-    """What the backend finds the task by: a folder's name, or a row's id."""
+    """What the backend finds the task by: a folder's path within the source, or a row's id."""
     task: Json | None = None
     prompt: Json | None = None
     configuration: Json | None = None
@@ -79,3 +64,18 @@ class StoredTask:
 
     def parts(self) -> Json:
         return {part: getattr(self, part) for part in ID_FIELDS}
+
+
+def is_raw_field(name: str) -> bool:
+    """Whether a field of an analysis holds raw exchanges."""
+    return name.startswith("raw")
+
+
+def unmatched_fields(record: Json, other: Json) -> list[str]:
+    """The fields of `record` that `other` lacks or holds differently. Times are instants."""
+
+    def matched(name: str, value: Any) -> bool:
+        time = parse_time(value) if name in TIME_FIELDS else None
+        return time == parse_time(other.get(name)) if time else same_value(value, other.get(name))
+
+    return [name for name, value in record.items() if not matched(name, value)]

@@ -3,7 +3,6 @@
 import json
 import os
 import shutil
-import sqlite3
 
 import pytest
 
@@ -128,59 +127,3 @@ def test_reading_commands_leave_the_source_untouched(cli, folder):
     ):
         cli(words[0], root, *words[1:])
     assert snapshot(root) == before
-
-
-class TestCache:
-    @pytest.fixture
-    def cached(self, cli, folder, tmp_path):
-        root = folder(fair())
-        expected = cli("ls", root, "--json").json
-        [path] = (tmp_path / "home").rglob("*.sqlite")
-        return root, path, expected
-
-    def test_it_is_private_and_spares_the_second_reading(self, cli, cached, monkeypatch):
-        root, path, expected = cached
-        assert (path.stat().st_mode & 0o777, path.parent.stat().st_mode & 0o777) == (0o600, 0o700)
-        monkeypatch.setattr("slowtui.store.catalog.catalog.parse_trace", pytest.fail)
-        assert cli("ls", root, "--json").json == expected
-
-    def test_what_other_code_worked_out_is_not_trusted(self, cli, cached, monkeypatch):
-        root, _, _ = cached
-        monkeypatch.setattr("slowtui.store.catalog.catalog._code_revision", lambda: 0)
-        monkeypatch.setattr("slowtui.store.derive.examined.list_calls", lambda *_: [])
-        assert cli("ls", root, "--json").json[0]["calls"] == 0
-
-    def test_garbage_changes_no_result(self, cli, cached):
-        root, path, expected = cached
-        path.write_bytes(b"not a database" * 999)
-        assert cli("ls", root, "--json").json == expected
-
-    def test_a_spoiled_entry_changes_no_result(self, cli, cached):
-        root, path, expected = cached
-        with sqlite3.connect(path) as database:
-            database.execute(
-                "UPDATE entries SET value = CAST(replace(value, '11000', '7') AS BLOB)"
-            )
-        assert cli("ls", root, "--json").json == expected
-
-    def test_a_cache_that_cannot_be_written_changes_no_result(self, cli, cached):
-        root, path, expected = cached
-        shutil.rmtree(path.parent)
-        path.parent.write_text("in the way")
-        assert cli("ls", root, "--json").json == expected
-
-    def test_a_changed_prompt_or_price_is_seen(self, cli, cached, tmp_path):
-        root, _, _ = cached
-        [prompt] = (root / "prompts").iterdir()
-        prompt.write_text(prompt.read_text().replace('"Village fair"', '"Village fete"'))
-        assert cli("ls", root, "--json").json[0]["prompt_name"] == "Village fete"
-        (tmp_path / "p.toml").write_text('["openai/o3"]\ninput = 0\noutput = 0')
-        [row] = cli("ls", root, "--json", "--prices", tmp_path / "p.toml").json
-        assert row["cost_usd"] == pytest.approx(5 * 0.0045)
-
-    def test_it_is_never_inside_the_source(self, cli, folder, monkeypatch):
-        root = folder(fair())
-        monkeypatch.setenv("XDG_CACHE_HOME", str(root / "cache"))
-        before = snapshot(root)
-        cli("ls", root)
-        assert snapshot(root) == before

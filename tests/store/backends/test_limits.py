@@ -13,7 +13,9 @@ from slowtui.store.backends.postgres import queries
 from tests.builders import fair
 
 # Permissions bind root too, once it has given up the right to override them.
-AS_ANYONE = ["setpriv", "--bounding-set=-dac_override,-dac_read_search"] * (os.geteuid() == 0)
+AS_ANYONE = (
+    ["setpriv", "--bounding-set=-dac_override,-dac_read_search"] if os.geteuid() == 0 else []
+)
 
 
 def check_under_caps():

@@ -3,7 +3,7 @@
 import pytest
 
 from slowtui.store.derive.prices import Prices, Rate
-from slowtui.store.derive.usage import add_up, list_calls, timeline
+from slowtui.store.derive.usage import add_up, price_calls, timeline
 from slowtui.store.reports import units
 from tests.builders import LOCAL, O3, SONNET, Run, fair, usage
 
@@ -11,7 +11,7 @@ from tests.builders import LOCAL, O3, SONNET, Run, fair, usage
 def cost(llm, prices=None, **info):
     run = Run().propose(1, 0, "Pick a date")
     run.proposals[0] |= {"llm_used": llm, "llm_call_info": usage(**info)}
-    return list_calls(run.trace(), prices or Prices())[0].cost
+    return price_calls(run.read(), prices or Prices())[0].cost
 
 
 def test_cached_and_written_tokens_have_their_own_prices():
@@ -67,16 +67,16 @@ def test_own_prices_add_and_override():
 def test_a_partial_total_says_what_it_lacks():
     run = Run().propose(1, 0, "A").propose(2, 0, "A", llm=LOCAL).propose(3, 0, "A")
     run.proposals[2]["llm_call_info"] = None
-    totals = add_up(list_calls(run.trace(), Prices()))
+    totals = add_up(price_calls(run.read(), Prices()))
     assert units.cost_in_words(totals) == "≥$0.0045 (estimated, 2 of 3 calls unpriced)"
     assert units.tokens_in_words(totals) == "≥2,200 (1 of 3 calls unreported)"
     assert units.time_in_words(totals) == "10s wall, ≥20.0s summed"
 
 
 def test_wall_time_leaves_out_the_days_before_a_later_analysis():
-    calls = list_calls(fair().analyse({}, start=86_400).trace(), Prices())
+    calls = price_calls(fair().analyse({}, start=86_400).read(), Prices())
     assert (add_up(calls).wall_seconds, add_up(calls).summed_seconds) == (90, 110)
-    assert timeline(calls)[calls[-1]] == (80, 90)
+    assert timeline(calls)[calls[-1].number] == (80, 90)
 
 
 @pytest.mark.parametrize(

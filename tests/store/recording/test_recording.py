@@ -111,7 +111,10 @@ def test_secrets_reach_no_file(tmp_path):
     configuration = {"models": [llm], "base_files": ["https://hunter2@git.example/a.toml"]}
     task = Recorder(tmp_path / "runs").start_task("Plan.", configuration)
     proposal = task.add_proposal("p_1", json.dumps(llm), 0, ANSWER)
-    assert proposal.llm_used.settings == {"max_tokens": 9, "base_url": "https://llm.example/v1"}
+    assert proposal.stored["llm_used"] == O3 | {
+        "max_tokens": 9,
+        "base_url": "https://llm.example/v1",
+    }
     assert not any("hunter2" in path.read_text() for path in tmp_path.rglob("*.json"))
 
 

@@ -7,7 +7,7 @@ from tests.builders import Run, fair, snapshot, write_json
 
 def test_notes_exit_0(cli, source):
     run = fair()
-    run.votes.pop()
+    run.select(run.proposal(1, 2))
     run.task["prompt_key"] = run.prompt["prompt_key"] = "0123456789abcdef"
     path = source(run)
     found = cli("check", path, "--json").json

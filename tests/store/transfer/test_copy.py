@@ -51,6 +51,8 @@ def test_both_backends_agree_on_any_trace_that_both_can_hold(cli, database, tmp_
             shown = [
                 cli(words[0], s, *words[1:], "--json").json for s in (root, database.settings())
             ]
+            for row in (*shown[0], *shown[1]):
+                row.pop("source", None)
             assert shown[0] == shown[1]
 
     agree()

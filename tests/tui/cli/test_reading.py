@@ -174,35 +174,6 @@ def test_search_sees_raw_exchanges_only_on_request_and_decoded(cli, source):
     assert [hit["field"] for hit in hits] == ["raw_llm_response_text"] * 6
 
 
-def test_stats_give_medians_and_count_the_partial_totals(cli, source):
-    short, local = (
-        Run(day=1).propose(1, 0, "A"),
-        Run(day=2).propose(1, 0, "A").propose(2, 0, "A", llm=LOCAL),
-    )
-    [group] = cli("stats", source(fair(), short, local), "--by", "configuration", "--json").json
-    assert (group["group"], group["tasks"], group["completed"]) == ("pair", 3, 1)
-    assert group["total_tokens"] == {
-        "median": 2200,
-        "min": 1100,
-        "max": 11_000,
-        "tasks": 3,
-        "partial": 0,
-    }
-    assert group["cost_usd"] == pytest.approx(
-        {"median": 0.0045, "min": 0.0045, "max": 0.0365, "tasks": 3, "partial": 1}
-    )
-    assert group["duration_seconds"]["max"] == 80
-
-
-def test_stats_by_model_set_wins_and_same_model_votes_against_chance(cli, source):
-    path = source(fair(), fair(day=1), Run(day=2).propose(1, 0, "A"))
-    sonnet, o3 = cli("stats", path, "--by", "model", "--json").json
-    keys = "tasks seats wins expected_wins votes same_model_votes expected_same_model_votes"
-    assert [sonnet[key] for key in keys.split()] == [3, 2, 0, 1, 4, 2, 2]
-    assert [o3[key] for key in keys.split()] == [2, 2, 2, 1, 2, 2, 1]
-    assert "cost_usd.median" in cli("stats", path, "--by", "model", "--csv").out
-
-
 def test_two_configurations_with_one_label_stay_apart(cli, folder):
     one, other = fair(), fair(day=1)
     other.task["configuration_key"] = other.configuration["configuration_key"] = "abcdef0123456789"
@@ -223,5 +194,5 @@ def test_a_mistyped_command_gets_a_suggestion(cli):
 def test_the_demo_is_sound_varied_and_says_what_it_is(cli):
     statuses = [row["status"] for row in cli("ls", "--demo", "--json").json]
     assert (statuses.count("failed"), statuses.count("running"), len(statuses)) == (1, 1, 11)
-    assert cli("check", "--demo", "--json").json == []
+    assert [found["where"] for found in cli("check", "--demo", "--json").json] == ["the run failed"]
     assert "Illustrative" in cli("show", "--demo", "8c6a").out

@@ -5,7 +5,7 @@ import pytest
 from slowtui.store.facade import Store
 from slowtui.store.sources import Source
 from slowtui.tui.app import SlowTui
-from slowtui.tui.keys import ACTIONS, KEYS
+from slowtui.tui.keys import KEYMAP
 from tests.builders import LOCAL, Run, fair
 from tests.driver import Driver, drive
 
@@ -144,11 +144,7 @@ async def test_the_palette_runs_a_command_by_name(browse):
 
 async def test_help_lists_every_key(browse):
     async with browse(fair(), keys="?", size=(200, 80)) as screen:
-        assert all(f"{key.shown} {key.help}" in screen.words for key in KEYS.values())
-
-
-def test_a_key_means_one_thing():
-    assert len(ACTIONS) == sum(len(key.keys) for key in KEYS.values())
+        assert all(f"{key.shown} {key.help}" in screen.words for key in KEYMAP.bindings.values())
 
 
 async def test_the_mouse_selects_opens_and_changes_tab(browse, three):
@@ -168,7 +164,7 @@ async def test_the_demo_says_that_it_is_illustrative():
 
 async def test_enter_waits_for_a_filtered_task_that_is_not_listed_yet(folder):
     root = folder(Run("Needle"), *(Run(f"Hay {day}", day=day) for day in range(1, 300)))
-    app = SlowTui(Store(Source.at(root)))
+    app = SlowTui(Store([Source.at(root)]))
     async with app.run_test() as pilot:
         screen = Driver(app, pilot)
         screen.send("/ needle enter enter")

@@ -3,20 +3,22 @@
 import os
 import re
 import shlex
-from collections.abc import Awaitable, Callable, Iterator
+from collections import defaultdict
+from collections.abc import Awaitable, Callable, Iterator, Mapping
 from functools import partial
 from pathlib import Path
-from typing import Protocol
 
+from slowtui.store.base.errors import StoreError
 from slowtui.store.base.jsontext import escape_surrogates, pretty
 from slowtui.store.base.text import encodable, plural
 from slowtui.store.base.threads import in_thread
+from slowtui.store.model.summary import TaskRef
 from slowtui.tui import routes
+from slowtui.tui.items import Item
+from slowtui.tui.kit import styles
 from slowtui.tui.kit.menu import Choice
 from slowtui.tui.kit.prompt import Question
-from slowtui.tui.kit.view import Host
-from slowtui.tui.render import palette
-from slowtui.tui.screens.common.items import Item
+from slowtui.tui.screens.common.host import Browser
 
 _SHOWN_IN_FULL = 160  # characters, which the user can then select by hand
 _FORMATS = (
@@ -26,14 +28,8 @@ _FORMATS = (
 )
 
 
-class Terminal(Host, Protocol):
-    def write_escape(self, sequence: str) -> None: ...
-
-    def open_pager(self, text: str) -> None: ...
-
-
 class Sharing:
-    def __init__(self, host: Terminal, item: Item) -> None:
+    def __init__(self, host: Browser, item: Item) -> None:
         self._host, self._item = host, item
 
     def do_raw(self) -> None:
@@ -52,8 +48,8 @@ class Sharing:
         self._host.open_pager(self._item.text())
 
     def do_save(self) -> None:
-        if self._item.task_key:
-            offer_export(self._host, [self._item.task_key], self._item.task_id[:8])
+        if self._item.task:
+            offer_export(self._host, {self._item.task: self._item.task_id})
 
     def _offers(self) -> Iterator[tuple[str, str, Callable[[], str]]]:
         item = self._item
@@ -61,7 +57,7 @@ class Sharing:
         if item.exchanges:
             exchange = item.exchanges[item.exchange]
             prompt, response = exchange.prompt, exchange.response
-            which = f" ({exchange.label or item.exchange + 1})" * (len(item.exchanges) > 1)
+            which = f" ({exchange.label or item.exchange + 1})" if len(item.exchanges) > 1 else ""
             if prompt is not None:
                 yield "p", f"prompt{which}", lambda: prompt
             if response is not None:
@@ -72,7 +68,7 @@ class Sharing:
             yield "j", "stored JSON", partial(json_text, item.stored)
         if item.id:
             yield "i", "id", lambda: item.id
-        if item.task_id:
+        if item.task:
             yield "l", "command that reopens this place", self._command
         if item.steps:
             from slowtui.store.reports.mermaid import flowchart
@@ -81,8 +77,9 @@ class Sharing:
 
     def _command(self) -> str:
         store, item = self._host.store, self._item
-        words = ["slowtui", *store.source.arguments, "--task", item.task_key]
-        words += ["--at", item.place] if item.place else []
+        source = store.sources[item.task.origin if item.task else 0].source
+        words = ["slowtui", *source.arguments, "--task", item.task_id]
+        words += ["--at", str(item.place)] if item.place is not None else []
         words += ["--prices", os.path.abspath(store.prices_file)] if store.prices_file else []
         return shlex.join(words)
 
@@ -97,7 +94,8 @@ class Sharing:
             host.write_escape(delivery.escape)
             verb = "Copied" if delivery.confirmed else "Sent"
             message = f"{verb} {name} ({plural(len(text), 'char')}) to {delivery.route}."
-            message += " A broken character became �." * (whole != text)
+            if whole != text:
+                message += " A broken character became �."
             if not delivery.confirmed:
                 short = len(text) <= _SHOWN_IN_FULL and text.isprintable()
                 message += (
@@ -113,16 +111,22 @@ def json_text(value: object) -> str:
     return escape_surrogates(pretty(value))
 
 
-def offer_export(host: Host, keys: list[str], name: str) -> None:
+def offer_export(host: Browser, task_ids: Mapping[TaskRef, str]) -> None:
+    chosen = defaultdict(list)
+    for ref, task_id in task_ids.items():
+        chosen[host.store.sources[ref.origin].source].append(task_id)
+    count = len(task_ids)
+    name = next(iter(task_ids.values()))[:8] if count == 1 else f"{count}-tasks"
+
     def ask(form: str, suffix: str) -> None:
         async def write(path: Path, overwrite: bool) -> str:
             from slowtui.store.transfer.export import export_tasks
 
-            source, prices = host.store.source, host.store.prices
+            _require_outside(host, path)
             report = await in_thread(
-                export_tasks, source, keys, path, form, prices, overwrite=overwrite
+                export_tasks, chosen, path, form, host.store.prices, overwrite=overwrite
             )
-            done = f"Exported {plural(len(report.done), 'task')} to {path}." * bool(report.done)
+            done = f"Exported {plural(len(report.done), 'task')} to {path}." if report.done else ""
             refused = (f"Refused {task_id[:8]}: {why}." for task_id, why in report.refused[:2])
             return " ".join((done, *refused, *report.notices[:1])).strip()
 
@@ -132,21 +136,32 @@ def offer_export(host: Host, keys: list[str], name: str) -> None:
         Choice(label, partial(ask, form, suffix), key, note)
         for key, form, label, note, suffix in _FORMATS
     ]
-    host.choose(f"Export {plural(len(keys), 'task')}", choices)
+    host.choose(f"Export {plural(count, 'task')}", choices)
 
 
-def offer_save(host: Host, name: str, text: str) -> None:
+def offer_save(host: Browser, name: str, text: str) -> None:
     async def write(path: Path, overwrite: bool) -> str:
         from slowtui.store.transfer.output import save_text
 
-        await in_thread(save_text, host.store.source, path, text, overwrite=overwrite)
+        await in_thread(
+            save_text,
+            [opened.source for opened in host.store.sources],
+            path,
+            text,
+            overwrite=overwrite,
+        )
         return f"Saved {plural(len(text), 'char')} to {path}."
 
     _ask_path(host, "Save to", name, write)
 
 
+def _require_outside(host: Browser, path: Path) -> None:
+    if host.store.holds(path.expanduser()):
+        raise StoreError(f"{path} would change a source. Choose a place outside it.")
+
+
 def _ask_path(
-    host: Host, label: str, name: str, write: Callable[[Path, bool], Awaitable[str]]
+    host: Browser, label: str, name: str, write: Callable[[Path, bool], Awaitable[str]]
 ) -> None:
     from slowtui.store.transfer.output import ExistsError
 
@@ -156,7 +171,7 @@ def _ask_path(
                 host.say(await write(Path(typed.strip()), overwrite))
             except ExistsError as error:
                 keep = Choice(
-                    "Keep it", lambda: host.say("Nothing was written.", palette.WARNING), "n"
+                    "Keep it", lambda: host.say("Nothing was written.", styles.WARNING), "n"
                 )
                 host.choose(
                     str(error), [keep, Choice("Replace it", partial(start, typed, True), "y")]
@@ -168,5 +183,5 @@ def _ask_path(
 
     # The name comes from a trace, so it must not be able to name another folder.
     suggestion = re.sub(r"[^A-Za-z0-9.]+", "-", name)
-    inside = host.store.source.holds(Path(suggestion))
+    inside = host.store.holds(Path(suggestion))
     host.ask(Question(label, start, f"~/{suggestion}" if inside else suggestion))

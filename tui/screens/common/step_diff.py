@@ -7,8 +7,8 @@ from rich.text import Text
 
 from slowtui.store.derive.steps.diff import Diff, StepChange
 from slowtui.tui.kit.row_list import RowList
-from slowtui.tui.kit.text import Part, line
-from slowtui.tui.render.diff import change_details, diff_counts, diff_rows
+from slowtui.tui.kit.text import Part
+from slowtui.tui.render.diff import change_details, diff_rows, diff_title
 
 
 class StepDiff(RowList[StepChange]):
@@ -23,7 +23,7 @@ class StepDiff(RowList[StepChange]):
 
     def show_diff(self, subject: Hashable, diff: Diff, before: Part, after: Part) -> None:
         self.diff = diff
-        self.title = line(before, " → ", after, "  ", diff_counts(diff), (" (estimated)", "dim"))
+        self.title = diff_title(diff, before, after)
         self.placeholder = "Neither has any steps."
         self.show(diff.changes, partial(diff_rows, diff, (before, after)), subject=subject)
 

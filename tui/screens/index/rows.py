@@ -1,37 +1,38 @@
 """The rows of the index: the live summaries, sorted and filtered only when something changed."""
 
-from __future__ import annotations
-
 import time
+from collections.abc import Collection, Sequence
+from dataclasses import replace
 from datetime import UTC, datetime
-from typing import TYPE_CHECKING
+from functools import partial
 
-from slowtui.store.catalog.filters import Query, parse_query
-from slowtui.store.model.summary import Summary, newest_first
-from slowtui.tui.kit.table import sort_by
-from slowtui.tui.kit.view import Host
-from slowtui.tui.render.index import NEED_DETAILS, ORDERS, task_columns
+from slowtui.store.catalog.fields import FIELDS, Field, sort_value
+from slowtui.store.catalog.filters import Filter, parse_filter
+from slowtui.store.model.summary import Summary, TaskRef, newest_first
+from slowtui.tui.kit import styles
+from slowtui.tui.kit.table import Column, Drawing, sort_by, sorted_column, table
+from slowtui.tui.render.index import task_columns
+from slowtui.tui.screens.common.host import Browser
 
-if TYPE_CHECKING:
-    from slowtui.store.catalog.stats import Group
-
-_ASCENDING = ("status", "prompt", "label", "models", "winner")
 _REST_FACTOR = 8  # rest this many times as long as the last sort took, to leave time for keys
+_LARGEST_FIRST = ("created", "council", "problems")
+_FIRST_COLUMNS = ("created", "label", "tokens", "cost", "source")
 
 
 class TaskRows:
-    def __init__(self, host: Host, group: Group | None) -> None:
+    def __init__(self, host: Browser, only: Sequence[Summary] | None) -> None:
         self.shown: list[Summary] = []
+        self.all: list[Summary] = []
+        """Newest first, whatever the filter."""
         self.columns = task_columns(())
-        self.text = ""
+        self.extra: list[Field] = []
+        """The columns that the user has added."""
+        self.filter = Filter()
         self.troubled = 0
-        self.order, self.descending = "created", True
+        self.order, self.descending = FIELDS["created"], True
         self.complete = False
         """Whether the rows have caught up with the whole listing."""
-        self._host = host
-        self._keys = {task.key for task in group.tasks} if group else None
-        self._query = Query()
-        self._newest: list[Summary] = []
+        self._host, self._only = host, only
         self._sorted: list[Summary] = []
         self._seen = -1, False
         self._not_before = 0.0
@@ -44,30 +45,59 @@ class TaskRows:
             self._host.redraw(self._not_before - started)
             return
         self._seen, self.complete = (index.revision, index.listed), index.listed
-        tasks = (t for t in index.summaries.values() if self._keys is None or t.key in self._keys)
-        self._newest = sorted(tasks, key=newest_first)
-        self.columns = task_columns(self._newest)
-        self.troubled = sum(task.has_problems for task in self._newest)
+        self.all = sorted(index.current(self._only), key=newest_first)
+        self.columns = task_columns(self.all, self.extra)
+        self.troubled = sum(task.has_problems for task in self.all)
         self._apply_order()
         now = time.monotonic()
-        self._not_before = now + min(_REST_FACTOR * (now - started), 1)
+        self._not_before = now + min(_REST_FACTOR * (now - started), 2)
 
-    def filter(self, text: str) -> None:
-        self._query, self.text = parse_query(text, datetime.now(UTC)), text.strip()
-        if self._query.needs_details:
-            self._host.index.want_all_details()
-        self.shown = self._query.apply(self._sorted)
+    def set_filter(self, text: str) -> None:
+        """Raises FilterError, and then changes nothing."""
+        parsed = parse_filter(text, datetime.now(UTC))
+        if self.complete:
+            parsed.require_known_keys(self.all)
+        self.filter = parsed
+        for field in parsed.fields:
+            self._host.index.want(field.needs)
+        self.shown = parsed.apply(self._sorted)
 
-    def sort(self, order: str) -> None:
+    def sort(self, order: Field) -> None:
         """Sorting by the same column again reverses it."""
-        self.descending = not self.descending if order == self.order else order not in _ASCENDING
+        if order.name == self.order.name:
+            self.descending = not self.descending
+        else:
+            self.descending = order.units is not None or order.name in _LARGEST_FIRST
         self.order = order
-        if order in NEED_DETAILS:
-            self._host.index.want_all_details()
+        self._host.index.want(order.needs)
         self._apply_order()
 
+    def toggle_column(self, field: Field) -> None:
+        others = [other for other in self.extra if other.name != field.name]
+        self.extra = others if len(others) < len(self.extra) else [*others, field]
+        self._host.index.want(field.needs)
+        self.columns = task_columns(self.all, self.extra)
+
+    def drawing(
+        self, marked: Collection[TaskRef], other_columns: bool, width: int
+    ) -> Drawing[Summary]:
+        """`other_columns` leaves out the first ones, to make room for those that did not fit."""
+        shown = dict(self.columns)
+        if self.order.name in shown:
+            shown[self.order.name] = sorted_column(shown[self.order.name], self.descending)
+        for field in self.extra:
+            shown[field.name] = replace(shown[field.name], priority=0)
+        if other_columns:
+            shown = {name: column for name, column in shown.items() if name not in _FIRST_COLUMNS}
+            shown["status"] = replace(shown["status"], min_width=6)
+        mark = Column[Summary](
+            "", lambda t: ("◆" if t.ref in marked else "", styles.ACCENT), width=1
+        )
+        return table([mark, *shown.values()] if marked else list(shown.values()), (), width)
+
     def _apply_order(self) -> None:
-        self._sorted = self._newest
-        if (self.order, self.descending) != ("created", True):
-            self._sorted = sort_by(self._newest, ORDERS[self.order], descending=self.descending)
-        self.shown = self._query.apply(self._sorted)
+        self._sorted = self.all
+        if (self.order.name, self.descending) != ("created", True):
+            value = partial(sort_value, self.order)
+            self._sorted = sort_by(self.all, value, descending=self.descending)
+        self.shown = self.filter.apply(self._sorted)

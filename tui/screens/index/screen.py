@@ -1,76 +1,88 @@
-"""The list of tasks, with a preview of the one under the cursor."""
+"""The index screen: its keys, its marks and what it says when it is empty."""
 
 from __future__ import annotations
 
 import asyncio
+from dataclasses import replace
+from enum import StrEnum
 from functools import partial
 
 from slowtui.store.base.errors import StoreError
 from slowtui.store.base.text import plural
-from slowtui.store.catalog.filters import QueryError
-from slowtui.store.model.summary import Summary
+from slowtui.store.base.threads import in_thread
+from slowtui.store.catalog.fields import Field, find_field
+from slowtui.store.catalog.filters import FilterError
+from slowtui.store.model.depth import Depth
+from slowtui.store.model.place import WINNER, Place
+from slowtui.store.model.summary import Summary, TaskRef
 from slowtui.tui import routes
+from slowtui.tui.items import Item
+from slowtui.tui.keys import Action
+from slowtui.tui.kit import styles
+from slowtui.tui.kit.keymap import Basic
 from slowtui.tui.kit.menu import Choice
 from slowtui.tui.kit.pane import Pane
 from slowtui.tui.kit.prompt import Question
 from slowtui.tui.kit.row_list import RowList
 from slowtui.tui.kit.text import Part, joined
-from slowtui.tui.kit.view import Hint, Host, Screen
-from slowtui.tui.render import palette
-from slowtui.tui.render.index import ORDERS, index_table
-from slowtui.tui.screens.common.items import Item
+from slowtui.tui.kit.view import Hint
+from slowtui.tui.screens.common.field_menu import choose_field
+from slowtui.tui.screens.common.host import Browser
+from slowtui.tui.screens.common.page import Page
 from slowtui.tui.screens.common.sharing import offer_export
 from slowtui.tui.screens.index.preview import Preview
 from slowtui.tui.screens.index.rows import TaskRows
 
-_FILTER_HINT = "words status: model: label: prompt: since:7d has:analysis cost>1 -not"
+_FILTER_HINT = "words status: model: label: prompt: since:7d has:problems cost>1 OR -not"
 _LINGER_SECONDS = 0.06  # before the preview is read, so that scrolling past a task costs nothing
 
 
-class IndexScreen(Screen):
+class IndexScreen(Page):
     wide_from = 210
 
-    def __init__(self, host: Host, route: routes.Index) -> None:
+    def __init__(self, host: Browser, route: routes.Index) -> None:
         super().__init__(host)
-        self._group = route.group
-        self._list = RowList[Summary](identity=lambda task: task.key, weight=1.2, fitted=True)
+        self._title = route.title
+        self._list = RowList[Summary](identity=lambda task: task.ref, weight=1.2, fitted=True)
         self._preview = Preview()
-        self._rows = TaskRows(host, route.group)
-        self._marked: list[str] = []
+        self._rows = TaskRows(host, route.only)
+        self._rows.set_filter(route.filter)
+        self._marked: dict[TaskRef, str] = {}
+        """The id of each marked task, in the order of marking."""
         self._other_columns = False
         self._turn = 0
         """Goes up when the cursor should start from the top."""
-        self._returning_to = ""
+        self._returning_to: TaskRef | None = None
 
-    def is_ready_for(self, action: str) -> bool:
+    def is_ready_for(self, action: StrEnum | None) -> bool:
         """Enter also waits while the task that a filter names may be still to come."""
-        if action == "open":
+        if action is Basic.OPEN:
             self._rows.refresh()
             return bool(self._rows.shown) or self._rows.complete
-        return bool(self.host.index.summaries) or self.host.index.listed
+        return not self.host.index.is_empty or self.host.index.listed
 
     def side_width(self, columns: int) -> int:
         return columns * 3 // 10
 
     def crumbs(self) -> list[Part]:
-        return [f"{self._group.by} {self._group.name}" if self._group else ""]
+        return [self._title]
 
     def status(self) -> Part:
-        index = self.host.index
-        total = len(index.summaries)
+        index, rows = self.host.index, self._rows
+        total = len(rows.all)
         if not index.listed:
             work = "listing…"
         elif index.unfilled:
-            work = f"reading usage {total - index.unfilled:,} of {total:,}"
+            work = f"reading usage {max(total - index.unfilled, 0):,} of {total:,}"
         else:
-            work = "reloading…" * index.reloading
-        troubled = f"! {self._rows.troubled:,} with problems" * bool(self._rows.troubled)
-        count = len(self._group.tasks) if self._group else total
+            work = "reloading…" if index.reloading else ""
+        unread = len(index.problems())
         return joined(
             [
-                (troubled, palette.WARNING),
-                (work, palette.WARNING),
-                plural(count, "task") * bool(count),
+                (f"! {plural(unread, 'file')} not read" if unread else "", styles.BAD),
+                (f"! {rows.troubled:,} with problems" if rows.troubled else "", styles.WARNING),
+                (work, styles.WARNING),
+                plural(total, "task") if total else "",
             ]
         )
 
@@ -79,63 +91,81 @@ class IndexScreen(Screen):
         # While the list is still arriving, a cursor left at the top stays at the top.
         at_top = tasks.cursor == 0 and not rows.complete
         rows.refresh()
-        look = rows.order, rows.descending, self._other_columns, tuple(self._marked)
-        draw = partial(index_table, rows.columns, *look)
+        look = rows.order, rows.descending, rows.columns, self._other_columns, tuple(self._marked)
+        draw = partial(rows.drawing, self._marked, self._other_columns)
         tasks.show(rows.shown, draw, subject=self._turn, version=look)
         if at_top:
             tasks.do_top()
         if self._returning_to and (tasks.select(self._returning_to) or rows.complete):
-            self._returning_to = ""
-        marks = f"{len(self._marked)} marked" * bool(self._marked)
-        tasks.title = joined(["Tasks", (f"/{rows.text}" * bool(rows.text), palette.WARNING), marks])
+            self._returning_to = None
+        marks = f"{len(self._marked)} marked" if self._marked else ""
+        tasks.title = joined(
+            ["Tasks", (f"/{rows.filter.text}" if rows.filter.text else "", styles.WARNING), marks]
+        )
         tasks.placeholder = self._nothing_to_show()
-        self.host.index.watch(self, [task.key for task in tasks.visible])
+        self.host.index.watch(self, [task.ref for task in tasks.visible])
         if self._preview.turn_to(tasks.selected):
             self.host.spawn(self, "preview", self._load_preview)
         return [tasks, self._preview] if rows.shown else [tasks]
 
     def hints(self) -> list[Hint]:
-        first = [("open", "open"), ("find", "filter"), ("sort", "sort"), ("group", "group")]
-        first += [("mark", "mark"), ("search", "search"), ("view", "more"), ("quit", "quit")]
-        marking = [("diff", "compare"), ("mark", "mark"), ("save", "export")] * bool(self._marked)
-        rest = [
-            ("save", "export"),
-            ("problems", "problems"),
-            ("copy", "copy"),
-            ("palette", "commands"),
+        hints: list[Hint] = [
+            (Basic.OPEN, "open"),
+            (Basic.FIND, "filter"),
+            (Action.SORT, "sort"),
+            (Action.GROUP, "group"),
+            (Action.MARK, "mark"),
+            (Basic.SEARCH, "search"),
+            (Action.VIEW, "more"),
+            (Basic.QUIT, "quit"),
+            (Action.COLUMNS, "columns"),
+            (Action.SAVE, "export"),
+            (Action.PROBLEMS, "problems"),
+            (Action.COPY, "copy"),
+            (Basic.COMMANDS, "commands"),
         ]
-        return list(dict.fromkeys([*marking, *first, *rest]))
+        if self._marked:
+            hints[:0] = [(Action.DIFF, "compare"), (Action.MARK, "mark"), (Action.SAVE, "export")]
+        return list(dict.fromkeys(hints))
 
     def item(self) -> Item | None:
-        task = self._list.selected
+        task, examined = self._list.selected, self._preview.examined
         if task is None:
             return None
-        text = f"{task.task_id}\t{task.status}\t{task.prompt_name}\t{task.label}"
-        stored = self._preview.insight.trace.stored.task if self._preview.insight else None
-        return Item("task", lambda: text, task.task_id, task.key, task.task_id, stored=stored)
+        return Item(
+            name="task",
+            text=lambda: f"{task.task_id}\t{task.status}\t{task.prompt_name}\t{task.label}",
+            id=task.task_id,
+            task=task.ref,
+            task_id=task.task_id,
+            stored=examined.run.stored if examined else None,
+        )
 
     def retreat(self) -> bool:
-        if self._rows.text:
+        if self._rows.filter.text:
             self._filter("")
         elif self._marked:
-            self._marked = []
+            self._marked = {}
         else:
             return False
         return True
 
-    def resume(self, left: Screen) -> None:
+    def resume(self, left: Page) -> None:
         if item := left.item():
-            self._returning_to = item.task_key
+            self._returning_to = item.task
 
-    def do_open(self, place: str = "task") -> None:
+    def do_open(self) -> None:
+        self._open(Place())
+
+    def _open(self, place: Place) -> None:
         if task := self._list.selected:
-            self.host.go(routes.Task(task.key, place, siblings=self._rows.shown))
+            self.host.go(routes.Task(task.ref, place, siblings=self._rows.shown))
 
     def do_winner(self) -> None:
-        self.do_open("winner")
+        self._open(WINNER)
 
     def do_find(self) -> None:
-        before = self._rows.text
+        before = self._rows.filter.text
 
         def change(text: str) -> None:
             if not self._filter(text):
@@ -155,52 +185,63 @@ class IndexScreen(Screen):
     def do_sort(self) -> None:
         rows = self._rows
 
-        def sort(name: str) -> None:
-            rows.sort(name)
+        def sort(field: Field) -> None:
+            rows.sort(field)
             self._turn += 1
 
-        choices = [
-            Choice(name, partial(sort, name), note="again to reverse" * (name == rows.order))
-            for name in ORDERS
-        ]
-        self.host.choose("Sort by", choices, list(ORDERS).index(rows.order))
+        # The order of the listing comes first, even where no task has a date.
+        fields = list(filter(None, map(find_field, dict.fromkeys(["created", *rows.columns]))))
+        names = [field.name for field in fields]
+        current = names.index(rows.order.name) if rows.order.name in names else 0
+        choices = [Choice(field.name, partial(sort, field)) for field in fields]
+        choices[current] = replace(choices[current], note="again to reverse")
+        self.host.choose("Sort by", choices, current)
+
+    def do_columns(self) -> None:
+        added = [field.name for field in self._rows.extra]
+
+        def note(field: Field) -> str:
+            return "Added: choose it again to remove it" if field.name in added else ""
+
+        choose_field(self.host, self, "Add a column", self._rows.toggle_column, note)
 
     def do_group(self) -> None:
-        narrowed = self._rows.text or self._group
-        keys = [task.key for task in self._rows.shown] if narrowed else None
-        self.host.go(routes.Stats("configuration", keys))
+        narrowed = self._rows.filter.text or self._title
+        self.host.go(routes.Stats(self._rows.shown if narrowed else None))
 
     def do_view(self) -> None:
         self._other_columns = not self._other_columns
 
     def do_mark(self) -> None:
-        if task := self._list.selected:
-            others = [key for key in self._marked if key != task.key]
-            self._marked = others if task.key in self._marked else [*others, task.key]
+        if (task := self._list.selected) and self._marked.pop(task.ref, None) is None:
+            self._marked[task.ref] = task.task_id
 
     def do_diff(self) -> None:
-        keys = list(self._marked)
-        if len(keys) == 1 and self._list.selected and self._list.selected.key not in keys:
-            keys.append(self._list.selected.key)
-        if len(keys) == 2:
-            self.host.go(routes.CompareTasks(*keys))
+        refs, selected = list(self._marked), self._list.selected
+        if len(refs) == 1 and selected and selected.ref not in refs:
+            refs.append(selected.ref)
+        if len(refs) == 2:
+            self.host.go(routes.CompareTasks(*refs))
         else:
-            self.host.say("Mark two tasks with Space, and d compares them. Esc clears the marks.")
+            mark, diff, back = map(self.host.keymap.key, (Action.MARK, Action.DIFF, Basic.BACK))
+            self.host.say(
+                f"Mark two tasks with {mark}, and {diff} compares them. {back} clears the marks."
+            )
 
     def do_save(self) -> None:
         if self._marked:
-            offer_export(self.host, self._marked, f"{len(self._marked)}-tasks")
+            offer_export(self.host, self._marked)
         elif task := self._list.selected:
-            offer_export(self.host, [task.key], task.task_id[:8])
+            offer_export(self.host, {task.ref: task.task_id})
 
     def do_problems(self) -> None:
         self.host.go(routes.Problems())
 
     def _filter(self, text: str) -> bool:
         try:
-            self._rows.filter(text)
-        except QueryError as error:
-            self.host.say(str(error), palette.WARNING)
+            self._rows.set_filter(text)
+        except FilterError as error:
+            self.host.say(str(error), styles.WARNING)
             return False
         selected = self._list.selected
         if not any(task is selected for task in self._rows.shown):
@@ -208,19 +249,26 @@ class IndexScreen(Screen):
         return True
 
     def _nothing_to_show(self) -> str:
-        index, source = self.host.index, self.host.store.source
+        index, store = self.host.index, self.host.store
+        remote = all(opened.source.is_database for opened in store.sources)
         if not index.listed:
-            return f"{'Connecting to' if source.is_database else 'Reading'} {source.name}…"
-        if index.summaries:
-            reading = " so far" * bool(index.unfilled)
-            return f"No task matches{reading}. Esc clears the filter."
-        rule = "" if source.is_database else " A task is a folder that holds a task.json."
-        return f"No tasks in {source.name} yet.{rule} New ones appear here by themselves."
+            return f"{'Connecting to' if remote else 'Reading'} {store.name}…"
+        if not index.is_empty:
+            reading = " so far" if index.unfilled else ""
+            return (
+                f"No task matches{reading}. {self.host.keymap.key(Basic.BACK)} clears the filter."
+            )
+        rule = (
+            ""
+            if remote
+            else " A task is a folder with a task.json, or a run in another council's JSON file."
+        )
+        return f"No tasks in {store.name} yet.{rule} New ones appear here by themselves."
 
     async def _load_preview(self) -> None:
         await asyncio.sleep(_LINGER_SECONDS)
         if task := self._list.selected:
             try:
-                self._preview.fill(await self.host.store.insight(task.key, raw=False))
+                self._preview.fill(await in_thread(self.host.store.examine, task.ref, Depth.STEPS))
             except StoreError as error:
                 self._preview.fail(str(error))

@@ -6,21 +6,24 @@ from typing import NamedTuple
 
 from rich.text import Text
 
-from slowtui.store.base.jsontext import as_text
-from slowtui.store.formats.slow_thinker.models import Analysis
+from slowtui.store.model.place import Place, Tab
+from slowtui.store.model.records import Analysis
+from slowtui.store.reports import times
 from slowtui.store.reports.blocks import Block, Heading, Layout
+from slowtui.store.reports.outcome import not_recorded
+from slowtui.tui.items import Item
+from slowtui.tui.keys import Action
 from slowtui.tui.kit.document import Document
+from slowtui.tui.kit.keymap import Basic
 from slowtui.tui.kit.pane import Pane
 from slowtui.tui.kit.row_list import RowList
 from slowtui.tui.kit.table import Drawing
 from slowtui.tui.kit.text import clip, facts, joined, line, section
-from slowtui.tui.kit.view import Hint, Host
-from slowtui.tui.render import times
+from slowtui.tui.kit.view import Hint
 from slowtui.tui.render.document import OUTLINE_DEPTH, draw
-from slowtui.tui.render.records import model_facts, other_fields
-from slowtui.tui.screens.common.items import Item, answer_item
-from slowtui.tui.screens.task.places import Place
-from slowtui.tui.screens.task.tab import Reading, Tab
+from slowtui.tui.render.records import model_facts, sections
+from slowtui.tui.screens.common.host import Browser
+from slowtui.tui.screens.task.tab import OpenTask, TabView
 
 _COPY_WIDTH = 100
 _OUTLINE_WIDTH = 32
@@ -34,11 +37,11 @@ class Entry(NamedTuple):
     text: Text
 
 
-class AnalysisTab(Tab):
-    name = "analysis"
+class AnalysisTab(TabView):
+    tab, title = Tab.ANALYSIS, "Analysis"
 
-    def __init__(self, host: Host, reading: Reading) -> None:
-        super().__init__(host, reading)
+    def __init__(self, host: Browser, task: OpenTask) -> None:
+        super().__init__(host, task)
         self._outline = RowList[Entry]("Outline", identity=lambda entry: entry[:2], fitted=True)
         self._document = Document(weight=2, side=True)
         self._id = ""
@@ -52,11 +55,11 @@ class AnalysisTab(Tab):
         return columns - _OUTLINE_WIDTH
 
     def arrange(self) -> list[Pane]:
-        analyses, outline, document = self.trace.analyses, self._outline, self._document
-        if self._outlined != (self.insight, self._formatted):
-            self._outlined = self.insight, self._formatted
+        analyses, outline, document = self.run.analyses, self._outline, self._document
+        if self._outlined != (self.examined, self._formatted):
+            self._outlined = self.examined, self._formatted
             self._entries = [entry for each in analyses for entry in self._outline_of(each)]
-        outline.placeholder = self.why_empty("analyses", "This task has not been analysed.")
+        outline.placeholder = self.why_empty("analyses", self._why_none())
         outline.show(self._entries, lambda width: Drawing(lambda entry: entry.text))
         entry = outline.selected
         jumped = self.active is outline and entry is not None and entry != self._followed
@@ -67,8 +70,8 @@ class AnalysisTab(Tab):
             return [outline]
         self._id = analysis.id
         number = f"Analysis {analyses.index(analysis) + 1} of {len(analyses)}"
-        literal = ("literal" * (not self._formatted), "dim")
-        document.title = joined([number, analysis.llm_used.model or "", literal])
+        literal = ("" if self._formatted else "literal", "dim")
+        document.title = joined([number, analysis.llm.model or "", literal])
         document.show(partial(self._lines, analysis), subject=analysis.id, version=self._outlined)
         if jumped and entry:
             document.go_to_heading(entry.heading)
@@ -78,19 +81,19 @@ class AnalysisTab(Tab):
         return [outline, document]
 
     def hints(self) -> list[Hint]:
-        if not self.trace.analyses:
+        if not self.run.analyses:
             return super().hints()
-        turn = [("next", "analysis")] * (len(self.trace.analyses) > 1)
-        pane = ("next_pane", "document" if self.active is self._outline else "outline")
-        form = ("format", "literal" if self._formatted else "formatted")
+        turn: list[Hint] = [(Action.NEXT, "analysis")] if len(self.run.analyses) > 1 else []
+        pane = (Basic.NEXT_PANE, "document" if self.active is self._outline else "outline")
+        form = (Action.FORMAT, "literal" if self._formatted else "formatted")
         return [
             *turn,
             pane,
             form,
-            ("raw", "raw"),
-            ("copy", "copy"),
-            ("find", "find"),
-            ("zoom", "zoom"),
+            (Action.RAW, "raw"),
+            (Action.COPY, "copy"),
+            (Basic.FIND, "find"),
+            (Basic.ZOOM, "zoom"),
         ]
 
     def item(self) -> Item:
@@ -100,7 +103,7 @@ class AnalysisTab(Tab):
         def text() -> str:
             return "\n".join(row.plain for row in draw(self._blocks(analysis), _COPY_WIDTH))
 
-        return answer_item(self.trace, analysis, text)
+        return self.item_of(analysis, text)
 
     def go_to(self, place: Place) -> None:
         self._id, self.active = place.record_id, self._document
@@ -119,20 +122,25 @@ class AnalysisTab(Tab):
 
     @property
     def _analysis(self) -> Analysis | None:
-        analyses = self.trace.analyses
+        analyses = self.run.analyses
         return next((a for a in analyses if a.id == self._id), analyses[0] if analyses else None)
+
+    def _why_none(self) -> str:
+        if self.run.format.has_analyses:
+            return "This task has not been analysed."
+        return not_recorded(self.run, "analyses")
 
     def _turn(self, direction: int) -> None:
         if analysis := self._analysis:
-            analyses = self.trace.analyses
+            analyses = self.run.analyses
             number = max(min(analyses.index(analysis) + direction, len(analyses) - 1), 0)
-            self.go_to(Place(self.name, analyses[number].id))
+            self.go_to(analyses[number].place)
 
     def _blocks(self, analysis: Analysis) -> Iterator[Block]:
-        return Layout(self.trace.name_of if self._formatted else None).blocks(analysis.content)
+        return Layout(self.run.name_of if self._formatted else None).blocks(analysis.content)
 
     def _outline_of(self, analysis: Analysis) -> Iterator[Entry]:
-        when = times.full_time(analysis.created_at) or "undated"
+        when = times.full_time(analysis.saved_at) or "undated"
         yield Entry(analysis.id, 0, line((when, "bold")))
         blocks = self._blocks(analysis)
         headings = (b for b in blocks if isinstance(b, Heading) and b.depth < OUTLINE_DEPTH)
@@ -141,11 +149,6 @@ class AnalysisTab(Tab):
 
     def _lines(self, analysis: Analysis, width: int) -> Iterator[Text]:
         yield from draw(self._blocks(analysis), width, formatted=self._formatted)
-        pairs = [
-            *model_facts(analysis.llm_used),
-            ("analyst version", as_text(analysis.analyst_version)),
-            ("package version", as_text(analysis.package_version)),
-            ("saved", times.full_time(analysis.created_at)),
-        ]
+        pairs = [*model_facts(analysis.llm), ("saved", times.full_time(analysis.saved_at))]
         yield from section("About this analysis", facts(pairs, width))
-        yield from other_fields(width, analysis)
+        yield from sections(self.run, analysis.describe(), width)

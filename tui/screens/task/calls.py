@@ -1,80 +1,102 @@
 """Tab 6: where time and money went."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
+from rich.text import Text
+
 from slowtui.store.base.jsontext import pretty
-from slowtui.store.derive.usage import Call
+from slowtui.store.catalog.columns import CALL_COLUMNS, as_json
+from slowtui.store.derive.tokens import inconsistency
+from slowtui.store.derive.usage import PricedCall, subtotals, timeline
+from slowtui.store.model.place import Place, Tab
+from slowtui.store.model.records import Exchange
+from slowtui.store.model.run import Run
+from slowtui.store.reports import times, units
+from slowtui.store.reports.outcome import not_recorded
+from slowtui.tui.items import Item
+from slowtui.tui.keys import Action
+from slowtui.tui.kit import styles
 from slowtui.tui.kit.document import Document
+from slowtui.tui.kit.keymap import Basic
 from slowtui.tui.kit.menu import Choice
 from slowtui.tui.kit.pane import Pane
 from slowtui.tui.kit.row_list import RowList
-from slowtui.tui.kit.table import Drawing, sort_by, sorted_column, table
-from slowtui.tui.kit.text import joined
-from slowtui.tui.kit.view import Hint, Host
-from slowtui.tui.render.calls import call_columns, call_details, subtotals, timeline_column
-from slowtui.tui.screens.common.items import Item, answer_item
-from slowtui.tui.screens.task.places import Place
-from slowtui.tui.screens.task.tab import Reading, Tab
+from slowtui.tui.kit.table import Column, Drawing, sort_by, sorted_column, table
+from slowtui.tui.kit.text import Part, facts, joined, line
+from slowtui.tui.kit.view import Hint
+from slowtui.tui.render.calls import APART, COUNTS, call_columns, caller, subtotal_lines
+from slowtui.tui.render.records import model_facts, sections
+from slowtui.tui.screens.common.host import Browser
+from slowtui.tui.screens.task.tab import OpenTask, TabView
 
 _GROUPINGS = ("stage", "agent", "model")
 _ROOM_FOR_BOTH = 150
 
 
-class CallsTab(Tab):
-    name = "calls"
+class CallsTab(TabView):
+    tab, title = Tab.CALLS, "Calls"
 
-    def __init__(self, host: Host, reading: Reading) -> None:
-        super().__init__(host, reading)
-        self._list = RowList[Call](
-            identity=lambda call: (call.record_id, call.stage), weight=2, fitted=True
+    def __init__(self, host: Browser, task: OpenTask) -> None:
+        super().__init__(host, task)
+        self._list = RowList[PricedCall](
+            identity=lambda call: (call.record_id, call.stage, call.number), weight=2, fitted=True
         )
         self._call = Document(weight=1)
         self._subtotals = Document(weight=3, fitted=True)
         self._by = _GROUPINGS[0]
         self._order, self._descending = "", True
         self._timeline = False
-        self._sorted: tuple[object, list[Call]] = None, []
+        self._sorted: tuple[object, list[PricedCall]] = None, []
 
     def arrange(self) -> list[Pane]:
-        insight, order = self.insight, (self._order, self._descending)
-        if self._sorted[0] != (insight, order):
+        examined, order = self.examined, (self._order, self._descending)
+        if self._sorted[0] != (examined, order):
             value = call_columns()[self._order].order if self._order else None
-            calls = sort_by(insight.calls, value, descending=order[1]) if value else insight.calls
-            self._sorted = (insight, order), calls
+            calls = sort_by(examined.calls, value, descending=order[1]) if value else examined.calls
+            self._sorted = (examined, order), calls
         self._list.title = "Timeline" if self._timeline else "Calls"
-        self._list.placeholder = self.why_empty("proposals", "No call has been saved.")
+        self._list.placeholder = self._why_none()
         self._list.show(self._sorted[1], self._draw, subject=order, version=self._timeline)
         if (call := self._list.selected) is None:
             return [self._list]
-        self._call.title = joined([call.stage, call.agent])
-        self._call.show(partial(call_details, call), subject=self._list.cursor, version=call)
-        estimated = f"costs estimated from {insight.price_revision}", "dim"
+        self._call.title = joined([call.stage, call.caller])
+        self._call.show(partial(_details, self.run, call), subject=self._list.cursor, version=call)
+        estimated = f"costs estimated from {examined.price_revision}", "dim"
         self._subtotals.title = joined([f"By {self._by}", estimated])
-        lines = partial(subtotals, insight.calls, self._by)
-        self._subtotals.show(lines, subject=self._by, version=insight)
+        self._subtotals.show(self._subtotal_lines, subject=self._by, version=examined)
         return [self._list, self._subtotals, self._call]
 
     def hints(self) -> list[Hint]:
-        if not self.insight.calls:
+        if not self.examined.calls:
             return super().hints()
-        view = ("view", "counts" if self._timeline else "timeline")
-        first = [("group", f"by {self._next_grouping}"), view, ("sort", "sort"), ("open", "record")]
-        return [*first, ("raw", "raw"), ("zoom", "zoom"), ("copy", "copy"), ("next_pane", "pane")]
+        view = (Action.VIEW, "counts" if self._timeline else "timeline")
+        first = [
+            (Action.GROUP, f"by {self._next_grouping}"),
+            view,
+            (Action.SORT, "sort"),
+            (Basic.OPEN, "record"),
+        ]
+        return [
+            *first,
+            (Action.RAW, "raw"),
+            (Basic.ZOOM, "zoom"),
+            (Action.COPY, "copy"),
+            (Basic.NEXT_PANE, "pane"),
+        ]
 
     def item(self) -> Item:
         if (call := self._list.selected) is None or not call.record_id:
             return super().item()
-        item = answer_item(
-            self.trace, self.trace.answer_by_id[call.record_id], lambda: pretty(call.as_json())
-        )
-        labels = [f"analysis: {exchange.label}" for exchange in item.exchanges]
-        exchange = labels.index(call.stage) if call.stage in labels else 0
-        return replace(
-            item,
-            noun="call",
-            place=f"calls:{self.insight.calls.index(call) + 1}",
-            exchange=exchange,
+        reply = self.run.reply_by_id[call.record_id]
+        item = self.item_of(reply, lambda: pretty(as_json(CALL_COLUMNS, call)))
+        item = replace(item, noun="call", place=Place(self.tab, position=call.number))
+        exchange = self.run.exchange_of(self.run.calls[call.number])
+        return (
+            replace(item, exchanges=[Exchange()])
+            if exchange is None
+            else replace(item, exchange=exchange)
         )
 
     def go_to(self, place: Place) -> None:
@@ -83,7 +105,7 @@ class CallsTab(Tab):
 
     def do_open(self) -> None:
         if (call := self._list.selected) and call.record_id:
-            self.reading.follow(call.record_id)
+            self.task.follow(self.run.reply_by_id[call.record_id].place)
         elif call:
             self.host.say("This record could not be read. ! shows why.")
 
@@ -106,15 +128,63 @@ class CallsTab(Tab):
     def _next_grouping(self) -> str:
         return _GROUPINGS[(_GROUPINGS.index(self._by) + 1) % len(_GROUPINGS)]
 
-    def _draw(self, width: int) -> Drawing[Call]:
-        columns, calls = call_columns(), self.insight.calls
+    def _why_none(self) -> str:
+        run = self.run
+        if run.format.has_usage:
+            return self.why_empty("proposals", "No call has been saved.")
+        time = (
+            f" The whole run took {units.duration(run.seconds)}." if run.seconds is not None else ""
+        )
+        return not_recorded(run, "tokens, costs and the times of calls") + time
+
+    def _subtotal_lines(self, width: int) -> Iterator[Text]:
+        calls = self.examined.calls
+        return subtotal_lines(
+            subtotals(calls, self._by), self._by, width, whole=subtotals(calls, "task")
+        )
+
+    def _draw(self, width: int) -> Drawing[PricedCall]:
+        columns, calls = call_columns(), self.examined.calls
         if self._order:
             columns[self._order] = sorted_column(columns[self._order], self._descending)
         if self._timeline:
             shown = [columns[name] for name in ("stage", "agent", "start", "time")]
-            shown[2] = replace(shown[2], optional=0)
+            shown[2] = replace(shown[2], priority=0)
             return table(
-                [*shown, timeline_column(calls, max(width - 58, width // 2 - 4))], calls, width
+                [*shown, _timeline_column(calls, max(width - 58, width // 2 - 4))], calls, width
             )
-        timeline = [timeline_column(calls, width - 132)] if width >= _ROOM_FOR_BOTH else []
-        return table([*columns.values(), *timeline], calls, width)
+        wide = [_timeline_column(calls, width - 132)] if width >= _ROOM_FOR_BOTH else []
+        return table([*columns.values(), *wide], calls, width)
+
+
+def _timeline_column(calls: Sequence[PricedCall], length: int) -> Column[PricedCall]:
+    intervals = timeline(calls)
+    end = max((finish for _, finish in intervals.values()), default=0)
+
+    def cell(call: PricedCall) -> Part:
+        if call.number not in intervals:
+            return "not timed", "dim"
+        first, last = (
+            int(seconds / (end or 1) * (length - 1)) for seconds in intervals[call.number]
+        )
+        return line(" " * first, ("━" * max(last - first, 1), caller(call)[1] or "dim"))
+
+    scale = f" {units.duration(end if intervals else None)}"
+    return Column(f"0 {scale:─>{max(length - 2, 0)}}", cell, width=length)
+
+
+def _details(run: Run, priced: PricedCall, width: int) -> Iterator[Text]:
+    call = run.calls[priced.number]
+    counts = [f"{units.count(getattr(priced, field))} {title}" for title, field, *_ in COUNTS]
+    note = inconsistency(call.tokens) or (APART if priced.reasoning_apart else "")
+    pairs = [
+        ("tokens", ", ".join(counts) if any(call.tokens) else "not reported"),
+        ("started", times.full_time(call.started_at)),
+        *model_facts(call.llm),
+        ("finished", times.full_time(call.finished_at)),
+        ("service tier", call.service_tier or ""),
+        ("one-hour cache", units.count(hour) if (hour := call.tokens.written_for_an_hour) else ""),
+        ("note", (note, styles.WARNING)),
+    ]
+    yield from facts(pairs, width)
+    yield from sections(run, call.describe(), width)

@@ -4,44 +4,52 @@ from dataclasses import replace
 from functools import partial
 from itertools import chain
 
-from slowtui.store.formats.slow_thinker.models import Exchange
+from slowtui.store.model.place import Tab
+from slowtui.store.model.records import Exchange
+from slowtui.tui.items import Item
+from slowtui.tui.keys import Action
 from slowtui.tui.kit.document import Document
+from slowtui.tui.kit.keymap import Basic
 from slowtui.tui.kit.pane import Pane
-from slowtui.tui.kit.view import Hint, Host
+from slowtui.tui.kit.view import Hint
 from slowtui.tui.render.index import status_line
 from slowtui.tui.render.overview import outcome, setup
-from slowtui.tui.screens.common.items import Item
-from slowtui.tui.screens.task.tab import Reading, Tab
+from slowtui.tui.screens.common.host import Browser
+from slowtui.tui.screens.task.tab import OpenTask, TabView
 
 
-class OverviewTab(Tab):
-    name = "task"
+class OverviewTab(TabView):
+    tab, title = Tab.TASK, "Task"
 
-    def __init__(self, host: Host, reading: Reading) -> None:
-        super().__init__(host, reading)
+    def __init__(self, host: Browser, task: OpenTask) -> None:
+        super().__init__(host, task)
         self._outcome = Document("Task")
         self._setup = Document("Usage and setup", side=True)
 
     def arrange(self) -> list[Pane]:
-        insight, wide = self.insight, self.wide
+        examined, wide = self.examined, self.wide
         self._outcome.show(
-            lambda width: chain(outcome(insight, width), () if wide else setup(insight, width)),
-            version=(insight, wide, status_line(insight.summary)),
+            lambda width: chain(outcome(examined, width), () if wide else setup(examined, width)),
+            version=(examined, wide, status_line(examined.summary)),
         )
-        self._setup.show(partial(setup, insight), version=insight)
+        self._setup.show(partial(setup, examined), version=examined)
         return [self._outcome, self._setup] if wide else [self._outcome]
 
     def hints(self) -> list[Hint]:
-        problems = [("problems", "problems")] * bool(self.insight.problems)
-        first = [
-            ("task_tab", "tabs"),
-            ("winner", "winner"),
-            *problems,
-            ("next_task", "next task"),
-        ]
-        return [*first, ("copy", "copy"), ("save", "export"), ("back", "back"), ("find", "find")]
+        hints: list[Hint] = [(Action.TASK_TAB, "tabs")]
+        if self.run.winner:
+            hints.append((Action.WINNER, self.run.format.winner_word))
+        if self.examined.problems:
+            hints.append((Action.PROBLEMS, "problems"))
+        rest = (
+            (Action.COPY, "copy"),
+            (Action.SAVE, "export"),
+            (Basic.BACK, "back"),
+            (Basic.FIND, "find"),
+        )
+        return [*hints, (Action.NEXT_TASK, "next task"), *rest]
 
     def item(self) -> Item:
-        prompt = self.trace.prompt
-        exchanges = [Exchange("", prompt.initial_prompt, None)] if prompt else []
+        prompt = self.run.prompt
+        exchanges = [Exchange(prompt.statement)] if prompt else []
         return replace(super().item(), exchanges=exchanges)

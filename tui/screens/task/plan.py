@@ -6,28 +6,34 @@ from functools import partial
 
 from rich.text import Text
 
+from slowtui.store.base.text import plural
 from slowtui.store.derive.steps.evolution import Idea
+from slowtui.store.model.place import Place, Tab
+from slowtui.store.model.run import Run
+from slowtui.tui.items import Item
+from slowtui.tui.keys import Action
 from slowtui.tui.kit.document import Document
+from slowtui.tui.kit.keymap import Basic
 from slowtui.tui.kit.pane import Pane
+from slowtui.tui.kit.prose import prose
 from slowtui.tui.kit.row_list import RowList
-from slowtui.tui.kit.table import table
-from slowtui.tui.kit.text import joined, line
-from slowtui.tui.kit.view import Hint, Host
-from slowtui.tui.render.lineage import lost_columns, lost_details, source_of
+from slowtui.tui.kit.table import Column, table
+from slowtui.tui.kit.text import clip, joined, line, section, wrap
+from slowtui.tui.kit.view import Hint
 from slowtui.tui.render.names import proposal_name
-from slowtui.tui.render.records import plan_details
+from slowtui.tui.render.records import sections
 from slowtui.tui.render.steps import steps_as_text
-from slowtui.tui.screens.common.items import Item
-from slowtui.tui.screens.task.places import Place
+from slowtui.tui.screens.common.host import Browser
+from slowtui.tui.screens.common.origins import first_seen, origin, source_of
 from slowtui.tui.screens.task.step_graph import StepGraph
-from slowtui.tui.screens.task.tab import Reading, Tab
+from slowtui.tui.screens.task.tab import OpenTask, TabView
 
 
-class PlanTab(Tab):
-    name = "plan"
+class PlanTab(TabView):
+    tab, title = Tab.PLAN, "Plan"
 
-    def __init__(self, host: Host, reading: Reading) -> None:
-        super().__init__(host, reading)
+    def __init__(self, host: Browser, task: OpenTask) -> None:
+        super().__init__(host, task)
         self._graph = StepGraph("Plan", weight=1.3)
         self._lost = RowList[Idea](
             "Ideas that never reached the plan (estimated)",
@@ -37,49 +43,59 @@ class PlanTab(Tab):
         self._detail = Document(side=True)
         self._on_lost = False
 
+    @staticmethod
+    def suits(run: Run) -> bool:
+        return run.format.has_plans
+
     def arrange(self) -> list[Pane]:
-        trace, evolution, graph = self.trace, self.reading.evolution, self._graph
+        run, evolution, graph = self.run, self.task.evolution, self._graph
         ideas = evolution.plan if evolution else ()
-        graph.show_steps(None, trace.plan_steps, ideas, lambda step: source_of(ideas[step]))
-        if trace.plan is None:
-            graph.placeholder = self.why_empty("plan", "No plan has been selected.")
+        graph.show_steps(None, run.outcome.steps, ideas, lambda step: source_of(ideas[step]))
+        if run.outcome.kind == "none":
+            graph.placeholder = self.why_empty("outcome", "No plan has been selected.")
             return [graph]
         graph.placeholder = "The plan has no steps that could be found."
-        winner = line("★ ", proposal_name(trace.winner)) if trace.winner else "winner unknown"
-        graph.title = joined(["Plan", winner, ("origins estimated" * bool(ideas), "dim")])
+        winner = line("★ ", proposal_name(run.winner)) if run.winner else "winner unknown"
+        graph.title = joined(["Plan", winner, ("origins estimated" if ideas else "", "dim")])
         lost = evolution.lost if evolution else ()
-        self._lost.placeholder = "None." if evolution else self.reading.no_evolution
-        self._lost.show(lost, partial(table, lost_columns(), lost))
+        self._lost.placeholder = "None." if evolution else self.task.no_evolution
+        self._lost.show(lost, partial(table, _lost_columns(), lost))
         if self.active is not self._detail:
             self._on_lost = self.active is self._lost
         self._detail.title = "Idea" if self._on_lost else "Step and plan"
         subject = self._on_lost, graph.cursor, self._lost.cursor
-        self._detail.show(self._details, subject=subject, version=(self.insight, evolution))
+        self._detail.show(self._details, subject=subject, version=(self.examined, evolution))
         if self.wide:
             return [graph, self._detail, self._lost]
         return [self._lost if self._on_lost else graph, self._detail]
 
     def hints(self) -> list[Hint]:
-        if self.trace.plan is None:
+        if self.run.outcome.kind == "none":
             return super().hints()
-        view = ("view", "plan" if self._on_lost else "lost ideas")
-        first = [("lineage", "lineage"), view, ("winner", "winner"), ("next_pane", "pane")]
-        return [*first, ("copy", "copy"), ("save", "export"), ("zoom", "zoom"), ("find", "find")]
+        view = (Action.VIEW, "plan" if self._on_lost else "lost ideas")
+        first = [
+            (Action.LINEAGE, "lineage"),
+            view,
+            (Action.WINNER, "winner"),
+            (Basic.NEXT_PANE, "pane"),
+        ]
+        return [
+            *first,
+            (Action.COPY, "copy"),
+            (Action.SAVE, "export"),
+            (Basic.ZOOM, "zoom"),
+            (Basic.FIND, "find"),
+        ]
 
     def item(self) -> Item:
-        trace, item = self.trace, super().item()
-        if trace.plan is None:
-            return item
+        outcome = self.run.outcome
+        if outcome.kind == "none":
+            return super().item()
         return replace(
-            item,
-            name="plan",
-            noun="",
-            place=f"plan:{self._graph.number}",
-            text=partial(steps_as_text, trace.plan_steps),
-            id=trace.plan.plan_id or "",
-            stored=trace.plan.stored,
-            exchanges=trace.winner.exchanges if trace.winner else (),
-            steps=trace.plan_steps,
+            self.item_of(outcome, partial(steps_as_text, outcome.steps)),
+            place=outcome.place._replace(position=self._graph.selected),
+            exchanges=outcome.exchanges if self.run.winner else (),
+            steps=outcome.steps,
         )
 
     def go_to(self, place: Place) -> None:
@@ -99,6 +115,20 @@ class PlanTab(Tab):
     def _details(self, width: int) -> Iterator[Text]:
         if not self._on_lost:
             yield from self._graph.details(width)
-            yield from plan_details(self.trace, width)
+            yield from sections(self.run, self.run.outcome.describe(), width)
         elif self._lost.selected:
-            yield from lost_details(self._lost.selected, width)
+            yield from _lost_details(self._lost.selected, width)
+
+
+def _lost_columns() -> list[Column[Idea]]:
+    return [
+        Column("idea", lambda idea: clip(idea.latest.title), min_width=20),
+        Column("first seen", first_seen),
+        Column("held by", lambda idea: plural(len(idea.appearances), "proposal"), priority=1),
+    ]
+
+
+def _lost_details(idea: Idea, width: int) -> Iterator[Text]:
+    yield from wrap((idea.latest.title, "bold"), width)
+    yield from prose(idea.latest.description, width)
+    yield from section("Origin (estimated)", origin(idea, width))

@@ -1,5 +1,7 @@
 """One task: loading it, keeping it current, and moving between its tabs and its neighbours."""
 
+from dataclasses import replace
+from enum import StrEnum
 from functools import partial
 
 from rich.text import Text
@@ -7,101 +9,119 @@ from rich.text import Text
 from slowtui.store.base.errors import NotFoundError, RefusedError, StoreError
 from slowtui.store.base.text import plural
 from slowtui.store.base.threads import in_thread
-from slowtui.store.derive.examined import Insight
+from slowtui.store.derive.examined import Examined
 from slowtui.store.derive.steps.evolution import Evolution, follow_ideas
-from slowtui.store.model.summary import newest_first
+from slowtui.store.model.place import Mode, Place, Tab
+from slowtui.store.model.run import Run
+from slowtui.store.model.summary import TaskRef, newest_first
 from slowtui.store.reports import units
 from slowtui.tui import routes
-from slowtui.tui.kit import finding
+from slowtui.tui.items import Item
+from slowtui.tui.keys import Action
+from slowtui.tui.kit import finding, styles
 from slowtui.tui.kit.bars import tab_at, tab_bar
 from slowtui.tui.kit.document import Document
+from slowtui.tui.kit.keymap import Basic
 from slowtui.tui.kit.pane import Pane
 from slowtui.tui.kit.text import Part, joined, wrap
-from slowtui.tui.kit.view import Hint, Host, Screen, View
-from slowtui.tui.render import palette
+from slowtui.tui.kit.view import Hint, View
+from slowtui.tui.render import marks
 from slowtui.tui.render.index import status_line
-from slowtui.tui.screens.common.items import Item
+from slowtui.tui.screens.common.host import Browser
+from slowtui.tui.screens.common.page import Page
 from slowtui.tui.screens.task.analysis import AnalysisTab
+from slowtui.tui.screens.task.answer import AnswerTab
 from slowtui.tui.screens.task.calls import CallsTab
 from slowtui.tui.screens.task.overview import OverviewTab
-from slowtui.tui.screens.task.places import Place, locate
 from slowtui.tui.screens.task.plan import PlanTab
-from slowtui.tui.screens.task.rounds import RoundsTab
-from slowtui.tui.screens.task.tab import Reading, Tab
-from slowtui.tui.screens.task.votes import VotesTab
+from slowtui.tui.screens.task.rounds.plans import PlanRoundsTab
+from slowtui.tui.screens.task.rounds.texts import TextRoundsTab
+from slowtui.tui.screens.task.tab import OpenTask, TabView
+from slowtui.tui.screens.task.votes.tab import VotesTab
 
-_TABS = (OverviewTab, RoundsTab, VotesTab, PlanTab, AnalysisTab, CallsTab)
-_NAMES = [tab.name for tab in _TABS]
+_VIEWS: tuple[type[TabView], ...] = (
+    OverviewTab,
+    PlanRoundsTab,
+    TextRoundsTab,
+    VotesTab,
+    PlanTab,
+    AnswerTab,
+    AnalysisTab,
+    CallsTab,
+)
 
 
-class TaskScreen(Screen):
-    def __init__(self, host: Host, route: routes.Task) -> None:
+class TaskScreen(Page):
+    def __init__(self, host: Browser, route: routes.Task) -> None:
         super().__init__(host)
         self._route = route
-        self._tab = _NAMES[0]
+        self._tab = Tab.TASK
         self._message = Document("Task")
         self._source_state: object = None
-        self._open(route.key, route)
+        self._open(route.ref, route)
 
-    def is_ready_for(self, action: str) -> bool:
-        if self._reading is None:
+    def is_ready_for(self, action: StrEnum | None) -> bool:
+        if self._task is None:
             return self._error is not None
-        return action not in ("lineage", "diff") or not self._reading.matching
+        return action not in (Action.LINEAGE, Action.DIFF) or not self._task.matching
 
     @property
-    def front(self) -> View:
+    def front(self) -> View[Browser]:
         return self._tabs.get(self._tab, self)
 
     def crumbs(self) -> list[Part]:
-        task = (
-            self._reading.insight.summary
-            if self._reading
-            else self.host.index.summaries.get(self._key)
+        task = self._task.examined.summary if self._task else self.host.index.get(self._ref)
+        return (
+            [task.prompt_name or task.task_id[:8], task.label]
+            if task
+            else [self._ref.key.rpartition("/")[2][:8]]
         )
-        return [task.prompt_name or task.task_id[:8], task.label] if task else [self._key[:8]]
 
     def status(self) -> Part:
-        if self._reading is None:
+        if self._task is None:
             return ""
-        task = self._reading.insight.summary
+        task = self._task.examined.summary
         if task.state != "complete":
-            return palette.status(task.status, task.state)
+            return marks.status(task.status, task.state)
         totals = task.totals
         time = units.wall_time(totals.wall_seconds) if totals.wall_seconds is not None else ""
         cost = f"{units.short_cost(totals)} est." if totals.cost is not None else ""
-        return joined([status_line(task), time, cost])
+        return joined(
+            [marks.rightness(task.correct, in_words=True) or status_line(task), time, cost]
+        )
 
     def tab_bar(self, width: int) -> Text:
-        details = self._reading.insight.summary.details if self._reading else None
+        checks = self._task.examined.summary.checks if self._task else None
         note: Part = ""
-        if details and (count := details.damage + details.notes):
-            words = plural(count, "problem" if details.damage else "note")
-            note = f"! {words}", palette.BAD if details.damage else palette.WARNING
-        return tab_bar(_NAMES, self._tab, note, width)
+        if checks and (count := checks.damage + checks.notes):
+            words = plural(count, "problem" if checks.damage else "note")
+            note = f"! {words}", styles.BAD if checks.damage else styles.WARNING
+        return tab_bar(self._titles, list(Tab).index(self._tab), note, width)
 
     def click_tab_bar(self, x: int) -> None:
-        self._show_tab(tab_at(_NAMES, x) or self._tab)
+        if (number := tab_at(self._titles, x)) is not None:
+            self._show_tab(list(Tab)[number])
 
     def arrange(self) -> list[Pane]:
-        index = self.host.index
-        index.watch(self, [self._key])
-        summary = index.summaries.get(self._key)
+        index, source = self.host.index, self.host.store.sources[self._ref.origin]
+        index.watch(self, [self._ref])
+        summary = index.get(self._ref)
         # A change of stamp is news. So is the source's recovery, if the last load failed.
-        state = summary and summary.stamp, self._error is not None and index.error is None
+        state = summary and summary.stamp, self._error is not None and source.error is None
         if state != self._source_state and not self._busy:
             self._source_state = state
-            stamp = self._reading.insight.summary.stamp if self._reading else ""
+            stamp = self._task.examined.summary.stamp if self._task else ""
             if state[1] or (index.listed and state[0] not in ("", stamp)):
                 self._reload()
-        text = (str(self._error), palette.BAD) if self._error else ("Reading…", "dim")
+        text = (str(self._error), styles.BAD) if self._error else ("Reading…", "dim")
         self._message.show(partial(wrap, text), version=text)
         return [self._message]
 
     def hints(self) -> list[Hint]:
-        return [("reload", "try again"), ("back", "back"), ("quit", "quit")]
+        return [(Basic.RELOAD, "try again"), (Basic.BACK, "back"), (Basic.QUIT, "quit")]
 
     def item(self) -> Item | None:
-        return self.front.item() if self._reading else None
+        return self._tabs[self._tab].item() if self._task else None
 
     def retreat(self) -> bool:
         if self._history:
@@ -110,26 +130,26 @@ class TaskScreen(Screen):
         return self.front is not self and self.front.retreat()
 
     def do_task_tab(self) -> None:
-        self._show_tab("task")
+        self._show_tab(Tab.TASK)
 
     def do_rounds_tab(self) -> None:
-        self._show_tab("rounds")
+        self._show_tab(Tab.ROUNDS)
 
     def do_votes_tab(self) -> None:
-        self._show_tab("votes")
+        self._show_tab(Tab.VOTES)
 
     def do_plan_tab(self) -> None:
-        self._show_tab("plan")
+        self._show_tab(Tab.PLAN)
 
     def do_analysis_tab(self) -> None:
-        self._show_tab("analysis")
+        self._show_tab(Tab.ANALYSIS)
 
     def do_calls_tab(self) -> None:
-        self._show_tab("calls")
+        self._show_tab(Tab.CALLS)
 
     def do_winner(self) -> None:
-        if self._reading and (winner := self._reading.insight.trace.winner):
-            self._follow(winner.id)
+        if self._task and (winner := self._task.examined.run.winner):
+            self._follow(winner.place)
         else:
             self.host.say("This task has no readable winner.")
 
@@ -140,46 +160,45 @@ class TaskScreen(Screen):
         self._step_to_sibling(-1)
 
     def do_problems(self) -> None:
-        if self._reading:
-            self.host.go(routes.Problems(self._reading.insight))
+        if self._task:
+            self.host.go(routes.Problems(self._task.examined))
 
     def do_reload(self) -> None:
         self.host.index.reload()
         self._reload()
 
-    def _show_tab(self, name: str) -> None:
-        self._tab = name
+    @property
+    def _titles(self) -> list[str]:
+        return [self._tabs[tab].title if self._tabs else tab.capitalize() for tab in Tab]
+
+    def _show_tab(self, tab: Tab) -> None:
+        self._tab = tab
         self._history.clear()
 
-    def _follow(self, record_id: str) -> None:
-        origin = self._tab
-        self._go_to(record_id)
-        if origin != self._tab:
-            self._history.append(origin)
+    def _follow(self, place: Place) -> None:
+        if place.tab != self._tab:
+            self._history.append(self._tab)
+        self._go_to(place)
 
-    def _go_to(self, text: str) -> Place:
-        place = (
-            locate(self._reading.insight.trace, text, _NAMES) if self._reading else Place(self._tab)
-        )
+    def _go_to(self, place: Place) -> None:
         self._tab = place.tab
         self._tabs[place.tab].go_to(place)
-        return place
 
     def _step_to_sibling(self, direction: int) -> None:
-        tasks = self._route.siblings or sorted(self.host.index.summaries.values(), key=newest_first)
-        keys = [task.key for task in tasks]
-        number = keys.index(self._key) + direction if self._key in keys else -1
-        if 0 <= number < len(keys):
-            self._open(keys[number], None)
+        tasks = self._route.siblings or sorted(self.host.index.tasks, key=newest_first)
+        refs = [task.ref for task in tasks]
+        number = refs.index(self._ref) + direction if self._ref in refs else -1
+        if 0 <= number < len(refs):
+            self._open(refs[number], None)
         else:
             self.host.say(f"This is the {'last' if direction > 0 else 'first'} task in the list.")
 
-    def _open(self, key: str, landing: routes.Task | None) -> None:
-        self._key, self._landing = key, landing
-        self._reading: Reading | None = None
+    def _open(self, ref: TaskRef, landing: routes.Task | None) -> None:
+        self._ref, self._landing = ref, landing
+        self._task: OpenTask | None = None
         self._error: StoreError | None = None
-        self._tabs: dict[str, Tab] = {}
-        self._history: list[str] = []
+        self._tabs: dict[Tab, TabView] = {}
+        self._history: list[Tab] = []
         self._source_state = None
         self._reload()
 
@@ -189,49 +208,57 @@ class TaskScreen(Screen):
 
     async def _load(self) -> None:
         try:
-            insight = await self.host.store.insight(self._key)
+            examined = await in_thread(self.host.store.examine, self._ref)
         except StoreError as error:
             self._error, self._busy = error, False
-            if self._reading:
-                self.host.say(f"{error} What was loaded stays.", palette.BAD)
+            if self._task:
+                self.host.say(f"{error} What was loaded stays.", styles.BAD)
             return
         self._error = None
-        if reading := self._reading:
+        if task := self._task:
             # Both are swapped together, so that a diff on screen never blinks out.
-            reading.evolution, reading.insight = await self._match(reading, insight), insight
+            task.evolution, task.examined = await self._match(task, examined), examined
         else:
-            reading = self._reading = Reading(insight, self._follow)
-            self._tabs = {tab.name: tab(self.host, reading) for tab in _TABS}
-            self._land()
-            self.host.spawn(self, "match", partial(self._match_later, reading))
+            task = self._task = OpenTask(examined, self._follow)
+            views = (view for view in _VIEWS if view.suits(examined.run))
+            self._tabs = {view.tab: view(self.host, task) for view in views}
+            self._land(examined.run)
+            self.host.spawn(self, "match", partial(self._match_later, task))
         self._busy = False
 
-    async def _match_later(self, reading: Reading) -> None:
-        insight = reading.insight
-        evolution = await self._match(reading, insight)
-        if reading.insight is insight:
-            reading.evolution = evolution
+    async def _match_later(self, task: OpenTask) -> None:
+        examined = task.examined
+        evolution = await self._match(task, examined)
+        if task.examined is examined:
+            task.evolution = evolution
 
-    async def _match(self, reading: Reading, insight: Insight) -> Evolution | None:
+    async def _match(self, task: OpenTask, examined: Examined) -> Evolution | None:
+        if not examined.run.format.has_plans:
+            task.no_evolution = "Free text has no steps to follow."
+            return None
         try:
-            return await in_thread(follow_ideas, insight.trace)
+            return await in_thread(follow_ideas, examined.run)
         except RefusedError as error:
-            reading.no_evolution = str(error)
+            task.no_evolution = str(error)
             return None
 
-    def _land(self) -> None:
+    def _land(self, run: Run) -> None:
         landing, self._landing = self._landing, None
         if landing is None:
             return
         try:
-            place = self._go_to(landing.place)
+            place = run.locate(landing.place)
         except NotFoundError as error:
-            self.host.say(str(error), palette.WARNING)
+            self.host.say(str(error), styles.WARNING)
             return
-        if place.detail == "raw":
-            self.front.arrange()
-            self.host.go(routes.Raw(self._tabs[place.tab].item()))
+        self._go_to(place)
+        view = self._tabs[place.tab]
+        if place.mode is Mode.RAW:
+            view.arrange()
+            item = view.item()
+            if place.record_id and 0 <= (place.position or 0) < len(item.exchanges):
+                item = replace(item, exchange=place.position or 0)
+            self.host.go(routes.Raw(item))
         if landing.phrase:
-            view = self.front
             finding.set_phrase(panes := view.arrange(), landing.phrase)
             view.active = finding.step(panes, view.active or panes[0], 1) or view.active

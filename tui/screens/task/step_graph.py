@@ -5,17 +5,21 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from rich.text import Text
 
 from slowtui.store.derive.steps.evolution import Idea
-from slowtui.store.derive.steps.graph import build_graph
-from slowtui.store.formats.slow_thinker.models import Step
+from slowtui.store.derive.steps.graph import Graph, build_graph, cycle_name
+from slowtui.store.model.records import Step
+from slowtui.tui.kit import styles
+from slowtui.tui.kit.prose import prose
 from slowtui.tui.kit.row_list import RowList
-from slowtui.tui.kit.text import Part
-from slowtui.tui.render.steps import GraphRows, step_details
+from slowtui.tui.kit.text import BLANK, Part, clip, facts, line, section, wrap
+from slowtui.tui.render.document import generic
+from slowtui.tui.render.steps import NEEDED_BY, NEEDS, GraphRows
+from slowtui.tui.screens.common.origins import origin
 
 
 class StepGraph(RowList[int]):
-    def __init__(self, title: Part = "", *, weight: float = 1, least_title: int = 28) -> None:
-        """Tags give way before a title shrinks below `least_title`."""
-        self._least_title = least_title
+    def __init__(self, title: Part = "", *, weight: float = 1, min_title: int = 28) -> None:
+        """Tags give way before a title shrinks below `min_title`."""
+        self._min_title = min_title
         super().__init__(title, text=self._searchable, weight=weight, fitted=True)
         self.steps: Sequence[Step] = ()
         self.graph = build_graph(())
@@ -32,17 +36,12 @@ class StepGraph(RowList[int]):
         """`ideas` is empty until the steps have been matched."""
         if steps is not self.steps or ideas is not self._ideas:
             self.steps, self._ideas, self.graph = steps, ideas, build_graph(steps)
-            self._rows = GraphRows(steps, self.graph, tag if ideas else None, self._least_title)
+            self._rows = GraphRows(steps, self.graph, tag if ideas else None, self._min_title)
         self.show(self.graph.order, self._rows.drawing, subject=subject)
 
     @property
     def step(self) -> Step | None:
         return None if self.selected is None else self.steps[self.selected]
-
-    @property
-    def number(self) -> int:
-        """The selected step's, as it is shown."""
-        return (self.selected or 0) + 1
 
     @property
     def idea(self) -> Idea | None:
@@ -58,3 +57,25 @@ class StepGraph(RowList[int]):
 
     def _searchable(self, number: int) -> str:
         return self.steps[number].text
+
+
+def step_details(
+    steps: Sequence[Step], graph: Graph, number: int, idea: Idea | None, width: int
+) -> Iterator[Text]:
+    step = steps[number]
+
+    def listed(glyph: str, style: str, others: list[int]) -> Iterator[Text]:
+        for other in others:
+            yield from wrap(clip(steps[other].title), width, (f"{glyph} {other + 1} ", style))
+
+    yield from wrap((step.title, "bold"), width, (f"{number + 1} ", "dim"))
+    yield from prose(step.description, width)
+    warnings = [("cycle", cycle_name(cycle)) for cycle in graph.cycles if number in cycle]
+    warnings += [("needs a missing step", name) for name in graph.dangling[number]]
+    yield from facts((((name, styles.WARNING), value) for name, value in warnings), width)
+    yield from section("Needs", listed("▲", NEEDS, graph.needs[number]))
+    yield from section("Needed by", listed("▼", NEEDED_BY, graph.needed_by[number]))
+    if idea:
+        yield from section("Origin (estimated)", origin(idea, width))
+    yield from section("Other fields", generic(step.unknown_fields, width))
+    yield from (BLANK, line(("╌" * width, "dim")))

@@ -3,24 +3,28 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from slowtui.store.derive.examined import Insight
+from slowtui.store.derive.examined import Examined
 from slowtui.store.derive.steps.evolution import Evolution, Idea
-from slowtui.store.formats.slow_thinker.trace import Trace
+from slowtui.store.model.place import Place, Tab
+from slowtui.store.model.records import Reply
+from slowtui.store.model.run import Part, Run
 from slowtui.tui import routes
-from slowtui.tui.kit.view import Hint, Host, View
-from slowtui.tui.screens.common.items import Item
-from slowtui.tui.screens.task.places import Place
+from slowtui.tui.items import Item, reply_item
+from slowtui.tui.keys import Action
+from slowtui.tui.kit.keymap import Basic
+from slowtui.tui.kit.view import Hint, View
+from slowtui.tui.screens.common.host import Browser
 
 _MATCHING = "Matching steps…"
 
 
 @dataclass
-class Reading:
-    """The open task. Its fields are replaced as it changes on disk."""
+class OpenTask:
+    """Its fields are replaced as it changes in its source."""
 
-    insight: Insight
-    follow: Callable[[str], None]
-    """Go to a record by id, so that Esc comes back."""
+    examined: Examined
+    follow: Callable[[Place], None]
+    """Go to a place, so that Esc comes back."""
     evolution: Evolution | None = None
     no_evolution: str = _MATCHING
     """Why there is none."""
@@ -30,45 +34,65 @@ class Reading:
         return self.evolution is None and self.no_evolution == _MATCHING
 
 
-class Tab(View):
-    name = ""
+class TabView(View[Browser]):
+    tab: Tab
+    title: str
 
-    def __init__(self, host: Host, reading: Reading) -> None:
+    def __init__(self, host: Browser, task: OpenTask) -> None:
         super().__init__(host)
-        self.reading = reading
+        self.task = task
+
+    @staticmethod
+    def suits(run: Run) -> bool:
+        """Whether this view is the one for its tab in that run."""
+        return True
 
     @property
-    def insight(self) -> Insight:
-        return self.reading.insight
+    def examined(self) -> Examined:
+        return self.task.examined
 
     @property
-    def trace(self) -> Trace:
-        return self.reading.insight.trace
+    def run(self) -> Run:
+        return self.task.examined.run
 
     def go_to(self, place: Place) -> None:
         """Put the cursor there."""
 
     def hints(self) -> list[Hint]:
-        """For a tab with nothing in it."""
-        return [("task_tab", "tabs"), ("next_task", "next task"), ("back", "back")]
+        """The hints for a tab with nothing in it."""
+        return [(Action.TASK_TAB, "tabs"), (Action.NEXT_TASK, "next task"), (Basic.BACK, "back")]
 
     def item(self) -> Item:
         """The task itself, where nothing narrower is selected."""
-        trace = self.trace
-        statement = trace.prompt.initial_prompt if trace.prompt else ""
-        ids = trace.task_id, trace.key, trace.task_id
-        return Item("task", lambda: statement, *ids, self.name, trace.stored.task, noun="statement")
+        run = self.run
+        return Item(
+            name="task",
+            text=lambda: run.prompt.statement if run.prompt else "",
+            noun="statement",
+            id=run.task_id,
+            task=self.examined.summary.ref,
+            task_id=run.task_id,
+            place=Place(self.tab),
+            stored=run.stored,
+        )
 
-    def why_empty(self, part: str, otherwise: str) -> str:
+    def item_of(self, reply: Reply, text: Callable[[], str]) -> Item:
+        return reply_item(self.examined.summary.ref, self.run.task_id, reply, text)
+
+    def why_empty(self, part: Part, otherwise: str) -> str:
         """A file that cannot be read is not the same as one that is not there yet."""
-        if part in self.trace.stored.unread or self.trace.stored.records(part):
-            return f"The {part} could not be read. ! shows why."
+        if part in self.run.lacking:
+            noun = "plan" if part == "outcome" else part
+            return (
+                f"The {noun} could not be read. {self.host.keymap.key(Action.PROBLEMS)} shows why."
+            )
         return otherwise
 
     def show_lineage(self, idea: Idea | None) -> None:
-        if self.reading.evolution is None:
-            self.host.say(self.reading.no_evolution)
+        if self.task.evolution is None:
+            self.host.say(self.task.no_evolution)
         elif idea is None:
             self.host.say("There is no step here that a proposal holds.")
         else:
-            self.host.go(routes.Lineage(self.trace, self.reading.evolution, idea))
+            ref = self.examined.summary.ref
+            self.host.go(routes.Lineage(ref, self.run, self.task.evolution, idea))

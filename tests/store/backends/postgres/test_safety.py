@@ -10,7 +10,7 @@ from contextlib import closing
 import psycopg2
 import pytest
 
-from slowtui.store import StoreError, live
+from slowtui.store import StoreError, follower
 from slowtui.store.backends.postgres import connection, queries
 from slowtui.store.backends.postgres.settings import load_settings
 from slowtui.store.sources import Source
@@ -58,7 +58,7 @@ def test_a_task_loads_in_one_snapshot(filled, database, monkeypatch):
         database.run("DELETE FROM tasks")
 
     monkeypatch.setattr(queries, "select", deleting_meanwhile)
-    assert Source.at(path).reader().read([run.id])[0].parts() == run.parts()
+    assert Source.at(path).reader().read([run.id])[0].records() == run.parts()
 
 
 def test_listing_makes_no_query_per_task(filled, statements):
@@ -66,7 +66,8 @@ def test_listing_makes_no_query_per_task(filled, statements):
     for days in (range(2), range(2, 30)):
         path = filled(*(fair(day=day) for day in days))
         statements.clear()
-        assert sum(map(len, Source.at(path).reader().listing())) == days.stop
+        pages = Source.at(path).reader().listing()
+        assert len({task.key for page in pages for task in page}) == days.stop
         counts.append(len(statements))
     assert counts[0] == counts[1]
 
@@ -77,9 +78,8 @@ async def test_the_index_reads_no_raw_exchange_and_only_visible_rows(browse, fil
     path = filled(*runs)
     statements.clear()
     async with browse(path) as screen:
-        summaries = screen.app.index.summaries
         assert "$0.036" in screen.cursor
-        assert sum(task.details is not None for task in summaries.values()) < 24
+        assert sum(bool(task.filled) for task in screen.app.index.tasks) < 24
         await screen.press("/ cost>0 enter")
         assert "1 of 40" in screen.text
         assert not any("You are" in seen or "Assess the" in seen for seen in statements)
@@ -135,7 +135,7 @@ def fragile(server, tmp_path):
     database = own.new_database(tmp_path)
     target = Source.at(database.settings(connect_timeout=2))
     target.create_schema()
-    write_all(iter([fair(day=1), Run("Other")]), target.writer())
+    write_all(iter([fair(day=1).read(), Run("Other").read()]), target.writer())
     yield own, target.path
     own.remove()
 
@@ -158,7 +158,7 @@ def test_a_server_that_stalls_mid_query_is_given_up_on(database, monkeypatch):
 
 
 async def test_keys_work_while_the_server_stalls(browse, fragile, monkeypatch):
-    monkeypatch.setattr(live, "SLOW_SECONDS", 0.3)
+    monkeypatch.setattr(follower, "SLOW_SECONDS", 0.3)
     server, path = fragile
     async with browse(path, keys="enter") as screen:
         os.kill(server.pid, signal.SIGSTOP)

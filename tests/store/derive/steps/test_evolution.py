@@ -3,8 +3,9 @@
 import pytest
 
 from slowtui.store import RefusedError
-from slowtui.store.derive.steps.diff import diff_steps, diff_words
+from slowtui.store.derive.steps.diff import diff_steps
 from slowtui.store.derive.steps.evolution import follow_ideas
+from slowtui.store.derive.words import diff_words
 from tests.builders import Run, fair
 
 
@@ -15,7 +16,7 @@ def test_a_diff_tells_added_dropped_reworded_moved_and_rewired():
     run.propose(
         1, 1, "Pick a date", "Book the hall", "Sweep up after", "Print posters", "Hire a band"
     )
-    diff = diff_steps(*(proposal.steps for proposal in run.trace().proposals))
+    diff = diff_steps(*(proposal.steps for proposal in run.read().proposals))
     assert [(c.change, c.before, c.after, c.ways) for c in diff.changes] == [
         ("same", 1, 0, ()),
         ("changed", 2, 1, ("rewired",)),
@@ -42,7 +43,7 @@ def test_rewording_is_shown_word_by_word(before, after, pieces):
 
 
 def test_an_idea_is_followed_from_its_origin_to_the_plan():
-    date, hall, band = follow_ideas(fair().trace()).plan
+    date, hall, band = follow_ideas(fair().read()).plan
     assert [p.name for p in date.origins] == ["agent 1, round 0", "agent 2, round 0"]
     assert [(seen.proposal.name, seen.how) for seen in hall.appearances] == [
         ("agent 1, round 0", "first seen"),
@@ -55,14 +56,14 @@ def test_an_idea_is_followed_from_its_origin_to_the_plan():
 
 
 def test_ideas_that_never_reached_the_plan():
-    lost = follow_ideas(fair().trace()).lost
+    lost = follow_ideas(fair().read()).lost
     assert [idea.latest.title for idea in lost] == ["Print posters", "Bake cakes"]
 
 
 def test_overlap_counts_word_for_word_copies_apart():
     run = fair()
     run.proposal(2, 2)["proposal_content"]["steps"][1]["title"] = "Book the village hall"
-    rounds = follow_ideas(run.trace()).rounds
+    rounds = follow_ideas(run.read()).rounds
     assert rounds[0].mean == pytest.approx((1 / 2.5, 1 / 2.5))
     assert rounds[1].mean == pytest.approx((2 / 3, 2 / 3))
     assert rounds[2].mean == pytest.approx((2 / 3, 1 / 3))
@@ -70,7 +71,7 @@ def test_overlap_counts_word_for_word_copies_apart():
 
 
 def test_one_agent_has_no_overlap_rather_than_none_in_common():
-    assert follow_ideas(Run().propose(1, 0, "A").trace()).rounds[0].mean is None
+    assert follow_ideas(Run().propose(1, 0, "A").read()).rounds[0].mean is None
 
 
 def test_a_council_past_the_limit_is_not_followed():
@@ -78,4 +79,4 @@ def test_a_council_past_the_limit_is_not_followed():
     for agent in range(501):
         run.propose(agent, 0)
     with pytest.raises(RefusedError, match="500 proposals"):
-        follow_ideas(run.trace())
+        follow_ideas(run.read())

@@ -4,14 +4,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from slowtui.store.derive.steps.graph import build_graph
-from slowtui.store.formats.slow_thinker.models import Step
 from slowtui.tui.render.lanes import draw_lanes
-from slowtui.tui.render.steps import GraphRows, step_details
-from tests.builders import steps
+from slowtui.tui.render.steps import GraphRows
+from slowtui.tui.screens.task.step_graph import step_details
+from tests.builders import Run
 
 
 def plan(*specs):
-    return [Step.model_validate(step) for step in steps(*specs)]
+    return Run().propose(1, 0, *specs).read().proposals[0].steps
 
 
 def drawn(*specs, lanes=6):

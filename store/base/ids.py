@@ -1,0 +1,49 @@
+"""Ids and hashes: comparing them, making them from content, and finding one by its start."""
+
+import hashlib
+import json
+import re
+from collections.abc import Iterable
+from typing import Any
+
+from slowtui.store.base.errors import AmbiguousError
+from slowtui.store.base.jsontext import as_text
+
+UUID = re.compile(r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}")
+_HEX_KEY = re.compile(r"[0-9a-fA-F]{16}")
+
+
+def normal_id(value: Any) -> str:
+    """An id as text. UUIDs and content keys mean the same in either letter case."""
+    text = value if type(value) is str else as_text(value)
+    lowered = text.lower()
+    if lowered != text and (UUID.fullmatch(text) or _HEX_KEY.fullmatch(text)):
+        return lowered
+    return text
+
+
+def content_key(value: Any) -> str:
+    """The first 16 hexadecimal digits of SHA-256 over the value's canonical JSON."""
+    return _digest(value)[:16]
+
+
+def content_id(*values: Any) -> str:
+    """An id in the form of a UUID, which the same values give on every machine."""
+    digits = _digest(values)
+    return "-".join((digits[:8], digits[8:12], digits[12:16], digits[16:20], digits[20:32]))
+
+
+def by_prefix(ids: Iterable[str], prefix: str, noun: str) -> str | None:
+    """The one id that starts with what a user typed. Raises AmbiguousError if several do."""
+    wanted = prefix.strip().rstrip("/").lower()
+    found = [name for name in ids if wanted and name.lower().startswith(wanted)]
+    found = [name for name in found if name.lower() == wanted] or found
+    if len(found) > 1:
+        some = ", ".join(sorted(found)[:3])
+        raise AmbiguousError(f"“{prefix}” starts {len(found):,} {noun} ids, such as {some}.")
+    return found[0] if found else None
+
+
+def _digest(value: Any) -> str:
+    canonical = json.dumps(value, sort_keys=True, separators=(",", ":"), ensure_ascii=False)
+    return hashlib.sha256(canonical.encode("utf-8", "surrogatepass")).hexdigest()

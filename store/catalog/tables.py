@@ -1,0 +1,258 @@
+"""The tables of the catalog: what each row holds, and how a run gives its rows.
+
+Every value is one that SQLite returns unchanged: None, a whole number, a float or text. A row
+does not name its task, since the cache keeps each task's rows together.
+"""
+
+import json
+import math
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from functools import partial
+from typing import Annotated, Any, NamedTuple
+
+from slowtui.store.base.errors import RefusedError
+from slowtui.store.base.values import leaves
+from slowtui.store.derive import usage
+from slowtui.store.derive.checks import check_counts, find_damage, find_problems
+from slowtui.store.derive.rounds import progress
+from slowtui.store.derive.steps.graph import dependencies
+from slowtui.store.derive.tally import model_results
+from slowtui.store.derive.usage import PricedCall
+from slowtui.store.model.depth import Depth
+from slowtui.store.model.run import Run
+from slowtui.store.model.summary import Checks, summarize
+from slowtui.store.model.totals import ModelResult, Totals
+
+Row = tuple[Any, ...]
+_LARGEST_INTEGER = 2**63 - 1
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    name: str
+    columns: Sequence[str]
+    depth: Depth
+    """How much of a run its rows need."""
+    of_run: Callable[[Run], Iterator[Row]] | None = None
+    of_calls: Callable[[Sequence[PricedCall]], Iterator[Row]] | None = None
+    """A table that rests on prices has this, and is renewed from the calls when they change."""
+
+
+class TaskRow(NamedTuple):
+    """A summary, with its format, times, models and winner as plain values."""
+
+    format: str
+    task_id: str
+    status: str
+    state: str
+    created_at: str | None
+    prompt_key: str
+    prompt_name: str
+    configuration_key: str
+    label: str
+    last_write: str | None
+    models: str | None
+    agents: int | None
+    voters: int | None
+    rounds: int | None
+    proposals: int | None
+    votes: int | None
+    analyses: int | None
+    winner_number: int | None
+    winner_name: str | None
+    winner_label: str | None
+    winner_model: str | None
+    margin: float | None
+    tie: int
+    answer: str
+    correct: int | None
+    progress: str
+    seconds: float | None
+    unread_calls: int
+    torn: int
+
+
+class ProposalRow(NamedTuple):
+    proposal_id: Annotated[str, "Its id"]
+    round: Annotated[int, "Counted from 0"]
+    agent: Annotated[str, "Who wrote it"]
+    model: Annotated[str | None, "The model that wrote it"]
+    step_count: Annotated[int | None, "Null for free text, or if its steps are damaged"]
+    characters: Annotated[int | None, "The length of its text, or of its titles and descriptions"]
+    answer: Annotated[str | None, "Its short answer"]
+    correct: Annotated[int | None, "Whether that answer is right"]
+    won: Annotated[int, "1 if it was selected, or ranked first"]
+
+
+class StepRow(NamedTuple):
+    proposal_id: Annotated[str, "The proposal that holds it"]
+    step: Annotated[int, "Its number, from 1"]
+    step_id: Annotated[str, "Its id, which carries nothing from round to round"]
+    title: Annotated[str, "As written"]
+    description: Annotated[str, "As written"]
+    needs: Annotated[str, "The numbers of the steps that it depends on, as a JSON list"]
+
+
+class VoteRow(NamedTuple):
+    vote_id: Annotated[str, "The ballot's id"]
+    round: Annotated[int, "The round after which it was cast"]
+    voter: Annotated[str, "Who cast it"]
+    model: Annotated[str | None, "The voter's model"]
+    rule: Annotated[str, "choice, approval, points, ranked points or mean rank"]
+    proposal_id: Annotated[str | None, "Its first choice. Null if it is invalid, or has several"]
+    proposal_model: Annotated[str | None, "The model that wrote that proposal"]
+    marks: Annotated[str, "What it gave each candidate that it names, as JSON pairs"]
+    justification: Annotated[str | None, "As written"]
+
+
+class FieldRow(NamedTuple):
+    path: Annotated[str, "Such as task.seed, config.label or analysis.outcome.score"]
+    value: Annotated[Any, "A number or text. True and false are 1 and 0"]
+
+
+class RoundRow(NamedTuple):
+    round: Annotated[int, "Counted from 0"]
+    overlap: Annotated[float | None, "The share of steps that two plans have in common (estimated)"]
+
+
+def _task_rows(run: Run) -> Iterator[Row]:
+    task = summarize(run)
+    yield TaskRow(
+        format=json.dumps(task.format),
+        task_id=task.task_id,
+        status=task.status,
+        state=task.state,
+        created_at=_iso(task.created_at),
+        prompt_key=task.prompt_key,
+        prompt_name=task.prompt_name,
+        configuration_key=task.configuration_key,
+        label=task.label,
+        last_write=_iso(task.last_write),
+        models=None if task.models is None else json.dumps(task.models),
+        agents=task.agents,
+        voters=task.voters,
+        rounds=task.rounds,
+        proposals=task.proposals,
+        votes=task.votes,
+        analyses=task.analyses,
+        winner_number=task.winner.number if task.winner else None,
+        winner_name=task.winner.label if task.winner else None,
+        winner_label=task.winner_label,
+        winner_model=task.winner_model,
+        margin=task.margin,
+        tie=int(run.outcome.tie),
+        answer=task.answer,
+        correct=_bit(task.correct),
+        progress=progress(run),
+        seconds=run.seconds,
+        unread_calls=sum(not call.record_id for call in run.calls),
+        torn=int(run.torn),
+    )
+
+
+def _subtotal_rows(by: str, calls: Sequence[PricedCall]) -> Iterator[Row]:
+    for name, by_analyst, totals in usage.subtotals(calls, by):
+        yield name, int(by_analyst), *totals
+
+
+def _check_rows(run: Run) -> Iterator[Row]:
+    yield check_counts(run, find_problems(run))
+
+
+def _proposal_rows(run: Run) -> Iterator[Row]:
+    for proposal in run.proposals:
+        has_steps = run.format.has_plans and not proposal.step_damage
+        yield ProposalRow(
+            proposal_id=proposal.id,
+            round=proposal.round,
+            agent=proposal.agent.name(),
+            model=proposal.llm.model,
+            step_count=len(proposal.steps) if has_steps else None,
+            characters=proposal.length,
+            answer=proposal.answer or None,
+            correct=_bit(proposal.correct),
+            won=int(proposal is run.winner),
+        )
+
+
+def _step_rows(run: Run) -> Iterator[Row]:
+    for proposal in run.proposals:
+        needs = dependencies(proposal.steps)
+        for position, step in enumerate(proposal.steps):
+            numbers = str([needed + 1 for needed in needs[position]])
+            yield StepRow(proposal.id, position + 1, step.id, step.title, step.description, numbers)
+
+
+def _vote_rows(run: Run) -> Iterator[Row]:
+    for election in run.elections:
+        for vote in election.votes:
+            favourites = election.favourites(vote)
+            first = favourites[0].proposal if len(favourites) == 1 else None
+            marks = [(c.proposal.id if c.proposal else c.name, n) for c, n in election.marks(vote)]
+            yield VoteRow(
+                vote_id=vote.id,
+                round=election.round,
+                voter=vote.name,
+                model=vote.llm.model,
+                rule=election.rule.value,
+                proposal_id=first.id if first else None,
+                proposal_model=first.llm.model if first else None,
+                marks=json.dumps(marks),
+                justification=vote.justification or None,
+            )
+
+
+def _field_rows(run: Run) -> Iterator[Row]:
+    for path, value in leaves(run.stored_fields(), ""):
+        if isinstance(value, str) or (isinstance(value, float) and math.isfinite(value)):
+            yield FieldRow(path, value)
+        elif isinstance(value, int):
+            yield FieldRow(path, int(value) if abs(value) <= _LARGEST_INTEGER else str(value))
+
+
+def _round_rows(run: Run) -> Iterator[Row]:
+    from slowtui.store.derive.steps.evolution import follow_ideas
+
+    try:
+        overlaps = follow_ideas(run).rounds
+    except RefusedError:
+        overlaps = {}
+    for number in run.rounds:
+        mean = overlaps[number].mean if number in overlaps else None
+        yield RoundRow(number, mean.shared if mean else None)
+
+
+def _word_rows(run: Run) -> Iterator[Row]:
+    from slowtui.store.catalog.search import vocabulary
+
+    yield (None if find_damage(run) else vocabulary(run),)
+
+
+def _iso(time: datetime | None) -> str | None:
+    return time.isoformat() if time else None
+
+
+def _bit(value: bool | None) -> int | None:
+    return None if value is None else int(value)
+
+
+_SUBTOTAL_COLUMNS = ("name", "by_analyst", *Totals._fields)
+_TABLES = [
+    Table("tasks", TaskRow._fields, Depth.USAGE, _task_rows),
+    Table("calls", PricedCall._fields, Depth.USAGE, of_calls=iter),
+    *(
+        Table(f"by_{by}", _SUBTOTAL_COLUMNS, Depth.USAGE, of_calls=partial(_subtotal_rows, by))
+        for by in usage.GROUPINGS
+    ),
+    Table("models", ModelResult._fields, Depth.USAGE, lambda run: iter(model_results(run))),
+    Table("checks", Checks._fields, Depth.STEPS, _check_rows),
+    Table("proposals", ProposalRow._fields, Depth.STEPS, _proposal_rows),
+    Table("steps", StepRow._fields, Depth.STEPS, _step_rows),
+    Table("votes", VoteRow._fields, Depth.STEPS, _vote_rows),
+    Table("fields", FieldRow._fields, Depth.STEPS, _field_rows),
+    Table("rounds", RoundRow._fields, Depth.STEPS, _round_rows),
+    Table("words", ("words",), Depth.TEXT, _word_rows),
+]
+TABLES = {table.name: table for table in _TABLES}

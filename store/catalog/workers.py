@@ -1,0 +1,140 @@
+"""Reading many tasks on all cores.
+
+Workers are fresh interpreters that are sent jobs through a pipe. Forking is unsafe in a process
+with threads, and `multiprocessing`'s other methods import `__main__` again, which a script
+without a guard or a notebook cannot bear. A worker ends when its pipe closes, so none outlives us.
+"""
+
+import gc
+import os
+import pickle
+import subprocess
+import sys
+import traceback
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
+from itertools import count, cycle
+from typing import IO, Any, TypeVar
+
+from slowtui.store.backends.protocol import Reader
+from slowtui.store.base.errors import StoreError
+
+T = TypeVar("T")
+Job = Callable[[Reader, Sequence[str]], T]
+"""It must be a module's own function, or a `partial` of one, so that it can be sent."""
+
+TASKS_FOR_A_WORKER = 100  # starting one takes about as long as reading this many
+_MOST_CONNECTIONS = 2
+_JOBS_AHEAD = 2
+_NICENESS = 10
+_PROGRAM = "import sys; sys.path[:] = sys.argv[1:]; from {} import serve; serve()"
+
+
+def worker_count(reader: Reader, tasks: int) -> int:
+    """How many workers are worth starting. None are, for a few tasks."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    most = min(cores or 1, _MOST_CONNECTIONS) if reader.remote else cores or 1
+    return min(tasks // TASKS_FOR_A_WORKER, most) if tasks >= 2 * TASKS_FOR_A_WORKER else 0
+
+
+class Workers:
+    """Runs jobs for one source, here or elsewhere. Their results come in the order given."""
+
+    def __init__(self, reader: Reader) -> None:
+        self._reader = reader
+
+    def run(self, jobs: Sequence[tuple[Job[T], Sequence[str]]]) -> Iterator[T]:
+        reader = self._reader
+        elsewhere = [
+            reader.is_read_alone(keys[0]) and reader.is_read_alone(keys[-1]) for _, keys in jobs
+        ]
+        tasks = sum(len(keys) for (_, keys), sent in zip(jobs, elsewhere, strict=True) if sent)
+        with ExitStack() as stack:
+            workers = [
+                stack.enter_context(_worker(reader)) for _ in range(worker_count(reader, tasks))
+            ]
+            turns = cycle(workers)
+            pending: deque[Callable[[], T]] = deque()
+            for (job, keys), sent in zip(jobs, elsewhere, strict=True):
+                if workers and sent:
+                    pending.append(next(turns).start(job, keys))
+                else:
+                    pending.append(partial(job, reader, keys))
+                if len(pending) > _JOBS_AHEAD * len(workers):
+                    yield pending.popleft()()
+            while pending:
+                yield pending.popleft()()
+
+
+class _Worker:
+    def __init__(self, jobs: IO[bytes], results: IO[bytes]) -> None:
+        self._jobs, self._results = jobs, results
+
+    def send(self, message: object) -> None:
+        with suppress(BrokenPipeError):  # `_receive` reports it
+            _write(self._jobs, message)
+
+    def start(self, job: Job[T], keys: Sequence[str]) -> Callable[[], T]:
+        """Returns a function that waits for the result."""
+        self.send((job, keys))
+        return self._receive
+
+    def _receive(self) -> Any:
+        try:
+            result = pickle.load(self._results)
+        except (EOFError, pickle.UnpicklingError):
+            raise StoreError(
+                "A process that was reading tasks ended early. Is memory short?"
+            ) from None
+        if isinstance(result, Exception):
+            raise result
+        return result
+
+
+@contextmanager
+def _worker(reader: Reader) -> Iterator[_Worker]:
+    process = subprocess.Popen(
+        [sys.executable, "-P", "-c", _PROGRAM.format(__name__), *filter(None, sys.path)],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+        start_new_session=True,  # so that Ctrl+C and Ctrl+Z reach us alone
+    )
+    assert process.stdin
+    assert process.stdout
+    try:
+        worker = _Worker(process.stdin, process.stdout)
+        worker.send(reader.reopener())
+        yield worker
+    finally:
+        process.kill()
+        with suppress(OSError), process:  # closes the pipes, and waits
+            pass
+
+
+def serve() -> None:
+    """A worker's life: open the source, and answer jobs until there are no more."""
+    os.nice(_NICENESS)  # the browser's keys come first
+    jobs, results = sys.stdin.buffer, sys.stdout.buffer
+    sys.stdout = sys.stderr
+    gc.disable()
+    reader = pickle.load(jobs)()
+    for number in count():
+        job, keys = pickle.load(jobs)
+        try:
+            _write(results, job(reader, keys))
+        except Exception as error:
+            error.add_note("".join(traceback.format_tb(error.__traceback__)))
+            _write(results, error)
+        # Parsing makes many objects and few cycles, and what was imported stays for good.
+        if number:
+            gc.collect()
+        else:
+            gc.freeze()
+
+
+def _write(pipe: IO[bytes], message: object) -> None:
+    pipe.write(pickle.dumps(message))
+    pipe.flush()

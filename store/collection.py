@@ -1,0 +1,130 @@
+"""Questions about every task in some sources. All of it blocks, and needs no event loop."""
+
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from difflib import get_close_matches
+from typing import NamedTuple
+
+from slowtui.store.backends.protocol import Progress
+from slowtui.store.base.errors import NotFoundError
+from slowtui.store.base.ids import by_prefix
+from slowtui.store.catalog.catalog import Facts
+from slowtui.store.catalog.fields import Field
+from slowtui.store.catalog.filters import Filter, FilterError
+from slowtui.store.catalog.summaries import summary_of, tables_for
+from slowtui.store.facade import Store
+from slowtui.store.model.depth import Depth
+from slowtui.store.model.records import Proposal
+from slowtui.store.model.summary import Summary, TaskRef, each_once, newest_first
+
+_MOST_PATHS_OFFERED = 12
+
+
+class Task(NamedTuple):
+    summary: Summary
+    facts: Facts
+
+
+def read_tasks(
+    store: Store,
+    *,
+    needs: Iterable[str] = (),
+    fields: Sequence[Field] = (),
+    tables: Collection[str] = (),
+    where: Filter = Filter(),  # noqa: B008 - frozen
+    progress: Progress = lambda done, total: None,
+) -> list[Task]:
+    """Each task that passes the filter, once, newest first.
+
+    Its summary has `needs` and `fields` filled in, and its facts are its rows in `tables`. They
+    come from the tasks themselves, never from `index.json`.
+    """
+    fields = [*fields, *where.fields]
+    wanted = frozenset({"tasks", *needs}).union(*(field.needs for field in fields))
+    found: list[Summary] = []
+    kept: dict[int, Facts] = {}
+    paths: set[str] = set()
+    for source in store.sources:
+        with source.noting_failure():
+            keys, done, own = source.keys(), 0, []
+            for page in source.catalog.facts(keys, tables_for(wanted).union(tables)):
+                for facts in filter(lambda facts: facts.rows, page):
+                    own.append(summary := summary_of(facts, wanted))
+                    kept[id(summary)] = facts._replace(rows={t: facts.rows[t] for t in tables})
+                    paths.update(path for path, _ in facts.rows.get("fields", ()))
+                progress(done := done + len(page), len(keys))
+            source.catalog.cache.keep_only(keys)
+            found += source.adopt(own)
+    store.require_a_source()
+    summaries = sorted(each_once(found), key=newest_first)
+    where.require_known_keys(summaries)
+    if summaries:
+        require_stored_paths(fields, paths)
+    return [Task(summary, kept[id(summary)]) for summary in where.apply(summaries)]
+
+
+def one_task(store: Store, ref: TaskRef, tables: Collection[str], where: Filter) -> list[Task]:
+    """As `read_tasks`, for one task: it, or nothing if it does not pass the filter."""
+    source = store.sources[ref.origin]
+    needs = frozenset({"tasks"}).union(*(field.needs for field in where.fields))
+    found = source.catalog.facts([ref.key], tables_for(needs).union(tables))
+    tasks = [
+        Task(summary_of(facts, needs), facts) for page in found for facts in page if facts.rows
+    ]
+    return [task for task in tasks if where.apply(source.adopt([task.summary]))]
+
+
+def listed_tasks(store: Store) -> list[Summary]:
+    """Each task once, newest first, as cheaply as they can be had. None is filled in."""
+    found: dict[TaskRef, Summary] = {}
+    for source in store.sources:
+        with source.noting_failure():
+            found |= {task.ref: task for page in source.listing() for task in page}
+    store.require_a_source()
+    return sorted(each_once(found.values()), key=newest_first)
+
+
+def rows_of(
+    store: Store, summaries: Sequence[Summary], tables: Collection[str]
+) -> Iterator[list[Task]]:
+    """The rows of tasks that are known already, in pages and in no order."""
+    for source in store.sources:
+        own = {task.key: task for task in summaries if task.origin == source.number}
+        for page in source.catalog.facts(list(own), tables) if own else ():
+            yield [Task(own[facts.key], facts) for facts in page if facts.rows]
+
+
+def stored_paths(store: Store, summaries: Sequence[Summary]) -> list[str]:
+    """The stored fields that these tasks have."""
+    tasks = (task for page in rows_of(store, summaries, ["fields"]) for task in page)
+    return sorted({path for task in tasks for path, _ in task.facts.rows["fields"]})
+
+
+def require_stored_paths(fields: Iterable[Field], paths: Collection[str]) -> None:
+    """The analysis has no fixed schema, so a wrong path is answered with those that there are."""
+    for field in fields:
+        if field.is_stored and field.name not in paths:
+            close = get_close_matches(field.name, paths, _MOST_PATHS_OFFERED, cutoff=0)
+            offer = f"The nearest that some have: {', '.join(close)}." if close else ""
+            raise FilterError(f"No task has {field.name}. {offer}".strip())
+
+
+def find_proposals(store: Store, prefixes: Sequence[str], progress: Progress) -> list[Proposal]:
+    """A proposal's id does not say which task it is in, so the catalog is asked."""
+    wanted = tuple(prefix.lower() for prefix in prefixes)
+    holders = {
+        proposal_id: task.summary
+        for task in read_tasks(store, tables=["proposals"], progress=progress)
+        for proposal_id, *_ in task.facts.rows["proposals"]
+        if proposal_id.lower().startswith(wanted)
+    }
+    proposals = []
+    for prefix in prefixes:
+        if (proposal_id := by_prefix(holders, prefix, "proposal")) is not None:
+            task = holders[proposal_id]
+            runs = store.sources[task.origin].reader.read([task.key], Depth.STEPS)
+            proposals += [
+                r.proposal_by_id[proposal_id] for r in runs if proposal_id in r.proposal_by_id
+            ]
+        if len(proposals) <= prefixes.index(prefix):
+            raise NotFoundError(f"“{prefix}” is no proposal's id. Give two proposals or two tasks.")
+    return proposals

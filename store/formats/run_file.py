@@ -1,0 +1,67 @@
+"""What a format that keeps whole runs in one JSON file is given, and what it must provide."""
+
+import re
+from collections.abc import Callable, Container, Iterator
+from typing import Any, NamedTuple
+
+from slowtui.store.base.ids import content_key
+from slowtui.store.base.jsontext import Json
+from slowtui.store.model.head import Format, Head
+from slowtui.store.model.problem import Problem
+from slowtui.store.model.run import Run
+
+
+class RunFile(NamedTuple):
+    path: str
+    """Its path within the source."""
+    real_path: str
+    stamp: str
+
+    @property
+    def label(self) -> str:
+        return self.path.removesuffix(".json")
+
+    @property
+    def configuration_key(self) -> str:
+        """Two files are never one configuration, whatever their names: settings are not saved."""
+        return content_key(self.real_path)
+
+    def key(self, number: int, task_id: str) -> str:
+        """A run's key, which sorts in the order of the file."""
+        return f"{self.path}/{number:08}/{task_id}"
+
+
+class FileFormat(NamedTuple):
+    format: Format
+    signature: re.Pattern[str]
+    """Found near the start of every such file, so that a half-written one is known too."""
+    recognises: Callable[[Any], bool]
+    """Whether a file's whole JSON value has the format's shape."""
+    read_runs: Callable[[Any, RunFile], Iterator[Run]]
+    """It never raises: a run that cannot be read is an `unreadable_run`."""
+
+
+def file_of(key: str) -> str:
+    """The path of the file that a run's key leads to."""
+    return key.rsplit("/", 2)[0]
+
+
+def question_key(question: str) -> str:
+    """The same question has the same key in every file and format."""
+    return content_key({"initial_prompt": question.strip(), "input_elements": []})
+
+
+def unreadable_run(key: str, stamp: str, head: Head, problem: Problem) -> Run:
+    return Run(
+        key=key,
+        stamp=stamp,
+        head=head._replace(status="unreadable", state="unfinished"),
+        lacking=frozenset({"proposals", "votes", "outcome"}),
+        reading_problems=[problem],
+        stored=problem.stored,
+    )
+
+
+def other_fields(record: Json, known: Container[str]) -> Json:
+    """The fields of a record that a format does not read, less those that hold nothing."""
+    return {k: v for k, v in record.items() if k not in known and v not in (None, "", [], {})}

@@ -1,0 +1,39 @@
+"""Who takes part in a run, and the model that answers for them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+UNNUMBERED = 10**10
+
+
+class Agent(NamedTuple):
+    """An identity that lasts through a run's rounds. Its model may change from one to the next.
+
+    Agents sort by number, and those without one come last.
+    """
+
+    number: int = UNNUMBERED
+    label: str = ""
+    """What to call it, where "agent 2" will not do: a persona, say."""
+
+    def name(self, role: str = "agent") -> str:
+        return self.label or f"{role} {self.number}"
+
+    def __str__(self) -> str:
+        return self.label or str(self.number)
+
+
+@dataclass(frozen=True, slots=True)
+class Llm:
+    """A model as it was called. None is for what was not recorded."""
+
+    provider: str | None = None
+    model: str | None = None
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    """All else that was recorded about it, to be shown as it is."""
+    base_url: str | None = None
+    service_tier: str | None = None
+
+    def __str__(self) -> str:
+        return "/".join(filter(None, (self.provider, self.model or "unknown model")))

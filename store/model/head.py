@@ -1,0 +1,40 @@
+"""What identifies a run. It is quick to read, so the index can show it before all else."""
+
+from datetime import datetime
+from typing import Literal, NamedTuple
+
+State = Literal["complete", "failed", "unfinished"]
+
+
+class Format(NamedTuple):
+    """A way of storing runs. Its flags tell "not recorded" apart from "none" and "not yet"."""
+
+    name: str
+    title: str
+    has_plans: bool = False
+    """Whether proposals and the outcome are steps, and not free text."""
+    has_usage: bool = False
+    has_analyses: bool = False
+    has_ballots: bool = True
+    winner_word: str = "winner"
+
+
+class Head(NamedTuple):
+    """Text that is not known is empty."""
+
+    format: Format
+    task_id: str
+    status: str
+    """As the format words it."""
+    state: State
+    created_at: datetime | None = None
+    prompt_key: str = ""
+    title: str = ""
+    """The prompt's name, or the start of its statement."""
+    configuration_key: str = ""
+    label: str = ""
+
+
+def title_of(statement: str) -> str:
+    """What to call a prompt that has no name."""
+    return " ".join(statement[:400].split())[:80].rstrip()

@@ -1,0 +1,25 @@
+"""Something wrong with a run, or with a source as a whole."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from slowtui.store.base.jsontext import Json
+from slowtui.store.model.place import Place
+
+
+@dataclass(frozen=True, slots=True)
+class Problem:
+    """Damage means that something could not be read. A note is odd, but was read whole."""
+
+    kind: Literal["damage", "note"]
+    where: str
+    message: str
+    place: Place | None = None
+    stored: Any = field(default=None, compare=False, repr=False)
+    """The invalid record, so that its JSON can still be read."""
+
+    def __str__(self) -> str:
+        return f"{self.where}: {self.message}"
+
+    def as_json(self, task_id: str | None) -> Json:
+        return {"task_id": task_id, "kind": self.kind, "where": self.where, "message": self.message}

@@ -1,0 +1,20 @@
+"""A run's result in words, for the screens and the reports alike."""
+
+from slowtui.store.model.records import Outcome
+from slowtui.store.model.run import Run
+from slowtui.store.reports.units import NOT_RECORDED
+
+
+def answer_title(outcome: Outcome) -> str:
+    return "answer (derived)" if outcome.kind == "derived" else "answer"
+
+
+def correctness(outcome: Outcome) -> str:
+    """Whether the answer was right. It is empty where no truth is stored."""
+    if outcome.correct is None:
+        return "not scored" if outcome.truth else ""
+    return "✓ right" if outcome.correct else "✗ wrong"
+
+
+def not_recorded(run: Run, what: str) -> str:
+    return f"{what.capitalize()}: {NOT_RECORDED} by {run.format.title}."

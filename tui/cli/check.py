@@ -1,0 +1,57 @@
+"""slowtui check"""
+
+import click
+from rich.text import Text
+
+from slowtui.store.base.text import plural
+from slowtui.store.catalog.filters import Filter
+from slowtui.store.facade import Store
+from slowtui.store.model.problem import Problem
+from slowtui.store.sources import Source
+from slowtui.store.transfer.check import Finding, check_source
+from slowtui.tui.cli import output
+from slowtui.tui.cli.arguments import SourceCommand, filter_option, json_option, sources_argument
+from slowtui.tui.cli.reading import read_with_progress
+from slowtui.tui.kit.text import fit, joined
+from slowtui.tui.render import marks
+
+
+@click.command(cls=SourceCommand)
+@sources_argument
+@filter_option
+@json_option
+@click.pass_context
+def check(ctx: click.Context, sources: tuple[Source, ...], where: Filter, as_json: bool) -> None:
+    """List damage (exit 1) and notes (exit 0).
+
+    Damage is what cannot be read. A note is odd, but was read whole.
+    """
+    store = Store(sources)
+    chosen = (
+        [task.summary for task in read_with_progress(store, where=where)] if where.clauses else None
+    )
+    checked: set[str] = set()
+    found: list[Finding] = []
+    for source in store.sources:
+        keys = None if chosen is None else [t.key for t in chosen if t.origin == source.number]
+        with source.noting_failure(), output.progress_bar("Checking") as progress:
+            tasks, findings = check_source(source.reader, keys, progress)
+            checked.update(task.task_id for task in tasks)
+            found += findings
+        if source.error:
+            found.append(Finding(None, Problem("damage", source.name, str(source.error))))
+    store.require_a_source()
+    if as_json:
+        output.print_json([problem.as_json(task_id) for task_id, problem in found])
+    else:
+        output.print_lines(map(_line, found))
+    damage = sum(problem.kind == "damage" for _, problem in found)
+    counts = f"{plural(damage, 'case')} of damage, {plural(len(found) - damage, 'note')}"
+    output.tell(f"Checked {plural(len(checked), 'task')}: {counts}.")
+    ctx.exit(1 if damage else 0)
+
+
+def _line(finding: Finding) -> Text:
+    task_id, problem = finding
+    short_id = (task_id or "")[:8].ljust(8), "dim"
+    return joined([fit(marks.problem_kind(problem), 8), short_id, str(problem)], "  ")

@@ -1,0 +1,57 @@
+"""slowtui search"""
+
+import click
+
+from slowtui.store.base.text import plural
+from slowtui.store.catalog.filters import Filter
+from slowtui.store.catalog.search import Hit
+from slowtui.store.collection import listed_tasks
+from slowtui.store.sources import Source
+from slowtui.tui.cli import output
+from slowtui.tui.cli.arguments import SOURCE, SourceCommand, filter_option, json_option
+from slowtui.tui.cli.reading import opened, read_with_progress
+from slowtui.tui.render.hits import hit_line
+
+
+@click.command(cls=SourceCommand)
+@click.argument("sources", metavar="SOURCE...", type=SOURCE, nargs=-1, required=True)
+@click.argument("text")
+@click.option("--raw", is_flag=True, help="Look through the raw exchanges too.")
+@filter_option
+@json_option
+def search(sources: tuple[Source, ...], text: str, raw: bool, where: Filter, as_json: bool) -> None:
+    """Find a phrase in prompts, proposals, justifications and analyses.
+
+    Letter case does not matter, in any script.
+
+    \b
+    Example:
+      slowtui search runs/ 'replication lag' --raw
+    """
+    if not text.strip():
+        raise click.BadParameter("Give something to look for.", param_hint="TEXT")
+    with opened(sources) as store:
+        if where.clauses:
+            tasks = [task.summary for task in read_with_progress(store, where=where)]
+        else:
+            tasks = listed_tasks(store)
+        order = {task.ref: number for number, task in enumerate(tasks)}
+        kept: list[Hit] = []
+        hits = searched = damaged = 0
+        # A bar would get between the lines that are being printed.
+        with output.progress_bar("Searching", shown=as_json) as progress:
+            for found in store.search(list(order), text, raw=raw):
+                hits, damaged = hits + len(found.hits), damaged + found.damaged
+                progress(searched := searched + found.searched, len(order))
+                if as_json:
+                    kept += found.hits
+                else:
+                    output.print_lines(map(hit_line, found.hits))
+        if as_json:
+            output.print_json([hit.as_json() for hit in sorted(kept, key=lambda h: order[h.task])])
+        elif not hits:
+            output.tell(
+                "Nothing found.", "" if raw else " --raw looks through the raw exchanges too."
+            )
+        if damaged:
+            output.tell(f"{plural(damaged, 'damaged task')} could be searched only in part.")

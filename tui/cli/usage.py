@@ -1,0 +1,119 @@
+"""slowtui usage"""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import click
+
+from slowtui.store.base.text import plural
+from slowtui.store.catalog import columns
+from slowtui.store.catalog.filters import Filter
+from slowtui.store.catalog.summaries import subtotals_of
+from slowtui.store.collection import Task, one_task
+from slowtui.store.derive.usage import GROUPINGS, PricedCall, Subtotal, totals_by_name
+from slowtui.store.facade import Store
+from slowtui.tui.cli import output
+from slowtui.tui.cli.arguments import (
+    SourceCommand,
+    filter_option,
+    form_options,
+    prices_option,
+    split_last,
+)
+from slowtui.tui.cli.reading import opened, read_with_progress
+from slowtui.tui.kit.table import Column
+from slowtui.tui.kit.text import BLANK
+from slowtui.tui.render.calls import call_columns, subtotal_lines
+
+
+@click.command(cls=SourceCommand)
+@click.argument("words", metavar="SOURCE... [TASK]", nargs=-1, required=True)
+@click.option("--by", type=click.Choice(list(GROUPINGS)), help="Give subtotals, not calls.")
+@filter_option
+@form_options
+@prices_option
+def usage(
+    words: tuple[str, ...],
+    by: str | None,
+    where: Filter,
+    as_json: bool,
+    as_csv: bool,
+    prices: Path | None,
+) -> None:
+    """Tokens, time and estimated cost of each call, in one task or all.
+
+    \b
+    Example:
+      slowtui usage runs/ 8c6a --by model
+    """
+    sources, task_id = split_last(words)
+    for_people = not (as_json or as_csv)
+    tables = {"by_task", f"by_{by or 'stage'}"} if by or for_people else set()
+    if by is None:
+        tables.add("calls")
+    with opened(sources, prices) as store:
+        if task_id:
+            tasks = one_task(store, store.find_task(task_id), tables, where)
+        else:
+            tasks = read_with_progress(store, tables=tables, where=where)
+        if for_people:
+            _print_for_people(store, tasks, by, with_ids=not task_id)
+        elif by:
+            totals = totals_by_name(_subtotals(tasks, by), by)
+            rows = [
+                {by: n} | columns.as_json(columns.SUBTOTAL_COLUMNS, t) for n, t in totals.items()
+            ]
+            output.print_rows(
+                [by, *(c.name for c in columns.SUBTOTAL_COLUMNS)], rows, as_json=as_json
+            )
+        else:
+            rows = [
+                {"task_id": id_} | columns.as_json(columns.CALL_COLUMNS, c)
+                for id_, c in _calls(tasks)
+            ]
+            output.print_rows(
+                ["task_id", *(c.name for c in columns.CALL_COLUMNS)], rows, as_json=as_json
+            )
+        _tell_what_is_lacking(tasks)
+
+
+def _print_for_people(
+    store: Store, tasks: Sequence[Task], by: str | None, *, with_ids: bool
+) -> None:
+    if tasks and not any(task.summary.format.has_usage for task in tasks):
+        return
+    if by is None:
+        shown = [column.of(lambda row: row[1]) for column in call_columns().values()]
+        short_id = Column[tuple[str, PricedCall]]("task", lambda row: row[0][:8], width=8)
+        output.print_table([short_id, *shown] if with_ids else shown, _calls(tasks))
+        output.print_lines([BLANK])
+    by = by or "stage"
+    parts, whole = _subtotals(tasks, by), _subtotals(tasks, "task")
+    output.print_lines(
+        subtotal_lines(parts, by, output.table_width(), whole=whole, tasks=len(tasks))
+    )
+    output.tell((f"Costs are estimated from {store.prices.revision}.", "dim"))
+
+
+def _calls(tasks: Sequence[Task]) -> list[tuple[str, PricedCall]]:
+    return [
+        (t.summary.task_id, PricedCall._make(row)) for t in tasks for row in t.facts.rows["calls"]
+    ]
+
+
+def _subtotals(tasks: Sequence[Task], by: str) -> list[Subtotal]:
+    return [
+        part._replace(name=task.summary.task_id) if by == "task" else part
+        for task in tasks
+        for part in subtotals_of(task.facts.rows[f"by_{by}"])
+    ]
+
+
+def _tell_what_is_lacking(tasks: Sequence[Task]) -> None:
+    summaries = [task.summary for task in tasks]
+    for task in summaries:
+        if task.torn:
+            output.tell(f"Task {task.task_id} has a file that cannot be read: see `slowtui check`.")
+    if unmetered := [task.format.title for task in summaries if not task.format.has_usage]:
+        writers = " or ".join(dict.fromkeys(unmetered))
+        output.tell(f"Usage is not recorded by {writers} ({plural(len(unmetered), 'task')}).")

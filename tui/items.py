@@ -1,0 +1,39 @@
+"""The thing under the cursor, as copying, the pager and the raw view see it."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from slowtui.store.model.place import Place
+from slowtui.store.model.records import Exchange, Reply, Step
+from slowtui.store.model.summary import TaskRef
+
+
+@dataclass(frozen=True, repr=False, kw_only=True)
+class Item:
+    name: str
+    text: Callable[[], str]
+    """Gives the text as stored, with nothing cleaned or wrapped."""
+    noun: str = ""
+    """What `text` is, where that is narrower than the item."""
+    id: str = ""
+    task: TaskRef | None = None
+    task_id: str = ""
+    place: Place | None = None
+    stored: Any = None
+    exchanges: Sequence[Exchange] = ()
+    exchange: int = 0
+    steps: Sequence[Step] = ()
+
+
+def reply_item(task: TaskRef, task_id: str, reply: Reply, text: Callable[[], str] = str) -> Item:
+    return Item(
+        name=reply.name,
+        text=text,
+        id=reply.id,
+        task=task,
+        task_id=task_id,
+        place=reply.place,
+        stored=reply.stored,
+        exchanges=reply.exchanges,
+    )

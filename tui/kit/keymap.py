@@ -1,0 +1,90 @@
+"""Keys as data. An action `x` is done by the first object in line that has a method `do_x`."""
+
+from collections.abc import Mapping, Sequence
+from enum import StrEnum, auto
+from typing import NamedTuple
+
+
+class Move(StrEnum):
+    """These say nothing when there is nowhere to go."""
+
+    DOWN = auto()
+    UP = auto()
+    LEFT = auto()
+    RIGHT = auto()
+    TOP = auto()
+    BOTTOM = auto()
+    PAGE_DOWN = auto()
+    PAGE_UP = auto()
+    HALF_DOWN = auto()
+    HALF_UP = auto()
+
+
+class Basic(StrEnum):
+    """The other actions that the toolkit knows. An app adds an enumeration of its own."""
+
+    OPEN = auto()
+    BACK = auto()
+    NEXT_PANE = auto()
+    PREVIOUS_PANE = auto()
+    ZOOM = auto()
+    FIND = auto()
+    FIND_NEXT = auto()
+    FIND_PREVIOUS = auto()
+    SEARCH = auto()
+    COMMANDS = auto()
+    HELP = auto()
+    RELOAD = auto()
+    THEME = auto()
+    SUSPEND = auto()
+    QUIT = auto()
+
+
+_KEY_NAMES = {
+    "down": "↓",
+    "up": "↑",
+    "left": "←",
+    "right": "→",
+    "home": "Home",
+    "end": "End",
+    "pagedown": "PgDn",
+    "pageup": "PgUp",
+    "enter": "Enter",
+    "escape": "Esc",
+    "backspace": "Backspace",
+    "tab": "Tab",
+    "shift+tab": "Shift+Tab",
+    "space": "Space",
+}
+
+
+class Binding(NamedTuple):
+    action: StrEnum
+    keys: str
+    """As Textual names them, with spaces between."""
+    help: str
+    hint_covers: Sequence[StrEnum] = ()
+    """The actions whose keys stand together in this one's hint, as `[ ]` and `1-6` do."""
+
+    @property
+    def shown(self) -> str:
+        return " ".join(_KEY_NAMES.get(key, key) for key in self.keys.split())
+
+
+class Keymap:
+    def __init__(self, groups: Mapping[str, Sequence[Binding]]) -> None:
+        self.groups = groups
+        self.bindings = {binding.action: binding for group in groups.values() for binding in group}
+        self.actions = {
+            key: action for action, binding in self.bindings.items() for key in binding.keys.split()
+        }
+
+    def key(self, action: StrEnum) -> str:
+        """An action's first key, as a message should name it."""
+        return self.bindings[action].shown.split()[0]
+
+    def hint_key(self, action: StrEnum) -> str:
+        """The shortest way to write an action's key, for the footer."""
+        keys = [self.key(covered) for covered in self.bindings[action].hint_covers or [action]]
+        together = f"{keys[0]}-{keys[-1]}" if len(keys) > 2 else " ".join(keys)
+        return together.replace("ctrl+", "^")

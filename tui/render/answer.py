@@ -1,0 +1,66 @@
+"""The final answer of a run in free text, and whether it was right."""
+
+from collections.abc import Iterator
+
+from rich.text import Text
+
+from slowtui.store.model.records import Proposal
+from slowtui.store.model.run import Run
+from slowtui.store.reports.outcome import answer_title, correctness
+from slowtui.tui.kit.prose import prose
+from slowtui.tui.kit.table import Column, table
+from slowtui.tui.kit.text import BLANK, Part, clip, facts, joined, section, wrap
+from slowtui.tui.render import marks
+from slowtui.tui.render.names import agent_name, model_name, proposal_title
+from slowtui.tui.render.records import sections
+
+_SHORT_ANSWER = 200
+
+
+def answer_facts(run: Run) -> list[tuple[Part, Part]]:
+    outcome = run.outcome
+    answer = outcome.answer
+    if len(answer) > _SHORT_ANSWER:
+        answer = f"{answer[:_SHORT_ANSWER]}…"
+    result = marks.rightness(outcome.correct, in_words=True) or (correctness(outcome), "dim")
+    return [
+        (answer_title(outcome), (answer, "bold")),
+        ("truth", joined([clip(outcome.truth), result])),
+        ("written by", model_name(outcome.llm) if outcome.llm.model else ""),
+    ]
+
+
+def final_answer(run: Run, width: int) -> Iterator[Text]:
+    outcome, winner = run.outcome, run.winner
+    nothing = outcome.kind == "none" and not outcome.method
+    pairs = [
+        *answer_facts(run),
+        (run.format.winner_word, proposal_title(winner) if winner else ""),
+        ("how", outcome.method),
+    ]
+    if run.failure or nothing:
+        yield from wrap(run.failure or _why_none(run), width)
+        yield BLANK
+    yield from facts(pairs, width)
+    if text := outcome.text or (outcome.answer if len(outcome.answer) > _SHORT_ANSWER else ""):
+        yield BLANK
+        yield from prose(text, width)
+    yield from section("Each agent's last answer", _last_answers(run, width))
+    yield from sections(run, outcome.describe(), width)
+
+
+def _why_none(run: Run) -> str:
+    if "outcome" in run.lacking:
+        return "The final answer could not be read."
+    return "No final answer has been saved."
+
+
+def _last_answers(run: Run, width: int) -> Iterator[Text]:
+    last = list({proposal.agent: proposal for proposal in run.proposals}.values())
+    columns: list[Column[Proposal]] = [
+        Column("", lambda proposal: agent_name(proposal.agent), min_width=10),
+        Column("", lambda proposal: marks.rightness(proposal.correct)),
+        Column("", lambda proposal: clip(proposal.answer) or ("none found", "dim"), min_width=10),
+    ]
+    if any(proposal.answer for proposal in last):
+        yield from table(columns, last, width).lines(last)

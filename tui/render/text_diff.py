@@ -1,0 +1,41 @@
+"""Two free texts as one, with what was dropped and added marked as `git diff --word-diff` does."""
+
+from collections.abc import Iterator, Sequence
+
+from rich.text import Text
+
+from slowtui.store.derive.words import Piece
+from slowtui.tui.kit import styles
+from slowtui.tui.kit.text import Part, joined, line, wrap
+
+_MARKS = {
+    "dropped": ("[-", "-]", styles.BAD),
+    "added": ("{+", "+}", styles.GOOD),
+}
+
+
+def word_counts(pieces: Sequence[Piece]) -> Text:
+    """As in `+120 −35 words`."""
+    added, dropped = (
+        sum(len(piece.text.split()) for piece in pieces if piece.change == change)
+        for change in ("added", "dropped")
+    )
+    if all(piece.change == "same" for piece in pieces):
+        return line(("the same text", "dim"))
+    counts = [(f"+{added:,}", styles.GOOD), (f"−{dropped:,}", styles.BAD), ("words", "dim")]
+    return joined(counts, " ")
+
+
+def marked_text(pieces: Sequence[Piece], width: int) -> Iterator[Text]:
+    row: list[Part] = []
+    for change, text in pieces:
+        opening, closing, style = _MARKS.get(change, ("", "", ""))
+        for number, part in enumerate(text.replace("\r\n", "\n").split("\n")):
+            if number:
+                yield from wrap(line(*row), width)
+                row = []
+            if part.strip():
+                row += [(opening, f"dim {style}"), (part, style), (closing, f"dim {style}")]
+            elif change != "dropped":
+                row.append(part)
+    yield from wrap(line(*row), width)

@@ -1,0 +1,35 @@
+"""Choosing a field: a built-in one, or any that the tasks have stored."""
+
+from collections.abc import Callable
+from functools import partial
+
+from slowtui.store.base.threads import in_thread
+from slowtui.store.catalog.fields import FIELDS, Field, find_field
+from slowtui.store.model.summary import newest_first
+from slowtui.tui.kit.menu import Choice
+from slowtui.tui.screens.common.host import Browser
+
+_SAMPLED_TASKS = 150
+
+
+def choose_field(
+    host: Browser,
+    owner: object,
+    title: str,
+    chosen: Callable[[Field], None],
+    note: Callable[[Field], str] = lambda field: "",
+) -> None:
+    """The stored paths on offer are those of tasks from all over the list."""
+
+    async def offer() -> None:
+        from slowtui.store.collection import stored_paths
+
+        tasks = sorted(host.index.tasks, key=newest_first)
+        sample = tasks[:: len(tasks) // _SAMPLED_TASKS + 1]
+        paths = await in_thread(stored_paths, host.store, sample)
+        fields = [*FIELDS.values(), *filter(None, map(find_field, paths))]
+        choices = [Choice(f.name, partial(chosen, f), note=note(f) or f.meaning) for f in fields]
+        host.pick(title, choices)
+
+    host.say("Looking for stored fields…")
+    host.spawn(owner, "fields", offer)

@@ -1,0 +1,21 @@
+"""What the screens may ask of the app, beyond what the toolkit asks."""
+
+from typing import Protocol
+
+from slowtui.store.facade import Store
+from slowtui.store.live import LiveIndex
+from slowtui.store.model.records import Proposal
+from slowtui.tui.kit.view import Host
+from slowtui.tui.routes import Route
+
+
+class Browser(Host, Protocol):
+    store: Store
+    index: LiveIndex
+    marked_proposals: list[Proposal]
+
+    def go(self, route: Route) -> None: ...
+
+    def write_escape(self, sequence: str) -> None: ...
+
+    def open_pager(self, text: str) -> None: ...

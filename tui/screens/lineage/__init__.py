@@ -1,0 +1,1 @@
+"""One idea followed through the council."""

@@ -1,0 +1,1 @@
+"""Tab 2: who proposed what, and what changed."""

@@ -1,0 +1,33 @@
+"""What stands beside a proposal: its own sections, its call, and what it could see."""
+
+from collections.abc import Iterator
+
+from rich.text import Text
+
+from slowtui.store.model.records import Proposal
+from slowtui.store.model.run import Run
+from slowtui.store.reports import units
+from slowtui.tui.kit import styles
+from slowtui.tui.kit.text import Part, facts, joined, section, wrap
+from slowtui.tui.render.names import proposal_name
+from slowtui.tui.render.records import call_facts, sections
+
+
+def proposal_details(proposal: Proposal, run: Run, width: int) -> Iterator[Text]:
+    described = proposal.describe()  # its unknown fields come last
+    yield from sections(run, described[:-1], width)
+    yield from section(
+        "Call", facts([*call_facts(run, proposal), ("known as", proposal.alias)], width)
+    )
+    yield from section("Available to it (not necessarily used)", _available(proposal, run, width))
+    yield from sections(run, described[-1:], width)
+
+
+def _available(proposal: Proposal, run: Run, width: int) -> Iterator[Text]:
+    if proposal.available is None:
+        return wrap((units.NOT_RECORDED, "dim"), width)
+    names: list[Part] = [
+        proposal_name(seen) if seen else ("an unreadable proposal", styles.WARNING)
+        for seen in map(run.proposal_by_id.get, proposal.available)
+    ]
+    return wrap(joined(names) or ("No earlier proposal.", "dim"), width)

@@ -1,0 +1,101 @@
+"""The agent × round grid, with a cursor on one cell."""
+
+from collections.abc import Collection
+
+from rich.text import Text
+
+from slowtui.store.base.text import Matches
+from slowtui.store.derive.examined import Examined
+from slowtui.store.derive.rounds import Seat, seats
+from slowtui.store.derive.steps.evolution import Evolution
+from slowtui.store.model.records import Proposal
+from slowtui.tui.kit import styles
+from slowtui.tui.kit.row_list import RowList
+from slowtui.tui.render.steps import steps_as_text
+from slowtui.tui.screens.task.rounds.drawing import Cursor, geometry, grid
+
+
+class RoundGrid(RowList[Seat]):
+    highlights_row = False
+
+    def __init__(self, *, weight: float) -> None:
+        super().__init__(
+            "Rounds", identity=lambda seat: (seat.agent, seat.turn), weight=weight, fitted=True
+        )
+        self.round = 0
+        self._examined: Examined | None = None
+        self._evolution: Evolution | None = None
+        self._marked: Collection[str] = ()
+        self._seats: list[Seat] = []
+        self._rounds: list[int] = []
+
+    def show_run(
+        self, examined: Examined, evolution: Evolution | None, marked: Collection[str]
+    ) -> None:
+        starting = not self._seats
+        if examined is not self._examined:
+            self._seats, self._rounds = seats(examined.run), examined.run.rounds
+        self._examined, self._evolution, self._marked = examined, evolution, marked
+        self._update("")
+        if examined.run.proposals and (starting or self.round not in self._rounds):
+            self.go_to(examined.run.proposals[0])
+
+    @property
+    def proposal(self) -> Proposal | None:
+        return self.selected.proposals.get(self.round) if self.selected else None
+
+    def go_to(self, proposal: Proposal) -> None:
+        self.round = proposal.round
+        self.select(
+            next((s.agent, s.turn) for s in self._seats if s.proposals.get(self.round) is proposal)
+        )
+
+    def turn(self, rounds: int) -> None:
+        if self._rounds:
+            number = self._rounds.index(self.round) + rounds
+            self.round = self._rounds[max(min(number, len(self._rounds) - 1), 0)]
+
+    def do_left(self) -> None:
+        self.turn(-1)
+
+    def do_right(self) -> None:
+        self.turn(1)
+
+    def click(self, x: int, y: int) -> None:
+        super().click(x, y)
+        if self._examined and self._rounds:
+            clicked = geometry(self._examined.run, self.width, self.round).round_at(x)
+            self.round = self.round if clicked is None else clicked
+
+    def count_matches(self) -> int:
+        return len(self._holding_phrase())
+
+    def nearest_match(self) -> int:
+        found = self._holding_phrase()
+        return found.index(self.proposal) if self.proposal in found else 0
+
+    def reveal_match(self, number: int) -> None:
+        self.go_to(self._holding_phrase()[number])
+
+    def _holding_phrase(self) -> list[Proposal]:
+        """Finding in the grid goes through the proposals that hold the phrase."""
+        proposals = self._examined.run.proposals if self._examined else ()
+        return [p for p in proposals if Matches(p.text or steps_as_text(p.steps), self.phrase)]
+
+    def rows(self, active: bool) -> list[Text]:
+        self._update(styles.cursor(active=active))
+        return super().rows(active)
+
+    def _update(self, style: str) -> None:
+        if examined := self._examined:
+            self.show(
+                self._seats,
+                lambda width: grid(
+                    examined,
+                    self._evolution,
+                    width,
+                    Cursor(self.selected, self.round, style),
+                    self._marked,
+                ),
+                version=(self._evolution, self.cursor, self.round, style, self._marked),
+            )

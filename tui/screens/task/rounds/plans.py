@@ -1,0 +1,162 @@
+"""The Rounds tab for plans: a proposal's graph, its diff step by step, and the overlap."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+
+from rich.text import Text
+
+from slowtui.store.derive.rounds import previous_proposal
+from slowtui.store.model.place import Mode, Place
+from slowtui.store.model.records import Proposal
+from slowtui.store.model.run import Run
+from slowtui.tui.items import Item
+from slowtui.tui.keys import Action
+from slowtui.tui.kit.document import Document
+from slowtui.tui.kit.keymap import Basic
+from slowtui.tui.kit.pane import Pane
+from slowtui.tui.kit.text import joined, wrap
+from slowtui.tui.kit.view import Hint
+from slowtui.tui.render.names import proposal_name, proposal_title
+from slowtui.tui.render.steps import steps_as_text
+from slowtui.tui.screens.common.host import Browser
+from slowtui.tui.screens.common.origins import arrival
+from slowtui.tui.screens.common.step_diff import StepDiff
+from slowtui.tui.screens.task.rounds.convergence import convergence
+from slowtui.tui.screens.task.rounds.details import proposal_details
+from slowtui.tui.screens.task.rounds.tab import RoundsTab
+from slowtui.tui.screens.task.step_graph import StepGraph
+from slowtui.tui.screens.task.tab import OpenTask
+
+
+class PlanRoundsTab(RoundsTab):
+    def __init__(self, host: Browser, task: OpenTask) -> None:
+        super().__init__(host, task)
+        self._graph = StepGraph(weight=4, min_title=40)
+        self._diff = StepDiff(weight=4)
+        self._detail = Document(weight=3, side=True)
+        self._overlap = Document("Did they converge or copy?", weight=8)
+        self._converging = False
+
+    @staticmethod
+    def suits(run: Run) -> bool:
+        return run.format.has_plans
+
+    def arrange(self) -> list[Pane]:
+        evolution, grid = self.task.evolution, self.grid
+        self.arrange_grid()
+        if not grid.items:
+            return [grid]
+        if self._converging:
+            self._overlap.show(self._convergence, version=(self.examined, evolution))
+            return [self._overlap]
+        steps = self._arrange_steps(grid.proposal)
+        if self.active in (self._graph, self._diff):
+            self.active = steps
+        on_step = steps is self._diff or self.active in (steps, self._detail)
+        self._detail.side = steps is not self._diff  # two plans side by side need the width
+        self._detail.title = "Step and proposal" if on_step else "Proposal"
+        subject = grid.proposal and grid.proposal.id, steps, on_step and steps.cursor + 1
+        lines = partial(self._details, steps if on_step else None)
+        self._detail.show(lines, subject=subject, version=(self.examined, evolution))
+        return [grid, steps, self._detail]
+
+    def hints(self) -> list[Hint]:
+        if not self.run.proposals:
+            return super().hints()
+        if self._converging:
+            return [(Action.VIEW, "back to the grid")]
+        marked = len(self.host.marked_proposals)
+        diff = (Action.DIFF, "compare" if marked else "graph" if self.diffing else "diff")
+        hints: list[Hint] = [(Action.NEXT, "round"), (Basic.NEXT_PANE, "pane")]
+        if self.active is self.grid:
+            hints += [diff, (Action.VIEW, "overlap"), (Action.MARK, "mark")]
+        else:
+            hints += [(Action.LINEAGE, "lineage"), diff, (Action.VIEW, "overlap")]
+        return [
+            *hints,
+            (Action.RAW, "raw"),
+            (Action.COPY, "copy"),
+            (Basic.ZOOM, "zoom"),
+            (Basic.FIND, "find"),
+        ]
+
+    def item(self) -> Item:
+        if (proposal := self.grid.proposal) is None:
+            return super().item()
+        item = self.item_of(proposal, partial(steps_as_text, proposal.steps))
+        if self.diffing:
+            item = replace(item, place=proposal.place._replace(mode=Mode.DIFF))
+        elif self.active is self._graph and (step := self._graph.step):
+            place = proposal.place._replace(position=self._graph.selected)
+            item = replace(item, text=lambda: step.text, noun="step", place=place)
+        return replace(item, steps=proposal.steps)
+
+    def retreat(self) -> bool:
+        converging, self._converging = self._converging, False
+        return converging or super().retreat()
+
+    def go_to(self, place: Place) -> None:
+        self._converging = False
+        super().go_to(place)
+        if place.position is not None:
+            self.active = self._graph
+            self.arrange()
+            self._graph.select(place.position)
+
+    def do_open(self) -> None:
+        self.active = self._graph if self.active is self.grid else self._detail
+
+    def do_view(self) -> None:
+        self._converging = not self._converging
+
+    def do_diff(self) -> None:
+        self._converging = False
+        super().do_diff()
+
+    def do_lineage(self) -> None:
+        evolution, proposal, change = (
+            self.task.evolution,
+            self.grid.proposal,
+            self._diff.selected,
+        )
+        idea = self._graph.idea
+        if self.diffing and evolution and proposal and proposal.id in evolution.diffs and change:
+            holder = previous_proposal(self.run, proposal) if change.after is None else proposal
+            position = change.before if change.after is None else change.after
+            idea = evolution.ideas_in[(holder or proposal).id][position or 0]
+        self.show_lineage(idea)
+
+    def _arrange_steps(self, proposal: Proposal | None) -> StepGraph | StepDiff:
+        evolution, graph = self.task.evolution, self._graph
+        if proposal is None:
+            graph.title = f"Round {self.grid.round}"
+            graph.placeholder = "This agent has no readable record in this round."
+            graph.show_steps(None, (), (), str)
+            return graph
+        ideas = evolution.ideas_in[proposal.id] if evolution else ()
+        graph.show_steps(proposal.id, proposal.steps, ideas, lambda n: arrival(ideas[n], proposal))
+        damage = proposal.step_damage
+        graph.placeholder = (
+            f"Its steps are damaged: {damage.message}" if damage else "This proposal has no steps."
+        )
+        previous = previous_proposal(self.run, proposal)
+        if self.diffing and evolution and previous and proposal.id in evolution.diffs:
+            names = f"round {previous.round}", proposal_name(proposal)
+            self._diff.show_diff(proposal.id, evolution.diffs[proposal.id], *names)
+            return self._diff
+        why = self.task.no_evolution if previous and not evolution else "nothing to diff"
+        note = (why if self.diffing else "", "dim")
+        graph.title = joined([proposal_title(proposal), note])
+        return graph
+
+    def _details(self, steps: StepGraph | StepDiff | None, width: int) -> Iterator[Text]:
+        if steps:
+            yield from steps.details(width)
+        if proposal := self.grid.proposal:
+            yield from proposal_details(proposal, self.run, width)
+
+    def _convergence(self, width: int) -> Iterator[Text]:
+        if evolution := self.task.evolution:
+            return convergence(self.examined, evolution, width)
+        return wrap(self.task.no_evolution, width)

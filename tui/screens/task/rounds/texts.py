@@ -1,0 +1,135 @@
+"""The Rounds tab for free text: a proposal reads as a document, and diffs word by word."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import lru_cache, partial
+from itertools import chain
+
+from rich.text import Text
+
+from slowtui.store.derive.rounds import changed_its_mind, previous_proposal
+from slowtui.store.derive.words import Piece, diff_words
+from slowtui.store.model.place import Mode
+from slowtui.store.model.records import Proposal
+from slowtui.store.model.run import Run
+from slowtui.tui.items import Item
+from slowtui.tui.keys import Action
+from slowtui.tui.kit import styles
+from slowtui.tui.kit.document import Document
+from slowtui.tui.kit.keymap import Basic
+from slowtui.tui.kit.pane import Pane
+from slowtui.tui.kit.prose import literal, prose
+from slowtui.tui.kit.text import BLANK, clip, facts, joined, line, wrap
+from slowtui.tui.kit.view import Hint
+from slowtui.tui.render import marks
+from slowtui.tui.render.names import proposal_name, proposal_title
+from slowtui.tui.render.text_diff import marked_text, word_counts
+from slowtui.tui.screens.common.host import Browser
+from slowtui.tui.screens.task.rounds.details import proposal_details
+from slowtui.tui.screens.task.rounds.tab import RoundsTab
+from slowtui.tui.screens.task.tab import OpenTask
+
+
+class TextRoundsTab(RoundsTab):
+    def __init__(self, host: Browser, task: OpenTask) -> None:
+        super().__init__(host, task)
+        self._text = Document(weight=6)
+        self._details = Document("Proposal", side=True)
+        self._formatted = True
+
+    @staticmethod
+    def suits(run: Run) -> bool:
+        return not run.format.has_plans
+
+    def side_width(self, columns: int) -> int:
+        return columns // 4
+
+    def arrange(self) -> list[Pane]:
+        self.arrange_grid()
+        if not self.grid.items:
+            return [self.grid]
+        proposal, wide = self.grid.proposal, self.wide
+        if proposal is None:
+            self._text.title = f"Round {self.grid.round}"
+            self._text.show(partial(wrap, ("This agent said nothing in this round.", "dim")))
+            return [self.grid, self._text]
+        details = partial(proposal_details, proposal, self.run)
+        previous = previous_proposal(self.run, proposal) if self.diffing else None
+        if previous:
+            pieces = _pieces(previous.text, proposal.text)
+            change = f"round {previous.round} → ", proposal_name(proposal)
+            self._text.title, body = (
+                line(*change, "  ", word_counts(pieces)),
+                partial(marked_text, pieces),
+            )
+        else:
+            self._text.title, body = proposal_title(proposal), partial(self._body, proposal)
+        self._text.show(
+            lambda width: chain(
+                self._answer(proposal, width), body(width), () if wide else details(width)
+            ),
+            subject=(proposal.id, bool(previous)),
+            version=(self.run, wide, self._formatted),
+        )
+        self._details.show(details, subject=proposal.id, version=self.run)
+        return [self.grid, self._text, self._details] if wide else [self.grid, self._text]
+
+    def hints(self) -> list[Hint]:
+        if not self.run.proposals:
+            return super().hints()
+        diff = "compare" if self.host.marked_proposals else "text" if self.diffing else "diff"
+        hints: list[Hint] = [(Basic.OPEN, "read"), (Action.MARK, "mark")]
+        if self.active is not self.grid:
+            hints = [(Basic.BACK, "grid")]
+        if len(self.run.rounds) > 1:
+            hints.insert(0, (Action.NEXT, "round"))
+        form = (Action.FORMAT, "literal" if self._formatted else "formatted")
+        rest = (
+            (Action.RAW, "raw"),
+            (Action.COPY, "copy"),
+            (Basic.ZOOM, "zoom"),
+            (Basic.FIND, "find"),
+        )
+        return [*hints, (Action.DIFF, diff), *rest, form]
+
+    def item(self) -> Item:
+        if (proposal := self.grid.proposal) is None:
+            return super().item()
+        item = self.item_of(proposal, lambda: proposal.text)
+        return (
+            replace(item, place=proposal.place._replace(mode=Mode.DIFF)) if self.diffing else item
+        )
+
+    def do_open(self) -> None:
+        self.active = self._text
+
+    def do_format(self) -> None:
+        self._formatted = not self._formatted
+
+    def _answer(self, proposal: Proposal, width: int) -> Iterator[Text]:
+        if not proposal.answer:
+            return
+        previous = previous_proposal(self.run, proposal)
+        changed = previous and changed_its_mind(self.run, proposal)
+        answer = [
+            (clip(proposal.answer), "bold"),
+            marks.rightness(proposal.correct, in_words=True),
+            (
+                f"changed from {previous.answer[:60]}" if previous and changed else "",
+                styles.WARNING,
+            ),
+        ]
+        yield from facts([("answer", joined(answer))], width)
+        yield BLANK
+
+    def _body(self, proposal: Proposal, width: int) -> Iterator[Text]:
+        if proposal.failure:
+            return wrap((f"It gave no answer: {proposal.failure}", styles.BAD), width)
+        if not proposal.text.strip():
+            return wrap(("Its answer is empty.", "dim"), width)
+        return (prose if self._formatted else literal)(proposal.text, width)
+
+
+@lru_cache(4)
+def _pieces(before: str, after: str) -> list[Piece]:
+    return list(diff_words(before, after))

@@ -1,0 +1,1 @@
+"""Tab 3: why it won."""

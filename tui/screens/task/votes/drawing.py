@@ -1,0 +1,124 @@
+"""The voter × candidate matrix, one ballot in full, and every round's vote at a glance."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from rich.text import Text
+
+from slowtui.store.base.text import plural
+from slowtui.store.derive.tally import ballot_in_words, ballot_oddities, verdict
+from slowtui.store.model.election import Candidate, Election, Rule
+from slowtui.store.model.records import Vote
+from slowtui.store.model.run import Run
+from slowtui.store.reports.outcome import not_recorded
+from slowtui.tui.kit import styles
+from slowtui.tui.kit.prose import prose
+from slowtui.tui.kit.table import Column
+from slowtui.tui.kit.text import Part, facts, joined, line, section, wrap
+from slowtui.tui.render.names import letter_of
+from slowtui.tui.render.records import call_facts, sections
+from slowtui.tui.render.votes import candidate_name, justification, style_of
+
+_MOST_COLUMNS = 16  # of candidates in the matrix; every ballot also names its choice
+MATRIX_TITLES = {
+    Rule.CHOICE: "Ballots",
+    Rule.APPROVAL: "Ballots: whom each voter approved",
+    Rule.POINTS: "Ballots: the points that each voter gave",
+    Rule.RANKED_POINTS: "Ballots: the place that each voter gave, 1 being best",
+    Rule.MEAN_RANK: "Ballots: the place that each voter gave, 1 being best",
+}
+
+
+def verdict_line(election: Election) -> Text:
+    style = styles.WARNING if election.tied or election.contradicted else "bold"
+    invalid = plural(len(election.invalid), "invalid vote") if election.invalid else ""
+    return joined([(verdict(election), style), (invalid, styles.WARNING)])
+
+
+def ballot_columns(election: Election) -> list[Column[Vote]]:
+    def head(candidate: Candidate) -> Text:
+        letter = letter_of(candidate.proposal) if candidate.proposal else ""
+        star = "★" if candidate is election.winner else ""
+        return line((letter or candidate.name, style_of(candidate)), star)
+
+    leading = election.ranked[:_MOST_COLUMNS]
+    matrix = [
+        Column(
+            head(candidate),
+            partial(_mark, election, candidate),
+            min_width=10,
+            keep_end=3,
+            priority=1 if election.scores.get(candidate.id) else 2,
+        )
+        for candidate in election.candidates
+        if candidate in leading
+    ]
+    voter = Column[Vote]("voter", lambda vote: str(vote.voter), min_width=14)
+    model = Column[Vote]("model", lambda vote: vote.llm.model or "unknown", min_width=10)
+    names_tell = all(vote.voter.label for vote in election.votes) and (
+        len({vote.llm.model for vote in election.votes}) == 1
+        or all(vote.llm.model == vote.voter.label for vote in election.votes)
+    )
+    if election.rule is Rule.CHOICE:
+        last = Column[Vote]("chose", partial(_choice, election), min_width=20)
+    else:
+        last = Column[Vote]("", partial(_oddities, election), min_width=12)
+    return [voter, *matrix, last] if names_tell else [voter, model, *matrix, last]
+
+
+def ballot(run: Run, election: Election, vote: Vote, width: int) -> Iterator[Text]:
+    name = (f"{vote.name} ", "bold")
+    if election.rule is Rule.CHOICE:
+        yield from wrap(line(name, "→ ", _choice(election, vote)), width)
+    else:
+        cast = line(name, ballot_in_words(election, vote))
+        yield from wrap(joined([cast, _oddities(election, vote)]), width)
+    if vote.justification:
+        yield from prose(justification(election, vote), width)
+    elif any(other.justification for other in run.votes) or run.format.has_plans:
+        yield from wrap("No justification was recorded.", width)
+    else:
+        yield from wrap((not_recorded(run, "justifications"), "dim"), width)
+    if len(run.elections) > 1:
+        yield from section("Every round", _every_round(run, election, width))
+    named = (", ".join(vote.picks) or "nothing") if vote in election.invalid else ""
+    yield from section("Call", facts([*call_facts(run, vote), ("named", named)], width))
+    yield from sections(run, vote.describe(), width)
+
+
+def _every_round(run: Run, current: Election, width: int) -> Iterator[Text]:
+    def name(election: Election) -> Part:
+        mark = "▸" if election is current else " "
+        return line((mark, styles.ACCENT), (f"round {election.round}", "dim"))
+
+    return facts(((name(election), verdict(election)) for election in run.elections), width)
+
+
+def _mark(election: Election, candidate: Candidate, vote: Vote) -> Part:
+    """A dot for a choice or an approval, and otherwise the places or the points."""
+    places = [place for place, pick in enumerate(vote.picks) if pick == candidate.id]
+    if not places:
+        return "  ·", "dim"
+    if election.rule.is_ranking:
+        text = ",".join(str(place + 1) for place in places)
+    elif election.rule is Rule.POINTS:
+        text = f"{vote.points[places[0]]:g}"
+    else:
+        text = "●"
+    on_top = candidate in election.favourites(vote)
+    return f"{text:>3}", f"bold {style_of(candidate)}" if on_top else ""
+
+
+def _choice(election: Election, vote: Vote) -> Text:
+    chosen = election.favourites(vote)
+    if not chosen:
+        return line(("invalid vote", styles.WARNING))
+    # Where every candidate has one model, that is no news.
+    mixed = len({candidate.model for candidate in election.candidates}) > 1
+    same = "same model" if mixed and chosen[0].has_model_of(vote) else ""
+    return joined([candidate_name(chosen[0]), (same, styles.WARNING)])
+
+
+def _oddities(election: Election, vote: Vote) -> Part:
+    oddities = ["names nobody"] if not vote.picks else ballot_oddities(election, vote)
+    return "; ".join(oddities), styles.WARNING
