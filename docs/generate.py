@@ -5,7 +5,9 @@ from pathlib import Path
 
 import click
 
+from slowtui.store.catalog.fields import FIELDS
 from slowtui.store.catalog.filters import EXAMPLES
+from slowtui.store.sql.schema import PUBLIC_TABLES, described
 from slowtui.tui.cli.main import slowtui
 from slowtui.tui.keys import KEYMAP
 
@@ -44,8 +46,23 @@ def commands():
     return table(["Command", "Options", "Does"], rows)
 
 
+def sql_tables():
+    def listed(name):
+        rows = [(f"`{r['column']}`", r["meaning"]) for r in described() if r["table"] == name]
+        return table(["Column", "Meaning"], rows)
+
+    return "\n\n".join(
+        f"### {name}\n\n{each.meaning}.\n\n{listed(name)}" for name, each in PUBLIC_TABLES.items()
+    )
+
+
+def fields():
+    return table(["Field", "Meaning"], [(f"`{name}`", f.meaning) for name, f in FIELDS.items()])
+
+
 def regenerated(page):
     tables = {"keys": keys, "filters": filters, "commands": commands}
+    tables |= {"sql": sql_tables, "fields": fields}
     block = r"(<!-- generated: (\w+) -->\n).*?(<!-- end -->)"
     return re.sub(block, lambda m: f"{m[1]}{tables[m[2]]()}\n{m[3]}", page, flags=re.S)
 

@@ -1,8 +1,10 @@
-"""Reading, recording and moving Slow Thinker traces.
+"""Querying, recording and moving Slow Thinker traces.
 
-The names below are the public API, described in docs/recording.md:
+The names below are the public API, described in docs/sql.md and docs/recording.md:
 
-    from slowtui.store import Recorder, call_info
+    from slowtui.store import Recorder, query
+
+    rows = query("runs", "SELECT label, median(cost_usd) AS cost FROM tasks GROUP BY 1")
 
     with Recorder("runs").start_task("Plan a launch.", {"label": "solo"}) as task:
         proposal = task.add_proposal("planner_1", "openai/o3", 0, answer)
@@ -22,6 +24,7 @@ if TYPE_CHECKING:
     from slowtui.store.recording.calls import call_info
     from slowtui.store.recording.recorder import Recorder
     from slowtui.store.recording.task_recorder import TaskRecorder
+    from slowtui.store.sql.query import query
 
 __all__ = [
     "NotFoundError",
@@ -31,17 +34,19 @@ __all__ = [
     "TaskRecorder",
     "call_info",
     "parse_proposal",
+    "query",
 ]
 
 _MODULES = {
-    "Recorder": "recorder",
-    "TaskRecorder": "task_recorder",
-    "call_info": "calls",
-    "parse_proposal": "answer",
+    "Recorder": "recording.recorder",
+    "TaskRecorder": "recording.task_recorder",
+    "call_info": "recording.calls",
+    "parse_proposal": "recording.answer",
+    "query": "sql.query",
 }
 
 
 def __getattr__(name: str) -> Any:
     if name not in _MODULES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.recording.{_MODULES[name]}"), name)
+    return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)

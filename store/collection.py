@@ -1,6 +1,6 @@
 """Questions about every task in some sources. All of it blocks, and needs no event loop."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from difflib import get_close_matches
 from typing import NamedTuple
 
@@ -11,6 +11,7 @@ from slowtui.store.catalog.catalog import Facts
 from slowtui.store.catalog.fields import Field
 from slowtui.store.catalog.filters import Filter, FilterError
 from slowtui.store.catalog.summaries import summary_of, tables_for
+from slowtui.store.catalog.tables import Row
 from slowtui.store.facade import Store
 from slowtui.store.model.depth import Depth
 from slowtui.store.model.records import Proposal
@@ -19,9 +20,13 @@ from slowtui.store.model.summary import Summary, TaskRef, each_once, newest_firs
 _MOST_PATHS_OFFERED = 12
 
 
+Rows = Mapping[str, Sequence[Row]]
+
+
 class Task(NamedTuple):
     summary: Summary
-    facts: Facts
+    rows: Rows
+    """Its rows in the tables that were asked for."""
 
 
 def read_tasks(
@@ -30,18 +35,19 @@ def read_tasks(
     needs: Iterable[str] = (),
     fields: Sequence[Field] = (),
     tables: Collection[str] = (),
+    keep: Callable[[Facts], Rows] | None = None,
     where: Filter = Filter(),  # noqa: B008 - frozen
     progress: Progress = lambda done, total: None,
 ) -> list[Task]:
     """Each task that passes the filter, once, newest first.
 
-    Its summary has `needs` and `fields` filled in, and its facts are its rows in `tables`. They
-    come from the tasks themselves, never from `index.json`.
+    Its summary has `needs` and `fields` filled in, from the task itself and never from
+    `index.json`. Its rows are those of `tables`, or as much of them as `keep` returns.
     """
     fields = [*fields, *where.fields]
     wanted = frozenset({"tasks", *needs}).union(*(field.needs for field in fields))
     found: list[Summary] = []
-    kept: dict[int, Facts] = {}
+    kept: dict[int, Rows] = {}
     paths: set[str] = set()
     for source in store.sources:
         with source.noting_failure():
@@ -49,7 +55,7 @@ def read_tasks(
             for page in source.catalog.facts(keys, tables_for(wanted).union(tables)):
                 for facts in filter(lambda facts: facts.rows, page):
                     own.append(summary := summary_of(facts, wanted))
-                    kept[id(summary)] = facts._replace(rows={t: facts.rows[t] for t in tables})
+                    kept[id(summary)] = keep(facts) if keep else {t: facts.rows[t] for t in tables}
                     paths.update(path for path, _ in facts.rows.get("fields", ()))
                 progress(done := done + len(page), len(keys))
             source.catalog.cache.keep_only(keys)
@@ -68,7 +74,7 @@ def one_task(store: Store, ref: TaskRef, tables: Collection[str], where: Filter)
     needs = frozenset({"tasks"}).union(*(field.needs for field in where.fields))
     found = source.catalog.facts([ref.key], tables_for(needs).union(tables))
     tasks = [
-        Task(summary_of(facts, needs), facts) for page in found for facts in page if facts.rows
+        Task(summary_of(facts, needs), facts.rows) for page in found for facts in page if facts.rows
     ]
     return [task for task in tasks if where.apply(source.adopt([task.summary]))]
 
@@ -90,13 +96,13 @@ def rows_of(
     for source in store.sources:
         own = {task.key: task for task in summaries if task.origin == source.number}
         for page in source.catalog.facts(list(own), tables) if own else ():
-            yield [Task(own[facts.key], facts) for facts in page if facts.rows]
+            yield [Task(own[facts.key], facts.rows) for facts in page if facts.rows]
 
 
 def stored_paths(store: Store, summaries: Sequence[Summary]) -> list[str]:
     """The stored fields that these tasks have."""
     tasks = (task for page in rows_of(store, summaries, ["fields"]) for task in page)
-    return sorted({path for task in tasks for path, _ in task.facts.rows["fields"]})
+    return sorted({path for task in tasks for path, _ in task.rows["fields"]})
 
 
 def require_stored_paths(fields: Iterable[Field], paths: Collection[str]) -> None:
@@ -114,7 +120,7 @@ def find_proposals(store: Store, prefixes: Sequence[str], progress: Progress) ->
     holders = {
         proposal_id: task.summary
         for task in read_tasks(store, tables=["proposals"], progress=progress)
-        for proposal_id, *_ in task.facts.rows["proposals"]
+        for proposal_id, *_ in task.rows["proposals"]
         if proposal_id.lower().startswith(wanted)
     }
     proposals = []

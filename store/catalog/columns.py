@@ -30,7 +30,7 @@ TASK_COLUMNS: list[Column[Summary]] = [
     ),
     Column("prompt_name", "Or the start of its statement", lambda task: task.prompt_name or None),
     Column("label", "The configuration's label", lambda task: task.label or None),
-    Column("models", "Those of its agents and voters, as a list", lambda task: task.models),
+    Column("models", "Those of its agents and voters, as a JSON list", lambda task: task.models),
     Column("proposer_count", "Agents", lambda task: task.agents),
     Column("voter_count", "Voters", lambda task: task.voters),
     Column("round_count", "Rounds", lambda task: task.rounds),

@@ -15,7 +15,7 @@ from slowtui.tui.terminal.encoding import never_fail_to_encode
 
 # Each has a module of its name, which is imported only when it is wanted.
 _COMMANDS = (
-    *("browse", "ls", "show", "search", "usage", "diff", "stats"),
+    *("browse", "ls", "show", "search", "usage", "diff", "stats", "sql"),
     *("check", "copy", "export", "migrate", "init-db"),
 )
 

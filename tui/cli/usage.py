@@ -96,16 +96,14 @@ def _print_for_people(
 
 
 def _calls(tasks: Sequence[Task]) -> list[tuple[str, PricedCall]]:
-    return [
-        (t.summary.task_id, PricedCall._make(row)) for t in tasks for row in t.facts.rows["calls"]
-    ]
+    return [(t.summary.task_id, PricedCall._make(row)) for t in tasks for row in t.rows["calls"]]
 
 
 def _subtotals(tasks: Sequence[Task], by: str) -> list[Subtotal]:
     return [
         part._replace(name=task.summary.task_id) if by == "task" else part
         for task in tasks
-        for part in subtotals_of(task.facts.rows[f"by_{by}"])
+        for part in subtotals_of(task.rows[f"by_{by}"])
     ]
 
 

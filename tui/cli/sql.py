@@ -1,0 +1,87 @@
+"""slowtui sql"""
+
+import sys
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import click
+
+from slowtui.store.base.jsontext import Json
+from slowtui.store.catalog.filters import Filter
+from slowtui.store.reports import units
+from slowtui.store.sql.query import run_query
+from slowtui.store.sql.sandbox import QueryError
+from slowtui.store.sql.schema import PUBLIC_TABLES, described
+from slowtui.tui.cli import output
+from slowtui.tui.cli.arguments import (
+    SourceCommand,
+    filter_option,
+    form_options,
+    prices_option,
+    split_last,
+)
+from slowtui.tui.cli.reading import opened
+from slowtui.tui.kit.table import Column
+from slowtui.tui.kit.text import Part, facts, joined, section
+
+
+@click.command(cls=SourceCommand)
+@click.argument("words", metavar="SOURCE... [QUERY]", nargs=-1, required=True)
+@filter_option
+@form_options
+@prices_option
+def sql(
+    words: tuple[str, ...], where: Filter, as_json: bool, as_csv: bool, prices: Path | None
+) -> None:
+    """Ask any question in SQL. With no QUERY, list the tables and their columns.
+
+    The query runs in SQLite on slowtui's own tables, never on your server, and can only read.
+    A QUERY of - is read from standard input.
+
+    \b
+    Example:
+      slowtui sql runs/ 'SELECT label, median(cost_usd) FROM tasks GROUP BY 1'
+    """
+    sources, query = split_last(words)
+    with opened(sources, prices) as store:
+        if query is None:
+            _print_tables(as_json=as_json, as_csv=as_csv)
+            return
+        try:
+            with output.progress_bar("Reading") as progress:
+                text = sys.stdin.read() if query == "-" else query
+                names, rows = run_query(store, text, where, progress)
+        except QueryError as error:
+            raise click.BadParameter(str(error), param_hint="QUERY") from None
+        if as_json or as_csv:
+            output.print_rows(names, rows, as_json=as_json)
+        else:
+            output.print_table([_column(name, rows) for name in names], rows)
+
+
+def _print_tables(*, as_json: bool, as_csv: bool) -> None:
+    rows = described()
+    if as_json or as_csv:
+        output.print_rows(list(rows[0]), rows, as_json=as_json)
+        return
+    for name, table in PUBLIC_TABLES.items():
+        columns = ((row["column"], row["meaning"]) for row in rows if row["table"] == name)
+        title = joined([name, (table.meaning, "dim")])
+        output.print_lines(section(title, facts(columns, output.page_width())))
+
+
+def _column(name: str, rows: Sequence[Json]) -> Column[Json]:
+    """Text may be shortened to fit a terminal. A number never is."""
+    has_text = any(isinstance(row[name], str) for row in rows)
+    return Column(
+        name, partial(_cell, name), right=not has_text, min_width=12 if has_text else None
+    )
+
+
+def _cell(name: str, row: Json) -> Part:
+    value: Any = row[name]
+    if value is None:
+        return units.UNKNOWN, "dim"
+    return f"{value:.10g}" if isinstance(value, float) else str(value)
