@@ -226,6 +226,7 @@ def _election(run: Run, turn: _Turn, proposals: Sequence[Proposal]) -> Election:
         candidates=sorted(candidates, key=lambda candidate: candidate.id),
         votes=votes,
         first_place_points=len(candidates),
+        shown_in_order=True,
         saved_scores=_saved_scores(turn, candidates, "score" if by_points else "average_rank"),
     )
     leaders = election.leaders

@@ -229,6 +229,7 @@ def _election(
         # Without agreement the index is -1, or was drawn at random.
         winner_id=str(result.most_voted) if result.agreed else None,
         first_place_points=min(_MOST_RANKED, len(panel) or len(voting.answers)),
+        shown_in_order=True,
     )
 
 

@@ -57,6 +57,8 @@ class Election:
     """With ranked points, what first place is worth. Each later place is worth one less."""
     saved_scores: Mapping[str, float] | None = None
     """The writer's own scores by candidate, which come before ours."""
+    shown_in_order: bool = False
+    """Whether the format shows every voter the candidates in the order that they have here."""
 
     @cached_property
     def by_id(self) -> dict[str, Candidate]:
