@@ -99,10 +99,13 @@ def rows_of(
             yield [Task(own[facts.key], facts.rows) for facts in page if facts.rows]
 
 
-def stored_paths(store: Store, summaries: Sequence[Summary]) -> list[str]:
+def stored_paths(
+    store: Store, summaries: Sequence[Summary], *, only_numbers: bool = False
+) -> list[str]:
     """The stored fields that these tasks have."""
     tasks = (task for page in rows_of(store, summaries, ["fields"]) for task in page)
-    return sorted({path for task in tasks for path, _ in task.rows["fields"]})
+    rows = (row for task in tasks for row in task.rows["fields"])
+    return sorted({path for path, value in rows if not (only_numbers and isinstance(value, str))})
 
 
 def require_stored_paths(fields: Iterable[Field], paths: Collection[str]) -> None:

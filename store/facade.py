@@ -18,7 +18,7 @@ from slowtui.store.base.errors import AmbiguousError, NotFoundError, StoreError
 from slowtui.store.model.depth import Depth
 from slowtui.store.model.problem import Problem
 from slowtui.store.model.run import Run
-from slowtui.store.model.summary import TaskRef, each_once
+from slowtui.store.model.summary import Summary, TaskRef, each_once
 from slowtui.store.opened import OpenSource
 from slowtui.store.sources import Source, distinct_names
 
@@ -56,6 +56,9 @@ class Store:
         return any(opened.source.holds(path) for opened in self.sources)
 
     def find_task(self, prefix: str) -> TaskRef:
+        return self.find_summary(prefix).ref
+
+    def find_summary(self, prefix: str) -> Summary:
         """The task with this id, or unique start of one, in whichever source has it latest."""
         found, failure = [], None
         for source in self.sources:
@@ -70,7 +73,7 @@ class Store:
             raise AmbiguousError(f"“{prefix}” starts the ids of {len(tasks)} tasks.")
         if not tasks:
             raise failure or NotFoundError(f"No task's id starts with “{prefix}”.")
-        return tasks.popitem()[1].ref
+        return tasks.popitem()[1]
 
     def find_tasks_if_any(self, prefixes: Sequence[str]) -> list[TaskRef]:
         """A task for each prefix, or none at all if the first is not a task's."""

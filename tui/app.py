@@ -44,6 +44,7 @@ _SCREENS: dict[type, str] = {
     routes.CompareTasks: "compare:CompareScreen",
     routes.CompareProposals: "compare:CompareScreen",
     routes.Stats: "stats:StatsScreen",
+    routes.Experiment: "experiment.screen:ExperimentScreen",
     routes.Search: "search:SearchScreen",
     routes.Problems: "problems:ProblemsScreen",
     routes.Help: "help:HelpScreen",
@@ -120,6 +121,10 @@ class SlowTui(App[StoreError]):
     @property
     def columns(self) -> int:
         return self.size.width
+
+    @property
+    def rows(self) -> int:
+        return self.size.height
 
     @property
     def heading(self) -> str:

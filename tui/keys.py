@@ -2,18 +2,12 @@
 
 from enum import StrEnum, auto
 
-from slowtui.tui.kit.keymap import Basic, Binding, Keymap, Move
+from slowtui.tui.kit.keymap import Basic, Binding, Keymap, Move, TabKey
 
 
 class Action(StrEnum):
     """What the browser can do, beyond what the toolkit can."""
 
-    TASK_TAB = auto()
-    ROUNDS_TAB = auto()
-    VOTES_TAB = auto()
-    PLAN_TAB = auto()
-    ANALYSIS_TAB = auto()
-    CALLS_TAB = auto()
     PREVIOUS = auto()
     NEXT = auto()
     NEXT_TASK = auto()
@@ -22,6 +16,9 @@ class Action(StrEnum):
     SORT = auto()
     COLUMNS = auto()
     GROUP = auto()
+    EXPERIMENT = auto()
+    METRIC = auto()
+    BASELINE = auto()
     MARK = auto()
     DIFF = auto()
     LINEAGE = auto()
@@ -34,15 +31,6 @@ class Action(StrEnum):
     SAVE = auto()
     PROBLEMS = auto()
 
-
-TAB_ACTIONS = (
-    Action.TASK_TAB,
-    Action.ROUNDS_TAB,
-    Action.VOTES_TAB,
-    Action.PLAN_TAB,
-    Action.ANALYSIS_TAB,
-    Action.CALLS_TAB,
-)
 
 KEYMAP = Keymap(
     {
@@ -63,14 +51,12 @@ KEYMAP = Keymap(
             Binding(Basic.BACK, "escape backspace", "Back to where you were"),
             Binding(Basic.NEXT_PANE, "tab", "Next pane"),
             Binding(Basic.PREVIOUS_PANE, "shift+tab", "Previous pane"),
-            Binding(
-                Action.TASK_TAB, "1", "Task tab: what was asked, and what came of it", TAB_ACTIONS
-            ),
-            Binding(Action.ROUNDS_TAB, "2", "Rounds tab: who proposed what"),
-            Binding(Action.VOTES_TAB, "3", "Votes tab: why it won"),
-            Binding(Action.PLAN_TAB, "4", "Plan or Answer tab: the result"),
-            Binding(Action.ANALYSIS_TAB, "5", "Analysis tab: what the analyst said"),
-            Binding(Action.CALLS_TAB, "6", "Calls tab: where time and money went"),
+            Binding(TabKey.TAB_1, "1", "Task tab; in an experiment, Compare", list(TabKey)),
+            Binding(TabKey.TAB_2, "2", "Rounds tab"),
+            Binding(TabKey.TAB_3, "3", "Votes tab; in an experiment, Bias"),
+            Binding(TabKey.TAB_4, "4", "Plan or Answer tab; in an experiment, Models"),
+            Binding(TabKey.TAB_5, "5", "Analysis tab; in an experiment, Stability"),
+            Binding(TabKey.TAB_6, "6", "Calls tab"),
             Binding(Action.PREVIOUS, "[ ,", "Previous round, vote, analysis or exchange"),
             Binding(
                 Action.NEXT,
@@ -93,6 +79,11 @@ KEYMAP = Keymap(
             Binding(Action.MARK, "space", "Mark a task or a proposal"),
             Binding(Action.DIFF, "d", "Diff against the previous round, or compare what is marked"),
             Binding(Action.LINEAGE, "L", "Lineage of a step"),
+        ],
+        "Experiment": [
+            Binding(Action.EXPERIMENT, "E", "Evaluate the listed tasks as an experiment"),
+            Binding(Action.METRIC, "M", "Choose the metric to compare"),
+            Binding(Action.BASELINE, "B", "Choose the group to compare with"),
         ],
         "View": [
             Binding(Action.RAW, "r", "Raw exchange"),

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
+from slowtui.store.catalog.filters import Filter
 from slowtui.store.model.place import Place
 from slowtui.store.model.records import Proposal
 from slowtui.store.model.run import Run
@@ -59,6 +60,15 @@ class Stats(NamedTuple):
     """The tasks to group, if not all."""
 
 
+class Experiment(NamedTuple):
+    only: Sequence[Summary] | None = None
+    """The tasks to choose from, if not all."""
+    where: Filter = Filter()
+    marked: bool = False
+    """Whether the user picked them one by one."""
+    question: str = "compare"
+
+
 class Search(NamedTuple):
     phrase: str
 
@@ -80,6 +90,7 @@ Route = (
     | CompareTasks
     | CompareProposals
     | Stats
+    | Experiment
     | Search
     | Problems
     | Help

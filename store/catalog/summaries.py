@@ -8,7 +8,8 @@ from sys import intern
 
 from slowtui.store.catalog.catalog import Facts
 from slowtui.store.catalog.fields import STORED_PATH
-from slowtui.store.catalog.tables import RoundRow, Row, TaskRow
+from slowtui.store.catalog.tables import Row, TaskRow
+from slowtui.store.derive.conduct import RoundFacts
 from slowtui.store.derive.usage import UNKNOWN_MODEL, Subtotal, combine, totals_by_name
 from slowtui.store.model.agent import Agent
 from slowtui.store.model.head import Format
@@ -70,7 +71,7 @@ def summary_of(facts: Facts, needs: frozenset[str]) -> Summary:
     if "fields" in rows or "rounds" in needs:
         values = {path: value for path, value in rows.get("fields", ()) if path in needs}
         if "rounds" in needs and rows["rounds"]:
-            values["overlap"] = RoundRow._make(rows["rounds"][-1]).overlap
+            values["overlap"] = RoundFacts._make(rows["rounds"][-1]).overlap
         summary.values = values
     return summary
 

@@ -12,9 +12,8 @@ from datetime import datetime
 from functools import partial
 from typing import Annotated, Any, NamedTuple
 
-from slowtui.store.base.errors import RefusedError
 from slowtui.store.base.values import leaves
-from slowtui.store.derive import usage
+from slowtui.store.derive import conduct, leanings, usage
 from slowtui.store.derive.checks import check_counts, find_damage, find_problems
 from slowtui.store.derive.rounds import progress
 from slowtui.store.derive.steps.graph import dependencies
@@ -112,9 +111,9 @@ class FieldRow(NamedTuple):
     value: Annotated[Any, "A number or text. True and false are 1 and 0"]
 
 
-class RoundRow(NamedTuple):
-    round: Annotated[int, "Counted from 0"]
-    overlap: Annotated[float | None, "The share of steps that two plans have in common (estimated)"]
+class PlanRow(NamedTuple):
+    title: str
+    description: str
 
 
 def _task_rows(run: Run) -> Iterator[Row]:
@@ -212,16 +211,8 @@ def _field_rows(run: Run) -> Iterator[Row]:
             yield FieldRow(path, int(value) if abs(value) <= _LARGEST_INTEGER else str(value))
 
 
-def _round_rows(run: Run) -> Iterator[Row]:
-    from slowtui.store.derive.steps.evolution import follow_ideas
-
-    try:
-        overlaps = follow_ideas(run).rounds
-    except RefusedError:
-        overlaps = {}
-    for number in run.rounds:
-        mean = overlaps[number].mean if number in overlaps else None
-        yield RoundRow(number, mean.shared if mean else None)
+def _plan_rows(run: Run) -> Iterator[Row]:
+    return (PlanRow(step.title, step.description) for step in run.outcome.steps)
 
 
 def _word_rows(run: Run) -> Iterator[Row]:
@@ -252,7 +243,12 @@ _TABLES = [
     Table("steps", StepRow._fields, Depth.STEPS, _step_rows),
     Table("votes", VoteRow._fields, Depth.STEPS, _vote_rows),
     Table("fields", FieldRow._fields, Depth.STEPS, _field_rows),
-    Table("rounds", RoundRow._fields, Depth.STEPS, _round_rows),
+    Table("plan", PlanRow._fields, Depth.STEPS, _plan_rows),
+    Table("rounds", conduct.RoundFacts._fields, Depth.STEPS, conduct.round_facts),
+    Table("conduct", conduct.Conduct._fields, Depth.STEPS, conduct.conduct),
+    Table("copying", conduct.Copying._fields, Depth.STEPS, conduct.copying),
+    Table("leanings", leanings.Leaning._fields, Depth.WHOLE, leanings.leanings),
+    Table("support", leanings.Support._fields, Depth.STEPS, leanings.support),
     Table("words", ("words",), Depth.TEXT, _word_rows),
 ]
 TABLES = {table.name: table for table in _TABLES}

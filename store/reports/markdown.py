@@ -15,6 +15,7 @@ from slowtui.store.reports import blocks as doc
 from slowtui.store.reports import units
 from slowtui.store.reports.mermaid import flowchart
 from slowtui.store.reports.outcome import answer_title, correctness, not_recorded
+from slowtui.store.reports.sheet import Sheet
 from slowtui.store.reports.units import NOT_RECORDED
 
 _ACTIVE = re.compile(
@@ -37,6 +38,17 @@ def markdown_report(examined: Examined) -> str:
         _usage(examined),
     )
     return "\n\n".join(text for part in parts for text in part if text) + "\n"
+
+
+def sheet_markdown(sheet: Sheet) -> str:
+    paragraphs = [f"# {_line(sheet.title)}", *(_line(finding.text) for finding in sheet.findings)]
+    for grid in sheet.all_grids:
+        shown = [n for n in grid.filled_columns if any(row.cells[n].text for row in grid.rows)]
+        if shown:
+            headers = [grid.columns[number].title for number in shown]
+            rows = [[row.cells[number].text for number in shown] for row in grid.rows]
+            paragraphs += [f"## {_line(grid.title)}", _table(headers, rows), _line(grid.note)]
+    return "\n\n".join(filter(None, paragraphs)) + "\n"
 
 
 def _summary(examined: Examined) -> Iterator[str]:

@@ -14,7 +14,9 @@ def dollars(amount: float | None) -> str:
     if 0 < amount < 0.00005:
         return "<$.0001"
     return (
-        f"${amount:,.2f}" if amount >= 0.1 or not amount else f"${amount:.{3 + (amount < 0.01)}f}"
+        f"${amount:,.2f}"
+        if amount >= 0.0995 or not amount
+        else f"${amount:.{3 + (amount < 0.00995)}f}"
     )
 
 

@@ -5,11 +5,11 @@ from pathlib import Path
 
 from slowtui import tui
 from slowtui.tui.keys import KEYMAP, Action
-from slowtui.tui.kit.keymap import Basic, Move
+from slowtui.tui.kit.keymap import Basic, Move, TabKey
 
 
 def test_every_action_has_a_key():
-    assert set(KEYMAP.bindings) == {*Move, *Basic, *Action}
+    assert set(KEYMAP.bindings) == {*Move, *Basic, *TabKey, *Action}
 
 
 def test_a_key_means_one_thing():
@@ -19,4 +19,4 @@ def test_a_key_means_one_thing():
 
 def test_every_handler_is_for_an_action_and_every_action_has_a_handler():
     code = "".join(path.read_text("utf-8") for path in Path(tui.__file__).parent.rglob("*.py"))
-    assert set(re.findall(r"def do_(\w+)", code)) == set(KEYMAP.bindings)
+    assert set(re.findall(r"def do_(\w+)", code)) == set(KEYMAP.bindings) - set(TabKey)

@@ -1,6 +1,5 @@
 """What commands print. Data goes to stdout; messages and progress go to stderr."""
 
-import csv
 import json
 import math
 import sys
@@ -12,7 +11,7 @@ from rich.console import Console
 from rich.text import Text
 
 from slowtui.store.base.jsontext import Json
-from slowtui.store.base.text import visible
+from slowtui.store.reports.delimited import write_csv
 from slowtui.tui.kit.table import Column, table
 from slowtui.tui.kit.text import Part, line
 
@@ -66,9 +65,7 @@ def print_rows(fields: Sequence[str], rows: Iterable[Json], *, as_json: bool) ->
 
 
 def print_csv(fields: Sequence[str], rows: Iterable[Json]) -> None:
-    writer = csv.writer(sys.stdout, lineterminator="\n")
-    writer.writerow(fields)
-    writer.writerows([_cell(row[name]) for name in fields] for row in rows)
+    write_csv(sys.stdout, fields, rows)
 
 
 def tell(*parts: Part) -> None:
@@ -103,13 +100,3 @@ def _finite(value: Any) -> Any:
     if isinstance(value, list):
         return [_finite(item) for item in value]
     return None if isinstance(value, float) and not math.isfinite(value) else value
-
-
-def _cell(value: Any) -> Any:
-    """A leading apostrophe keeps a spreadsheet from running text as a formula."""
-    if isinstance(value, list | tuple):
-        value = ", ".join(value)
-    if not isinstance(value, str):
-        return value
-    text = visible(value)
-    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text

@@ -5,7 +5,7 @@ from enum import StrEnum
 from functools import partial
 from typing import NamedTuple
 
-from slowtui.tui.kit.keymap import Basic, Move
+from slowtui.tui.kit.keymap import Basic, Move, TabKey
 from slowtui.tui.kit.menu import Choice, Menu
 from slowtui.tui.kit.prompt import Question
 from slowtui.tui.kit.view import Host, Screen
@@ -101,6 +101,9 @@ class Dispatcher:
 
     def _handler(self, action: StrEnum) -> Callable[[], None] | None:
         controls, screen = self._window.settle(), self._top()
+        if isinstance(action, TabKey):
+            number = list(TabKey).index(action)
+            return partial(screen.turn_to_tab, number) if number < screen.tab_count else None
         owners = (
             controls.active,
             screen.front,

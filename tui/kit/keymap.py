@@ -40,6 +40,17 @@ class Basic(StrEnum):
     QUIT = auto()
 
 
+class TabKey(StrEnum):
+    """These show a screen's tabs, whichever they are. No method is named after them."""
+
+    TAB_1 = auto()
+    TAB_2 = auto()
+    TAB_3 = auto()
+    TAB_4 = auto()
+    TAB_5 = auto()
+    TAB_6 = auto()
+
+
 _KEY_NAMES = {
     "down": "↓",
     "up": "↑",

@@ -6,6 +6,7 @@ from typing import Any, Generic, TypeVar
 
 from rich.text import Text
 
+from slowtui.tui.kit.shorten import Names
 from slowtui.tui.kit.text import Part, clip, fit, line
 
 T = TypeVar("T")
@@ -25,6 +26,8 @@ class Column(Generic[T]):
     """Saves measuring the rows."""
     keep_end: int = 0
     """Characters kept after the ellipsis, where names tend to differ only at the end."""
+    names: Names | None = None
+    """If its cells are names, all of them, so that each is shortened where it is like the rest."""
     order: Callable[[T], Any] | None = None
     """The value to sort by, None where unknown."""
 
@@ -54,7 +57,9 @@ def table(columns: Sequence[Column[T]], items: Sequence[T], width: int) -> Drawi
 
     def row(cell: Callable[[Column[T]], Part]) -> Text:
         cells = (
-            fit(cell(column), size, right=column.right, keep_end=column.keep_end)
+            column.names.fit(cell(column), size)
+            if column.names
+            else fit(cell(column), size, right=column.right, keep_end=column.keep_end)
             for column, size in placed
         )
         return line(*[piece for text in cells for piece in (" " * gap, text)][1:])

@@ -30,6 +30,9 @@ class Host(Protocol):
     def columns(self) -> int: ...
 
     @property
+    def rows(self) -> int: ...
+
+    @property
     def heading(self) -> str:
         """What stands first in the title bar."""
 
@@ -83,6 +86,8 @@ class View(ABC, Generic[H_co]):
 
 
 class Screen(View[H_co]):
+    tab_count = 0
+
     def is_ready_for(self, action: StrEnum | None) -> bool:
         """If it is not, the key waits, and so do those after it. None is for an unbound key."""
         return True
@@ -104,6 +109,9 @@ class Screen(View[H_co]):
 
     def tab_bar(self, width: int) -> Text | None:
         return None
+
+    def turn_to_tab(self, number: int) -> None:
+        """Tabs are counted from 0."""
 
     def click_tab_bar(self, x: int) -> None:
         pass

@@ -53,6 +53,12 @@ class Idea:
     def adoptions(self) -> list[Appearance]:
         return [seen for seen in self.appearances if seen.how in ("copied", "taken up")]
 
+    def authors_of(self, appearance: Appearance) -> list[Proposal]:
+        """The proposals that were first to word it in that way."""
+        words = wording(appearance.step)
+        alike = [seen.proposal for seen in self.appearances if wording(seen.step) == words]
+        return [proposal for proposal in alike if proposal.round == alike[0].round]
+
     def appear(self, proposal: Proposal, position: int) -> None:
         earlier = [s for s in self.appearances if s.proposal.round < proposal.round]
         own = [seen for seen in earlier if seen.proposal.agent == proposal.agent]

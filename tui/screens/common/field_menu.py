@@ -18,6 +18,8 @@ def choose_field(
     title: str,
     chosen: Callable[[Field], None],
     note: Callable[[Field], str] = lambda field: "",
+    *,
+    only_numbers: bool = False,
 ) -> None:
     """The stored paths on offer are those of tasks from all over the list."""
 
@@ -26,8 +28,9 @@ def choose_field(
 
         tasks = sorted(host.index.tasks, key=newest_first)
         sample = tasks[:: len(tasks) // _SAMPLED_TASKS + 1]
-        paths = await in_thread(stored_paths, host.store, sample)
+        paths = await in_thread(stored_paths, host.store, sample, only_numbers=only_numbers)
         fields = [*FIELDS.values(), *filter(None, map(find_field, paths))]
+        fields = [field for field in fields if field.units or not only_numbers]
         choices = [Choice(f.name, partial(chosen, f), note=note(f) or f.meaning) for f in fields]
         host.pick(title, choices)
 

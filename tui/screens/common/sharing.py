@@ -40,7 +40,8 @@ class Sharing:
 
     def do_copy(self) -> None:
         choices = [
-            Choice(name, partial(self._copy, name, text), key) for key, name, text in self._offers()
+            Choice(name, partial(copy_text, self._host, name, text), key)
+            for key, name, text in self._offers()
         ]
         self._host.choose("Copy", choices)
 
@@ -83,27 +84,28 @@ class Sharing:
         words += ["--prices", os.path.abspath(store.prices_file)] if store.prices_file else []
         return shlex.join(words)
 
-    def _copy(self, name: str, produce: Callable[[], str]) -> None:
-        from slowtui.tui.terminal.clipboard import deliver
 
-        text, host = produce(), self._host
+def copy_text(host: Browser, name: str, produce: Callable[[], str]) -> None:
+    from slowtui.tui.terminal.clipboard import deliver
 
-        async def send() -> None:
-            whole = encodable(text)
-            delivery = await in_thread(deliver, whole.encode(), os.environ)
-            host.write_escape(delivery.escape)
-            verb = "Copied" if delivery.confirmed else "Sent"
-            message = f"{verb} {name} ({plural(len(text), 'char')}) to {delivery.route}."
-            if whole != text:
-                message += " A broken character became �."
-            if not delivery.confirmed:
-                short = len(text) <= _SHOWN_IN_FULL and text.isprintable()
-                message += (
-                    f" {text}" if short else " If it is not there, x in the raw view saves a file."
-                )
-            host.say(message)
+    text = produce()
 
-        host.spawn(host, "copy", send)
+    async def send() -> None:
+        whole = encodable(text)
+        delivery = await in_thread(deliver, whole.encode(), os.environ)
+        host.write_escape(delivery.escape)
+        verb = "Copied" if delivery.confirmed else "Sent"
+        message = f"{verb} {name} ({plural(len(text), 'char')}) to {delivery.route}."
+        if whole != text:
+            message += " A broken character became �."
+        if not delivery.confirmed:
+            short = len(text) <= _SHOWN_IN_FULL and text.isprintable()
+            message += (
+                f" {text}" if short else " If it is not there, x in the raw view saves a file."
+            )
+        host.say(message)
+
+    host.spawn(host, "copy", send)
 
 
 def json_text(value: object) -> str:
@@ -130,7 +132,7 @@ def offer_export(host: Browser, task_ids: Mapping[TaskRef, str]) -> None:
             refused = (f"Refused {task_id[:8]}: {why}." for task_id, why in report.refused[:2])
             return " ".join((done, *refused, *report.notices[:1])).strip()
 
-        _ask_path(host, "Export to", f"slowtui-{name}{suffix}", write)
+        ask_path(host, "Export to", f"slowtui-{name}{suffix}", write)
 
     choices = [
         Choice(label, partial(ask, form, suffix), key, note)
@@ -152,7 +154,7 @@ def offer_save(host: Browser, name: str, text: str) -> None:
         )
         return f"Saved {plural(len(text), 'char')} to {path}."
 
-    _ask_path(host, "Save to", name, write)
+    ask_path(host, "Save to", name, write)
 
 
 def _require_outside(host: Browser, path: Path) -> None:
@@ -160,7 +162,7 @@ def _require_outside(host: Browser, path: Path) -> None:
         raise StoreError(f"{path} would change a source. Choose a place outside it.")
 
 
-def _ask_path(
+def ask_path(
     host: Browser, label: str, name: str, write: Callable[[Path, bool], Awaitable[str]]
 ) -> None:
     from slowtui.store.transfer.output import ExistsError

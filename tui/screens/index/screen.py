@@ -42,7 +42,7 @@ class IndexScreen(Page):
 
     def __init__(self, host: Browser, route: routes.Index) -> None:
         super().__init__(host)
-        self._title = route.title
+        self._title, self._only = route.title, route.only
         self._list = RowList[Summary](identity=lambda task: task.ref, weight=1.2, fitted=True)
         self._preview = Preview()
         self._rows = TaskRows(host, route.only)
@@ -112,6 +112,7 @@ class IndexScreen(Page):
         hints: list[Hint] = [
             (Basic.OPEN, "open"),
             (Basic.FIND, "filter"),
+            (Action.EXPERIMENT, "experiment"),
             (Action.SORT, "sort"),
             (Action.GROUP, "group"),
             (Action.MARK, "mark"),
@@ -209,6 +210,16 @@ class IndexScreen(Page):
         narrowed = self._rows.filter.text or self._title
         self.host.go(routes.Stats(self._rows.shown if narrowed else None))
 
+    def do_experiment(self) -> None:
+        if len(self._marked) > 1:
+            self._evaluate_marked("compare")
+        else:
+            self.host.go(routes.Experiment(self._only, self._rows.filter))
+
+    def _evaluate_marked(self, question: str) -> None:
+        marked = list(filter(None, map(self.host.index.get, self._marked)))
+        self.host.go(routes.Experiment(marked, marked=True, question=question))
+
     def do_view(self) -> None:
         self._other_columns = not self._other_columns
 
@@ -222,10 +233,12 @@ class IndexScreen(Page):
             refs.append(selected.ref)
         if len(refs) == 2:
             self.host.go(routes.CompareTasks(*refs))
+        elif len(refs) > 2:
+            self._evaluate_marked("stability")
         else:
             mark, diff, back = map(self.host.keymap.key, (Action.MARK, Action.DIFF, Basic.BACK))
             self.host.say(
-                f"Mark two tasks with {mark}, and {diff} compares them. {back} clears the marks."
+                f"Mark two or more tasks with {mark}, and {diff} compares them. {back} unmarks."
             )
 
     def do_save(self) -> None:

@@ -9,7 +9,7 @@ from slowtui.store.model.records import Exchange
 from slowtui.tui.items import Item
 from slowtui.tui.keys import Action
 from slowtui.tui.kit.document import Document
-from slowtui.tui.kit.keymap import Basic
+from slowtui.tui.kit.keymap import Basic, TabKey
 from slowtui.tui.kit.pane import Pane
 from slowtui.tui.kit.view import Hint
 from slowtui.tui.render.index import status_line
@@ -36,7 +36,7 @@ class OverviewTab(TabView):
         return [self._outcome, self._setup] if wide else [self._outcome]
 
     def hints(self) -> list[Hint]:
-        hints: list[Hint] = [(Action.TASK_TAB, "tabs")]
+        hints: list[Hint] = [(TabKey.TAB_1, "tabs")]
         if self.run.winner:
             hints.append((Action.WINNER, self.run.format.winner_word))
         if self.examined.problems:

@@ -52,6 +52,8 @@ _VIEWS: tuple[type[TabView], ...] = (
 
 
 class TaskScreen(Page):
+    tab_count = len(Tab)
+
     def __init__(self, host: Browser, route: routes.Task) -> None:
         super().__init__(host)
         self._route = route
@@ -100,7 +102,7 @@ class TaskScreen(Page):
 
     def click_tab_bar(self, x: int) -> None:
         if (number := tab_at(self._titles, x)) is not None:
-            self._show_tab(list(Tab)[number])
+            self.turn_to_tab(number)
 
     def arrange(self) -> list[Pane]:
         index, source = self.host.index, self.host.store.sources[self._ref.origin]
@@ -129,23 +131,8 @@ class TaskScreen(Page):
             return True
         return self.front is not self and self.front.retreat()
 
-    def do_task_tab(self) -> None:
-        self._show_tab(Tab.TASK)
-
-    def do_rounds_tab(self) -> None:
-        self._show_tab(Tab.ROUNDS)
-
-    def do_votes_tab(self) -> None:
-        self._show_tab(Tab.VOTES)
-
-    def do_plan_tab(self) -> None:
-        self._show_tab(Tab.PLAN)
-
-    def do_analysis_tab(self) -> None:
-        self._show_tab(Tab.ANALYSIS)
-
-    def do_calls_tab(self) -> None:
-        self._show_tab(Tab.CALLS)
+    def turn_to_tab(self, number: int) -> None:
+        self._show_tab(list(Tab)[number])
 
     def do_winner(self) -> None:
         if self._task and (winner := self._task.examined.run.winner):

@@ -11,7 +11,7 @@ from slowtui.store.model.run import Part, Run
 from slowtui.tui import routes
 from slowtui.tui.items import Item, reply_item
 from slowtui.tui.keys import Action
-from slowtui.tui.kit.keymap import Basic
+from slowtui.tui.kit.keymap import Basic, TabKey
 from slowtui.tui.kit.view import Hint, View
 from slowtui.tui.screens.common.host import Browser
 
@@ -60,7 +60,7 @@ class TabView(View[Browser]):
 
     def hints(self) -> list[Hint]:
         """The hints for a tab with nothing in it."""
-        return [(Action.TASK_TAB, "tabs"), (Action.NEXT_TASK, "next task"), (Basic.BACK, "back")]
+        return [(TabKey.TAB_1, "tabs"), (Action.NEXT_TASK, "next task"), (Basic.BACK, "back")]
 
     def item(self) -> Item:
         """The task itself, where nothing narrower is selected."""

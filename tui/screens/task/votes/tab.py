@@ -11,7 +11,7 @@ from slowtui.store.reports.outcome import not_recorded
 from slowtui.tui.items import Item
 from slowtui.tui.keys import Action
 from slowtui.tui.kit.document import Document
-from slowtui.tui.kit.keymap import Basic
+from slowtui.tui.kit.keymap import Basic, TabKey
 from slowtui.tui.kit.pane import Pane
 from slowtui.tui.kit.row_list import RowList
 from slowtui.tui.kit.table import table
@@ -145,7 +145,7 @@ class VotesTab(TabView):
             self._round = rounds[max(min(number, len(rounds) - 1), 0)]
 
     def _why_no_ballots(self) -> str:
-        run, answer_key = self.run, self.host.keymap.key(Action.PLAN_TAB)
+        run, answer_key = self.run, self.host.keymap.key(TabKey.TAB_4)
         if not run.format.has_ballots:
             derived = f"{answer_key} shows the majority that is derived from the last answers."
             return f"{not_recorded(run, 'ballots')} {derived}"

@@ -1,0 +1,57 @@
+"""Runs that are far from their repeats: the completed runs of one prompt and configuration."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from statistics import median
+from typing import NamedTuple
+
+from slowtui.store.catalog.fields import FIELDS, Field
+from slowtui.store.model.summary import Summary
+
+FEWEST_REPEATS = 3
+FAR = 2.5
+"""A figure is far when it is this many times its repeats' median, or as many times smaller."""
+_FIGURES = ("cost", "tokens", "duration")
+
+
+class Outlier(NamedTuple):
+    figure: str
+    ratio: float
+    """To the median of its repeats."""
+    repeats: int
+    """How many runs that median is of, this one included."""
+    typical: Summary
+    """The repeat in the middle."""
+
+
+def repeats(tasks: Iterable[Summary]) -> list[list[Summary]]:
+    """The completed runs of each prompt and configuration that has enough of them to compare."""
+    cells = defaultdict(list)
+    for task in tasks:
+        if task.state == "complete" and task.prompt_key and task.configuration_key:
+            cells[task.prompt_key, task.configuration_key].append(task)
+    return [cell for cell in cells.values() if len(cell) >= FEWEST_REPEATS]
+
+
+def find_outliers(tasks: Iterable[Summary]) -> dict[str, Outlier]:
+    """By task id. Where several figures are far, cost comes first, then tokens, then time."""
+    found: dict[str, Outlier] = {}
+    for cell in repeats(tasks):
+        for name in _FIGURES:
+            for task, outlier in _far_ones(cell, FIELDS[name]):
+                found.setdefault(task.task_id, outlier)
+    return found
+
+
+def _far_ones(cell: list[Summary], field: Field) -> Iterator[tuple[Summary, Outlier]]:
+    """A total that lacks calls would pass for a small one, so it takes no part."""
+    whole = [task for task in cell if field.value(task) and not field.is_partial(task)]
+    if len(whole) < FEWEST_REPEATS:
+        return
+    whole.sort(key=field.value)
+    usual = median(map(field.value, whole))
+    for task in whole:
+        ratio = field.value(task) / usual
+        if max(ratio, 1 / ratio) >= FAR:
+            typical = whole[len(whole) // 2]
+            yield task, Outlier(field.name, ratio, len(whole), typical)

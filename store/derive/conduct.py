@@ -1,0 +1,161 @@
+"""How one run's agents behaved from round to round, by round and by model."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import combinations
+from typing import TYPE_CHECKING, NamedTuple
+
+from slowtui.store.base.errors import RefusedError
+from slowtui.store.model.agent import Agent
+from slowtui.store.model.records import Proposal
+from slowtui.store.model.run import Run
+
+if TYPE_CHECKING:
+    from slowtui.store.derive.steps.evolution import Evolution
+
+Revision = tuple[Proposal, Proposal]
+"""An agent's last proposal of one round, and its last of the next round in which it spoke."""
+
+
+class RoundFacts(NamedTuple):
+    round: int
+    overlap: float | None
+    """The share of steps that two plans have in common (estimated)."""
+    agreement: float | None
+    """The share of pairs of agents that give the same short answer."""
+    changed: float | None
+    """The mean of `change` over its agents."""
+    scored: int
+    """How many agents gave an answer that is known to be right or wrong."""
+    right: int
+    right_to_wrong: int
+    wrong_to_right: int
+
+
+class Conduct(NamedTuple):
+    """Counts for one model, which add up over runs."""
+
+    model: str
+    revisions: int = 0
+    change: float = 0
+    """Summed over its revisions."""
+    first_seen: int = 0
+    """The steps that it was first to propose, in a run that came to a plan (estimated)."""
+    reached_plan: int = 0
+    copiable: int = 0
+    """The wordings that it was first to write, before the last round."""
+    copied: int = 0
+    """How many of those another agent then took word for word."""
+    scored: int = 0
+    """Its agents whose last answer is known to be right or wrong."""
+    right: int = 0
+
+
+class Copying(NamedTuple):
+    author: str
+    copier: str
+    steps: float
+    """A wording that several wrote first is shared among them."""
+
+
+def change(before: Proposal, after: Proposal) -> float | None:
+    """For plans, the share of steps not kept word for word. For answers, 1 if it changed."""
+    if before.step_damage or after.step_damage:
+        return None
+    if before.steps or after.steps:
+        old, new = (Counter(step.text for step in plan.steps) for plan in (before, after))
+        return 1 - 2 * (old & new).total() / (old.total() + new.total())
+    return float(before.stance != after.stance) if before.stance and after.stance else None
+
+
+def round_facts(run: Run) -> Iterator[RoundFacts]:
+    evolution, revisions = _evolution(run), list(_revisions(run))
+    for number, proposals in _last_words(run).items():
+        overlap = evolution.rounds[number].mean if evolution else None
+        revised = [(before, after) for before, after in revisions if after.round == number]
+        stances = [proposal.stance for proposal in proposals if proposal.stance]
+        turns = Counter((before.correct, after.correct) for before, after in revised)
+        yield RoundFacts(
+            round=number,
+            overlap=overlap.shared if overlap else None,
+            agreement=_mean([one == other for one, other in combinations(stances, 2)]),
+            changed=_mean([change(*revision) for revision in revised]),
+            scored=sum(proposal.correct is not None for proposal in proposals),
+            right=sum(proposal.correct is True for proposal in proposals),
+            right_to_wrong=turns[True, False],
+            wrong_to_right=turns[False, True],
+        )
+
+
+def conduct(run: Run) -> Iterator[Conduct]:
+    counts: dict[str | None, Counter[str]] = defaultdict(Counter)
+    for before, after in _revisions(run):
+        if (share := change(before, after)) is not None:
+            counts[after.llm.model].update({"revisions": 1, "change": share})
+    for last in {proposal.agent: proposal for proposal in run.proposals}.values():
+        if last.correct is not None:
+            counts[last.llm.model].update(scored=1, right=int(last.correct))
+    for model, figures in _authorship(run):
+        counts[model].update(figures)
+    return (Conduct(model, **figures) for model, figures in counts.items() if model)
+
+
+def copying(run: Run) -> Iterator[Copying]:
+    steps: dict[tuple[str, str], float] = defaultdict(float)
+    evolution = _evolution(run)
+    for idea in evolution.ideas if evolution else ():
+        for seen in idea.appearances:
+            authors = idea.authors_of(seen) if seen.how == "copied" else []
+            for author in authors:
+                if author.llm.model and seen.proposal.llm.model:
+                    steps[author.llm.model, seen.proposal.llm.model] += 1 / len(authors)
+    return (Copying(*pair, count) for pair, count in steps.items())
+
+
+def _authorship(run: Run) -> Iterator[tuple[str | None, dict[str, int]]]:
+    if (evolution := _evolution(run)) is None:
+        return
+    in_plan = set(evolution.plan)
+    for idea in evolution.ideas:
+        if run.outcome.steps:
+            for model in {proposal.llm.model for proposal in idea.origins}:
+                yield model, {"first_seen": 1, "reached_plan": int(idea in in_plan)}
+        copied = {seen.step.text for seen in idea.appearances if seen.how == "copied"}
+        for seen in idea.appearances:
+            if seen.proposal.round < run.rounds[-1] and seen.proposal in idea.authors_of(seen):
+                figures = {"copiable": 1, "copied": int(seen.step.text in copied)}
+                yield seen.proposal.llm.model, figures
+
+
+@lru_cache(1)  # the tables of one run are filled one after another
+def _evolution(run: Run) -> "Evolution | None":
+    """None for free text, and for a run with too many steps to follow."""
+    from slowtui.store.derive.steps.evolution import follow_ideas
+
+    try:
+        return follow_ideas(run) if run.format.has_plans else None
+    except RefusedError:
+        return None
+
+
+def _last_words(run: Run) -> dict[int, list[Proposal]]:
+    """By round, what each agent said last in it."""
+    last: dict[int, dict[Agent, Proposal]] = defaultdict(dict)
+    for proposal in run.proposals:
+        last[proposal.round][proposal.agent] = proposal
+    return {number: list(by_agent.values()) for number, by_agent in last.items()}
+
+
+def _revisions(run: Run) -> Iterator[Revision]:
+    previous: dict[Agent, Proposal] = {}
+    for proposals in _last_words(run).values():
+        for proposal in proposals:
+            if proposal.agent in previous:
+                yield previous[proposal.agent], proposal
+            previous[proposal.agent] = proposal
+
+
+def _mean(values: list[float | None]) -> float | None:
+    known = [value for value in values if value is not None]
+    return sum(known) / len(known) if known else None

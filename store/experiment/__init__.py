@@ -1,0 +1,1 @@
+"""Pure statistics over the catalog's tables: numbers in, numbers out."""

@@ -1,0 +1,126 @@
+"""The questions that an experiment can be asked, and what each must read to be answered."""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from slowtui.store.catalog.fields import FIELDS, Field, as_number, find_field
+from slowtui.store.catalog.filters import Filter
+from slowtui.store.catalog.tables import TaskRow
+from slowtui.store.collection import Task, read_tasks, rows_of
+from slowtui.store.facade import Store
+from slowtui.store.findings.bias import bias_sheet
+from slowtui.store.findings.compare import compare_sheet
+from slowtui.store.findings.models import models_sheet
+from slowtui.store.findings.rounds import rounds_sheet
+from slowtui.store.findings.stability import stability_sheets
+from slowtui.store.model.summary import Summary
+from slowtui.store.reports.sheet import Sheet
+
+_FOLLOWED = ("rounds", "conduct", "copying")
+"""These all rest on following each step through its run, so they are filled together."""
+_SAMPLED_TASKS = 100
+
+
+@dataclass(frozen=True)
+class Scope:
+    """Which runs a question is about, and what it compares."""
+
+    where: Filter = Filter()  # noqa: RUF009 - frozen, so safe to share
+    task_ids: Collection[str] | None = None
+    """The runs to choose from, if not all."""
+    together: bool = False
+    """Whether the user picked these runs, so that they are one set whatever their prompts."""
+    metric: Field = FIELDS["cost"]
+    by: Field = FIELDS["configuration"]
+    baseline: str | None = None
+
+
+class Question(NamedTuple):
+    name: str
+    """Its command's name, and its tab's."""
+    tables: Sequence[str]
+    sheets: Callable[[Sequence[Task], Scope], Iterable[Sheet]]
+    fields: Callable[[Scope], Sequence[Field]] = lambda scope: ()
+    needs: Sequence[str] = ()
+
+
+QUESTIONS = {
+    question.name: question
+    for question in (
+        Question(
+            "compare",
+            (),
+            lambda tasks, scope: [compare_sheet(tasks, scope.metric, scope.by, scope.baseline)],
+            lambda scope: (scope.metric, scope.by),
+        ),
+        Question(
+            "rounds",
+            (*_FOLLOWED, "by_stage"),
+            lambda tasks, scope: [rounds_sheet(tasks, scope.by)],
+            lambda scope: (scope.by,),
+        ),
+        Question("bias", ("leanings", "support"), lambda tasks, scope: [bias_sheet(tasks)]),
+        Question("models", _FOLLOWED, lambda tasks, scope: [models_sheet(tasks)], needs=["models"]),
+        Question(
+            "stability",
+            ("plan",),
+            lambda tasks, scope: stability_sheets(tasks, together=scope.together),
+        ),
+    )
+}
+
+
+def answer(
+    store: Store,
+    question: Question,
+    scope: Scope,
+    progress: Callable[[int, int], None] = lambda done, total: None,
+) -> Iterator[Sheet]:
+    """Ever fuller sheets, of which the last is whole.
+
+    The runs are chosen first, so that the costly tables are filled only for those.
+    """
+    found = read_tasks(
+        store,
+        needs=question.needs,
+        fields=[*question.fields(scope), *scope.where.fields],
+        tables=["by_task"],
+        progress=progress,
+    )
+    tasks = {task.summary.task_id: task for task in found}
+    offered = [task.summary for task in found]
+    scope.where.require_known_keys(offered)
+    if scope.task_ids is not None:
+        offered = [task for task in offered if task.task_id in scope.task_ids]
+    chosen = scope.where.apply(offered)
+
+    if question.tables:
+        tasks = {}
+        for page in rows_of(store, chosen, question.tables):
+            tasks |= {task.summary.task_id: task for task in page}
+            progress(len(tasks), len(chosen))
+    yield from question.sheets([tasks[t.task_id] for t in chosen if t.task_id in tasks], scope)
+
+
+def likely_metric(store: Store, tasks: Sequence[Summary]) -> Field:
+    """What to compare until the user chooses: the truth, a figure of the analyst's, or the cost.
+
+    Of the analyst's numbers it is the one with the most values, which a version or a flag is not.
+    """
+    sample = tasks[:: len(tasks) // _SAMPLED_TASKS + 1]
+    values = defaultdict(set)
+    for page in rows_of(store, sample, ["tasks", "fields"]):
+        for task in page:
+            if TaskRow._make(task.rows["tasks"][0]).correct is not None:
+                return FIELDS["correct"]
+            for path, value in task.rows["fields"]:
+                if (
+                    path.startswith("analysis.")
+                    and "[" not in path
+                    and as_number(value) is not None
+                ):
+                    values[path].add(value)
+    path = max(sorted(values), key=lambda path: len(values[path]), default="")
+    return (find_field(path) if len(values[path]) > 2 else None) or FIELDS["cost"]

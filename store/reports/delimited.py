@@ -1,0 +1,30 @@
+"""Rows as CSV, in which trace text stays text."""
+
+import csv
+import io
+from collections.abc import Iterable, Sequence
+from typing import Any, TextIO
+
+from slowtui.store.base.jsontext import Json
+from slowtui.store.base.text import visible
+
+
+def write_csv(file: TextIO, fields: Sequence[str], rows: Iterable[Json]) -> None:
+    writer = csv.writer(file, lineterminator="\n")
+    writer.writerow(fields)
+    writer.writerows([_cell(row[name]) for name in fields] for row in rows)
+
+
+def csv_text(fields: Sequence[str], rows: Iterable[Json]) -> str:
+    write_csv(text := io.StringIO(), fields, rows)
+    return text.getvalue()
+
+
+def _cell(value: Any) -> Any:
+    """A leading apostrophe keeps a spreadsheet from running text as a formula."""
+    if isinstance(value, list | tuple):
+        value = ", ".join(value)
+    if not isinstance(value, str):
+        return value
+    text = visible(value)
+    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text

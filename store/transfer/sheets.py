@@ -1,0 +1,31 @@
+"""A sheet as a file. The form follows the file's ending."""
+
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+from slowtui.store.base.errors import StoreError
+from slowtui.store.base.jsontext import pretty
+from slowtui.store.reports.delimited import csv_text
+from slowtui.store.reports.markdown import sheet_markdown
+from slowtui.store.reports.sheet import Grid, Sheet
+from slowtui.store.sources import Source
+from slowtui.store.transfer.output import save_text
+
+SHEET_FORMS: dict[str, Callable[[Sheet, Grid], str]] = {
+    ".md": lambda sheet, grid: sheet_markdown(sheet),
+    ".csv": lambda sheet, grid: csv_text(grid.keys, grid.records),
+    ".json": lambda sheet, grid: pretty(grid.records) + "\n",
+}
+"""A report holds the whole sheet, and a file of rows holds one of its grids."""
+
+
+def require_sheet_form(path: Path) -> None:
+    if path.suffix.lower() not in SHEET_FORMS:
+        raise StoreError(f"Cannot tell the format of {path}. End it in {', '.join(SHEET_FORMS)}.")
+
+
+def save_sheet(
+    sources: Iterable[Source], path: Path, sheet: Sheet, grid: Grid, *, overwrite: bool
+) -> None:
+    require_sheet_form(path)
+    save_text(sources, path, SHEET_FORMS[path.suffix.lower()](sheet, grid), overwrite=overwrite)

@@ -1,0 +1,100 @@
+"""What the commands on an experiment share: their options, and how they give their answer."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+import click
+
+from slowtui.store.base.errors import StoreError
+from slowtui.store.catalog.filters import Filter
+from slowtui.store.findings.questions import QUESTIONS, Scope, answer
+from slowtui.store.reports.sheet import Grid, Sheet
+from slowtui.store.sources import Source
+from slowtui.tui.cli import output
+from slowtui.tui.cli.arguments import (
+    FIELD,
+    PATH,
+    F,
+    filter_option,
+    form_options,
+    prices_option,
+    sources_argument,
+)
+from slowtui.tui.cli.reading import opened
+
+by_option = click.option("--by", type=FIELD, default="configuration", help="Any field to group by.")
+
+
+def question_options(*views: str) -> Callable[[F], F]:
+    """The command passes their parameters on to `ask`. `views` are the names of its tables."""
+    options = [
+        sources_argument,
+        filter_option,
+        form_options,
+        click.option(
+            "-o",
+            "--output",
+            "path",
+            type=PATH,
+            help="Write a file, in the format of its ending: .md, .csv or .json.",
+        ),
+        click.option("--force", is_flag=True, help="Replace the file if it exists."),
+        prices_option,
+    ]
+    if views:
+        help = f"Only this table. In JSON and CSV the default is {views[0]}."
+        options.insert(2, click.option("--view", type=click.Choice(views), help=help))
+
+    def decorate(command: F) -> F:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return decorate
+
+
+def ask(
+    name: str,
+    *,
+    sources: Sequence[Source],
+    where: Filter,
+    as_json: bool,
+    as_csv: bool,
+    path: Path | None,
+    force: bool,
+    prices: Path | None,
+    view: str | None = None,
+    tasks: Sequence[str] = (),
+    **scope: Any,
+) -> None:
+    """`tasks` are the ids, or their starts, of runs that the user picked as one set."""
+    from slowtui.store.transfer.sheets import require_sheet_form
+    from slowtui.tui.render.sheet import sheet_lines
+
+    if path:
+        require_sheet_form(path)
+    with opened(sources, prices) as store:
+        if tasks:
+            scope |= {"task_ids": {store.find_summary(t).task_id for t in tasks}, "together": True}
+        with output.progress_bar("Reading") as progress:
+            *_, sheet = answer(store, QUESTIONS[name], Scope(where, **scope), progress)
+        grid = sheet.grid_named(view)
+        if path:
+            _save(sources, path, sheet, grid, force)
+        elif as_json or as_csv:
+            output.print_rows(grid.keys, grid.records, as_json=as_json)
+        else:
+            grids = [grid] if view else sheet.all_grids
+            output.print_lines(sheet_lines(sheet, grids, output.page_width(), output.table_width()))
+
+
+def _save(sources: Sequence[Source], path: Path, sheet: Sheet, grid: Grid, force: bool) -> None:
+    from slowtui.store.transfer.output import ExistsError
+    from slowtui.store.transfer.sheets import save_sheet
+
+    try:
+        save_sheet(sources, path, sheet, grid, overwrite=force)
+    except ExistsError as error:
+        raise StoreError(f"{error} --force replaces it.") from None
+    output.tell(f"Wrote {path}.")

@@ -1,0 +1,22 @@
+"""slowtui rounds"""
+
+from typing import Any
+
+import click
+
+from slowtui.tui.cli.arguments import SourceCommand
+from slowtui.tui.cli.asking import ask, by_option, question_options
+
+
+@click.command(cls=SourceCommand)
+@by_option
+@question_options()
+def rounds(**options: Any) -> None:
+    """Show what each round changes, costs and gets right.
+
+    \b
+    Examples:
+      slowtui rounds runs/
+      slowtui rounds runs/ --by agents --csv
+    """
+    ask("rounds", **options)

@@ -1,0 +1,1 @@
+"""The experiment screen: one tab for each question about many runs."""

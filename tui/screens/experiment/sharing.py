@@ -1,0 +1,78 @@
+"""Taking a sheet away: to the clipboard, the pager or a file."""
+
+import shlex
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from slowtui.store.base.threads import in_thread
+from slowtui.store.findings.questions import Scope
+from slowtui.store.reports.sheet import Grid, Sheet
+from slowtui.store.transfer.sheets import SHEET_FORMS, save_sheet
+from slowtui.tui.kit.menu import Choice
+from slowtui.tui.render.sheet import sheet_lines
+from slowtui.tui.screens.common.host import Browser
+from slowtui.tui.screens.common.sharing import ask_path, copy_text
+
+_TEXT_WIDTH, _TABLE_WIDTH = 100, 200
+_FORMS = (
+    ("m", ".md", "Markdown", "the sentences and every table"),
+    ("c", ".csv", "CSV", "this table"),
+    ("j", ".json", "JSON", "this table"),
+)
+
+
+class SheetSharing:
+    def __init__(
+        self, host: Browser, question: str, scope: Scope, sheet: Sheet, grid: Grid
+    ) -> None:
+        self._host, self._question, self._scope = host, question, scope
+        self._sheet, self._grid = sheet, grid
+
+    def do_copy(self) -> None:
+        offers: list[tuple[str, str, Callable[[], str]]] = [("y", "text", self._text)]
+        for key, ending, name, _ in _FORMS:
+            offers.append((key, name, partial(SHEET_FORMS[ending], self._sheet, self._grid)))
+        # A list of runs that came from another table has no filter that would name it.
+        if self._scope.task_ids is None or (self._scope.together and self._question == "stability"):
+            offers.append(("l", "command that prints this", self._command))
+        choices = [
+            Choice(name, partial(copy_text, self._host, name, text), key)
+            for key, name, text in offers
+        ]
+        self._host.choose("Copy", choices)
+
+    def do_pager(self) -> None:
+        self._host.open_pager(self._text())
+
+    def do_save(self) -> None:
+        async def write(path: Path, overwrite: bool) -> str:
+            sources = [opened.source for opened in self._host.store.sources]
+            await in_thread(save_sheet, sources, path, self._sheet, self._grid, overwrite=overwrite)
+            return f"Exported to {path}."
+
+        def ask(ending: str) -> None:
+            ask_path(self._host, "Export to", f"slowtui-{self._question}{ending}", write)
+
+        choices = [
+            Choice(name, partial(ask, ending), key, note) for key, ending, name, note in _FORMS
+        ]
+        self._host.choose("Export", choices)
+
+    def _text(self) -> str:
+        lines = sheet_lines(self._sheet, [self._grid], _TEXT_WIDTH, _TABLE_WIDTH)
+        return "".join(f"{text.plain.rstrip()}\n" for text in lines)
+
+    def _command(self) -> str:
+        scope, store = self._scope, self._host.store
+        words = ["slowtui", self._question]
+        words += [word for opened in store.sources for word in opened.source.arguments]
+        if self._question == "compare":
+            words += ["--metric", scope.metric.name]
+            words += ["--baseline", scope.baseline] if scope.baseline else []
+        if self._question in ("compare", "rounds"):
+            words += ["--by", scope.by.name]
+        words += [word for task_id in sorted(scope.task_ids or ()) for word in ("--task", task_id)]
+        words += [f"--filter={scope.where.text}"] if scope.where.text else []
+        words += ["--prices", str(store.prices_file.absolute())] if store.prices_file else []
+        return shlex.join(words)

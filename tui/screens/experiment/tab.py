@@ -1,0 +1,155 @@
+"""One sheet on the screen: its sentences above its tables, with the method below."""
+
+from functools import partial
+
+from slowtui.store.reports.sheet import Grid, Row, Sheet
+from slowtui.tui import routes
+from slowtui.tui.keys import Action
+from slowtui.tui.kit.document import Document
+from slowtui.tui.kit.keymap import Basic, TabKey
+from slowtui.tui.kit.menu import Choice
+from slowtui.tui.kit.pane import Pane
+from slowtui.tui.kit.row_list import RowList
+from slowtui.tui.kit.table import sort_by
+from slowtui.tui.kit.text import wrap
+from slowtui.tui.kit.view import Hint, View
+from slowtui.tui.render.sheet import finding_lines, grid_drawing, plot_lines
+from slowtui.tui.screens.common.host import Browser
+
+_ROWS_FOR_ALL_GRIDS = 44
+
+
+class GridList(RowList[Row]):
+    """A grid's rows, in the order that the user chose."""
+
+    def __init__(self) -> None:
+        super().__init__(identity=lambda row: row.name, weight=2, fitted=True)
+        self.placeholder = "There is nothing to show for these runs."
+        self.grid: Grid | None = None
+        self.order: tuple[int, bool] | None = None
+        """The position of the column that it is sorted by, and whether that descends."""
+
+    def show_grid(self, grid: Grid) -> None:
+        if grid is not self.grid:
+            self.grid, self.title = grid, grid.title
+            self._show_sorted(grid)
+
+    def sort(self, column: int) -> None:
+        """Sorting by the same column again reverses it."""
+        if self.grid:
+            again = self.order is not None and self.order[0] == column
+            usual = not self.grid.columns[column].is_name
+            self.order = column, (not self.order[1] if self.order and again else usual)
+            self._show_sorted(self.grid)
+
+    def _show_sorted(self, grid: Grid) -> None:
+        rows = grid.rows
+        if self.order and self.order[0] < len(grid.columns):
+            column, descending = self.order
+            rows = sort_by(rows, lambda row: row.cells[column].order, descending=descending)
+        self.show(rows, partial(grid_drawing, grid, self.order), subject=(grid.title, self.order))
+
+
+class SheetTab(View[Browser]):
+    """A tall screen shows all the tables at once. Otherwise they take turns."""
+
+    def __init__(self, host: Browser, own_hints: list[Hint]) -> None:
+        super().__init__(host)
+        self.sheet: Sheet | None = None
+        self.is_answered = False
+        self._own_hints = own_hints
+        self._findings = Document(weight=2, fitted=True)
+        self._lists: list[GridList] = []
+        self._turn = 0
+        """Which of the lists is in use."""
+        self._detail, self._plot = GridList(), Document(weight=3, fitted=True)
+        self._note = Document("How to read it", fitted=True)
+        self._say("Reading the runs…")
+
+    def show(self, sheet: Sheet) -> None:
+        self._lists += (GridList() for _ in sheet.grids[len(self._lists) :])
+        for pane, grid in zip(self._lists, sheet.grids, strict=True):
+            pane.show_grid(grid)
+        if self.sheet is None:
+            self.active = self._lists[self._turn]
+        self.sheet, self.is_answered = sheet, True
+        self._findings.title = sheet.title
+        self._findings.show(partial(finding_lines, sheet.findings), version=sheet)
+
+    def fail(self, reason: str) -> None:
+        self.sheet, self.is_answered = None, True
+        self._say(reason)
+
+    @property
+    def grid(self) -> Grid | None:
+        return self._list.grid if self.sheet else None
+
+    @property
+    def selected(self) -> Row | None:
+        return self._list.selected if self.sheet else None
+
+    def arrange(self) -> list[Pane]:
+        if self.sheet is None:
+            return [self._findings]
+        if self.active in self._lists:
+            self._turn = self._lists.index(self.active)
+        current = self._lists[self._turn]
+        panes: list[Pane] = [self._findings]
+        for pane in self._lists if self.host.rows >= _ROWS_FOR_ALL_GRIDS else [current]:
+            if pane is current or pane.items:
+                panes += self._with_companions(pane)
+        note = current.grid.note if current.grid and current.items else ""
+        self._note.show(partial(wrap, (note, "dim")), subject=note)
+        return [*panes, self._note] if note else panes
+
+    def hints(self) -> list[Hint]:
+        hints: list[Hint] = [(TabKey.TAB_1, "question"), *self._own_hints]
+        if len(self._lists) > 1 and (following := self._following.grid):
+            hints.append((Action.VIEW, following.name))
+        hints.append((Basic.OPEN, "runs"))
+        if (row := self.selected) and row.detail:
+            hints.append((Basic.NEXT_PANE, row.detail.name))
+        hints += [(Action.SORT, "sort"), (Action.COPY, "copy"), (Action.SAVE, "export")]
+        return [*hints, (Basic.RELOAD, "refresh"), (Basic.BACK, "back")]
+
+    def do_view(self) -> None:
+        if len(self._lists) > 1:
+            self.active = self._following
+
+    def do_open(self) -> None:
+        if (row := self.selected) and row.tasks:
+            self.host.go(routes.Index(row.name, row.tasks))
+        elif row:
+            self.host.say("No run stands behind this row.")
+
+    def do_sort(self) -> None:
+        if grid := self.grid:
+            pane = self._list
+            titled = [number for number in grid.filled_columns if grid.columns[number].title]
+            choices = [Choice(grid.columns[n].title, partial(pane.sort, n)) for n in titled]
+            current = titled.index(pane.order[0]) if pane.order and pane.order[0] in titled else 0
+            self.host.choose("Sort by (again to reverse)", choices, current)
+
+    @property
+    def _list(self) -> GridList:
+        return self._detail if self.active is self._detail else self._lists[self._turn]
+
+    @property
+    def _following(self) -> GridList:
+        return self._lists[(self._turn + 1) % len(self._lists)]
+
+    def _with_companions(self, pane: GridList) -> list[Pane]:
+        """A list, after its plot and before the detail of its selected row."""
+        panes: list[Pane] = [pane]
+        if pane.grid and (plot := pane.grid.plot):
+            self._plot.title = f"{plot.y.title} against the {plot.x.title}"
+            self._plot.show(partial(plot_lines, plot), version=plot)
+            panes.insert(0, self._plot)
+        if pane.selected and (detail := pane.selected.detail):
+            self._detail.show_grid(detail)
+            panes.append(self._detail)
+        return panes
+
+    def _say(self, text: str) -> None:
+        self._findings.title = ""
+        self._findings.show(partial(wrap, (text, "dim")), subject=text)
