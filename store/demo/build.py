@@ -7,6 +7,7 @@ from uuid import NAMESPACE_URL, uuid5
 from slowtui.store.base.jsontext import Json
 from slowtui.store.demo.calls import Clock, iso
 from slowtui.store.demo.council import Council
+from slowtui.store.demo.repeats import repeated_tasks
 from slowtui.store.demo.script import read_council, read_scripts
 from slowtui.store.formats.slow_thinker.content_keys import configuration_key, prompt_key
 from slowtui.store.formats.slow_thinker.stored import TRACE_VERSION, StoredTask
@@ -19,8 +20,10 @@ def demo_tasks(now: datetime) -> list[StoredTask]:
     shared, last_write = read_council(), now.astimezone(UTC) - SINCE_LAST_WRITE
     tasks = []
     for name, script in read_scripts().items():
-        for task in script["tasks"]:
-            task_id = str(uuid5(NAMESPACE_URL, f"slowtui:demo/{name}/{task['configuration']}"))
+        for task in (*script["tasks"], *repeated_tasks(name, script, shared)):
+            repeat = f"/{task['repeat']}" if "repeat" in task else ""
+            path = f"slowtui:demo/{name}/{task['configuration']}{repeat}"
+            task_id = str(uuid5(NAMESPACE_URL, path))
             started = task.get("started")
             if started is None:
                 # How long a task takes is only known once it has been played.
@@ -35,7 +38,7 @@ def demo_tasks(now: datetime) -> list[StoredTask]:
 def _play(task_id: str, shared: Json, script: Json, task: Json, started: datetime) -> Council:
     label = task["configuration"]
     settings = {"label": label} | shared["configurations"][label]
-    clock = Clock(shared["models"], Random(task_id), started, started)
+    clock = Clock(shared["models"], Random(task_id), started, started, task.get("effort", 1))
     stored = StoredTask(task_id, stamp="demo")
     council = Council(stored, script, settings, shared["instructions"], clock)
     for plans in task["rounds"]:
@@ -62,6 +65,7 @@ def _describe(council: Council, shared: Json, task: Json, started: datetime) -> 
         **shared["versions"],
         "trace_version": TRACE_VERSION,
         "base_files": [],
+        "repeat": task.get("repeat", 0),
         **_outcome(stored.plan, task.get("error")),
         "created_at": iso(started),
         "updated_at": iso(council.clock.last_write),

@@ -23,6 +23,8 @@ class Clock:
     random: Random
     stage_start: datetime
     last_write: datetime
+    effort: float = 1
+    """How many times longer than usual the models think."""
 
     def next_stage(self) -> None:
         self.stage_start = self.last_write + timedelta(seconds=1)
@@ -30,7 +32,7 @@ class Clock:
     def call(self, llm: Json, prompt: str, response: str) -> Json:
         model, vary = self.models[llm["model"]], self.random.uniform
         sent = round(len(prompt) / CHARACTERS_PER_TOKEN * vary(0.95, 1.05))
-        reasoning = round(model["reasoning_tokens"] * vary(0.5, 1.5))
+        reasoning = round(model["reasoning_tokens"] * self.effort * vary(0.5, 1.5))
         output = round(len(response) / CHARACTERS_PER_TOKEN) + reasoning
         cacheable = sent // 3 // CACHE_BLOCK * CACHE_BLOCK if sent > SMALLEST_CACHED_PROMPT else 0
         hit = self.random.random() < model["cache_hit_rate"]

@@ -3,7 +3,7 @@
 import json
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 from uuid import UUID, uuid5
@@ -52,20 +52,21 @@ class Council:
         self.rounds.append(proposals)
         self.stored.proposals.extend(proposals)
 
-    def vote(self, ballots: list[tuple[int, str]]) -> None:
+    def vote(self, ballots: list[tuple[Any, ...]]) -> None:
+        """A ballot is an agent, a justification, and perhaps the agents in the order shown."""
         self.clock.next_stage()
         models, finalists = self.settings["proposers"], self.rounds[-1]
-        for voter, (agent, justification) in enumerate(ballots, 1):
+        for voter, (agent, justification, *order) in enumerate(ballots, 1):
             llm, choice = models[(voter - 1) % len(models)], finalists[agent - 1]["proposal_id"]
             answer = {"voted_proposal_id": choice, "justification": justification}
-            prompt = self._prompt("vote", _quote(finalists), agent=voter)
+            prompt = self._prompt("vote", _quote(finalists, *order), agent=voter)
             vote = {
                 "vote_id": self._id("vote", voter),
                 "task_id": self.stored.key,
                 "voting_agent_id": f"voter_{llm['model']}_{voter}",
             }
             self.stored.votes.append(vote | answer | self._exchange(llm, prompt, answer))
-        [(agent, received)] = Counter(agent for agent, _ in ballots).most_common(1)
+        [(agent, received)] = Counter(agent for agent, *_ in ballots).most_common(1)
         winner = finalists[agent - 1]
         self.stored.plan = {
             "plan_id": self._id("plan"),
@@ -145,12 +146,13 @@ def _json(value: Any) -> str:
     return json.dumps(value, ensure_ascii=False)
 
 
-def _quote(proposals: list[Json]) -> str:
-    return "\n\n".join(
-        f'<proposal id="{p["proposal_id"]}" agent="{agent}" round="{p["round_number"]}">\n'
+def _quote(proposals: list[Json], order: Sequence[int] = ()) -> str:
+    quoted = {
+        agent: f'<proposal id="{p["proposal_id"]}" agent="{agent}" round="{p["round_number"]}">\n'
         f"{p['raw_llm_response_text']}\n</proposal>"
         for agent, p in enumerate(proposals, 1)
-    )
+    }
+    return "\n\n".join(quoted[agent] for agent in order or quoted)
 
 
 def _with_uuids(steps: list[Json], proposal_id: str) -> list[Json]:

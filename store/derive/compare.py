@@ -1,6 +1,7 @@
 """Two tasks side by side: what was set differently, and what came of it."""
 
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any, NamedTuple
 
 from slowtui.store.base.jsontext import Json
@@ -8,6 +9,7 @@ from slowtui.store.base.values import leaves, same_value
 from slowtui.store.derive.examined import Examined
 from slowtui.store.derive.steps.diff import Diff, diff_steps
 from slowtui.store.derive.tally import verdict
+from slowtui.store.derive.usage import subtotals, totals_by_name
 from slowtui.store.derive.words import Piece, diff_words
 from slowtui.store.model.records import Outcome, Proposal
 from slowtui.store.model.run import Run
@@ -31,6 +33,10 @@ class Comparison:
     """In the configuration, the prompt, the versions and any unknown field of the task."""
     outcomes: tuple[Json, Json]
     totals: tuple[Totals, Totals]
+    stages: dict[str, tuple[Totals | None, Totals | None]]
+    """None is for a stage that a task did not have."""
+    verdicts: list[Difference]
+    """What their newest analyses say outside any list, whether or not it differs."""
     results: Change
     """Between the plans, or the final answers."""
 
@@ -42,7 +48,17 @@ class Comparison:
         differences = self.setup + _differences(*results)
         kind = "steps" if isinstance(self.results, Diff) else "words"
         listed = [difference._asdict() for difference in differences]
-        return {"differences": listed, "steps": [], kind: changes_json(self.results)}
+        stages = [
+            {"stage": name, "before": old and old.as_json(), "after": new and new.as_json()}
+            for name, (old, new) in self.stages.items()
+        ]
+        return {
+            "differences": listed,
+            "stages": stages,
+            "verdicts": [verdict._asdict() for verdict in self.verdicts],
+            "steps": [],
+            kind: changes_json(self.results),
+        }
 
 
 def compare_tasks(before: Examined, after: Examined) -> Comparison:
@@ -53,6 +69,8 @@ def compare_tasks(before: Examined, after: Examined) -> Comparison:
         setup=_differences(*setups),
         outcomes=(_outcome(before.run), _outcome(after.run)),
         totals=(before.summary.totals, after.summary.totals),
+        stages=_stages(before, after),
+        verdicts=_verdicts(before.run, after.run),
         results=compare_replies(before.run.outcome, after.run.outcome),
     )
 
@@ -73,6 +91,24 @@ def _differences(before: Json, after: Json) -> list[Difference]:
         Difference(path, before.get(path), after.get(path))
         for path in sorted(before | after)
         if not same_value(before.get(path), after.get(path))
+    ]
+
+
+def _stages(*tasks: Examined) -> dict[str, tuple[Totals | None, Totals | None]]:
+    parts = [subtotals(task.calls, "stage") for task in tasks]
+    before, after = (totals_by_name(own, "stage") for own in parts)
+    names = totals_by_name(chain(*parts), "stage")
+    return {name: (before.get(name), after.get(name)) for name in names}
+
+
+def _verdicts(*runs: Run) -> list[Difference]:
+    """An analysis has no fixed form. Its lists go into detail, and the rest is its verdict."""
+    contents = (run.analyses[0].content if run.analyses else None for run in runs)
+    before, after = (dict(leaves(content, "")) if content else {} for content in contents)
+    return [
+        Difference(path, before.get(path), after.get(path))
+        for path in before | after
+        if "[" not in path and not isinstance(before.get(path, after.get(path)), list | dict)
     ]
 
 

@@ -9,11 +9,8 @@ from dataclasses import dataclass, replace
 
 from slowtui.store.collection import Task
 from slowtui.store.derive.leanings import Effect, Leaning, Support
-from slowtui.store.experiment.estimates import Estimate, holm, pooled
+from slowtui.store.experiment.estimates import Cluster, Estimate, clustered_rate, holm
 from slowtui.store.model.summary import Summary
-
-FEWEST_RUNS = 10
-"""A run has few ballots, so its rate is coarse, and a t interval on fewer runs is too narrow."""
 
 
 @dataclass(frozen=True)
@@ -25,7 +22,7 @@ class Bias:
     ballots: int = 0
     expected: float | None = None
     observed: Estimate | None = None
-    """Its interval and p are those of the gap between it and the expected rate."""
+    """Its p is against the expected rate."""
     p_adjusted: float | None = None
 
 
@@ -61,24 +58,23 @@ def backing(tasks: Iterable[Task]) -> dict[tuple[str, str], Backing]:
 
 
 def _bias(tasks: Iterable[Task], effect: Effect, model: str | None) -> Bias:
-    runs, ballots, gaps, expected = [], [], [], 0.0
+    runs, clusters = [], []
     for task in tasks:
         rows = map(Leaning._make, task.rows["leanings"])
-        if own := [row for row in rows if row.effect == effect and model in (None, row.model)]:
+        own = [
+            (row.ballots, row.observed, row.expected)
+            for row in rows
+            if row.effect == effect and model in (None, row.model)
+        ]
+        if own:
             runs.append(task.summary)
-            ballots.append(sum(row.ballots for row in own))
-            gaps.append(sum(row.observed - row.expected for row in own))
-            expected += sum(row.expected for row in own)
+            clusters.append(Cluster(*map(sum, zip(*own, strict=True))))
     if not runs:
         return Bias(effect, model)
-
-    gap = pooled(gaps, ballots)
-    if len(runs) < FEWEST_RUNS:
-        gap = Estimate(gap.mean, gap.units)
-    rate = expected / sum(ballots)
-    observed = gap.shifted(rate).within(0, 1)
-    observed = observed._replace(mean=round(observed.mean, 12) + 0.0)  # no rounding below zero
-    return Bias(effect, model, runs, sum(ballots), rate, observed)
+    ballots = sum(cluster.trials for cluster in clusters)
+    expected = sum(cluster.expected for cluster in clusters) / ballots
+    observed = clustered_rate(clusters, expected_is_exact=effect is not Effect.SAME_MODEL)
+    return Bias(effect, model, runs, ballots, expected, observed)
 
 
 def _adjusted(found: list[Bias]) -> list[Bias]:

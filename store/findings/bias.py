@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from slowtui.store.base.text import plural
 from slowtui.store.collection import Task
 from slowtui.store.derive.leanings import Effect
-from slowtui.store.experiment.bias import FEWEST_RUNS, Bias, backing, biases, biases_by_model
-from slowtui.store.experiment.estimates import is_significant
+from slowtui.store.experiment.bias import Bias, backing, biases, biases_by_model
+from slowtui.store.experiment.estimates import FEWEST_CLUSTERS, is_significant
 from slowtui.store.findings import cells
 from slowtui.store.findings.cells import percent
 from slowtui.store.findings.matrix import matrix
@@ -75,7 +75,7 @@ def _sentence(bias: Bias) -> Finding:
     against = f"against {percent(bias.expected)} {baseline}"
     if found.low is None or found.high is None:
         runs = plural(found.units, "run")
-        why = "too few" if found.units < FEWEST_RUNS else "too alike"
+        why = "too few" if found.units < FEWEST_CLUSTERS else "too alike"
         return Finding(
             f"{subject} gets {percent(found.mean)}, {against}, in {runs}: {why} to tell."
         )

@@ -121,7 +121,7 @@ def _row(runs: Sequence[Task], shared: SharedSteps | None) -> Row:
         *_agreement(winner),
         *_agreement(answer),
         cells.share(overlap),
-        *map(cells.figure, counts),
+        *(Cell("0", tone="quiet") if count == 0 else cells.figure(count) for count in counts),
     ]
     agreed = (
         value for found in (winner, answer) for value in (found[:2] if found else (None, None))

@@ -75,7 +75,7 @@ class Binding(NamedTuple):
     """As Textual names them, with spaces between."""
     help: str
     hint_covers: Sequence[StrEnum] = ()
-    """The actions whose keys stand together in this one's hint, as `[ ]` and `1-6` do."""
+    """The actions whose keys stand together in this one's hint, as `[ ]` do."""
 
     @property
     def shown(self) -> str:
@@ -94,8 +94,11 @@ class Keymap:
         """An action's first key, as a message should name it."""
         return self.bindings[action].shown.split()[0]
 
-    def hint_key(self, action: StrEnum) -> str:
+    def hint_key(self, action: StrEnum, tab_count: int = 0) -> str:
         """The shortest way to write an action's key, for the footer."""
-        keys = [self.key(covered) for covered in self.bindings[action].hint_covers or [action]]
+        covers = self.bindings[action].hint_covers
+        if isinstance(action, TabKey):
+            covers = list(TabKey)[:tab_count]
+        keys = [self.key(covered) for covered in covers or [action]]
         together = f"{keys[0]}-{keys[-1]}" if len(keys) > 2 else " ".join(keys)
         return together.replace("ctrl+", "^")

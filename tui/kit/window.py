@@ -61,7 +61,7 @@ class Window(TextualScreen[None]):
             hints, hint_key = screen.front.hints(), self._host.keymap.hint_key
             if screen.front.zoomed:
                 hints = [(Basic.ZOOM, "unzoom"), *hints]
-            keyed = [(hint_key(action), label) for action, label in hints]
+            keyed = [(hint_key(action, screen.tab_count), label) for action, label in hints]
             footer.append(hint_bar(keyed, [(hint_key(Basic.HELP), "help")], width))
         self._footer.show_fitted(footer)
 

@@ -1,6 +1,7 @@
 """Two tasks in two columns."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
 
 from rich.text import Text
@@ -8,11 +9,22 @@ from rich.text import Text
 from slowtui.store.base.jsontext import as_text
 from slowtui.store.derive.compare import Comparison
 from slowtui.store.model.run import Run
+from slowtui.store.model.totals import Totals
 from slowtui.store.reports import units
+from slowtui.tui.kit import styles
+from slowtui.tui.kit.table import Column, table
 from slowtui.tui.kit.text import Part, beside, joined, line, section, wrap
 from slowtui.tui.render.diff import changed_words
 
 Row = tuple[str, Part, Part]
+Stage = tuple[str, tuple[Totals | None, Totals | None]]
+
+# A title, the figure and its words, and the count of the calls that it lacks.
+_STAGE_FIGURES = (
+    ("cost", "cost", units.short_cost, "unpriced"),
+    ("tokens", "tokens", units.short_tokens, "unreported"),
+    ("time, summed", "summed_seconds", units.summed_time, "untimed"),
+)
 
 
 def task_name(run: Run) -> Text:
@@ -46,11 +58,55 @@ def comparison_lines(comparison: Comparison, width: int) -> Iterator[Text]:
 
     tasks = comparison.before, comparison.after
     yield from drawn([("", task_name(tasks[0]), task_name(tasks[1]))])
+    if any(run.failure for run in tasks):
+        yield from drawn([("failed", _cause(tasks[0]), _cause(tasks[1]))])
     yield from drawn(
         [("prompt", tasks[0].head.title, tasks[1].head.title), *outcome[:1], *usage, *outcome[1:]]
     )
+    yield from section("By stage", _stage_lines(comparison, width))
+    verdicts: list[Row] = [
+        (field or "analysis", _value(old), _value(new)) for field, old, new in comparison.verdicts
+    ]
+    yield from section("The analysts' verdicts", drawn(verdicts))
     nothing = [line(("Nothing: the same configuration, prompt and versions.", "dim"))]
     yield from section("Set differently", drawn(setup) if setup else nothing)
+
+
+def _stage_lines(comparison: Comparison, width: int) -> Iterator[Text]:
+    """Each figure goes from the first task's to the second's."""
+    columns: list[Column[Stage]] = [Column("stage", lambda stage: stage[0])]
+    for priority, (title, figure, in_words, lacking) in enumerate(_STAGE_FIGURES):
+        columns += [
+            Column(title, partial(_from_to, in_words), priority=priority),
+            Column("", partial(_factor, figure, lacking), right=True, priority=priority),
+        ]
+    stages = list(comparison.stages.items())
+    return table(columns, stages, width).lines(stages) if stages else iter(())
+
+
+def _from_to(in_words: Callable[[Totals], str], stage: Stage) -> Part:
+    before, after = (in_words(totals) if totals else "none" for totals in stage[1])
+    return line(before, (" → ", "dim"), after)
+
+
+def _factor(figure: str, lacking: str, stage: Stage) -> Part:
+    """Only whole totals have a ratio."""
+    before, after = (
+        getattr(totals, figure) if totals and not getattr(totals, lacking) else None
+        for totals in stage[1]
+    )
+    if not (before and after):
+        return ""
+    ratio = after / before
+    stands_out = max(ratio, 1 / ratio) >= 2
+    return (
+        f"×{ratio:.1f}" if ratio >= 1 else f"÷{1 / ratio:.1f}",
+        f"bold {styles.WARNING}" if stands_out else "dim",
+    )
+
+
+def _cause(run: Run) -> Part:
+    return run.failure[:400], styles.BAD
 
 
 def _value(value: Any) -> str:

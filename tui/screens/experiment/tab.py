@@ -58,12 +58,12 @@ class SheetTab(View[Browser]):
         self.sheet: Sheet | None = None
         self.is_answered = False
         self._own_hints = own_hints
-        self._findings = Document(weight=2, fitted=True)
+        self._findings = Document("Findings", weight=2, fitted=True)
         self._lists: list[GridList] = []
         self._turn = 0
         """Which of the lists is in use."""
         self._detail, self._plot = GridList(), Document(weight=3, fitted=True)
-        self._note = Document("How to read it", fitted=True)
+        self._note = Document("How to read it", weight=0.7, fitted=True)
         self._say("Reading the runs…")
 
     def show(self, sheet: Sheet) -> None:
@@ -73,7 +73,6 @@ class SheetTab(View[Browser]):
         if self.sheet is None:
             self.active = self._lists[self._turn]
         self.sheet, self.is_answered = sheet, True
-        self._findings.title = sheet.title
         self._findings.show(partial(finding_lines, sheet.findings), version=sheet)
 
     def fail(self, reason: str) -> None:
@@ -103,7 +102,7 @@ class SheetTab(View[Browser]):
         return [*panes, self._note] if note else panes
 
     def hints(self) -> list[Hint]:
-        hints: list[Hint] = [(TabKey.TAB_1, "question"), *self._own_hints]
+        hints: list[Hint] = [(TabKey.TAB_1, "tabs"), *self._own_hints]
         if len(self._lists) > 1 and (following := self._following.grid):
             hints.append((Action.VIEW, following.name))
         hints.append((Basic.OPEN, "runs"))
@@ -151,5 +150,4 @@ class SheetTab(View[Browser]):
         return panes
 
     def _say(self, text: str) -> None:
-        self._findings.title = ""
         self._findings.show(partial(wrap, (text, "dim")), subject=text)
