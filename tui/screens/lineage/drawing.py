@@ -1,5 +1,7 @@
 """Who held an idea in each round."""
 
+from functools import partial
+from slowtui.tui.screens.common.origins import copied_from
 from collections.abc import Iterator
 from functools import partial
 
@@ -42,13 +44,19 @@ def presence(idea: Idea, run: Run, evolution: Evolution, width: int) -> Iterator
         yield line(("It never reached the plan.", styles.WARNING))
 
 
-def appearance_columns() -> list[Column[Appearance]]:
+def appearance_columns(idea: Idea) -> list[Column[Appearance]]:
     return [
         Column("", lambda seen: proposal_name(seen.proposal)),
-        Column("", _how),
+        Column("", partial(_how_in_full, idea)),
         Column("", lambda seen: (str(seen.position + 1), "dim"), right=True),
         Column("", lambda seen: clip(seen.step.title), min_width=10),
     ]
+
+
+def _how_in_full(idea: Idea, seen: Appearance) -> Part:
+    if seen.how != "copied":
+        return _how(seen)
+    return line((f"{_GLYPHS[seen.how]} ", agent_style(seen.proposal.agent)), copied_from(idea, seen))
 
 
 def _how(seen: Appearance) -> Part:

@@ -30,7 +30,7 @@ class LineageScreen(Page):
         self._presence.show(partial(presence, route.idea, route.run, route.evolution))
         self._list = RowList[Appearance]("Appearances", identity=id, fitted=True)
         appearances = route.idea.appearances
-        self._list.show(appearances, partial(table, appearance_columns(), appearances))
+        self._list.show(appearances, partial(table, appearance_columns(route.idea), appearances))
         self._wording = Document("Wording, against the first", side=True)
         self.active = self._list
 

@@ -1,0 +1,80 @@
+"""The experiment screen, from the index and back to the runs."""
+
+import json
+import shlex
+
+import pytest
+
+from tests.experiments import experiment, failed, scored
+
+
+async def test_it_opens_on_the_analysts_score_and_enter_lists_the_runs(browse):
+    async with browse(*experiment(), keys="E") as tui:
+        assert "analysis.score by configuration" in tui.words
+        assert "short is 1.00 lower (0.35 to 1.65) on 4 prompts." in tui.words
+        await tui.press("j enter")
+        assert "7 tasks" in tui.words
+        assert "long" not in tui.words
+
+
+async def test_it_keeps_to_the_filter_and_copies_the_command_that_does_too(browse, copied, cli):
+    async with browse(*experiment(), keys="/ -prompt:Gala enter E") as tui:
+        assert "on 3 prompts" in tui.words
+        await tui.press("y l y j")
+    command, rows = copied
+    assert cli(*shlex.split(command)[1:], "--json").json == json.loads(rows)
+
+
+async def test_the_metric_the_grouping_and_the_baseline_can_be_chosen(browse):
+    async with browse(*experiment(), keys="E j B enter") as tui:
+        assert "long is 1.00 higher" in tui.words
+        await tui.press("M")
+        await tui.press("tokens enter")
+        assert "tokens by configuration" in tui.words
+        await tui.press("c")
+        await tui.press("prompt enter")
+        assert "No group shares a prompt" in tui.words
+
+
+async def test_the_tables_take_turns_and_every_column_sorts(browse):
+    async with browse(*experiment(), keys="E v") as tui:
+        assert "Fair 6.00 5.00" in " ".join(tui.cursor.split())
+        await tui.press("s j enter")
+        assert "Wedding" in tui.cursor
+        await tui.press("s enter")
+        assert "Picnic" in tui.cursor
+        await tui.press("v")
+        assert "council's cost per run" in tui.words
+
+
+async def test_three_marked_runs_are_compared_for_stability(browse):
+    async with browse(*experiment(), keys="space j space j space d") as tui:
+        assert "3 marked runs" in tui.words
+        assert "Two plans share 100% of their steps" in tui.words
+        assert "all ●●● Pick a date" in tui.words
+
+
+async def test_a_new_run_is_taken_in_on_reload(browse, folder):
+    async with browse(*experiment(), keys="E") as tui:
+        folder(*experiment(), failed("Fair", "long"))
+        await tui.until("runs have changed")
+        await tui.press("R")
+        assert "Left out 1 of 13 runs: failed (1)." in tui.words
+        assert "runs have changed" not in tui.words
+
+
+async def test_a_table_is_exported(browse, tmp_path):
+    async with browse(*experiment(), keys="E 4 x c enter"):
+        assert (tmp_path / "slowtui-models.csv").read_text().startswith("model,tasks,seats,wins")
+
+
+@pytest.mark.parametrize("size", [(80, 24), (200, 50), (40, 12)])
+async def test_every_table_opens_on_either_backend_and_shows_names_as_text(browse, source, size):
+    runs = [scored("[bold]Fair", "[red]a\x1b[2J", day, day) for day in range(3)]
+    async with browse(source(*runs), keys="E", size=size) as tui:
+        for tab in "12345":
+            await tui.press(tab)
+            for _ in range(3):
+                assert "Findings" in tui.text
+                assert "\x1b" not in tui.text
+                await tui.press("v")
