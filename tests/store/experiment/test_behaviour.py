@@ -65,7 +65,11 @@ def repeats():
 def test_repeats_agree_on_some_of_the_winner_and_the_plan(cli, source):
     path = source(*repeats(), repeat(0, 1, "Bake cakes", name="Picnic"))
     [row] = cli("stability", path, "--json").json
-    assert (row["tasks"], row["same_winner"], row["winner"]) == (3, 2, "agent 1 (claude-sonnet-4-5)")
+    assert (row["tasks"], row["same_winner"], row["winner"]) == (
+        3,
+        2,
+        "agent 1 (claude-sonnet-4-5)",
+    )
     assert row["overlap"] == pytest.approx((4 / 5 + 2 / 4 + 2 / 5) / 3)
     steps = cli("stability", path, "--view", "steps", "--json").json
     assert {step["title"]: step["reach"] for step in steps} == {
@@ -85,12 +89,19 @@ def test_chosen_runs_are_one_set_whatever_their_prompts(cli, folder):
     assert "It takes 3 completed runs" in cli("stability", path, *chosen[:4]).out
 
 
-@pytest.mark.parametrize("words", ["compare --metric cost", "rounds", "bias", "models", "stability"])
-def test_a_filter_that_leaves_no_run_gives_no_figure(cli, folder, words):
+@pytest.mark.parametrize(
+    ("words", "said"),
+    [
+        ("compare --metric cost", "None of these runs has a cost"),
+        ("rounds", "None of these runs has a second round"),
+        ("bias", "These runs have no ballots"),
+        ("models", "No model is recorded"),
+        ("stability", "It takes 3 completed runs"),
+    ],
+)
+def test_a_filter_that_leaves_no_run_is_answered_in_words(cli, folder, words, said):
     command, *more = words.split()
-    text = cli(command, folder(fair()), *more, "--filter", "label:none").out
-    assert text.strip()
-    assert "%" not in text
+    assert cli(command, folder(fair()), *more, "--filter", "label:none").out.startswith(said)
 
 
 def test_two_runs_differ_by_stage_and_by_verdict(cli, folder):
@@ -99,7 +110,10 @@ def test_two_runs_differ_by_stage_and_by_verdict(cli, folder):
     costly.analyses[0]["content"]["brief"] = "It rambled."
     words = "diff", folder(usual, costly), usual.id, costly.id
     found = cli(*words, "--json").json
-    tokens = {s["stage"]: s["after"]["total_tokens"] - s["before"]["total_tokens"] for s in found["stages"]}
+    tokens = {
+        s["stage"]: s["after"]["total_tokens"] - s["before"]["total_tokens"]
+        for s in found["stages"]
+    }
     assert tokens == {"round 0": 0, "round 1": 8900, "round 2": 0, "vote": 0, "analysis": 0}
     verdict = {"field": "brief", "before": "The council **agreed** early.", "after": "It rambled."}
     assert verdict in found["verdicts"]

@@ -20,7 +20,8 @@ async def test_it_opens_on_the_analysts_score_and_enter_lists_the_runs(browse):
 async def test_it_keeps_to_the_filter_and_copies_the_command_that_does_too(browse, copied, cli):
     async with browse(*experiment(), keys="/ -prompt:Gala enter E") as tui:
         assert "on 3 prompts" in tui.words
-        await tui.press("y l y j")
+        await tui.press("y l")
+        await tui.press("y j")
     command, rows = copied
     assert cli(*shlex.split(command)[1:], "--json").json == json.loads(rows)
 

@@ -17,7 +17,7 @@ from slowtui.store.model.summary import newest_first
 from slowtui.tui import routes
 from slowtui.tui.keys import Action
 from slowtui.tui.kit import bars, styles
-from slowtui.tui.kit.keymap import TabKey
+from slowtui.tui.kit.keymap import Basic, TabKey
 from slowtui.tui.kit.menu import Choice
 from slowtui.tui.kit.pane import Pane
 from slowtui.tui.kit.text import Part, joined
@@ -25,6 +25,7 @@ from slowtui.tui.kit.view import Hint
 from slowtui.tui.screens.common.field_menu import choose_field
 from slowtui.tui.screens.common.host import Browser
 from slowtui.tui.screens.common.page import Page
+from slowtui.tui.screens.experiment.changes import Changes
 from slowtui.tui.screens.experiment.sharing import SheetSharing
 from slowtui.tui.screens.experiment.tab import SheetTab
 
@@ -53,6 +54,7 @@ class ExperimentScreen(Page):
         self._work = ""
         """What is being done for the tab in front, while its answer is not whole."""
         self._name = route.question
+        self._changes = Changes(host.index)
         self._ask()
 
     @property
@@ -74,7 +76,10 @@ class ExperimentScreen(Page):
         return joined([which, (narrowed, styles.WARNING)])
 
     def tab_bar(self, width: int) -> Text:
-        return bars.tab_bar(_TITLES, _NAMES.index(self._name), (self._work, styles.WARNING), width)
+        note = self._work
+        if self._changes.happened() and not note:
+            note = f"runs have changed: {self.host.keymap.key(Basic.RELOAD)}"
+        return bars.tab_bar(_TITLES, _NAMES.index(self._name), (note, styles.WARNING), width)
 
     def click_tab_bar(self, x: int) -> None:
         if (number := bars.tab_at(_TITLES, x)) is not None:
@@ -127,11 +132,11 @@ class ExperimentScreen(Page):
         self.host.choose("Baseline", choices, current)
 
     def do_reload(self) -> None:
-        self.host.index.reload()
         self._change(self._scope)
 
     def _change(self, scope: Scope) -> None:
         self._scope, self._answered = scope, set()
+        self._changes = Changes(self.host.index)
         self._ask()
 
     def _ask(self) -> None:

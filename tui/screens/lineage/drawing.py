@@ -1,7 +1,5 @@
 """Who held an idea in each round."""
 
-from functools import partial
-from slowtui.tui.screens.common.origins import copied_from
 from collections.abc import Iterator
 from functools import partial
 
@@ -14,7 +12,7 @@ from slowtui.tui.kit import styles
 from slowtui.tui.kit.table import Column, table
 from slowtui.tui.kit.text import BLANK, Part, clip, line
 from slowtui.tui.render.names import agent_style, proposal_name, seat_name
-from slowtui.tui.screens.common.origins import origin
+from slowtui.tui.screens.common.origins import copied_from, origin
 
 _GLYPHS = {"first seen": "◆", "kept": "●", "reworded": "~", "copied": "=", "taken up": "+"}
 
@@ -56,7 +54,9 @@ def appearance_columns(idea: Idea) -> list[Column[Appearance]]:
 def _how_in_full(idea: Idea, seen: Appearance) -> Part:
     if seen.how != "copied":
         return _how(seen)
-    return line((f"{_GLYPHS[seen.how]} ", agent_style(seen.proposal.agent)), copied_from(idea, seen))
+    return line(
+        (f"{_GLYPHS[seen.how]} ", agent_style(seen.proposal.agent)), copied_from(idea, seen)
+    )
 
 
 def _how(seen: Appearance) -> Part:
