@@ -1,12 +1,19 @@
-"""What a call cost, at the list price of its date. An unknown price is None, never zero."""
+"""What a call cost, at the user's price or the list's. An unknown price is None, never zero."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass, field
-from datetime import UTC, datetime
-from functools import cached_property
-from typing import NamedTuple
+from functools import cached_property, lru_cache
+from typing import TYPE_CHECKING, NamedTuple
 
 from slowtui.store.base.ids import content_key
+from slowtui.store.derive.rates import Rate
+from slowtui.store.derive.tokens import Billed
+from slowtui.store.derive.vendors import find_listed, host_of, vendor_id
+
+if TYPE_CHECKING:
+    from slowtui.store.derive.listing import Listing
+
+_STANDARD_TIER = ("", "auto", "default", "on_demand", "standard", "standard_only")
 
 
 class ModelName(NamedTuple):
@@ -18,36 +25,19 @@ class ModelName(NamedTuple):
     service_tier: str | None = None
 
 
-class Billed(NamedTuple):
-    """Cached and written tokens are part of `input`; reasoning is part of `output`."""
-
-    input: int
-    cached: int
-    written: int
-    output: int
-
-
-@dataclass(frozen=True)
-class Rate:
-    """Dollars a million tokens. Cache reads and writes default to the input price."""
-
-    input: float
-    output: float
-    cache_read: float | None = None
-    cache_write: float | None = None
-
-    def cost(self, tokens: Billed) -> float:
-        read = self.input if self.cache_read is None else self.cache_read
-        write = self.input if self.cache_write is None else self.cache_write
-        fresh = tokens.input - tokens.cached - tokens.written
-        cached = tokens.cached * read + tokens.written * write
-        return (fresh * self.input + cached + tokens.output * self.output) / 1e6
+def own_key(name: str, tier: str | None = None) -> str:
+    """How `Prices.own` names a `provider/model`, or one service tier of it."""
+    name, tier = name.strip().lower(), _special(tier)
+    return f"{name} ({tier})" if tier else name
 
 
 @dataclass(frozen=True)
 class Prices:
     own: Mapping[str, Rate] = field(default_factory=dict)
-    """The user's rates by lower-case `provider/model`, which come before the list prices."""
+    """The user's rates by `own_key`, which come before the list prices."""
+    _own_by_model: dict[ModelName, Rate | None] = field(
+        default_factory=dict, init=False, repr=False, compare=False
+    )
 
     @cached_property
     def revision(self) -> str:
@@ -61,34 +51,59 @@ class Prices:
 
     def cost(self, llm: ModelName, tokens: Billed, when: float | None) -> float | None:
         """`when` is in seconds since 1970."""
-        if not llm.model:
+        if self.own and (rate := self._own_rate(llm)):
+            return rate.cost(tokens)
+        if when is None:
             return None
-        provider = (llm.provider or "").lower()
-        model = llm.model.lower().removeprefix("models/").removeprefix(f"{provider}/")
-        for name in ("/".join(filter(None, (provider, llm.model.lower()))), f"{provider}/{model}"):
-            if name in self.own:
-                return self.own[name].cost(tokens)
-        # Without its provider, a local model would be billed as the API model of that name.
-        if not provider or when is None:
-            return None
-        return _list_price(provider, model, tokens, when)
+        listing = _listing(llm)
+        return listing.cost(tokens, when) if listing else None
+
+    def _own_rate(self, llm: ModelName) -> Rate | None:
+        if llm not in self._own_by_model:
+            tiers = (llm.service_tier, None)
+            keys = (own_key(name, tier) for name in _own_names(llm) for tier in tiers)
+            self._own_by_model[llm] = next((self.own[k] for k in keys if k in self.own), None)
+        return self._own_by_model[llm]
 
 
-def _list_price(provider: str, model: str, tokens: Billed, when: float) -> float | None:
-    from genai_prices import Usage, calc_price  # slow to import, and the first paint needs none
-
-    usage = Usage(
-        input_tokens=tokens.input,
-        cache_read_tokens=tokens.cached,
-        cache_write_tokens=tokens.written,
-        output_tokens=tokens.output,
-    )
-    try:
-        utc = datetime.fromtimestamp(when, UTC)
-        price = calc_price(usage, model, provider_id=provider, genai_request_timestamp=utc)
-    except (LookupError, ValueError):
+@lru_cache(maxsize=4096)
+def _listing(llm: ModelName) -> "Listing | None":
+    model = (llm.model or "").lower()
+    found = find_listed(llm.provider, model, llm.base_url) if model else None
+    if found is None:
         return None
-    # Some models are listed with no token price at all, which does not make them free.
-    if not price.total_price and not model.endswith(":free"):
-        return None
-    return float(price.total_price)
+    from slowtui.store.derive.listing import Listing  # genai-prices is slow to import
+
+    return Listing(*found, _special(llm.service_tier), free=model.endswith(":free"))
+
+
+def _special(tier: str | None) -> str | None:
+    """None for the standard tier, under any of its names."""
+    tier = (tier or "").lower()
+    return None if tier in _STANDARD_TIER else tier
+
+
+def _own_names(llm: ModelName) -> Iterator[str]:
+    """The names that the user may have given a model, the most exact first."""
+    if not llm.model:
+        return
+    model, provider = llm.model.lower(), (llm.provider or "").lower()
+    short = model.removeprefix("models/").removeprefix(f"{provider}/")
+    for seller in _sellers(provider, model, llm.base_url):
+        yield f"{seller}/{model}" if seller else model
+        yield f"{seller}/{short}"
+
+
+def _sellers(provider: str, model: str, address: str | None) -> Iterator[str]:
+    """What may stand before the slash. It is lazy, as the later ones need the price list."""
+    if address:
+        yield address.partition("/")[0]
+        yield host_of(address)
+    else:
+        yield provider
+    vendor = vendor_id(provider, address)
+    # A price for OpenAI's own gpt-4 is not one for a local server that answers to that name.
+    if address and (vendor == vendor_id(provider, None) or not find_listed(provider, model)):
+        yield provider
+    if vendor:
+        yield vendor

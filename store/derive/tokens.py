@@ -1,7 +1,21 @@
 """What a call's token counts mean: their total, what is billed, and whether they add up."""
 
-from slowtui.store.derive.prices import Billed
+from typing import NamedTuple
+
 from slowtui.store.model.call import Tokens
+
+
+class Billed(NamedTuple):
+    """A call's input, and its tokens split by price so that each is counted once."""
+
+    input: int
+    """The sum of the next four. Some prices rise with it."""
+    fresh: int
+    cached: int
+    written_briefly: int
+    written_for_an_hour: int
+    reasoning: int
+    answer: int
 
 
 def total_tokens(tokens: Tokens) -> int | None:
@@ -19,11 +33,17 @@ def has_reasoning_apart(tokens: Tokens) -> bool:
 
 def billed_tokens(tokens: Tokens) -> Billed | None:
     """None where the counts are absent or impossible."""
-    cached, written = tokens.cached or 0, tokens.written or 0
-    if not tokens.input or tokens.output is None or cached + written > tokens.input:
+    if not tokens.input or tokens.output is None:
         return None
-    apart = (tokens.reasoning or 0) if has_reasoning_apart(tokens) else 0
-    return Billed(tokens.input, cached, written, tokens.output + apart)
+    cached, written, hour = tokens.cached or 0, tokens.written or 0, tokens.written_for_an_hour or 0
+    fresh = tokens.input - cached - written
+    if fresh < 0 or hour > written:
+        return None
+    reasoning, answer = tokens.reasoning or 0, tokens.output
+    if reasoning and not has_reasoning_apart(tokens):
+        reasoning = min(reasoning, tokens.output)
+        answer -= reasoning
+    return Billed(tokens.input, fresh, cached, written - hour, hour, reasoning, answer)
 
 
 def inconsistency(tokens: Tokens) -> str | None:
@@ -31,6 +51,8 @@ def inconsistency(tokens: Tokens) -> str | None:
         return None
     if (tokens.cached or 0) + (tokens.written or 0) > tokens.input:
         return "cached and cache-write tokens exceed input, so it is not priced"
+    if (tokens.written_for_an_hour or 0) > (tokens.written or 0):
+        return "one-hour cache writes exceed all cache writes, so it is not priced"
     if has_reasoning_apart(tokens):
         return None
     if tokens.total and tokens.total != tokens.input + tokens.output:

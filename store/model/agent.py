@@ -33,6 +33,7 @@ class Llm:
     settings: Mapping[str, Any] = field(default_factory=dict)
     """All else that was recorded about it, to be shown as it is."""
     base_url: str | None = None
+    """Its host, port and path alone, as in `localhost:8000/v1`. The rest may hold a secret."""
     service_tier: str | None = None
 
     def __str__(self) -> str:

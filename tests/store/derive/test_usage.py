@@ -2,7 +2,8 @@
 
 import pytest
 
-from slowtui.store.derive.prices import Prices, Rate
+from slowtui.store.derive.prices import Prices
+from slowtui.store.derive.rates import Rate
 from slowtui.store.derive.usage import add_up, price_calls, timeline
 from slowtui.store.reports import units
 from tests.builders import LOCAL, O3, SONNET, Run, fair, usage
