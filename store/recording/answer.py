@@ -1,8 +1,9 @@
 """The proposal parser: from a model's answer to a proposal's content."""
 
+import re
 import uuid
-from collections.abc import Mapping
-from typing import Annotated, Any, NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import Annotated, Any, NamedTuple, Protocol, runtime_checkable
 
 from pydantic import BaseModel, Field, ValidationError
 
@@ -12,6 +13,25 @@ from slowtui.store.base.jsontext import Json
 from slowtui.store.base.limits import MAX_STEPS
 from slowtui.store.base.validation import explain
 from slowtui.store.formats.slow_thinker.records import Id, Ids, Text, at_most
+
+_CODE_FENCE = re.compile(r"\s*```(?:json)?(.*)```\s*", re.DOTALL | re.IGNORECASE)
+
+
+@runtime_checkable
+class Message(Protocol):
+    """What the recorder reads of LangChain's `AIMessage`."""
+
+    @property
+    def content(self) -> Any: ...
+    @property
+    def usage_metadata(self) -> Mapping[str, Any] | None: ...
+    @property
+    def response_metadata(self) -> Mapping[str, Any]: ...
+
+
+Said = str | Sequence[str | Mapping[str, Any]] | Message
+"""Text, a message, or its `content`, which for a reasoning model is a list of blocks."""
+Answer = Said | Mapping[str, Any] | BaseModel
 
 
 class _Step(BaseModel):
@@ -32,14 +52,24 @@ class ParsedProposal(NamedTuple):
     notices: list[str]
 
 
-def parse_proposal(answer: str | Mapping[str, Any]) -> ParsedProposal:
+def text_of(answer: Answer) -> str | None:
+    """What the model said, without its reasoning or tool calls. None for a structured answer."""
+    content = answer.content if isinstance(answer, Message) else answer
+    if isinstance(content, str):
+        return content
+    if not isinstance(content, list | tuple) or not all(map(_is_block, content)):
+        return None
+    return "".join(map(_block_text, content))
+
+
+def parse_proposal(answer: Answer) -> ParsedProposal:
     """Validate an answer, replace its step labels with UUIDs and rewrite its dependencies.
 
     Unknown and self references are dropped, each with a notice. Cycles and unknown fields are
     kept. Raises RefusedError for an answer of the wrong shape, or with a label used twice.
     """
     try:
-        given = jsontext.decode(answer) if isinstance(answer, str) else answer
+        given = _as_data(answer)
         steps = _Answer.model_validate(given).steps
     except (ValidationError, RefusedError) as error:
         reason = explain(error) if isinstance(error, ValidationError) else error
@@ -61,3 +91,23 @@ def parse_proposal(answer: str | Mapping[str, Any]) -> ParsedProposal:
                 notices.append(f"Dropped the dependency of step {step.step_id!r} on {target}")
         rewritten.append({**fields, "step_id": ids[step.step_id], "dependencies": dependencies})
     return ParsedProposal({**given, "steps": rewritten}, notices)
+
+
+def _as_data(answer: Answer) -> Any:
+    text = text_of(answer)
+    if text is None:
+        return answer.model_dump(mode="json") if isinstance(answer, BaseModel) else answer
+    if not text.strip():
+        raise RefusedError("it has no text")
+    fenced = _CODE_FENCE.fullmatch(text)
+    return jsontext.decode(fenced[1] if fenced else text)
+
+
+def _is_block(block: Any) -> bool:
+    return isinstance(block, str) or (isinstance(block, Mapping) and "type" in block)
+
+
+def _block_text(block: Any) -> str:
+    if isinstance(block, str):
+        return block
+    return jsontext.as_text(block.get("text")) if block["type"] == "text" else ""

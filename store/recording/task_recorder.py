@@ -1,6 +1,6 @@
 """Adding to one task. A call that returns has stored its record."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from types import TracebackType
 from typing import Any, NamedTuple, Self
 
@@ -11,7 +11,7 @@ from slowtui.store.base.limits import MAX_RECORDS
 from slowtui.store.formats.slow_thinker.run import interpret
 from slowtui.store.formats.slow_thinker.stored import StoredTask
 from slowtui.store.model.run import Run
-from slowtui.store.recording.answer import parse_proposal
+from slowtui.store.recording.answer import Answer, Said, parse_proposal, text_of
 from slowtui.store.recording.target import Target
 from slowtui.store.recording.values import LlmUsed, new_id, now, validated
 
@@ -64,7 +64,7 @@ class TaskRecorder:
         agent: str,
         llm_used: LlmUsed,
         round_number: int,
-        answer: str | Mapping[str, Any],
+        answer: Answer,
         *,
         sources: Sequence[str] = (),
         prompt: str | None = None,
@@ -72,10 +72,10 @@ class TaskRecorder:
         call: Json | None = None,
         **fields: Any,
     ) -> Recorded:
-        """`answer` goes through `parse_proposal`. If it is text, it is also the raw response."""
+        """`answer` goes through `parse_proposal`. Its text, if any, is also the raw response."""
         content, notices = parse_proposal(answer)
-        if response is None and isinstance(answer, str):
-            response = answer
+        if response is None:
+            response = text_of(answer)
         own = {
             "proposal_id": new_id(),
             "proposing_agent_id": agent,
@@ -98,7 +98,7 @@ class TaskRecorder:
         agent: str,
         llm_used: LlmUsed,
         proposal_id: str | None,
-        justification: str,
+        justification: Said,
         *,
         prompt: str | None = None,
         response: str | None = None,
@@ -106,11 +106,12 @@ class TaskRecorder:
         **fields: Any,
     ) -> Recorded:
         """A vote for no proposal of this task is stored too, and shown as invalid."""
+        said = text_of(justification)
         own = {
             "vote_id": new_id(),
             "voting_agent_id": agent,
             "voted_proposal_id": proposal_id,
-            "justification": justification,
+            "justification": justification if said is None else said,
             **self._answer(llm_used, prompt, response),
             "llm_call_info": call,
             "timestamp": now(),

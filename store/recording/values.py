@@ -7,6 +7,8 @@ from collections.abc import Mapping
 from datetime import UTC, date, datetime
 from typing import Any
 
+from pydantic import BaseModel
+
 from slowtui.store.base import jsontext
 from slowtui.store.base.errors import RefusedError
 from slowtui.store.base.jsontext import Json
@@ -47,4 +49,6 @@ def _spell(value: Any) -> Any:
         return str(value)
     if isinstance(value, Mapping):
         return dict(value)
+    if isinstance(value, BaseModel):
+        return value.model_dump(mode="json")
     raise TypeError(f"a {type(value).__name__} is not a JSON value")
