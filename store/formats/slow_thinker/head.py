@@ -18,7 +18,7 @@ def read_head(stored: StoredTask) -> Head:
     status = as_text(task.get("status"))
     return Head(
         format=FORMAT_1 if stored.format_1 else SLOW_THINKER,
-        task_id=normal_id(task.get("task_id") or stored.key.rpartition("/")[2]),
+        task_id=_task_id(stored),
         status=status,
         state=state_of(status, has_plan=stored.plan is not None),
         created_at=parse_time(task.get("created_at")),
@@ -28,6 +28,12 @@ def read_head(stored: StoredTask) -> Head:
         configuration_key=_shared_key(stored, "configuration"),
         label=as_text(settings_of(stored.configuration or {}).get("label")),
     )
+
+
+def _task_id(stored: StoredTask) -> str:
+    """A damaged id could be another damaged task's too, so the folder's name takes its place."""
+    named = (stored.task or {}).get("task_id")
+    return normal_id(named if named and isinstance(named, str) else stored.key.rpartition("/")[2])
 
 
 def _shared_key(stored: StoredTask, part: str) -> str:
