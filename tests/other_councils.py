@@ -2,6 +2,7 @@
 
 import json
 
+from slowtui.store.sources import Source
 from tests.builders import id_of
 
 MEMBERS = ("acme/ash", "acme/beech", "zenith/cherry")
@@ -22,6 +23,12 @@ def save(path, value):
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(json.dumps(value))
     return path
+
+
+def read(path, value):
+    """The runs that slowtui finds in a file that holds this value."""
+    reader = Source.at(save(path, value)).reader()
+    return reader.read(reader.keys())
 
 
 # llm-council

@@ -61,6 +61,10 @@ class Reader(ABC):
         """The keys, less any that can be seen without decoding not to hold the needle."""
         return keys
 
+    def in_reading_order(self, keys: Sequence[str]) -> Sequence[str]:
+        """The keys, with those that are cheap to read together next to each other."""
+        return keys
+
     def reopener(self) -> Callable[[], "Reader"]:
         """Something that a worker can be sent, and that opens this source there."""
         raise NotImplementedError

@@ -6,10 +6,11 @@ import threading
 from collections import OrderedDict
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from slowtui.store.backends.folder import files
 from slowtui.store.base import jsontext
-from slowtui.store.base.errors import RefusedError
+from slowtui.store.base.errors import CutOffError, RefusedError
 from slowtui.store.formats.registry import FILE_FORMATS
 from slowtui.store.formats.run_file import FileFormat, RunFile, file_of, unreadable_run
 from slowtui.store.model.head import Head
@@ -17,7 +18,9 @@ from slowtui.store.model.problem import Problem
 from slowtui.store.model.run import Run
 
 _SNIFFED_BYTES = 256 * 1024
+# The files that were read last stay parsed: at least this many, and more while they are small.
 _FILES_IN_MEMORY = 2
+_BYTES_IN_MEMORY = 32 * 2**20
 _TITLES = ", ".join(file_format.format.title for file_format in FILE_FORMATS)
 UNKNOWN_FORMAT = f"in no format that slowtui reads (a Slow Thinker runs folder, {_TITLES})"
 
@@ -33,13 +36,20 @@ class _Seen:
     is_ours: bool = False
 
 
+class _Parsed(NamedTuple):
+    runs: dict[str, Run]
+    size: int
+    """Of the file, in bytes."""
+
+
 class RunFiles:
     """Files are named by their path below `root`. One is parsed again only when it has to be."""
 
     def __init__(self, root: Path) -> None:
         self._root = root
         self._seen: dict[str, _Seen] = {}
-        self._parsed: OrderedDict[str, dict[str, Run]] = OrderedDict()
+        self._parsed: OrderedDict[str, _Parsed] = OrderedDict()
+        self._parsed_bytes = 0
         self._lock = threading.RLock()
 
     def keys(self, path: str) -> list[str]:
@@ -60,7 +70,8 @@ class RunFiles:
             if seen.problem:
                 run = unreadable_run(key, seen.stamp, seen.heads[key], seen.problem)
                 return replace(run, torn=True)
-            return self._parsed[path][key]
+            self._parsed.move_to_end(path)
+            return self._parsed[path].runs[key]
 
     def stamp(self, path: str) -> str:
         return "-".join(map(str, files.signature(f"{self._root}/{path}")))
@@ -73,7 +84,7 @@ class RunFiles:
             self._seen = {path: seen for path, seen in self._seen.items() if path in paths}
 
     def problems(self) -> list[Problem]:
-        """A file too short to be recognised counts if it stands beside one that was."""
+        """A file too broken to be recognised counts if it stands beside one that was."""
         seen = list(self._seen.items())
         folders = {os.path.dirname(path) for path, file in seen if file.is_ours}
         return [f.problem for path, f in seen if f.problem and os.path.dirname(path) in folders]
@@ -86,18 +97,18 @@ class RunFiles:
     def _load(self, path: str) -> _Seen:
         before, seen = self._seen.get(path), _Seen(self.stamp(path))
         full_path = f"{self._root}/{path}"
-        self._parsed.pop(path, None)
+        self._forget(path)
         try:
             likely = likely_formats(full_path)
             seen.is_ours = bool(likely)
-            value = jsontext.decode(files.read_bytes(full_path)) if likely else None
+            value, size = _decoded(full_path) if likely else (None, 0)
             file_format = next((each for each in likely if each.recognises(value)), None)
             seen.is_ours = file_format is not None
             if file_format:
                 file = RunFile(path, os.path.realpath(full_path), seen.stamp)
                 runs = {run.key: run for run in file_format.read_runs(value, file)}
                 seen.heads = {key: run.head for key, run in runs.items()}
-                self._remember(path, runs)
+                self._remember(path, _Parsed(runs, size))
         except FileNotFoundError:
             pass
         except RefusedError as error:
@@ -107,10 +118,21 @@ class RunFiles:
         self._seen[path] = seen
         return seen
 
-    def _remember(self, path: str, runs: dict[str, Run]) -> None:
-        self._parsed[path] = runs
-        if len(self._parsed) > _FILES_IN_MEMORY:
-            self._parsed.popitem(last=False)
+    def _remember(self, path: str, parsed: _Parsed) -> None:
+        self._parsed[path] = parsed
+        self._parsed_bytes += parsed.size
+        while len(self._parsed) > _FILES_IN_MEMORY and self._parsed_bytes > _BYTES_IN_MEMORY:
+            self._forget(next(iter(self._parsed)))
+
+    def _forget(self, path: str) -> None:
+        if parsed := self._parsed.pop(path, None):
+            self._parsed_bytes -= parsed.size
+
+
+def _decoded(path: str) -> tuple[Any, int]:
+    """A file's value and its size."""
+    data = files.read_bytes(path)
+    return jsontext.decode(data), len(data)
 
 
 def likely_formats(path: Path | str) -> list[FileFormat]:
@@ -122,5 +144,14 @@ def likely_formats(path: Path | str) -> list[FileFormat]:
     text = start.decode(json.detect_encoding(start), "replace")
     likely = [file_format for file_format in FILE_FORMATS if file_format.signature.search(text)]
     if not likely and len(start) < _SNIFFED_BYTES and text.lstrip()[:1] in ("", "{", "["):
-        jsontext.decode(start)
+        _refuse_if_cut_off(start)
     return likely
+
+
+def _refuse_if_cut_off(data: bytes) -> None:
+    """Any other fault marks an unrelated file, such as an editor's settings with comments."""
+    try:
+        jsontext.decode(data)
+    except RefusedError as error:
+        if isinstance(error, CutOffError):
+            raise

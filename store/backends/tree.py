@@ -82,6 +82,15 @@ class TreeReader(Reader):
             if self._is_in_a_file(key) or task_files.may_hold(*self._task_folder(key), needle)
         ]
 
+    def in_reading_order(self, keys: Sequence[str]) -> Sequence[str]:
+        """A file is parsed whole, so going back and forth between files would be quadratic."""
+        if not self._has_run_files:
+            return keys
+        together = defaultdict(list)
+        for key in keys:
+            together[file_of(key) if self._is_in_a_file(key) else key].append(key)
+        return [key for group in together.values() for key in group]
+
     def reopener(self) -> Callable[[], Reader]:
         return partial(TreeReader, self._root)
 
@@ -217,7 +226,7 @@ class TreeReader(Reader):
             if not likely_formats(path):
                 raise self._refusal()
         except RefusedError as error:
-            raise StoreError(f"{self._refusal()} As JSON, {error}.") from None
+            raise StoreError(f"{self.folder}: {error}.") from None
 
     def _refusal(self) -> StoreError:
         from slowtui.store.backends.run_files import UNKNOWN_FORMAT

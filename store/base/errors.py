@@ -15,3 +15,7 @@ class AmbiguousError(NotFoundError):
 
 class RefusedError(StoreError):
     """One task or record cannot be taken as it is. Others may still succeed."""
+
+
+class CutOffError(RefusedError):
+    """JSON ends before it is complete, as it does while its file is being written."""

@@ -5,7 +5,7 @@ import json
 from collections import Counter
 from typing import Any
 
-from slowtui.store.base.errors import RefusedError
+from slowtui.store.base.errors import CutOffError, RefusedError
 from slowtui.store.base.limits import MAX_FILE_BYTES, MAX_NESTING
 
 Json = dict[str, Any]
@@ -25,7 +25,7 @@ def decode(data: bytes | str) -> Any:
     except UnicodeDecodeError as error:
         raise RefusedError(f"not Unicode text at byte {error.start}; save it as UTF-8") from None
     except json.JSONDecodeError as error:
-        raise RefusedError(_syntax_message(error)) from None
+        raise _syntax_refusal(error) from None
     except ValueError:
         raise RefusedError("holds a number with thousands of digits") from None
     _refuse_deep(value)
@@ -66,13 +66,15 @@ def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return value
 
 
-def _syntax_message(error: json.JSONDecodeError) -> str:
+def _syntax_refusal(error: json.JSONDecodeError) -> RefusedError:
     if not error.doc.strip():
-        return "the file is empty"
+        return CutOffError("the file is empty")
     if error.msg.startswith("Unterminated") or error.pos >= len(error.doc.rstrip()):
-        return f"the JSON is cut off at line {error.lineno}"
+        return CutOffError(f"the JSON is cut off at line {error.lineno}")
     cause = error.msg.removesuffix(" at")
-    return f"not valid JSON at line {error.lineno}, column {error.colno}: {cause}"
+    if cause == "Extra data" and error.colno == 1 and error.doc[error.pos] in "{[":
+        cause = "a second value follows the first, and slowtui does not read JSON Lines"
+    return RefusedError(f"not valid JSON at line {error.lineno}, column {error.colno}: {cause}")
 
 
 def _refuse_deep(value: Any) -> None:

@@ -34,7 +34,7 @@ class Catalog:
         """Each task's current rows, in pages: first those in the cache, then those read now."""
         wanted = [TABLES[name] for name in tables]
         unread = []
-        for page in pages(keys, _LOOKUP):
+        for page in pages(self.reader.in_reading_order(keys), _LOOKUP):
             cached = self._cached(page, wanted)
             unread += [key for key in page if key not in cached]
             yield list(cached.values())

@@ -33,7 +33,7 @@ def search(
     job = partial(search_tasks, origin, phrase, raw)
     ruled_out: dict[str, str] = {}
     unknown: list[str] = []
-    for page in pages(keys, _LOOKUP):
+    for page in pages(reader.in_reading_order(keys), _LOOKUP):
         cached = {} if raw else catalog.cache.get("words", page)
         likely = []
         for key, (stamp, [(words,)]) in cached.items():
