@@ -3,7 +3,8 @@
     {"<question>": [[[{role, content}, ...], ...one chat for each agent], "<truth>"]}
 
 There are no ballots, models, ids or dates. The result is derived from the agents' last replies,
-by the rules of the writer's scoring scripts.
+by the rules of the writer's scoring scripts. Unlike them, this reads a number as it is written,
+with its minus sign and its thousands.
 """
 
 import re
@@ -29,8 +30,11 @@ from slowtui.store.model.run import Run
 DEBATE = Format("debate", "multi-agent debate", has_ballots=False)
 
 _MMLU_OPENING = "Can you answer the following question as accurately as possible?"
-_NUMBER = re.compile(r"[0-9]+\.?[0-9]*")
-_IN_BRACES = re.compile(r"\{([0-9.,$]+)\}")
+_NUMBER = re.compile(
+    r"(?:(?<![\w)}\]%-])-\$?)?"  # a minus sign, but not the one in 5-3
+    r"(?:[0-9]{1,3}(?:,[0-9]{3})+(?![0-9])|[0-9]+)(?:\.[0-9]+)?"
+)
+_IN_BRACES = re.compile(r"\{(-?[0-9.,$\\]+)\}")
 _IN_BRACKETS = re.compile(r"\((\w)\)")
 
 
@@ -178,10 +182,8 @@ def _scorer(truth: str) -> _Scorer:
         truth = truth.rpartition("####")[2].strip()
         number = _as_number(truth)
         rule = "An answer is the last number in braces, or else the last number."
-        if number is None or number < 0:
-            return _Scorer(
-                truth, _gsm_answer, rule=f"{rule} That drops a minus, so it is unscored."
-            )
+        if number is None:
+            return _Scorer(truth, _gsm_answer, rule=rule)
         return _Scorer(truth, _gsm_answer, lambda answer: _as_number(answer) == number, rule)
     if re.fullmatch("[A-Z]", truth):
         rule = "An answer is the last letter in round brackets, or else the last number."
@@ -190,8 +192,9 @@ def _scorer(truth: str) -> _Scorer:
 
 
 def _gsm_answer(reply: str) -> str:
-    braced = (re.sub("[,$]", "", found) for found in reversed(_IN_BRACES.findall(reply)))
-    return next(filter(None, braced), "") or _last(_NUMBER, reply)
+    reply = reply.replace("{,}", ",")  # LaTeX's comma between thousands
+    braced = [found for found in _IN_BRACES.findall(reply) if _NUMBER.search(found)]
+    return re.sub(r"[,$\\]", "", braced[-1] if braced else _last(_NUMBER, reply))
 
 
 def _mmlu_answer(reply: str) -> str:

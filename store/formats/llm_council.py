@@ -32,7 +32,14 @@ from slowtui.store.model.run import Run
 LLM_COUNCIL = Format("llm-council", "llm-council", winner_word="ranked first")
 
 _DEFAULT_TITLE = "New Conversation"
-_SIGNATURE = r'"(?:stage1|council_deliberation|messages)"\s*:|\A\s*\{\s*"id":[^,]*,\s*"created_at"'
+# An answer about an error message may begin like one, but goes on for more than a line.
+_ERROR_MESSAGE = re.compile(r"Error: (?:(?s:Unable to generate.*)|.*)")
+_SIGNATURE = re.compile(
+    r'"(?:stage1|council_deliberation)"\s*:'
+    r'|\A\s*\{\s*"id"\s*:[^,]*,\s*"created_at"'  # how it starts, before there is any reply
+    r'|\A(?=.*"created_at"\s*:)(?=.*"messages"\s*:)',  # the same, with its keys in another order
+    re.DOTALL,
+)
 
 
 class _Answer(BaseModel):
@@ -110,7 +117,6 @@ def _read_runs(conversation: Any, file: RunFile) -> Iterator[Run]:
 
 
 def _read_run(conversation: Json, file: RunFile, number: int, question: str, reply: Any) -> Run:
-    title = as_text(conversation.get("title")) if number == 0 else ""  # it names the first only
     created_at = parse_time(conversation.get("created_at"))
     head = Head(
         format=LLM_COUNCIL,
@@ -119,7 +125,7 @@ def _read_run(conversation: Json, file: RunFile, number: int, question: str, rep
         state="unfinished",
         created_at=created_at and aware(created_at),
         prompt_key=run_file.question_key(question),
-        title=title_of(question) if title in ("", _DEFAULT_TITLE) else title,
+        title=_title(conversation, question) if number == 0 else title_of(question),
     )
     provenance = {
         "file": file.path,
@@ -146,6 +152,16 @@ def _read_run(conversation: Json, file: RunFile, number: int, question: str, rep
         problem = Problem("damage", f"the reply to message {number + 1}", message, stored=reply)
         unreadable = run_file.unreadable_run(run.key, run.stamp, head, problem)
         return replace(unreadable, prompt=run.prompt, describe=run.describe)
+
+
+def _title(conversation: Json, first_question: str) -> str:
+    """A conversation is named after its first question. One fork also keeps that in short."""
+    if (title := as_text(conversation.get("title"))) not in ("", _DEFAULT_TITLE):
+        return title
+    match conversation:
+        case {"prompt_engineering": {"finalized_prompt": str(short)}} if short:
+            return title_of(short)
+    return title_of(first_question)
 
 
 def _answered(run: Run, turn: _Turn, question: str) -> Run:
@@ -176,7 +192,7 @@ def _answered(run: Run, turn: _Turn, question: str) -> Run:
         head=run.head._replace(
             status="failed" if failure else "completed",
             state="failed" if failure else "complete",
-            configuration_key=content_key(settings),
+            configuration_key=content_key(settings) if members else "",
             label=", ".join(members),
         ),
         settings=settings,
@@ -214,9 +230,9 @@ def _letters(turn: _Turn) -> dict[int, str]:
 def _election(run: Run, turn: _Turn, proposals: Sequence[Proposal]) -> Election:
     reviews = turn.stage2 or []
     candidates = [Candidate(p.alias, p.agent_label, p) for p in proposals if p.alias]
-    authors = {proposal.agent_label: proposal.agent for proposal in reversed(proposals)}
+    authors = list(proposals)
     votes = [
-        _vote(content_id(run.task_id, "review", number), review, stored, authors)
+        _vote(content_id(run.task_id, "review", number), review, stored, _voter(review, authors))
         for number, (review, stored) in enumerate(zip(reviews, run.stored["stage2"], strict=True))
     ]
     by_points = any(isinstance(review.ranking, list) for review in reviews)
@@ -233,7 +249,16 @@ def _election(run: Run, turn: _Turn, proposals: Sequence[Proposal]) -> Election:
     return replace(election, winner_id=leaders[0].id) if len(leaders) == 1 else election
 
 
-def _vote(vote_id: str, review: _Review, stored: Json, authors: dict[str, Agent]) -> Vote:
+def _voter(review: _Review, yet_to_vote: list[Proposal]) -> Agent:
+    """A voter is the next author with its model's name. A member with no answer may vote too."""
+    for proposal in yet_to_vote:
+        if proposal.agent_label == review.model:
+            yet_to_vote.remove(proposal)
+            return proposal.agent
+    return Agent(UNNUMBERED, review.model)
+
+
+def _vote(vote_id: str, review: _Review, stored: Json, voter: Agent) -> Vote:
     if isinstance(review.ranking, list):
         picks, response = review.ranking, review.raw_text
         reasons = (review.justification or {}).items()
@@ -244,7 +269,7 @@ def _vote(vote_id: str, review: _Review, stored: Json, authors: dict[str, Agent]
         raise RefusedError(f"the review by {review.model} has no parsed_ranking")
     return Vote(
         id=vote_id,
-        voter=authors.get(review.model, Agent(UNNUMBERED, review.model)),
+        voter=voter,
         voter_label=review.model,
         round=0,
         llm=Llm(model=review.model),
@@ -289,7 +314,8 @@ def _failure(turn: _Turn) -> str:
 def _synthesised(chairman: _Answer | None) -> bool:
     if chairman is None or chairman.error or chairman.model == "error":
         return False
-    return bool(chairman.response) and not (chairman.response or "").startswith("Error: ")
+    text = (chairman.response or "").strip()
+    return bool(text) and not _ERROR_MESSAGE.fullmatch(text)
 
 
 def _outcome(run: Run, chairman: _Answer | None, election: Election | None) -> Outcome:
@@ -315,4 +341,4 @@ def _other_fields(stored: Json, shape: type[BaseModel]) -> list[Section]:
     return [Section("Other fields", run_file.other_fields(stored, known), field="")]
 
 
-FILE_FORMAT = FileFormat(LLM_COUNCIL, re.compile(_SIGNATURE), _recognises, _read_runs)
+FILE_FORMAT = FileFormat(LLM_COUNCIL, _SIGNATURE, _recognises, _read_runs)

@@ -41,7 +41,8 @@ _MOST_RANKED = 5
 _NAMED_LETTER = re.compile(r"(?i:Final Solution)\s*:\s*([A-Za-z])\b")
 _LONE_LETTER = re.compile(r"\b([A-Z])(?:[)\]:]|[.*\s]*\Z)")
 # These repeat what is read from elsewhere.
-_REPEATS = ("agentMemory", "agreements", "input", "context", "instruction", "exampleId")
+_REPEATS = {"agentMemory", "agreements", "input", "context", "instruction", "dataset", "paradigm"}
+_IDS = {"exampleId", "coordinatorId"}
 
 
 class _Persona(BaseModel):
@@ -140,7 +141,7 @@ def _read_run(key: str, file: RunFile, head: Head, discussion: _Discussion, stor
         settings=settings,
         proposals=proposals,
         elections=elections,
-        outcome=_outcome(discussion, None if problems or not elections else elections[-1]),
+        outcome=_outcome(discussion, elections, unreadable=bool(problems)),
         failure="The discussion ended without a final answer." if undecided else "",
         seconds=discussion.seconds,
         lacking=frozenset({"votes"} if problems else ()),
@@ -285,7 +286,10 @@ def _split_approvals(approvals: list[int], logged: Sequence[str]) -> list[list[i
     return [[next(remaining) for _ in range(size)] for size in sizes]
 
 
-def _outcome(discussion: _Discussion, election: Election | None) -> Outcome:
+def _outcome(
+    discussion: _Discussion, elections: Sequence[Election], *, unreadable: bool
+) -> Outcome:
+    election = elections[-1] if elections and not unreadable else None
     answer, letter = discussion.final_answer, discussion.right_letter
     winner = election.winner.proposal if election and election.winner and answer else None
     judged = any(v and v.type == "judge" for v in (discussion.votings or {}).values())
@@ -293,12 +297,18 @@ def _outcome(discussion: _Discussion, election: Election | None) -> Outcome:
         method = "The last vote was tied." if election and election.tied else ""
     elif election:
         method = "Chosen by the last vote." if election.winner else "The last vote chose nobody."
+        if winner and election.winner and election.winner.name != winner.agent_label:
+            method += " Equal answers stood as one, credited here to the first agent that gave it."
+    elif unreadable:
+        method = "The vote could not be read."
     elif judged:
         method = "A new text by a judge, who read every agent's answer."
     else:
         method = _WITHOUT_A_VOTE[discussion.decided]
-    correct = (discussion.scores or {}).get("correct")
-    if not isinstance(correct, bool):
+    correct: bool | None
+    if (evaluated := (discussion.scores or {}).get("correct")) in (True, False):
+        correct = bool(evaluated)
+    else:
         correct = _letter_in(answer) == letter if answer is not None and letter else None
     return Outcome(
         kind="none" if answer is None else "synthesised" if judged else "selected",
@@ -330,7 +340,7 @@ def _lines(value: Any) -> str:
 
 def _describe_discussion(stored: Json, file: RunFile) -> list[Section]:
     read = {field.alias or name for name, field in _Discussion.model_fields.items()}
-    others = run_file.other_fields(stored, {*read, *_REPEATS, "dataset", "paradigm"} - {"scores"})
+    others = run_file.other_fields(stored, (read | _REPEATS | _IDS) - {"scores"})
     personas = {
         f"{number}. {persona['persona']}": as_text(persona.get("personaDescription"))
         for number, persona in enumerate(stored.get("personas") or (), 1)
@@ -346,11 +356,14 @@ def _describe_discussion(stored: Json, file: RunFile) -> list[Section]:
 def _describe_message(stored: Json) -> list[Section]:
     arguments = stored.get("additional_args")
     draft = arguments.get("current_draft") if isinstance(arguments, dict) else None
-    agreed = {True: "yes, so MALLM copied the previous solution", False: "no"}
+    agreed = {
+        True: "yes (guessed from a keyword), so MALLM copied the previous solution",
+        False: "no (guessed from a keyword)",
+    }
     agreement = stored.get("agreement")
     facts = {
         "contribution": as_text(stored.get("contribution")),
-        "agreed (a keyword guess)": agreed[agreement] if isinstance(agreement, bool) else "",
+        "agreed": agreed[agreement] if isinstance(agreement, bool) else "",
     }
     known = {*_Message.model_fields, "contribution", "agreement", "additional_args"}
     return [

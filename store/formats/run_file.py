@@ -64,4 +64,6 @@ def unreadable_run(key: str, stamp: str, head: Head, problem: Problem) -> Run:
 
 def other_fields(record: Json, known: Container[str]) -> Json:
     """The fields of a record that a format does not read, less those that hold nothing."""
-    return {k: v for k, v in record.items() if k not in known and v not in (None, "", [], {})}
+    unread = {name: value for name, value in record.items() if name not in known}
+    nested = {name: other_fields(v, ()) for name, v in unread.items() if isinstance(v, dict)}
+    return {name: v for name, v in (unread | nested).items() if v not in (None, "", [], {})}

@@ -1,0 +1,227 @@
+import pytest
+
+from slowtui.store.derive.checks import find_problems
+from slowtui.store.derive.rounds import changed_its_mind, seats
+from slowtui.store.derive.tally import verdict
+from slowtui.store.model.summary import summarize
+from tests.other_councils import (
+    NO,
+    PANEL,
+    WHALE,
+    YES,
+    discussion,
+    read,
+    voted_discussion,
+    voting,
+)
+
+
+@pytest.fixture
+def runs_of(tmp_path):
+    return lambda value: read(tmp_path / "results.json", value)
+
+
+@pytest.fixture
+def run_of(runs_of):
+    return lambda value: runs_of([value])[0]
+
+
+def by_persona(*ballots):
+    return dict(zip(PANEL, ballots, strict=True))
+
+
+def scores(election):
+    return [election.score(candidate) for candidate in election.candidates]
+
+
+def test_a_discussion_has_rounds_votes_and_a_truth(run_of):
+    run = run_of(voted_discussion(context=["Whales breathe air."]))
+    assert run.prompt.statement == f"Choose one option.\n\n{WHALE}\n\nWhales breathe air."
+    assert (run.head.title, run.head.created_at, run.seconds) == ("Is a whale a fish?", None, 12.5)
+    assert [verdict(election) for election in run.elections] == [
+        "Tied 1–1–1, no winner recorded",
+        "Sailor won 2–1, by 1 vote",
+    ]
+    assert (run.winner.name, run.outcome.answer, run.outcome.correct) == (
+        "Sailor, round 1",
+        NO,
+        True,
+    )
+    assert [p.name for p in run.proposals if changed_its_mind(run, p)] == ["Biologist, round 1"]
+    assert find_problems(run) == []
+
+
+def test_one_discussion_may_be_the_whole_file(runs_of):
+    [alone], [listed] = runs_of(discussion()), runs_of([discussion()])
+    assert alone.task_id == listed.task_id == discussion()["coordinatorId"]
+
+
+def test_an_agent_sees_earlier_speakers_of_its_own_round(run_of):
+    run = run_of(discussion())
+    seen = [[run.name_of(id_) for id_ in proposal.available] for proposal in run.proposals[:2]]
+    assert seen == [[], ["Biologist, round 0"]]
+
+
+@pytest.mark.parametrize(
+    ("protocol", "ballots", "expected"),
+    [
+        ("simple_voting", (1, 1, 0), [1, 2, 0]),
+        ("approval_voting", ([1, 2], [1], [0, 1]), [1, 3, 1]),
+        ("ranked_voting", ([1, 0, 2], [1, 2], [0, 1, 2]), [5, 8, 4]),
+        ("cumulative_voting", ({0: 1, 1: 9}, {1: 10}, {0: 4, 2: 6}), [5, 19, 6]),
+    ],
+)
+def test_each_protocol_is_counted_by_its_own_rule(run_of, protocol, ballots, expected):
+    run = run_of(discussion(votes={2: voting(protocol, by_persona(*ballots), 1)}))
+    assert scores(run.election) == expected
+    assert [vote.name for vote in run.votes] == list(PANEL)
+    assert run.winner.name == "Sailor, round 1"
+
+
+def test_first_place_is_worth_five_points_at_most(run_of):
+    panel = tuple("UVWXYZ")
+    vote = voting("ranked_voting", {"U": [5, 4, 3, 2, 1]}, 5, [NO] * 6, panel)
+    run = run_of(discussion([[NO] * 6], {1: vote}, panel))
+    assert scores(run.election) == [0, 1, 2, 3, 4, 5]
+
+
+def test_turns_sort_as_numbers_and_a_null_vote_is_passed_over(run_of):
+    ninth, tenth = (voting("simple_voting", by_persona(n, n, n), n) for n in (1, 2))
+    run = run_of(discussion([[NO] * 3] * 10, {10: tenth, 9: ninth, 3: None}))
+    assert [election.round for election in run.elections] == [8, 9]
+    assert run.winner.name == "Teacher, round 9"
+
+
+def test_a_tie_between_equal_answers_leaves_the_run_undecided_and_unscored(run_of):
+    tie = voting("approval_voting", by_persona(*[[0, 1, 2]] * 3), None, [NO] * 3)
+    run = run_of(discussion(votes={2: tie}, finalAnswer=None, decisionSuccess=False))
+    assert (run.head.status, run.outcome.tie) == ("undecided", True)
+    assert (run.winner, run.outcome.correct) == (None, None)
+
+
+def test_an_index_drawn_at_random_is_no_winner(run_of):
+    tie = voting("consensus_voting", {"Sailor": 0, "Teacher": 1}, None, (YES, NO), most_voted=1)
+    assert run_of(discussion(votes={1: tie})).winner is None
+
+
+def test_merged_answers_are_not_seats(run_of):
+    vote = voting("consensus_voting", by_persona(0, 0, 1), 0, (NO, YES))
+    run = run_of(discussion([(YES, NO, NO)], {1: vote}))
+    assert [c.proposal.agent.label for c in run.election.candidates] == ["Sailor", "Biologist"]
+    assert verdict(run.election) == "Answer 1 won 2–1, by 1 vote"
+    assert "credited here to the first agent that gave it" in run.outcome.method
+
+
+def test_a_dropped_ballot_does_not_shift_the_voters(run_of):
+    run = run_of(discussion(votes={2: voting("simple_voting", {"Sailor": 2, "Teacher": 2}, 2)}))
+    assert [vote.name for vote in run.votes] == ["Sailor", "Teacher"]
+
+
+def test_without_the_log_no_voter_is_guessed(run_of):
+    vote = voting("simple_voting", by_persona(1, 1, 0), 1) | {"voting_process_string": ""}
+    assert run_of(discussion(votes={2: vote})).votes[0].name == "unnamed voter 1"
+
+
+def test_a_side_experiment_decides_nothing(run_of):
+    vote = voting("simple_voting", by_persona(1, 1, 1), 1)
+    vote["alterations"]["facts"] = {"votes": [0], "most_voted": 0, "agreed": True}
+    vote["voting_process_string"] += "\nVoting with alteration: facts\n"
+    vote["voting_process_string"] += "Teacher voted for answer from Biologist\n"
+    run = run_of(discussion(votes={2: vote}))
+    assert scores(run.election) == [0, 3, 0]
+    assert [vote.name for vote in run.votes] == list(PANEL)
+
+
+def test_a_moderator_neither_stands_nor_votes(run_of):
+    vote = voting("simple_voting", by_persona(0, 0, 1), 0, (NO, NO, YES))
+    run = run_of(discussion([(YES, NO, NO, YES)], {1: vote}, ("Moderator", *PANEL)))
+    assert [candidate.name for candidate in run.election.candidates] == list(PANEL)
+    assert run.winner.name == "Biologist, round 0"
+
+
+def test_a_judge_writes_a_new_answer_and_casts_no_ballot(run_of):
+    result = {"votes": None, "most_voted": -1, "agreed": True}
+    judged = {"type": "judge", "answers": [YES, NO, NO], "alterations": {"anonymous": result}}
+    run = run_of(discussion(votes={2: judged}))
+    assert (run.outcome.kind, run.votes, run.winner) == ("synthesised", [], None)
+
+
+@pytest.mark.parametrize(("decided", "how"), [(True, "consensus"), (False, "the turns ran out")])
+def test_a_discussion_may_end_without_a_vote(run_of, decided, how):
+    run = run_of(discussion(decisionSuccess=decided))
+    assert (run.state, run.outcome.correct) == ("complete", True)
+    assert how in run.outcome.method
+
+
+def test_an_agent_that_speaks_twice_in_a_turn_has_two_rows(run_of):
+    run = run_of(discussion([(YES, NO, NO, NO)]))
+    assert [(seat.agent.label, seat.turn) for seat in seats(run)][:2] == [
+        ("Biologist", 0),
+        ("Biologist", 1),
+    ]
+    assert (summarize(run).agents, summarize(run).proposals) == (3, 4)
+
+
+def test_the_repeated_memory_is_not_counted(run_of):
+    value = discussion()
+    assert len(run_of(value | {"agentMemory": [value["globalMemory"]] * 3}).proposals) == 6
+
+
+def test_baselines_have_no_council_and_ids_from_their_content(runs_of):
+    nothing = dict.fromkeys(("coordinatorId", "personas", "globalMemory", "decisionSuccess"))
+    baselines = [discussion(name=name) | nothing for name in ("one", "two")]
+    one, two = runs_of(baselines)
+    assert (one.proposals, one.outcome.correct) == ([], True)
+    assert [run.task_id for run in runs_of(baselines[::-1])] == [two.task_id, one.task_id]
+    assert one.task_id != two.task_id
+
+
+def test_an_ablation_has_one_nameless_agent(run_of):
+    value = discussion([[YES], [NO]], personas=None)
+    for turn, message in enumerate(value["globalMemory"]):
+        message |= {"turn": turn, "agent_id": None, "persona": None}
+    assert [p.name for p in run_of(value).proposals] == ["agent 1, round 0", "agent 1, round 1"]
+
+
+@pytest.mark.parametrize(
+    ("answer", "correct"),
+    [
+        ("A) is tempting. Final Solution: b", True),
+        ("[DISAGREE] I would say B) No.", True),
+        ("The solution is B.", True),
+        ("A) Yes", False),
+        ("No", False),
+    ],
+)
+def test_multiple_choice_is_scored_by_its_letter(run_of, answer, correct):
+    assert run_of(discussion(finalAnswer=answer)).outcome.correct is correct
+
+
+def test_other_tasks_are_scored_only_by_the_evaluator(run_of):
+    summary = discussion(references=["Whales are mammals."], finalAnswer="They are mammals.")
+    assert run_of(summary).outcome.correct is None
+    assert run_of(summary | {"scores": {"correct": 1}}).outcome.correct is True
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        ({"type": "borda_voting"}, "does not know the protocol 'borda_voting'"),
+        ({"type": "ranked_voting"}, "not those of ranked_voting"),
+        ({"type": "approval_voting"}, "where each voter's approvals end"),
+    ],
+)
+def test_a_vote_that_cannot_be_read_is_named_and_elects_nobody(run_of, change, cause):
+    vote = voting("simple_voting", by_persona(1, 1, 0), 1)
+    run = run_of(discussion(votes={1: vote, 2: vote | change}))
+    [problem] = find_problems(run)
+    assert (problem.kind, problem.where) == ("damage", "the vote of round 1")
+    assert cause in problem.message
+    assert (run.winner, summarize(run).votes, len(run.proposals)) == (None, None, 6)
+    assert run.outcome.method == "The vote could not be read."
+
+
+def test_a_damaged_discussion_spoils_no_other(runs_of):
+    bad, null, good = runs_of([discussion(globalMemory=[{}], name="bad"), None, discussion()])
+    assert [run.head.status for run in (bad, null, good)] == ["unreadable"] * 2 + ["completed"]
+    assert "message_id" in find_problems(bad)[0].message
