@@ -7,7 +7,8 @@ from typing import Literal, NamedTuple
 
 # Scripts that are written without spaces are compared a character at a time.
 _WORD = re.compile(
-    r"[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]|[\w\u0300-\u036f\u0900-\u0dff]+|\s+|."
+    r"\d+(?:[.,]\d+)+"  # 120,000 and 2.5 are one word each
+    r"|[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]|[\w\u0300-\u036f\u0900-\u0dff]+|\s+|."
 )
 _SENTENCE = re.compile(r"[^.!?\n]*[.!?\n]+\s*|[^.!?\n]+")
 _MOST_PARTS = 4_000  # difflib is quadratic

@@ -5,11 +5,12 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from slowtui.store.base.text import visible
 from slowtui.store.derive.examined import Examined
-from slowtui.store.derive.rounds import seats
+from slowtui.store.derive.rounds import changed_its_mind, seats
 from slowtui.store.derive.steps.graph import dependencies
-from slowtui.store.derive.tally import ballot_in_words, verdict
+from slowtui.store.derive.tally import ballot_in_words, justification, score_in_words, verdict
 from slowtui.store.derive.usage import subtotals, totals_by_name
-from slowtui.store.model.records import Proposal, Section
+from slowtui.store.model.election import Election
+from slowtui.store.model.records import Proposal, Section, Vote
 from slowtui.store.model.run import Run
 from slowtui.store.reports import blocks as doc
 from slowtui.store.reports import units
@@ -23,6 +24,7 @@ _ACTIVE = re.compile(
     r"|^[-+=:]|(?<=^\d)[.)]|(?<=^\d\d)[.)]|(?<=\d{3})[.)](?= |$)"  # what would start a list
     r"|:(?=//)|(?<=www)\.|@"  # what would make a bare address a link
 )
+_RIGHTNESS = {True: " ✓", False: " ✗", None: ""}
 
 
 def markdown_report(examined: Examined) -> str:
@@ -53,6 +55,7 @@ def sheet_markdown(sheet: Sheet) -> str:
 
 def _summary(examined: Examined) -> Iterator[str]:
     run, head, winner = examined.run, examined.run.head, examined.run.winner
+    no_winner = "none" if run.format.has_plans or run.elections else ""
     yield f"# {_line(head.title or run.task_id)}"
     facts = [
         ("Task", run.task_id),
@@ -60,10 +63,7 @@ def _summary(examined: Examined) -> Iterator[str]:
         ("Status", head.status),
         ("Created", head.created_at.isoformat() if head.created_at else ""),
         ("Configuration", head.label),
-        (
-            run.format.winner_word.capitalize(),
-            f"{winner.name} ({winner.llm})" if winner else "none",
-        ),
+        (run.format.winner_word.capitalize(), _with_model(winner) if winner else no_winner),
     ]
     facts += [(problem.kind.capitalize(), str(problem)) for problem in examined.problems]
     yield _fields((name, value) for name, value in facts if value)
@@ -106,7 +106,10 @@ def _rounds(run: Run) -> Iterator[str]:
     def cell(proposal: Proposal | None) -> str:
         if proposal is None:
             return "no record"
-        return proposal.answer[:80] or units.size_of(proposal, has_plans=run.format.has_plans)
+        if not proposal.answer:
+            return units.size_of(proposal, has_plans=run.format.has_plans)
+        changed = "→ " if changed_its_mind(run, proposal) else ""
+        return changed + proposal.answer[:80] + _RIGHTNESS[proposal.correct]
 
     rows = [
         [seat.agent.name(), ", ".join(seat.models) or NOT_RECORDED]
@@ -127,9 +130,33 @@ def _votes(run: Run) -> Iterator[str]:
             continue
         yield f"## Votes in round {election.round}" if len(run.elections) > 1 else "## Votes"
         yield _line(verdict(election)) + "."
-        for vote in election.votes:
-            yield f"### {_line(f'{vote.name} ({vote.llm}) {ballot_in_words(election, vote)}')}"
-            yield _prose(vote.justification)
+        if not run.format.has_plans:
+            yield _tally(election)
+        ballots = [f"{_with_model(v)} {ballot_in_words(election, v)}" for v in election.votes]
+        if any(vote.justification for vote in election.votes):
+            for vote, ballot in zip(election.votes, ballots, strict=True):
+                yield from (f"### {_line(ballot)}", _prose(justification(election, vote)))
+        else:
+            yield "\n".join(f"- {_line(ballot)}" for ballot in ballots)
+
+
+def _tally(election: Election) -> str:
+    """A candidate stood under a letter, or else with its short answer."""
+    rows = [
+        [
+            candidate.name,
+            candidate.answer[:80] or (candidate.proposal.alias if candidate.proposal else ""),
+            score_in_words(election, election.score(candidate)),
+        ]
+        for candidate in election.ranked
+    ]
+    return _table(["Candidate", "Stood as", "Score"], rows)
+
+
+def _with_model(reply: Proposal | Vote) -> str:
+    """Its name, and its model where that adds something."""
+    agent = reply.agent if isinstance(reply, Proposal) else reply.voter
+    return reply.name if reply.llm.model in (None, agent.label) else f"{reply.name} ({reply.llm})"
 
 
 def _analyses(run: Run) -> Iterator[str]:

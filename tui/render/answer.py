@@ -1,12 +1,15 @@
 """The final answer of a run in free text, and whether it was right."""
 
+import re
 from collections.abc import Iterator
 
 from rich.text import Text
 
-from slowtui.store.model.records import Proposal
+from slowtui.store.model.records import Outcome, Proposal
 from slowtui.store.model.run import Run
 from slowtui.store.reports.outcome import answer_title, correctness
+from slowtui.store.reports.units import NOT_RECORDED
+from slowtui.tui.kit import styles
 from slowtui.tui.kit.prose import prose
 from slowtui.tui.kit.table import Column, table
 from slowtui.tui.kit.text import BLANK, Part, clip, facts, joined, section, wrap
@@ -15,26 +18,41 @@ from slowtui.tui.render.names import agent_name, model_name, proposal_title
 from slowtui.tui.render.records import sections
 
 _SHORT_ANSWER = 200
+_MARKUP = re.compile(r"^#+ |(?<!\w)\*\*(?=\w)|(?<=\S)\*\*(?!\w)", re.MULTILINE)
+
+
+def opening(text: str) -> str:
+    """How a text begins, on one line and without Markdown's headings and bold."""
+    start = " ".join(_MARKUP.sub("", text[:_SHORT_ANSWER]).split())
+    return f"{start}…" if len(text) > _SHORT_ANSWER else start
 
 
 def answer_facts(run: Run) -> list[tuple[Part, Part]]:
-    outcome = run.outcome
-    answer = outcome.answer
-    if len(answer) > _SHORT_ANSWER:
-        answer = f"{answer[:_SHORT_ANSWER]}…"
+    """The outcome in short, for where its whole text is not shown."""
+    return _facts(run.outcome, opening(run.outcome.answer or run.outcome.text))
+
+
+def _facts(outcome: Outcome, answer: str) -> list[tuple[Part, Part]]:
     result = marks.rightness(outcome.correct, in_words=True) or (correctness(outcome), "dim")
+    tied = "tied" if outcome.tie and outcome.kind == "derived" else ""
+    shown: Part = (answer, "bold" if outcome.answer else "")
+    if outcome.kind == "none" and outcome.truth:
+        shown = "none", "dim"
     return [
-        (answer_title(outcome), (answer, "bold")),
-        ("truth", joined([clip(outcome.truth), result])),
+        (answer_title(outcome), joined([shown, result, (tied, styles.WARNING)])),
         ("written by", model_name(outcome.llm) if outcome.llm.model else ""),
+        ("truth", clip(outcome.truth)),
     ]
 
 
 def final_answer(run: Run, width: int) -> Iterator[Text]:
     outcome, winner = run.outcome, run.winner
     nothing = outcome.kind == "none" and not outcome.method
+    is_long = len(outcome.answer) > _SHORT_ANSWER
+    unknown_truth = outcome.kind != "none" and not outcome.truth
     pairs = [
-        *answer_facts(run),
+        *_facts(outcome, "" if is_long else outcome.answer),
+        ("truth", (NOT_RECORDED if unknown_truth else "", "dim")),
         (run.format.winner_word, proposal_title(winner) if winner else ""),
         ("how", outcome.method),
     ]
@@ -42,7 +60,7 @@ def final_answer(run: Run, width: int) -> Iterator[Text]:
         yield from wrap(run.failure or _why_none(run), width)
         yield BLANK
     yield from facts(pairs, width)
-    if text := outcome.text or (outcome.answer if len(outcome.answer) > _SHORT_ANSWER else ""):
+    if text := outcome.text or (outcome.answer if is_long else ""):
         yield BLANK
         yield from prose(text, width)
     yield from section("Each agent's last answer", _last_answers(run, width))

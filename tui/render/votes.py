@@ -1,12 +1,11 @@
 """An election's tally and its justifications: the Task and Votes tabs, and `show`."""
 
-import re
 from collections.abc import Iterator, Sequence
 
 from rich.text import Text
 
 from slowtui.store.base.text import plural
-from slowtui.store.derive.tally import score_in_words
+from slowtui.store.derive.tally import justification, score_in_words
 from slowtui.store.model.election import Candidate, Election, Rule
 from slowtui.store.model.records import Vote
 from slowtui.store.model.run import Run
@@ -54,19 +53,6 @@ def justifications(run: Run, election: Election, width: int) -> Iterator[Text]:
         yield from section(title, _reasons(election, votes, candidate, width))
     invalid = _reasons(election, election.invalid, None, width)
     yield from section(("Invalid votes", styles.WARNING), invalid)
-
-
-def justification(election: Election, vote: Vote) -> str:
-    """A review speaks of letters, so each is followed by whose answer it was."""
-    names = {
-        c.proposal.alias: c.name for c in election.candidates if c.proposal and c.proposal.alias
-    }
-    if not names:
-        return vote.justification
-    letters = "|".join(map(re.escape, names))
-    return re.sub(
-        rf"\b(?:{letters})\b", lambda found: f"{found[0]} ({names[found[0]]})", vote.justification
-    )
 
 
 def candidate_name(candidate: Candidate) -> Text:

@@ -44,7 +44,7 @@ async def test_a_proposal_shows_all_that_it_holds(browse):
             "retries 4",
         ):
             assert text in screen.words
-        assert "agent 1, round 0 · agent 2, round 0" in screen.text
+        assert "round 0 agent 1, agent 2" in screen.words
 
 
 async def test_the_diff_stays_open_from_round_to_round(browse):

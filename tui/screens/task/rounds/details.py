@@ -1,5 +1,6 @@
 """What stands beside a proposal: its own sections, its call, and what it could see."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 
 from rich.text import Text
@@ -9,7 +10,7 @@ from slowtui.store.model.run import Run
 from slowtui.store.reports import units
 from slowtui.tui.kit import styles
 from slowtui.tui.kit.text import Part, facts, joined, section, wrap
-from slowtui.tui.render.names import proposal_name
+from slowtui.tui.render.names import agent_name
 from slowtui.tui.render.records import call_facts, sections
 
 
@@ -26,8 +27,12 @@ def proposal_details(proposal: Proposal, run: Run, width: int) -> Iterator[Text]
 def _available(proposal: Proposal, run: Run, width: int) -> Iterator[Text]:
     if proposal.available is None:
         return wrap((units.NOT_RECORDED, "dim"), width)
-    names: list[Part] = [
-        proposal_name(seen) if seen else ("an unreadable proposal", styles.WARNING)
-        for seen in map(run.proposal_by_id.get, proposal.available)
-    ]
-    return wrap(joined(names) or ("No earlier proposal.", "dim"), width)
+    if not proposal.available:
+        return wrap(("No earlier proposal.", "dim"), width)
+    by_round: dict[str, list[Part]] = defaultdict(list)
+    for seen in map(run.proposal_by_id.get, proposal.available):
+        if seen:
+            by_round[f"round {seen.round}"].append(agent_name(seen.agent))
+        else:
+            by_round["unknown"].append(("an unreadable proposal", styles.WARNING))
+    return facts(((when, joined(names, ", ")) for when, names in by_round.items()), width)

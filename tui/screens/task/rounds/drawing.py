@@ -20,13 +20,15 @@ from slowtui.tui.kit import styles
 from slowtui.tui.kit.table import Drawing
 from slowtui.tui.kit.text import Part, clip, fit, joined, line, styled
 from slowtui.tui.render import marks
+from slowtui.tui.render.answer import opening
 from slowtui.tui.render.diff import diff_counts
-from slowtui.tui.render.names import agent_style, seat_name
+from slowtui.tui.render.names import agent_name, agent_style, seat_name
 from slowtui.tui.render.votes import candidate_name
 from slowtui.tui.screens.task.rounds.convergence import overlap_chart, verbatim_share
 
 _PLAN_CELL, _VOTES, _BAR = 16, 9, 4
 _NARROWEST_TEXT_CELL, _WIDEST_TEXT_CELL = 11, 24
+_ROOM_FOR_NAMES, _WORTH_AN_OPENING = 18, 24
 _PENDING = ("·", "dim")
 
 Figure = tuple[str, Callable[[int], Part]]
@@ -98,7 +100,10 @@ def grid(
             lambda number: line(" ", fit(cell(number), cell_width - 2 + run.format.has_plans)),
         )
 
-    figures = _plan_figures(examined, evolution) if run.format.has_plans else _text_figures(run)
+    if run.format.has_plans:
+        figures = _plan_figures(examined, evolution)
+    else:
+        figures = _text_figures(run, cell_width - 2)
     return Drawing(
         row=lambda seat: row(seat_name(seat), lambda n: seat_cell(seat, n), _score(run, seat)),
         head=[row(("agent", "dim"), heading, (_score_title(run), "dim"))],
@@ -110,6 +115,8 @@ def _text_cell_width(run: Run, room: int) -> int:
     """As wide as the answers, but narrower if that lets more rounds be seen."""
     longest = max((cell_len(proposal.answer[:40]) for proposal in run.proposals), default=0)
     natural = min(max(longest + 6, _NARROWEST_TEXT_CELL + 4), _WIDEST_TEXT_CELL)
+    if not longest:  # each cell then holds how its text begins
+        natural = room - _ROOM_FOR_NAMES
     return max(min(natural, room // max(len(run.rounds), 1)), _NARROWEST_TEXT_CELL)
 
 
@@ -119,8 +126,11 @@ def _cell(run: Run, evolution: Evolution | None, proposal: Proposal, width: int)
         return f"✗ {size}", styles.BAD
     if diff := evolution and evolution.diffs.get(proposal.id):
         return line(f"{len(proposal.steps):<2} ", diff_counts(diff))
+    if run.format.has_plans:
+        return size
     if not proposal.answer:
-        return size, "" if run.format.has_plans else "dim"
+        start = opening(proposal.text) if width >= _WORTH_AN_OPENING else ""
+        return fit(joined([(f"{size:>9}" if start else size, "dim"), start], "  "), width)
     changed = changed_its_mind(run, proposal)
     right = line(marks.rightness(proposal.correct))
     room = width - changed - (2 if right else 0)
@@ -160,7 +170,7 @@ def _plan_figures(examined: Examined, evolution: Evolution | None) -> Iterator[F
     yield "tokens, cost", spent
 
 
-def _text_figures(run: Run) -> Iterator[Figure]:
+def _text_figures(run: Run, width: int) -> Iterator[Figure]:
     """Each counts an agent's last word in the round."""
     elections = {election.round: election for election in run.elections}
 
@@ -180,16 +190,15 @@ def _text_figures(run: Run) -> Iterator[Figure]:
         if election.winner is None:
             return "tie" if election.tied else "nobody", styles.WARNING
         proposal = election.winner.proposal
-        if proposal is None:
-            return candidate_name(election.winner)
-        return f"★ agent {proposal.agent.number}", agent_style(proposal.agent)
+        name = agent_name(proposal.agent) if proposal else candidate_name(election.winner)
+        return fit(name, width, keep_end=2)  # personas are often numbered
 
     if any(proposal.stance for proposal in run.proposals) and len(seats(run)) > 1:
         yield "agreeing", agreeing
     if any(proposal.correct is not None for proposal in run.proposals):
         yield "right", right
     if len(elections) > 1:
-        yield "vote", chosen
+        yield "won the vote", chosen
 
 
 def _score_title(run: Run) -> str:

@@ -29,6 +29,8 @@ from slowtui.tui.screens.task.rounds.details import proposal_details
 from slowtui.tui.screens.task.rounds.tab import RoundsTab
 from slowtui.tui.screens.task.tab import OpenTask
 
+_NARROWEST_SIDE = 43  # so that its headings fit
+
 
 class TextRoundsTab(RoundsTab):
     def __init__(self, host: Browser, task: OpenTask) -> None:
@@ -42,7 +44,7 @@ class TextRoundsTab(RoundsTab):
         return not run.format.has_plans
 
     def side_width(self, columns: int) -> int:
-        return columns // 4
+        return max(columns // 4, _NARROWEST_SIDE)
 
     def arrange(self) -> list[Pane]:
         self.arrange_grid()

@@ -6,7 +6,7 @@ from functools import partial
 from rich.text import Text
 
 from slowtui.store.base.text import plural
-from slowtui.store.derive.tally import ballot_in_words, ballot_oddities, verdict
+from slowtui.store.derive.tally import ballot_in_words, ballot_oddities, justification, verdict
 from slowtui.store.model.election import Candidate, Election, Rule
 from slowtui.store.model.records import Vote
 from slowtui.store.model.run import Run
@@ -14,12 +14,14 @@ from slowtui.store.reports.outcome import not_recorded
 from slowtui.tui.kit import styles
 from slowtui.tui.kit.prose import prose
 from slowtui.tui.kit.table import Column
-from slowtui.tui.kit.text import Part, facts, joined, line, section, wrap
+from slowtui.tui.kit.text import Part, clip, facts, joined, line, section, wrap
 from slowtui.tui.render.names import letter_of
 from slowtui.tui.render.records import call_facts, sections
-from slowtui.tui.render.votes import candidate_name, justification, style_of
+from slowtui.tui.render.votes import candidate_name, style_of
 
 _MOST_COLUMNS = 16  # of candidates in the matrix; every ballot also names its choice
+_FEW = 5
+_MARK_WIDTH = 3
 MATRIX_TITLES = {
     Rule.CHOICE: "Ballots",
     Rule.APPROVAL: "Ballots: whom each voter approved",
@@ -39,7 +41,7 @@ def ballot_columns(election: Election) -> list[Column[Vote]]:
     def head(candidate: Candidate) -> Text:
         letter = letter_of(candidate.proposal) if candidate.proposal else ""
         star = "★" if candidate is election.winner else ""
-        return line((letter or candidate.name, style_of(candidate)), star)
+        return line((f"{letter or candidate.name:>{_MARK_WIDTH}}", style_of(candidate)), star)
 
     leading = election.ranked[:_MOST_COLUMNS]
     matrix = [
@@ -59,7 +61,8 @@ def ballot_columns(election: Election) -> list[Column[Vote]]:
         len({vote.llm.model for vote in election.votes}) == 1
         or all(vote.llm.model == vote.voter.label for vote in election.votes)
     )
-    if election.rule is Rule.CHOICE:
+    # A named voter's row has no room to repeat its choice, unless the matrix leaves some out.
+    if election.rule is Rule.CHOICE and (not names_tell or len(election.candidates) > _FEW):
         last = Column[Vote]("chose", partial(_choice, election), min_width=20)
     else:
         last = Column[Vote]("", partial(_oddities, election), min_width=12)
@@ -91,14 +94,18 @@ def _every_round(run: Run, current: Election, width: int) -> Iterator[Text]:
         mark = "▸" if election is current else " "
         return line((mark, styles.ACCENT), (f"round {election.round}", "dim"))
 
-    return facts(((name(election), verdict(election)) for election in run.elections), width)
+    def result(election: Election) -> Text:
+        answer = clip(election.winner.answer) if election.winner else ""
+        return joined([verdict(election), (answer, "dim")])
+
+    return facts(((name(election), result(election)) for election in run.elections), width)
 
 
 def _mark(election: Election, candidate: Candidate, vote: Vote) -> Part:
     """A dot for a choice or an approval, and otherwise the places or the points."""
     places = [place for place, pick in enumerate(vote.picks) if pick == candidate.id]
     if not places:
-        return "  ·", "dim"
+        return f"{'·':>{_MARK_WIDTH}}", "dim"
     if election.rule.is_ranking:
         text = ",".join(str(place + 1) for place in places)
     elif election.rule is Rule.POINTS:
@@ -106,7 +113,7 @@ def _mark(election: Election, candidate: Candidate, vote: Vote) -> Part:
     else:
         text = "●"
     on_top = candidate in election.favourites(vote)
-    return f"{text:>3}", f"bold {style_of(candidate)}" if on_top else ""
+    return f"{text:>{_MARK_WIDTH}}", f"bold {style_of(candidate)}" if on_top else ""
 
 
 def _choice(election: Election, vote: Vote) -> Text:

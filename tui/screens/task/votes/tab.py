@@ -147,7 +147,7 @@ class VotesTab(TabView):
     def _why_no_ballots(self) -> str:
         run, answer_key = self.run, self.host.keymap.key(TabKey.TAB_4)
         if not run.format.has_ballots:
-            derived = f"{answer_key} shows the majority that is derived from the last answers."
-            return f"{not_recorded(run, 'ballots')} {derived}"
+            derived = f" Press {answer_key} for the majority that is derived from the last answers."
+            return not_recorded(run, "ballots") + (derived if run.outcome.kind == "derived" else "")
         how = "" if run.format.has_plans else run.outcome.method
         return self.why_empty("votes", f"No vote has been saved. {how}".strip())
