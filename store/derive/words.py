@@ -1,17 +1,19 @@
 """Two texts compared word by word."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
+from itertools import groupby
 from typing import Literal, NamedTuple
 
 # Scripts that are written without spaces are compared a character at a time.
 _WORD = re.compile(
     r"\d+(?:[.,]\d+)+"  # 120,000 and 2.5 are one word each
-    r"|[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]|[\w\u0300-\u036f\u0900-\u0dff]+|\s+|."
+    r"|[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]|[\w\u0300-\u036f\u0900-\u0dff]+|\S"
 )
 _SENTENCE = re.compile(r"[^.!?\n]*[.!?\n]+\s*|[^.!?\n]+")
-_MOST_PARTS = 4_000  # difflib is quadratic
+_LONG_TEXT = 4_000  # characters
+_MOST_PARTS = 3_000  # difflib is quadratic
 
 
 class Piece(NamedTuple):
@@ -20,34 +22,62 @@ class Piece(NamedTuple):
 
 
 def diff_words(before: str, after: str) -> Iterator[Piece]:
-    """The pieces that are not added make up `before`, and those not dropped make up `after`.
-
-    Long texts are first lined up by their sentences.
-    """
-    for old, new, same in _stretches(before, after, _SENTENCE, only_if_long=True):
-        for dropped, added, kept in _stretches(old, new, _WORD):
-            pieces = Piece("dropped", dropped), Piece("added", added), Piece("same", kept)
-            yield from (piece for piece in pieces if piece.text)
-        if same:
-            yield Piece("same", same)
+    """The pieces that are not added make up `before`, and those not dropped make up `after`."""
+    pieces = (piece for piece in _pieces(before, after) if piece.text)
+    for change, neighbours in groupby(pieces, key=lambda piece: piece.change):
+        yield Piece(change, "".join(piece.text for piece in neighbours))
 
 
-def _stretches(
-    before: str, after: str, part: re.Pattern[str], *, only_if_long: bool = False
-) -> Iterator[tuple[str, str, str]]:
-    """Each stretch is what differs, in its old and new form, and then what is the same."""
-    if before == after:
-        yield "", "", before
-        return
-    old, new = part.findall(before), part.findall(after)
-    is_short = max(len(before), len(after)) <= _MOST_PARTS
-    if (only_if_long and is_short) or max(len(old), len(new)) > _MOST_PARTS:
-        yield before, after, ""
-        return
+def _pieces(before: str, after: str) -> Iterator[Piece]:
+    """Long texts are first lined up by their sentences."""
+    is_long = max(len(before), len(after)) > _LONG_TEXT
+    passages = _stretches(before, after, _SENTENCE) if is_long else [(before, after, "")]
+    for old, new, same_sentence in passages:
+        for dropped, added, same_word in _stretches(old, new, _WORD):
+            yield from _between_shared_spaces(dropped, added)
+            yield Piece("same", same_word)
+        yield Piece("same", same_sentence)
+
+
+def _stretches(before: str, after: str, part: re.Pattern[str]) -> Iterator[tuple[str, str, str]]:
+    """Each stretch is what comes before a shared part, in its old and new form, and that part."""
+    old, new = list(part.finditer(before)), list(part.finditer(after))
     old_at = new_at = 0
-    matcher = SequenceMatcher(str.isspace, old, new, autojunk=False)
-    for old_start, new_start, size in matcher.get_matching_blocks():
-        same = "".join(old[old_start : old_start + size])
-        if not same.isspace():  # a lone space in common would only chop a changed phrase up
-            yield "".join(old[old_at:old_start]), "".join(new[new_at:new_start]), same
-            old_at, new_at = old_start + size, new_start + size
+    for in_old, in_new in _shared([found[0] for found in old], [found[0] for found in new]):
+        one, other = old[in_old], new[in_new]
+        yield before[old_at : one.start()], after[new_at : other.start()], one[0]
+        old_at, new_at = one.end(), other.end()
+    yield before[old_at:], after[new_at:], ""
+
+
+def _shared(old: list[str], new: list[str]) -> Iterator[tuple[int, int]]:
+    """The positions of the parts that correspond, in order.
+
+    difflib's `autojunk` must stay on: without it, a model that repeats itself takes cubic time.
+    It then finds no match in a text that only repeats, so equal ends are paired beforehand.
+    """
+    start = _alike_at_start(old, new)
+    end = _alike_at_start(old[start:][::-1], new[start:][::-1])
+    old_end, new_end = len(old) - end, len(new) - end
+    blocks = [(0, 0, start)]
+    if start < min(old_end, new_end) and max(old_end, new_end) - start <= _MOST_PARTS:
+        matcher = SequenceMatcher(None, old[start:old_end], new[start:new_end])
+        blocks += [(start + a, start + b, size) for a, b, size in matcher.get_matching_blocks()]
+    for in_old, in_new, size in [*blocks, (old_end, new_end, end)]:
+        yield from ((in_old + offset, in_new + offset) for offset in range(size))
+
+
+def _alike_at_start(old: Sequence[str], new: Sequence[str]) -> int:
+    pairs = enumerate(zip(old, new, strict=False))
+    return next((number for number, (a, b) in pairs if a != b), min(len(old), len(new)))
+
+
+def _between_shared_spaces(dropped: str, added: str) -> Iterator[Piece]:
+    """The space on either side of a changed phrase is no part of the change."""
+    start = min(_alike_at_start(dropped, added), len(dropped) - len(dropped.lstrip()))
+    yield Piece("same", dropped[:start])
+    dropped, added = dropped[start:], added[start:]
+    end = min(_alike_at_start(dropped[::-1], added[::-1]), len(dropped) - len(dropped.rstrip()))
+    yield Piece("dropped", dropped[: len(dropped) - end])
+    yield Piece("added", added[: len(added) - end])
+    yield Piece("same", dropped[len(dropped) - end :])

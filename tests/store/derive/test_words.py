@@ -27,3 +27,16 @@ def test_one_word_is_found_in_a_long_text():
     text = " ".join(f"Sentence {number} stays." for number in range(2000))
     changed = text.replace("Sentence 1500 stays", "Sentence 1500 goes")
     assert changes(text, changed) == [("dropped", "stays"), ("added", "goes")]
+
+
+def test_a_phrase_that_stayed_is_not_given_up_for_a_stray_word():
+    before, after = "So the hall is booked", "booked or not, the hall is big"
+    assert ("same", " the hall is ") in diff_words(before, after)
+
+
+def test_one_word_is_found_where_a_model_repeats_itself():
+    half = " ".join(["wait"] * 900)
+    assert changes(f"{half} no {half}", f"{half} yes {half}") == [
+        ("dropped", "no"),
+        ("added", "yes"),
+    ]

@@ -28,7 +28,7 @@ from slowtui.tui.screens.task.rounds.convergence import overlap_chart, verbatim_
 
 _PLAN_CELL, _VOTES, _BAR = 16, 9, 4
 _NARROWEST_TEXT_CELL, _WIDEST_TEXT_CELL = 11, 24
-_ROOM_FOR_NAMES, _WORTH_AN_OPENING = 18, 24
+_WORTH_AN_OPENING = 24
 _PENDING = ("·", "dim")
 
 Figure = tuple[str, Callable[[int], Part]]
@@ -56,13 +56,19 @@ class Geometry(NamedTuple):
 def geometry(run: Run, width: int, current: int) -> Geometry:
     names = (seat_name(seat).cell_len for seat in seats(run))
     natural = min(max([15, *names]) + 1, 36)
-    room = width - min(natural, 18) - (_VOTES if run.votes or run.format.has_plans else 1)
-    cell = _PLAN_CELL if run.format.has_plans else _text_cell_width(run, room)
+    least = min(natural, 18)
+    room = width - least - (_VOTES if run.votes or run.format.has_plans else 1)
+    if run.format.has_plans:
+        cell = _PLAN_CELL
+    elif any(proposal.answer for proposal in run.proposals):
+        cell = _answer_cell_width(run, room)
+    else:  # a cell holds how its text begins, in whatever room the names leave
+        cell = max((room - (natural - least)) // max(len(run.rounds), 1), _NARROWEST_TEXT_CELL)
     count = max(room // cell, 1)
     first = max(run.rounds.index(current) + 1 - count, 0) if current in run.rounds else 0
     shown = run.rounds[first : first + count]
     spare = room - cell * len(shown)
-    return Geometry(max(min(natural, min(natural, 18) + spare), 4), cell, shown)
+    return Geometry(max(min(natural, least + spare), 4), cell, shown)
 
 
 def grid(
@@ -111,12 +117,10 @@ def grid(
     )
 
 
-def _text_cell_width(run: Run, room: int) -> int:
+def _answer_cell_width(run: Run, room: int) -> int:
     """As wide as the answers, but narrower if that lets more rounds be seen."""
     longest = max((cell_len(proposal.answer[:40]) for proposal in run.proposals), default=0)
     natural = min(max(longest + 6, _NARROWEST_TEXT_CELL + 4), _WIDEST_TEXT_CELL)
-    if not longest:  # each cell then holds how its text begins
-        natural = room - _ROOM_FOR_NAMES
     return max(min(natural, room // max(len(run.rounds), 1)), _NARROWEST_TEXT_CELL)
 
 
