@@ -45,6 +45,7 @@ def read_tasks(
     `index.json`. Its rows are those of `tables`, or as much of them as `keep` returns.
     """
     fields = [*fields, *where.fields]
+    _read_reviews(store, fields)
     wanted = frozenset({"tasks", *needs}).union(*(field.needs for field in fields))
     found: list[Summary] = []
     kept: dict[int, Rows] = {}
@@ -61,7 +62,7 @@ def read_tasks(
             source.catalog.cache.keep_only(keys)
             found += source.adopt(own)
     store.require_a_source()
-    summaries = sorted(each_once(found), key=newest_first)
+    summaries = sorted(map(store.shown, each_once(found)), key=newest_first)
     where.require_known_keys(summaries)
     if summaries:
         require_stored_paths(fields, paths)
@@ -70,13 +71,21 @@ def read_tasks(
 
 def one_task(store: Store, ref: TaskRef, tables: Collection[str], where: Filter) -> list[Task]:
     """As `read_tasks`, for one task: it, or nothing if it does not pass the filter."""
+    _read_reviews(store, where.fields)
     source = store.sources[ref.origin]
     needs = frozenset({"tasks"}).union(*(field.needs for field in where.fields))
     found = source.catalog.facts([ref.key], tables_for(needs).union(tables))
     tasks = [
         Task(summary_of(facts, needs), facts.rows) for page in found for facts in page if facts.rows
     ]
-    return [task for task in tasks if where.apply(source.adopt([task.summary]))]
+    return [t for t in tasks if where.apply(source.adopt([store.shown(t.summary)]))]
+
+
+def _read_reviews(store: Store, fields: Iterable[Field]) -> None:
+    """A damaged file of reviews stops only the questions that are about reviews."""
+    store.reviews.refresh()
+    if any(field.from_review for field in fields):
+        store.reviews.require_readable()
 
 
 def listed_tasks(store: Store) -> list[Summary]:

@@ -20,6 +20,7 @@ from slowtui.store.model.problem import Problem
 from slowtui.store.model.run import Run
 from slowtui.store.model.summary import Summary, TaskRef, each_once
 from slowtui.store.opened import OpenSource
+from slowtui.store.reviews.book import ReviewBook
 from slowtui.store.sources import Source, distinct_names
 
 if TYPE_CHECKING:
@@ -30,7 +31,12 @@ _REMEMBERED_RUNS = 4
 
 
 class Store:
-    def __init__(self, sources: Sequence[Source], prices_file: Path | None = None) -> None:
+    def __init__(
+        self,
+        sources: Sequence[Source],
+        prices_file: Path | None = None,
+        reviews_file: Path | None = None,
+    ) -> None:
         """Connects to nothing yet, but fails at once if no source can be opened."""
         self.prices_file = prices_file
         self.prices = load_prices(prices_file)
@@ -38,6 +44,7 @@ class Store:
             OpenSource(source, number, name, self.prices)
             for number, (source, name) in enumerate(distinct_names(sources).items())
         ]
+        self.reviews = ReviewBook(reviews_file, self.holds)
         self._last_whole: OrderedDict[TaskRef, Run] = OrderedDict()
         self._lock = threading.Lock()
         self.require_a_source()
@@ -54,6 +61,11 @@ class Store:
     def holds(self, path: Path) -> bool:
         """Whether writing to `path` would change a source."""
         return any(opened.source.holds(path) for opened in self.sources)
+
+    def shown(self, task: Summary) -> Summary:
+        """A summary as the interface is to see it: with its review."""
+        task.review = self.reviews.of(task.task_id)
+        return task
 
     def find_task(self, prefix: str) -> TaskRef:
         return self.find_summary(prefix).ref
@@ -73,7 +85,7 @@ class Store:
             raise AmbiguousError(f"“{prefix}” starts the ids of {len(tasks)} tasks.")
         if not tasks:
             raise failure or NotFoundError(f"No task's id starts with “{prefix}”.")
-        return tasks.popitem()[1]
+        return self.shown(tasks.popitem()[1])
 
     def find_tasks_if_any(self, prefixes: Sequence[str]) -> list[TaskRef]:
         """A task for each prefix, or none at all if the first is not a task's."""

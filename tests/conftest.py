@@ -34,7 +34,7 @@ def private_environment(monkeypatch, tmp_path):
     prefixes = ("PG", "SSH_", "SLOWTUI_", "TMUX", "STY", "NO_COLOR", "DISPLAY", "WAYLAND", "PAGER")
     for name in [name for name in os.environ if name.startswith(prefixes)]:
         monkeypatch.delenv(name)
-    for name in ("HOME", "XDG_CACHE_HOME"):
+    for name in ("HOME", "XDG_CACHE_HOME", "XDG_DATA_HOME"):
         monkeypatch.setenv(name, str(tmp_path / "home"))
     monkeypatch.setenv("TZ", "UTC")
     monkeypatch.setattr(follower, "POLL_SECONDS", 0.05)

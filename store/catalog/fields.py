@@ -31,6 +31,7 @@ class Field:
     """Whether the value is only a lower bound."""
     needs: frozenset[str] = field(default_factory=frozenset)
     """What a listing lacks for it: tables of the catalog, or its own stored path."""
+    from_review: bool = False
 
     @property
     def is_stored(self) -> bool:
@@ -211,15 +212,34 @@ _FIELDS = [
         lambda task: units.problem_counts(*_problems(task) or (0, 0)),
         needs=frozenset({"checks"}),
     ),
+    Field(
+        "rating",
+        "Your rating, from 1 to 5",
+        lambda task: task.review.rating,
+        lambda task: str(task.review.rating or ""),
+        lambda task: (f"{task.review.rating}/5",) if task.review.rating else (),
+        units={"": 1},
+        from_review=True,
+    ),
+    _text(
+        "tag",
+        "Your tags. tag.NAME is 1 if a reviewed task has that tag, and 0 if not",
+        lambda task: ", ".join(task.review.tags),
+        also=lambda task: task.review.tags,
+        from_review=True,
+    ),
+    _text("note", "Your note", lambda task: task.review.note, from_review=True),
 ]
 FIELDS = {each.name: each for each in _FIELDS}
-_COLUMN_TITLES = {"models": "model", "time": "duration"}
+_COLUMN_TITLES = {"models": "model", "tags": "tag", "time": "duration"}
 
 
 def find_field(name: str) -> Field | None:
     """A built-in field, by its name or its column's title, or a stored one by its path."""
     if STORED_PATH.fullmatch(name):
         return _stored_field(name)
+    if name.startswith("tag.") and (tag := name.removeprefix("tag.")):
+        return _tag_field(tag)
     return FIELDS.get(_COLUMN_TITLES.get(name.lower(), name.lower()))
 
 
@@ -237,6 +257,22 @@ def _stored_field(path: str) -> Field:
         lambda task: {1: ("true",), 0: ("false",)}.get(task.values.get(path, ""), ()),
         units={"": 1, "k": 1000},
         needs=frozenset({path}),
+    )
+
+
+def _tag_field(tag: str) -> Field:
+    """A tag as a number. It is unknown for a task that nobody has reviewed."""
+
+    def value(task: Summary) -> int | None:
+        return None if task.review.is_empty else int(task.review.has_tag(tag))
+
+    return Field(
+        f"tag.{tag}",
+        "Whether its review has this tag: 1 or 0",
+        value,
+        lambda task: as_text(value(task)),
+        units={"": 1},
+        from_review=True,
     )
 
 

@@ -26,6 +26,7 @@ EXAMPLES = {
     "task.seed=7": "Any stored value: task., config. or analysis. and its path",
     "since:7d": "Also until:. An age (30m, 12h, 7d, 2w) or a date (2026-01-31)",
     "has:problems": "Also has:damage, has:tie, has:plan and has:analysis",
+    "rating>=4 tag:vague": "Your reviews. Also has:rating, has:tag and has:note",
     "-label:budget": "A minus negates any term",
     "o3 OR sonnet": "Either of the two terms beside it",
 }
@@ -37,6 +38,9 @@ _HAS: dict[str, tuple[str, Test]] = {
     "problems": ("problems", lambda task: task.has_problems),
     "damage": ("problems", lambda task: bool(task.checks and task.checks.damage)),
     "tie": ("margin", lambda task: bool(task.tie)),
+    "rating": ("rating", lambda task: task.review.rating is not None),
+    "tag": ("tag", lambda task: bool(task.review.tags)),
+    "note": ("note", lambda task: bool(task.review.note)),
 }
 _COMPARE = {">": operator.gt, ">=": operator.ge, "<": operator.lt, "<=": operator.le}
 _SAMPLE_BOUNDS = {"cost": ">0.5", "tokens": ">50k", "duration": "<10m"}
@@ -115,7 +119,7 @@ def _term(key: str, sign: str, value: str, now: datetime) -> tuple[Term | None, 
         raise FilterError(f"Write {key}: with a colon")
     if key != "has":
         test = _time_test(key, value, now)
-        return lambda tasks: test, None
+        return lambda tasks: test, FIELDS["created"]
     if value.lower() not in _HAS:
         raise FilterError(f"has: takes {', '.join(_HAS)}")
     name, test = _HAS[value.lower()]

@@ -8,6 +8,7 @@ from statistics import median
 from typing import NamedTuple
 
 from slowtui.store.base.jsontext import Json
+from slowtui.store.base.text import fold
 from slowtui.store.catalog.fields import Field, sort_value
 from slowtui.store.derive.usage import known_sum
 from slowtui.store.model.summary import Summary
@@ -134,7 +135,7 @@ def grouping_needs(field: Field) -> frozenset[str]:
 def group_tasks(summaries: Iterable[Summary], field: Field) -> list[Group]:
     """The largest group first, but days, months and numbers in their own order.
 
-    By model, a task belongs to each model in its council.
+    By model, a task belongs to each model in its council. By tag, to each of its tags.
     """
     by = field.name
     members = defaultdict(list)
@@ -160,6 +161,10 @@ def _memberships(task: Summary, field: Field) -> list[tuple[str, str]]:
     """The key and the name of each group that a task is in."""
     if field.name == "model":
         return [(model, model) for model in task.models or [""]]
+    if field.name == "tag":
+        return [(fold(tag), tag) for tag in task.review.tags] or [("", "no tag")]
+    if field.name == "rating" and task.review.rating is None:
+        return [("", "unrated")]
     if field.name == "prompt":
         return [(task.prompt_key, task.prompt_name)]
     if field.name == "configuration":

@@ -10,6 +10,7 @@ from slowtui.store.base.jsontext import as_text
 from slowtui.store.base.times import instant
 from slowtui.store.model.agent import Agent
 from slowtui.store.model.head import Format, Head, State
+from slowtui.store.model.review import NO_REVIEW, Review
 from slowtui.store.model.run import Run
 from slowtui.store.model.totals import ModelResult, Totals
 
@@ -77,6 +78,7 @@ class Summary:
     origin: int = 0
     source: str = ""
     """Where it was found, in words."""
+    review: Review = NO_REVIEW
 
     @staticmethod
     def of_head(key: str, head: Head) -> "Summary":

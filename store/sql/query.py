@@ -18,7 +18,7 @@ from slowtui.store.collection import Task, read_tasks
 from slowtui.store.facade import Store
 from slowtui.store.sources import Source
 from slowtui.store.sql.sandbox import Result, Sandbox, words_of
-from slowtui.store.sql.schema import PUBLIC_TABLES, TASKS, PublicTable
+from slowtui.store.sql.schema import PUBLIC_TABLES, REVIEWS, TASKS, PublicTable
 
 PathLike = str | os.PathLike[str]
 
@@ -29,6 +29,7 @@ def query(
     *,
     filter: str = "",
     prices: PathLike | None = None,
+    reviews: PathLike | None = None,
 ) -> list[dict[str, Any]]:
     """The rows that `slowtui sql SOURCE QUERY --json` prints, ready for `pandas.DataFrame`.
 
@@ -36,7 +37,11 @@ def query(
     """
     paths = [source] if isinstance(source, str | os.PathLike) else source
     prices = prices or os.environ.get("SLOWTUI_PRICES")
-    store = Store([Source.at(path) for path in paths], Path(prices) if prices else None)
+    store = Store(
+        [Source.at(path) for path in paths],
+        Path(prices) if prices else None,
+        Path(reviews) if reviews else None,
+    )
     result = run_query(store, sql, parse_filter(filter, datetime.now(UTC)))
     for opened in store.sources:
         if opened.error:
@@ -52,7 +57,9 @@ def run_query(
     with closing(Sandbox(_schema(list(PUBLIC_TABLES.values())))) as empty:
         empty.check(sql)
     named = _named_tables(sql)
-    of_records = [table for table in named if table.name != TASKS.name]
+    if any(table.name == REVIEWS.name for table in named):
+        store.reviews.require_readable()
+    of_records = [table for table in named if table.name not in (TASKS.name, REVIEWS.name)]
     of_tasks = {column.name for t in named if t.name == TASKS.name for column in t.columns}
 
     def only_named_columns(facts: Facts) -> dict[str, list[Row]]:
@@ -94,5 +101,8 @@ def _rows(table: PublicTable, things: Any) -> list[Row]:
 
 def _with_task_ids(table: PublicTable, tasks: Sequence[Task]) -> Iterator[Row]:
     for summary, rows in tasks:
-        own = _rows(table, [summary]) if table.name == TASKS.name else rows[table.name]
+        if table.name == REVIEWS.name:
+            own: Sequence[Row] = [] if summary.review.is_empty else _rows(table, [summary.review])
+        else:
+            own = _rows(table, [summary]) if table.name == TASKS.name else rows[table.name]
         yield from ((summary.task_id, *row) for row in own)

@@ -41,6 +41,16 @@ TASKS = PublicTable(
     "One row a task, with the keys of `ls --json`",
     [_as_json_text(c) if c.name == "models" else c for c in TASK_COLUMNS if c.name != "task_id"],
 )
+REVIEWS = PublicTable(
+    "reviews",
+    "One row a task that you have rated, tagged or annotated",
+    [
+        Column("rating", "From 1 to 5", lambda review: review.rating),
+        _as_json_text(Column("tags", "As a JSON list", lambda review: review.tags)),
+        Column("note", "As written", lambda review: review.note or None),
+        Column("updated_at", "In ISO 8601", lambda r: r.updated_at and r.updated_at.isoformat()),
+    ],
+)
 _TABLES = [
     TASKS,
     PublicTable(
@@ -53,6 +63,7 @@ _TABLES = [
     PublicTable("steps", "One row a step of a proposal", _declared(tables.StepRow)),
     PublicTable("votes", "One row a ballot", _declared(tables.VoteRow)),
     PublicTable("fields", "One row a stored value, by its path", _declared(tables.FieldRow)),
+    REVIEWS,
 ]
 PUBLIC_TABLES = {table.name: table for table in _TABLES}
 

@@ -12,6 +12,7 @@ from click.shell_completion import CompletionItem
 from slowtui.store.base.text import one_line
 from slowtui.store.catalog.fields import FIELDS, Field, find_field
 from slowtui.store.catalog.filters import Filter, FilterError, parse_filter
+from slowtui.store.reviews import book
 from slowtui.store.sources import Source
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -133,7 +134,17 @@ sources_argument = click.argument(
     nargs=-1,
     callback=lambda ctx, param, given: given or (Source.at("runs/"),),
 )
-filter_option = click.option(
+reviews_option = click.option(
+    "--reviews",
+    type=PATH,
+    metavar="FILE",
+    envvar=book.VARIABLE,
+    show_envvar=True,
+    expose_value=False,
+    callback=lambda ctx, param, path: ctx.meta.update({book.VARIABLE: path}),
+    help="The file of ratings, tags and notes, in place of the one in your data folder.",
+)
+_filter_option = click.option(
     "--filter",
     "where",
     type=FilterType(),
@@ -150,6 +161,17 @@ prices_option = click.option(
     help="A TOML file of prices that add to or override the built-in ones.",
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+
+
+def filter_option(command: F) -> F:
+    """`--filter`, and `--reviews` with it, since any filter may ask about a review."""
+    return _filter_option(reviews_option(command))
+
+
+def reviews_file() -> Path | None:
+    """The file that the running command's `--reviews` names."""
+    path: Path | None = click.get_current_context().meta.get(book.VARIABLE)
+    return path
 
 
 def form_options(command: F) -> F:

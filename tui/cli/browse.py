@@ -14,7 +14,13 @@ from slowtui.store.facade import Store
 from slowtui.store.model.place import Place
 from slowtui.store.sources import Source
 from slowtui.tui import routes
-from slowtui.tui.cli.arguments import SourceCommand, filter_option, prices_option, sources_argument
+from slowtui.tui.cli.arguments import (
+    SourceCommand,
+    filter_option,
+    prices_option,
+    reviews_file,
+    sources_argument,
+)
 
 
 @click.command(cls=SourceCommand)
@@ -70,7 +76,7 @@ def browse(
 
 def _open(ctx: click.Context, sources: tuple[Source, ...], prices: Path | None) -> Store:
     try:
-        return Store(sources, prices)
+        return Store(sources, prices, reviews_file())
     except StoreError as error:
         group = ctx.find_root().command
         commands = group.list_commands(ctx) if isinstance(group, click.Group) else []

@@ -16,7 +16,7 @@ from slowtui.tui.terminal.encoding import never_fail_to_encode
 # Each has a module of its name, which is imported only when it is wanted.
 _COMMANDS = (
     *("browse", "ls", "show", "search", "usage", "diff", "stats", "sql"),
-    *("compare", "rounds", "bias", "models", "stability"),
+    *("compare", "rounds", "bias", "models", "stability", "review"),
     *("check", "copy", "export", "migrate", "init-db"),
 )
 

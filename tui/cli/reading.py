@@ -11,14 +11,19 @@ from slowtui.store.collection import Task, read_tasks
 from slowtui.store.facade import Store
 from slowtui.store.sources import Source
 from slowtui.tui.cli import output
+from slowtui.tui.cli.arguments import reviews_file
 from slowtui.tui.kit import styles
 
 
 @contextmanager
 def opened(sources: Sequence[Source], prices: Path | None = None) -> Iterator[Store]:
     """If one of several sources fails, the others' answer is printed, and the exit code is 1."""
-    store = Store(sources, prices)
+    store = Store(sources, prices, reviews_file())
     yield store
+    if error := store.reviews.read_error:
+        output.tell((str(error), styles.WARNING))
+    elif (named := store.reviews.named) and not named.exists():
+        output.tell((f"There are no reviews in {named} yet.", "dim"))
     for source in store.sources:
         for problem in source.problems():
             output.tell(("Not read: ", styles.WARNING), f"{source.name}: {problem}")

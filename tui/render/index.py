@@ -14,7 +14,7 @@ from slowtui.store.reports import times, units
 from slowtui.tui.kit import styles
 from slowtui.tui.kit.table import Column
 from slowtui.tui.kit.text import Part, joined
-from slowtui.tui.render import marks
+from slowtui.tui.render import marks, review
 from slowtui.tui.render.names import agent_name
 
 PENDING = ("·", "dim")
@@ -38,6 +38,8 @@ def task_columns(
     sources, answers = {task.source for task in tasks}, {task.answer for task in tasks}
     models = {", ".join(models) for models in {task.models or () for task in tasks}}
     winners = {winner.name() for winner in {task.winner for task in tasks} if winner}
+    reviews = {task.review for task in tasks}
+    tags = {", ".join(each.tags) for each in reviews}
     naive = any(task.created_at and not task.created_at.tzinfo for task in tasks)
     columns = {
         "status": Column("status", _status, min_width=11, width=widest(statuses, 20) + 2),
@@ -59,6 +61,8 @@ def task_columns(
             keep_end=0 if has_usage else 6,
             width=widest({task.label for task in tasks}, 28 if has_usage else 44),
         ),
+        "rating": Column("rating", lambda task: review.rating(task.review), priority=1, width=6),
+        "tag": Column("tags", FIELDS["tag"].shown, min_width=8, priority=2, width=widest(tags, 24)),
         "source": _column("source", min_width=8, priority=2, keep_end=3, width=widest(sources, 24)),
         "format": _column(
             "format", style="dim", priority=6, width=_widest({f.name for f in formats}, 12)
@@ -84,6 +88,8 @@ def task_columns(
     }
     has_content = {
         "created": any(task.created_at for task in tasks),
+        "rating": any(each.rating for each in reviews),
+        "tag": any(tags),
         "source": len(sources) > 1,
         "format": len(formats) > 1,
         "model": has_usage or any(models),

@@ -4,6 +4,7 @@ import os
 import re
 import stat
 import uuid
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -88,6 +89,8 @@ def replace_file(path: Path, data: bytes) -> None:
     try:
         with temporary.open("xb") as file:
             if path.exists():
+                with suppress(OSError):  # a file that is shared with a group stays shared
+                    os.fchown(file.fileno(), -1, path.stat().st_gid)
                 os.fchmod(file.fileno(), stat.S_IMODE(path.stat().st_mode))
             file.write(data)
             file.flush()

@@ -1,0 +1,25 @@
+"""What a person thought of a run. It is theirs, and no part of the run's source."""
+
+from datetime import datetime
+from typing import NamedTuple
+
+from slowtui.store.base.text import fold
+
+RATINGS = range(1, 6)
+
+
+class Review(NamedTuple):
+    rating: int | None = None
+    tags: tuple[str, ...] = ()
+    note: str = ""
+    updated_at: datetime | None = None
+
+    @property
+    def is_empty(self) -> bool:
+        return self.rating is None and not self.tags and not self.note
+
+    def has_tag(self, tag: str) -> bool:
+        return fold(tag) in map(fold, self.tags)
+
+
+NO_REVIEW = Review()

@@ -1,0 +1,1 @@
+"""The user's own ratings, tags and notes, and the blind mode in which to give them."""

@@ -1,0 +1,118 @@
+"""All the reviews of one file, in memory: what is saved, with what is being saved on top."""
+
+import os
+import threading
+from collections import Counter
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from functools import cached_property
+from pathlib import Path
+
+from slowtui.store.backends.folder.files import signature
+from slowtui.store.base.errors import StoreError
+from slowtui.store.model.review import NO_REVIEW, Review
+from slowtui.store.reviews.edits import Edit
+from slowtui.store.reviews.file import read_reviews, save_edit
+
+VARIABLE = "SLOWTUI_REVIEWS"
+
+
+class ReviewBook:
+    """It holds nothing until `refresh`, and writes nothing until `save`."""
+
+    def __init__(self, named: Path | None, is_in_a_source: Callable[[Path], bool]) -> None:
+        name = named or os.environ.get(VARIABLE)
+        self.named = Path(os.path.expanduser(name)) if name else None
+        """The file that the user chose in place of the one in their data folder."""
+        self.revision = 0
+        """Goes up whenever a review changes, or an error comes or goes."""
+        self.read_error: StoreError | None = None
+        self.save_error: StoreError | None = None
+        """Why the latest edit was not saved."""
+        self._is_in_a_source = is_in_a_source
+        self._saved: dict[str, Review] = {}
+        self._pending: list[tuple[str, Edit]] = []
+        self._signature: tuple[int, ...] | None = None
+        self._lock = threading.Lock()
+        # One thread keeps the edits in order, and Python waits for it before it exits.
+        self._writer = ThreadPoolExecutor(1)
+
+    @cached_property
+    def path(self) -> Path | None:
+        """None if no file is named and the user has no home folder."""
+        if self.named:
+            return self.named
+        from platformdirs import user_data_path
+
+        try:
+            folder = user_data_path("slowtui")
+        except RuntimeError:
+            return None
+        return folder / "reviews.json" if folder.is_absolute() else None
+
+    def of(self, task_id: str) -> Review:
+        # An edit leaves `_pending` only once it is in `_saved`, so they are read in this order.
+        pending = self._pending.copy()
+        review = self._saved.get(task_id, NO_REVIEW)
+        for edited, edit in pending:
+            if edited == task_id:
+                review = edit.apply(review)
+        return review
+
+    def tags_in_use(self) -> list[str]:
+        """The commonest first."""
+        counts = Counter(tag for review in self._saved.values() for tag in review.tags)
+        return [tag for tag, _ in counts.most_common()]
+
+    def refresh(self) -> None:
+        """Read the file if it has changed. If it has become unreadable, what was read stays."""
+        with self._lock:
+            if self.path is None or (now := signature(self.path)) == self._signature:
+                return
+            self._signature = now
+            try:
+                self._saved, self.read_error = read_reviews(self.path), None
+            except StoreError as error:
+                self.read_error = error
+            self.revision += 1
+
+    def require_readable(self) -> None:
+        """An answer that rests on reviews must not take a damaged file for an empty one."""
+        self.refresh()
+        if self.read_error:
+            raise self.read_error
+
+    def require_writable(self) -> Path:
+        """Raises if it is known already that an edit could not be saved."""
+        if self.path is None:
+            raise StoreError("There is no home folder for reviews. Name a file with --reviews.")
+        if self.named and self._is_in_a_source(self.named):
+            raise StoreError(f"{self.named} is in a source. Keep reviews in a file outside it.")
+        if self.read_error:
+            raise self.read_error
+        return self.path
+
+    def save(self, task_id: str, edit: Edit) -> Future[None]:
+        """The edit shows at once. It is on disk when the future is done, or else taken back."""
+        path = self.require_writable()
+        self._pending.append((task_id, edit))
+        self.revision += 1
+        return self._writer.submit(self._write, path, task_id, edit)
+
+    def finish(self) -> None:
+        """Wait for the edits that are being saved. Raises if the last of them was not."""
+        self._writer.shutdown()
+        if self.save_error:
+            raise self.save_error
+
+    def _write(self, path: Path, task_id: str, edit: Edit) -> None:
+        try:
+            save_edit(path, task_id, edit)
+            self.save_error = None
+        except StoreError as error:
+            self.save_error = error
+            raise
+        finally:
+            self.refresh()
+            del self._pending[0]
+            self.revision += 1

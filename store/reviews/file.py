@@ -1,0 +1,126 @@
+"""The file of reviews, whose format docs/reviews.md describes.
+
+A writer takes a lock, reads the file again, and replaces it whole. So a kill leaves the old file
+or the new one, writers keep each other's changes, and a file that cannot be read is not replaced.
+"""
+
+import os
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from slowtui.store.backends.folder import files
+from slowtui.store.base import jsontext
+from slowtui.store.base.errors import RefusedError, StoreError
+from slowtui.store.base.ids import normal_id
+from slowtui.store.base.jsontext import Json
+from slowtui.store.base.times import parse_time
+from slowtui.store.model.review import NO_REVIEW, RATINGS, Review
+from slowtui.store.reviews.edits import Edit, parse_tags
+
+FORMAT, VERSION = "slowtui-reviews", 1
+LOCK_SECONDS = 20
+
+
+class _Contents(NamedTuple):
+    stored: Json
+    """The whole file, so that keys which slowtui does not know are written back."""
+    reviews: dict[str, Review]
+
+
+def read_reviews(path: Path) -> dict[str, Review]:
+    """By task id. A file that is not there yet has none."""
+    return _read(path).reviews
+
+
+def save_edit(path: Path, task_id: str, edit: Edit) -> None:
+    from filelock import FileLock, Timeout
+
+    place = Path(os.path.realpath(path))  # everyone's link to a shared file takes the same lock
+    _read(path)  # so that no lock is left beside something that is not a file of reviews
+    try:
+        files.make_folder(place.parent)
+        # Whoever else may write the reviews has to open the lock too.
+        with FileLock(place.with_name(f".{place.name}.lock"), LOCK_SECONDS, mode=0o666):
+            if changed := _edited(_read(path), task_id, edit):
+                if place.exists() and not os.access(place, os.W_OK):
+                    raise RefusedError("it is read-only")
+                files.replace_file(place, jsontext.encode(changed))
+    except Timeout:
+        cause = f"another writer has held it for {LOCK_SECONDS} seconds"
+        raise StoreError(f"Cannot save the review in {path}: {cause}.") from None
+    except (OSError, RefusedError) as error:
+        cause = getattr(error, "strerror", None) or str(error)
+        raise StoreError(f"Cannot save the review in {path}: {cause}.") from None
+
+
+def as_json(review: Review) -> Json:
+    return {
+        "rating": review.rating,
+        "tags": list(review.tags),
+        "note": review.note or None,
+        "updated_at": review.updated_at and review.updated_at.isoformat(),
+    }
+
+
+def _edited(contents: _Contents, task_id: str, edit: Edit) -> Json | None:
+    """What the file should hold after the edit, or None if the edit changes nothing."""
+    before = contents.reviews.get(task_id, NO_REVIEW)
+    after = edit.apply(before)
+    if after == before:
+        return None
+    entries = {normal_id(key): entry for key, entry in contents.stored["reviews"].items()}
+    known = as_json(after._replace(updated_at=datetime.now(UTC).replace(microsecond=0)))
+    entries[task_id] = entries.get(task_id, {}) | known
+    if after.is_empty and entries[task_id] == known:
+        del entries[task_id]
+    return contents.stored | {"reviews": dict(sorted(entries.items()))}
+
+
+def _read(path: Path) -> _Contents:
+    try:
+        data = files.read_bytes(path)
+        return _parse(jsontext.decode(data)) if data else _nothing()
+    except FileNotFoundError:
+        return _nothing()
+    except RefusedError as error:
+        advice = "It is left as it is: mend it, or name another file with --reviews."
+        raise StoreError(f"Cannot read the reviews in {path}: {error}. {advice}") from None
+
+
+def _nothing() -> _Contents:
+    return _Contents({"format": FORMAT, "version": VERSION, "reviews": {}}, {})
+
+
+def _parse(stored: Any) -> _Contents:
+    if not isinstance(stored, dict) or stored.get("format") != FORMAT:
+        raise RefusedError(f'it does not say "format": "{FORMAT}"')
+    if (version := stored.get("version")) != VERSION or isinstance(version, bool):
+        given = jsontext.pretty(version)[:20]
+        raise RefusedError(f"its version is {given}, and this slowtui knows only {VERSION}")
+    if not isinstance(stored.get("reviews"), dict):
+        raise RefusedError('"reviews" should be an object, by task id')
+    reviews: dict[str, Review] = {}
+    for key, entry in stored["reviews"].items():
+        if normal_id(key) in reviews:
+            raise RefusedError(f"task {key[:40]} is given twice")
+        reviews[normal_id(key)] = _review(entry, f"task {key[:40]}")
+    return _Contents(stored, reviews)
+
+
+def _review(entry: Any, task: str) -> Review:
+    if not isinstance(entry, dict):
+        raise RefusedError(f"the review of {task} should be an object")
+    rating, tags, note = entry.get("rating"), entry.get("tags"), entry.get("note")
+    if rating is not None and (rating not in RATINGS or isinstance(rating, bool)):
+        raise RefusedError(f"the rating of {task} should be a whole number from 1 to 5")
+    if tags is not None and not (isinstance(tags, list) and all(type(t) is str for t in tags)):
+        raise RefusedError(f"the tags of {task} should be a list of texts")
+    if not isinstance(note, str | None):
+        raise RefusedError(f"the note of {task} should be a text")
+    return Review(
+        rating=None if rating is None else int(rating),
+        tags=parse_tags(tags or ()),
+        note=note or "",
+        updated_at=parse_time(entry.get("updated_at")),
+    )
