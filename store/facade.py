@@ -1,6 +1,7 @@
 """The open sources as one. Its methods block, so the browser calls them in a thread.
 
-Summaries come apart from whole runs, and pydantic is imported only for the latter.
+Summaries come apart from whole runs, and pydantic is imported only for the latter. In blind mode
+all that it hands out is blinded here, so no screen has anything to give away.
 """
 
 from __future__ import annotations
@@ -8,8 +9,9 @@ from __future__ import annotations
 import threading
 from collections import OrderedDict
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
-from itertools import groupby
+from itertools import chain, groupby
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -20,6 +22,7 @@ from slowtui.store.model.problem import Problem
 from slowtui.store.model.run import Run
 from slowtui.store.model.summary import Summary, TaskRef, each_once
 from slowtui.store.opened import OpenSource
+from slowtui.store.reviews.blind import SOURCE_HIDDEN, blind_problem, blind_summary
 from slowtui.store.reviews.book import ReviewBook
 from slowtui.store.sources import Source, distinct_names
 
@@ -45,13 +48,19 @@ class Store:
             for number, (source, name) in enumerate(distinct_names(sources).items())
         ]
         self.reviews = ReviewBook(reviews_file, self.holds)
+        self.blind = False
         self._last_whole: OrderedDict[TaskRef, Run] = OrderedDict()
         self._lock = threading.Lock()
         self.require_a_source()
 
     @property
     def name(self) -> str:
-        return ", ".join(source.name for source in self.sources)
+        return "blind review" if self.blind else ", ".join(source.name for source in self.sources)
+
+    def require_unblinded(self) -> None:
+        """For whatever reads the catalog's rows, which are never blinded."""
+        if self.blind:
+            raise StoreError("This needs labels, models or costs, which blind mode hides.")
 
     def require_a_source(self) -> None:
         """One source failing leaves the others working. This raises if all have failed."""
@@ -63,9 +72,13 @@ class Store:
         return any(opened.source.holds(path) for opened in self.sources)
 
     def shown(self, task: Summary) -> Summary:
-        """A summary as the interface is to see it: with its review."""
-        task.review = self.reviews.of(task.task_id)
-        return task
+        """A summary as the interface is to see it: with its review, and perhaps blinded."""
+        self.reviews.attach(task)
+        return blind_summary(task) if self.blind else task
+
+    def shown_problems(self, problems: list[Problem]) -> list[Problem]:
+        """The same, for the problems of a source as a whole."""
+        return [blind_problem(each, "a source") for each in problems] if self.blind else problems
 
     def find_task(self, prefix: str) -> TaskRef:
         return self.find_summary(prefix).ref
@@ -103,20 +116,27 @@ class Store:
     def examine(self, ref: TaskRef, depth: Depth = Depth.WHOLE) -> Examined:
         """The task as it is now or, while a file of it is half written, as it last was whole."""
         from slowtui.store.derive.examined import examine
+        from slowtui.store.reviews.blind_run import blind_examined
 
         source = self.sources[ref.origin]
-        found = source.reader.read([ref.key], depth)
+        with self._naming_no_source():
+            found = source.reader.read([ref.key], depth)
         if not found:
             raise NotFoundError(f"Task {ref.key.rpartition('/')[2]} is no longer there.")
         examined = examine(self._or_last_whole(ref, found[0]), self.prices)
         source.adopt([examined.summary])
-        return examined
+        return blind_examined(examined) if self.blind else examined
 
     def search(self, refs: Sequence[TaskRef], phrase: str, *, raw: bool) -> Iterator[Found]:
         from slowtui.store.catalog.searching import search
+        from slowtui.store.reviews.blind_search import blind_search
 
-        for source, keys in self._by_source(refs):
-            yield from search(source.catalog, source.number, keys, phrase, raw=raw)
+        found = chain.from_iterable(
+            search(source.catalog, source.number, keys, phrase, raw=raw)
+            for source, keys in self._by_source(refs)
+        )
+        with self._naming_no_source():
+            yield from blind_search(found, refs, self.examine, phrase, raw) if self.blind else found
 
     def prepare_searches(self, refs: Sequence[TaskRef]) -> Iterator[int]:
         """Keep each local task's distinct words, so that the next search reads few of them.
@@ -125,7 +145,18 @@ class Store:
         """
         for source, keys in self._by_source(refs):
             if not source.source.is_database:
-                yield from map(len, source.catalog.facts(keys, ["words"]))
+                with self._naming_no_source():
+                    yield from map(len, source.catalog.facts(keys, ["words"]))
+
+    @contextmanager
+    def _naming_no_source(self) -> Iterator[None]:
+        """A folder or a file is often named after the configuration in it."""
+        try:
+            yield
+        except StoreError:
+            if self.blind:
+                raise StoreError(SOURCE_HIDDEN) from None
+            raise
 
     def _by_source(self, refs: Sequence[TaskRef]) -> Iterator[tuple[OpenSource, list[str]]]:
         in_order = sorted(refs, key=lambda ref: ref.origin)

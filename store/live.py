@@ -4,6 +4,9 @@ import asyncio
 from collections.abc import Callable, Sequence
 from itertools import chain
 
+from slowtui.store import follower as following
+from slowtui.store.base.threads import in_thread
+from slowtui.store.catalog.filters import Filter
 from slowtui.store.facade import Store
 from slowtui.store.follower import Follower
 from slowtui.store.model.problem import Problem
@@ -13,24 +16,39 @@ from slowtui.store.model.summary import Summary, TaskRef, each_once
 class LiveIndex:
     def __init__(self, store: Store, on_change: Callable[[], None]) -> None:
         self.followers = [Follower(source, on_change) for source in store.sources]
-        self._store = store
+        self.scope = Filter()
+        """In blind mode, which tasks are listed. It is applied before they are blinded."""
+        self._store, self._on_change = store, on_change
+        self._switches = 0
         self._tasks: tuple[int, list[Summary]] = -1, []
 
     @property
     def revision(self) -> int:
         """Goes up whenever a summary changes."""
-        return sum(follower.revision for follower in self.followers)
+        own = self._switches + self._store.reviews.revision
+        return own + sum(follower.revision for follower in self.followers)
 
     @property
     def tasks(self) -> list[Summary]:
         """Each task once, in no order. Making the list takes a pass over them all."""
-        if self._tasks[0] != self.revision:
+        if self._tasks[0] != (revision := self.revision):
             found = chain.from_iterable(f.summaries.values() for f in self.followers)
-            self._tasks = self.revision, each_once(found)
+            tasks = each_once(found)
+            if self.scope.clauses:
+                tasks = self.scope.apply(list(map(self._store.reviews.attach, tasks)))
+            self._tasks = revision, list(map(self._store.shown, tasks))
         return self._tasks[1]
 
     def get(self, ref: TaskRef) -> Summary | None:
-        return self.followers[ref.origin].summaries.get(ref.key)
+        task = self.followers[ref.origin].summaries.get(ref.key)
+        return task and self._store.shown(task)
+
+    def set_blind(self, scope: Filter | None) -> None:
+        """List the tasks that pass a filter, blinded. With None, list all of them as they are."""
+        self._store.blind, self.scope = scope is not None, scope or Filter()
+        self._switches += 1
+        for field in self.scope.fields:
+            self.want(field.needs)
 
     def current(self, only: Sequence[Summary] | None) -> list[Summary]:
         """Those tasks as they are now. With None, all."""
@@ -66,7 +84,8 @@ class LiveIndex:
 
     def problems(self) -> list[Problem]:
         """Why tasks may be missing from the list."""
-        return [problem for source in self._store.sources for problem in source.problems()]
+        found = [problem for source in self._store.sources for problem in source.problems()]
+        return self._store.shown_problems(found)
 
     def watch(self, who: object, refs: Sequence[TaskRef]) -> None:
         """Fill these tasks first and poll them every time, in place of `who`'s earlier ones."""
@@ -84,11 +103,23 @@ class LiveIndex:
 
     async def start(self) -> None:
         """Wait for some source's first page. Raises if none can be read at all."""
-        for first_page in asyncio.as_completed([f.start() for f in self.followers]):
+        first_pages = [follower.start() for follower in self.followers]
+        await in_thread(self._store.reviews.refresh)
+        for first_page in asyncio.as_completed(first_pages):
             if await first_page:
                 return
         self._store.require_a_source()
 
     async def run(self) -> None:
         """Everything after `start`, until cancelled. It competes for the GIL, so paint first."""
-        await asyncio.gather(*(follower.run() for follower in self.followers))
+        await asyncio.gather(self._follow_reviews(), *(f.run() for f in self.followers))
+
+    async def _follow_reviews(self) -> None:
+        """Someone else may be writing to the same file."""
+        reviews, seen = self._store.reviews, None
+        while True:
+            await in_thread(reviews.refresh)
+            if seen != reviews.revision:
+                seen = reviews.revision
+                self._on_change()
+            await asyncio.sleep(following.POLL_SECONDS)

@@ -71,10 +71,12 @@ _NAMED |= {"home", "end", "pageup", "pagedown"}
 
 
 @asynccontextmanager
-async def drive(path, keys="", size=(80, 24), task=None, place="task", prices=None):
+async def drive(
+    path, keys="", size=(80, 24), task=None, place="task", prices=None, reviews=None, **options
+):
     paths = path if isinstance(path, list) else [path]
-    store = Store([Source.at(each) if each else Source() for each in paths], prices)
-    app = SlowTui(store, task and routes.Task(store.find_task(task), Place.parse(place)))
+    store = Store([Source.at(each) if each else Source() for each in paths], prices, reviews)
+    app = SlowTui(store, task and routes.Task(store.find_task(task), Place.parse(place)), **options)
     async with app.run_test(size=size) as pilot:
         driver = Driver(app, pilot)
         await driver.settle()

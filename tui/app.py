@@ -7,6 +7,7 @@ import os
 import signal
 import traceback
 from collections.abc import Awaitable, Callable, Sequence
+from datetime import UTC, datetime
 from importlib import import_module
 from typing import TYPE_CHECKING
 
@@ -18,11 +19,13 @@ from textual.worker import WorkerFailed
 
 from slowtui.store.base.errors import StoreError
 from slowtui.store.base.text import visible
+from slowtui.store.catalog.filters import parse_filter
 from slowtui.store.facade import Store
 from slowtui.store.follower import Follower
 from slowtui.store.live import LiveIndex
+from slowtui.store.reviews.blind import SOURCE_HIDDEN
 from slowtui.tui import routes
-from slowtui.tui.keys import KEYMAP
+from slowtui.tui.keys import KEYMAP, Action
 from slowtui.tui.kit import styles
 from slowtui.tui.kit.dispatch import Dispatcher
 from slowtui.tui.kit.jobs import Jobs
@@ -49,6 +52,10 @@ _SCREENS: dict[type, str] = {
     routes.Problems: "problems:ProblemsScreen",
     routes.Help: "help:HelpScreen",
 }
+_BLIND = (
+    "Blind: labels, models, costs and times are hidden, and the order is shuffled."
+    " What the models wrote, and the number of rounds, can still give a run away."
+)
 _FIRST_PAGE_SECONDS = 0.05
 _CLOCK_SECONDS = 20  # how often "4 min ago" is looked at again
 
@@ -68,6 +75,7 @@ class SlowTui(App[StoreError]):
         *,
         filter_text: str = "",
         light: bool = False,
+        blind: bool = False,
     ) -> None:
         super().__init__(ansi_color=True if os.environ.get("NO_COLOR") else None)
         self.keymap = KEYMAP
@@ -77,6 +85,9 @@ class SlowTui(App[StoreError]):
         self.stack: list[Page] = []
         self._start, self._filter_text = start, filter_text
         self._said = "", ""
+        if blind:
+            self.index.set_blind(parse_filter(filter_text, datetime.now(UTC)))
+            self._filter_text, self._said = "", (_BLIND, styles.WARNING)
         self._redraw_due = False
         self._jobs = Jobs(self._job_ended)
         self._window = Window(self, lambda: self.stack[-1], self._press)
@@ -136,6 +147,10 @@ class SlowTui(App[StoreError]):
         return not (self._jobs.busy or self._redraw_due or self.index.busy)
 
     def go(self, route: routes.Route) -> None:
+        if self.store.blind and not isinstance(route, routes.OPEN_IN_BLIND_MODE):
+            leave = f"{self.keymap.key(Action.BLIND)} leaves blind mode."
+            self.say(f"That screen needs labels, models or costs. {leave}", styles.WARNING)
+            return
         module, _, name = _SCREENS[type(route)].partition(":")
         self.stack.append(
             getattr(import_module(f"slowtui.tui.screens.{module}"), name)(self, route)
@@ -201,6 +216,28 @@ class SlowTui(App[StoreError]):
     def do_reload(self) -> None:
         self.index.reload()
 
+    def do_blind(self) -> None:
+        """Every screen is built anew, so that none keeps what it was shown before."""
+        start, *above = filter(None, (screen.reopening() for screen in self.stack))
+        assert isinstance(start, routes.Index)
+        for screen in self.stack:
+            self.index.watch(screen, ())
+            self._jobs.cancel(screen)
+        self.stack.clear()
+        self.marked_proposals.clear()
+        if self.store.blind:
+            start = start._replace(filter=self.index.scope.text)
+            self.index.set_blind(None)
+            self.go(start)
+            self.say("Blind mode is off.")
+        else:
+            # Neither the filter's words nor the cursor may tell which task is which.
+            self.index.set_blind(parse_filter(start.filter, datetime.now(UTC)))
+            self.go(routes.Index())
+            self.say(_BLIND, styles.WARNING)
+        if above and isinstance(above[-1], routes.Task):
+            self.go(above[-1])
+
     def do_theme(self) -> None:
         self.theme = (themes.LIGHT if self.current_theme.dark else themes.DARK).name
 
@@ -228,6 +265,10 @@ class SlowTui(App[StoreError]):
         self._dispatcher.release()
         self._redraw_due = False
         troubles = list(filter(None, map(_trouble, self.index.followers)))
+        if troubles and self.store.blind:
+            troubles = [(SOURCE_HIDDEN, styles.BAD)]
+        if error := self.store.reviews.read_error or self.store.reviews.save_error:
+            troubles.append((str(error), styles.BAD))
         repeated = troubles and self._said[1] == styles.BAD
         self._window.notices = troubles if repeated else [*troubles, self._said]
         self._window.draw()

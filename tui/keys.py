@@ -30,6 +30,11 @@ class Action(StrEnum):
     PAGER = auto()
     SAVE = auto()
     PROBLEMS = auto()
+    RATE = auto()
+    TAG = auto()
+    ANNOTATE = auto()
+    NEXT_UNRATED = auto()
+    BLIND = auto()
 
 
 KEYMAP = Keymap(
@@ -69,10 +74,10 @@ KEYMAP = Keymap(
             Binding(Action.WINNER, "W", "Go to the winner"),
         ],
         "Find and compare": [
-            Binding(Basic.FIND, "/", "Filter the tasks, or find in this screen"),
+            Binding(Basic.FIND, "/", "Filter the tasks, or find in this screen", asks=True),
             Binding(Basic.FIND_NEXT, "n", "Next match"),
             Binding(Basic.FIND_PREVIOUS, "N", "Previous match"),
-            Binding(Basic.SEARCH, "ctrl+f", "Search all tasks"),
+            Binding(Basic.SEARCH, "ctrl+f", "Search all tasks", asks=True),
             Binding(Action.SORT, "s", "Sort"),
             Binding(Action.COLUMNS, "c", "Add or remove a column, or choose what to group by"),
             Binding(Action.GROUP, "F", "Group the tasks; subtotal calls"),
@@ -84,6 +89,13 @@ KEYMAP = Keymap(
             Binding(Action.EXPERIMENT, "E", "Evaluate the listed tasks as an experiment"),
             Binding(Action.METRIC, "M", "Choose the metric to compare"),
             Binding(Action.BASELINE, "B", "Choose the group to compare with"),
+        ],
+        "Review": [
+            Binding(Action.RATE, "*", "Rate the task: then 1 to 5, or 0 for no rating"),
+            Binding(Action.TAG, "t", "Tag the task", asks=True),
+            Binding(Action.ANNOTATE, "a", "Annotate the task with a note", asks=True),
+            Binding(Action.NEXT_UNRATED, "u", "Next unrated task"),
+            Binding(Action.BLIND, "b", "Blind mode: hide labels, models and costs, and shuffle"),
         ],
         "View": [
             Binding(Action.RAW, "r", "Raw exchange"),
@@ -103,7 +115,7 @@ KEYMAP = Keymap(
         "App": [
             Binding(Action.PROBLEMS, "!", "Problems"),
             Binding(Basic.RELOAD, "R", "Reload"),
-            Binding(Basic.COMMANDS, ":", "Run any command by name"),
+            Binding(Basic.COMMANDS, ":", "Run any command by name", asks=True),
             Binding(Basic.HELP, "?", "Help"),
             Binding(Basic.SUSPEND, "ctrl+z", "Suspend to the shell"),
             Binding(Basic.QUIT, "q ctrl+c", "Quit"),

@@ -22,6 +22,7 @@ class Index(NamedTuple):
     only: Sequence[Summary] | None = None
     """The tasks to list, if not all."""
     filter: str = ""
+    selected: TaskRef | None = None
 
 
 class Task(NamedTuple):
@@ -95,3 +96,9 @@ Route = (
     | Problems
     | Help
 )
+
+OPEN_IN_BLIND_MODE = (
+    *(Index, Task, Raw, Lineage, CompareTasks, CompareProposals),
+    *(Stats, Search, Problems, Help),
+)
+"""Any other screen is refused there, since it would be about what blind mode hides."""

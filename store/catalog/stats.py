@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from statistics import median
+from statistics import fmean, median
 from typing import NamedTuple
 
 from slowtui.store.base.jsontext import Json
@@ -90,6 +90,10 @@ class Group:
         return [task.correct for task in self.tasks if task.correct is not None]
 
     @cached_property
+    def ratings(self) -> list[int]:
+        return [task.review.rating for task in self.tasks if task.review.rating]
+
+    @cached_property
     def result(self) -> ModelResult:
         own = [r[1:] for task in self.tasks for r in task.results if r.model == self.key]
         return ModelResult(self.key, *map(sum, zip(*own, strict=True)))
@@ -106,6 +110,8 @@ class Group:
             "not_completed": self.not_completed._asdict(),
             "scored": len(self.scored),
             "correct": sum(self.scored) if self.scored else None,
+            "rated": len(self.ratings),
+            "mean_rating": fmean(self.ratings) if self.ratings else None,
         }
         return row | _result_json(self.result) if self.by == "model" else row
 

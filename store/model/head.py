@@ -17,6 +17,8 @@ class Format(NamedTuple):
     has_analyses: bool = False
     has_ballots: bool = True
     winner_word: str = "winner"
+    blind: bool = False
+    """Whether the run's label, models and usage have been taken out, for a blind review."""
 
 
 class Head(NamedTuple):

@@ -79,6 +79,8 @@ class Summary:
     source: str = ""
     """Where it was found, in words."""
     review: Review = NO_REVIEW
+    shuffled: int = 0
+    """In blind mode, which hides the time, its place in the order."""
 
     @staticmethod
     def of_head(key: str, head: Head) -> "Summary":
@@ -135,8 +137,8 @@ def cell(value: Any) -> str:
     return intern(as_text(value)[:_LONGEST_CELL])
 
 
-def newest_first(summary: Summary) -> tuple[float, int, str]:
-    return -instant(summary.created_at), summary.origin, summary.key
+def newest_first(summary: Summary) -> tuple[float, int, int, str]:
+    return -instant(summary.created_at), summary.shuffled, summary.origin, summary.key
 
 
 def each_once(summaries: Iterable[Summary]) -> list[Summary]:

@@ -17,4 +17,6 @@ def correctness(outcome: Outcome) -> str:
 
 
 def not_recorded(run: Run, what: str) -> str:
+    if run.format.blind:
+        return f"{what.capitalize()}: not shown in blind mode."
     return f"{what.capitalize()}: {NOT_RECORDED} by {run.format.title}."

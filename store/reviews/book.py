@@ -11,6 +11,7 @@ from pathlib import Path
 from slowtui.store.backends.folder.files import signature
 from slowtui.store.base.errors import StoreError
 from slowtui.store.model.review import NO_REVIEW, Review
+from slowtui.store.model.summary import Summary
 from slowtui.store.reviews.edits import Edit
 from slowtui.store.reviews.file import read_reviews, save_edit
 
@@ -58,6 +59,10 @@ class ReviewBook:
             if edited == task_id:
                 review = edit.apply(review)
         return review
+
+    def attach(self, task: Summary) -> Summary:
+        task.review = self.of(task.task_id)
+        return task
 
     def tags_in_use(self) -> list[str]:
         """The commonest first."""

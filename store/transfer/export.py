@@ -1,6 +1,6 @@
 """Exporting tasks as a reusable bundle, a Markdown report or Mermaid graphs."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import UTC, datetime
 from importlib.metadata import version
 from pathlib import Path
@@ -16,6 +16,7 @@ from slowtui.store.model.run import Run
 from slowtui.store.recording.secrets import task_without_secrets
 from slowtui.store.reports.markdown import markdown_report
 from slowtui.store.reports.mermaid import flowchart
+from slowtui.store.reviews.blind_run import blind_examined
 from slowtui.store.sources import Source
 from slowtui.store.transfer.copy import Report, read_chosen, require_sound, stored_task, write_all
 from slowtui.store.transfer.output import new_folder, save_text
@@ -28,6 +29,7 @@ def export_tasks(
     prices: Prices,
     *,
     overwrite: bool = False,
+    blind: bool = False,
     progress: Progress = lambda done, total: None,
 ) -> Report:
     """Export the tasks of each source whose ids start as given.
@@ -40,6 +42,8 @@ def export_tasks(
         for source, prefixes in chosen.items()
         for run in read_chosen(source, prefixes, progress)
     )
+    if blind:
+        return _export_blind(chosen, tasks, path, prices, overwrite=overwrite)
     if form == "bundle":
         with new_folder(chosen, path, overwrite=overwrite) as folder:
             report = write_all(tasks, Source(folder).writer())
@@ -66,6 +70,16 @@ def export_tasks(
         plans = [(f"{run.head.title} ({run.task_id[:8]})", run.outcome.steps) for run in runs]
         save_text(chosen, path, flowchart(plans), overwrite=overwrite)
     return report
+
+
+def _export_blind(
+    sources: Iterable[Source], runs: Iterable[Run], path: Path, prices: Prices, *, overwrite: bool
+) -> Report:
+    """Always a Markdown report, in the shuffled order. A bundle would hold the stored records."""
+    tasks = [blind_examined(examine(run, prices)) for run in runs]
+    tasks.sort(key=lambda task: task.summary.shuffled)
+    save_text(sources, path, "\n".join(map(markdown_report, tasks)), overwrite=overwrite)
+    return Report(done={task.run.task_id: "copied" for task in tasks})
 
 
 def _without_secrets(run: Run, notices: list[str]) -> Run:

@@ -28,6 +28,7 @@ from slowtui.tui.cli.arguments import (
 @filter_option
 @click.option("--task", metavar="ID", help="Open this task. Any unique prefix will do.")
 @click.option("--at", metavar="PLACE", help="With --task: a tab's name, or a record's id.")
+@click.option("--blind", is_flag=True, help="Hide labels, models and costs, and shuffle the tasks.")
 @click.option(
     "--theme",
     type=click.Choice(["dark", "light"]),
@@ -44,6 +45,7 @@ def browse(
     where: Filter,
     task: str | None,
     at: str | None,
+    blind: bool,
     theme: str,
     prices: Path | None,
 ) -> None:
@@ -68,9 +70,10 @@ def browse(
     gc.enable()
     signal.signal(signal.SIGPIPE, signal.SIG_IGN)  # a pager may quit before it has read all
     exit_on_hangup()
-    app = SlowTui(store, start, filter_text=where.text, light=theme == "light")
+    app = SlowTui(store, start, filter_text=where.text, light=theme == "light", blind=blind)
     if error := app.run():
         raise error
+    store.reviews.finish()
     ctx.exit(app.return_code or 0)
 
 

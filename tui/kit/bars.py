@@ -32,6 +32,11 @@ def tab_bar(names: Sequence[str], current: int, note: Part, width: int) -> Text:
     return spread(line(" ", *tabs), line(note, " "), width)
 
 
+def room_beside_tabs(names: Sequence[str], width: int) -> int:
+    """The widest note that leaves every tab in sight."""
+    return width - sum(map(len, _tab_labels(names))) - 3
+
+
 def tab_at(names: Sequence[str], x: int) -> int | None:
     ends = accumulate(map(len, _tab_labels(names)))
     return next((number for number, end in enumerate(ends) if x <= end), None)

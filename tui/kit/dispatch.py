@@ -12,7 +12,6 @@ from slowtui.tui.kit.view import Host, Screen
 from slowtui.tui.kit.window import Window
 
 _NEVER_HELD = {Basic.QUIT, Basic.BACK, Basic.HELP, Basic.RELOAD, Basic.SUSPEND, Basic.THEME}
-_OPEN_A_PROMPT = {Basic.FIND, Basic.SEARCH, Basic.COMMANDS}
 _MOVES_WHILE_TYPING = {
     "up": Move.UP,
     "down": Move.DOWN,
@@ -38,7 +37,7 @@ class Dispatcher:
         actions = self._host.keymap.actions
         press = _Press(key, text, actions.get(key) or actions.get(text))
         # Behind a held `/`, a `q` is a letter of the phrase.
-        typing = text and any(held.action in _OPEN_A_PROMPT for held in self._held)
+        typing = text and any(self._host.keymap.asks(held.action) for held in self._held)
         must_wait = self._held or not self._is_ready_for(press.action)
         if key == "ctrl+c":
             self.do(Basic.QUIT)

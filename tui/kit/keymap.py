@@ -76,6 +76,8 @@ class Binding(NamedTuple):
     help: str
     hint_covers: Sequence[StrEnum] = ()
     """The actions whose keys stand together in this one's hint, as `[ ]` do."""
+    asks: bool = False
+    """Whether it opens the prompt, so that the keys after it are text."""
 
     @property
     def shown(self) -> str:
@@ -89,6 +91,9 @@ class Keymap:
         self.actions = {
             key: action for action, binding in self.bindings.items() for key in binding.keys.split()
         }
+
+    def asks(self, action: StrEnum | None) -> bool:
+        return action is not None and self.bindings[action].asks
 
     def key(self, action: StrEnum) -> str:
         """An action's first key, as a message should name it."""

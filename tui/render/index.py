@@ -11,6 +11,7 @@ from slowtui.store.base.text import one_line, plural
 from slowtui.store.catalog.fields import FIELDS, Field
 from slowtui.store.model.summary import Summary
 from slowtui.store.reports import times, units
+from slowtui.store.reviews.blind import is_visible
 from slowtui.tui.kit import styles
 from slowtui.tui.kit.table import Column
 from slowtui.tui.kit.text import Part, joined
@@ -102,6 +103,8 @@ def task_columns(
         "duration": has_usage or any(task.totals.wall_seconds is not None for task in tasks),
     }
     shown = {name: column for name, column in columns.items() if has_content.get(name, True)}
+    if any(each.blind for each in formats):
+        shown = {name: column for name, column in shown.items() if is_visible(FIELDS[name])}
     for field in extra:
         shown[field.name] = shown.get(field.name) or _extra_column(field, tasks)
     both = any(task.checks and task.checks.damage and task.checks.notes for task in tasks)

@@ -31,6 +31,8 @@ def group_columns(by: str, groups: Sequence[Group]) -> list[Column[Group]]:
     ]
     if any(group.scored for group in groups):
         columns.append(Column("right", _right, right=True))
+    if any(group.ratings for group in groups):
+        columns.append(Column("rating", _rating, right=True))
     if by == "model":
         columns.append(Column("wins/seats", _wins, right=True))
         columns.append(Column("own (others)", _own, right=True))
@@ -52,6 +54,8 @@ def group_notes(by: str, groups: Sequence[Group], revision: str) -> str:
         notes.append("“Not done” is what the failed and unfinished tasks cost together.")
     if any(group.scored for group in groups):
         notes.append("“Right” is out of the tasks that were scored.")
+    if any(group.ratings for group in groups):
+        notes.append("“Rating” is the mean of your ratings, with how many there are.")
     if by == "model":
         notes.append("Own is its votes for the same model, beside what the other voters' choices")
         notes.append("would lead one to expect.")
@@ -74,13 +78,18 @@ def group_facts(group: Group) -> list[tuple[Part, Part]]:
         if (spread := spread_of(group)).tasks:
             figures = f"median {_median(spread, unit, group)}, {_range(spread, unit)}"
             pairs.append((title, f"{figures}, over {plural(spread.tasks, 'task')}"))
-        else:
+        elif not group.tasks[0].format.blind:
             pairs.append((title, "unknown" if recorded else units.NOT_RECORDED))
     if (others := group.not_completed).total_tokens is not None:
         tokens = units.at_least(units.short_count(others.total_tokens), others.partial)
         spent = f"{tokens} tokens and {_spent_by_others(group)}"
         pairs.append(("not done", f"{plural(others.tasks, 'task')} took {spent}"))
     return pairs
+
+
+def _rating(group: Group) -> str:
+    ratings = group.ratings
+    return f"{sum(ratings) / len(ratings):.1f} ({len(ratings):,})" if ratings else units.UNKNOWN
 
 
 def _result_facts(result: ModelResult) -> list[tuple[Part, Part]]:

@@ -6,6 +6,7 @@ from rich.text import Text
 
 from slowtui.store.catalog.fields import FIELDS
 from slowtui.store.catalog.filters import EXAMPLES
+from slowtui.store.reviews.blind import is_visible
 from slowtui.tui import routes
 from slowtui.tui.keys import KEYMAP
 from slowtui.tui.kit import styles
@@ -31,6 +32,16 @@ _MARKS = {
     "12:00*": "A time stored without a zone, shown as written",
     "^[ <U+202E>": "A control code in the trace, made visible",
 }
+_BLIND = {
+    "Hidden": "Labels, models, costs, tokens, times, sources, settings and stored JSON",
+    "model P": "One of this run's models. The letters are drawn anew for each run",
+    "[hidden]": "A label, or a value such as a cost, taken out of a text",
+    "Still there": "What the models wrote, their raw prompts, and the number of agents and rounds",
+}
+_BLIND_EXAMPLES = {
+    "database": "Each word is in the prompt's name or the status",
+    "rating>=4": "Any of the fields below. Also tag:vague, has:note and -has:rating",
+}
 
 
 class HelpScreen(Page):
@@ -46,9 +57,9 @@ class HelpScreen(Page):
         return ["help"]
 
     def arrange(self) -> list[Pane]:
-        wide = self.wide
-        self._keys.show(lambda w: [*_keys(w), *(() if wide else _legend(w))], version=wide)
-        self._legend.show(_legend)
+        wide, legend = self.wide, _blind_legend if self.host.store.blind else _legend
+        self._keys.show(lambda w: [*_keys(w), *(() if wide else legend(w))], version=wide)
+        self._legend.show(legend)
         return [self._keys, self._legend] if wide else [self._keys]
 
     def hints(self) -> list[Hint]:
@@ -71,6 +82,14 @@ def _keys(width: int) -> Iterator[Text]:
 def _legend(width: int) -> Iterator[Text]:
     yield from _listed("Filter", EXAMPLES, width)
     yield from _listed("Fields", {name: field.meaning for name, field in FIELDS.items()}, width)
+    yield from _listed("Marks", _MARKS, width)
+
+
+def _blind_legend(width: int) -> Iterator[Text]:
+    fields = {name: field.meaning for name, field in FIELDS.items() if is_visible(field)}
+    yield from _listed("Blind mode", _BLIND, width)
+    yield from _listed("Filter", _BLIND_EXAMPLES, width)
+    yield from _listed("Fields", fields, width)
     yield from _listed("Marks", _MARKS, width)
 
 

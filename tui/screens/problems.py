@@ -148,7 +148,8 @@ class ProblemsScreen(Page):
             general = [Problem("damage", source.name, str(source.error))]
         else:
             general = await in_thread(source.reader.audit, list(follower.summaries.values()))
-        self._rows = self._rows + [Row(None, problem) for problem in general]
+        shown = self.host.store.shown_problems(general)
+        self._rows = self._rows + [Row(None, problem) for problem in shown]
 
     async def _add(self, ref: TaskRef) -> None:
         try:

@@ -46,11 +46,11 @@ class RawScreen(Page):
 
     def status(self) -> Part:
         exchanges = self._item.exchanges
+        caution = "raw text may give it away" if self.host.store.blind else "", styles.WARNING
         if len(exchanges) < 2 or self._showing_record:
-            return ""
-        return joined(
-            [exchanges[self._exchange].label, f"{self._exchange + 1} of {len(exchanges)}"]
-        )
+            return caution
+        position = f"{self._exchange + 1} of {len(exchanges)}"
+        return joined([caution, exchanges[self._exchange].label, position])
 
     def arrange(self) -> list[Pane]:
         if self._showing_record:

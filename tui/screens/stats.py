@@ -27,6 +27,7 @@ from slowtui.tui.screens.common.host import Browser
 from slowtui.tui.screens.common.page import Page
 
 _REGROUP_SECONDS = 1  # while details are still arriving
+_BLIND_GROUPINGS = ("prompt", "rating", "tag")
 _ORDERS: dict[str, Callable[[Group], Any]] = {
     "as listed": lambda group: 0,
     "tasks": lambda group: len(group.tasks),
@@ -46,7 +47,8 @@ class StatsScreen(Page):
         self._detail = Document()
         self._groups: list[Group] = []
         self._grouped: tuple[object, int, float] = (None, -1, 0)
-        self._group_by(FIELDS["configuration"])
+        self._usual = _BLIND_GROUPINGS if host.store.blind else USUAL_GROUPINGS
+        self._group_by(FIELDS[self._usual[0]])
 
     def crumbs(self) -> list[Part]:
         return [f"by {self._by.name}"]
@@ -93,7 +95,7 @@ class StatsScreen(Page):
 
     @property
     def _next_grouping(self) -> str:
-        names = USUAL_GROUPINGS
+        names = self._usual
         return (
             names[(names.index(self._by.name) + 1) % len(names)]
             if self._by.name in names

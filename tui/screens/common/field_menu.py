@@ -6,6 +6,7 @@ from functools import partial
 from slowtui.store.base.threads import in_thread
 from slowtui.store.catalog.fields import FIELDS, Field, find_field
 from slowtui.store.model.summary import newest_first
+from slowtui.store.reviews.blind import is_visible
 from slowtui.tui.kit.menu import Choice
 from slowtui.tui.screens.common.host import Browser
 
@@ -28,8 +29,11 @@ def choose_field(
 
         tasks = sorted(host.index.tasks, key=newest_first)
         sample = tasks[:: len(tasks) // _SAMPLED_TASKS + 1]
-        paths = await in_thread(stored_paths, host.store, sample, only_numbers=only_numbers)
-        fields = [*FIELDS.values(), *filter(None, map(find_field, paths))]
+        if host.store.blind:
+            fields = list(filter(is_visible, FIELDS.values()))
+        else:
+            paths = await in_thread(stored_paths, host.store, sample, only_numbers=only_numbers)
+            fields = [*FIELDS.values(), *filter(None, map(find_field, paths))]
         fields = [field for field in fields if field.units or not only_numbers]
         choices = [Choice(f.name, partial(chosen, f), note=note(f) or f.meaning) for f in fields]
         host.pick(title, choices)

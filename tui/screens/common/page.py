@@ -2,22 +2,30 @@
 
 from collections.abc import Sequence
 
+from slowtui.tui import routes
 from slowtui.tui.items import Item
 from slowtui.tui.kit.view import Screen
 from slowtui.tui.screens.common.host import Browser
+from slowtui.tui.screens.common.reviewing import Reviewing
 from slowtui.tui.screens.common.sharing import Sharing
 
 
 class Page(Screen[Browser]):
-    """A screen whose item, if it has one, can be copied, paged, saved and seen raw."""
+    """A screen whose item, if it has one, can be copied, paged, saved, seen raw and reviewed."""
 
     def item(self) -> Item | None:
         """The thing under the cursor."""
         return None
 
     def helpers(self) -> Sequence[object]:
-        item = self.item()
-        return [Sharing(self.host, item)] if item else []
+        if (item := self.item()) is None:
+            return []
+        reviewing = [Reviewing(self.host, item.task_id)] if item.task_id else []
+        return [Sharing(self.host, item), *reviewing]
+
+    def reopening(self) -> routes.Route | None:
+        """Where to go on from, when blind mode is switched and every screen is built anew."""
+        return None
 
     def resume(self, left: "Page") -> None:
         """Called when the screen above this one has been left."""

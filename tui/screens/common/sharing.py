@@ -69,7 +69,7 @@ class Sharing:
             yield "j", "stored JSON", partial(json_text, item.stored)
         if item.id:
             yield "i", "id", lambda: item.id
-        if item.task:
+        if item.task and not self._host.store.blind:  # the command names the task's source
             yield "l", "command that reopens this place", self._command
         if item.steps:
             from slowtui.store.reports.mermaid import flowchart
@@ -125,9 +125,8 @@ def offer_export(host: Browser, task_ids: Mapping[TaskRef, str]) -> None:
             from slowtui.store.transfer.export import export_tasks
 
             _require_outside(host, path)
-            report = await in_thread(
-                export_tasks, chosen, path, form, host.store.prices, overwrite=overwrite
-            )
+            export = partial(export_tasks, overwrite=overwrite, blind=host.store.blind)
+            report = await in_thread(export, chosen, path, form, host.store.prices)
             done = f"Exported {plural(len(report.done), 'task')} to {path}." if report.done else ""
             refused = (f"Refused {task_id[:8]}: {why}." for task_id, why in report.refused[:2])
             return " ".join((done, *refused, *report.notices[:1])).strip()
@@ -137,6 +136,7 @@ def offer_export(host: Browser, task_ids: Mapping[TaskRef, str]) -> None:
     choices = [
         Choice(label, partial(ask, form, suffix), key, note)
         for key, form, label, note, suffix in _FORMATS
+        if form == "md" or not host.store.blind
     ]
     host.choose(f"Export {plural(count, 'task')}", choices)
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from itertools import chain
 from typing import TYPE_CHECKING
 
 from rich.text import Text
@@ -12,6 +13,7 @@ from slowtui.tui.kit import styles
 from slowtui.tui.kit.document import Document
 from slowtui.tui.kit.text import Part, facts, joined, line
 from slowtui.tui.render.index import status_line, summary_facts
+from slowtui.tui.render.review import review_lines
 
 if TYPE_CHECKING:
     from slowtui.store.derive.examined import Examined
@@ -34,8 +36,12 @@ class Preview(Document):
             self.examined, self._state = None, _READING
         asked, self._asked = self._asked, (task.ref, task.stamp)
         self.title = joined([task.prompt_name, task.label, (task.task_id[:8], "dim")])
-        version = self.examined, self._state, task.filled, status_line(task)
-        self.show(lambda width: self._lines(task, width), subject=task.ref, version=version)
+        version = self.examined, self._state, task.filled, status_line(task), task.review
+        self.show(
+            lambda width: chain(review_lines(task.review, width), self._lines(task, width)),
+            subject=task.ref,
+            version=version,
+        )
         current = self.examined is not None and self.examined.summary.stamp == task.stamp
         return asked != self._asked and not current
 

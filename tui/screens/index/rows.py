@@ -9,6 +9,7 @@ from functools import partial
 from slowtui.store.catalog.fields import FIELDS, Field, sort_value
 from slowtui.store.catalog.filters import Filter, parse_filter
 from slowtui.store.model.summary import Summary, TaskRef, newest_first
+from slowtui.store.reviews.blind import require_visible
 from slowtui.tui.kit import styles
 from slowtui.tui.kit.table import Column, Drawing, sort_by, sorted_column, table
 from slowtui.tui.render.index import task_columns
@@ -16,7 +17,7 @@ from slowtui.tui.screens.common.host import Browser
 
 _REST_FACTOR = 8  # rest this many times as long as the last sort took, to leave time for keys
 _LARGEST_FIRST = ("created", "council", "problems")
-_FIRST_COLUMNS = ("created", "label", "tokens", "cost", "source")
+_FIRST_COLUMNS = ("created", "label", "tokens", "cost", "source", "rating", "tag")
 
 
 class TaskRows:
@@ -28,7 +29,7 @@ class TaskRows:
         self.extra: list[Field] = []
         """The columns that the user has added."""
         self.filter = Filter()
-        self.troubled = 0
+        self.troubled = self.rated = 0
         self.order, self.descending = FIELDS["created"], True
         self.complete = False
         """Whether the rows have caught up with the whole listing."""
@@ -48,6 +49,7 @@ class TaskRows:
         self.all = sorted(index.current(self._only), key=newest_first)
         self.columns = task_columns(self.all, self.extra)
         self.troubled = sum(task.has_problems for task in self.all)
+        self.rated = sum(task.review.rating is not None for task in self.all)
         self._apply_order()
         now = time.monotonic()
         self._not_before = now + min(_REST_FACTOR * (now - started), 2)
@@ -55,6 +57,8 @@ class TaskRows:
     def set_filter(self, text: str) -> None:
         """Raises FilterError, and then changes nothing."""
         parsed = parse_filter(text, datetime.now(UTC))
+        if self._host.store.blind:
+            require_visible(parsed.fields)
         if self.complete:
             parsed.require_known_keys(self.all)
         self.filter = parsed
@@ -70,6 +74,11 @@ class TaskRows:
             self.descending = order.units is not None or order.name in _LARGEST_FIRST
         self.order = order
         self._host.index.want(order.needs)
+        self._apply_order()
+
+    def shuffle(self) -> None:
+        """Back to the order of the listing, which blind mode has shuffled."""
+        self.order, self.descending = FIELDS["created"], True
         self._apply_order()
 
     def toggle_column(self, field: Field) -> None:

@@ -29,11 +29,13 @@ from slowtui.tui.kit.view import Hint
 from slowtui.tui.screens.common.field_menu import choose_field
 from slowtui.tui.screens.common.host import Browser
 from slowtui.tui.screens.common.page import Page
+from slowtui.tui.screens.common.reviewing import REVIEW_HINTS, next_unrated
 from slowtui.tui.screens.common.sharing import offer_export
 from slowtui.tui.screens.index.preview import Preview
 from slowtui.tui.screens.index.rows import TaskRows
 
 _FILTER_HINT = "words status: model: label: prompt: since:7d has:problems cost>1 OR -not"
+_BLIND_FILTER_HINT = "words status: prompt: rating>3 tag: has:note -has:rating"
 _LINGER_SECONDS = 0.06  # before the preview is read, so that scrolling past a task costs nothing
 
 
@@ -52,7 +54,7 @@ class IndexScreen(Page):
         self._other_columns = False
         self._turn = 0
         """Goes up when the cursor should start from the top."""
-        self._returning_to: TaskRef | None = None
+        self._returning_to = route.selected
 
     def is_ready_for(self, action: StrEnum | None) -> bool:
         """Enter also waits while the task that a filter names may be still to come."""
@@ -82,6 +84,7 @@ class IndexScreen(Page):
                 (f"! {plural(unread, 'file')} not read" if unread else "", styles.BAD),
                 (f"! {rows.troubled:,} with problems" if rows.troubled else "", styles.WARNING),
                 (work, styles.WARNING),
+                f"{rows.rated:,} rated" if rows.rated else "",
                 plural(total, "task") if total else "",
             ]
         )
@@ -99,8 +102,16 @@ class IndexScreen(Page):
         if self._returning_to and (tasks.select(self._returning_to) or rows.complete):
             self._returning_to = None
         marks = f"{len(self._marked)} marked" if self._marked else ""
+        order = "shuffled" if self.host.store.blind and rows.order.name == "created" else ""
+        scope = "filtered before going blind" if self.host.index.scope.clauses else ""
         tasks.title = joined(
-            ["Tasks", (f"/{rows.filter.text}" if rows.filter.text else "", styles.WARNING), marks]
+            [
+                "Tasks",
+                order,
+                (scope, styles.WARNING),
+                (f"/{rows.filter.text}" if rows.filter.text else "", styles.WARNING),
+                marks,
+            ]
         )
         tasks.placeholder = self._nothing_to_show()
         self.host.index.watch(self, [task.ref for task in tasks.visible])
@@ -116,15 +127,22 @@ class IndexScreen(Page):
             (Action.SORT, "sort"),
             (Action.GROUP, "group"),
             (Action.MARK, "mark"),
+            (Action.RATE, "rate"),
             (Basic.SEARCH, "search"),
             (Action.VIEW, "more"),
             (Basic.QUIT, "quit"),
+            (Action.BLIND, "blind"),
             (Action.COLUMNS, "columns"),
             (Action.SAVE, "export"),
             (Action.PROBLEMS, "problems"),
             (Action.COPY, "copy"),
             (Basic.COMMANDS, "commands"),
         ]
+        if self.host.store.blind:
+            hints.remove((Action.BLIND, "blind"))
+            hints[1:1] = [*REVIEW_HINTS, (Action.BLIND, "unblind")]
+        elif self._rows.rated:
+            hints.insert(hints.index((Action.RATE, "rate")) + 1, (Action.NEXT_UNRATED, "unrated"))
         if self._marked:
             hints[:0] = [(Action.DIFF, "compare"), (Action.MARK, "mark"), (Action.SAVE, "export")]
         return list(dict.fromkeys(hints))
@@ -155,6 +173,15 @@ class IndexScreen(Page):
         if item := left.item():
             self._returning_to = item.task
 
+    def reopening(self) -> routes.Index:
+        task = self._list.selected
+        return routes.Index(filter=self._rows.filter.text, selected=task.ref if task else None)
+
+    def do_next_unrated(self) -> None:
+        task = self._list.selected
+        if ref := next_unrated(self.host, self._rows.shown, task.ref if task else None):
+            self._list.select(ref)
+
     def do_open(self) -> None:
         self._open(Place())
 
@@ -177,9 +204,8 @@ class IndexScreen(Page):
                 ask(text)
 
         def ask(text: str) -> None:
-            self.host.ask(
-                Question("Filter", enter, text, change, lambda: change(before), _FILTER_HINT)
-            )
+            hint = _BLIND_FILTER_HINT if self.host.store.blind else _FILTER_HINT
+            self.host.ask(Question("Filter", enter, text, change, lambda: change(before), hint))
 
         ask(before)
 
@@ -196,6 +222,8 @@ class IndexScreen(Page):
         current = names.index(rows.order.name) if rows.order.name in names else 0
         choices = [Choice(field.name, partial(sort, field)) for field in fields]
         choices[current] = replace(choices[current], note="again to reverse")
+        if self.host.store.blind:
+            choices[0] = Choice("shuffled", rows.shuffle)
         self.host.choose("Sort by", choices, current)
 
     def do_columns(self) -> None:
@@ -268,6 +296,11 @@ class IndexScreen(Page):
             return f"{'Connecting to' if remote else 'Reading'} {store.name}…"
         if not index.is_empty:
             reading = " so far" if index.unfilled else ""
+            if index.scope.clauses and not self._rows.all:
+                unblind = self.host.keymap.key(Action.BLIND)
+                return (
+                    f"No task matches{reading}. {unblind} leaves blind mode and shows the filter."
+                )
             return (
                 f"No task matches{reading}. {self.host.keymap.key(Basic.BACK)} clears the filter."
             )

@@ -14,7 +14,9 @@ from slowtui.tui.kit.pane import Pane
 from slowtui.tui.kit.view import Hint
 from slowtui.tui.render.index import status_line
 from slowtui.tui.render.overview import outcome, setup
+from slowtui.tui.render.review import review_lines
 from slowtui.tui.screens.common.host import Browser
+from slowtui.tui.screens.common.reviewing import REVIEW_HINTS
 from slowtui.tui.screens.task.tab import OpenTask, TabView
 
 
@@ -27,10 +29,16 @@ class OverviewTab(TabView):
         self._setup = Document("Usage and setup", side=True)
 
     def arrange(self) -> list[Pane]:
-        examined, wide = self.examined, self.wide
+        # Blind mode leaves nothing to show beside the outcome.
+        examined, wide = self.examined, self.wide and not self.run.format.blind
+        review = self.host.store.reviews.of(self.run.task_id)
         self._outcome.show(
-            lambda width: chain(outcome(examined, width), () if wide else setup(examined, width)),
-            version=(examined, wide, status_line(examined.summary)),
+            lambda width: chain(
+                review_lines(review, width),
+                outcome(examined, width),
+                () if wide else setup(examined, width),
+            ),
+            version=(examined, wide, status_line(examined.summary), review),
         )
         self._setup.show(partial(setup, examined), version=examined)
         return [self._outcome, self._setup] if wide else [self._outcome]
@@ -47,7 +55,10 @@ class OverviewTab(TabView):
             (Basic.BACK, "back"),
             (Basic.FIND, "find"),
         )
-        return [*hints, (Action.NEXT_TASK, "next task"), *rest]
+        if self.run.format.blind:
+            return [hints[0], *REVIEW_HINTS, *hints[1:], *rest]
+        rate, *reviewing = REVIEW_HINTS
+        return [*hints, (Action.NEXT_TASK, "next task"), rate, *rest, *reviewing]
 
     def item(self) -> Item:
         prompt = self.run.prompt

@@ -1,5 +1,6 @@
 """One task: loading it, keeping it current, and moving between its tabs and its neighbours."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from enum import StrEnum
 from functools import partial
@@ -13,22 +14,24 @@ from slowtui.store.derive.examined import Examined
 from slowtui.store.derive.steps.evolution import Evolution, follow_ideas
 from slowtui.store.model.place import Mode, Place, Tab
 from slowtui.store.model.run import Run
-from slowtui.store.model.summary import TaskRef, newest_first
+from slowtui.store.model.summary import Summary, TaskRef, newest_first
 from slowtui.store.reports import units
 from slowtui.tui import routes
 from slowtui.tui.items import Item
 from slowtui.tui.keys import Action
 from slowtui.tui.kit import finding, styles
-from slowtui.tui.kit.bars import tab_at, tab_bar
+from slowtui.tui.kit.bars import room_beside_tabs, tab_at, tab_bar
 from slowtui.tui.kit.document import Document
 from slowtui.tui.kit.keymap import Basic
 from slowtui.tui.kit.pane import Pane
-from slowtui.tui.kit.text import Part, joined, wrap
+from slowtui.tui.kit.text import Part, fit, joined, line, wrap
 from slowtui.tui.kit.view import Hint, View
 from slowtui.tui.render import marks
 from slowtui.tui.render.index import status_line
+from slowtui.tui.render.review import review_line
 from slowtui.tui.screens.common.host import Browser
 from slowtui.tui.screens.common.page import Page
+from slowtui.tui.screens.common.reviewing import next_unrated
 from slowtui.tui.screens.task.analysis import AnalysisTab
 from slowtui.tui.screens.task.answer import AnswerTab
 from slowtui.tui.screens.task.calls import CallsTab
@@ -98,6 +101,10 @@ class TaskScreen(Page):
         if checks and (count := checks.damage + checks.notes):
             words = plural(count, "problem" if checks.damage else "note")
             note = f"! {words}", styles.BAD if checks.damage else styles.WARNING
+        if self._task:
+            review = review_line(self.host.store.reviews.of(self._task.examined.run.task_id))
+            room = room_beside_tabs(self._titles, width) - (line(note).cell_len + 3 if note else 0)
+            note = joined([fit(review, min(review.cell_len, room)), note])
         return tab_bar(self._titles, list(Tab).index(self._tab), note, width)
 
     def click_tab_bar(self, x: int) -> None:
@@ -131,6 +138,9 @@ class TaskScreen(Page):
             return True
         return self.front is not self and self.front.retreat()
 
+    def reopening(self) -> routes.Task:
+        return routes.Task(self._ref, Place(self._tab))
+
     def turn_to_tab(self, number: int) -> None:
         self._show_tab(list(Tab)[number])
 
@@ -146,6 +156,10 @@ class TaskScreen(Page):
     def do_previous_task(self) -> None:
         self._step_to_sibling(-1)
 
+    def do_next_unrated(self) -> None:
+        if ref := next_unrated(self.host, self._siblings, self._ref):
+            self._open(ref, None)
+
     def do_problems(self) -> None:
         if self._task:
             self.host.go(routes.Problems(self._task.examined))
@@ -157,6 +171,10 @@ class TaskScreen(Page):
     @property
     def _titles(self) -> list[str]:
         return [self._tabs[tab].title if self._tabs else tab.capitalize() for tab in Tab]
+
+    @property
+    def _siblings(self) -> Sequence[Summary]:
+        return self._route.siblings or sorted(self.host.index.tasks, key=newest_first)
 
     def _show_tab(self, tab: Tab) -> None:
         self._tab = tab
@@ -172,8 +190,7 @@ class TaskScreen(Page):
         self._tabs[place.tab].go_to(place)
 
     def _step_to_sibling(self, direction: int) -> None:
-        tasks = self._route.siblings or sorted(self.host.index.tasks, key=newest_first)
-        refs = [task.ref for task in tasks]
+        refs = [task.ref for task in self._siblings]
         number = refs.index(self._ref) + direction if self._ref in refs else -1
         if 0 <= number < len(refs):
             self._open(refs[number], None)

@@ -29,9 +29,12 @@ def convergence(examined: Examined, evolution: Evolution, width: int) -> Iterato
         Column("overlap (estimated)", lambda number: overlap_chart(rounds[number].mean, 20)),
         Column("word for word", lambda number: verbatim_share(rounds[number].mean), right=True),
         Column("copied", lambda number: str(rounds[number].copied), right=True),
-        Column("tokens", lambda number: units.short_tokens(totals[number]), right=True),
-        Column("cost", lambda number: units.short_cost(totals[number]), right=True),
     ]
+    if examined.run.format.has_usage:
+        columns += [
+            Column("tokens", lambda number: units.short_tokens(totals[number]), right=True),
+            Column("cost", lambda number: units.short_cost(totals[number]), right=True),
+        ]
     yield from table(columns, list(rounds), width).lines(list(rounds))
     yield BLANK
     yield from wrap((_LEGEND, "dim"), width)

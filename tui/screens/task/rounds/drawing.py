@@ -168,10 +168,11 @@ def _plan_figures(examined: Examined, evolution: Evolution | None) -> Iterator[F
         totals = add_up(round_calls(examined.calls, number))
         return joined([units.short_tokens(totals), units.short_cost(totals)], " ")
 
-    if (examined.summary.agents or 0) > 1:
+    if len({proposal.agent for proposal in examined.run.proposals}) > 1:
         yield "overlap (est.)", overlap
         yield "word for word", copies
-    yield "tokens, cost", spent
+    if examined.run.format.has_usage:
+        yield "tokens, cost", spent
 
 
 def _text_figures(run: Run, width: int) -> Iterator[Figure]:

@@ -1,0 +1,231 @@
+"""A whole run for blind mode: what its models wrote, and nothing of how it was set up or billed."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import chain, count
+
+from slowtui.store.derive.checks import FAILED, find_problems
+from slowtui.store.derive.examined import Examined
+from slowtui.store.model.agent import UNNUMBERED, Agent, Llm
+from slowtui.store.model.election import Candidate, Election
+from slowtui.store.model.head import Head
+from slowtui.store.model.problem import Problem
+from slowtui.store.model.records import (
+    Analysis,
+    DamagedProposal,
+    Exchange,
+    Outcome,
+    Prompt,
+    Proposal,
+    Reply,
+    Section,
+    Step,
+    Steps,
+    Vote,
+)
+from slowtui.store.model.run import Run
+from slowtui.store.reviews.blind import HIDDEN, blind_format, blind_problem, blind_summary, shuffled
+from slowtui.store.reviews.redaction import Redactor
+
+_LETTERS = "PQRSTUVWXYZ"  # far from the A, B and C that voters know answers by
+
+
+def blind_examined(examined: Examined) -> Examined:
+    """A problem keeps its words only if it can be found in the blinded run too."""
+    run = blind_run(examined.run)
+    safe = {problem: problem for problem in find_problems(run)}
+
+    def shown(problem: Problem) -> Problem:
+        record = run.name_of(problem.place.record_id) if problem.place else None
+        where = FAILED if problem.where == FAILED else record or "a record"
+        return safe.get(problem) or blind_problem(problem, where)
+
+    problems = list(map(shown, examined.problems))
+    return Examined(run, blind_summary(examined.summary), problems, calls=[], price_revision="")
+
+
+def blind_run(run: Run) -> Run:
+    blinder, head = _Blinder(run), run.head
+    proposals = {proposal: blinder.proposal(proposal) for proposal in run.proposals}
+    return Run(
+        key=run.key,
+        stamp=run.stamp,
+        head=Head(
+            format=blind_format(head.format),
+            task_id=head.task_id,
+            status=head.status,
+            state=head.state,
+            prompt_key=head.prompt_key,
+            title=head.title,
+        ),
+        prompt=run.prompt and blinder.prompt(run.prompt),
+        proposals=list(proposals.values()),
+        damaged_proposals=[
+            DamagedProposal(p.id, blinder.agents[p.agent], p.round) for p in run.damaged_proposals
+        ],
+        elections=[blinder.election(election, proposals) for election in run.elections],
+        outcome=blinder.outcome(run.outcome),
+        analyses=list(map(blinder.analysis, run.analyses)),
+        failure=run.failure and HIDDEN,  # each provider words its errors in its own way
+        lacking=run.lacking,
+        torn=run.torn,
+        stored=HIDDEN,
+        describe_result=partial(blinder.sections, run.describe_result),
+    )
+
+
+class _Blinder:
+    """Agents go by number and models by letter. The letters are drawn anew for each run."""
+
+    def __init__(self, run: Run) -> None:
+        agents = [p.agent for p in run.proposals] + [p.agent for p in run.damaged_proposals]
+        self.agents = _numbered([*agents, *(vote.voter for vote in run.votes)])
+        llms = [reply.llm for reply in (*run.reply_by_id.values(), run.outcome)]
+        models = sorted(
+            {llm.model for llm in llms if llm.model}, key=partial(shuffled, run.task_id)
+        )
+        letters = chain(_LETTERS, (f"Z{number}" for number in count(2)))
+        self._aliases = {m: f"model {letter}" for m, letter in zip(models, letters, strict=False)}
+        spellings = {
+            spelling: self._aliases[llm.model]
+            for llm in llms
+            if llm.model
+            for spelling in (str(llm), llm.model, llm.model.rpartition("/")[2])
+        }
+        redactor = Redactor(spellings, run.head.label)
+        self._text, self._value = redactor.text, redactor.value
+
+    def prompt(self, prompt: Prompt) -> Prompt:
+        """It is left as it is: it is the same for every configuration, and a gap would not be."""
+        return Prompt(
+            statement=prompt.statement,
+            statement_field=prompt.statement_field,
+            name=prompt.name,
+            about=prompt.about,
+            describe=lambda: list(filter(_is_content, prompt.describe())),
+        )
+
+    def proposal(self, proposal: Proposal) -> Proposal:
+        agent = self.agents[proposal.agent]
+        return Proposal(
+            id=proposal.id,
+            agent=agent,
+            agent_label=agent.name(),
+            round=proposal.round,
+            llm=self._llm(proposal),
+            text=self._text(proposal.text),
+            answer=self._text(proposal.answer),
+            stance=self._text(proposal.stance),
+            correct=proposal.correct,
+            alias=self._text(proposal.alias),
+            failure=proposal.failure and HIDDEN,
+            available=proposal.available,
+            stored=HIDDEN,
+            read_steps=partial(self._steps, proposal),
+            read_exchanges=partial(self._exchanges, proposal),
+            describe=partial(self.sections, proposal.describe),
+        )
+
+    def election(self, election: Election, proposals: dict[Proposal, Proposal]) -> Election:
+        """Beside its candidates and ballots, an election holds only the rules of counting."""
+
+        def candidate(number: int, old: Candidate) -> Candidate:
+            if old.proposal is None:
+                return Candidate(old.id, f"candidate {number}", None, self._text(old.answer))
+            new = proposals[old.proposal]
+            name = new.name if old.name == old.proposal.name else new.agent.name()
+            return Candidate(old.id, name, new, self._text(old.answer))
+
+        return replace(
+            election,
+            candidates=[candidate(*each) for each in enumerate(election.candidates, 1)],
+            votes=list(map(self._vote, election.votes)),
+        )
+
+    def outcome(self, outcome: Outcome) -> Outcome:
+        return Outcome(
+            id=outcome.id,
+            kind=outcome.kind,
+            method=outcome.method,
+            winner_id=outcome.winner_id,
+            tie=outcome.tie,
+            llm=self._llm(outcome),
+            text=self._text(outcome.text),
+            answer=self._text(outcome.answer),
+            truth=outcome.truth,
+            correct=outcome.correct,
+            stored=None if outcome.stored is None else HIDDEN,
+            read_steps=partial(self._steps, outcome),
+            read_exchanges=partial(self._exchanges, outcome),
+            describe=partial(self.sections, outcome.describe),
+        )
+
+    def analysis(self, analysis: Analysis) -> Analysis:
+        return Analysis(
+            id=analysis.id,
+            llm=self._llm(analysis),
+            content=self._value(analysis.content),
+            stored=HIDDEN,
+            read_exchanges=partial(self._exchanges, analysis),
+        )
+
+    def sections(self, describe: Callable[[], Sequence[Section]]) -> list[Section]:
+        """The others are emptied and not removed, since a view may go by a section's position."""
+        return [
+            section._replace(value=self._value(section.value) if _is_content(section) else {})
+            for section in describe()
+        ]
+
+    def _vote(self, vote: Vote) -> Vote:
+        voter = self.agents[vote.voter]
+        return Vote(
+            id=vote.id,
+            voter=voter,
+            voter_label=voter.name("voter"),
+            round=vote.round,
+            llm=self._llm(vote),
+            picks=vote.picks,
+            points=vote.points,
+            justification=self._text(vote.justification),
+            stored=HIDDEN,
+            read_exchanges=partial(self._exchanges, vote),
+        )
+
+    def _llm(self, reply: Reply) -> Llm:
+        return Llm(model=self._aliases.get(reply.llm.model or ""))
+
+    def _steps(self, holder: Proposal | Outcome) -> Steps:
+        steps = tuple(
+            Step(step.id, self._text(step.title), self._text(step.description), step.needs)
+            for step in holder.steps
+        )
+        damage = holder.step_damage
+        return Steps(steps, damage and blind_problem(damage, "its steps"))
+
+    def _exchanges(self, reply: Reply) -> list[Exchange]:
+        return [
+            Exchange(
+                prompt=exchange.prompt and self._text(exchange.prompt),
+                response=exchange.response and self._text(exchange.response),
+                label=self._text(exchange.label),
+                fields=exchange.fields,
+            )
+            for exchange in reply.exchanges
+        ]
+
+
+def _is_content(section: Section) -> bool:
+    """Whether it was written or asked for, unlike provenance and fields that nobody knows."""
+    return section.style == "written" or bool(section.field)
+
+
+def _numbered(agents: Iterable[Agent]) -> dict[Agent, Agent]:
+    """A label may be a model's name. An agent keeps its number, or else gets a free one."""
+    numbered: dict[Agent, Agent] = {}
+    highest = -1
+    for agent in sorted(set(agents)):
+        is_free = highest < agent.number < UNNUMBERED
+        highest = agent.number if is_free else max(highest, 0) + 1
+        numbered[agent] = Agent(highest)
+    return numbered
