@@ -93,7 +93,7 @@ class _Blinder:
             if llm.model
             for spelling in (str(llm), llm.model, llm.model.rpartition("/")[2])
         }
-        redactor = Redactor(spellings, run.head.label)
+        redactor = Redactor(self._agent_names(run) | spellings, run.head.label)
         self._text, self._value = redactor.text, redactor.value
 
     def prompt(self, prompt: Prompt) -> Prompt:
@@ -176,6 +176,12 @@ class _Blinder:
             section._replace(value=self._value(section.value) if _is_content(section) else {})
             for section in describe()
         ]
+
+    def _agent_names(self, run: Run) -> dict[str, str]:
+        """What to call an agent where a text uses its id, such as `claude_planner_2`."""
+        names = {p.agent_label: self.agents[p.agent].name() for p in run.proposals}
+        names |= {vote.voter_label: self.agents[vote.voter].name("voter") for vote in run.votes}
+        return {label: name for label, name in names.items() if "_" in label or "-" in label}
 
     def _vote(self, vote: Vote) -> Vote:
         voter = self.agents[vote.voter]

@@ -18,7 +18,7 @@ _QUOTED = r"(?<=[\"'`“\u2018]){}(?=\\?[\"'`”’])"
 
 class Redactor:
     def __init__(self, aliases: Mapping[str, str], label: str) -> None:
-        """`aliases` gives what to say in place of each spelling of a model."""
+        """`aliases` gives what to say in place of each name of a model or an agent."""
         self._aliases = {name.lower(): alias for name, alias in aliases.items()}
         self._label = label = label.strip()
         # A gap where the prose says "budget" would spoil it, and give that label away as well.

@@ -120,7 +120,7 @@ def status_line(task: Summary) -> Text:
 def summary_facts(task: Summary) -> list[tuple[Part, Part]]:
     counts = ((task.agents, "agent"), (task.rounds, "round"), (task.voters, "voter"))
     council = [plural(count, noun) for count, noun in counts if count]
-    if task.analyses:
+    if task.analyses and not task.format.blind:
         council.append(plural(task.analyses, "analysis", "analyses"))
     unnamed = units.NOT_RECORDED if task.agents and not task.format.has_usage else ""
     return [

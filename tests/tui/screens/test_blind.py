@@ -1,0 +1,213 @@
+"""Blind mode. One tour visits every screen, and looks for what would give a run away."""
+
+import re
+from pathlib import Path
+from typing import NamedTuple, get_args
+
+import pytest
+
+from slowtui.store.base.errors import StoreError
+from slowtui.store.collection import read_tasks
+from slowtui.tui import routes
+from slowtui.tui.app import SlowTui
+from slowtui.tui.kit.document import Document
+from tests.builders import fair, write_folder, write_json
+from tests.driver import drive
+
+TELLTALES = {
+    "label": "zebra-3x2",
+    "other label": "yak-9x9",
+    "model": "sonnet",
+    "other model": r"\bo3\b",
+    "provider": "anthropic",
+    "setting": "temperature",
+    "cost": r"\$0\.\d",
+    "cost in an analysis": "0.4242",
+    "tokens": r"1,100|11\.0k",
+    "time": "2026-01",
+    "source": "runs-walrus",
+    "agent's id": "planner_",
+    "provider's error": "overloaded",
+    "member of a council": "grok",
+    "chairman": "gemini",
+    "file": "qwen",
+}
+# Each trip starts from the index, or from a task. What is on the screen is read after each burst.
+FROM_THE_INDEX = [
+    *(["v", "v"], ["s"], ["c"], ["/"], [":"], ["?"], ["x"], ["*"], ["t"]),
+    ["F", "F", "F", "c", "escape", "enter"],
+    ["!", "j", "j", "r"],
+    ["! G"],
+    ["ctrl+f band enter", "j", "v", "G", "enter"],
+    ["g space j space d"],
+]
+FROM_A_TASK = [
+    *([tab, "r", "v"] for tab in "123456"),
+    *(["2 l j", "d", "d", "v", "v"], ["3 j", "v", "v"], ["4 v", "v"], ["5 m"], ["6 F F", "v"]),
+    *(["!"], ["4 L"], ["2 space h space d"]),
+]
+
+
+@pytest.fixture
+def sources(tmp_path):
+    """Runs in three formats, with telltales in every kind of place, and some damage."""
+    told = fair("Fair", "zebra-3x2", 3)
+    told.task |= {"host": "anthropic-gateway"}
+    told.votes[0]["justification"] = "The band of claude-sonnet-4-5 beats planner_2 (openai/o3)."
+    told.proposals[0]["raw_llm_prompt_text"] = "You are claude-sonnet-4-5 in zebra-3x2. A band?"
+    told.proposals[5]["proposal_content"]["steps"][0]["description"] = "O3 picks it."
+    told.analyses[0]["content"] |= {"cost_usd": 0.4242, "brief": "In zebra-3x2, o3 led the band."}
+    failed = fair("Failed", "yak-9x9", 2)
+    failed.task |= {"status": "failed", "error": "overloaded_error from anthropic"}
+    failed.plan = None
+    failed.proposals[3]["round_number"] = "o3"
+    root = write_folder(tmp_path / "runs-walrus", told, failed, fair("Fair", "yak-9x9"))
+    members = ["x-ai/grok-4", "openai/o3"]
+    ranking = {"ranking": "grok-4 wins", "parsed_ranking": ["Response A", "Response B"]}
+    reply = {
+        "role": "assistant",
+        "stage1": [{"model": model, "response": f"A band, says {model}."} for model in members],
+        "stage2": [{"model": model} | ranking for model in members],
+        "stage3": {"model": "google/gemini-3", "response": "Hire a band."},
+    }
+    messages = [{"role": "user", "content": "Music?"}, reply]
+    other = tmp_path / "others"
+    write_json(other / "a.json", {"id": "c", "created_at": "2026-01-02", "messages": messages})
+    chat = [{"role": "user", "content": "1+1?"}, {"role": "assistant", "content": "{2}"}]
+    write_json(other / "gsm_qwen.json", {"1+1?": [[chat, chat], "#### 2"]})
+    (other / "torn_qwen.json").write_text('{"q": [[[{"role": "user", "cont')
+    return [root, other]
+
+
+class Tour:
+    def __init__(self, screen):
+        self.screen, self.seen = screen, []
+
+    async def press(self, *bursts):
+        for keys in bursts:
+            await self.screen.press(keys)
+            self.seen.append(self.screen.words)
+            for pane in self.screen.app.stack[-1].front.arrange():
+                if isinstance(pane, Document):
+                    self.seen += (row.plain for row in pane._reach(None))
+
+    async def back_to(self, depth):
+        app = self.screen.app
+        while len(app.stack) > depth or app.screen.menu or app.screen.prompt.question:
+            await self.screen.press("escape")
+
+    async def copy_all_that_is_offered(self):
+        await self.press("y")
+        first, *others = (choice.key for choice in self.screen.app.screen.menu.choices)
+        await self.press(first, *(f"y {key}" for key in others))
+
+    async def walk(self):
+        for trip in FROM_THE_INDEX:
+            await self.press(*trip)
+            await self.back_to(1)
+        await self.press("escape")
+        for number in range(len(self.screen.app.index.tasks)):
+            await self.press("g" + " j" * number)
+            await self.copy_all_that_is_offered()
+            await self.press("x m enter", "enter")
+            for trip in FROM_A_TASK:
+                await self.press(*trip)
+                await self.back_to(2)
+                if "r" in trip:
+                    await self.copy_all_that_is_offered()
+            await self.back_to(1)
+
+
+@pytest.mark.parametrize("blind", [True, False], ids=["blind", "the same tour unblinded"])
+async def test_no_screen_copy_or_export_gives_a_run_away(sources, copied, monkeypatch, blind):
+    visited, go = set(), SlowTui.go
+    monkeypatch.setattr(SlowTui, "go", lambda app, to: (visited.add(type(to)), go(app, to)))
+    async with drive(sources, size=(160, 45), keys="b" if blind else "") as screen:
+        await (tour := Tour(screen)).walk()
+    exports = [path.read_text() for path in Path().glob("slowtui-*.md")]
+    everything = "\n".join([*tour.seen, *copied, *exports])
+    found = {name for name, pattern in TELLTALES.items() if re.search(pattern, everything, re.I)}
+    assert found == (set() if blind else set(TELLTALES))
+    assert visited >= set(routes.OPEN_IN_BLIND_MODE)
+    assert exports
+    assert "Book the hall" in everything
+    assert ("raw text may give it away" in everything) == blind
+
+
+async def test_any_other_screen_is_refused_and_so_are_the_catalogs_rows(sources):
+    class Later(NamedTuple):
+        pass
+
+    async with drive(sources, blind=True) as screen:
+        assert "can still give a run away" in screen.words
+        for route in {Later, *get_args(routes.Route)} - set(routes.OPEN_IN_BLIND_MODE):
+            screen.app.go(tuple.__new__(route))
+            await screen.until("b leaves blind mode")
+            assert len(screen.app.stack) == 1
+        with pytest.raises(StoreError, match="blind mode hides"):
+            read_tasks(screen.app.store)
+
+
+@pytest.mark.parametrize("term", ["label:zebra-3x2", "cost>0", "since:7d", "config.rounds=2"])
+async def test_a_filter_cannot_ask_what_is_hidden(sources, term):
+    async with drive(sources, blind=True, keys=f"/ {term} enter") as screen:
+        assert "Blind mode hides" in screen.words
+
+
+@pytest.mark.parametrize("word", ["zebra", "sonnet", "grok"])
+async def test_a_hidden_name_matches_no_filter_and_no_search(sources, word):
+    async with drive(sources, keys=f"ctrl+f {word} enter") as screen:
+        assert "Nothing found" not in screen.words
+        await screen.press(f"b / {word} enter")
+        assert "No task matches" in screen.words
+        await screen.press(f"ctrl+f {word} enter v")
+        assert "Nothing found" in screen.words
+
+
+async def test_the_order_follows_neither_time_nor_label_and_stays(folder):
+    root = folder(*(fair(f"Run {n:02}", "ab"[n // 10], n) for n in range(20)))
+
+    def order(screen):
+        return [int(n) for n in re.findall(r"completed +Run (\d+)", screen.text)]
+
+    async with drive(root, size=(100, 60), blind=True) as screen:
+        first = order(screen)
+        await screen.press("* 3 u * 5 b b")
+        assert order(screen) == first
+        await screen.press("ctrl+f posters enter")
+        hits = [int(hit.title[-2:]) for hit in screen.app.stack[-1]._hits]
+    assert sorted(first) == list(range(20))
+    assert list(dict.fromkeys(hits)) == first
+    for half in (first[:10], first[10:]):
+        assert 3 <= sum(number < 10 for number in half) <= 7
+    async with drive(root, size=(100, 60), blind=True) as screen:
+        assert order(screen) == first
+
+
+async def test_a_filter_chooses_the_runs_without_showing_and_comes_back(sources):
+    async with drive(sources, keys="/ label:yak-9x9 enter b") as screen:
+        assert "2 tasks" in screen.lines[0]
+        assert "yak" not in screen.text
+        await screen.press("escape b")
+        assert "/label:yak-9x9" in screen.text
+    async with drive(sources, blind=True, filter_text="model:grok-4") as screen:
+        await screen.until("1 task")
+        assert "grok" not in screen.text
+
+
+async def test_switching_keeps_the_task_and_the_tab_and_drops_what_was_marked(sources):
+    async with drive(sources, keys="enter 2 space 3 b") as screen:
+        assert screen.lines[0].startswith(" blind review › Fair")
+        assert "Agent 2 won" in screen.words
+        assert not screen.app.marked_proposals
+        await screen.press("b")
+        assert "zebra-3x2" in screen.lines[0]
+        assert "Agent 2 won" in screen.words
+
+
+async def test_a_source_that_fails_is_not_named(sources):
+    async with drive(sources, blind=True) as screen:
+        sources[0].rename(sources[0].with_name("gone"))
+        await screen.until("Blind mode hides which")
+        await screen.press("!")
+        assert "walrus" not in screen.text
