@@ -23,6 +23,7 @@ from slowtui.store.catalog.filters import parse_filter
 from slowtui.store.facade import Store
 from slowtui.store.follower import Follower
 from slowtui.store.live import LiveIndex
+from slowtui.store.model.summary import newest_first
 from slowtui.store.reviews.blind import SOURCE_HIDDEN
 from slowtui.tui import routes
 from slowtui.tui.keys import KEYMAP, Action
@@ -225,10 +226,10 @@ class SlowTui(App[StoreError]):
             self._jobs.cancel(screen)
         self.stack.clear()
         self.marked_proposals.clear()
+        where = self.index.scope
         if self.store.blind:
-            start = start._replace(filter=self.index.scope.text)
             self.index.set_blind(None)
-            self.go(start)
+            self.go(start._replace(filter=where.text))
             self.say("Blind mode is off.")
         else:
             # Neither the filter's words nor the cursor may tell which task is which.
@@ -236,7 +237,8 @@ class SlowTui(App[StoreError]):
             self.go(routes.Index())
             self.say(_BLIND, styles.WARNING)
         if above and isinstance(above[-1], routes.Task):
-            self.go(above[-1])
+            tasks = where.apply(sorted(self.index.tasks, key=newest_first))
+            self.go(above[-1]._replace(siblings=tasks))
 
     def do_theme(self) -> None:
         self.theme = (themes.LIGHT if self.current_theme.dark else themes.DARK).name

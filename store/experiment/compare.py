@@ -19,7 +19,7 @@ from slowtui.store.model.summary import Summary
 
 RATES = ("correct", "overlap")
 """The metrics that lie between 0 and 1."""
-_VERDICTS = ("correct", "rating")
+_VERDICTS = ("correct",)
 """The built-in metrics that do not grow as a run goes on, and so count in any run that has them."""
 
 
@@ -42,7 +42,7 @@ class Arm:
         if not self.means:
             return None
         found = estimate(list(self.means.values()))
-        return found.within(0, 1) if self.metric.name in RATES else found
+        return found.within(0, 1) if is_rate(self.metric) else found
 
     @property
     def used(self) -> list[Summary]:
@@ -79,6 +79,10 @@ class GroupComparison:
     @property
     def tests(self) -> int:
         return sum(contrast.p_adjusted is not None for contrast in self.contrasts)
+
+
+def is_rate(metric: Field) -> bool:
+    return metric.name in RATES or metric.name.startswith("tag.")
 
 
 def compare_groups(
@@ -128,7 +132,7 @@ def _arm(group: Group, metric: Field, left_out: Counter[str]) -> Arm:
 def _why_left_out(task: Summary, metric: Field) -> str:
     """A run that stopped early has spent less, and that must not pass for a saving."""
     value = metric.value(task)
-    grows = not (metric.is_stored or metric.name in _VERDICTS)
+    grows = not (metric.is_stored or metric.from_review or metric.name in _VERDICTS)
     if task.state != "complete" and (grows or value is None):
         return task.state
     if value is None:
@@ -169,4 +173,4 @@ def _difference(arm: Arm, baseline: Arm) -> Estimate | None:
         return None
     scale = max(abs(mean) for pair in pairs for mean in pair)
     found = estimate([own - base for own, base in pairs], scale=scale)
-    return found.within(-1, 1) if arm.metric.name in RATES else found
+    return found.within(-1, 1) if is_rate(arm.metric) else found

@@ -95,6 +95,17 @@ def test_reviews_sort_group_and_are_columns(cli, reviewed):
     ]
 
 
+def test_a_rating_and_a_tag_are_metrics_even_of_a_run_that_failed(cli, folder):
+    one, other = fair("Fair", "x"), fair("Fair", "y")
+    other.plan, other.task["status"] = None, "failed"
+    runs = folder(one, other)
+    cli("review", runs, one.id, "--rating", 5)
+    cli("review", runs, other.id, "--rating", 2, "--tag", "vague")
+    for metric, means in (("rating", [5, 2]), ("tag.vague", [0, 1])):
+        groups = cli("compare", runs, "--metric", metric, "--baseline", "x", "--json").json
+        assert [group["mean"] for group in groups] == means
+
+
 def test_reviews_are_a_table(reviewed):
     sql = "SELECT label, rating, tags, note FROM reviews JOIN tasks USING (task_id) ORDER BY 1"
     assert query(reviewed, sql) == [

@@ -144,6 +144,8 @@ async def test_any_other_screen_is_refused_and_so_are_the_catalogs_rows(sources)
             screen.app.go(tuple.__new__(route))
             await screen.until("b leaves blind mode")
             assert len(screen.app.stack) == 1
+        await screen.press("E")
+        assert "That screen needs labels" in screen.words
         with pytest.raises(StoreError, match="blind mode hides"):
             read_tasks(screen.app.store)
 
@@ -188,7 +190,9 @@ async def test_a_filter_chooses_the_runs_without_showing_and_comes_back(sources)
     async with drive(sources, keys="/ label:yak-9x9 enter b") as screen:
         assert "2 tasks" in screen.lines[0]
         assert "yak" not in screen.text
-        await screen.press("escape b")
+        await screen.press("escape enter b K K")
+        assert screen.lines[0].startswith(" runs-walrus, others › Failed")
+        await screen.press("escape")
         assert "/label:yak-9x9" in screen.text
     async with drive(sources, blind=True, filter_text="model:grok-4") as screen:
         await screen.until("1 task")

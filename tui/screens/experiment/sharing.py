@@ -75,4 +75,5 @@ class SheetSharing:
         words += [word for task_id in sorted(scope.task_ids or ()) for word in ("--task", task_id)]
         words += [f"--filter={scope.where.text}"] if scope.where.text else []
         words += ["--prices", str(store.prices_file.absolute())] if store.prices_file else []
+        words += ["--reviews", str(store.reviews.named.absolute())] if store.reviews.named else []
         return shlex.join(words)

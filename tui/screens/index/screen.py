@@ -139,7 +139,7 @@ class IndexScreen(Page):
             (Basic.COMMANDS, "commands"),
         ]
         if self.host.store.blind:
-            hints.remove((Action.BLIND, "blind"))
+            hints = [hint for hint in hints if hint[0] not in (Action.BLIND, Action.EXPERIMENT)]
             hints[1:1] = [*REVIEW_HINTS, (Action.BLIND, "unblind")]
         elif self._rows.rated:
             hints.insert(hints.index((Action.RATE, "rate")) + 1, (Action.NEXT_UNRATED, "unrated"))
