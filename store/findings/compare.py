@@ -11,11 +11,11 @@ from slowtui.store.catalog.stats import group_tasks
 from slowtui.store.catalog.summaries import subtotals_of
 from slowtui.store.collection import Task
 from slowtui.store.experiment.compare import (
-    RATES,
     Arm,
     Contrast,
     GroupComparison,
     compare_groups,
+    is_rate,
 )
 from slowtui.store.experiment.estimates import FEWEST_UNITS, Estimate, is_significant
 from slowtui.store.findings import cells
@@ -72,7 +72,7 @@ def compare_sheet(tasks: Sequence[Task], metric: Field, by: Field, baseline: str
     comparison = compare_groups([task.summary for task in tasks], metric, by, baseline)
     arms = [contrast.arm for contrast in comparison.contrasts]
     means = [mean for arm in arms for mean in arm.means.values()]
-    if metric.name in RATES:
+    if is_rate(metric):
         written = _Units(cells.percent, lambda gap: f"{100 * gap:.0f}", " points")
     else:
         unit = _UNITS.get(metric.name) or cells.plain_unit(means)
