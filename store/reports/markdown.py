@@ -15,7 +15,7 @@ from slowtui.store.model.run import Run
 from slowtui.store.reports import blocks as doc
 from slowtui.store.reports import units
 from slowtui.store.reports.mermaid import flowchart
-from slowtui.store.reports.outcome import answer_title, correctness, not_recorded
+from slowtui.store.reports.outcome import answer_title, correctness, no_date, not_recorded
 from slowtui.store.reports.sheet import Sheet
 from slowtui.store.reports.units import NOT_RECORDED
 
@@ -161,7 +161,7 @@ def _with_model(reply: Proposal | Vote) -> str:
 
 def _analyses(run: Run) -> Iterator[str]:
     for analysis in run.analyses:
-        saved = analysis.saved_at.isoformat() if analysis.saved_at else "undated"
+        saved = analysis.saved_at.isoformat() if analysis.saved_at else no_date(run)
         yield from ("## Analysis", _line(f"By {analysis.llm}, {saved}."))
         yield from _document(doc.Layout(run.name_of).blocks(analysis.content), 3)
 

@@ -16,6 +16,10 @@ def correctness(outcome: Outcome) -> str:
     return "✓ right" if outcome.correct else "✗ wrong"
 
 
+def no_date(run: Run) -> str:
+    return "date hidden" if run.format.blind else "undated"
+
+
 def not_recorded(run: Run, what: str) -> str:
     if run.format.blind:
         return f"{what.capitalize()}: not shown in blind mode."

@@ -11,6 +11,7 @@ from slowtui.store.derive.compare import Comparison
 from slowtui.store.model.run import Run
 from slowtui.store.model.totals import Totals
 from slowtui.store.reports import units
+from slowtui.store.reviews.blind import HIDDEN
 from slowtui.tui.kit import styles
 from slowtui.tui.kit.table import Column, table
 from slowtui.tui.kit.text import Part, beside, joined, line, section, wrap
@@ -43,7 +44,8 @@ def comparison_lines(comparison: Comparison, width: int) -> Iterator[Text]:
         "time": units.time_in_words,
     }
     before, after = comparison.totals
-    usage: list[Row] = [(name, word(before), word(after)) for name, word in words.items()]
+    blind = comparison.before.format.blind
+    usage: list[Row] = [(name, say(before), say(after)) for name, say in words.items() if not blind]
     setup: list[Row] = [
         (field, *changed_words(_value(old), _value(new))) for field, old, new in comparison.setup
     ]
@@ -68,7 +70,8 @@ def comparison_lines(comparison: Comparison, width: int) -> Iterator[Text]:
         (field or "analysis", _value(old), _value(new)) for field, old, new in comparison.verdicts
     ]
     yield from section("The analysts' verdicts", drawn(verdicts))
-    nothing = [line(("Nothing: the same configuration, prompt and versions.", "dim"))]
+    same = "Nothing: the same configuration, prompt and versions."
+    nothing = [line((HIDDEN if blind else same, "dim"))]
     yield from section("Set differently", drawn(setup) if setup else nothing)
 
 

@@ -209,6 +209,17 @@ async def test_switching_keeps_the_task_and_the_tab_and_drops_what_was_marked(so
         assert "Agent 2 won" in screen.words
 
 
+async def test_what_is_hidden_does_not_pass_for_equal_or_unrecorded(folder):
+    root = folder(fair("Fair", "one"), fair("Fair", "other"))
+    async with drive(root, size=(120, 60), blind=True, keys="space j d") as screen:
+        assert "Set differently Hidden in blind mode." in screen.words
+        assert "not reported" not in screen.words
+        await screen.press("escape enter 5")
+        assert "date hidden" in screen.words
+        await screen.press("6")
+        assert "not shown in blind mode" in screen.words
+
+
 async def test_a_source_that_fails_is_not_named(sources):
     async with drive(sources, blind=True) as screen:
         sources[0].rename(sources[0].with_name("gone"))

@@ -10,7 +10,7 @@ from slowtui.store.model.place import Place, Tab
 from slowtui.store.model.records import Analysis
 from slowtui.store.reports import times
 from slowtui.store.reports.blocks import Block, Heading, Layout
-from slowtui.store.reports.outcome import not_recorded
+from slowtui.store.reports.outcome import no_date, not_recorded
 from slowtui.tui.items import Item
 from slowtui.tui.keys import Action
 from slowtui.tui.kit.document import Document
@@ -140,7 +140,7 @@ class AnalysisTab(TabView):
         return Layout(self.run.name_of if self._formatted else None).blocks(analysis.content)
 
     def _outline_of(self, analysis: Analysis) -> Iterator[Entry]:
-        when = times.full_time(analysis.saved_at) or "undated"
+        when = times.full_time(analysis.saved_at) or no_date(self.run)
         yield Entry(analysis.id, 0, line((when, "bold")))
         blocks = self._blocks(analysis)
         headings = (b for b in blocks if isinstance(b, Heading) and b.depth < OUTLINE_DEPTH)
