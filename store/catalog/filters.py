@@ -11,6 +11,7 @@ from slowtui.store.base.errors import StoreError
 from slowtui.store.base.text import fold
 from slowtui.store.base.times import instant, parse_time
 from slowtui.store.catalog.fields import FIELDS, SECONDS, Field, as_number, find_field
+from slowtui.store.catalog.outliers import find_outliers
 from slowtui.store.model.summary import Summary
 
 Test = Callable[[Summary], bool]
@@ -25,7 +26,7 @@ EXAMPLES = {
     "cost>1": "Any number, with < <= = > >=: tokens>50k, duration<10m, rounds>2",
     "task.seed=7": "Any stored value: task., config. or analysis. and its path",
     "since:7d": "Also until:. An age (30m, 12h, 7d, 2w) or a date (2026-01-31)",
-    "has:problems": "Also has:damage, has:tie, has:plan and has:analysis",
+    "has:problems": "Also has:damage, has:tie, has:outlier, has:plan and has:analysis",
     "rating>=4 tag:vague": "Your reviews. Also has:rating, has:tag and has:note",
     "-label:budget": "A minus negates any term",
     "o3 OR sonnet": "Either of the two terms beside it",
@@ -120,10 +121,17 @@ def _term(key: str, sign: str, value: str, now: datetime) -> tuple[Term | None, 
     if key != "has":
         test = _time_test(key, value, now)
         return lambda tasks: test, FIELDS["created"]
+    if value.lower() == "outlier":
+        return _outlier_test, FIELDS["cost"]
     if value.lower() not in _HAS:
-        raise FilterError(f"has: takes {', '.join(_HAS)}")
+        raise FilterError(f"has: takes {', '.join(_HAS)}, outlier")
     name, test = _HAS[value.lower()]
     return lambda tasks: test, FIELDS[name]
+
+
+def _outlier_test(tasks: Sequence[Summary]) -> Test:
+    outliers = find_outliers(tasks)
+    return lambda task: task.task_id in outliers
 
 
 def _negation(term: Term, tasks: Sequence[Summary]) -> Test:

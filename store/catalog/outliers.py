@@ -24,20 +24,24 @@ class Outlier(NamedTuple):
     """The repeat in the middle."""
 
 
-def repeats(tasks: Iterable[Summary]) -> list[list[Summary]]:
+def repeats(tasks: Iterable[Summary]) -> dict[tuple[str, str], list[Summary]]:
     """The completed runs of each prompt and configuration that has enough of them to compare."""
     cells = defaultdict(list)
     for task in tasks:
         if task.state == "complete" and task.prompt_key and task.configuration_key:
             cells[task.prompt_key, task.configuration_key].append(task)
-    return [cell for cell in cells.values() if len(cell) >= FEWEST_REPEATS]
+    return {keys: cell for keys, cell in cells.items() if len(cell) >= FEWEST_REPEATS}
 
 
 def find_outliers(tasks: Iterable[Summary]) -> dict[str, Outlier]:
+    return outliers_in(repeats(tasks).values())
+
+
+def outliers_in(cells: Iterable[list[Summary]]) -> dict[str, Outlier]:
     """By task id. Where several figures are far, cost comes first, then tokens, then time."""
     found: dict[str, Outlier] = {}
-    for cell in repeats(tasks):
-        for name in _FIGURES:
+    for cell in cells:
+        for name in _FIGURES if all(task.filled for task in cell) else ():
             for task, outlier in _far_ones(cell, FIELDS[name]):
                 found.setdefault(task.task_id, outlier)
     return found
@@ -49,6 +53,8 @@ def _far_ones(cell: list[Summary], field: Field) -> Iterator[tuple[Summary, Outl
     if len(whole) < FEWEST_REPEATS:
         return
     whole.sort(key=field.value)
+    if field.value(whole[-1]) < FAR * field.value(whole[0]):
+        return
     usual = median(map(field.value, whole))
     for task in whole:
         ratio = field.value(task) / usual

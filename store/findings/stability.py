@@ -56,7 +56,7 @@ def stability_sheets(tasks: Sequence[Task], *, together: bool) -> Iterator[Sheet
     if together:
         sets = [completed] if len(completed) >= FEWEST_REPEATS else []
     else:
-        cells_found = repeats(task.summary for task in completed)
+        cells_found = repeats(task.summary for task in completed).values()
         sets = [[by_id[task.task_id] for task in cell] for cell in cells_found]
     sets.sort(key=_names)
     reasons = Counter[str](task.summary.state for task in tasks if task.summary.state != "complete")

@@ -1,7 +1,8 @@
 """The columns of the index and of `ls`."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from itertools import islice
+from types import MappingProxyType
 from typing import Any
 
 from rich.cells import cell_len
@@ -9,6 +10,7 @@ from rich.text import Text
 
 from slowtui.store.base.text import one_line, plural
 from slowtui.store.catalog.fields import FIELDS, Field
+from slowtui.store.catalog.outliers import Outlier
 from slowtui.store.model.summary import Summary
 from slowtui.store.reports import times, units
 from slowtui.store.reviews.blind import is_visible
@@ -20,10 +22,15 @@ from slowtui.tui.render.names import agent_name
 
 PENDING = ("·", "dim")
 _WIDTH_SAMPLE = 2_000
+_USUAL_FIGURE = len("≥12.3k")
 
 
 def task_columns(
-    tasks: Collection[Summary], extra: Sequence[Field] = (), *, whole_names: bool = False
+    tasks: Collection[Summary],
+    extra: Sequence[Field] = (),
+    outliers: Mapping[str, Outlier] = MappingProxyType({}),
+    *,
+    whole_names: bool = False,
 ) -> dict[str, Column[Summary]]:
     """By field name. A column that is empty for every task gives way.
 
@@ -41,6 +48,9 @@ def task_columns(
     winners = {winner.name() for winner in {task.winner for task in tasks} if winner}
     reviews = {task.review for task in tasks}
     tags = {", ".join(each.tags) for each in reviews}
+    one_of_each = {(task.agents, task.rounds, task.voters): task for task in tasks}.values()
+    councils = set(map(FIELDS["council"].shown, one_of_each))
+    marks_of_far = {task_id: _far_mark(outlier) for task_id, outlier in outliers.items()}
     naive = any(task.created_at and not task.created_at.tzinfo for task in tasks)
     columns = {
         "status": Column("status", _status, min_width=11, width=widest(statuses, 20) + 2),
@@ -71,7 +81,7 @@ def task_columns(
         "model": _column(
             "model", "models", "dim", min_width=14, priority=8, width=widest(models, 60)
         ),
-        "council": _column("council", priority=5, width=7),
+        "council": _column("council", priority=5, width=_widest(councils, 20)),
         "winner": Column(
             "winner",
             _winner,
@@ -83,9 +93,16 @@ def task_columns(
         "answer": _column("answer", min_width=8, priority=3, width=_widest(answers, 20)),
         "correct": Column("correct", _correct, priority=2, width=7),
         "analyses": Column("analyses", _analyses, right=True, priority=7, width=2),
-        "tokens": _column("tokens", right=True, priority=3, width=6),
-        "cost": _column("cost", right=True, priority=2, width=7),
-        "duration": _column("duration", "time", right=True, priority=6, width=6),
+        "tokens": _column("tokens", right=True, priority=3, width=_figure_width("tokens", tasks)),
+        "cost": _column("cost", right=True, priority=2, width=_figure_width("cost", tasks)),
+        "duration": _column(
+            "duration", "time", right=True, priority=6, width=_figure_width("duration", tasks)
+        ),
+        "outlier": Column(
+            "",
+            lambda task: (marks_of_far.get(task.task_id, ""), styles.WARNING),
+            width=_widest(marks_of_far.values(), 10),
+        ),
     }
     has_content = {
         "created": any(task.created_at for task in tasks),
@@ -98,6 +115,7 @@ def task_columns(
         "answer": any(answers),
         "correct": any(task.correct is not None for task in tasks),
         "analyses": any(each.has_analyses for each in formats),
+        "outlier": bool(outliers),
         "tokens": has_usage,
         "cost": has_usage,
         "duration": has_usage or any(task.totals.wall_seconds is not None for task in tasks),
@@ -107,8 +125,14 @@ def task_columns(
         shown = {name: column for name, column in shown.items() if is_visible(FIELDS[name])}
     for field in extra:
         shown[field.name] = shown.get(field.name) or _extra_column(field, tasks)
-    both = any(task.checks and task.checks.damage and task.checks.notes for task in tasks)
-    return shown | {"problems": Column("!", _problems, width=4 if both else 2)}
+    problems = {units.problem_counts(*checks[:2]) for checks in {t.checks for t in tasks} if checks}
+    shown["problems"] = Column("!", _problems, width=max(_widest(problems, 20), 2))
+    return shown
+
+
+def outlier_in_words(outlier: Outlier) -> str:
+    times = f"{outlier.ratio:.1f} times" if outlier.ratio > 1 else f"1/{1 / outlier.ratio:.1f} of"
+    return f"Its {outlier.figure}: {times} the median of its {outlier.repeats:,} repeats."
 
 
 def status_line(task: Summary) -> Text:
@@ -151,6 +175,18 @@ def _cell(field: Field, style: str = "") -> Callable[[Summary], Part]:
         return (units.UNKNOWN, "dim") if field.needs <= task.filled else PENDING
 
     return cell
+
+
+def _figure_width(name: str, tasks: Collection[Summary]) -> int:
+    """A figure is never cut. The longest is the largest or the smallest, and perhaps has a ≥."""
+    field = FIELDS[name]
+    known = [task for task in tasks if field.value(task)]
+    ends = [end(known, key=field.value) for end in (min, max)] if known else []
+    return max([_USUAL_FIGURE, *(len(field.shown(task).lstrip("≥")) + 1 for task in ends)])
+
+
+def _far_mark(outlier: Outlier) -> str:
+    return f"▲{outlier.ratio:.0f}×" if outlier.ratio > 1 else f"▼{1 / outlier.ratio:.0f}×"
 
 
 def _widest(texts: Collection[str], most: int) -> int:

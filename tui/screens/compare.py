@@ -26,7 +26,7 @@ class CompareScreen(Page):
     def __init__(self, host: Browser, route: routes.CompareTasks | routes.CompareProposals) -> None:
         super().__init__(host)
         self._route = route
-        self._tasks = Document("Outcome, usage, verdicts and setup", weight=3, fitted=True)
+        self._tasks = Document("Outcome, setup, stages and verdicts", weight=3, fitted=True)
         self._steps = StepDiff(weight=2)
         self._steps.placeholder = "Comparing…"
         self._detail = Document("Step")

@@ -193,6 +193,6 @@ def test_a_mistyped_command_gets_a_suggestion(cli):
 
 def test_the_demo_is_sound_varied_and_says_what_it_is(cli):
     statuses = [row["status"] for row in cli("ls", "--demo", "--json").json]
-    assert (statuses.count("failed"), statuses.count("running"), len(statuses)) == (1, 1, 11)
+    assert (statuses.count("failed"), statuses.count("running"), len(statuses)) == (1, 1, 47)
     assert [found["where"] for found in cli("check", "--demo", "--json").json] == ["the run failed"]
     assert "Illustrative" in cli("show", "--demo", "8c6a").out

@@ -5,7 +5,8 @@ import shlex
 
 import pytest
 
-from tests.experiments import experiment, failed, scored
+from tests.builders import fair, write_folder
+from tests.experiments import experiment, failed, scored, voted
 
 
 async def test_it_opens_on_the_analysts_score_and_enter_lists_the_runs(browse):
@@ -79,3 +80,45 @@ async def test_every_table_opens_on_either_backend_and_shows_names_as_text(brows
                 assert "Findings" in tui.text
                 assert "\x1b" not in tui.text
                 await tui.press("v")
+
+
+def repeats_with_a_runaway():
+    runs = [fair(day=day) for day in range(3)]
+    runs[2].proposal(2, 1)["llm_call_info"] |= {"output_tokens": 15_000, "total_tokens": 16_000}
+    return runs
+
+
+async def test_a_costly_run_is_marked_and_compared_with_its_typical_repeat(browse, source):
+    async with browse(source(*repeats_with_a_runaway()), size=(100, 40)) as tui:
+        assert "▲4×" in tui.cursor
+        assert tui.text.count("▲") == 1
+        assert "Its cost: 4.3 times the median of its 3 repeats." in tui.words
+        await tui.press("d")
+        assert "round 1 $0.0073 → $0.13 ×17.3" in tui.words
+
+
+async def test_an_outlier_is_marked_though_its_repeats_are_out_of_sight(browse, filled):
+    runs = repeats_with_a_runaway()
+    runs[2].task["created_at"] = "2026-12-01T00:00:00+00:00"
+    others = [fair(f"Other {day}", day=day) for day in range(5, 35)]
+    async with browse(filled(*runs, *others)) as tui:
+        await tui.until("▲4×")
+
+
+def test_outliers_take_three_whole_repeats(cli, tmp_path):
+    def outliers(name, runs):
+        rows = cli("ls", write_folder(tmp_path / name, *runs), "--filter", "has:outlier", "--json")
+        return [row["task_id"] for row in rows.json]
+
+    runs = repeats_with_a_runaway()
+    assert outliers("three", runs) == [runs[2].id]
+    assert outliers("two", runs[1:]) == []
+    del runs[0].proposals[0]["llm_call_info"]
+    assert outliers("partial", runs) == []
+
+
+async def test_a_ballot_says_in_which_order_its_voter_saw_the_candidates(browse):
+    async with browse(voted(0, [((2, 1, 3), 2), ((1, 3), 3)]), keys="enter 3") as tui:
+        assert "order shown: agent 2, agent 1, agent 3" in tui.words
+        await tui.press("j")
+        assert "order shown: unknown" in tui.words

@@ -179,7 +179,7 @@ def test_shell_completion_offers_commands_and_files():
         environment = os.environ | asked | {"_SLOWTUI_COMPLETE": "bash_complete"}
         return subprocess.check_output([SLOWTUI], env=environment, text=True).split()
 
-    assert complete("st") == ["plain,stats"]
+    assert complete("stat") == ["plain,stats"]
     assert complete("ru") == ["file,ru"]
     assert complete("--dem") == ["plain,--demo"]
     assert complete("stats runs --by mod") == ["plain,model"]

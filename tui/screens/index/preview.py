@@ -8,11 +8,12 @@ from typing import TYPE_CHECKING
 
 from rich.text import Text
 
+from slowtui.store.catalog.outliers import Outlier
 from slowtui.store.model.summary import Summary, TaskRef
 from slowtui.tui.kit import styles
 from slowtui.tui.kit.document import Document
-from slowtui.tui.kit.text import Part, facts, joined, line
-from slowtui.tui.render.index import status_line, summary_facts
+from slowtui.tui.kit.text import Part, facts, joined, line, wrap
+from slowtui.tui.render.index import outlier_in_words, status_line, summary_facts
 from slowtui.tui.render.review import review_lines
 
 if TYPE_CHECKING:
@@ -28,7 +29,7 @@ class Preview(Document):
         self._state: Part = _READING
         self._asked: tuple[TaskRef, str] | None = None
 
-    def turn_to(self, task: Summary | None) -> bool:
+    def turn_to(self, task: Summary | None, outlier: Outlier | None) -> bool:
         """Returns whether the task has to be read, for the first time or again."""
         if task is None:
             return False
@@ -36,9 +37,14 @@ class Preview(Document):
             self.examined, self._state = None, _READING
         asked, self._asked = self._asked, (task.ref, task.stamp)
         self.title = joined([task.prompt_name, task.label, (task.task_id[:8], "dim")])
-        version = self.examined, self._state, task.filled, status_line(task), task.review
+        far = outlier_in_words(outlier) if outlier else ""
+        version = self.examined, self._state, task.filled, status_line(task), task.review, far
         self.show(
-            lambda width: chain(review_lines(task.review, width), self._lines(task, width)),
+            lambda width: chain(
+                review_lines(task.review, width),
+                wrap((far, styles.WARNING), width) if far else (),
+                self._lines(task, width),
+            ),
             subject=task.ref,
             version=version,
         )

@@ -5,9 +5,11 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 from functools import partial
+from itertools import islice
 
 from slowtui.store.catalog.fields import FIELDS, Field, sort_value
 from slowtui.store.catalog.filters import Filter, parse_filter
+from slowtui.store.catalog.outliers import Outlier, outliers_in, repeats
 from slowtui.store.model.summary import Summary, TaskRef, newest_first
 from slowtui.store.reviews.blind import require_visible
 from slowtui.tui.kit import styles
@@ -16,6 +18,7 @@ from slowtui.tui.render.index import task_columns
 from slowtui.tui.screens.common.host import Browser
 
 _REST_FACTOR = 8  # rest this many times as long as the last sort took, to leave time for keys
+_MOST_REPEATS_ASKED = 100
 _LARGEST_FIRST = ("created", "council", "problems")
 _FIRST_COLUMNS = ("created", "label", "tokens", "cost", "source", "rating", "tag")
 
@@ -33,7 +36,12 @@ class TaskRows:
         self.order, self.descending = FIELDS["created"], True
         self.complete = False
         """Whether the rows have caught up with the whole listing."""
-        self._host, self._only = host, only
+        self.outliers: dict[str, Outlier] = {}
+        """By task id."""
+        self.only = only
+        """The tasks to list, if not all."""
+        self._host = host
+        self._repeats: dict[tuple[str, str], list[Summary]] = {}
         self._sorted: list[Summary] = []
         self._seen = -1, False
         self._not_before = 0.0
@@ -46,13 +54,23 @@ class TaskRows:
             self._host.redraw(self._not_before - started)
             return
         self._seen, self.complete = (index.revision, index.listed), index.listed
-        self.all = sorted(index.current(self._only), key=newest_first)
-        self.columns = task_columns(self.all, self.extra)
+        self.all = sorted(index.current(self.only), key=newest_first)
+        self._repeats = {} if self._host.store.blind else repeats(self.all)
+        self.outliers = outliers_in(self._repeats.values())
+        self.columns = task_columns(self.all, self.extra, self.outliers)
         self.troubled = sum(task.has_problems for task in self.all)
         self.rated = sum(task.review.rating is not None for task in self.all)
         self._apply_order()
         now = time.monotonic()
         self._not_before = now + min(_REST_FACTOR * (now - started), 2)
+
+    def with_unread_repeats(self, tasks: Sequence[Summary]) -> list[Summary]:
+        """A server's tasks are read only on demand, and it takes its repeats to mark an outlier."""
+        if not any(opened.source.is_database for opened in self._host.store.sources):
+            return list(tasks)
+        cells = sorted({(task.prompt_key, task.configuration_key) for task in tasks})
+        others = (task for cell in cells for task in self._repeats.get(cell, ()))
+        return [*tasks, *islice((task for task in others if not task.filled), _MOST_REPEATS_ASKED)]
 
     def set_filter(self, text: str) -> None:
         """Raises FilterError, and then changes nothing."""
@@ -85,7 +103,7 @@ class TaskRows:
         others = [other for other in self.extra if other.name != field.name]
         self.extra = others if len(others) < len(self.extra) else [*others, field]
         self._host.index.want(field.needs)
-        self.columns = task_columns(self.all, self.extra)
+        self.columns = task_columns(self.all, self.extra, self.outliers)
 
     def drawing(
         self, marked: Collection[TaskRef], other_columns: bool, width: int

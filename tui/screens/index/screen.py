@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+from collections.abc import Sequence
 from dataclasses import replace
 from enum import StrEnum
 from functools import partial
@@ -14,7 +15,7 @@ from slowtui.store.catalog.fields import Field, find_field
 from slowtui.store.catalog.filters import FilterError
 from slowtui.store.model.depth import Depth
 from slowtui.store.model.place import WINNER, Place
-from slowtui.store.model.summary import Summary, TaskRef
+from slowtui.store.model.summary import Summary
 from slowtui.tui import routes
 from slowtui.tui.items import Item
 from slowtui.tui.keys import Action
@@ -30,7 +31,7 @@ from slowtui.tui.screens.common.field_menu import choose_field
 from slowtui.tui.screens.common.host import Browser
 from slowtui.tui.screens.common.page import Page
 from slowtui.tui.screens.common.reviewing import REVIEW_HINTS, next_unrated
-from slowtui.tui.screens.common.sharing import offer_export
+from slowtui.tui.screens.index.marks import Marks
 from slowtui.tui.screens.index.preview import Preview
 from slowtui.tui.screens.index.rows import TaskRows
 
@@ -44,13 +45,12 @@ class IndexScreen(Page):
 
     def __init__(self, host: Browser, route: routes.Index) -> None:
         super().__init__(host)
-        self._title, self._only = route.title, route.only
+        self._title = route.title
         self._list = RowList[Summary](identity=lambda task: task.ref, weight=1.2, fitted=True)
         self._preview = Preview()
         self._rows = TaskRows(host, route.only)
         self._rows.set_filter(route.filter)
-        self._marked: dict[TaskRef, str] = {}
-        """The id of each marked task, in the order of marking."""
+        self._marks = Marks(host, self._rows, self._list)
         self._other_columns = False
         self._turn = 0
         """Goes up when the cursor should start from the top."""
@@ -90,18 +90,18 @@ class IndexScreen(Page):
         )
 
     def arrange(self) -> list[Pane]:
-        rows, tasks = self._rows, self._list
+        rows, tasks, marked = self._rows, self._list, self._marks.task_ids
         # While the list is still arriving, a cursor left at the top stays at the top.
         at_top = tasks.cursor == 0 and not rows.complete
         rows.refresh()
-        look = rows.order, rows.descending, rows.columns, self._other_columns, tuple(self._marked)
-        draw = partial(rows.drawing, self._marked, self._other_columns)
+        look = rows.order, rows.descending, rows.columns, self._other_columns, tuple(marked)
+        draw = partial(rows.drawing, marked, self._other_columns)
         tasks.show(rows.shown, draw, subject=self._turn, version=look)
         if at_top:
             tasks.do_top()
         if self._returning_to and (tasks.select(self._returning_to) or rows.complete):
             self._returning_to = None
-        marks = f"{len(self._marked)} marked" if self._marked else ""
+        marks = f"{len(marked)} marked" if marked else ""
         order = "shuffled" if self.host.store.blind and rows.order.name == "created" else ""
         scope = "filtered before going blind" if self.host.index.scope.clauses else ""
         tasks.title = joined(
@@ -114,8 +114,9 @@ class IndexScreen(Page):
             ]
         )
         tasks.placeholder = self._nothing_to_show()
-        self.host.index.watch(self, [task.ref for task in tasks.visible])
-        if self._preview.turn_to(tasks.selected):
+        self.host.index.watch(self, [task.ref for task in rows.with_unread_repeats(tasks.visible)])
+        outlier = rows.outliers.get(tasks.selected.task_id) if tasks.selected else None
+        if self._preview.turn_to(tasks.selected, outlier):
             self.host.spawn(self, "preview", self._load_preview)
         return [tasks, self._preview] if rows.shown else [tasks]
 
@@ -143,9 +144,14 @@ class IndexScreen(Page):
             hints[1:1] = [*REVIEW_HINTS, (Action.BLIND, "unblind")]
         elif self._rows.rated:
             hints.insert(hints.index((Action.RATE, "rate")) + 1, (Action.NEXT_UNRATED, "unrated"))
-        if self._marked:
+        if (task := self._list.selected) and task.task_id in self._rows.outliers:
+            hints.insert(1, (Action.DIFF, "why it is far"))
+        if self._marks.task_ids:
             hints[:0] = [(Action.DIFF, "compare"), (Action.MARK, "mark"), (Action.SAVE, "export")]
         return list(dict.fromkeys(hints))
+
+    def helpers(self) -> Sequence[object]:
+        return [self._marks, *super().helpers()]
 
     def item(self) -> Item | None:
         task, examined = self._list.selected, self._preview.examined
@@ -163,8 +169,8 @@ class IndexScreen(Page):
     def retreat(self) -> bool:
         if self._rows.filter.text:
             self._filter("")
-        elif self._marked:
-            self._marked = {}
+        elif self._marks.task_ids:
+            self._marks.task_ids.clear()
         else:
             return False
         return True
@@ -238,42 +244,8 @@ class IndexScreen(Page):
         narrowed = self._rows.filter.text or self._title
         self.host.go(routes.Stats(self._rows.shown if narrowed else None))
 
-    def do_experiment(self) -> None:
-        if len(self._marked) > 1:
-            self._evaluate_marked("compare")
-        else:
-            self.host.go(routes.Experiment(self._only, self._rows.filter))
-
-    def _evaluate_marked(self, question: str) -> None:
-        marked = list(filter(None, map(self.host.index.get, self._marked)))
-        self.host.go(routes.Experiment(marked, marked=True, question=question))
-
     def do_view(self) -> None:
         self._other_columns = not self._other_columns
-
-    def do_mark(self) -> None:
-        if (task := self._list.selected) and self._marked.pop(task.ref, None) is None:
-            self._marked[task.ref] = task.task_id
-
-    def do_diff(self) -> None:
-        refs, selected = list(self._marked), self._list.selected
-        if len(refs) == 1 and selected and selected.ref not in refs:
-            refs.append(selected.ref)
-        if len(refs) == 2:
-            self.host.go(routes.CompareTasks(*refs))
-        elif len(refs) > 2:
-            self._evaluate_marked("stability")
-        else:
-            mark, diff, back = map(self.host.keymap.key, (Action.MARK, Action.DIFF, Basic.BACK))
-            self.host.say(
-                f"Mark two or more tasks with {mark}, and {diff} compares them. {back} unmarks."
-            )
-
-    def do_save(self) -> None:
-        if self._marked:
-            offer_export(self.host, self._marked)
-        elif task := self._list.selected:
-            offer_export(self.host, {task.ref: task.task_id})
 
     def do_problems(self) -> None:
         self.host.go(routes.Problems())

@@ -6,6 +6,7 @@ from functools import partial
 from rich.text import Text
 
 from slowtui.store.base.text import plural
+from slowtui.store.derive.embedded import order_shown
 from slowtui.store.derive.tally import ballot_in_words, ballot_oddities, justification, verdict
 from slowtui.store.model.election import Candidate, Election, Rule
 from slowtui.store.model.records import Vote
@@ -76,6 +77,7 @@ def ballot(run: Run, election: Election, vote: Vote, width: int) -> Iterator[Tex
     else:
         cast = line(name, ballot_in_words(election, vote))
         yield from wrap(joined([cast, _oddities(election, vote)]), width)
+    yield from wrap(_order(election, vote), width, ("order shown: ", "dim"), "  ")
     if vote.justification:
         yield from prose(justification(election, vote), width)
     elif any(other.justification for other in run.votes) or run.format.has_plans:
@@ -87,6 +89,15 @@ def ballot(run: Run, election: Election, vote: Vote, width: int) -> Iterator[Tex
     named = (", ".join(vote.picks) or "nothing") if vote in election.invalid else ""
     yield from section("Call", facts([*call_facts(run, vote), ("named", named)], width))
     yield from sections(run, vote.describe(), width)
+
+
+def _order(election: Election, vote: Vote) -> Part:
+    """The candidates as this voter saw them, with its choice in bold."""
+    if (order := order_shown(election, vote)) is None:
+        return "unknown", "dim"
+    chosen = election.favourites(vote)
+    names = [(c.name, f"bold {style_of(c)}" if c in chosen else style_of(c)) for c in order]
+    return joined(names, (", ", "dim"))
 
 
 def _every_round(run: Run, current: Election, width: int) -> Iterator[Text]:
