@@ -1,0 +1,259 @@
+"""Telling a credential from ordinary text. docs/sharing.md has the same rules in words.
+
+A credential is known by its shape, by its place in a URL, or by its name. The vaguer the name,
+the less its value may look like a word. No rule reads a character more than a fixed number of
+times, so the time taken is linear in the length of the text.
+"""
+
+import base64
+import re
+from collections.abc import Iterator
+from enum import IntEnum
+from functools import lru_cache
+
+from slowtui.store.base.text import Span
+
+MASK = "***"
+
+
+class Suspicion(IntEnum):
+    """How strongly a name suggests that its value is a credential."""
+
+    NONE = 0
+    VAGUE = 1
+    """As `acme_key`. Only a random-looking value is one."""
+    LIKELY = 2
+    """As `token`. A value is one unless it reads as words."""
+    SURE = 3
+    """As `api_key`. Any value is one."""
+
+
+# Names. These are matched against a name in lower_snake_case.
+
+_OWNERS = (
+    "access|secret|private|auth|oauth|session|refresh|bearer|subscription|license|account|client"
+    "|service|master|hf|hub|github|openai|anthropic|google|gemini|azure|aws|openrouter"
+)
+_CREDENTIAL_NOUN = (
+    r"(pass(word|wd|phrase)|api_?(key|token)|(^|_)(client|app|api|jwt)_?secret"
+    rf"|(^|_)({_OWNERS})_?(key|token))s?"
+)
+_NAMES = {
+    Suspicion.NONE: re.compile(
+        r"_(env|var|variable|file|path|dir|name|url|type|method|policy|limit|count|length)$"
+        r"|(^|_)(prompt|config|configuration|cache|dataset|idempotency|public)_key$"
+    ),
+    Suspicion.SURE: re.compile(rf"{_CREDENTIAL_NOUN}$|^x_\w+_(key|token)$"),
+    Suspicion.LIKELY: re.compile(
+        rf"{_CREDENTIAL_NOUN}_|(^|_)(secrets?|credentials?|authorization|cookies?)$"
+        r"|^(token|auth|bearer|jwt|pwd)$"
+    ),
+    Suspicion.VAGUE: re.compile(r"(^|_)(keys?|token|pass|pwd|pat|auth)$"),
+}
+_IN_EVERY_NAME = (
+    *("key", "token", "pass", "pwd", "secret", "auth", "credential", "cookie", "bearer", "jwt"),
+    *("_pat", "-pat", "sig=", "signature="),
+)
+"""A text with none of these is spared the search for names."""
+_IDENTIFIER = re.compile(r"[\w.-]{1,80}( [\w-]{1,20}){0,2}")
+_IN_A_QUERY = ("key", "sig", "signature", "x-amz-signature", "x-goog-signature")
+
+# Values.
+
+_PLACEHOLDER = re.compile(
+    r"|<.*>|\[[A-Za-z _]*\]|\$?\{.*\}|\$\(.*\)|\$[A-Z_]+|%(s|\w+%)|[xX*•.…]+|.*(\*{3}|\.{3}|…).*"
+    r"|(?i:none|null|true|false|empty|redacted|oauth[\d.]*|(sk-)?your[_ -][a-z_ -]*)"
+)
+_SCHEME = r"(?i:bearer|basic|token) "
+_WORDS = re.compile(r"(?:(?:[A-Z]?[a-z]++|[A-Z]++|[0-9]{1,4}+)(?:[-_./]++|\Z))++")
+_ONE_PIECE = re.compile(r"[!-~]{7,}|[\w-]++=[^\s;]*+(?:; [^\s;]++)++")  # the latter is a cookie
+_LOCATION = re.compile(r"\w+://.*|[~.]*(/[\w.-]{1,15}+)++/?")
+_LONG_RUN = re.compile(r"[A-Za-z0-9+]{16,}")
+_SENTENCE = re.compile(r"\S+ \S+ \S")
+
+# Text. A word may also begin after an escape, as in JSON's `\nsk-…` or a URL's `%3Dsk-…`.
+
+_KEY_PREFIXES = (
+    *("sk-", "sk_live_", "AIza", "ya29.", "hf_", "gsk_", "xai-", "pplx-", "nvapi-", "r8_"),
+    *("lsv2_", "tvly-", "ghp_", "gho_", "ghs_", "ghu_", "github_pat_", "glpat-", "xoxb-", "xoxp-"),
+)
+_START = r"(?<![A-Za-z0-9])|(?<=\\[nrt])|(?<=%3D|%20)"
+_VENDOR_KEY = re.compile(
+    rf"(?:{_START})(?:{'|'.join(map(re.escape, _KEY_PREFIXES))})[A-Za-z0-9_-]{{20,}}"
+)
+_LINE_BREAK = r"(?:\s|\\++[nr])++"
+_BASE64 = r"[A-Za-z0-9+/=]"
+_SHAPES = (
+    re.compile(r"(?P<secret>A[KS]IA(?<![A-Z0-9]{5})[A-Z0-9]{16})\b"),  # an AWS key's id
+    re.compile(r"(?P<secret>eyJ(?:(?!eyJ)[\w-]){8,}+\.eyJ[\w-]++\.[\w-]++)"),  # a JSON web token
+    re.compile(
+        rf"PRIVATE KEY-----{_LINE_BREAK}(?P<secret>{_BASE64}{{16,}}+"
+        rf"(?:{_LINE_BREAK}(?:{_BASE64}{{16,}}+|{_BASE64}++(?={_LINE_BREAK}-----)))*+)"
+    ),
+    re.compile(r"\A[\w.-]++:(?P<secret>[^\s/@]++)@[\w.-]++:[0-9]++\Z"),  # a proxy's address
+)
+_BEARER = re.compile(r"[Bb]earer (?P<secret>[\w+/=~-]++(?:\.[\w+/=~-]++)*+)")
+_BASIC = re.compile(r"Basic (?P<secret>(?:[A-Za-z0-9+/]{4})++(?:[A-Za-z0-9+/]{2,3}={1,2})?)")
+
+_USER = r"[^\s/?#:\"\[\\]"
+_NO_PORT = r"(?![0-9]{1,5}[/?#,;')])"
+_BEFORE_NEXT_URL = r"(?:(?!://|\\n)[^\s\"])"
+_LOGINS = (
+    # Passwords are often pasted in unescaped. One ends at the first @ before a full host name,
+    rf"(?:(?!@){_USER})*+:{_NO_PORT}(?P<a>{_BEFORE_NEXT_URL}+?)@(?=[\w-]++[.:][\w.:-]++(?!@))",
+    # or else at the last @.
+    rf"(?:(?!@){_USER})*+:{_NO_PORT}(?P<b>{_BEFORE_NEXT_URL}+)@",
+    # What begins like a port is a password too, if a host follows at once.
+    r"(?!localhost)\w++:(?P<c>[0-9]++[/?#,;][^\s/@=\"]++)@(?=[\w-]++\.[A-Za-z])",
+    rf"{_USER}++:(?P<d>[^\s/\"@]++)@",  # the user is an e-mail address
+    rf"(?P<token>{_USER}+):?@",
+)
+_LOGIN = re.compile(rf"://(?:{'|'.join(_LOGINS)})")
+
+_NAME = re.compile(
+    r"(?:(?<![A-Za-z0-9_\\-])|(?<=\\[nrt]))"
+    r"(?P<name>(?P<option>--)?(?i:api )?[A-Za-z][A-Za-z0-9_-]{1,60}+)"
+    r"(?P<sign>[\\\"'\]*]{0,8}+ ?[:=](?![=:])(?:\*\* )? {0,8}|(?(option) (?!-)|(?!)))"
+)
+_QUOTED = re.compile(
+    rf"(?:b|SecretStr\()?(?P<quote>\\*+[\"'`])(?:{_SCHEME})?"
+    r"(?P<secret>(?:(?!(?P=quote))(?:\\.|.)){0,400}+)(?P=quote)"
+)
+_BARE = re.compile(rf"(?:\\*+[\"'`])?(?:{_SCHEME})?(?P<secret>[^\s\"'`\\;]*+)")
+_BARE_IN_A_QUERY = re.compile(r"(?P<secret>[^\s\"'`\\&#)]*+)")
+_JUDGED_BY = 200  # characters at the start of a value
+_CODE = re.compile(
+    r"[A-Za-z_.]*+[(\[{]|[A-Za-z_.]++[,)]"  # a call or an index; a keyword argument
+    r"|[a-z_]++\.[a-z_]++(?![0-9])|Secret(?:Str|Bytes)"  # an attribute; a type
+)
+_STANDS_FOR_A_PASSWORD = ("password", "passwd", "pass", "pwd")
+
+
+def suspicion_of(name: str) -> Suspicion:
+    """A key that is itself a sentence, such as a question, names nothing."""
+    return _suspicion_of(name) if _IDENTIFIER.fullmatch(name) else Suspicion.NONE
+
+
+@lru_cache(maxsize=4096)
+def _suspicion_of(name: str) -> Suspicion:
+    words = re.sub(r"(?<=[a-z])(?=[A-Z])|[^A-Za-z]+", "_", name).lower().strip("_")
+    return next((level for level, names in _NAMES.items() if names.search(words)), Suspicion.NONE)
+
+
+def is_credential(value: str, suspicion: Suspicion, *, in_settings: bool = False) -> bool:
+    """Outside settings, a sentence under `password` is about passwords, and is not one."""
+    if suspicion is Suspicion.NONE:
+        return False
+    value = re.sub(rf"\A{_SCHEME}", "", value.strip())
+    if _PLACEHOLDER.fullmatch(value):
+        return False
+    if suspicion is Suspicion.SURE:
+        return in_settings or not _SENTENCE.match(value)
+    if _WORDS.fullmatch(value) or _LOCATION.fullmatch(value) or not _ONE_PIECE.fullmatch(value):
+        return False
+    return suspicion is Suspicion.LIKELY or _looks_random(value)
+
+
+def find_credentials(text: str) -> list[Span]:
+    """Where they are in a text, in order. Rules may overlap, and so may their spans."""
+    return sorted({*_by_shape(text), *(span for _, span in _logins(text)), *_by_name(text)})
+
+
+def without_logins(text: str) -> str:
+    """The text with no `user:password@` in its URLs."""
+    return replace_spans(text, [login for login, _ in _logins(text)], "")
+
+
+def replace_spans(text: str, spans: list[Span], replacement: str) -> str:
+    """The spans are in order. Those that overlap are replaced as one."""
+    pieces, done = [], 0
+    for start, end in spans:
+        if start >= done:
+            pieces += [text[done:start], replacement]
+        done = max(done, end)
+    return "".join([*pieces, text[done:]])
+
+
+def _looks_random(value: str) -> bool:
+    """Whether it is one token, with sixteen letters and digits in a row."""
+    is_token = re.fullmatch(r"[\w+/=.~-]+", value)
+    runs = _LONG_RUN.findall(value) if is_token else []
+    return any(not run.isalpha() and not run.isdigit() for run in runs)
+
+
+def _by_shape(text: str) -> Iterator[Span]:
+    if any(prefix in text for prefix in _KEY_PREFIXES):
+        for found in _VENDOR_KEY.finditer(text):
+            mixed = all(re.search(kind, found[0]) for kind in ("[a-z]", "[A-Z]", "[0-9]"))
+            if mixed or _LONG_RUN.search(found[0]):  # unlike `sk-learn-and-its-estimators`
+                yield found.span()
+    for shape in _SHAPES:
+        yield from (found.span("secret") for found in shape.finditer(text) if MASK not in found[0])
+    for found in _BEARER.finditer(text):
+        if len(found["secret"]) >= 16 and is_credential(found["secret"], Suspicion.LIKELY):
+            yield found.span("secret")
+    for found in _BASIC.finditer(text):
+        if len(found["secret"]) % 4 == 0 and _is_user_and_password(found["secret"]):
+            yield found.span("secret")
+
+
+def _is_user_and_password(encoded: str) -> bool:
+    return bool(re.fullmatch(rb"[\w.@-]{2,}:[ -~]{2,}", base64.b64decode(encoded)))
+
+
+def _logins(text: str) -> Iterator[tuple[Span, Span]]:
+    """Each URL's whole `user:password@`, and the secret within it."""
+    for found in _LOGIN.finditer(text):
+        group = found.lastgroup or 0
+        suspicion = Suspicion.LIKELY if group == "token" else Suspicion.SURE
+        secret = found[group]
+        if secret.lower() not in _STANDS_FOR_A_PASSWORD and is_credential(secret, suspicion):
+            yield (found.start() + len("://"), found.end()), found.span(group)
+
+
+def _by_name(text: str) -> Iterator[Span]:
+    """As in `name=value`, `"name": "value"`, `Name: value` and `--name value`."""
+    lowered = text.lower()
+    if not any(word in lowered for word in _IN_EVERY_NAME):
+        return
+    position = 0
+    while named := _NAME.search(text, position):
+        position = named.end()
+        if span := _value_after(named):
+            yield span
+            position = span[1]
+
+
+def _value_after(named: re.Match[str]) -> Span | None:
+    text, name, start = named.string, named["name"], named.end()
+    in_a_query = named["sign"] == "=" and text.endswith(("?", "&", "&amp;"), 0, named.start())
+    suspicion = suspicion_of(name)
+    if in_a_query and name.lower() in _IN_A_QUERY:
+        suspicion = Suspicion.LIKELY
+    if suspicion is Suspicion.NONE:
+        return None
+    if quoted := _QUOTED.match(text, start):
+        is_phrase = named["sign"] == "="  # `password='two or three words'`
+        is_secret = is_credential(quoted["secret"], suspicion, in_settings=is_phrase)
+        return quoted.span("secret") if is_secret else None
+
+    pattern = _BARE_IN_A_QUERY if in_a_query else _BARE
+    value = _bare_value(pattern, text, start, start + _JUDGED_BY)[0]
+    if named["sign"] != "=" and suspicion is not Suspicion.VAGUE:
+        suspicion = Suspicion(suspicion - 1)  # with a colon or a space, it may well be prose
+    is_a_name = _WORDS.fullmatch(value) and suspicion_of(value)  # `api_key=api_key`
+    if is_a_name or _CODE.match(text, start, start + _JUDGED_BY):
+        return None
+    return (
+        _bare_value(pattern, text, start, len(text))[1] if is_credential(value, suspicion) else None
+    )
+
+
+def _bare_value(pattern: re.Pattern[str], text: str, start: int, end: int) -> tuple[str, Span]:
+    """A value without quotes, less any punctuation that closes its sentence or its brackets."""
+    found = pattern.match(text, start, end)
+    assert found, "these patterns match the empty text"
+    value = found["secret"]
+    if not _PLACEHOLDER.fullmatch(value):
+        value = value.rstrip(".,:)]}")
+    return value, (found.start("secret"), found.start("secret") + len(value))
