@@ -11,6 +11,7 @@ from click.shell_completion import CompletionItem
 
 from slowtui.store.base.errors import StoreError
 from slowtui.store.base.text import one_line
+from slowtui.tui.cli.streams import checked_output
 from slowtui.tui.terminal.encoding import never_fail_to_encode
 
 # Each has a module of its name, which is imported only when it is wanted.
@@ -83,7 +84,10 @@ def slowtui() -> None:
 def main() -> None:
     # Parsing JSON makes many objects and no cycles: collect seldom, but then thoroughly.
     gc.set_threshold(20_000, 1, 1)
-    never_fail_to_encode()
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # end quietly under `| head`
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # and tidy up first
-    slowtui(prog_name="slowtui")
+    for stop in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(stop) is not signal.SIG_IGN:  # as a hangup is under nohup
+            signal.signal(stop, lambda number, _: sys.exit(128 + number))  # tidy up first
+    with checked_output():
+        never_fail_to_encode()
+        slowtui(prog_name="slowtui")

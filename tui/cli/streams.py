@@ -1,0 +1,53 @@
+"""Standard output that is full or closed: a command then ends in one line, not a traceback."""
+
+import io
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+
+class _OutputError(Exception):
+    """It is no OSError, so nothing on the way mistakes it for a failure to read a source."""
+
+
+class _Stdout(io.FileIO):
+    failed = False
+
+    def write(self, data: Any) -> int:
+        if self.failed:
+            return len(data)  # or Python would meet the same error again as it exits
+        try:
+            return super().write(data)
+        except OSError as error:
+            self.failed = True
+            raise _OutputError(error.strerror) from None
+
+
+@contextmanager
+def checked_output() -> Iterator[None]:
+    """Exits with 1 and the reason unless all that was printed has been written."""
+    _replace_closed_streams()
+    if isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():
+        sys.stdout = io.TextIOWrapper(
+            io.BufferedWriter(_Stdout(sys.stdout.fileno(), "w", closefd=False)),
+            sys.stdout.encoding,
+            line_buffering=sys.stdout.write_through,
+        )
+    try:
+        try:
+            yield
+        finally:
+            sys.stdout.flush()
+    except _OutputError as error:
+        sys.exit(f"Error: Cannot write to stdout: {error}")
+
+
+def _replace_closed_streams() -> None:
+    """A stream that was closed, as by `>&-`, is None, and `print` then drops text silently."""
+    if sys.stdout is None:
+        # Writing to a file that is open for reading fails just as writing to a closed one does.
+        sys.stdout = os.fdopen(os.open(os.devnull, os.O_RDONLY), "w", closefd=False)
+    if sys.stderr is None:
+        sys.stderr = os.fdopen(os.open(os.devnull, os.O_WRONLY), "w")
