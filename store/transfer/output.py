@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import subprocess
 import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -11,6 +12,9 @@ from slowtui.store.backends.folder import files, manifest
 from slowtui.store.base.errors import StoreError
 from slowtui.store.base.text import encodable
 from slowtui.store.sources import Source
+
+# It waits for its input to end, which the system sees to however this process ends.
+_REMOVE_AFTERWARDS = 'trap "" HUP INT TERM; read -r _; command -p rm -rf -- "$@"'
 
 
 class ExistsError(StoreError):
@@ -23,7 +27,14 @@ def save_text(sources: Iterable[Source], path: Path, text: str, *, overwrite: bo
             raise StoreError(f"{path} exists, and is not a file. Choose another name.")
         if place.exists() and not overwrite:
             raise ExistsError(f"{path} already exists.")
-        files.replace_file(place, encodable(text).encode())
+        with _temporary_names(place) as (staging, _):
+            staging.mkdir(mode=0o700)
+            new = staging / place.name
+            files.replace_file(new, encodable(text).encode())
+            if place.exists():
+                shutil.copymode(place, new)
+            new.replace(place)
+            files.sync_folder(place.parent)
 
 
 @contextmanager
@@ -35,20 +46,42 @@ def new_folder(sources: Iterable[Source], path: Path, *, overwrite: bool = False
             raise StoreError(f"{path} already exists, and holds other work. Choose a new folder.")
         if taken and not overwrite:
             raise ExistsError(f"{path} already exists.")
-        staging = place.with_name(f".{uuid.uuid4().hex}.tmp")
-        replaced = staging.with_suffix(".old")
-        staging.mkdir()
-        try:
+        with _temporary_names(place) as (staging, replaced):
+            staging.mkdir()
             yield staging
             shutil.rmtree(staging / files.WORK_FOLDER, ignore_errors=True)
-            if any(staging.iterdir()):
+            if not any(staging.iterdir()):
+                return
+            try:
                 if taken:
                     place.rename(replaced)
                 staging.rename(place)
-                files.sync_folder(place.parent)
-                shutil.rmtree(replaced, ignore_errors=True)
+            finally:
+                if replaced.exists() and not place.exists():
+                    replaced.rename(place)
+            files.sync_folder(place.parent)
+
+
+@contextmanager
+def _temporary_names(place: Path) -> Iterator[tuple[Path, Path]]:
+    """Hidden names beside `place`, for the new and the old. Nothing is left under either.
+
+    Another process removes them, because `finally` is not enough: the browser exports in a thread
+    that quitting does not wait for, a hangup ends it at once, and SIGKILL gives no warning.
+    """
+    staging = place.with_name(f".{uuid.uuid4().hex}.tmp")
+    names = staging, staging.with_suffix(".old")
+    with subprocess.Popen(
+        ["/bin/sh", "-c", _REMOVE_AFTERWARDS, "slowtui", *names],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        start_new_session=True,
+    ) as remover:
+        try:
+            yield names
         finally:
-            shutil.rmtree(staging, ignore_errors=True)
+            remover.communicate()
 
 
 @contextmanager
