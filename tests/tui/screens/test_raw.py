@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.builders import fair
+from tests.builders import fair, usage
 
 PROMPT = "You are planner 1.\r\n\tRound 0.  \n"
 
@@ -82,3 +82,18 @@ async def test_x_exports_the_task(browse, tmp_path):
     async with browse(run := fair(), keys="enter x b enter") as screen:
         assert "Exported 1 task" in screen.text
     assert (tmp_path / f"slowtui-{run.id[:8]}" / run.id / "plan.json").exists()
+
+
+@pytest.mark.parametrize(("keys", "response"), [("G", "Second."), ("G k", "First.")])
+async def test_two_analyst_calls_of_one_name_each_copy_their_own_response(
+    browse, copied, keys, response
+):
+    run = fair()
+    [analysis] = run.analyses
+    del analysis["raw_llm_prompt_text"], analysis["raw_llm_response_text"]
+    analysis["llm_calls"] = [
+        usage(start, call="round", raw_llm_prompt_text="Go on.", raw_llm_response_text=text)
+        for start, text in ((70, "First."), (80, "Second."))
+    ]
+    async with browse(run, task=run.id, place="calls", keys=f"{keys} y r"):
+        assert copied == [response]
