@@ -65,6 +65,10 @@ class Reader(ABC):
         """The keys, with those that are cheap to read together next to each other."""
         return keys
 
+    def hides_rows(self) -> bool:
+        """Whether a server may be keeping rows from this user without an error."""
+        return False
+
     def reopener(self) -> Callable[[], "Reader"]:
         """Something that a worker can be sent, and that opens this source there."""
         raise NotImplementedError

@@ -1,25 +1,91 @@
-"""Exporting tasks as a reusable bundle, a Markdown report or Mermaid graphs."""
+"""Exporting tasks as a reusable bundle, a Markdown report or Mermaid graphs.
 
-from collections.abc import Iterable, Mapping, Sequence
+An export is passed on, so every format is given runs whose credentials are masked already.
+"""
+
+import mimetypes
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from slowtui.store.backends.folder import manifest
 from slowtui.store.backends.protocol import Progress
-from slowtui.store.base.errors import RefusedError
+from slowtui.store.base.errors import RefusedError, StoreError
+from slowtui.store.base.jsontext import escape_surrogates, pretty
 from slowtui.store.derive.examined import examine
 from slowtui.store.derive.prices import Prices
-from slowtui.store.formats.slow_thinker.run import interpret
 from slowtui.store.formats.slow_thinker.stored import TRACE_VERSION
 from slowtui.store.model.run import Run
-from slowtui.store.recording.secrets import task_without_secrets
 from slowtui.store.reports.markdown import markdown_report
 from slowtui.store.reports.mermaid import flowchart
 from slowtui.store.reviews.blind_run import blind_examined
 from slowtui.store.sources import Source
 from slowtui.store.transfer.copy import Report, read_chosen, require_sound, stored_task, write_all
+from slowtui.store.transfer.masked import masked_run, masker_for, masking_notices
 from slowtui.store.transfer.output import new_folder, save_text
+
+BUNDLE = "bundle"
+
+# The dots of `gpt-4.1-runs` and `runs.v2` begin no ending.
+_ENDING = re.compile(r"\.(?!v[0-9])[a-z][a-z0-9]*")
+
+
+class HiddenRowsError(StoreError):
+    """Tasks could be exported incomplete, which is done only on request."""
+
+
+class FileForm(NamedTuple):
+    """An export that is one text file."""
+
+    endings: tuple[str, ...]
+    render: Callable[[Sequence[Run], Prices], str]
+    require: Callable[[Run], object] = require_sound
+    """Raises RefusedError for a run that it cannot show."""
+
+
+def _markdown(runs: Sequence[Run], prices: Prices) -> str:
+    return "\n".join(markdown_report(examine(run, prices)) for run in runs)
+
+
+def _blind_markdown(runs: Sequence[Run], prices: Prices) -> str:
+    tasks = [blind_examined(examine(run, prices)) for run in runs]
+    tasks.sort(key=lambda task: task.summary.shuffled)
+    return "\n".join(map(markdown_report, tasks))
+
+
+def _mermaid(runs: Sequence[Run], prices: Prices) -> str:
+    return flowchart([(f"{run.head.title} ({run.task_id[:8]})", run.outcome.steps) for run in runs])
+
+
+def _require_plan(run: Run) -> None:
+    require_sound(run)
+    if not (run.format.has_plans and run.outcome.kind == "selected"):
+        raise RefusedError("it has no plan to draw")
+
+
+FILE_FORMS = {
+    "md": FileForm((".md", ".markdown"), _markdown),
+    "mermaid": FileForm((".mmd", ".mermaid"), _mermaid, _require_plan),
+}
+_BLIND = FileForm((), _blind_markdown)
+"""In blind mode, always a report, in the shuffled order. A bundle would hold the stored records."""
+
+
+def form_of(path: Path) -> str:
+    """The format that a name asks for. A name with no ending is a bundle's."""
+    ending = path.suffix.lower()
+    if not _ENDING.fullmatch(ending):
+        return BUNDLE
+    for name, form in FILE_FORMS.items():
+        if ending in form.endings:
+            return name
+    endings = ", ".join(form.endings[0] for form in FILE_FORMS.values())
+    raise StoreError(
+        f"No export format has the ending {ending}. Use {endings}, or no ending for a bundle."
+    )
 
 
 def export_tasks(
@@ -30,63 +96,84 @@ def export_tasks(
     *,
     overwrite: bool = False,
     blind: bool = False,
+    visible_only: bool = False,
     progress: Progress = lambda done, total: None,
 ) -> Report:
     """Export the tasks of each source whose ids start as given.
 
-    An export is passed on, so it holds no secrets. If all is refused, nothing is written.
+    If all is refused, nothing is written.
     """
-    notices: list[str] = []
-    tasks = (
-        _without_secrets(run, notices)
-        for source, prefixes in chosen.items()
-        for run in read_chosen(source, prefixes, progress)
-    )
-    if blind:
-        return _export_blind(chosen, tasks, path, prices, overwrite=overwrite)
-    if form == "bundle":
+    report = Report()
+    for source in chosen:
+        if source.reader().hides_rows():
+            if not visible_only:
+                raise HiddenRowsError(f"{source.name}: row-level security may hide rows from you.")
+            report.notice("row-level security is in force: only the visible rows are exported")
+    if form == BUNDLE and not blind:
+        _require_a_folders_name(path)
         with new_folder(chosen, path, overwrite=overwrite) as folder:
-            report = write_all(tasks, Source(folder).writer())
-            if report.done:
-                manifest.write(folder, _facts(report, prices))
-        report.notices += notices
+            runs = _masked_runs(chosen, stored_task, report, progress)
+            written = write_all(runs, Source(folder).writer())
+            if written.done:
+                manifest.write(folder, _facts(written, prices))
+        report.done = written.done
+        report.refused += written.refused
+        report.notices += written.notices
         return report
 
-    report, runs = Report(notices=notices), []
-    for run in tasks:
-        try:
-            require_sound(run)
-            if form == "mermaid" and not (run.format.has_plans and run.outcome.kind == "selected"):
-                raise RefusedError("it has no plan to draw")
-        except RefusedError as error:
-            report.refused.append((run.task_id, str(error)))
-        else:
-            report.done[run.task_id] = "copied"
-            runs.append(run)
-    if runs and form == "md":
-        text = "\n".join(markdown_report(examine(run, prices)) for run in runs)
-        save_text(chosen, path, text, overwrite=overwrite)
-    elif runs:
-        plans = [(f"{run.head.title} ({run.task_id[:8]})", run.outcome.steps) for run in runs]
-        save_text(chosen, path, flowchart(plans), overwrite=overwrite)
+    file_form = _BLIND if blind else FILE_FORMS[form]
+    if shown := list(_masked_runs(chosen, file_form.require, report, progress)):
+        save_text(chosen, path, file_form.render(shown, prices), overwrite=overwrite)
+        report.done = {run.task_id: "copied" for run in shown}
     return report
 
 
-def _export_blind(
-    sources: Iterable[Source], runs: Iterable[Run], path: Path, prices: Prices, *, overwrite: bool
-) -> Report:
-    """Always a Markdown report, in the shuffled order. A bundle would hold the stored records."""
-    tasks = [blind_examined(examine(run, prices)) for run in runs]
-    tasks.sort(key=lambda task: task.summary.shuffled)
-    save_text(sources, path, "\n".join(map(markdown_report, tasks)), overwrite=overwrite)
-    return Report(done={task.run.task_id: "copied" for task in tasks})
+def masked_excerpt(excerpt: Any, runs: Sequence[Run]) -> tuple[str, list[str]]:
+    """A text from the runs, or one of their records as JSON, and any notice of what was masked."""
+    masker = masker_for(runs)
+    if isinstance(excerpt, str):
+        text = masker.text(excerpt)
+        pairs = zip(excerpt.splitlines(), text.splitlines(), strict=False)
+        changed = [f"line {n}" for n, (old, new) in enumerate(pairs, 1) if old != new]
+        # After a private key, which spans lines, the numbers no longer match.
+        places = changed if text.count("\n") == excerpt.count("\n") else changed[:1]
+    else:
+        text, places = escape_surrogates(pretty(masker.value(excerpt))), masker.places
+    return text, masking_notices(places)
 
 
-def _without_secrets(run: Run, notices: list[str]) -> Run:
-    try:
-        return interpret(task_without_secrets(stored_task(run), notices))
-    except RefusedError:
-        return run
+def _masked_runs(
+    chosen: Mapping[Source, Sequence[str]],
+    require: Callable[[Run], object],
+    report: Report,
+    progress: Progress,
+) -> Iterator[Run]:
+    """The tasks are read twice: a credential that is named in the last may be in the first."""
+
+    def read(turn: int) -> Iterator[Run]:
+        def advance(done: int, total: int) -> None:
+            progress((turn * total + done) // 2, total)
+
+        for source, prefixes in chosen.items():
+            yield from read_chosen(source, prefixes, advance)
+
+    masker = masker_for(read(0))
+    for run in read(1):
+        try:
+            require(run)
+        except RefusedError as error:
+            report.refused.append((run.task_id, str(error)))
+            continue
+        masked, places = masked_run(run, masker)
+        report.notices += (f"task {run.task_id[:8]}: {text}" for text in masking_notices(places))
+        yield masked
+
+
+def _require_a_folders_name(path: Path) -> None:
+    ending = path.suffix.lower()
+    ours = any(ending in form.endings for form in FILE_FORMS.values())
+    if ours or ending in mimetypes.types_map:
+        raise StoreError(f"A bundle is a folder, so its name cannot end in {ending}.")
 
 
 def _facts(report: Report, prices: Prices) -> dict[str, object]:

@@ -5,10 +5,12 @@ from pathlib import Path
 
 from slowtui.store.base.errors import StoreError
 from slowtui.store.base.jsontext import pretty
+from slowtui.store.base.masking import Masker
 from slowtui.store.reports.delimited import csv_text
 from slowtui.store.reports.markdown import sheet_markdown
 from slowtui.store.reports.sheet import Grid, Sheet
 from slowtui.store.sources import Source
+from slowtui.store.transfer.masked import masked_copy, masking_notices
 from slowtui.store.transfer.output import save_text
 
 SHEET_FORMS: dict[str, Callable[[Sheet, Grid], str]] = {
@@ -26,6 +28,10 @@ def require_sheet_form(path: Path) -> None:
 
 def save_sheet(
     sources: Iterable[Source], path: Path, sheet: Sheet, grid: Grid, *, overwrite: bool
-) -> None:
+) -> list[str]:
+    """Returns notices. A label, a title or a field's value may hold a credential."""
     require_sheet_form(path)
+    masker = Masker()
+    sheet, grid = masked_copy((sheet, grid), masker)
     save_text(sources, path, SHEET_FORMS[path.suffix.lower()](sheet, grid), overwrite=overwrite)
+    return masking_notices(["the names of rows or columns"] if masker.places else [])

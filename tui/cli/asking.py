@@ -94,7 +94,9 @@ def _save(sources: Sequence[Source], path: Path, sheet: Sheet, grid: Grid, force
     from slowtui.store.transfer.sheets import save_sheet
 
     try:
-        save_sheet(sources, path, sheet, grid, overwrite=force)
+        notices = save_sheet(sources, path, sheet, grid, overwrite=force)
     except ExistsError as error:
         raise StoreError(f"{error} --force replaces it.") from None
+    for notice in notices:
+        output.tell(f"Notice: {notice}")
     output.tell(f"Wrote {path}.")

@@ -8,13 +8,11 @@ from slowtui.store.base.errors import StoreError
 from slowtui.store.base.text import plural
 from slowtui.store.facade import Store
 from slowtui.store.sources import Source
-from slowtui.store.transfer.export import export_tasks
+from slowtui.store.transfer.export import BUNDLE, FILE_FORMS, HiddenRowsError, export_tasks, form_of
 from slowtui.store.transfer.output import ExistsError
 from slowtui.tui.cli import output
 from slowtui.tui.cli.arguments import PATH, SOURCE, SourceCommand, prices_option
 from slowtui.tui.cli.moving import finish
-
-_BY_SUFFIX = {".md": "md", ".mmd": "mermaid"}
 
 
 @click.command(cls=SourceCommand)
@@ -24,10 +22,15 @@ _BY_SUFFIX = {".md": "md", ".mmd": "mermaid"}
 @click.option(
     "--format",
     "form",
-    type=click.Choice(["bundle", "md", "mermaid"]),
-    help="The default is bundle, unless PATH ends in .md or .mmd.",
+    type=click.Choice([BUNDLE, *FILE_FORMS]),
+    help="By default it follows the ending of PATH. With no ending, it is bundle.",
 )
 @click.option("--force", is_flag=True, help="Replace an existing file, or an earlier bundle.")
+@click.option(
+    "--visible-only",
+    is_flag=True,
+    help="Where row-level security may hide rows, export those that this user can see.",
+)
 @prices_option
 def export(
     source: Source,
@@ -35,16 +38,19 @@ def export(
     path: Path,
     form: str | None,
     force: bool,
+    visible_only: bool,
     prices: Path | None,
 ) -> None:
     """Export tasks as a bundle that slowtui opens, a report or a graph.
+
+    Credentials are masked, and a notice says where they were.
 
     \b
     Examples:
       slowtui export runs/ 8c6a 80e5 -o shared-runs
       slowtui export --db prod.toml 8c6a -o report.md
     """
-    form = form or _BY_SUFFIX.get(path.suffix.lower(), "bundle")
+    form = form or form_of(path)
     try:
         with output.progress_bar("Exporting") as progress:
             report = export_tasks(
@@ -53,9 +59,13 @@ def export(
                 form,
                 Store([source], prices).prices,
                 overwrite=force,
+                visible_only=visible_only,
                 progress=progress,
             )
     except ExistsError as error:
         raise StoreError(f"{error} --force replaces it.") from None
+    except HiddenRowsError as error:
+        advice = "Export as a user who sees all rows, or add --visible-only."
+        raise StoreError(f"{error} {advice}") from None
     done = f"Exported {plural(len(report.done), 'task')} to {path}."
     finish(report, done if report.done else "Nothing was written.")

@@ -121,7 +121,9 @@ class RawScreen(Page):
     def do_save(self) -> None:
         name, text = self._current()
         ending = "record.json" if self._showing_record else f"{name}.txt"
-        offer_save(self.host, f"{self._item.task_id[:8]}-{self._item.name[:40]}-{ending}", text)
+        item = self._item
+        excerpt = item.stored if self._showing_record else text
+        offer_save(self.host, f"{item.task_id[:8]}-{item.name[:40]}-{ending}", item.task, excerpt)
 
     def _sides(self) -> dict[RawText, tuple[str, str | None]]:
         exchange = self._item.exchanges[self._exchange]

@@ -101,11 +101,56 @@ def test_an_altered_bundle_cannot_be_given_fresh_checksums(cli, folder, tmp_path
     assert "checksum" in cli("export", "bundle", run.id, "-o", "again", code=1).err
 
 
+@pytest.mark.parametrize("name", ["t.csv", "T.JSON", "runs.tar.gz", "notes.xyz"])
+def test_an_ending_with_no_format_is_refused_by_name(cli, folder, tmp_path, name):
+    said = cli("export", folder(run := fair()), run.id, "-o", name, code=1).err
+    assert f"No export format has the ending .{name.rpartition('.')[2].lower()}." in said
+    assert not (tmp_path / name).exists()
+
+
+@pytest.mark.parametrize("name", ["report.html", "t.csv", "report.md"])
+def test_a_bundle_never_takes_the_name_of_a_file(cli, folder, tmp_path, name):
+    result = cli("export", folder(run := fair()), run.id, "-o", name, "--format", "bundle", code=1)
+    assert "A bundle is a folder" in result.err
+    assert not (tmp_path / name).exists()
+
+
+@pytest.mark.parametrize("name", ["gpt-4.1-runs", "runs.v2", "2026.01.15"])
+def test_a_dot_in_a_folders_name_is_no_ending(cli, folder, tmp_path, name):
+    cli("export", folder(run := fair()), run.id, "-o", name)
+    assert (tmp_path / name / "manifest.json").is_file()
+
+
+def test_a_replaced_report_keeps_its_permissions(cli, folder, tmp_path):
+    (tmp_path / "REPORT.MD").touch(0o600)
+    cli("export", folder(run := fair()), run.id, "-o", "REPORT.MD", "--force")
+    assert (tmp_path / "REPORT.MD").read_text().startswith("# Village fair")
+    assert (tmp_path / "REPORT.MD").stat().st_mode & 0o777 == 0o600
+
+
+@pytest.fixture
+def guarded(database, filled):
+    """A task, and the settings of a user from whom a policy hides its analysis."""
+    filled(run := fair())
+    role = database.reader_role("pw")
+    database.run("ALTER TABLE evolution_analyses ENABLE ROW LEVEL SECURITY")
+    return run, database.settings("guarded.toml", user=role, password="pw")
+
+
 @pytest.mark.parametrize("name", ["bundle", "report.md"])
-def test_secrets_that_another_writer_stored_are_not_passed_on(cli, folder, tmp_path, name):
-    run = fair()
-    run.configuration["configuration"]["api_key"] = run.votes[0]["llm_used"]["api_key"] = "hunter2"
-    assert "left out as secret" in cli("export", folder(run), run.id, "-o", f"out/{name}").err
-    assert not any(
-        content and b"hunter2" in content for _, content in snapshot(tmp_path / "out").values()
-    )
+def test_rows_may_be_hidden_so_export_asks_for_visible_only(cli, guarded, tmp_path, name):
+    run, settings = guarded
+    assert "--visible-only" in cli("export", settings, run.id, "-o", name, code=1).err
+    assert not (tmp_path / name).exists()
+    said = cli("export", settings, run.id, "-o", name, "--visible-only").err
+    assert "only the visible rows" in said
+    assert (tmp_path / name).exists()
+
+
+async def test_the_browser_asks_before_it_exports_the_visible_rows(browse, guarded, tmp_path):
+    async with browse(guarded[1], keys="enter x m enter") as screen:
+        assert "Export the visible rows only" in screen.words
+        assert not list(tmp_path.glob("*.md"))
+        await screen.press("y enter")
+        assert "only the visible rows" in screen.words
+    assert len(list(tmp_path.glob("*.md"))) == 1

@@ -4,7 +4,7 @@ import os
 import re
 import shlex
 from collections import defaultdict
-from collections.abc import Awaitable, Callable, Iterator, Mapping
+from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -120,16 +120,24 @@ def offer_export(host: Browser, task_ids: Mapping[TaskRef, str]) -> None:
     count = len(task_ids)
     name = next(iter(task_ids.values()))[:8] if count == 1 else f"{count}-tasks"
 
-    def ask(form: str, suffix: str) -> None:
+    def ask(form: str, suffix: str, visible_only: bool = False) -> None:
         async def write(path: Path, overwrite: bool) -> str:
-            from slowtui.store.transfer.export import export_tasks
+            from slowtui.store.transfer.export import HiddenRowsError, export_tasks
 
             _require_outside(host, path)
-            export = partial(export_tasks, overwrite=overwrite, blind=host.store.blind)
-            report = await in_thread(export, chosen, path, form, host.store.prices)
+            store = host.store
+            export = partial(export_tasks, chosen, path, form, store.prices, blind=store.blind)
+            try:
+                report = await in_thread(export, overwrite=overwrite, visible_only=visible_only)
+            except HiddenRowsError as error:
+                go_on = Choice(
+                    "Export the visible rows only", partial(ask, form, suffix, True), "y"
+                )
+                host.choose(str(error), [_decline(host, "Export nothing"), go_on])
+                return ""
             done = f"Exported {plural(len(report.done), 'task')} to {path}." if report.done else ""
             refused = (f"Refused {task_id[:8]}: {why}." for task_id, why in report.refused[:2])
-            return " ".join((done, *refused, *report.notices[:1])).strip()
+            return " ".join((done, *refused, in_brief(report.notices))).strip()
 
         ask_path(host, "Export to", f"slowtui-{name}{suffix}", write)
 
@@ -141,24 +149,36 @@ def offer_export(host: Browser, task_ids: Mapping[TaskRef, str]) -> None:
     host.choose(f"Export {plural(count, 'task')}", choices)
 
 
-def offer_save(host: Browser, name: str, text: str) -> None:
-    async def write(path: Path, overwrite: bool) -> str:
+def offer_save(host: Browser, name: str, task: TaskRef | None, excerpt: object) -> None:
+    """`excerpt` is one of the task's texts, or one of its records."""
+
+    def save(path: Path, overwrite: bool) -> str:
+        from slowtui.store.transfer.export import masked_excerpt
         from slowtui.store.transfer.output import save_text
 
-        await in_thread(
-            save_text,
-            [opened.source for opened in host.store.sources],
-            path,
-            text,
-            overwrite=overwrite,
-        )
-        return f"Saved {plural(len(text), 'char')} to {path}."
+        runs = host.store.sources[task.origin].reader.read([task.key]) if task else []
+        text, notices = masked_excerpt(excerpt, runs)
+        sources = [opened.source for opened in host.store.sources]
+        save_text(sources, path, text, overwrite=overwrite)
+        return f"Saved {plural(len(text), 'char')} to {path}. {in_brief(notices)}".strip()
 
-    ask_path(host, "Save to", name, write)
+    ask_path(host, "Save to", name, lambda path, overwrite: in_thread(save, path, overwrite))
+
+
+def in_brief(notices: Sequence[str]) -> str:
+    """The first in full: the message has only a few lines."""
+    if not notices:
+        return ""
+    more = f" {plural(len(notices) - 1, 'more notice')}." if len(notices) > 1 else ""
+    return f"{notices[0][0].upper()}{notices[0][1:]}.{more}"
+
+
+def _decline(host: Browser, label: str) -> Choice:
+    return Choice(label, lambda: host.say("Nothing was written.", styles.WARNING), "n")
 
 
 def _require_outside(host: Browser, path: Path) -> None:
-    if host.store.holds(path.expanduser()):
+    if host.store.holds(Path(os.path.expanduser(path))):
         raise StoreError(f"{path} would change a source. Choose a place outside it.")
 
 
@@ -172,12 +192,8 @@ def ask_path(
             try:
                 host.say(await write(Path(typed.strip()), overwrite))
             except ExistsError as error:
-                keep = Choice(
-                    "Keep it", lambda: host.say("Nothing was written.", styles.WARNING), "n"
-                )
-                host.choose(
-                    str(error), [keep, Choice("Replace it", partial(start, typed, True), "y")]
-                )
+                replace = Choice("Replace it", partial(start, typed, True), "y")
+                host.choose(str(error), [_decline(host, "Keep it"), replace])
 
         if typed.strip():
             host.say("Writing…")

@@ -12,7 +12,7 @@ from slowtui.store.transfer.sheets import SHEET_FORMS, save_sheet
 from slowtui.tui.kit.menu import Choice
 from slowtui.tui.render.sheet import sheet_lines
 from slowtui.tui.screens.common.host import Browser
-from slowtui.tui.screens.common.sharing import ask_path, copy_text
+from slowtui.tui.screens.common.sharing import ask_path, copy_text, in_brief
 
 _TEXT_WIDTH, _TABLE_WIDTH = 100, 200
 _FORMS = (
@@ -48,8 +48,10 @@ class SheetSharing:
     def do_save(self) -> None:
         async def write(path: Path, overwrite: bool) -> str:
             sources = [opened.source for opened in self._host.store.sources]
-            await in_thread(save_sheet, sources, path, self._sheet, self._grid, overwrite=overwrite)
-            return f"Exported to {path}."
+            notices = await in_thread(
+                save_sheet, sources, path, self._sheet, self._grid, overwrite=overwrite
+            )
+            return f"Exported to {path}. {in_brief(notices)}".strip()
 
         def ask(ending: str) -> None:
             ask_path(self._host, "Export to", f"slowtui-{self._question}{ending}", write)
