@@ -19,6 +19,7 @@ _SETTINGS = re.compile(r"\b(configuration|config|settings|llm_used)\b")
 _HOLDS_SEVERAL = re.compile(r"(?i)(keys|passwords|secrets|credentials?|cookies)$")
 _OPTION_OR_HEADER = re.compile(r"--[\w-]+|\w+-[\w-]+|Authorization")
 _RUN = re.compile(r"[A-Za-z0-9]{4,}")
+_MOST_CLEAN_TEXTS = 500_000
 _KEY_IN_A_PATH = 40  # characters
 
 
@@ -29,6 +30,7 @@ class Masker:
         self.places: list[str] = []
         """The path of each value or key that was masked."""
         self._identifiers: set[str] = set()
+        self._clean: set[int] = set()
         self._known: set[str] = set()
         # By its longest run of letters and digits: where in a credential that is, and its length.
         self._by_run: dict[str, set[tuple[int, int]]] = defaultdict(set)
@@ -60,7 +62,7 @@ class Masker:
         return value
 
     def text(self, text: str) -> str:
-        spans = [span for span in find_credentials(text) if not self._is_spared(text, span)]
+        spans = [span for span in self._find(text) if not self._is_spared(text, span)]
         for start, end in spans:
             self._remember(text[start:end])
         return replace_spans(text, sorted([*spans, *self._find_known(text)]), MASK)
@@ -79,6 +81,15 @@ class Masker:
                 self.places.append(inner)
             result[masked] = self.value(item, inner, own)
         return result
+
+    def _find(self, text: str) -> list[Span]:
+        """Texts recur, within a run and from one reading to the next, and most hold nothing."""
+        if hash(text) in self._clean:
+            return []
+        spans = find_credentials(text)
+        if not spans and len(self._clean) < _MOST_CLEAN_TEXTS:
+            self._clean.add(hash(text))
+        return spans
 
     def _is_spared(self, text: str, span: Span) -> bool:
         return text[span[0] : span[1]] in self._identifiers
