@@ -6,6 +6,7 @@ import re
 import pytest
 
 from slowtui.store.transfer.export import BUNDLE, FILE_FORMS
+from slowtui.tui.app import SlowTui
 from tests.builders import fair, snapshot, write_json
 
 KEY = "sk-ant-api03-LEAK" + "A1b2" * 10
@@ -136,9 +137,13 @@ def test_a_saved_comparison_is_masked_too(cli, folder, tmp_path, name):
 
 
 @pytest.mark.parametrize("key", ["b", "m", "g"])
-async def test_x_in_the_browser_masks_and_says_so(browse, tmp_path, key):
+async def test_x_in_the_browser_masks_and_says_so(browse, tmp_path, monkeypatch, key):
+    paged = []
+    monkeypatch.setattr(SlowTui, "open_pager", lambda app, text: paged.append(text))
     async with browse(leaky(), keys=f"enter x {key} ctrl+u out/it enter") as screen:
-        assert "credentials masked in" in screen.words
+        assert "Exported, with 1 notice" in screen.words
+        await screen.press("o")
+    assert paged[0].endswith("analyses[0].llm_calls[0].llm_used.api_key")
     assert "LEAK" not in everything_in(tmp_path / "out")
 
 

@@ -21,6 +21,7 @@ from slowtui.tui.kit.prompt import Question
 from slowtui.tui.screens.common.host import Browser
 
 _SHOWN_IN_FULL = 160  # characters, which the user can then select by hand
+_NOTICES_IN_FULL = 140  # characters, of the three lines that a message has
 _FORMATS = (
     ("b", "bundle", "Bundle", "a folder that slowtui opens", ""),
     ("m", "md", "Markdown report", "to read, with the graph", ".md"),
@@ -137,7 +138,7 @@ def offer_export(host: Browser, task_ids: Mapping[TaskRef, str]) -> None:
                 return ""
             done = f"Exported {plural(len(report.done), 'task')} to {path}." if report.done else ""
             refused = (f"Refused {task_id[:8]}: {why}." for task_id, why in report.refused[:2])
-            return " ".join((done, *refused, in_brief(report.notices))).strip()
+            return " ".join((done, *refused, in_brief(host, report.notices))).strip()
 
         ask_path(host, "Export to", f"slowtui-{name}{suffix}", write)
 
@@ -160,17 +161,19 @@ def offer_save(host: Browser, name: str, task: TaskRef | None, excerpt: object) 
         text, notices = masked_excerpt(excerpt, runs)
         sources = [opened.source for opened in host.store.sources]
         save_text(sources, path, text, overwrite=overwrite)
-        return f"Saved {plural(len(text), 'char')} to {path}. {in_brief(notices)}".strip()
+        return f"Saved {plural(len(text), 'char')} to {path}. {in_brief(host, notices)}".strip()
 
     ask_path(host, "Save to", name, lambda path, overwrite: in_thread(save, path, overwrite))
 
 
-def in_brief(notices: Sequence[str]) -> str:
-    """The first in full: the message has only a few lines."""
-    if not notices:
-        return ""
-    more = f" {plural(len(notices) - 1, 'more notice')}." if len(notices) > 1 else ""
-    return f"{notices[0][0].upper()}{notices[0][1:]}.{more}"
+def in_brief(host: Browser, notices: Sequence[str]) -> str:
+    """For the end of a message. Notices that would not fit there are offered in the pager."""
+    text = " ".join(f"{notice[0].upper()}{notice[1:]}." for notice in notices)
+    if len(text) <= _NOTICES_IN_FULL:
+        return text
+    read = Choice("Read in the pager", partial(host.open_pager, "\n".join(notices)), "o")
+    host.choose(f"Exported, with {plural(len(notices), 'notice')}", [read])
+    return f"{text[:_NOTICES_IN_FULL].rpartition(' ')[0]} …"
 
 
 def _decline(host: Browser, label: str) -> Choice:

@@ -51,7 +51,7 @@ class SheetSharing:
             notices = await in_thread(
                 save_sheet, sources, path, self._sheet, self._grid, overwrite=overwrite
             )
-            return f"Exported to {path}. {in_brief(notices)}".strip()
+            return f"Exported to {path}. {in_brief(self._host, notices)}".strip()
 
         def ask(ending: str) -> None:
             ask_path(self._host, "Export to", f"slowtui-{self._question}{ending}", write)
