@@ -50,11 +50,9 @@ _NAMES = {
     ),
     Suspicion.VAGUE: re.compile(r"(^|_)(keys?|token|pass|pwd|pat|auth)$"),
 }
-_IN_EVERY_NAME = (
-    *("key", "token", "pass", "pwd", "secret", "auth", "credential", "cookie", "bearer", "jwt"),
-    *("_pat", "-pat", "sig=", "signature="),
+_IN_EVERY_NAME = re.compile(
+    rb"key|token|pass|pwd|secret|auth|credential|cookie|bearer|jwt|[_-]pat|sig(?:nature)?="
 )
-"""A text with none of these is spared the search for names."""
 _IDENTIFIER = re.compile(r"[\w.-]{1,80}( [\w-]{1,20}){0,2}")
 _IN_A_QUERY = ("key", "sig", "signature", "x-amz-signature", "x-goog-signature")
 
@@ -121,6 +119,7 @@ _QUOTED = re.compile(
 )
 _BARE = re.compile(rf"(?:\\*+[\"'`])?(?:{_SCHEME})?(?P<secret>[^\s\"'`\\;]*+)")
 _BARE_IN_A_QUERY = re.compile(r"(?P<secret>[^\s\"'`\\&#)]*+)")
+_NAME_AND_SIGN = 90  # characters, at the most
 _JUDGED_BY = 200  # characters at the start of a value
 _CODE = re.compile(
     r"[A-Za-z_.]*+[(\[{]|[A-Za-z_.]++[,)]"  # a call or an index; a keyword argument
@@ -213,15 +212,25 @@ def _logins(text: str) -> Iterator[tuple[Span, Span]]:
 
 def _by_name(text: str) -> Iterator[Span]:
     """As in `name=value`, `"name": "value"`, `Name: value` and `--name value`."""
-    lowered = text.lower()
-    if not any(word in lowered for word in _IN_EVERY_NAME):
-        return
     position = 0
-    while named := _NAME.search(text, position):
-        position = named.end()
-        if span := _value_after(named):
-            yield span
-            position = span[1]
+    for start, end in _around_names(text):
+        while named := _NAME.search(text, max(position, start), end):
+            position = named.end()
+            if span := _value_after(named):
+                yield span
+                position = span[1]
+
+
+def _around_names(text: str) -> list[Span]:
+    """The stretches that could hold a credential's name. They are a small part of most texts."""
+    lowered = text.encode("ascii", "replace").lower()  # one byte for each character
+    stretches: list[Span] = []
+    for found in _IN_EVERY_NAME.finditer(lowered):
+        start = found.start() - _NAME_AND_SIGN
+        if stretches and start <= stretches[-1][1]:
+            start = stretches.pop()[0]
+        stretches.append((start, found.end() + _NAME_AND_SIGN))
+    return stretches
 
 
 def _value_after(named: re.Match[str]) -> Span | None:
