@@ -63,7 +63,7 @@ _PLACEHOLDER = re.compile(
     r"|(?i:none|null|true|false|empty|redacted|oauth[\d.]*|(sk-)?your[_ -][a-z_ -]*)"
 )
 _SCHEME = r"(?i:bearer|basic|token) "
-_WORDS = re.compile(r"(?:(?:[A-Z]?[a-z]++|[A-Z]++|[0-9]{1,4}+)(?:[-_./]++|\Z))++")
+_WORDS = re.compile(r"(?:(?:[A-Z]?[a-z]++|[A-Z]++|[0-9]{1,4}+)(?:[-_./+]++|\Z))++")
 _ONE_PIECE = re.compile(r"[!-~]{7,}|[\w-]++=[^\s;]*+(?:; [^\s;]++)++")  # the latter is a cookie
 _LOCATION = re.compile(r"\w+://.*|[~.]*(/[\w.-]{1,15}+)++/?")
 _LONG_RUN = re.compile(r"[A-Za-z0-9+]{16,}")
@@ -123,8 +123,10 @@ _NAME_AND_SIGN = 90  # characters, at the most
 _JUDGED_BY = 200  # characters at the start of a value
 _CODE = re.compile(
     r"[A-Za-z_.]*+[(\[{]|[A-Za-z_.]++[,)]"  # a call or an index; a keyword argument
-    r"|[a-z_]++\.[a-z_]++(?![0-9])|Secret(?:Str|Bytes)"  # an attribute; a type
+    r"|(?:self|args|cfg|config|settings)\.|Secret(?:Str|Bytes)|<[\w ]++>"
 )
+_HEADING = re.compile(r"[A-Z][A-Za-z ]*+[*:]++ [A-Z][A-Za-z0-9]{1,14} [a-z]")
+"""As in `Passwords: Argon2id with a salt`."""
 _STANDS_FOR_A_PASSWORD = ("password", "passwd", "pass", "pwd")
 
 
@@ -251,7 +253,11 @@ def _value_after(named: re.Match[str]) -> Span | None:
     if named["sign"] != "=" and suspicion is not Suspicion.VAGUE:
         suspicion = Suspicion(suspicion - 1)  # with a colon or a space, it may well be prose
     is_a_name = _WORDS.fullmatch(value) and suspicion_of(value)  # `api_key=api_key`
-    if is_a_name or _CODE.match(text, start, start + _JUDGED_BY):
+    if (
+        is_a_name
+        or _HEADING.match(text, named.start())
+        or _CODE.match(text, start, start + _JUDGED_BY)
+    ):
         return None
     return (
         _bare_value(pattern, text, start, len(text))[1] if is_credential(value, suspicion) else None
