@@ -65,6 +65,7 @@ def comparison_lines(comparison: Comparison, width: int) -> Iterator[Text]:
     yield from drawn(
         [("prompt", tasks[0].head.title, tasks[1].head.title), *outcome[:1], *usage, *outcome[1:]]
     )
+    same = "Nothing: the same configuration, prompt and versions."
     nothing = [line((HIDDEN if blind else same, "dim"))]
     yield from section("Set differently", drawn(setup) if setup else nothing)
     yield from section("By stage", _stage_lines(comparison, width))
@@ -72,7 +73,6 @@ def comparison_lines(comparison: Comparison, width: int) -> Iterator[Text]:
         (field or "analysis", _value(old), _value(new)) for field, old, new in comparison.verdicts
     ]
     yield from section("The analysts' verdicts", drawn(verdicts))
-    same = "Nothing: the same configuration, prompt and versions."
 
 
 def _stage_lines(comparison: Comparison, width: int) -> Iterator[Text]:
