@@ -53,7 +53,9 @@ def server():
 
 @pytest.fixture
 def empty_database(server, tmp_path):
-    return server.new_database(tmp_path)
+    made = server.new_database(tmp_path)
+    yield made
+    made.drop()
 
 
 @pytest.fixture

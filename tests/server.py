@@ -50,9 +50,14 @@ class Server:
     def pid(self):
         return int((self.home / "data/postmaster.pid").read_text().split()[0])
 
-    def new_database(self, folder):
+    @property
+    def socket(self):
+        return self.home / ".s.PGSQL.5432"
+
+    def new_database(self, folder, encoding="UTF8"):
         name = f"db_{uuid.uuid4().hex}"
-        Database(self, "postgres", folder).run(f"CREATE DATABASE {name}")
+        create = f"CREATE DATABASE {name} TEMPLATE template0 ENCODING %s"
+        Database(self, "postgres", folder).run(create, [encoding])
         return Database(self, name, folder)
 
     def _run(self, program, *arguments):
@@ -79,6 +84,10 @@ class Database:
             cursor = connection.cursor()
             cursor.execute(statement, parameters)
             return cursor.fetchall() if cursor.description else None
+
+    def drop(self):
+        """Files that go before the system has written them out go much faster."""
+        Database(self.server, "postgres", self._folder).run(f"DROP DATABASE {self.name} (FORCE)")
 
     def reader_role(self, password):
         role = f"reader_{uuid.uuid4().hex}"
