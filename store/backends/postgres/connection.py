@@ -7,7 +7,7 @@ closing the connection ends whatever was not committed.
 import os
 import socket
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from typing import Any
 
@@ -16,14 +16,25 @@ from psycopg2 import errors
 from psycopg2.extensions import connection as Connection
 from psycopg2.sql import Composable
 
-from slowtui.store.backends.postgres.settings import Settings
+from slowtui.store.backends.postgres.settings import DEFAULT_STATEMENT_TIMEOUT, Settings
 from slowtui.store.base.errors import RefusedError, StoreError
 
 _LOCAL_SETTINGS = """
-    SET LOCAL statement_timeout = %s;
-    SET LOCAL idle_in_transaction_session_timeout = %s;
     SET LOCAL TimeZone = 'UTC';
-    SET LOCAL extra_float_digits = 3
+    SET LOCAL extra_float_digits = 3;
+    SET LOCAL jit = off;
+    SELECT milliseconds,
+        set_config('statement_timeout', milliseconds::text, true),
+        set_config('idle_in_transaction_session_timeout', (milliseconds + 30000)::text, true)
+    FROM ({}) AS chosen (milliseconds)
+"""
+_GIVEN_LIMIT = "SELECT %(limit)s"
+# Our default gives way to the `options` of a connection, and to a server that is stricter.
+_DEFAULT_LIMIT = """
+    SELECT CASE
+        WHEN setting::int > 0 AND (source = 'client' OR setting::int < %(limit)s)
+        THEN least(setting::int, 86400000) ELSE %(limit)s END
+    FROM pg_settings WHERE name = 'statement_timeout'
 """
 _GRACE_SECONDS = 3
 _PASSWORD = "Check the user, and the password in this file, PGPASSWORD or ~/.pgpass."
@@ -44,16 +55,17 @@ _UNREACHABLE = "Check host and port, that the server is running, and any SSH tun
 def transaction(settings: Settings, *, writing: bool = False) -> Iterator["Session"]:
     """Reading sees one snapshot and is read-only at the server. Writing commits at the end."""
     with closing(_connect(settings)) as connection:
-        session = Session(connection, settings.statement_timeout + _GRACE_SECONDS)
+        session = Session(connection, settings.statement_timeout or DEFAULT_STATEMENT_TIMEOUT)
         try:
             isolation = "READ COMMITTED" if writing else "REPEATABLE READ"
             connection.set_session(isolation, readonly=None if writing else True)
-            milliseconds = round(settings.statement_timeout * 1000)
-            session.run(_LOCAL_SETTINGS, [milliseconds, milliseconds + 30_000])
+            limit = _GIVEN_LIMIT if settings.statement_timeout else _DEFAULT_LIMIT
+            wanted = {"limit": round(session.seconds * 1000)}
+            session.seconds = session.run(_LOCAL_SETTINGS.format(limit), wanted)[0][0] / 1000
             yield session
             session.end(commit=writing)
         except psycopg2.Error as error:
-            raise _explain(error, settings, writing=writing, stalled=session.stalled) from None
+            raise _explain(error, settings, session, writing=writing) from None
 
 
 def _connect(settings: Settings) -> Connection:
@@ -67,14 +79,14 @@ def _connect(settings: Settings) -> Connection:
 
 
 def _explain(
-    error: psycopg2.Error, settings: Settings, *, writing: bool, stalled: bool
+    error: psycopg2.Error, settings: Settings, session: "Session", *, writing: bool
 ) -> StoreError:
-    line, limit = _first_line(error), f"{settings.statement_timeout:g} s"
+    line, limit = _first_line(error), f"{session.seconds:g} s"
     if writing and isinstance(
         error, psycopg2.IntegrityError | psycopg2.DataError | errors.RaiseException
     ):
         return RefusedError(f"the database cannot hold it: {line}")
-    if stalled:
+    if session.stalled:
         message = f"the server did not answer within {limit}. It may be stalled or out of reach."
     elif isinstance(error, errors.QueryCanceled):
         message = f"a query was stopped after {limit}. Look for locks, or raise statement_timeout."
@@ -97,10 +109,17 @@ class Session:
 
     def __init__(self, connection: Connection, seconds: float) -> None:
         self.stalled = False
+        self.seconds = seconds
+        """How long the server lets a statement run."""
         self._connection = connection
-        self._seconds = seconds
 
-    def run(self, query: str | Composable, parameters: Sequence[Any] = ()) -> list[tuple[Any, ...]]:
+    @property
+    def server_encoding(self) -> str:
+        return self._connection.get_parameter_status("server_encoding") or "UTF8"
+
+    def run(
+        self, query: str | Composable, parameters: Sequence[Any] | Mapping[str, Any] = ()
+    ) -> list[tuple[Any, ...]]:
         with self._deadline(), self._connection.cursor() as cursor:
             cursor.execute(query, parameters)
             return cursor.fetchall() if cursor.description else []
@@ -112,7 +131,7 @@ class Session:
     @contextmanager
     def _deadline(self) -> Iterator[None]:
         with socket.socket(fileno=os.dup(self._connection.fileno())) as line:
-            timer = threading.Timer(self._seconds, self._hang_up, [line])
+            timer = threading.Timer(self.seconds + _GRACE_SECONDS, self._hang_up, [line])
             timer.daemon = True
             timer.start()
             try:

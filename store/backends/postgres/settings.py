@@ -4,7 +4,9 @@ No message from here quotes a value, since any of them may hold a password.
 """
 
 import os
+from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +16,10 @@ from psycopg2.extensions import make_dsn
 from slowtui.store.backends.tomlfile import read_toml
 from slowtui.store.base.errors import StoreError
 
+DEFAULT_STATEMENT_TIMEOUT = 15  # seconds
+
 _DEFAULTS = {
+    "connect_timeout": "5",
     "fallback_application_name": "slowtui",
     "keepalives": "1",
     "keepalives_idle": "10",
@@ -28,14 +33,16 @@ _SECRETS = ("password", "sslpassword")
 class Settings:
     path: Path
     keywords: dict[str, str] = field(repr=False)
-    statement_timeout: float = 15
+    statement_timeout: float | None = None
+    """In seconds, if the file gives one."""
 
 
 def load_settings(path: Path) -> Settings:
     try:
         given = _table(read_toml(path))
-        timeout = given.pop("statement_timeout", Settings.statement_timeout)
-        if type(timeout) not in (int, float) or not 0.001 <= timeout <= 86400:
+        timeout = given.pop("statement_timeout", None)
+        is_seconds = type(timeout) in (int, float) and 0.001 <= timeout <= 86400
+        if timeout is not None and not is_seconds:
             raise ValueError("statement_timeout should be a number of seconds above 0")
         keywords = dict(_keyword(name, value) for name, value in given.items() if value != "")
         if "database" in given and given.get("dbname", given["database"]) != given["database"]:
@@ -44,8 +51,33 @@ def load_settings(path: Path) -> Settings:
             raise ValueError("no database settings; give host, database and user, or service")
     except ValueError as error:
         raise StoreError(f"{path}: {error}") from None
-    patience = {"connect_timeout": os.environ.get("PGCONNECT_TIMEOUT", "5")}
-    return Settings(path, _DEFAULTS | patience | keywords | {"client_encoding": "UTF8"}, timeout)
+    defaults = _defaults(keywords.get("service") or os.environ.get("PGSERVICE"))
+    return Settings(path, defaults | keywords | {"client_encoding": "UTF8"}, timeout)
+
+
+def _defaults(service: str | None) -> dict[str, str]:
+    """To libpq, a keyword beats a service and the environment. So we give none that they do."""
+    taken = _service_keywords(service) if service else set()
+    if taken is None:
+        return {}
+    if "PGCONNECT_TIMEOUT" in os.environ:
+        taken.add("connect_timeout")
+    return {name: value for name, value in _DEFAULTS.items() if name not in taken}
+
+
+def _service_keywords(service: str) -> set[str] | None:
+    """What a service sets. None if only libpq can tell, as with the file in its own folder."""
+    files = [os.environ.get("PGSERVICEFILE") or os.path.expanduser("~/.pg_service.conf")]
+    if "PGSYSCONFDIR" in os.environ:
+        files.append(os.path.join(os.environ["PGSYSCONFDIR"], "pg_service.conf"))
+    for file in files:
+        with suppress(OSError), open(file, errors="replace") as opened:
+            lines = map(str.strip, opened)
+            if any(line.startswith(f"[{service}]") for line in lines):
+                section = list(takewhile(lambda line: not line.startswith("["), lines))
+                asks_ldap = any(line.startswith("ldap") for line in section)
+                return None if asks_ldap else {line.partition("=")[0] for line in section}
+    return None
 
 
 def _table(document: dict[str, Any]) -> dict[str, Any]:

@@ -1,10 +1,13 @@
 """Getting in, and being told why not. No message may hold the password."""
 
 import socket
+from contextlib import closing
 from importlib import resources
 
+import psycopg2
 import pytest
 
+from slowtui.store.backends.postgres.connection import transaction
 from slowtui.store.backends.postgres.settings import load_settings
 from tests.builders import fair
 
@@ -120,3 +123,60 @@ def test_a_bad_settings_file_is_explained_without_quoting_it(cli, tmp_path, text
 
 def test_a_connection_string_on_the_command_line_is_not_echoed(cli):
     assert "in a .toml file" in failure(cli, "postgresql://me:s3cret@db/x")
+
+
+@pytest.fixture
+def service(database, tmp_path, monkeypatch):
+    """Writes a service with some more lines, and returns settings that name only it."""
+
+    def write(*lines, variable="PGSERVICEFILE"):
+        own = [f"host={database.server.home}", f"dbname={database.name}", "user=admin", *lines]
+        file = tmp_path / "pg_service.conf"
+        file.write_text("\n".join(["[other]", "keepalives_idle=1", "[prod]", *own, "[last]", ""]))
+        monkeypatch.setenv(variable, str(file if variable == "PGSERVICEFILE" else tmp_path))
+        (tmp_path / "service.toml").write_text('service = "prod"\n')
+        return tmp_path / "service.toml"
+
+    return write
+
+
+def in_force(path):
+    with closing(psycopg2.connect(**load_settings(path).keywords)) as connection:
+        return connection.get_dsn_parameters()
+
+
+@pytest.mark.parametrize("variable", ["PGSERVICEFILE", "PGSYSCONFDIR"])
+def test_our_defaults_fill_only_what_a_service_leaves_open(service, variable):
+    used = in_force(service("connect_timeout=60", "  keepalives_count=9", variable=variable))
+    assert (used["connect_timeout"], used["keepalives_count"]) == ("60", "9")
+    assert used["keepalives_idle"] == "10"
+
+
+def test_a_service_named_by_the_environment_counts_and_the_file_beats_it(service, monkeypatch):
+    path = service("connect_timeout=60", "keepalives=0")
+    monkeypatch.setenv("PGSERVICE", "prod")
+    path.write_text("connect_timeout = 7")
+    assert (in_force(path)["connect_timeout"], in_force(path)["keepalives"]) == ("7", "0")
+
+
+def test_a_service_that_only_libpq_can_find_gets_no_defaults(tmp_path):
+    (tmp_path / "prod.toml").write_text('service = "prod"')
+    assert set(load_settings(tmp_path / "prod.toml").keywords) == {"service", "client_encoding"}
+
+
+def time_limit(path):
+    with transaction(load_settings(path)) as session:
+        return session.run("SHOW statement_timeout")[0][0], session.seconds
+
+
+def test_a_services_time_limit_stands_unless_the_file_gives_one(service):
+    path = service("options=-c statement_timeout=120s")
+    assert time_limit(path) == ("2min", 120)
+    path.write_text('service = "prod"\nstatement_timeout = 3')
+    assert time_limit(path) == ("3s", 3)
+
+
+@pytest.mark.parametrize(("servers", "used"), [("0", 15), ("1h", 15), ("2s", 2)])
+def test_the_default_time_limit_never_loosens_the_servers(database, servers, used):
+    database.run(f"ALTER DATABASE {database.name} SET statement_timeout = '{servers}'")
+    assert time_limit(database.settings()) == (f"{used}s", used)
