@@ -125,4 +125,24 @@ CREATE TABLE execution_steps_log (
     created_at  timestamptz
 );
 
+-- LZ4 packs and unpacks long values several times faster than the default. It changes no value,
+-- and a server that lacks it does without.
+DO $$
+DECLARE
+    long_values record;
+BEGIN
+    FOR long_values IN
+        SELECT attrelid::regclass::text AS table_name, attname FROM pg_attribute
+        WHERE attstorage = 'x' AND attnum > 0 AND attrelid = ANY (
+            ARRAY['plan_proposals', 'votes_log', 'plans', 'evolution_analyses']::regclass[]
+        )
+    LOOP
+        EXECUTE 'ALTER TABLE ' || long_values.table_name
+            || ' ALTER ' || long_values.attname || ' SET COMPRESSION lz4';
+    END LOOP;
+EXCEPTION WHEN feature_not_supported OR syntax_error THEN
+    NULL;
+END
+$$;
+
 COMMIT;
