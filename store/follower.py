@@ -91,6 +91,7 @@ class Follower:
             self._wake()
 
     def reload(self) -> None:
+        self.source.expire(key for key, task in self.summaries.items() if task.filled)
         self.reloading = True
         self._poll_now.set()
 

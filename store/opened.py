@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from sys import intern
 from typing import TYPE_CHECKING
@@ -77,6 +77,11 @@ class OpenSource:
 
     def poll(self, keys: Sequence[str]) -> Stamps:
         return self.reader.poll(keys)
+
+    def expire(self, keys: Iterable[str]) -> None:
+        """Stop trusting what was read of these tasks, if a change could have gone unnoticed."""
+        if self._reader and self._reader.expire(keys):
+            self._catalog = None
 
     def find(self, prefix: str) -> list[Summary]:
         return self.adopt(find_tasks(self.reader, [prefix]))

@@ -85,6 +85,10 @@ class Reader(ABC):
         """The folder within the source where a task was found. It is "" for the top."""
         return ""
 
+    def expire(self, keys: Iterable[str]) -> bool:
+        """If stamps can miss a change, make these tasks' differ, and say so. This never blocks."""
+        return False
+
     def problems(self) -> list[Problem]:
         """Why tasks may be missing from what has been read so far. This never blocks."""
         return []

@@ -1,19 +1,20 @@
-"""Reading tasks within a transaction: one query a table, however many tasks are asked for."""
+"""Reading tasks within a transaction: one statement, however many tasks are asked for."""
 
-import hashlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any
+from operator import itemgetter
+from typing import NamedTuple
 
-from psycopg2.sql import SQL, Composable
+from psycopg2.sql import SQL, Composable, Literal
 
-from slowtui.store.backends.postgres import rows
+from slowtui.store.backends.postgres import conditions, projection, rows, stamps
 from slowtui.store.backends.postgres.connection import Session
+from slowtui.store.backends.postgres.encoding import Encoding
 from slowtui.store.backends.postgres.schema import TABLE_NAMES, Schema, Table, identifier
 from slowtui.store.backends.protocol import missing_shared
 from slowtui.store.base import jsontext
 from slowtui.store.base.errors import RefusedError
-from slowtui.store.base.ids import UUID, normal_id
+from slowtui.store.base.ids import normal_id
 from slowtui.store.base.jsontext import Json
 from slowtui.store.base.limits import MAX_FILE_BYTES
 from slowtui.store.formats.slow_thinker.stored import (
@@ -23,112 +24,64 @@ from slowtui.store.formats.slow_thinker.stored import (
     StoredTask,
 )
 from slowtui.store.model.depth import Depth
+from slowtui.store.model.place import Place
 from slowtui.store.model.problem import Problem
 
-# Named columns only, since an unknown one may hold a raw exchange.
-_COMMON = {"task_id", "llm_used", "created_at", "timestamp", rows.EXACT}
-_OUTLINE = {
-    "proposals": _COMMON | {"proposal_id", "proposing_agent_id", "round_number"},
-    "votes": _COMMON | {"vote_id", "voting_agent_id", "voted_proposal_id"},
-    "plan": _COMMON | {"plan_id", "selection_metadata"},
-    "analyses": _COMMON | {"analysis_id"},
-}
-_TEXT = {
-    "proposals": _OUTLINE["proposals"]
-    | {"proposal_content", "source_proposal_ids", "llm_call_info"},
-    "votes": _OUTLINE["votes"] | {"justification", "llm_call_info"},
-    "analyses": _OUTLINE["analyses"] | {"content", "llm_calls"},
-}
-_COLUMNS: dict[Depth, dict[str, set[str]]] = {
-    Depth.OUTLINE: _OUTLINE,
-    Depth.USAGE: _TEXT,
-    Depth.STEPS: _TEXT,
-    Depth.TEXT: {},
-    Depth.WHOLE: {},
-}
+_VERSIONS = "versions"  # the name under which stamps travel among the parts
+
+
+class _Row(NamedTuple):
+    key: str
+    record: Json | None
+    """None if the row is too large to be sent."""
+    problems: Sequence[Problem]
 
 
 def task_keys(session: Session, schema: Schema, limit: int | None = None) -> list[str]:
-    """Newest first."""
+    """Newest first, and each once, though a table without a primary key may repeat a row."""
+    encoding = Encoding(session)
     newest = "created_at DESC NULLS LAST," if "created_at" in schema["task"].columns else ""
-    query = f"SELECT task_id::text AS key FROM tasks WHERE task_id IS NOT NULL ORDER BY {newest} "
-    return [key for (key,) in session.run(query + "task_id LIMIT %s", [limit])]
-
-
-def listing_stamp(session: Session, schema: Schema) -> str:
-    newest = ", max(created_at)::text" if "created_at" in schema["task"].columns else ""
-    return repr(session.run(f"SELECT count(*){newest} FROM tasks"))
+    query = SQL(
+        "SELECT {} AS key FROM tasks WHERE task_id IS NOT NULL ORDER BY {} task_id LIMIT %s"
+    ).format(encoding.wrap(SQL("task_id::text")), SQL(newest))
+    keys = (encoding.key(key) for (key,) in session.run(query, [limit]))
+    return list({normal_id(key): key for key in keys}.values())
 
 
 def read_tasks(
     session: Session, schema: Schema, keys: Sequence[str], depth: Depth
 ) -> list[StoredTask]:
-    tasks: dict[str, StoredTask] = {}
-    for key, record in select(session, schema["task"], keys):
-        _attach(tasks.setdefault(normal_id(key), StoredTask(key)), "task", record)
-    for part in CHILD_PARTS:
-        for key, record in select(session, schema[part], keys, _COLUMNS[depth].get(part)):
-            if stored := tasks.get(normal_id(key)):
-                _attach(stored, part, record)
+    branches = [
+        _rows_query(table, depth, conditions.of_tasks(schema, table))
+        for table in conditions.linked_tables(schema)
+    ]
+    versions = SQL("SELECT {}, key, 0, text FROM ({}) v (key, text)")
+    branches.append(versions.format(Literal(_VERSIONS), stamps.versions(schema)))
+    sent, encoding = _fetch(session, branches, keys), Encoding(session)
+    found = {part: _decode(table, depth, sent[part], encoding) for part, table in schema.items()}
+
+    present = {normal_id(key) for key, _ in sent["task"]}
+    tasks = {normal_id(key): StoredTask(key) for key in keys if normal_id(key) in present}
+    for part in ("task", *CHILD_PARTS):
+        for row in found[part]:
+            if stored := tasks.get(normal_id(row.key)):
+                _attach(stored, part, row)
     for part in SHARED_PARTS:
-        _attach_shared(session, schema[part], tasks.values())
-    for key, stamp in stamps(session, schema, keys).items():
-        tasks[normal_id(key)].stamp = stamp
-    return [tasks[key] for key in map(normal_id, keys) if key in tasks]
+        _attach_shared(part, found[part], tasks.values())
+    texts = ((key, encoding.unwrap(text or "").decode()) for key, text in sent[_VERSIONS])
+    stamp_of = stamps.from_versions(texts)
+    for key, stored in tasks.items():
+        stored.stamp = stamp_of[key]
+    return list(tasks.values())
 
 
 def select(
-    session: Session, table: Table, keys: Iterable[str], wanted: set[str] | None = None
+    session: Session, table: Table, keys: Iterable[str]
 ) -> Iterator[tuple[str, Json | RefusedError]]:
-    """Rows come as JSON, in which arrays, UUIDs and times of any column type look alike."""
-    names = [identifier("t", name) for name in table.columns if wanted and name in wanted]
-    order = (rows.ORDER, "created_at", ID_FIELDS[table.part], table.link)
-    query = SQL(
-        "SELECT {link}::text, (SELECT text FROM"
-        " (SELECT row_to_json(r.*)::text AS text FROM (SELECT {columns}) r OFFSET 0) once"
-        f" WHERE octet_length(text) <= {MAX_FILE_BYTES})"
-        " FROM {table} t WHERE {link} IN %s ORDER BY {order}"
-    ).format(
-        link=identifier("t", table.link),
-        columns=SQL(", ").join(names) if names else SQL("t.*"),
-        table=table.name,
-        order=SQL(", ").join(identifier("t", name) for name in order if name in table.columns),
-    )
-    for key, text in session.run(query, [_comparable(table, keys)]):
-        try:
-            if text is None:
-                raise RefusedError(jsontext.TOO_LARGE)
-            yield key, rows.to_record(table, jsontext.decode(text))
-        except RefusedError as error:
-            yield key, error
-
-
-def stamps(session: Session, schema: Schema, keys: Sequence[str]) -> dict[str, str]:
-    """A row's xmin is the transaction that last wrote it, so no content has to be read."""
-    branches: list[Composable] = []
-    parameters = []
-    for part, table in schema.items():
-        source = "{table} t"
-        if part in SHARED_PARTS:
-            if table.link not in schema["task"].columns:
-                continue
-            source += " JOIN tasks ON tasks.{link}::text = t.{link}::text"
-        version = "0" if table.is_view else "sum(t.xmin::text::bigint)"
-        branch = f"SELECT task_id::text, '{part}', count(*), {version} FROM {source}"
-        branch += " WHERE task_id IN %s GROUP BY 1"
-        branches.append(SQL(branch).format(table=table.name, link=identifier(table.link)))
-        parameters.append(_comparable(schema["task"] if part in SHARED_PARTS else table, keys))
-    facts = defaultdict(list)
-    found = session.run(SQL(" UNION ALL ").join(branches), parameters)
-    for key, *fact in found:
-        facts[normal_id(key)].append(fact)
-    return {
-        key: hashlib.blake2b(
-            repr(sorted(facts[normal_id(key)])).encode(), digest_size=8
-        ).hexdigest()
-        for key, part, *_ in found
-        if part == "task"
-    }
+    """The whole records that one table has under these keys, or why one cannot be read."""
+    sent = _fetch(session, [_rows_query(table, Depth.WHOLE, conditions.has_key(table))], keys)
+    for key, record, problems in _decode(table, Depth.WHOLE, sent[table.part], Encoding(session)):
+        yield key, RefusedError(problems[0].message) if problems or record is None else record
 
 
 def orphans(session: Session, schema: Schema) -> Iterator[Problem]:
@@ -139,38 +92,88 @@ def orphans(session: Session, schema: Schema) -> Iterator[Problem]:
     for part in CHILD_PARTS:
         if count := session.run(query.format(schema[part].name))[0][0]:
             yield Problem("note", TABLE_NAMES[part], f"rows that belong to no task: {count:,}")
+    if count := session.run("SELECT count(*) FROM tasks WHERE task_id IS NULL")[0][0]:
+        yield Problem("note", "tasks", f"rows without a task_id: {count:,}")
 
 
-def _comparable(table: Table, keys: Iterable[str]) -> tuple[Any, ...]:
-    """Untyped literals take the column's type, so its index serves, but they must fit it."""
-    if table.columns[table.link] == "uuid":
-        keys = filter(UUID.fullmatch, keys)
-    else:
-        keys = {case(key) for key in keys for case in (str, normal_id, _upper_id)}
-    return tuple(key for key in keys if key.isprintable()) or (None,)
+def _rows_query(table: Table, depth: Depth, condition: Composable) -> Composable:
+    """Rows are numbered, not sorted, so that the server never has to spill their text to disk."""
+    order = (rows.ORDER, "created_at", ID_FIELDS[table.part], table.link)
+    return SQL(
+        "SELECT {part}::text, {link}::text, row_number() OVER (ORDER BY {order}), {text}"
+        " FROM {table} t WHERE {condition}"
+    ).format(
+        part=Literal(table.part),
+        link=identifier("t", table.link),
+        order=SQL(", ").join(identifier("t", name) for name in order if name in table.columns),
+        text=projection.row_text(table, depth),
+        table=table.name,
+        condition=condition,
+    )
 
 
-def _upper_id(key: str) -> str:
-    return key.upper() if normal_id(key.upper()) == normal_id(key) else key
+def _fetch(
+    session: Session, branches: Sequence[Composable], keys: Iterable[str]
+) -> dict[str, list[tuple[str, str | None]]]:
+    """By part and in order, each row's key and its text as it was sent."""
+    encoding = Encoding(session)
+    query = SQL(
+        "SELECT part, {key}, number, CASE WHEN octet_length(text) <= {most} THEN {text} END"
+        " FROM ({branches} OFFSET 0) found (part, key, number, text)"
+    ).format(
+        key=encoding.wrap(SQL("key")),
+        most=Literal(MAX_FILE_BYTES),
+        text=encoding.wrap(SQL("text")),
+        branches=SQL(" UNION ALL ").join(branches),
+    )
+    sent = defaultdict(list)
+    found = session.run(query, conditions.key_parameters(keys))
+    for part, key, _, text in sorted(found, key=itemgetter(2)):
+        sent[part].append((encoding.key(key), text))
+    return sent
 
 
-def _attach(stored: StoredTask, part: str, record: Json | RefusedError) -> None:
-    if isinstance(record, RefusedError):
-        stored.mark_unread(part, TABLE_NAMES[part], f"a row: {record}")
-        return
-    if isinstance(getattr(stored, part), dict):
-        message = "more than one row for this task; the last is shown"
-        earlier = getattr(stored, part)
-        stored.problems.append(Problem("damage", TABLE_NAMES[part], message, None, earlier))
-    stored.add(part, record)
-
-
-def _attach_shared(session: Session, table: Table, tasks: Iterable[StoredTask]) -> None:
-    named = [(s, normal_id(s.task.get(table.link))) for s in tasks if s.task is not None]
-    found = select(session, table, {key for _, key in named})
-    records = {normal_id(key): record for key, record in found}
-    for stored, key in named:
-        if key in records:
-            _attach(stored, table.part, records[key])
+def _decode(
+    table: Table, depth: Depth, sent: Sequence[tuple[str, str | None]], encoding: Encoding
+) -> Iterator[_Row]:
+    texts = [encoding.unwrap(text) for _, text in sent if text is not None]
+    columns = projection.columns_at(table, depth)
+    decoded = iter(rows.decode_rows(table, columns, texts, encoding.codec))
+    too_large = Problem("damage", TABLE_NAMES[table.part], f"a row: {jsontext.TOO_LARGE}")
+    for key, text in sent:
+        if text is None:
+            yield _Row(key, None, [too_large])
         else:
-            stored.problems.append(missing_shared(table.part, key))
+            record, unreadable = next(decoded)
+            yield _Row(key, record, [_damage(table, record, value) for value in unreadable])
+
+
+def _damage(table: Table, record: Json, value: rows.Unreadable) -> Problem:
+    """It names the row and the column, so that they can be mended with an UPDATE."""
+    row_id = normal_id(record.get(ID_FIELDS[table.part]))
+    message = f"{value.column} of {row_id or 'a row'}: {value.cause}"
+    place = Place(record_id=row_id)
+    return Problem("damage", TABLE_NAMES[table.part], message, place, {value.column: value.text})
+
+
+def _attach(stored: StoredTask, part: str, row: _Row) -> None:
+    stored.problems += row.problems
+    if row.record is None:
+        stored.unread.add(part)
+        return
+    if isinstance(earlier := getattr(stored, part), dict):
+        message = "more than one row for this task; the last is shown"
+        stored.problems.append(Problem("damage", TABLE_NAMES[part], message, None, earlier))
+    stored.add(part, row.record)
+
+
+def _attach_shared(part: str, found: Iterable[_Row], tasks: Iterable[StoredTask]) -> None:
+    by_key = {normal_id(row.key): row for row in found}
+    for stored in tasks:
+        if stored.task is None:
+            continue
+        key = normal_id(stored.task.get(ID_FIELDS[part]))
+        if key in by_key:
+            _attach(stored, part, by_key[key])
+        else:
+            stored.problems.append(missing_shared(part, key))

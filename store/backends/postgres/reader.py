@@ -1,12 +1,13 @@
 """Reading a database. Each method is one short read-only transaction."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
 
-from slowtui.store.backends.postgres import queries
+from slowtui.store.backends.postgres import conditions, narrowing, queries, stamps
 from slowtui.store.backends.postgres.connection import Session, transaction
-from slowtui.store.backends.postgres.schema import Schema, read_schema
+from slowtui.store.backends.postgres.schema import TABLE_NAMES, Schema, read_schema
 from slowtui.store.backends.postgres.settings import Settings
 from slowtui.store.backends.protocol import (
     FIRST_PAGE,
@@ -17,42 +18,51 @@ from slowtui.store.backends.protocol import (
     pages,
 )
 from slowtui.store.base.errors import StoreError
+from slowtui.store.base.ids import normal_id
+from slowtui.store.base.needle import Needle
 from slowtui.store.formats.slow_thinker.head import read_head
 from slowtui.store.formats.slow_thinker.stored import StoredTask
 from slowtui.store.model.depth import Depth
 from slowtui.store.model.problem import Problem
+from slowtui.store.model.run import Run
 from slowtui.store.model.summary import Summary
+
+_WITH_TEXT_AT_ONCE = 25  # tasks; their text is in memory together, and sent within one time limit
 
 
 class Database:
     """Transactions that know the schema. It is read again after any failure."""
 
     def __init__(self, settings: Settings) -> None:
+        self.schema: Schema = {}
+        """As it was last read. It is empty before the first transaction."""
+        self.schema_is_current = False
         self._settings = settings
-        self._schema: Schema | None = None
 
     @contextmanager
     def open(self, *, writing: bool = False) -> Iterator[tuple[Session, Schema]]:
         try:
             with transaction(self._settings, writing=writing) as session:
-                schema = self._schema or read_schema(session, self._settings.path.name)
-                self._schema = schema
-                yield session, schema
+                if not self.schema_is_current:
+                    self.schema = read_schema(session, self._settings.path.name)
+                    self.schema_is_current = True
+                yield session, self.schema
         except StoreError:
-            self._schema = None
+            self.schema_is_current = False
             raise
 
 
 class PostgresReader(StoredTaskReader):
-    batch = 25
+    batch = 125
     remote = True
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, expired: Mapping[str, int] | None = None) -> None:
         self._settings = settings
         self._database = Database(settings)
+        self._expired = Counter(expired)
 
     def reopener(self) -> Callable[[], Reader]:
-        return partial(PostgresReader, self._settings)
+        return partial(PostgresReader, self._settings, dict(self._expired))
 
     def is_read_alone(self, key: str) -> bool:
         return True
@@ -72,13 +82,65 @@ class PostgresReader(StoredTaskReader):
 
     def read_stored(self, keys: Sequence[str], depth: Depth = Depth.WHOLE) -> list[StoredTask]:
         with self._database.open() as (session, schema):
-            return queries.read_tasks(session, schema, keys, depth)
+            tasks = queries.read_tasks(session, schema, keys, depth)
+        for task in tasks:
+            task.stamp = self._stamp(task.key, task.stamp)
+        return tasks + [_unreadable(key) for key in keys if not conditions.can_be_asked_for(key)]
+
+    def read_each(self, keys: Sequence[str], depth: Depth) -> Iterator[Run]:
+        for page in pages(keys, self.batch if depth <= Depth.USAGE else _WITH_TEXT_AT_ONCE):
+            yield from self.read(page, depth)
+
+    def narrow(self, keys: Sequence[str], needle: Needle, *, raw: bool) -> Sequence[str]:
+        """More than a batch is shared between two connections, and so two of the server's cores."""
+        from slowtui.store.base.threads import head_start  # it imports asyncio
+
+        def likely(some: Sequence[str]) -> list[str]:
+            with self._database.open() as (session, schema):
+                depth = Depth.WHOLE if raw else Depth.TEXT
+                return narrowing.likely_keys(session, schema, some, needle, depth)
+
+        if len(keys) <= self.batch:
+            return likely(keys)
+        half = len(keys) // 2
+        second_half = head_start(map(likely, [keys[half:]]))
+        return likely(keys[:half]) + next(second_half)
 
     def poll(self, keys: Sequence[str]) -> Stamps:
         with self._database.open() as (session, schema):
-            listing = queries.listing_stamp(session, schema)
-            return Stamps(listing, queries.stamps(session, schema, keys))
+            listing = stamps.of_listing(session, schema)
+            found = stamps.of_tasks(session, schema, keys)
+        present = (key for key in keys if normal_id(key) in found)
+        return Stamps(listing, {key: self._stamp(key, found[normal_id(key)]) for key in present})
+
+    def expire(self, keys: Iterable[str]) -> bool:
+        self._database.schema_is_current = False
+        has_view = any(table.is_view for table in self._database.schema.values())
+        if has_view:
+            self._expired.update(map(normal_id, keys))
+        return has_view
+
+    def hides_rows(self) -> bool:
+        self._database.schema_is_current = False
+        with self._database.open() as (_, schema):
+            return any(table.hides_rows for table in schema.values())
+
+    def problems(self) -> list[Problem]:
+        schema = self._database.schema
+        guarded = ", ".join(TABLE_NAMES[part] for part in schema if schema[part].hides_rows)
+        message = "rows may be hidden by row-level security, so tasks and totals may be partial"
+        return [Problem("note", guarded, message)] if guarded else []
 
     def audit(self, summaries: Sequence[Summary]) -> list[Problem]:
         with self._database.open() as (session, schema):
-            return list(queries.orphans(session, schema))
+            return [*self.problems(), *queries.orphans(session, schema)]
+
+    def _stamp(self, key: str, of_rows: str) -> str:
+        times = self._expired[normal_id(key)]
+        return f"{of_rows}+{times}" if times else of_rows
+
+
+def _unreadable(key: str) -> StoredTask:
+    task = StoredTask(key)
+    task.mark_unread("task", "tasks", "its task_id holds a bad byte or a control code")
+    return task

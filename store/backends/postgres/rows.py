@@ -5,11 +5,14 @@ fields without a column, and EXACT for values that their column would change.
 """
 
 import json
+import re
+from collections.abc import Callable, Sequence
 from datetime import UTC
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
-from slowtui.store.backends.postgres.schema import TABLE_NAMES, Table
+from slowtui.store.backends.postgres.schema import TABLE_NAMES, Table, is_text
+from slowtui.store.base import jsontext
 from slowtui.store.base.errors import RefusedError
 from slowtui.store.base.ids import UUID
 from slowtui.store.base.jsontext import Json, escape_surrogates
@@ -18,18 +21,70 @@ from slowtui.store.base.times import parse_time
 from slowtui.store.formats.slow_thinker.stored import RAW_FIELDS
 
 EXTRA, EXACT, ORDER = "slowtui_extra", "slowtui_exact", "slowtui_order"
+SEPARATOR = "\x1f"
+"""What stands between the values of a row. JSON allows it nowhere."""
+OBJECT_START = re.compile(r"""[ \t\r\n]*[{][ \t\r\n]*["'}]""")
+"""Text that starts so was meant as an object. The server reads this pattern too."""
+
+# The fields that the reference gives as objects or lists.
+_DOCUMENTS = {
+    "prompt": {"input_elements"},
+    "task": {"base_files"},
+    "proposals": {"proposal_content", "source_proposal_ids", "llm_call_info"},
+    "votes": {"llm_call_info"},
+    "plan": {"steps", "selection_metadata"},
+    "analyses": {"content", "llm_calls"},
+}
+
+
+class Unreadable(NamedTuple):
+    """A value that was left out of its record."""
+
+    column: str
+    cause: str
+    text: str
+
+
+def decode_rows(
+    table: Table, columns: Sequence[str], sent: Sequence[bytes], encoding: str
+) -> list[tuple[Json, Sequence[Unreadable]]]:
+    """The record in each row's JSON values. One that cannot be read costs only its own field."""
+    try:
+        as_lists = b"],[".join(sent).replace(SEPARATOR.encode(), b",").decode(encoding)
+        rows = jsontext.decode(f"[[{as_lists}]]") if sent else ()
+        return [(to_record(table, dict(zip(columns, row, strict=True))), ()) for row in rows]
+    except (RefusedError, UnicodeDecodeError):
+        return [_decode_each_value(table, columns, data, encoding) for data in sent]
+
+
+def _decode_each_value(
+    table: Table, columns: Sequence[str], data: bytes, encoding: str
+) -> tuple[Json, Sequence[Unreadable]]:
+    row, unreadable = {}, []
+    for column, cell in zip(columns, data.split(SEPARATOR.encode()), strict=True):
+        try:
+            [value] = jsontext.decode(f"[{cell.decode(encoding)}]")  # as deep as in its record
+            row[column] = _document(value) if column in _text_documents(table) else value
+        except (RefusedError, UnicodeDecodeError) as error:
+            cause = str(error)
+            if isinstance(error, UnicodeDecodeError):
+                cause = f"holds the byte 0x{cell[error.start]:02X}, which is not {encoding} text"
+            unreadable.append(Unreadable(column, cause, cell.decode(encoding, "replace")))
+    return to_record(table, row), unreadable
 
 
 def to_record(table: Table, row: Json) -> Json:
+    """From values by column. Raises RefusedError for a broken object in a text column."""
+    row = row.copy()
+    for column, convert in _conversions(table):
+        if column in row:
+            row[column] = convert(row[column])
     fields = _fields(table)
-    record = {
-        fields.get(column, column): _tidy(table.columns.get(column, ""), value)
-        for column, value in row.items()
-        if column not in (EXTRA, EXACT, ORDER)
-    }
     if EXACT not in table.columns:
+        return {fields[column]: value for column, value in row.items() if column in fields}
+    record = {fields[c]: value for c, value in row.items() if value is not None and c in fields}
+    if not (row.get(EXACT) or row.get(EXTRA)):
         return record
-    record = {name: value for name, value in record.items() if value is not None}
     exact = _object(row.get(EXACT))
     for name, value in _object(exact.get("values")).items():
         type_ = next((table.columns[column] for column in fields if fields[column] == name), "")
@@ -79,6 +134,22 @@ def _fields(table: Table) -> dict[str, str]:
     return fields
 
 
+@lru_cache(32)
+def _text_documents(table: Table) -> list[str]:
+    """The text columns that hold JSON. The reference names none for a configuration's settings."""
+    texts = [column for column, type_ in table.columns.items() if is_text(type_)]
+    if table.part == "configuration":
+        return [column for column in texts if column not in (table.link, "label")]
+    return [column for column in texts if column in {*_DOCUMENTS[table.part], EXTRA, EXACT}]
+
+
+@lru_cache(32)
+def _conversions(table: Table) -> list[tuple[str, Callable[[Any], Any]]]:
+    """The columns whose JSON is not yet their field's value."""
+    times = [column for column, type_ in table.columns.items() if type_.startswith("timestamp")]
+    return [*((c, _document) for c in _text_documents(table)), *((c, _tidy) for c in times)]
+
+
 def _cell(type_: str, value: Any) -> Any:
     """What a column of this type gives back for the value. None if it cannot take it."""
     if type_ in ("json", "jsonb"):
@@ -97,14 +168,25 @@ def _cell(type_: str, value: Any) -> Any:
         return value if type(value) is int and abs(value) < 2**31 else None
     if isinstance(value, str):
         return None if "\0" in value or encodable(value) != value else value
-    is_text = type_ == "text" or type_.startswith("character")
-    return None if is_text or isinstance(value, dict | list) else value
+    return None if is_text(type_) or isinstance(value, dict | list) else value
 
 
-def _tidy(type_: str, value: Any) -> Any:
+def _document(value: Any) -> Any:
+    """The object or list that a text spells. Any other text stays as it is."""
+    if not (isinstance(value, str) and value.lstrip().startswith(("{", "[", "null"))):
+        return value
+    try:
+        return jsontext.decode(value)
+    except RefusedError:
+        if OBJECT_START.match(value):
+            raise
+        return value
+
+
+def _tidy(time: Any) -> Any:
     """PostgreSQL trims a time's trailing zeros; Python, and so every file, does not."""
-    time = parse_time(value) if type_.startswith("timestamp") else None
-    return time.isoformat() if time else value
+    parsed = parse_time(time) if isinstance(time, str) and "." in time else None
+    return parsed.isoformat() if parsed else time
 
 
 def _parameter(type_: str, value: Any) -> Any:

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass
 
-from psycopg2 import sql
+from psycopg2 import errors, sql
 
 from slowtui.store.backends.postgres.connection import Session
 from slowtui.store.base.errors import StoreError
@@ -21,7 +21,8 @@ TABLE_NAMES = {
 RESERVED_TABLE = "execution_steps_log"
 
 _CATALOGUE = """
-    SELECT name, relkind IN ('r', 'p'), attname, format_type(atttypid, NULL)
+    SELECT name, relkind IN ('r', 'p'), row_security_active(pg_class.oid),
+        attname, format_type(atttypid, NULL)
     FROM unnest(%s) AS name
     JOIN pg_class ON pg_class.oid = to_regclass(name)
     JOIN pg_attribute ON attrelid = pg_class.oid AND attnum > 0 AND NOT attisdropped
@@ -35,6 +36,8 @@ class Table:
     columns: dict[str, str]
     """Types by column name."""
     is_view: bool
+    hides_rows: bool
+    """Whether row-level security decides which of its rows this user sees."""
 
     @property
     def name(self) -> sql.Identifier:
@@ -54,25 +57,44 @@ def identifier(*names: str) -> sql.Identifier:
     return sql.Identifier(*(name.replace("%", "%%") for name in names))
 
 
+def is_text(type_: str) -> bool:
+    return type_ in ("text", "character", "character varying")
+
+
 def existing_tables(session: Session) -> set[str]:
     return {row[0] for row in session.run(_CATALOGUE, [[*TABLE_NAMES.values(), RESERVED_TABLE]])}
 
 
 def read_schema(session: Session, source: str) -> Schema:
     columns: dict[str, dict[str, str]] = defaultdict(dict)
-    is_table = {}
-    for name, real, column, type_ in session.run(_CATALOGUE, [list(TABLE_NAMES.values())]):
-        columns[name][column], is_table[name] = type_, real
+    is_table, has_policy = {}, {}
+    for name, real, guarded, column, type_ in session.run(_CATALOGUE, [[*TABLE_NAMES.values()]]):
+        columns[name][column], is_table[name], has_policy[name] = type_, real, guarded
     if missing := [name for name in TABLE_NAMES.values() if name not in columns]:
         raise StoreError(
             f"{source}: no table {', '.join(missing)} in this database. Check database, and the "
             "user's search_path and USAGE grant; `slowtui init-db` creates the tables in a new one."
         )
-    schema = {p: Table(p, columns[name], not is_table[name]) for p, name in TABLE_NAMES.items()}
-    for part, table in schema.items():
+    schema = {}
+    for part, name in TABLE_NAMES.items():
+        hides_rows = has_policy[name] if is_table[name] else _has_policy_behind(session, name)
+        schema[part] = table = Table(part, columns[name], not is_table[name], hides_rows)
         if table.link not in table.columns:
             raise StoreError(
-                f"{source}: table {TABLE_NAMES[part]} has no column {table.link}. "
+                f"{source}: table {name} has no column {table.link}. "
                 "Check that this is a Slow Thinker database of trace format 2."
             )
     return schema
+
+
+def _has_policy_behind(session: Session, view: str) -> bool:
+    """With `row_security` off, the server refuses a query that a policy would filter."""
+    probe = sql.SQL("SAVEPOINT probe; SET LOCAL row_security = off; SELECT FROM {} LIMIT 0")
+    try:
+        session.run(probe.format(sql.Identifier(view)))
+    except errors.InsufficientPrivilege:
+        refused = True
+    else:
+        refused = False
+    session.run("ROLLBACK TO probe")
+    return refused

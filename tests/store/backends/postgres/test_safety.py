@@ -11,26 +11,12 @@ import psycopg2
 import pytest
 
 from slowtui.store import StoreError, follower
-from slowtui.store.backends.postgres import connection, queries
+from slowtui.store.backends.postgres import connection
 from slowtui.store.backends.postgres.settings import load_settings
 from slowtui.store.sources import Source
 from slowtui.store.transfer.copy import write_all
 from tests.builders import Run, fair
 from tests.server import AS_USER, Server
-
-
-@pytest.fixture
-def statements(monkeypatch):
-    """Every statement as it is sent, and every row that comes back."""
-    seen, run = [], connection.Session.run
-
-    def spy(session, query, parameters=()):
-        rows = run(session, query, parameters)
-        seen.append(repr((query, rows)))
-        return rows
-
-    monkeypatch.setattr(connection.Session, "run", spy)
-    return seen
 
 
 def test_the_server_itself_refuses_a_write_while_reading(database):
@@ -50,15 +36,18 @@ def test_a_query_that_waits_on_a_lock_is_stopped(cli, filled, database):
         )
 
 
-def test_a_task_loads_in_one_snapshot(filled, database, monkeypatch):
-    path, select = filled(run := fair()), queries.select
-
-    def deleting_meanwhile(*arguments):
-        yield from select(*arguments)
+def test_a_transaction_sees_one_snapshot(filled, database):
+    with connection.transaction(load_settings(filled(fair()))) as session:
         database.run("DELETE FROM tasks")
+        assert session.run("SELECT count(*) FROM votes_log") == [(3,)]
 
-    monkeypatch.setattr(queries, "select", deleting_meanwhile)
-    assert Source.at(path).reader().read([run.id])[0].records() == run.parts()
+
+def test_a_task_loads_in_one_statement(filled, statements):
+    reader = Source.at(filled(run := fair())).reader()
+    reader.keys()
+    statements.clear()
+    assert reader.read([run.id])[0].records() == run.parts()
+    assert sum("votes_log" in seen or "plan_proposals" in seen for seen in statements) == 1
 
 
 def test_listing_makes_no_query_per_task(filled, statements):

@@ -1,12 +1,11 @@
 """Our schema, and one that another writer might have made."""
 
-import json
 import subprocess
 from importlib import resources
-from pathlib import Path
 
 import pytest
 
+from slowtui.store.sources import Source
 from tests.builders import Run, fair, id_of
 from tests.server import find_programs
 
@@ -38,31 +37,6 @@ def test_a_column_updated_by_another_writer_wins_over_the_kept_spelling(cli, fil
     database.run("UPDATE tasks SET final_output = 'Done.', updated_at = '2026-02-01 00:00+00'")
     task = cli("show", path, run.id, "--json").json["task"]
     assert (task["final_output"], task["updated_at"]) == ("Done.", "2026-02-01T00:00:00+00:00")
-
-
-@pytest.fixture
-def other(empty_database):
-    empty_database.run(Path(__file__).with_name("other_schema.sql").read_text())
-    run = fair()
-    winner = run.plan["selection_metadata"]["winning_proposal_id"]
-    proposal = {"created_at": "2026-01-15 09:00:10", "reviewers": [id_of("reviewer")]}
-    tables = {
-        "prompts": [run.prompt],
-        "configurations": [
-            run.configuration | {"effective_config": run.configuration["configuration"]}
-        ],
-        "tasks": [run.task | {"id": 1, "task_id": run.id.upper(), "Result %s": "Fine.", "r": "x"}],
-        "plan_proposals": [p | proposal for p in run.proposals],
-        "votes": run.votes,
-        "plans": [
-            run.plan | {"plan_content": run.plan["steps"], "selection_metadata": {"id": winner}}
-        ],
-        "evolution_analyses": [a | {"raw_exchanges": ["kept"]} for a in run.analyses],
-    }
-    for table, rows in tables.items():
-        insert = f"INSERT INTO {table} SELECT * FROM json_populate_recordset(NULL::{table}, %s)"
-        empty_database.run(insert, [json.dumps(rows)])
-    return empty_database.settings(), run
 
 
 def test_another_writers_schema_opens_whole(cli, other):
@@ -115,3 +89,121 @@ def test_a_trigger_that_rejects_a_row_refuses_the_task(cli, folder, database, bo
 def test_text_ids_join_whatever_their_letter_case(cli, other, empty_database):
     empty_database.run("ALTER TABLE plan_proposals ALTER task_id TYPE text")
     assert len(cli("show", other[0], other[1].id, "--json").json["proposals"]) == 6
+
+
+def test_the_released_schema_reads_as_the_present_one_does(cli, folder, empty_database):
+    """They differ only in how the server compresses long values."""
+    schema = (resources.files("slowtui.db") / "db.sql").read_text()
+    empty_database.run(schema[: schema.index("-- LZ4")] + "COMMIT;")
+    cli("copy", folder(run := fair()), path := empty_database.settings())
+    assert cli("show", path, run.id, "--json").json == cli("show", "runs", run.id, "--json").json
+
+
+DOCUMENTS = {
+    "prompts": ["input_elements"],
+    "configurations": ["configuration"],
+    "plan_proposals": ["proposal_content", "llm_call_info", "slowtui_exact"],
+    "votes_log": ["llm_call_info"],
+    "plans": ["steps", "selection_metadata"],
+    "evolution_analyses": ["content", "llm_calls"],
+}
+
+
+def store_json_as_text(database):
+    for table, columns in DOCUMENTS.items():
+        for column in columns:
+            database.run(f"ALTER TABLE {table} ALTER {column} TYPE text")
+    database.run(
+        "ALTER TABLE plan_proposals ALTER source_proposal_ids TYPE varchar"
+        " USING to_json(source_proposal_ids)"
+    )
+
+
+def test_json_in_text_columns_reads_as_in_json_columns(cli, filled, database):
+    path = filled(run := fair())
+    questions = [("ls", path), ("stats", path), ("usage", path), ("show", path, run.id)]
+    before = [cli(*words, "--json").json for words in questions]
+    store_json_as_text(database)
+    assert [cli(*words, "--json").json for words in questions] == before
+    assert (before[0][0]["label"], before[0][0]["winner"]) == ("pair", "planner_2")
+
+
+def test_settings_are_found_in_a_text_column_of_any_name(cli, other, empty_database):
+    empty_database.run("ALTER TABLE configurations ALTER effective_config TYPE text")
+    assert cli("ls", other[0], "--json").json[0]["label"] == "pair"
+
+
+def test_text_that_only_looks_like_json_stays_text(cli, filled, database):
+    path = filled(run := fair())
+    store_json_as_text(database)
+    database.run("UPDATE evolution_analyses SET content = '[Draft] {x} went well'")
+    database.run("""UPDATE votes_log SET justification = '{"best": 2}'""")
+    shown = cli("show", path, run.id, "--json").json
+    assert shown["analyses"][0]["content"] == "[Draft] {x} went well"
+    assert shown["votes"][0]["justification"] == '{"best": 2}'
+    assert shown["problems"] == []
+
+
+@pytest.mark.parametrize("broken", ['{"label": "pa', "{'label': 'pair'}"])
+def test_a_broken_object_in_a_text_column_is_named(cli, filled, database, broken):
+    path = filled(run := fair())
+    store_json_as_text(database)
+    database.run("UPDATE configurations SET configuration = %s", [broken])
+    key = run.task["configuration_key"]
+    assert f"configurations: configuration of {key}: " in cli("check", path, code=1).out
+    assert cli("ls", path, "--json").json[0]["winner"] == "planner_2"
+
+
+def test_a_repeated_row_is_one_damaged_task(cli, other, empty_database):
+    empty_database.run("INSERT INTO tasks SELECT * FROM tasks")
+    empty_database.run("UPDATE tasks SET task_id = lower(task_id) WHERE ctid = '(0,1)'")
+    [row] = cli("ls", other[0], "--json").json
+    assert (row["damage"], row["total_tokens"]) == (1, 11_000)
+    assert "Checked 1 task: 1 case of damage" in cli("check", other[0], code=1).err
+    assert len(cli("search", other[0], "Without posters", "--json").json) == 1
+
+
+def test_a_task_without_an_id_is_a_note(cli, other, empty_database):
+    empty_database.run("INSERT INTO tasks (status) VALUES ('running')")
+    assert "tasks: rows without a task_id: 1" in cli("check", other[0]).out
+
+
+def through_views(database):
+    for table in ("tasks", "votes_log"):
+        database.run(f"ALTER TABLE {table} RENAME TO real_{table}")
+        database.run(f"CREATE VIEW {table} AS SELECT * FROM real_{table}")
+
+
+async def test_a_status_is_live_through_a_view(browse, filled, database):
+    path = filled(Run())
+    through_views(database)
+    async with browse(path) as screen:
+        database.run("UPDATE real_tasks SET status = 'paused'")
+        await screen.until("paused")
+
+
+async def test_all_that_a_view_shows_is_fresh_after_a_reload(browse, filled, database):
+    path = filled(fair())
+    through_views(database)
+    async with browse(path, size=(200, 40)) as screen:
+        assert "11.0k" in screen.cursor
+        database.run(
+            "UPDATE real_votes_log SET llm_call_info ="
+            " replace(replace(llm_call_info::text, '1000', '2000'), '1100', '2100')::json"
+        )
+        await screen.press("R")
+        await screen.until(lambda: "14.0k" in screen.cursor)
+
+
+def test_a_reload_outdates_only_what_a_view_may_have_changed(filled, database):
+    one, other = fair(), fair("Other")
+    reader, keys = Source.at(filled(one, other)).reader(), [one.id, other.id]
+    before = reader.poll(keys).by_key
+    assert not reader.expire([one.id])
+    through_views(database)
+    before, earlier = reader.poll(keys).by_key, before
+    assert before != earlier
+    assert reader.expire([one.id])
+    after = reader.poll(keys).by_key
+    assert [before[key] == after[key] for key in keys] == [False, True]
+    assert {run.key: run.stamp for run in reader.reopener()().read(keys)} == after

@@ -1,0 +1,119 @@
+"""Which columns the server sends at each depth, and the SQL that makes one text of a row.
+
+The server only leaves things out. Every figure is still worked out from records, as for a folder.
+"""
+
+from collections.abc import Sequence
+
+from psycopg2.sql import SQL, Composable, Literal
+
+from slowtui.store.backends.postgres.rows import EXACT, OBJECT_START, ORDER, SEPARATOR
+from slowtui.store.backends.postgres.schema import Table, identifier, is_text
+from slowtui.store.formats.slow_thinker.stored import RAW_FIELDS, is_raw_field
+from slowtui.store.model.depth import Depth
+
+# Named columns only, since an unknown one may hold any amount of text. A part that is not listed
+# comes whole: a configuration's label may be in any column, and any field of a task can be summed.
+_COMMON = {"task_id", "llm_used", "created_at", "timestamp", EXACT}
+_OUTLINE = {
+    "prompt": _COMMON | {"prompt_key", "name", "initial_prompt"},
+    "task": _COMMON | {"prompt_key", "configuration_key", "status", "updated_at"},
+    "proposals": _COMMON | {"proposal_id", "proposing_agent_id", "round_number"},
+    "votes": _COMMON | {"vote_id", "voting_agent_id", "voted_proposal_id"},
+    "plan": _COMMON | {"plan_id", "selection_metadata"},
+    "analyses": _COMMON | {"analysis_id"},
+}
+_USAGE = _OUTLINE | {
+    "proposals": _OUTLINE["proposals"] | {"proposal_content", "llm_call_info"},
+    "votes": _OUTLINE["votes"] | {"llm_call_info"},
+    "analyses": _OUTLINE["analyses"] | {"llm_calls"},
+}
+_STEPS = {
+    "proposals": _USAGE["proposals"] | {"source_proposal_ids"},
+    "votes": _USAGE["votes"] | {"justification"},
+    "analyses": _USAGE["analyses"] | {"content", "package_version", "analyst_version"},
+}
+_NAMED = {Depth.OUTLINE: _OUTLINE, Depth.USAGE: _USAGE, Depth.STEPS: _STEPS}
+# What a sum does not need, but would get with EXACT if it holds a NUL.
+_PROSE = {
+    "prompt": ("about",),
+    "task": ("final_output", "evaluation_summary"),
+    "votes": ("justification",),
+}
+_REPLIES = ("proposals", "votes", "analyses")
+
+
+def columns_at(table: Table, depth: Depth) -> list[str]:
+    columns = [column for column in table.columns if column != ORDER]
+    if named := _NAMED.get(depth, {}).get(table.part):
+        return [column for column in columns if column in named]
+    if depth < Depth.WHOLE and table.part in _REPLIES:
+        is_raw = is_raw_field if table.part == "analyses" else RAW_FIELDS.__contains__
+        return [column for column in columns if not is_raw(column)]
+    return columns
+
+
+def row_text(table: Table, depth: Depth) -> Composable:
+    """The JSON of each of `columns_at` in the row `t`, as `rows.decode_rows` takes them apart.
+
+    As JSON, arrays, UUIDs and times of any column type look alike.
+    """
+    return _joined([_cell(table, column, depth) for column in columns_at(table, depth)])
+
+
+def searched_text(table: Table, depth: Depth) -> Composable:
+    """A text that holds every string of the row `t`, as it is or with JSON's escapes."""
+    return _joined([_text(table, column) for column in columns_at(table, depth)])
+
+
+def _joined(cells: Sequence[Composable]) -> Composable:
+    return SQL("array_to_string(ARRAY[{}], {}, 'null')").format(
+        SQL(", ").join(cells), Literal(SEPARATOR)
+    )
+
+
+def _cell(table: Table, column: str, depth: Depth) -> Composable:
+    whole = _json(table, column)
+    if depth <= Depth.USAGE and column == "proposal_content":
+        # All that a sum needs of it is whether it spoils its record, which no object does.
+        return SQL("CASE WHEN {} THEN '{{}}' ELSE {} END").format(_is_object(table, column), whole)
+    if depth <= Depth.USAGE and column == "initial_prompt" and "name" in table.columns:
+        # It serves only as the title of a prompt that has no name.
+        return SQL("CASE WHEN t.name::text ~ '[[:alnum:]]' THEN NULL ELSE {} END").format(whole)
+    if depth < Depth.WHOLE and table.part == "analyses" and column == "llm_calls":
+        return _json_without(table, column, RAW_FIELDS)
+    if depth <= Depth.USAGE and column == EXACT:
+        return _json_without(table, column, _PROSE.get(table.part, ()))
+    return whole
+
+
+def _json(table: Table, column: str) -> Composable:
+    is_json = table.columns[column] in ("json", "jsonb")
+    return SQL("{}::text" if is_json else "to_json({})::text").format(identifier("t", column))
+
+
+def _text(table: Table, column: str) -> Composable:
+    if is_text(table.columns[column]):
+        return SQL("{}::text").format(identifier("t", column))
+    return _json(table, column)
+
+
+def _is_object(table: Table, column: str) -> Composable:
+    if table.columns[column] == "jsonb":
+        return SQL("jsonb_typeof({}) = 'object'").format(identifier("t", column))
+    start = Literal(f"^{OBJECT_START.pattern}")
+    return SQL("left({}, 40) ~ {}").format(_text(table, column), start)
+
+
+def _json_without(table: Table, column: str, names: Sequence[str]) -> Composable:
+    """A document's JSON, with null for each text under one of these names.
+
+    It goes by pattern, because the server's JSON operators fail on a NUL or a lone surrogate.
+    """
+    text = _text(table, column)
+    for name in names:
+        member = rf'"{name}"\s*:\s*"(?:[^"\\]|\\.)*"'
+        text = SQL("regexp_replace({}, {}, {}, 'g')").format(
+            text, Literal(member), Literal(f'"{name}":null')
+        )
+    return SQL("to_json({})::text").format(text) if is_text(table.columns[column]) else text
