@@ -100,6 +100,14 @@ def listed_tasks(store: Store) -> list[Summary]:
     return sorted(map(store.shown, each_once(found.values())), key=newest_first)
 
 
+def listed_refs(store: Store) -> list[TaskRef]:
+    """Where each of `listed_tasks` is. One database can tell without reading any."""
+    only, *others = store.sources
+    if only.source.is_database and not others:
+        return [TaskRef(only.number, key) for key in only.keys()]  # noqa: SIM118 - not a dict
+    return [task.ref for task in listed_tasks(store)]
+
+
 def rows_of(
     store: Store, summaries: Sequence[Summary], tables: Collection[str]
 ) -> Iterator[list[Task]]:

@@ -5,7 +5,7 @@ import click
 from slowtui.store.base.text import plural
 from slowtui.store.catalog.filters import Filter
 from slowtui.store.catalog.search import Hit
-from slowtui.store.collection import listed_tasks
+from slowtui.store.collection import listed_refs
 from slowtui.store.sources import Source
 from slowtui.tui.cli import output
 from slowtui.tui.cli.arguments import SOURCE, SourceCommand, filter_option, json_option
@@ -32,10 +32,10 @@ def search(sources: tuple[Source, ...], text: str, raw: bool, where: Filter, as_
         raise click.BadParameter("Give something to look for.", param_hint="TEXT")
     with opened(sources) as store:
         if where.clauses:
-            tasks = [task.summary for task in read_with_progress(store, where=where)]
+            refs = [task.summary.ref for task in read_with_progress(store, where=where)]
         else:
-            tasks = listed_tasks(store)
-        order = {task.ref: number for number, task in enumerate(tasks)}
+            refs = listed_refs(store)
+        order = {ref: number for number, ref in enumerate(refs)}
         kept: list[Hit] = []
         hits = searched = damaged = 0
         # A bar would get between the lines that are being printed.
