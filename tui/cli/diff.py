@@ -14,6 +14,7 @@ from slowtui.store.model.depth import Depth
 from slowtui.store.sources import Source
 from slowtui.tui.cli import output
 from slowtui.tui.cli.arguments import SOURCE, SourceCommand, json_option, prices_option
+from slowtui.tui.cli.reading import tell_if_rows_may_be_hidden
 from slowtui.tui.kit.text import BLANK, Part, indented, line
 from slowtui.tui.render.compare import comparison_lines, task_name
 from slowtui.tui.render.diff import change_details, diff_rows, diff_title
@@ -37,7 +38,9 @@ def diff(source: Source, a: str, b: str, as_json: bool, prices: Path | None) -> 
       slowtui diff runs/ 8c6a 80e5
     """
     store, width = Store([source], prices), output.page_width()
-    if refs := store.find_tasks_if_any([a, b]):
+    refs = store.find_tasks_if_any([a, b])
+    tell_if_rows_may_be_hidden(store)
+    if refs:
         comparison = compare_tasks(*(store.examine(ref, Depth.STEPS) for ref in refs))
         if as_json:
             output.print_json(comparison.as_json())

@@ -17,6 +17,7 @@ from slowtui.store.reports.blocks import Layout
 from slowtui.store.sources import Source
 from slowtui.tui.cli import output
 from slowtui.tui.cli.arguments import SOURCE, SourceCommand, json_option, prices_option
+from slowtui.tui.cli.reading import tell_if_rows_may_be_hidden
 from slowtui.tui.kit.text import clip, facts, joined, section
 from slowtui.tui.render import marks
 from slowtui.tui.render.answer import final_answer
@@ -46,6 +47,7 @@ def show(source: Source, task: str, as_json: bool, prices: Path | None) -> None:
         output.print_json(examined.as_json())
     else:
         output.print_lines(_whole_task(examined, output.page_width()))
+    tell_if_rows_may_be_hidden(store)
 
 
 def _whole_task(examined: Examined, width: int) -> Iterator[Text]:

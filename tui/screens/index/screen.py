@@ -78,10 +78,13 @@ class IndexScreen(Page):
             work = f"reading usage {max(total - index.unfilled, 0):,} of {total:,}"
         else:
             work = "reloading…" if index.reloading else ""
-        unread = len(index.problems())
+        sources = self.host.store.sources
+        unread = sum(len(each.problems()) for each in sources if not each.source.is_database)
+        hidden = len(index.problems()) > unread
         return joined(
             [
                 (f"! {plural(unread, 'file')} not read" if unread else "", styles.BAD),
+                ("! rows may be hidden" if hidden else "", styles.WARNING),
                 (f"! {rows.troubled:,} with problems" if rows.troubled else "", styles.WARNING),
                 (work, styles.WARNING),
                 f"{rows.rated:,} rated" if rows.rated else "",
