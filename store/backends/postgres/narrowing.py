@@ -33,8 +33,7 @@ def likely_keys(
     session: Session, schema: Schema, keys: Sequence[str], needle: Needle, depth: Depth
 ) -> list[str]:
     """The keys of the tasks that may hold the needle in what is read at this depth."""
-    # Under the C collation only ASCII letters have a case, whatever the database's locale.
-    matches = SQL('{} COLLATE "C" ~* %(pattern)s')
+    matches = SQL("{} ~* %(pattern)s")
     branches = [
         conditions.by_task(schema, table, matches.format(projection.searched_text(table, depth)))
         for table in conditions.linked_tables(schema)

@@ -63,7 +63,9 @@ def row_text(table: Table, depth: Depth) -> Composable:
 
 def searched_text(table: Table, depth: Depth) -> Composable:
     """A text that holds every string of the row `t`, as it is or with JSON's escapes."""
-    return _joined([_text(table, column) for column in columns_at(table, depth)])
+    texts = [_text(table, column) for column in columns_at(table, depth)]
+    # Under the C collation only ASCII letters have a case, whatever the database's locale.
+    return SQL('{} COLLATE "C"').format(_joined(texts))
 
 
 def _joined(cells: Sequence[Composable]) -> Composable:
@@ -79,7 +81,8 @@ def _cell(table: Table, column: str, depth: Depth) -> Composable:
         return SQL("CASE WHEN {} THEN '{{}}' ELSE {} END").format(_is_object(table, column), whole)
     if depth <= Depth.USAGE and column == "initial_prompt" and "name" in table.columns:
         # It serves only as the title of a prompt that has no name.
-        return SQL("CASE WHEN t.name::text ~ '[[:alnum:]]' THEN NULL ELSE {} END").format(whole)
+        name = _as_text("name")
+        return SQL("CASE WHEN {} ~ '[[:alnum:]]' THEN NULL ELSE {} END").format(name, whole)
     if depth < Depth.WHOLE and table.part == "analyses" and column == "llm_calls":
         return _json_without(table, column, RAW_FIELDS)
     if depth <= Depth.USAGE and column == EXACT:
@@ -93,9 +96,12 @@ def _json(table: Table, column: str) -> Composable:
 
 
 def _text(table: Table, column: str) -> Composable:
-    if is_text(table.columns[column]):
-        return SQL("{}::text").format(identifier("t", column))
-    return _json(table, column)
+    return _as_text(column) if is_text(table.columns[column]) else _json(table, column)
+
+
+def _as_text(column: str) -> Composable:
+    """A column may have a collation of its own, and some of those refuse patterns."""
+    return SQL('({}::text COLLATE "default")').format(identifier("t", column))
 
 
 def _is_object(table: Table, column: str) -> Composable:

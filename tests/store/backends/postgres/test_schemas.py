@@ -154,6 +154,19 @@ def test_a_broken_object_in_a_text_column_is_named(cli, filled, database, broken
     assert cli("ls", path, "--json").json[0]["winner"] == "planner_2"
 
 
+def test_columns_may_have_collations_of_their_own(cli, filled, database):
+    path = filled(fair("İstanbul FAIR"))
+    database.run(
+        "CREATE COLLATION loose (provider = icu, locale = 'tr-u-ks-level2', deterministic = false);"
+        "ALTER TABLE prompts ALTER name TYPE text COLLATE loose,"
+        ' ALTER initial_prompt TYPE text COLLATE "POSIX";'
+        "ALTER TABLE plan_proposals ALTER proposal_content TYPE text COLLATE loose"
+    )
+    [group] = cli("stats", path, "--by", "prompt", "--json").json
+    assert "İstanbul FAIR" in group.values()
+    assert len(cli("search", path, "istanbul fair", "--json").json) == 2
+
+
 def test_a_repeated_row_is_one_damaged_task(cli, other, empty_database):
     empty_database.run("INSERT INTO tasks SELECT * FROM tasks")
     empty_database.run("UPDATE tasks SET task_id = lower(task_id) WHERE ctid = '(0,1)'")
