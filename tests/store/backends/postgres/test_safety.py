@@ -62,7 +62,7 @@ def test_listing_makes_no_query_per_task(filled, statements):
 
 
 async def test_the_index_reads_no_raw_exchange_and_only_visible_rows(browse, filled, statements):
-    runs = [fair(day=day) for day in range(40)]
+    runs = [fair(f"Fair {day}", day=day) for day in range(40)]  # none repeats another
     runs[-1].proposals[0]["raw_llm_prompt_text"] += "\0"
     path = filled(*runs)
     statements.clear()
