@@ -1,9 +1,14 @@
-"""JSON text in and out, within the limits."""
+"""JSON text in and out, within the limits. A number is written with the digits it was read with."""
 
 import gc
 import json
+import re
+import uuid
 from collections import Counter
-from typing import Any
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import islice
+from typing import Any, Self
 
 from slowtui.store.base.errors import CutOffError, RefusedError
 from slowtui.store.base.limits import MAX_FILE_BYTES, MAX_NESTING
@@ -13,11 +18,37 @@ Json = dict[str, Any]
 TOO_DEEP = f"nested deeper than the limit of {MAX_NESTING} levels"
 TOO_LARGE = f"larger than the limit of {MAX_FILE_BYTES >> 20} MB"
 
+_DIGITS_A_FLOAT_KEEPS = 15
+_CONTAINERS = {dict, list}
+
+
+class LongNumber(float):
+    """A number that a float would round or overflow. It is that float, but keeps its text."""
+
+    text: str
+
+    @classmethod
+    def of(cls, text: str) -> Self:
+        number = cls(text)
+        number.text = text
+        return number
+
 
 def decode(data: bytes | str) -> Any:
     """Given bytes, `json.loads` also reads a BOM, UTF-16, NaN and lone surrogates."""
+    has_long_number = False
+
+    def read_number(text: str) -> float:
+        nonlocal has_long_number
+        number = float(text)
+        is_short = len(text) <= _DIGITS_A_FLOAT_KEEPS and "e" not in text and "E" not in text
+        if is_short or repr(number) == text:
+            return number
+        has_long_number = True
+        return LongNumber.of(text)
+
     try:
-        value = json.loads(data, object_pairs_hook=_object)
+        value = json.loads(data, object_pairs_hook=_object, parse_float=read_number)
     except RecursionError:
         raise RefusedError(TOO_DEEP) from None
     except MemoryError:
@@ -28,21 +59,32 @@ def decode(data: bytes | str) -> Any:
         raise _syntax_refusal(error) from None
     except ValueError:
         raise RefusedError("holds a number with thousands of digits") from None
-    _refuse_deep(value)
+    _refuse_deep(_levels(value, is_plain=not has_long_number))
     return value
 
 
 def encode(value: Any) -> bytes:
     """A file's bytes. Refuses what `decode` would not read back."""
-    _refuse_deep(value)
-    data = (escape_surrogates(pretty(value)) + "\n").encode()
+    levels = list(_levels(value))
+    _refuse_deep(levels)
+    data = _indented(value, is_plain=not _holds_long_number(levels)) + b"\n"
     if len(data) > MAX_FILE_BYTES:
         raise RefusedError(TOO_LARGE)
     return data
 
 
 def pretty(value: Any) -> str:
-    return json.dumps(value, indent=2, ensure_ascii=False)
+    return dumps(value, indent=2)
+
+
+def dumps(value: Any, **options: Any) -> str:
+    """As `json.dumps`, but text is not escaped to ASCII, and a long number keeps its digits."""
+    if not _holds_long_number(_levels(value)):
+        return json.dumps(value, ensure_ascii=False, **options)
+    # `json` cannot be handed digits to write, so they pass through it as marked text.
+    mark = uuid.uuid4().hex
+    text = json.dumps(_with_numbers_marked(value, mark), ensure_ascii=False, **options)
+    return re.sub(f'"{mark}([^"]+)"', r"\1", text)
 
 
 def escape_surrogates(json_text: str) -> str:
@@ -54,7 +96,7 @@ def as_text(value: Any) -> str:
     """A field that should be text, whatever it really holds."""
     if value is None:
         return ""
-    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    return value if isinstance(value, str) else dumps(value)
 
 
 def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -77,11 +119,42 @@ def _syntax_refusal(error: json.JSONDecodeError) -> RefusedError:
     return RefusedError(f"not valid JSON at line {error.lineno}, column {error.colno}: {cause}")
 
 
-def _refuse_deep(value: Any) -> None:
+def _indented(value: Any, *, is_plain: bool) -> bytes:
+    """pydantic indents nine times as fast as `json`, but refuses a lone surrogate."""
+    from pydantic_core import to_json
+
+    if is_plain:
+        with suppress(ValueError):
+            return to_json(value, indent=2)
+    return escape_surrogates(pretty(value)).encode()
+
+
+def _with_numbers_marked(value: Any, mark: str) -> Any:
+    if isinstance(value, dict):
+        return {name: _with_numbers_marked(item, mark) for name, item in value.items()}
+    if isinstance(value, list):
+        return [_with_numbers_marked(item, mark) for item in value]
+    return mark + value.text if isinstance(value, LongNumber) else value
+
+
+def _holds_long_number(levels: Iterable[list[Any]]) -> bool:
+    return any(LongNumber in map(type, level) for level in levels)
+
+
+def _refuse_deep(levels: Iterable[list[Any]]) -> None:
+    for level in islice(levels, MAX_NESTING, MAX_NESTING + 1):
+        if any(isinstance(item, dict | list) for item in level):
+            raise RefusedError(TOO_DEEP)
+
+
+def _levels(value: Any, *, is_plain: bool = False) -> Iterator[list[Any]]:
+    """The value, then what it holds, then what those hold, each level gathered in C.
+
+    Any object but a plain JSON value would lead on to its class, and so must be sifted out.
+    """
     level = [value]
-    for _ in range(MAX_NESTING):
-        # What the lists and objects of one level hold, gathered in C.
-        if not (level := gc.get_referents(*level)):
-            return
-    if any(isinstance(item, dict | list) for item in level):
-        raise RefusedError(TOO_DEEP)
+    while level:
+        yield level
+        if not is_plain:
+            level = [item for item in level if type(item) in _CONTAINERS]
+        level = gc.get_referents(*level)

@@ -1,7 +1,10 @@
 """Nested JSON values as flat paths, for comparing and searching them."""
 
 from collections.abc import Iterator
+from decimal import Decimal, InvalidOperation
 from typing import Any
+
+from slowtui.store.base.jsontext import LongNumber, dumps
 
 
 def leaves(value: Any, path: str) -> Iterator[tuple[str, Any]]:
@@ -17,11 +20,23 @@ def leaves(value: Any, path: str) -> Iterator[tuple[str, Any]]:
 
 
 def same_value(one: Any, other: Any) -> bool:
-    """Equality as JSON sees it: true is not 1, and NaN is NaN."""
+    """Equality as JSON sees it: true is not 1, NaN is NaN, and every digit counts."""
+    if type(one) is str:
+        return bool(one == other)
     if isinstance(one, dict) and isinstance(other, dict):
-        return one.keys() == other.keys() and all(same_value(one[k], other[k]) for k in one)
+        counterparts = map(other.get, one)
+        return one.keys() == other.keys() and all(map(same_value, one.values(), counterparts))
     if isinstance(one, list) and isinstance(other, list):
         return len(one) == len(other) and all(map(same_value, one, other))
     if isinstance(one, bool) != isinstance(other, bool):
         return False
+    if isinstance(one, LongNumber) or isinstance(other, LongNumber):
+        return _same_digits(dumps(one), dumps(other))
     return bool(one == other or (one != one and other != other))
+
+
+def _same_digits(one: str, other: str) -> bool:
+    try:
+        return Decimal(one) == Decimal(other)
+    except InvalidOperation:  # not a number, or one with an exponent of many digits
+        return one == other

@@ -27,7 +27,8 @@ def now() -> str:
 
 def plain(value: Any) -> Any:
     try:
-        return jsontext.decode(json.dumps(value, default=_spell))
+        json.dumps(value, default=_spell)  # unlike `jsontext`, it detects a value within itself
+        return jsontext.decode(jsontext.escape_surrogates(jsontext.dumps(value, default=_spell)))
     except (TypeError, ValueError, RecursionError) as error:
         raise RefusedError(f"Cannot be stored as JSON: {error}") from None
 

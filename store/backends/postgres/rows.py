@@ -15,7 +15,7 @@ from slowtui.store.backends.postgres.schema import TABLE_NAMES, Table, is_text
 from slowtui.store.base import jsontext
 from slowtui.store.base.errors import RefusedError
 from slowtui.store.base.ids import UUID
-from slowtui.store.base.jsontext import Json, escape_surrogates
+from slowtui.store.base.jsontext import Json, dumps, escape_surrogates
 from slowtui.store.base.text import encodable
 from slowtui.store.base.times import parse_time
 from slowtui.store.formats.slow_thinker.stored import RAW_FIELDS
@@ -193,7 +193,7 @@ def _parameter(type_: str, value: Any) -> Any:
     if value is None or type_ not in ("json", "jsonb"):
         return value
     try:
-        text = json.dumps(value, ensure_ascii=False, allow_nan=False)
+        text = dumps(value, allow_nan=False)
     except ValueError:
         raise RefusedError("it holds NaN or Infinity, which PostgreSQL's JSON cannot") from None
     return escape_surrogates(text)
