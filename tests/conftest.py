@@ -9,6 +9,7 @@ from click.testing import CliRunner
 from hypothesis import HealthCheck, settings
 
 from slowtui.store import follower
+from slowtui.store.backends import waiting
 from slowtui.store.sources import Source
 from slowtui.store.transfer.copy import write_all
 from slowtui.tui.cli.main import slowtui
@@ -38,6 +39,7 @@ def private_environment(monkeypatch, tmp_path):
         monkeypatch.setenv(name, str(tmp_path / "home"))
     monkeypatch.setenv("TZ", "UTC")
     monkeypatch.setattr(follower, "POLL_SECONDS", 0.05)
+    monkeypatch.setattr(waiting, "QUIET_SECONDS", 0)
     monkeypatch.chdir(tmp_path)
     time.tzset()
 

@@ -1,10 +1,11 @@
 """What every backend provides. All calls block, and fail with a `StoreError`."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple, Protocol, TypeVar
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
+from slowtui.store.base.errors import RefusedError
 from slowtui.store.base.jsontext import Json
 from slowtui.store.base.needle import Needle
 from slowtui.store.formats.slow_thinker.stored import StoredTask
@@ -12,6 +13,9 @@ from slowtui.store.model.depth import Depth
 from slowtui.store.model.problem import Problem
 from slowtui.store.model.run import Run
 from slowtui.store.model.summary import Summary, summarize
+
+if TYPE_CHECKING:
+    from slowtui.store.backends.folder.encoded import EncodedTask
 
 T = TypeVar("T")
 
@@ -110,21 +114,53 @@ class StoredTaskReader(Reader):
         return [interpret(stored) for stored in self.read_stored(keys, depth)]
 
 
-class Writer(Protocol):
+class Update(NamedTuple):
+    task_id: str
+    change: Callable[[StoredTask], StoredTask]
+    """Is given the task as it is, and returns only what to write.
+
+    The task record that it returns replaces the stored one, its prompt and configuration are
+    stored if absent, and its other records are added. It may be called more than once.
+    """
+    shared_keys: Mapping[str, str] = {}
+    """By part. A task that is not there yet is given with what is stored under these."""
+    encoded: "EncodedTask | None" = None
+    """For a folder, what to write if the task is not there yet, instead of what `change` adds."""
+
+
+Conclude = Callable[[str, RefusedError | None], None]
+"""Is told of a task's id once its update is stored, or else why it was refused."""
+
+
+class Writer(ABC):
+    batches_at_once = 1
+    """How many threads may usefully call `update_all` together."""
+
+    @abstractmethod
     def get_shared(self, part: str, key: str) -> Json | None:
         """A prompt or a configuration."""
 
+    @abstractmethod
     def put_shared(self, part: str, key: str, record: Json) -> None: ...
 
-    def update(self, task_id: str, change: Callable[[StoredTask], StoredTask]) -> None:
-        """Pass the task as it is to `change`, and write what that returns, excluding other writers.
+    @abstractmethod
+    def read(self, task_id: str) -> StoredTask:
+        """A task as an update would be given it. If it is absent, it has no records."""
 
-        The result holds only what to write: its task record replaces the stored one, its
-        prompt and configuration are stored if absent, and its other records are added.
-        """
+    @abstractmethod
+    def update_all(self, updates: Sequence[Update], conclude: Conclude) -> None:
+        """Update different tasks, excluding other writers, and wait for the disk only once."""
+
+    def update(self, task_id: str, change: Callable[[StoredTask], StoredTask]) -> None:
+        def raise_refusal(_: str, refusal: RefusedError | None) -> None:
+            if refusal:
+                raise refusal
+
+        self.update_all([Update(task_id, change)], raise_refusal)
 
     def flush(self) -> list[str]:
-        """Bring anything derived up to date. Returns notices for the user."""
+        """Bring anything derived up to date. This never raises: it returns notices for the user."""
+        return []
 
 
 def pages(items: Sequence[T], size: int) -> Iterator[Sequence[T]]:

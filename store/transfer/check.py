@@ -1,6 +1,7 @@
 """Everything that is wrong with a source: in each task, and beyond any one."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
@@ -9,9 +10,9 @@ from slowtui.store.catalog.workers import Workers
 from slowtui.store.derive.checks import find_problems
 from slowtui.store.formats.slow_thinker.head import SLOW_THINKER
 from slowtui.store.formats.slow_thinker.notes import key_notes
-from slowtui.store.model.depth import Depth
 from slowtui.store.model.problem import Problem
 from slowtui.store.model.summary import Summary, summarize
+from slowtui.store.transfer.settled import settled, settled_runs
 
 
 class Finding(NamedTuple):
@@ -23,7 +24,7 @@ def check_source(
     reader: Reader, only: Sequence[str] | None, progress: Progress
 ) -> tuple[list[Summary], list[Finding]]:
     """Returns the tasks that were checked, and what was found. With `only`, just in those."""
-    keys = reader.keys() if only is None else only
+    keys = settled(reader, reader.keys, lambda _: reader.problems()) if only is None else only
     found, summaries, key_of = [], [], dict[str, str]()
     for checked in Workers(reader).run([(_check_tasks, b) for b in pages(keys, reader.batch)]):
         for task, problems in checked:
@@ -33,7 +34,7 @@ def check_source(
             summaries.append(task)
         progress(len(summaries), len(keys))
     ids = {task.key: task.task_id for task in summaries}
-    for problem in reader.audit(summaries) if only is None else ():
+    for problem in settled(reader, partial(reader.audit, summaries), iter) if only is None else ():
         folders = (str(folder) for folder in PurePosixPath(problem.where).parents)
         found.append(Finding(next(filter(None, map(ids.get, folders)), None), problem))
     return summaries, found
@@ -41,7 +42,7 @@ def check_source(
 
 def _check_tasks(reader: Reader, keys: Sequence[str]) -> list[tuple[Summary, list[Problem]]]:
     checked = []
-    for run in reader.read_each(keys, Depth.WHOLE):
+    for run in settled_runs(reader, keys):
         problems = find_problems(run)
         if run.format.name == SLOW_THINKER.name:
             problems += key_notes(run)

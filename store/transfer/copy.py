@@ -1,95 +1,103 @@
-"""Copying tasks between any two sources. A task that cannot arrive exactly is refused by name."""
+"""Copying tasks between any two sources. A task that cannot arrive exactly is refused by name.
 
+Workers read, validate and encode. Only this process writes, so that it knows what has arrived.
+"""
+
+import os
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
-from typing import Literal
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
 
-from slowtui.store.backends.folder import manifest
+from slowtui.store.backends.folder import files, manifest
+from slowtui.store.backends.folder.encoded import EncodedTask, changed_files
 from slowtui.store.backends.lookup import find_keys
 from slowtui.store.backends.protocol import Progress, Reader, Writer, pages
-from slowtui.store.base.errors import RefusedError
-from slowtui.store.base.ids import normal_id
-from slowtui.store.base.jsontext import Json
-from slowtui.store.base.text import plural
-from slowtui.store.derive.checks import find_damage
-from slowtui.store.formats.slow_thinker.head import FORMAT_1, SLOW_THINKER
-from slowtui.store.formats.slow_thinker.run import interpret
-from slowtui.store.formats.slow_thinker.stored import ID_FIELDS, SHARED_PARTS, StoredTask
-from slowtui.store.model.depth import Depth
+from slowtui.store.base.errors import RefusedError, StoreError
+from slowtui.store.catalog.workers import Workers, worker_count
+from slowtui.store.formats.run_file import file_of
+from slowtui.store.formats.slow_thinker.head import SLOW_THINKER
+from slowtui.store.formats.slow_thinker.index_entries import index_entry
+from slowtui.store.formats.slow_thinker.stored import StoredTask
+from slowtui.store.model.problem import Problem
 from slowtui.store.model.run import Run
 from slowtui.store.sources import Source
-from slowtui.store.transfer.merge import missing_from, shared_notice
+from slowtui.store.transfer.delivery import Parcel, Report, require_sound, write_parcels
+from slowtui.store.transfer.originals import Leftovers, examine
+from slowtui.store.transfer.settled import root_of, settled_runs
 
-Result = Literal["copied", "updated", "unchanged"]
-
-
-@dataclass
-class Report:
-    done: dict[str, Result] = field(default_factory=dict)
-    refused: list[tuple[str, str]] = field(default_factory=list)
-    notices: list[str] = field(default_factory=list)
-
-    def notice(self, text: str | None) -> None:
-        if text and text not in self.notices:
-            self.notices.append(text)
-
-    def __str__(self) -> str:
-        results = [*self.done.values(), *["refused"] * len(self.refused)]
-        counts = [f"{results.count(result):,} {result}" for result in dict.fromkeys(results)]
-        return f"{plural(len(results), 'task')}: {', '.join(counts) or 'nothing to do'}"
+_BATCH = 20
 
 
 def copy_tasks(
-    source: Source, target: Source, prefixes: Sequence[str], progress: Progress
+    source: Source,
+    target: Source,
+    prefixes: Sequence[str],
+    progress: Progress,
+    *,
+    visible_only: bool = False,
+    report: Report | None = None,
 ) -> Report:
-    return write_all(read_chosen(source, prefixes, progress), target.writer())
+    """Pass in a `report` to learn what had arrived if this raises."""
+    report, reader, writer = report or Report(), source.reader(), target.writer()
+    if reader.hides_rows():
+        if not visible_only:
+            raise StoreError(
+                f"{source.name}: row-level security may hide rows from this user, so tasks could "
+                "arrive incomplete. Copy as a user who sees all rows, or add --visible-only."
+            )
+        report.notice("row-level security is in force: only the visible rows are copied")
+    keys = find_keys(reader, prefixes)
+    root, leftovers = root_of(reader), Leftovers()
+    if root and keys and target.path and not target.is_database:
+        with suppress(OSError):  # the writer will say what is wrong
+            files.make_folder(target.path, files.closed_to(os.stat(root).st_mode))
+
+    parcels = _read_parcels(reader, keys, progress, for_folder=not target.is_database)
+    write_parcels(map(partial(_accounted_for, leftovers), parcels), writer, report)
+
+    report.left_behind += leftovers.within_tasks()
+    if root and root == reader.folder and not prefixes:
+        if target.path and source.contains(target.path):
+            leftovers.account_for(os.path.relpath(os.path.realpath(target.path), root))
+        report.left_behind += leftovers.beside_tasks(root)
+    return report
 
 
 def read_chosen(source: Source, prefixes: Sequence[str], progress: Progress) -> Iterator[Run]:
-    """From a bundle, a task with a wrong checksum is damaged, so that copying cannot clear it."""
     reader = source.reader()
     keys = find_keys(reader, prefixes)
-    wrong = (
-        [p for p in manifest.verify(reader.folder) if p.kind == "damage"]
-        if reader.folder and reader.folder.is_dir()
-        else []
-    )
-
-    def verified(run: Run) -> Run:
-        shared = f"prompts/{run.head.prompt_key}.", f"configurations/{run.head.configuration_key}."
-        own = [problem for problem in wrong if problem.where.startswith((f"{run.key}/", *shared))]
-        return replace(run, reading_problems=[*run.reading_problems, *own]) if own else run
-
-    return map(verified, read_all(reader, keys, progress))
+    return map(partial(_verified, _wrong_checksums(reader)), read_all(reader, keys, progress))
 
 
 def read_all(reader: Reader, keys: Sequence[str], progress: Progress) -> Iterator[Run]:
     """One batch is in memory at a time."""
-    for number, batch in enumerate(pages(keys, reader.batch)):
-        progress(number * reader.batch, len(keys))
-        yield from reader.read_each(batch, Depth.WHOLE)
+    for number, batch in enumerate(pages(keys, _BATCH)):
+        progress(number * _BATCH, len(keys))
+        yield from settled_runs(reader, batch)
     progress(len(keys), len(keys))
 
 
 def write_all(runs: Iterable[Run], writer: Writer) -> Report:
     report = Report()
-    shared: dict[tuple[str, str], Json] = {}
-    try:
-        for run in runs:
-            try:
-                stored = stored_task(run)
-                notices = list(_compare_shared(stored, writer, shared))
-                if run.task_id in report.done:
-                    notices.append(f"{run.key} is a second folder for task {run.task_id}")
-                report.done.setdefault(run.task_id, _write(run.task_id, stored, writer))
-            except RefusedError as error:
-                report.refused.append((run.task_id, str(error)))
-            else:
-                for notice in notices:
-                    report.notice(notice)
-    finally:
-        report.notices += writer.flush()
+    write_parcels(map(pack, runs), writer, report)
     return report
+
+
+def pack(run: Run, root: Path | None = None, *, for_folder: bool = False) -> Parcel:
+    """`root` is the folder that the run's key is a path in."""
+    has_folder = run.format.name == SLOW_THINKER.name
+    original = examine(root, run.key) if root and has_folder else None
+    encoded = None
+    try:
+        stored = replace(stored_task(run), withheld=original.withheld if original else {})
+        if for_folder:
+            encoded = EncodedTask(changed_files(StoredTask(run.key), stored), index_entry(run))
+            stored = replace(stored, proposals=[], votes=[], plan=None, analyses=[])
+    except RefusedError as refusal:
+        return Parcel(run.task_id, run.key, refusal, original)
+    return Parcel(run.task_id, run.key, stored, original, encoded)
 
 
 def stored_task(run: Run) -> StoredTask:
@@ -103,35 +111,42 @@ def stored_task(run: Run) -> StoredTask:
     return StoredTask(run.key, **run.records())
 
 
-def require_sound(run: Run, whose: str = "") -> None:
-    if damage := find_damage(run):
-        raise RefusedError(f"{whose}damaged: {damage[0]}")
-    if run.format is FORMAT_1:
-        raise RefusedError(f"{whose}in trace format 1; convert it with `slowtui migrate OLD NEW`")
+def _read_parcels(
+    reader: Reader, keys: Sequence[str], progress: Progress, *, for_folder: bool
+) -> Iterator[Parcel]:
+    job = partial(_pack_batch, wrong=_wrong_checksums(reader), for_folder=for_folder)
+    # Local tasks that are read here gain nothing by coming together, and may be large.
+    size = _BATCH if reader.remote or worker_count(reader, len(keys)) else 1
+    batches = Workers(reader).run([(job, batch) for batch in pages(keys, size)])
+    for number, batch in enumerate(batches):
+        progress(number * size, len(keys))
+        yield from batch
 
 
-def _compare_shared(
-    stored: StoredTask, writer: Writer, known: dict[tuple[str, str], Json]
-) -> Iterator[str | None]:
-    if len(known) > 100:
-        known.clear()
-    for part in SHARED_PARTS:
-        key = normal_id((stored.task or {}).get(ID_FIELDS[part]))
-        if held := known.get((part, key)) or writer.get_shared(part, key):
-            known[part, key] = held
-            yield shared_notice(part, getattr(stored, part), held)
+def _accounted_for(leftovers: Leftovers, parcel: Parcel) -> Parcel:
+    if parcel.original:
+        leftovers.add_task(parcel.key, parcel.original)
+    else:
+        leftovers.account_for(file_of(parcel.key))
+    return parcel
 
 
-def _write(task_id: str, stored: StoredTask, writer: Writer) -> Result:
-    result: Result = "copied"
+def _pack_batch(
+    reader: Reader, keys: Sequence[str], wrong: Sequence[Problem], for_folder: bool
+) -> list[Parcel]:
+    root = root_of(reader)
+    runs = (_verified(wrong, run) for run in settled_runs(reader, keys))
+    return [pack(run, root, for_folder=for_folder) for run in runs]
 
-    def change(current: StoredTask) -> StoredTask:
-        nonlocal result
-        require_sound(interpret(current), "the target's copy is ")
-        addition = missing_from(current, stored)
-        if current.task is not None:
-            result = "updated" if any(addition.parts().values()) else "unchanged"
-        return addition
 
-    writer.update(task_id, change)
-    return result
+def _wrong_checksums(reader: Reader) -> list[Problem]:
+    if not (reader.folder and reader.folder.is_dir()):
+        return []
+    return [problem for problem in manifest.verify(reader.folder) if problem.kind == "damage"]
+
+
+def _verified(wrong: Sequence[Problem], run: Run) -> Run:
+    """From a bundle, a task with a wrong checksum is damaged, so that copying cannot clear it."""
+    shared = f"prompts/{run.head.prompt_key}.", f"configurations/{run.head.configuration_key}."
+    own = [problem for problem in wrong if problem.where.startswith((f"{run.key}/", *shared))]
+    return replace(run, reading_problems=[*run.reading_problems, *own]) if own else run

@@ -23,7 +23,8 @@ from slowtui.store.reports.markdown import markdown_report
 from slowtui.store.reports.mermaid import flowchart
 from slowtui.store.reviews.blind_run import blind_examined
 from slowtui.store.sources import Source
-from slowtui.store.transfer.copy import Report, read_chosen, require_sound, stored_task, write_all
+from slowtui.store.transfer.copy import read_chosen, stored_task, write_all
+from slowtui.store.transfer.delivery import Report, require_sound
 from slowtui.store.transfer.masked import masked_run, masker_for, masking_notices
 from slowtui.store.transfer.output import new_folder, save_text
 

@@ -6,6 +6,7 @@ from slowtui.store.base.jsontext import Json
 from slowtui.store.base.times import instant, parse_time
 from slowtui.store.base.values import same_value
 from slowtui.store.formats.slow_thinker.rules import settings_of
+from slowtui.store.formats.slow_thinker.status import says_ended, says_under_way
 from slowtui.store.formats.slow_thinker.stored import (
     CHILD_PARTS,
     ID_FIELDS,
@@ -14,6 +15,8 @@ from slowtui.store.formats.slow_thinker.stored import (
 )
 
 _IDENTITY = {"prompt_key", "configuration_key", "created_at"}
+_RESULT_FIELDS = ("final_output", "evaluation_summary")
+_BLANK: tuple[object, ...] = (None, "", [], {})
 
 
 def missing_from(target: StoredTask, source: StoredTask) -> StoredTask:
@@ -33,7 +36,8 @@ def missing_from(target: StoredTask, source: StoredTask) -> StoredTask:
         target_has_more |= bool(held)
     if differing := unmatched_fields(source.task or {}, target.task):
         if _supersedes(source, target):
-            addition.task = source.task
+            own = {name: v for name, v in target.task.items() if name not in (source.task or {})}
+            addition.task = (source.task or {}) | {n: v for n, v in own.items() if v not in _BLANK}
         elif _supersedes(target, source):
             target_has_more = True
         else:
@@ -66,13 +70,40 @@ def _supersedes(later: StoredTask, earlier: StoredTask) -> bool:
     somebody's edit, and no time can tell whose should win.
     """
     new, old = later.task or {}, earlier.task or {}
-    lost = set(unmatched_fields({k: v for k, v in old.items() if v is not None}, new))
-    new_time, old_time = (instant(parse_time(task.get("updated_at"))) for task in (new, old))
-    if new_time < old_time or lost & _IDENTITY or lost - new.keys():
+    lost = set(unmatched_fields({k: v for k, v in old.items() if v not in _BLANK}, new))
+    if lost & _IDENTITY or _written(later) < _written(earlier):
         return False
-    # Times are often to the second, so a run can end without its updated_at moving on.
-    under_way = old.get("status") == "running" or (earlier.plan is None and new_time > old_time)
-    return under_way or lost <= ({"status", "updated_at"} if new_time > old_time else set())
+    if not lost:
+        return True
+    if _progress(later) == _progress(earlier):
+        # Nothing tells which came first, so a run under way is taken as the source has it.
+        return says_under_way(old.get("status")) and says_under_way(new.get("status"))
+    if _progress(later) < _progress(earlier):
+        return False
+    return _was_under_way(earlier, later) or lost <= {"status", "updated_at"} & new.keys()
+
+
+def _progress(stored: StoredTask) -> tuple[float, int, bool, bool]:
+    """Times are often to the second, so a run can move on without its updated_at doing so."""
+    records = len(stored.proposals) + len(stored.votes) + (stored.plan is not None)
+    status = (stored.task or {}).get("status")
+    return _written(stored), records, not says_under_way(status), _has_result(stored)
+
+
+def _was_under_way(earlier: StoredTask, later: StoredTask) -> bool:
+    """A plan does not end a run: its status and its result are written after it."""
+    status = (earlier.task or {}).get("status")
+    if earlier.plan is None or says_under_way(status):
+        return True
+    return not says_ended(status) and not _has_result(earlier) and _has_result(later)
+
+
+def _has_result(stored: StoredTask) -> bool:
+    return any((stored.task or {}).get(name) not in _BLANK for name in _RESULT_FIELDS)
+
+
+def _written(stored: StoredTask) -> float:
+    return instant(parse_time((stored.task or {}).get("updated_at")))
 
 
 def _id(part: str, record: Json) -> str:

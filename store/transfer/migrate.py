@@ -8,6 +8,7 @@ from pathlib import Path
 from slowtui.store.backends.folder import task_files
 from slowtui.store.backends.folder.reader import RunsFolder
 from slowtui.store.backends.protocol import Progress
+from slowtui.store.backends.waiting import read_settled_task
 from slowtui.store.base.errors import StoreError
 from slowtui.store.base.ids import normal_id
 from slowtui.store.formats.slow_thinker import content_keys, format_1
@@ -15,10 +16,10 @@ from slowtui.store.formats.slow_thinker.head import read_head
 from slowtui.store.formats.slow_thinker.run import interpret
 from slowtui.store.formats.slow_thinker.stored import SHARED_PARTS, TRACE_VERSION, StoredTask
 from slowtui.store.model.problem import Problem
-from slowtui.store.model.run import Run
 from slowtui.store.recording.secrets import task_without_secrets
 from slowtui.store.sources import Source
-from slowtui.store.transfer.copy import Report, write_all
+from slowtui.store.transfer.copy import pack
+from slowtui.store.transfer.delivery import Parcel, Report, write_parcels
 from slowtui.store.transfer.output import new_folder
 
 _UNKNOWN_LAYOUT = "holds neither an inline initial_prompt and configuration, nor a prompt_key"
@@ -35,17 +36,18 @@ def migrate(old: Path, new: Path, progress: Progress) -> tuple[Report, list[str]
     carried: dict[Path, set[str]] = {}
     notices: list[str] = []
 
-    def upgraded() -> Iterator[Run]:
+    def upgraded() -> Iterator[Parcel]:
         for number, name in enumerate(names):
             progress(number, len(names))
-            if (stored := task_files.read_task(root, name)) is None:
+            if (stored := read_settled_task(root, name)) is None:
                 continue
             for path in _files_of(root, stored):
                 carried.setdefault(path, set()).add(read_head(stored).task_id)
-            yield interpret(_upgrade(task_without_secrets(stored, notices)))
+            yield pack(interpret(_upgrade(task_without_secrets(stored, notices))), root)
 
+    report = Report()
     with new_folder([source], new) as folder:
-        report = write_all(upgraded(), Source(folder).writer())
+        write_parcels(upgraded(), Source(folder).writer(), report)
     report.notices += notices
     moved = {path for path, task_ids in carried.items() if task_ids & report.done.keys()}
     files = _all_files(old, {root / name for name in names})

@@ -4,16 +4,22 @@ import click
 
 from slowtui.store.sources import Source
 from slowtui.store.transfer.copy import copy_tasks
+from slowtui.store.transfer.delivery import Report
 from slowtui.tui.cli import output
 from slowtui.tui.cli.arguments import SOURCE, SourceCommand
-from slowtui.tui.cli.moving import finish
+from slowtui.tui.cli.moving import finish, tell_report
 
 
 @click.command(cls=SourceCommand)
 @click.argument("source", metavar="FROM", type=SOURCE)
 @click.argument("target", metavar="TO", type=SOURCE)
 @click.argument("tasks", metavar="[TASK]...", nargs=-1)
-def copy(source: Source, target: Source, tasks: tuple[str, ...]) -> None:
+@click.option(
+    "--visible-only",
+    is_flag=True,
+    help="Where row-level security may hide rows of FROM, copy those that this user can see.",
+)
+def copy(source: Source, target: Source, tasks: tuple[str, ...], visible_only: bool) -> None:
     """Copy tasks between folders and databases.
 
     Running it again finishes an interrupted copy and brings grown tasks up to date. A task that
@@ -23,6 +29,12 @@ def copy(source: Source, target: Source, tasks: tuple[str, ...]) -> None:
     Example:
       slowtui copy runs/ prod.toml
     """
-    with output.progress_bar("Copying") as progress:
-        report = copy_tasks(source, target, tasks, progress)
+    report = Report()
+    try:
+        with output.progress_bar("Copying") as progress:
+            copy_tasks(source, target, tasks, progress, visible_only=visible_only, report=report)
+    except BaseException:  # Ctrl+C and SIGTERM too
+        if report.done or report.refused:
+            tell_report(report, f"Stopped after {report}. Copy again to go on.")
+        raise
     finish(report, f"{report}.")

@@ -4,7 +4,9 @@ import os
 import re
 import stat
 import uuid
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -85,31 +87,60 @@ def signature(path: Path | str) -> tuple[int, ...]:
 
 def replace_file(path: Path, data: bytes) -> None:
     """Readers see the old file or the new one, and after a power cut so does the disk."""
+    with replacement(path, data) as temporary:
+        temporary.replace(path)
+    sync(path.parent)
+
+
+@contextmanager
+def replacement(path: Path, data: bytes, withheld: int = 0) -> Iterator[Path]:
+    """A hidden file beside `path`, safely on the disk. It is removed unless it is renamed."""
     temporary = path.with_name(f".{uuid.uuid4().hex}.tmp")
     try:
-        with temporary.open("xb") as file:
-            if path.exists():
-                with suppress(OSError):  # a file that is shared with a group stays shared
-                    os.fchown(file.fileno(), -1, path.stat().st_gid)
-                os.fchmod(file.fileno(), stat.S_IMODE(path.stat().st_mode))
-            file.write(data)
-            file.flush()
-            os.fsync(file.fileno())
-        temporary.replace(path)
+        create_file(temporary, data, withheld, like=path)
+        sync(temporary)
+        yield temporary
     finally:
         temporary.unlink(missing_ok=True)
-    sync_folder(path.parent)
 
 
-def make_folder(path: Path) -> None:
+def create_file(path: Path | str, data: bytes, withheld: int = 0, like: Path | None = None) -> None:
+    """It has the permissions of `like`, or else the usual ones, but never the `withheld` bits."""
+    kept = like.stat() if like and like.exists() else None
+    mode = (stat.S_IMODE(kept.st_mode) if kept else 0o666) & ~withheld
+    with open(path, "xb", opener=partial(os.open, mode=mode)) as file:
+        if kept:
+            with suppress(OSError):  # a file that is shared with a group stays shared
+                os.fchown(file.fileno(), -1, kept.st_gid)
+            os.fchmod(file.fileno(), mode)  # whatever the umask
+        file.write(data)
+
+
+def closed_to(mode: int) -> int:
+    """All the permission bits of the group, and of others, if they may not read a file.
+
+    For a folder, what counts is whether they may enter it.
+    """
+    needed = 0o011 if stat.S_ISDIR(mode) else 0o044
+    return sum(bits for bits in (stat.S_IRWXG, stat.S_IRWXO) if not mode & needed & bits)
+
+
+def make_folder(path: Path, withheld: int = 0) -> None:
     if not path.is_dir():
-        path.mkdir(parents=True, exist_ok=True)
-        sync_folder(path.parent)
+        if not path.parent.exists():
+            make_folder(path.parent)
+        path.mkdir(0o777 & ~withheld, exist_ok=True)
+        sync(path.parent)
 
 
-def sync_folder(path: Path) -> None:
+def sync(path: Path | str) -> None:
+    """Wait until a file's content, or the names in a folder, are on the disk."""
     descriptor = os.open(path, os.O_RDONLY)
     try:
         os.fsync(descriptor)
     finally:
         os.close(descriptor)
+
+
+def sync_folder(path: Path) -> None:
+    sync(path)

@@ -1,22 +1,34 @@
 """`index.json`. It only speeds up the first paint, and may be absent, stale, torn or foreign."""
 
+import os
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import partial, reduce
+from operator import or_
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from slowtui.store.backends.folder import files
+from slowtui.store.backends.waiting import read_settled
 from slowtui.store.base import jsontext
 from slowtui.store.base.errors import RefusedError
 from slowtui.store.base.ids import normal_id
 from slowtui.store.base.jsontext import Json, as_text
+from slowtui.store.base.text import plural
 from slowtui.store.base.times import instant, parse_time
 from slowtui.store.model.problem import Problem
 from slowtui.store.model.summary import Summary
 
 _FIRST_PAGE_BYTES, _PAGE_BYTES = 32 * 1024, 256 * 1024
 _BETWEEN_ENTRIES = re.compile(rb'\}\s*,\s*(?=\{\s*"task_id")')
+_ATTEMPTS = 20
+
+
+class Entry(NamedTuple):
+    fields: Json
+    withheld: int = 0
+    """The permission bits that a file which holds it must not have."""
 
 
 def pages_from_the_end(root: Path) -> Iterator[list[Json]]:
@@ -36,25 +48,34 @@ def pages_from_the_end(root: Path) -> Iterator[list[Json]]:
             end, size = cut.start() + 1 if cut else 0, _PAGE_BYTES
 
 
-def refresh(root: Path, fresh: Mapping[str, Json]) -> list[str]:
-    """Add or update entries by task id. One in another program's shape is kept as it is."""
-    try:
-        entries = _read(root)
-    except FileNotFoundError:
-        entries = []
-    except RefusedError as error:
-        return [f"{files.INDEX} was left as it is, without the new entries: {error}"]
-    unlisted, updated = dict(fresh), []
-    for entry in entries:
-        ours = unlisted.pop(_task_id(entry), None)
-        updated.append(entry | ours if ours and ours.keys() <= entry.keys() else entry)
-    updated += sorted(unlisted.values(), key=lambda e: instant(parse_time(e["created_at"])))
-    if updated != entries:
+def refresh(root: Path, fresh: Sequence[Entry]) -> list[str]:
+    """Add or update entries by task id. Returns notices for the user.
+
+    Other programs do not take our lock. So the new index takes the place of the old one only
+    if that has not changed since it was read, and otherwise the work is done again.
+    """
+    path = root / files.INDEX
+    fresh, notices = _fit_to_list(path, fresh)
+    withheld = reduce(or_, (entry.withheld for entry in fresh), 0)
+    for _ in range(_ATTEMPTS):
+        signature, entries = read_settled(
+            partial(_read_signed, root),
+            lambda read: [path] if isinstance(read[1], RefusedError) else [],
+        )
+        if isinstance(entries, RefusedError):
+            return [f"{files.INDEX} was left as it is, without the new entries: {entries}"]
+        if (updated := _merged(entries, fresh)) == entries:
+            return notices
         try:
-            files.replace_file(root / files.INDEX, jsontext.encode(updated))
+            data = jsontext.encode(updated)
         except RefusedError as error:
             return [f"{files.INDEX} was left as it is: it would be {error}"]
-    return []
+        with files.replacement(path, data, withheld) as temporary:
+            if files.signature(path) == signature:
+                os.replace(temporary, path)
+                files.sync(root)
+                return notices
+    return [f"{files.INDEX} lacks the new entries, because another program keeps changing it"]
 
 
 def audit(root: Path, summaries: Sequence[Summary]) -> Iterator[Problem]:
@@ -75,6 +96,37 @@ def audit(root: Path, summaries: Sequence[Summary]) -> Iterator[Problem]:
     for task_id, entry in entries.items():
         name = f" ({as_text(entry['prompt_name'])[:80]})" if "prompt_name" in entry else ""
         yield _stale(f"it lists task {task_id[:40]}{name}, whose folder is gone")
+
+
+def _fit_to_list(path: Path, fresh: Sequence[Entry]) -> tuple[Sequence[Entry], list[str]]:
+    """An entry holds a task's name and description, so a public index gets no private one."""
+    if not path.exists():
+        return fresh, []
+    closed = files.closed_to(path.stat().st_mode)
+    fit = [entry for entry in fresh if not entry.withheld & ~closed]
+    if len(fit) == len(fresh):
+        return fit, []
+    left_out = plural(len(fresh) - len(fit), "private task")
+    return fit, [f"{files.INDEX} does not list {left_out}, because other users can read it"]
+
+
+def _read_signed(root: Path) -> tuple[tuple[int, ...], list[Any] | RefusedError]:
+    signature = files.signature(root / files.INDEX)
+    try:
+        return signature, _read(root)
+    except FileNotFoundError:
+        return signature, []
+    except RefusedError as error:
+        return signature, error
+
+
+def _merged(entries: list[Any], fresh: Sequence[Entry]) -> list[Any]:
+    """An entry in another program's shape is kept as it is."""
+    unlisted, updated = {_task_id(entry.fields): entry.fields for entry in fresh}, []
+    for entry in entries:
+        ours = unlisted.pop(_task_id(entry), None)
+        updated.append(entry | ours if ours and ours.keys() <= entry.keys() else entry)
+    return updated + sorted(unlisted.values(), key=lambda e: instant(parse_time(e["created_at"])))
 
 
 def _disagrees(entry: Json, task: Summary) -> bool:

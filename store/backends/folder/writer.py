@@ -5,27 +5,54 @@ has its files replaced one by one in the order of a run, so every state in betwe
 """
 
 import os
-import shutil
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from functools import cached_property
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from functools import cached_property, reduce
+from operator import or_
 from pathlib import Path
+from typing import NamedTuple
 
-from filelock import FileLock
+from filelock import FileLock, Timeout
 
 from slowtui.store.backends.folder import files, index, task_files
+from slowtui.store.backends.folder.encoded import File, changed_files
+from slowtui.store.backends.folder.staging import Move, Staging
+from slowtui.store.backends.protocol import Conclude, Update, Writer
+from slowtui.store.backends.waiting import announced, read_settled_task
 from slowtui.store.base import jsontext
 from slowtui.store.base.errors import RefusedError, StoreError
 from slowtui.store.base.ids import UUID, normal_id
-from slowtui.store.base.jsontext import Json, as_text
+from slowtui.store.base.jsontext import Json
 from slowtui.store.formats.slow_thinker.index_entries import index_entry
 from slowtui.store.formats.slow_thinker.run import interpret
-from slowtui.store.formats.slow_thinker.stored import ID_FIELDS, SHARED_PARTS, StoredTask
+from slowtui.store.formats.slow_thinker.stored import SHARED_PARTS, StoredTask
 
 _LOCK_SECONDS = 120
+_LOCK_POLL_SECONDS = 0.01
+
+_Shared = dict[tuple[str, str], Json]
+"""Prompts and configurations, by part and key."""
 
 
-class FolderWriter:
+class _Staged(NamedTuple):
+    """An update that lacks only its renames."""
+
+    update: Update
+    current: StoredTask
+    addition: StoredTask
+    shared: list[Move]
+    own: list[Move]
+
+
+class _Noted(NamedTuple):
+    """A task's entry for the index, and the state of its folder that the entry describes."""
+
+    key: str
+    stamp: str
+    entry: index.Entry
+
+
+class FolderWriter(Writer):
     def __init__(self, root: Path) -> None:
         if os.path.lexists(root / "task.json"):
             raise StoreError(f"{root} is one task's folder; write to the runs folder above it")
@@ -34,7 +61,7 @@ class FolderWriter:
                 f"{root} is a file. Give a folder, or a .toml file of database settings."
             )
         self._root = root
-        self._entries: dict[str, tuple[str, str, Json]] = {}
+        self._noted: dict[str, _Noted] = {}
 
     def get_shared(self, part: str, key: str) -> Json | None:
         path = task_files.shared_path(self._root, part, key)
@@ -47,36 +74,104 @@ class FolderWriter:
         return record
 
     def put_shared(self, part: str, key: str, record: Json) -> None:
+        path = task_files.shared_path(self._root, part, key)
         with self._locked():
-            _write({task_files.shared_path(self._root, part, key): jsontext.encode(record)})
+            files.make_folder(path.parent)
+            files.replace_file(path, jsontext.encode(record))
 
-    def update(self, task_id: str, change: Callable[[StoredTask], StoredTask]) -> None:
-        if files.plain_name(task_id).lower() in files.BESIDE_TASKS:
-            raise RefusedError(f"{task_id!r} cannot be the name of a task's folder")
-        with self._locked():
-            key = self._folder_of(task_id)
-            current = task_files.read_task(self._root, key) or StoredTask(key)
-            addition = change(current)
-            # Everything is encoded before anything is written, so a refusal leaves no trace.
-            shared, own = self._shared_files(addition), self._own_files(current, addition)
-            _write(shared)
-            if current.task is None:
-                self._create(key, own)
-            else:
-                _write({self._root / key / name: data for name, data in own.items()})
-            self._note_entry(task_id, key)
+    def read(self, task_id: str) -> StoredTask:
+        key = self._folder_of(task_id)
+        is_there = os.path.lexists(self._root / key)
+        return (read_settled_task(self._root, key) if is_there else None) or StoredTask(key)
+
+    def update_all(self, updates: Sequence[Update], conclude: Conclude) -> None:
+        staging, ready = Staging(self._root), []
+        shared: _Shared = {}
+        with self._locked(), closing(staging):
+            try:
+                for update in updates:
+                    try:
+                        ready.append(self._stage(update, staging, shared))
+                    except RefusedError as refusal:
+                        conclude(update.task_id, refusal)
+            finally:  # when the disk fills up, those that found room still arrive
+                if ready:
+                    staging.sync()
+                    self._move_into_place(ready, conclude)
 
     def flush(self) -> list[str]:
-        if not self._entries:
+        if not self._noted:
             return []
-        with self._locked():
-            for task_id, (key, stamp, _) in list(self._entries.items()):
-                if task_files.stamp(self._root, key) != stamp:  # another writer came between
-                    self._note_entry(task_id, key)
-            fresh = {task_id: entry for task_id, (_, _, entry) in self._entries.items()}
-            notices = index.refresh(self._root, fresh)
-            self._entries.clear()
+        try:
+            with self._locked():
+                for task_id, (key, stamp, entry) in list(self._noted.items()):
+                    if task_files.stamp(self._root, key) != stamp:  # another writer came between
+                        self._note(task_id, task_files.read_task(self._root, key), entry.withheld)
+                notices = index.refresh(self._root, [noted.entry for noted in self._noted.values()])
+        except StoreError as error:
+            return [f"{files.INDEX} is out of date, though the records are stored. {error}"]
+        self._noted.clear()
         return notices
+
+    def _stage(self, update: Update, staging: Staging, shared: _Shared) -> _Staged:
+        """`shared` holds the records that earlier updates of the batch have found or staged."""
+        if files.plain_name(update.task_id).lower() in files.BESIDE_TASKS:
+            raise RefusedError(f"{update.task_id!r} cannot be the name of a task's folder")
+        current = self.read(update.task_id)
+        folder = self._root / current.key
+        if current.task is None:
+            for part, shared_key in update.shared_keys.items():
+                held = shared.get((part, shared_key)) or self.get_shared(part, shared_key)
+                setattr(current, part, held)
+        addition = update.change(current)
+        # Everything is encoded before anything is written, so a refusal leaves no trace.
+        own_files = _own_files(folder, update, current, addition)
+        shared_files = {}
+        for part, shared_key in update.shared_keys.items():
+            if getattr(current, part) is None:
+                path = task_files.shared_path(self._root, part, shared_key)
+                shared_files[path] = File.of(addition, part, getattr(addition, part))
+
+        shared_moves = [staging.add_file(path, file) for path, file in shared_files.items()]
+        if current.task is None and own_files:
+            own_moves = [staging.add_folder(folder, own_files)]
+        else:
+            own_moves = [staging.add_file(folder / name, file) for name, file in own_files.items()]
+        for part, shared_key in update.shared_keys.items():
+            shared[part, shared_key] = getattr(current, part) or getattr(addition, part)
+        return _Staged(update, current, addition, shared_moves, own_moves)
+
+    def _move_into_place(self, ready: Sequence[_Staged], conclude: Conclude) -> None:
+        """Nothing reaches the disk before what it refers to."""
+        shared = [move for staged in ready for move in staged.shared]
+        for move in shared:
+            move.staged.replace(move.place)
+        for folder in {move.place.parent for move in shared}:
+            files.sync(folder)
+        for staged in ready:
+            is_new = staged.current.task is None
+            for move in staged.own:
+                move.staged.replace(move.place)
+                if not is_new:
+                    files.sync(move.place.parent)
+            conclude(staged.update.task_id, None)
+            self._note_written(staged)
+        if any(staged.current.task is None for staged in ready):
+            files.sync(self._root)
+
+    def _note_written(self, staged: _Staged) -> None:
+        """The task is read again only if what we have in hand does not describe it."""
+        update, current, addition = staged.update, staged.current, staged.addition
+        key, withheld = current.key, reduce(or_, addition.withheld.values(), 0)
+        is_as_sent = current.task is None and all(
+            getattr(current, part) in (None, getattr(addition, part)) for part in SHARED_PARTS
+        )
+        if update.encoded and is_as_sent:
+            entry = index.Entry(update.encoded.index_entry, withheld)
+            self._noted[update.task_id] = _Noted(key, task_files.stamp(self._root, key), entry)
+        else:
+            stored = task_files.read_task(self._root, key) if staged.own else current
+            self._note(update.task_id, stored, withheld)
 
     def _folder_of(self, task_id: str) -> str:
         spelled = [name for name in (task_id, task_id.upper()) if (self._root / name).exists()]
@@ -91,56 +186,36 @@ class FolderWriter:
             normal_id(stored.task.get("task_id")): stored.key for stored in found if stored.task
         }
 
-    def _note_entry(self, task_id: str, key: str) -> None:
-        if stored := task_files.read_task(self._root, key):
-            self._entries[task_id] = key, stored.stamp, index_entry(interpret(stored))
-
-    def _shared_files(self, addition: StoredTask) -> dict[Path, bytes]:
-        found = {}
-        for part in SHARED_PARTS:
-            for record in addition.records(part):
-                key = normal_id((addition.task or record).get(ID_FIELDS[part]))
-                path = task_files.shared_path(self._root, part, key)
-                if not os.path.lexists(path):
-                    found[path] = jsontext.encode(record)
-        return found
-
-    def _own_files(self, current: StoredTask, addition: StoredTask) -> dict[str, bytes]:
-        values: dict[str, object] = {}
-        for part in ("proposals", "votes"):
-            if added := addition.records(part):
-                values[f"{part}.json"] = current.records(part) + added
-        if addition.plan is not None:
-            values["plan.json"] = addition.plan
-        for analysis in addition.analyses:
-            name = f"analyses/{files.plain_name(as_text(analysis['analysis_id']))}.json"
-            if os.path.lexists(self._root / current.key / name):
-                raise RefusedError(f"{name} exists already, and holds another analysis")
-            values[name] = analysis
-        if addition.task is not None:
-            values["task.json"] = addition.task
-        return {name: jsontext.encode(value) for name, value in values.items()}
-
-    def _create(self, key: str, own: dict[str, bytes]) -> None:
-        folder, staging = self._root / key, self._root / files.WORK_FOLDER / "arriving"
-        if os.path.lexists(folder) and (not folder.is_dir() or any(folder.iterdir())):
-            raise RefusedError(f"{folder} is in the way, and is not a readable task")
-        shutil.rmtree(staging, ignore_errors=True)  # left by a writer that was killed
-        _write({staging / name: data for name, data in own.items()})
-        staging.rename(folder)
-        files.sync_folder(self._root)
+    def _note(self, task_id: str, stored: StoredTask | None, withheld: int) -> None:
+        if stored and stored.task:
+            entry = index.Entry(index_entry(interpret(stored)), withheld)
+            self._noted[task_id] = _Noted(stored.key, stored.stamp, entry)
 
     @contextmanager
     def _locked(self) -> Iterator[None]:
+        path = self._root / files.WORK_FOLDER / "lock"
+        waiting = f"Waiting up to {_LOCK_SECONDS} s for another writer, which holds {path}"
         try:
-            files.make_folder(self._root / files.WORK_FOLDER)
-            with FileLock(self._root / files.WORK_FOLDER / "lock", _LOCK_SECONDS):
+            files.make_folder(path.parent)
+            with announced(waiting):
+                held = FileLock(path).acquire(_LOCK_SECONDS, _LOCK_POLL_SECONDS)
+            with held:
                 yield
+        except Timeout:
+            raise StoreError(f"Another writer has held {path} for {_LOCK_SECONDS} s") from None
         except OSError as error:
             raise StoreError(f"Cannot write to {self._root}: {error.strerror or error}") from error
 
 
-def _write(contents: dict[Path, bytes]) -> None:
-    for path, data in contents.items():
-        files.make_folder(path.parent)
-        files.replace_file(path, data)
+def _own_files(
+    folder: Path, update: Update, current: StoredTask, addition: StoredTask
+) -> dict[str, File]:
+    if current.task is None:
+        if os.path.lexists(folder) and (not folder.is_dir() or any(folder.iterdir())):
+            raise RefusedError(f"{folder} is in the way, and is not a readable task")
+        return update.encoded.files if update.encoded else changed_files(current, addition)
+    found = changed_files(current, addition)
+    for name in found:
+        if name.startswith("analyses/") and os.path.lexists(folder / name):
+            raise RefusedError(f"{name} exists already, and holds another analysis")
+    return found

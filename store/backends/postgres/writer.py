@@ -1,19 +1,30 @@
 """Writing a database. Each row is read back, and nothing is committed unless all are exact."""
 
-from collections.abc import Callable
+from collections.abc import Iterable, Iterator, Sequence
 from importlib import resources
+from typing import NamedTuple
 
 from psycopg2.sql import SQL
 
 from slowtui.store.backends.postgres import queries, rows
 from slowtui.store.backends.postgres.connection import Session, transaction
 from slowtui.store.backends.postgres.reader import Database
-from slowtui.store.backends.postgres.schema import TABLE_NAMES, Table, existing_tables, identifier
+from slowtui.store.backends.postgres.schema import (
+    TABLE_NAMES,
+    Schema,
+    Table,
+    existing_tables,
+    identifier,
+)
 from slowtui.store.backends.postgres.settings import Settings
+from slowtui.store.backends.postgres.turns import Turns
+from slowtui.store.backends.protocol import Conclude, Update, Writer
+from slowtui.store.backends.waiting import announced
 from slowtui.store.base import jsontext
 from slowtui.store.base.errors import RefusedError, StoreError
 from slowtui.store.base.ids import UUID, normal_id
 from slowtui.store.base.jsontext import Json
+from slowtui.store.base.text import plural
 from slowtui.store.formats.slow_thinker.stored import (
     CHILD_PARTS,
     ID_FIELDS,
@@ -22,6 +33,9 @@ from slowtui.store.formats.slow_thinker.stored import (
     unmatched_fields,
 )
 from slowtui.store.model.depth import Depth
+
+_READ_BACK = "RETURNING row_to_json(t.*)::text"
+_STATEMENT_CHARACTERS = 1_000_000
 
 
 def create_schema(settings: Settings) -> None:
@@ -34,82 +48,197 @@ def create_schema(settings: Settings) -> None:
         session.run(resources.files("slowtui.db").joinpath("db.sql").read_text("utf-8"))
 
 
-class PostgresWriter:
+class PostgresWriter(Writer):
+    batches_at_once = 3  # the server compresses some rows while we check others
+
     def __init__(self, settings: Settings) -> None:
         self._database = Database(settings)
+        self._turns = Turns()
 
     def get_shared(self, part: str, key: str) -> Json | None:
         with self._database.open() as (session, schema):
-            return _get(session, schema[part], key)
+            return _get(session, schema[part], [key]).get(key)
 
     def put_shared(self, part: str, key: str, record: Json) -> None:
         with self._database.open(writing=True) as (session, schema):
-            _lock(session, part, key)
-            exists = _get(session, schema[part], key) is not None
-            _write(session, schema[part], key, record, replace=exists)
+            _lock(session, [(part, key)])
+            write = _replace if _get(session, schema[part], [key]) else _insert
+            write(session, schema[part], [_Row.of(schema[part], key, record)])
 
-    def update(self, task_id: str, change: Callable[[StoredTask], StoredTask]) -> None:
+    def read(self, task_id: str) -> StoredTask:
         with self._database.open(writing=True) as (session, schema):
-            _lock(session, "task", task_id)
+            _lock(session, [("task", task_id)])  # a commit that is under way ends first
             found = queries.read_tasks(session, schema, [task_id], Depth.WHOLE)
-            addition = change(found[0] if found else StoredTask(task_id))
-            for part in SHARED_PARTS:
-                for record in addition.records(part):
-                    key = normal_id((addition.task or record).get(ID_FIELDS[part]))
-                    _lock(session, part, key)
-                    if _get(session, schema[part], key) is None:
-                        _write(session, schema[part], key, record)
-            if addition.task is not None:
-                _write(session, schema["task"], task_id, addition.task, replace=bool(found))
-            for part in CHILD_PARTS:
-                for record in addition.records(part):
-                    _write(session, schema[part], task_id, record)
+        return found[0] if found else StoredTask(task_id)
 
-    def flush(self) -> list[str]:
-        return []
-
-
-def _lock(session: Session, part: str, key: str) -> None:
-    """Advisory, because a row that does not exist yet cannot be locked."""
-    session.run("SELECT pg_advisory_xact_lock(hashtext(%s))", [ascii(("slowtui", part, key))])
+    def update_all(self, updates: Sequence[Update], conclude: Conclude) -> None:
+        """They share a transaction. If the database refuses it, each gets one of its own."""
+        try:
+            with self._turns.take(updates), self._database.open(writing=True) as (session, schema):
+                refusals = _write_updates(session, schema, updates)
+        except RefusedError as refusal:
+            if len(updates) > 1:
+                for update in updates:
+                    self.update_all([update], conclude)
+                return
+            refusals = {updates[0].task_id: refusal}
+        for update in updates:
+            conclude(update.task_id, refusals.get(update.task_id))
 
 
-def _get(session: Session, table: Table, key: str) -> Json | None:
-    for _, record in queries.select(session, table, [key]):
+class _Row(NamedTuple):
+    link: str
+    record: Json
+    cells: Json
+
+    @staticmethod
+    def of(table: Table, link: str, record: Json) -> "_Row":
+        id_field = ID_FIELDS[table.part]
+        own_id = link if id_field == table.link else normal_id(record.get(id_field))
+        if not link.isprintable() or (
+            table.columns.get(id_field) == "uuid" and not UUID.fullmatch(own_id)
+        ):
+            raise RefusedError(f"the database cannot hold {id_field} {own_id[:60]!r}: not a UUID")
+        jsontext.encode(record)  # holds it to the same limits as a file
+        return _Row(link, record, rows.to_row(table, record, link))
+
+
+def _write_updates(
+    session: Session, schema: Schema, updates: Sequence[Update]
+) -> dict[str, RefusedError]:
+    """Returns the refusals that came before anything of their task was sent, by task id."""
+    task_ids = [update.task_id for update in updates]
+    _lock(session, [("task", task_id) for task_id in task_ids])
+    found = {
+        normal_id(s.key): s for s in queries.read_tasks(session, schema, task_ids, Depth.WHOLE)
+    }
+    shared = _read_shared(session, schema, updates)
+    new_rows: dict[str, list[_Row]] = {part: [] for part in ID_FIELDS}
+    changed_tasks: list[_Row] = []
+    refusals = {}
+    for update in updates:
+        current = found.get(update.task_id) or StoredTask(update.task_id)
+        if current.task is None:
+            for part, key in update.shared_keys.items():
+                setattr(current, part, shared[part].get(key))
+        try:
+            added = list(_rows_to_write(schema, update, current))
+        except RefusedError as refusal:
+            refusals[update.task_id] = refusal
+            continue
+        for part, row in added:
+            if part in SHARED_PARTS:
+                shared[part][row.link] = row.record
+            is_replaced = part == "task" and update.task_id in found
+            (changed_tasks if is_replaced else new_rows[part]).append(row)
+    _replace(session, schema["task"], changed_tasks)
+    for part, of_part in new_rows.items():
+        _insert(session, schema[part], of_part)
+    return refusals
+
+
+def _rows_to_write(
+    schema: Schema, update: Update, current: StoredTask
+) -> Iterator[tuple[str, _Row]]:
+    addition = update.change(current)
+    for part, key in update.shared_keys.items():
+        if getattr(current, part) is None:
+            yield part, _Row.of(schema[part], key, getattr(addition, part))
+    for part in ("task", *CHILD_PARTS):
+        for record in addition.records(part):
+            yield part, _Row.of(schema[part], update.task_id, record)
+
+
+def _read_shared(
+    session: Session, schema: Schema, updates: Sequence[Update]
+) -> dict[str, dict[str, Json]]:
+    """The prompts and configurations that the updates name, by key. Absent ones are locked."""
+    named = {pair for update in updates for pair in update.shared_keys.items()}
+
+    def read() -> dict[str, dict[str, Json]]:
+        return {
+            part: _get(session, schema[part], [key for owner, key in named if owner == part])
+            for part in SHARED_PARTS
+        }
+
+    held = read()
+    if absent := [(part, key) for part, key in named if key not in held[part]]:
+        _lock(session, absent)
+        return read()
+    return held
+
+
+def _lock(session: Session, records: Iterable[tuple[str, str]]) -> None:
+    """Advisory, because a row that does not exist yet cannot be locked.
+
+    Every writer takes tasks before shared records, and each kind in order, so none deadlock.
+    """
+    names = sorted(ascii(("slowtui", part, key)) for part, key in records)
+    with announced("Waiting for another writer, which holds a lock in the database"):
+        session.run("SELECT pg_advisory_xact_lock(hashtext(name)) FROM unnest(%s) name", [names])
+
+
+def _get(session: Session, table: Table, keys: Sequence[str]) -> dict[str, Json]:
+    found = {}
+    for key, record in queries.select(session, table, keys) if keys else ():
         if isinstance(record, RefusedError):
             raise record
-        return record
-    return None
+        found[normal_id(key)] = record
+    return found
 
 
-def _write(
-    session: Session, table: Table, link: str, record: Json, *, replace: bool = False
-) -> None:
-    id_field = ID_FIELDS[table.part]
-    own_id = link if id_field == table.link else normal_id(record.get(id_field))
-    if not link.isprintable() or (
-        table.columns.get(id_field) == "uuid" and not UUID.fullmatch(own_id)
-    ):
-        raise RefusedError(f"the database cannot hold {id_field} {own_id[:60]!r}: not a UUID")
-    jsontext.encode(record)  # holds it to the same limits as a file
-    row = rows.to_row(table, record, link)
-    # psycopg2 passes a list as text[], which no other kind of array accepts without a cast.
-    casts = ("::" + t if (t := table.columns[name]) == "uuid[]" else "" for name in row)
-    statement = (
-        "UPDATE {table} t SET ({columns}) = ROW({values}) WHERE {link} = %s"
-        if replace
-        else "INSERT INTO {table} AS t ({columns}) VALUES ({values})"
-    )
-    query = SQL(statement + " RETURNING row_to_json(t.*)::text").format(
-        table=table.name,
-        columns=SQL(", ").join(map(identifier, row)),
-        values=SQL(", ".join(f"%s{cast}" for cast in casts)),
-        link=identifier(table.link),
-    )
-    written = session.run(query, [*row.values(), link] if replace else list(row.values()))
+def _insert(session: Session, table: Table, new: Sequence[_Row]) -> None:
+    for group in _statement_loads(new):
+        columns = list(dict.fromkeys(name for row in group for name in row.cells))
+        values = ", ".join(_placeholders(table, columns, row) for row in group)
+        query = SQL(f"INSERT INTO {{}} AS t ({{}}) VALUES {values} {_READ_BACK}").format(
+            table.name, SQL(", ").join(map(identifier, columns))
+        )
+        cells = [row.cells[name] for row in group for name in columns if name in row.cells]
+        _require_exact(table, group, session.run(query, cells))
+
+
+def _replace(session: Session, table: Table, changed: Sequence[_Row]) -> None:
+    for row in changed:
+        values = _placeholders(table, row.cells, row)
+        query = SQL(f"UPDATE {{}} t SET ({{}}) = ROW{values} WHERE {{}} = %s {_READ_BACK}").format(
+            table.name, SQL(", ").join(map(identifier, row.cells)), identifier(table.link)
+        )
+        _require_exact(table, [row], session.run(query, [*row.cells.values(), row.link]))
+
+
+def _statement_loads(new: Sequence[_Row]) -> Iterator[list[_Row]]:
+    """Rows go many to a statement, but not so many that it would be slow or too large."""
+    group: list[_Row] = []
+    size = 0
+    for row in new:
+        group.append(row)
+        size += sum(len(cell) for cell in row.cells.values() if isinstance(cell, str))
+        if size > _STATEMENT_CHARACTERS:
+            yield group
+            group, size = [], 0
+    if group:
+        yield group
+
+
+def _placeholders(table: Table, columns: Iterable[str], row: _Row) -> str:
+    def placeholder(name: str) -> str:
+        if name not in row.cells:
+            return "DEFAULT"
+        # psycopg2 passes a list as text[], which no other kind of array accepts without a cast.
+        return "%s::uuid[]" if table.columns[name] == "uuid[]" else "%s"
+
+    return f"({', '.join(map(placeholder, columns))})"
+
+
+def _require_exact(table: Table, sent: Sequence[_Row], written: Sequence[tuple[str]]) -> None:
     name = TABLE_NAMES[table.part]
-    if len(written) != 1:
-        raise RefusedError(f"table {name} took {len(written)} rows for one; is there a trigger?")
-    if changed := unmatched_fields(record, rows.to_record(table, jsontext.decode(written[0][0]))):
-        column = table.columns.get(changed[0]) or table.columns.get("created_at")
-        raise RefusedError(f"table {name} cannot hold {changed[0]} exactly in a column of {column}")
+    if len(written) != len(sent):
+        counts = f"{plural(len(written), 'row')} for {len(sent)}"
+        raise RefusedError(f"table {name} took {counts}; is there a trigger?")
+    for row, (text,) in zip(sent, written, strict=True):
+        if changed := unmatched_fields(row.record, rows.to_record(table, jsontext.decode(text))):
+            column = table.columns.get(changed[0]) or table.columns.get("created_at")
+            raise RefusedError(
+                f"table {name} cannot hold {changed[0]} exactly in a column of {column}"
+            )

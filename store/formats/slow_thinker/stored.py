@@ -44,6 +44,8 @@ class StoredTask:
     stamp: str = ""
     """Differs whenever what is stored for the task differs."""
     format_1: bool = False
+    withheld: dict[str, int] = field(default_factory=dict)
+    """By part, the permission bits to write its file without, as the original was private."""
 
     def records(self, part: str) -> list[Any]:
         """Any part as a list, whether it holds one record or many."""

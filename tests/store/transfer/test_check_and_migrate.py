@@ -100,3 +100,10 @@ async def test_browsing_format_1_shows_it_and_names_the_command(browse, cli, old
         assert "Plan a move." in screen.text
         assert "`slowtui migrate OLD NEW`" in screen.words
     assert "slowtui migrate" in cli("copy", old[0], "elsewhere", code=1).err
+
+
+def test_migration_keeps_a_private_task_and_its_inline_prompt_private(cli, old, tmp_path):
+    root, run = old
+    (root / run.id).chmod(0o700)
+    cli("migrate", root, "new")
+    assert {path.stat().st_mode & 0o077 for path in (tmp_path / "new").rglob("*.json")} == {0}
