@@ -1,4 +1,4 @@
-"""Adding to one task. A call that returns has stored its record."""
+"""Adding to one task. A call that returns has stored its record, and one that raises has not."""
 
 from collections.abc import Callable, Sequence
 from types import TracebackType
@@ -9,6 +9,7 @@ from slowtui.store.base.ids import normal_id
 from slowtui.store.base.jsontext import Json
 from slowtui.store.base.limits import MAX_RECORDS
 from slowtui.store.formats.slow_thinker.run import interpret
+from slowtui.store.formats.slow_thinker.status import says_failed, says_under_way
 from slowtui.store.formats.slow_thinker.stored import StoredTask
 from slowtui.store.model.run import Run
 from slowtui.store.recording.answer import Answer, Said, parse_proposal, text_of
@@ -27,13 +28,15 @@ class Recorded(NamedTuple):
 class TaskRecorder:
     """Adds to one task. Keyword arguments beyond those named are stored as fields.
 
-    As a context manager, it marks a task that is still `running` at the end as `completed`,
-    or as `failed` if the block raised.
+    As a context manager, it marks a task that is still under way at the end as `completed`,
+    or as `failed` if the block raised. A failed task that is carried on with is `running` again.
     """
 
     def __init__(self, target: Target, task_id: str) -> None:
         self._target = target
         self.task_id = task_id
+        self._has_added = False
+        self._has_set_status = False
 
     def __enter__(self) -> Self:
         return self
@@ -43,7 +46,7 @@ class TaskRecorder:
     ) -> None:
         def finish(run: Run) -> StoredTask:
             ending = {"status": "failed" if kind else "completed"}
-            return _touched(run, ending if run.head.status == "running" else {})
+            return _touched(run, ending if self._ends(run, raised=kind is not None) else {})
 
         try:
             self._change(finish)
@@ -58,6 +61,7 @@ class TaskRecorder:
         if fixed := changed.keys() & _FIXED:
             raise RefusedError(f"A task's {min(fixed)} cannot be changed")
         self._change(lambda run: _touched(run, changed))
+        self._has_set_status |= "status" in changed
 
     def add_proposal(
         self,
@@ -87,7 +91,7 @@ class TaskRecorder:
             "timestamp": now(),
         }
         proposal = validated("proposals", own, fields)
-        self._change(lambda run: _with_record(run, "proposals", proposal))
+        self._add("proposals", lambda _: proposal)
         self._target.notify(
             [f"{agent}, round {round_number} of {self.task_id[:8]}: {notice}" for notice in notices]
         )
@@ -117,20 +121,20 @@ class TaskRecorder:
             "timestamp": now(),
         }
         vote = validated("votes", own, fields)
-        self._change(lambda run: _with_record(run, "votes", vote))
+        self._add("votes", lambda _: vote)
         return Recorded(vote["vote_id"], vote)
 
     def select_plan(self, proposal_id: str, **fields: Any) -> str:
         """Store the plan: the winner's steps, and its share of the ballots. Returns its id."""
         plan_id = new_id()
 
-        def add_plan(run: Run) -> StoredTask:
+        def plan_of(run: Run) -> Json:
             if run.outcome.kind != "none":
                 raise RefusedError(f"Task {self.task_id} already has a plan")
             own = {"plan_id": plan_id, "task_id": self.task_id, **_plan(run, proposal_id)}
-            return _with_record(run, "plan", validated("plan", own, fields))
+            return validated("plan", own, fields)
 
-        self._change(add_plan)
+        self._add("plan", plan_of)
         return plan_id
 
     def add_analysis(
@@ -152,7 +156,7 @@ class TaskRecorder:
             "created_at": now(),
         }
         analysis = validated("analyses", own, fields)
-        self._change(lambda run: _with_record(run, "analyses", analysis))
+        self._add("analyses", lambda _: analysis)
         return Recorded(analysis["analysis_id"], analysis)
 
     def _answer(self, llm_used: LlmUsed, prompt: Any, response: Any) -> Json:
@@ -162,6 +166,28 @@ class TaskRecorder:
             "raw_llm_prompt_text": prompt,
             "raw_llm_response_text": response,
         }
+
+    def _ends(self, run: Run, *, raised: bool) -> bool:
+        """Whether leaving the block sets the status. One that the planner chose to end on stays."""
+        status, has_plan = run.head.status, run.state == "complete"
+        if says_failed(status):  # it broke off after its plan, and has now been carried through
+            return has_plan and self._has_added and not (raised or self._has_set_status)
+        return status == "running" or (says_under_way(status) and (raised or has_plan))
+
+    def _add(self, part: str, record_of: Callable[[Run], Json]) -> None:
+        def add(run: Run) -> StoredTask:
+            if len(run.records()[part] or ()) >= MAX_RECORDS:
+                raise RefusedError(f"A task holds at most {MAX_RECORDS:,} {part}")
+            # An analysis may be a study of the failure, so it alone does not resume a run.
+            resumes = (
+                says_failed(run.head.status) and part != "analyses" and not self._has_set_status
+            )
+            addition = _touched(run, {"status": "running"} if resumes else {})
+            addition.add(part, record_of(run))
+            return addition
+
+        self._change(add)
+        self._has_added = True
 
     def _change(self, change: Callable[[Run], StoredTask]) -> None:
         def checked(current: StoredTask) -> StoredTask:
@@ -177,14 +203,6 @@ class TaskRecorder:
 
 def _touched(run: Run, fields: Json) -> StoredTask:
     return StoredTask(run.key, run.stored | {"updated_at": now()} | fields)
-
-
-def _with_record(run: Run, part: str, record: Json) -> StoredTask:
-    if len(run.records()[part] or ()) >= MAX_RECORDS:
-        raise RefusedError(f"A task holds at most {MAX_RECORDS:,} {part}")
-    addition = _touched(run, {})
-    addition.add(part, record)
-    return addition
 
 
 def _plan(run: Run, proposal_id: str) -> Json:
