@@ -32,9 +32,11 @@ class Report:
     notices: list[str] = field(default_factory=list)
     left_behind: list[str] = field(default_factory=list)
     """The files and folders of the source that hold nothing that is copied."""
+    _noticed: set[str] = field(default_factory=set, repr=False)
 
     def notice(self, text: str | None) -> None:
-        if text and text not in self.notices:
+        if text and text not in self._noticed:
+            self._noticed.add(text)
             self.notices.append(text)
 
     def __str__(self) -> str:
