@@ -4,7 +4,6 @@ Our own schema has two more columns, through which any record comes back exactly
 fields without a column, and EXACT for values that their column would change.
 """
 
-import json
 import re
 from collections.abc import Callable, Sequence
 from datetime import UTC
