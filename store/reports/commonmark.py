@@ -101,8 +101,12 @@ def _formula(state: StateBlock, start: int, end: int, silent: bool) -> bool:
 def _table(state: StateBlock, start: int, end: int, silent: bool) -> bool:
     """The parser finds the table. Its cells are cut again here, so that none is dropped."""
     first_token = len(state.tokens)
-    if not rules_block.table(state, start, end, silent):
+    if not rules_block.table(state, start, end, True):
         return False
+    # GitHub takes a line of prose that follows at once for one more row.
+    without_bars = (number for number in range(start + 2, end) if "|" not in _line(state, number))
+    if not silent:
+        rules_block.table(state, start, next(without_bars, end), False)
     rows: dict[int, list[Token]] = {}
     for token in state.tokens[first_token:]:
         if token.type == "inline" and token.map:

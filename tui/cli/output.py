@@ -13,7 +13,7 @@ from rich.text import Text
 from slowtui.store.base.jsontext import Json
 from slowtui.store.reports.delimited import write_csv
 from slowtui.tui.kit.table import Column, table
-from slowtui.tui.kit.text import Part, line
+from slowtui.tui.kit.text import Part, in_full, line
 
 T = TypeVar("T")
 
@@ -35,7 +35,7 @@ def table_width() -> int:
 
 def print_lines(lines: Iterable[Text]) -> None:
     console = _console() if sys.stdout.isatty() else None
-    for text in lines:
+    for text in in_full(lines):
         if console:
             text.rstrip()
             console.print(text)

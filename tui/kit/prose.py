@@ -1,52 +1,51 @@
-"""Model-written text, with just enough Markdown to read well.
+"""Trace text as rows: as it was typed, or with its Markdown formatted.
 
-A Markdown parser drops whatever it takes for HTML, a link's target or an escape. Here only
-the marks of headings, bold and code go, so that every tag and bracket shows as it was typed.
+The parser is imported only when a text has a mark in it, so that start-up does not pay for it.
 """
 
 import re
 from collections.abc import Iterator
+from functools import partial
 
 from rich.text import Text
 
 from slowtui.store.base.text import visible
-from slowtui.tui.kit import styles
-from slowtui.tui.kit.text import Part, line, styled, wrap
+from slowtui.tui.kit.text import Deferred, line, passages, wrap
 
-_HEADING = re.compile(r"#{1,6} +(\S.*)")
-_ITEM = re.compile(r"( {0,12})([-*+>]|\d{1,3}[.)]) +(.*)")
-_INLINE = re.compile(
-    r"(?<![\w*])\*\*(\S(?:[^*]{0,500}\S)?)\*\*(?![\w*])|(?<!`)`([^`]{1,500})`(?!`)"
-)
+LONGEST_FORMATTED = 200_000  # characters; Markdown cannot be parsed from the middle
+_MAY_BE_MARKDOWN = re.compile(r"[*_`|]|^ *(?:[-+>#~]|\d+[.)])|^    ", re.MULTILINE)
 
 
 def literal(text: str, width: int) -> Iterator[Text]:
-    for row in visible(text).rstrip().split("\n") if text else ():
-        yield from wrap(row, width)
+    for number, passage in enumerate(passages(text.rstrip()) if text else ()):
+        if number:
+            yield Deferred(passage, partial(_typed, passage, width))
+        else:
+            yield from _typed(passage, width)
 
 
 def prose(text: str, width: int) -> Iterator[Text]:
-    fenced = False
-    for row in visible(text).rstrip().split("\n") if text else ():
-        if row.lstrip().startswith("```"):
-            fenced = not fenced
-            yield from wrap((row, "dim"), width)
-        elif fenced:
-            yield from wrap((row, styles.CODE), width)
-        elif heading := _HEADING.fullmatch(row):
-            yield from wrap(styled(inline(heading[1]), "bold"), width)
-        elif item := _ITEM.fullmatch(row):
-            marker = "•" if item[2] in "-*" else item[2]
-            yield from wrap(inline(item[3]), width, (f"{item[1]}{marker} ", "dim"))
-        else:
-            yield from wrap(inline(row), width)
+    if len(text) > LONGEST_FORMATTED:
+        note = f"Over {LONGEST_FORMATTED:,} characters, so it is shown as typed."
+        yield from wrap((note, "dim italic"), width)
+        yield from literal(text, width)
+    elif _MAY_BE_MARKDOWN.search(text):
+        from slowtui.tui.kit.markdown import formatted
+
+        yield from formatted(visible(text), width)
+    else:
+        yield from literal(text, width)
 
 
 def inline(text: str) -> Text:
-    parts: list[Part] = []
-    position = 0
-    for found in _INLINE.finditer(text):
-        marked = (found[1], "bold") if found[1] else (found[2], styles.CODE)
-        parts += [text[position : found.start()], marked]
-        position = found.end()
-    return line(*parts, text[position:])
+    """One line, with its emphasis and code."""
+    if not _MAY_BE_MARKDOWN.search(text):
+        return line(text)
+    from slowtui.tui.kit.markdown import inline_lines
+
+    return inline_lines(line(text).plain)[0]
+
+
+def _typed(passage: str, width: int) -> Iterator[Text]:
+    for row in visible(passage).removesuffix("\n").split("\n"):
+        yield from wrap(row, width)

@@ -1,11 +1,15 @@
 """Literal text of any size. Its position is an offset into the string, so nothing is prepared."""
 
+from collections.abc import Iterable
+from itertools import groupby
+
 from rich.text import Text
 
 from slowtui.store.base.text import Matches, plural
+from slowtui.tui.kit.cells import MOST_PER_CELL, character_start, row_end
 from slowtui.tui.kit.frame import Position
 from slowtui.tui.kit.pane import Pane
-from slowtui.tui.kit.text import Part, line, row_end
+from slowtui.tui.kit.text import Part, line
 
 _SIDESTEP = 16
 _MOST_REWRAPPED = 4_000  # characters looked back over, within one very long line
@@ -17,14 +21,16 @@ class RawText(Pane):
         self.text = ""
         self.placeholder = ""
         self.wrapped = True
+        self.hanging = False
+        """Whether the later rows of a wrapped line keep its indentation."""
         self._top = self._left = 0
-        self._line_count = 1
+        self._line_count, self._size = 1, 0
         self._found: tuple[str, Matches] | None = None
 
     def show(self, text: str) -> None:
         if self._turn_to(id(text)):
-            self.text, self._top, self._left, self._found = text, 0, 0, None
-            self._line_count = text.count("\n") + (not text.endswith("\n"))
+            self._left, self._size = 0, len(text)
+            self._replace_text(text, 0)
 
     def set_wrapped(self, wrapped: bool) -> None:
         self.wrapped, self._left = wrapped, 0
@@ -42,9 +48,9 @@ class RawText(Pane):
     def position(self) -> Position:
         if not self.text:
             return Position()
-        size, end = len(self.text), self._after(self._starts(self._top, self.height)[-1])
+        size, end = len(self.text), self._bottom()
         first = self.text.count("\n", 0, self._top) + 1
-        label = f"{plural(size, 'char')} · line {first:,} of {self._line_count:,}"
+        label = f"{plural(self._size, 'char')} · line {first:,} of {self._line_count:,}"
         return Position(label, self._top / size, end / size)
 
     def move(self, rows: int) -> None:
@@ -77,30 +83,61 @@ class RawText(Pane):
 
     def reveal_match(self, number: int) -> None:
         offset = self._matches()[number][0]
-        if not self._top <= offset < self._after(self._starts(self._top, self.height)[-1]):
+        if not self._top <= offset < self._bottom():
             self._top = self._before(offset + 1, self.height // 3 + 1)
         if not self.wrapped:
             self._left = max(offset - self.text.rfind("\n", 0, offset) - self.width // 3, 0)
+
+    def _replace_text(self, text: str, top: int) -> None:
+        """The row that holds the offset `top` becomes the first in sight."""
+        self.text, self._found = text, None
+        self._line_count = text.count("\n") + (not text.endswith("\n"))
+        self._top = self._before(min(top + 1, len(text)), 1)
+
+    def _styles(self, start: int, end: int) -> Iterable[tuple[int, int, str]]:
+        """The styled stretches that reach into a row. A later one covers an earlier."""
+        for number, (first, last) in self._matches().within(start, end) if self.phrase else ():
+            yield first, last, self._match_style(number)
 
     def _row(self, start: int) -> Text:
         end = self._after(start)
         end -= 2 if self.text.endswith("\r\n", start, end) else self.text.endswith("\n", start, end)
         if not self.wrapped:
-            start = min(start + self._left, end)
-            end = min(end, start + self.width + 1)
+            start = character_start(self.text, start + self._left) if self._left else start
+            start = min(start, end)
+            end = min(end, start + MOST_PER_CELL * self.width)
         elif self.text.endswith(" ", start, end):
             end -= 1
-        parts: list[Part] = [" "]
-        for number, (first, last) in self._matches().within(start, end) if self.phrase else ():
-            first, last = max(first, start), min(last, end)
-            parts += [self.text[start:first], (self.text[first:last], self._match_style(number))]
-            start = last
-        return line(*parts, self.text[start:end])
+        styles = [""] * (end - start)
+        for first, last, style in self._styles(start, end):
+            for offset in range(max(first, start), min(last, end)):
+                styles[offset - start] = style
+        parts: list[Part] = [" " * (1 + self._hang(start))]
+        for style, run in groupby(styles):
+            length = len(list(run))
+            parts.append((self.text[start : start + length], style))
+            start += length
+        return line(*parts)
+
+    def _bottom(self) -> int:
+        """Where the last row in sight ends."""
+        return self._after(max(self._starts(self._top, self.height), default=self._top))
 
     def _after(self, start: int) -> int:
         if self.wrapped:
-            return row_end(self.text, start, max(self.width, 1))
+            return row_end(self.text, start, max(self.width - self._hang(start), 1))
         return self.text.find("\n", start) + 1 or len(self.text)
+
+    def _hang(self, start: int) -> int:
+        """The spaces before the row that begins at `start`."""
+        if not (self.hanging and self.wrapped):
+            return 0
+        line_start = self.text.rfind("\n", max(start - _MOST_REWRAPPED, 0), start) + 1
+        if line_start in (0, start):
+            return 0
+        head = self.text[line_start : line_start + self.width // 3]
+        indent = len(head) - len(head.lstrip(" "))
+        return indent and indent + 2
 
     def _starts(self, start: int, count: int) -> list[int]:
         starts: list[int] = []

@@ -8,6 +8,7 @@ import os
 ACCENT = "bright_green"
 GOOD, WARNING, BAD = "green", "yellow", "red"
 CODE = "cyan"
+KEY, STRING, CONSTANT = "blue", "green", "magenta"
 MATCH = "reverse yellow"
 CURRENT_MATCH = "reverse bold underline bright_yellow"
 

@@ -3,24 +3,66 @@
 A `str` is never handed to Textual or Rich, where it would be parsed as markup.
 """
 
-from bisect import bisect_right
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import zip_longest
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property, partial
+from itertools import chain, zip_longest
 
-from rich.cells import cell_len
 from rich.text import Span, Text
 
 from slowtui.store.base.text import one_line
+from slowtui.tui.kit.cells import character_start, row_end
 
 Part = str | tuple[str, str] | Text
 """Text, text with a style, or a line already made."""
 
 BLANK = Text()
+PASSAGE = 4_000
+"""About as many characters as can be laid out within a frame."""
 _LONGEST_CELL = 1000
 
 
 class Heading(Text):
     """A line that an outline can jump to."""
+
+
+class Deferred(Text):
+    """Stands for the rows of a passage of a long text, so that its end is reached without them.
+
+    A `Document` lays it out when it comes into sight, and `indented` keeps it deferred. Whatever
+    else looks into the rows of a long text takes them through `in_full`.
+    """
+
+    def __init__(self, source: str, rows: Callable[[], Iterable[Text]]) -> None:
+        super().__init__("…")
+        self.source, self.rows = source, rows
+
+    @cached_property
+    def words(self) -> str:
+        """What finding looks through until there are rows."""
+        return self.source.replace("**", "").replace("`", "")
+
+
+def in_full(rows: Iterable[Text]) -> Iterator[Text]:
+    for row in rows:
+        if isinstance(row, Deferred):
+            yield from in_full(row.rows())
+        else:
+            yield row
+
+
+def passages(text: str) -> Iterator[str]:
+    """The text in pieces of whole lines. Only a line that is many passages long is cut."""
+    start = 0
+    while len(text) - start > PASSAGE:
+        least, most = start + PASSAGE, start + 4 * PASSAGE
+        end = text.find("\n", least, most) + 1
+        if not end and most < len(text):
+            end = text.rfind(" ", least, most) + 1 or max(character_start(text, most), least)
+        if end in (0, len(text)):
+            break
+        yield text[start:end]
+        start = end
+    yield text[start:]
 
 
 def line(*parts: Part) -> Text:
@@ -79,26 +121,11 @@ def styled(text: Text, style: str) -> Text:
     return Text(text.plain, spans=[Span(0, len(text), style), *text.spans])
 
 
-def row_end(text: str, start: int, width: int) -> int:
-    """Where the wrapped row that begins at `start` ends, counting its line break or space."""
-    piece, newline, _ = text[start : start + width + 2].partition("\n")
-    shown = piece.removesuffix("\r") if newline else piece
-    if shown.isascii() and shown.isprintable():
-        fits = min(len(shown), width)
-    else:
-        lengths = range(1, len(shown) + 1)
-        fits = bisect_right(lengths, width, key=lambda length: cell_len(one_line(shown[:length])))
-    if fits == len(shown):
-        return start + len(piece) + len(newline)
-    space = shown.rfind(" ", width // 3, fits + 1)
-    return start + (space + 1 if space > 0 else max(fits, 1))
-
-
 def wrap(part: Part, width: int, first: Part = "", rest: Part | None = None) -> Iterator[Text]:
     """Rows of at most `width` cells, the first after `first` and the others under it."""
     text, prefix = line(part), line(first)
     hanging = line(" " * prefix.cell_len if rest is None else rest)
-    room, plain, start = max(width - prefix.cell_len, 4), text.plain, 0
+    room, plain, start = max(width - prefix.cell_len, 4 if prefix else 1), text.plain, 0
     spans, passed = sorted(text.spans, key=lambda span: span.start), 0
     reaching: list[Span] = []
     while True:
@@ -116,12 +143,27 @@ def wrap(part: Part, width: int, first: Part = "", rest: Part | None = None) -> 
 
 
 def indented(rows: Iterable[Text], prefix: Part) -> Iterator[Text]:
-    return (line(prefix, row) for row in rows)
+    for row in rows:
+        if isinstance(row, Deferred):
+            yield Deferred(row.source, partial(_indented_passage, row, prefix))
+        else:
+            yield line(prefix, row)
+
+
+def _indented_passage(passage: Deferred, prefix: Part) -> Iterator[Text]:
+    return indented(passage.rows(), prefix)
 
 
 def beside(columns: Iterable[Iterable[Text]], widths: Sequence[int]) -> Iterator[Text]:
-    for cells in zip_longest(*columns, fillvalue=BLANK):
-        yield joined(map(fit, cells, widths), "  ")
+    """What the last column has beyond the others stays deferred."""
+    *others, last = map(iter, columns)
+    for cells in zip_longest(*map(in_full, others), fillvalue=BLANK):
+        row = next(last, BLANK)
+        if isinstance(row, Deferred):
+            last = chain(in_full([row]), last)
+            row = next(last, BLANK)
+        yield joined(map(fit, (*cells, row), widths), "  ")
+    yield from indented(last, " " * sum(width + 2 for width in widths[:-1]))
 
 
 def facts(pairs: Iterable[tuple[Part, Part]], width: int) -> Iterator[Text]:

@@ -10,7 +10,7 @@ from slowtui.store.model.records import Step
 from slowtui.tui.kit import styles
 from slowtui.tui.kit.prose import literal
 from slowtui.tui.kit.table import Column, Drawing, table
-from slowtui.tui.kit.text import BLANK, Part, clip, facts, joined, line, styled, wrap
+from slowtui.tui.kit.text import BLANK, Part, clip, facts, indented, joined, line, styled, wrap
 
 _SIDE_BY_SIDE = 88
 _MARKS = {
@@ -72,7 +72,7 @@ def change_details(diff: Diff, change: StepChange, width: int) -> Iterator[Text]
     elif step := old or new:
         glyph, style = _MARKS[change.change]
         yield from wrap((step.title, f"bold {style}"), width, (f"{glyph} ", style))
-        yield from (line("  ", row) for row in literal(step.description, width - 2))
+        yield from indented(literal(step.description, width - 2), "  ")
 
 
 def rewording(old: Step, new: Step, width: int) -> Iterator[Text]:

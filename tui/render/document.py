@@ -1,19 +1,17 @@
 """Nested content of unknown shape as lines."""
 
 from collections.abc import Callable, Iterable, Iterator
-from operator import itemgetter
 from typing import Any
 
 from rich.text import Text
 
 from slowtui.store.reports import blocks as doc
 from slowtui.tui.kit import styles
+from slowtui.tui.kit.grid import grid
 from slowtui.tui.kit.prose import inline, literal, prose
-from slowtui.tui.kit.table import Column, fitted, measured
-from slowtui.tui.kit.text import BLANK, Heading, beside, facts, indented, line, wrap
+from slowtui.tui.kit.text import BLANK, Heading, facts, indented, line, wrap
 
 OUTLINE_DEPTH = 2
-_NARROWEST_CELL = 14
 
 
 def generic(value: Any, width: int) -> Iterator[Text]:
@@ -54,26 +52,12 @@ def _body(block: doc.Block, width: int, formatted: bool) -> Iterator[Text]:
             yield from paragraph(text, width)
         case doc.Bullets(_, items):
             for item in items:
-                for number, row in enumerate(paragraph(item or " ", width - 2)):
-                    yield line("  " if number else ("• ", "dim"), row)
+                rows = paragraph(item or " ", width - 2)
+                yield line(("• ", "dim"), next(rows, BLANK))
+                yield from indented(rows, "  ")
         case doc.Fields(_, pairs):
             yield from facts(((name, short(value or '""')) for name, value in pairs), width)
-        case doc.Table(_, headers, rows):
-            yield from _table(headers, [[short(cell) for cell in row] for row in rows], width)
-
-
-def _table(headers: list[str], rows: list[list[Text]], width: int) -> Iterator[Text]:
-    """Cells wrap, so nothing is cut. Where even that cannot fit, each row becomes a record."""
-    columns = [
-        Column[list[Text]](header or " ", itemgetter(number), min_width=_NARROWEST_CELL)
-        for number, header in enumerate(headers)
-    ]
-    sizes = [max(size, 4) for _, size in fitted(measured(columns, rows), width, 2)]
-    if sum(sizes) + 2 * (len(sizes) - 1) > width:
-        for number, row in enumerate(rows):
-            if number:
-                yield BLANK
-            yield from facts(zip(headers, row, strict=True), width)
-        return
-    for row in ([line((header, "dim underline")) for header in headers], *rows):
-        yield from beside(map(wrap, row, sizes), sizes)
+        case doc.Table(_, headers, cells):
+            yield from grid(
+                list(map(line, headers)), [list(map(short, row)) for row in cells], width
+            )

@@ -13,7 +13,7 @@ from slowtui.store.model.run import Run
 from slowtui.store.reports import units
 from slowtui.store.reports.blocks import Layout
 from slowtui.tui.kit import styles
-from slowtui.tui.kit.prose import literal
+from slowtui.tui.kit.prose import prose
 from slowtui.tui.kit.text import Part, facts, line, section, wrap
 from slowtui.tui.render import marks
 from slowtui.tui.render.answer import answer_facts
@@ -104,7 +104,7 @@ def problem_lines(problems: list[Problem], most: int, width: int) -> Iterator[Te
 def statement(run: Run, width: int) -> Iterable[Text]:
     if run.prompt is None:
         return wrap(("The prompt could not be read.", "dim"), width)
-    return literal(run.prompt.statement, width)
+    return prose(run.prompt.statement, width)
 
 
 def brief(run: Run, width: int) -> Iterable[Text]:

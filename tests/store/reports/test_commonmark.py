@@ -15,6 +15,7 @@ from slowtui.store.reports.commonmark import parser
         ("**Note:** (*so*), **$5** or **$6**.", "(<em>so</em>), <strong>$5</strong> or <strong>"),
         ("棚は**「頑丈」**にする", "棚は<strong>「頑丈」</strong>にする"),
         ("**https://example.com/a_b**", "<strong>https://example.com/a_b</strong>"),
+        ("|a|\n|-|\n|1|\nSo.", "</table>\n<p>So.</p>"),
         ("3. a\n7. b", '<li value="7">b</li>'),
         ("|a|b|\n|-|-|\n|`x|y`|$|z|$|", "<td><code>x|y</code></td>\n<td>$|z|$</td>"),
         ("|a|b|\n|-|-|\n|1|2|3|", "<td>1</td>\n<td>2|3</td>"),

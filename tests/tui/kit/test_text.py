@@ -1,12 +1,15 @@
 """Whatever is in a trace is shown, whole and as text."""
 
+import unicodedata
+
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from rich.cells import cell_len
 
 from slowtui.store.base.text import one_line
 from slowtui.store.reports.blocks import Layout
 from slowtui.tui.kit.arrange import share
-from slowtui.tui.kit.prose import prose
 from slowtui.tui.kit.raw_text import RawText
 from slowtui.tui.kit.text import wrap
 from slowtui.tui.render.document import draw
@@ -26,9 +29,29 @@ def test_wrapping_fits_and_loses_nothing(text, width):
     assert "".join(plain(rows)).replace(" ", "") == one_line(text).replace(" ", "")
 
 
-def test_markdown_loses_only_its_marks():
-    kept = "<think>kept</think> List<String> [a](file:///x) &#x202e; 2**3**4 __init__"
-    assert plain(prose(f"# Title\n{kept}\n- **b** `c`", 100)) == ["Title", kept, "• b c"]
+@pytest.mark.parametrize(
+    "character",
+    [
+        "कि",
+        "क्षि",
+        "e\u0323\u0302",
+        "👩\u200d👩\u200d👧",
+        "👍🏽",
+        "🇻🇳",
+        "❤️",
+        "한",
+        "\u1112\u1161\u11ab",
+    ],
+)
+@pytest.mark.parametrize("width", [9, 10, 11])
+def test_rows_are_filled_with_whole_characters(character, width):
+    in_a_row = width // cell_len(character)
+    assert plain(wrap(character * in_a_row * 3, width)) == [character * in_a_row] * 3
+
+
+def test_accents_take_no_room():
+    words = unicodedata.normalize("NFD", "Tiếng Việt rất đẹp")
+    assert plain(wrap(f"{words} {words}", 18)) == [words, words]
 
 
 def test_content_of_any_shape_reads_as_a_document():

@@ -18,7 +18,7 @@ from slowtui.tui.kit.keymap import Basic
 from slowtui.tui.kit.pane import Pane
 from slowtui.tui.kit.row_list import RowList
 from slowtui.tui.kit.table import Drawing
-from slowtui.tui.kit.text import clip, facts, joined, line, section
+from slowtui.tui.kit.text import clip, facts, in_full, joined, line, section
 from slowtui.tui.kit.view import Hint
 from slowtui.tui.render.document import OUTLINE_DEPTH, draw
 from slowtui.tui.render.records import model_facts, sections
@@ -101,7 +101,8 @@ class AnalysisTab(TabView):
             return super().item()
 
         def text() -> str:
-            return "\n".join(row.plain for row in draw(self._blocks(analysis), _COPY_WIDTH))
+            rows = in_full(draw(self._blocks(analysis), _COPY_WIDTH))
+            return "\n".join(row.plain for row in rows)
 
         return self.item_of(analysis, text)
 
