@@ -25,6 +25,8 @@ _ACTIVE = re.compile(
     r"|:(?=//)|(?<=www)\.|@"  # what would make a bare address a link
 )
 _RIGHTNESS = {True: " ✓", False: " ✗", None: ""}
+# GitHub links a mail address in spite of any backslash, but not within code.
+_MAIL_ADDRESS = re.compile(r"((?<![\w.+-])[\w.+-]+@[\w.+@-]+(?<!\.))", re.ASCII)
 
 
 def markdown_report(examined: Examined) -> str:
@@ -217,7 +219,11 @@ def _table(headers: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
 
 
 def _line(text: str) -> str:
-    return _ACTIVE.sub(r"\\\g<0>", " ".join(visible(text).split()))
+    parts = _MAIL_ADDRESS.split(" ".join(visible(text).split()))
+    return "".join(
+        f"`{part}`" if number % 2 else _ACTIVE.sub(r"\\\g<0>", part)
+        for number, part in enumerate(parts)
+    )
 
 
 def _prose(text: str) -> str:

@@ -1,5 +1,6 @@
 """Dependency graphs as Mermaid text."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from slowtui.store.base.text import one_line
@@ -28,7 +29,9 @@ def _graph(steps: Sequence[Step], prefix: str) -> Iterator[str]:
 
 def _label(text: str) -> str:
     """Entity codes keep quotes, tags, backticks and directives from meaning anything."""
-    return "".join(
+    label = "".join(
         char if char.isalnum() or char in " .,-'?/" or not char.isascii() else f"#{ord(char)};"
         for char in one_line(text)
     )
+    # Mermaid takes any line that holds "direction TB" for that statement, even within quotes.
+    return re.sub(r"(?<=direction)\s", lambda space: f"#{ord(space[0])};", label)

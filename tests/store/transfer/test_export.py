@@ -154,3 +154,12 @@ async def test_the_browser_asks_before_it_exports_the_visible_rows(browse, guard
         await screen.press("y enter")
         assert "only the visible rows" in screen.words
     assert len(list(tmp_path.glob("*.md"))) == 1
+
+
+def test_a_mail_address_is_no_link_and_a_title_is_no_mermaid_statement(cli, folder, tmp_path):
+    run = fair()
+    run.plan["steps"][0] |= {"title": "Set direction LR", "description": "Ask bob@example.com."}
+    cli("export", folder(run), run.id, "-o", "report.md")
+    report = (tmp_path / "report.md").read_text()
+    assert "Ask `bob@example.com`." in report
+    assert 's1["1: Set direction#32;LR"]' in report
