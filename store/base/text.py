@@ -5,6 +5,7 @@ import re
 import unicodedata
 from bisect import bisect_right
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import accumulate
 
 Span = tuple[int, int]
@@ -40,12 +41,19 @@ def fold(text: str) -> str:
     return folded.replace("\u0307", "").replace("ı", "i")
 
 
-_ESCAPE = r"\\u[dD][89abAB][0-9a-fA-F]{2}\\u[0-9a-fA-F]{4}|\\u[0-9a-fA-F]{4}|\\[nrt\"/\\]"
+ESCAPE = re.compile(
+    r"\\u[dD][89abAB][0-9a-fA-F]{2}\\u[0-9a-fA-F]{4}|\\u[0-9a-fA-F]{4}|\\[nrt\"/\\]"
+)
 
 
 def unescape(text: str) -> str:
     """Raw responses hold JSON, in which `é` may be spelled `\\u00e9`."""
-    return re.sub(_ESCAPE, lambda found: json.loads(f'"{found[0]}"'), text)
+    return ESCAPE.sub(lambda found: _character(found[0]), text)
+
+
+@lru_cache(4096)
+def _character(escape: str) -> str:
+    return str(json.loads(f'"{escape}"'))
 
 
 class Matches:
@@ -89,7 +97,7 @@ class Matches:
 
     def _unit_at(self, folded_offset: int) -> Span:
         """The character, or escape, that a folded offset came from."""
-        unit = f"(?s:{_ESCAPE}|.)" if self._escapes else "(?s:.)"
+        unit = f"(?s:{ESCAPE.pattern}|.)" if self._escapes else "(?s:.)"
         if not self._folded_starts:
             chunks = re.findall(unit + "{1,64}", self._text)
             self._starts = [0, *accumulate(map(len, chunks))]

@@ -1,10 +1,12 @@
 """Finding a phrase in one task."""
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from slowtui.store.base.edited import Edit, Edited
 from slowtui.store.base.jsontext import Json
-from slowtui.store.base.text import Matches, fold
+from slowtui.store.base.text import ESCAPE, Matches, fold, unescape
 from slowtui.store.base.values import leaves
 from slowtui.store.model.place import Mode, Place
 from slowtui.store.model.records import Reply, Section, Step
@@ -12,6 +14,8 @@ from slowtui.store.model.run import Run
 from slowtui.store.model.summary import TaskRef
 
 _BEFORE, _AFTER = 40, 160  # characters of context
+_WINDOW = 13 * _AFTER  # an escaped emoji takes twelve characters
+_JSON_STRING = re.compile(r'":\s*["\[{]|\["|^\s*"', re.MULTILINE)
 
 
 class Spot(NamedTuple):
@@ -54,12 +58,35 @@ def find_hits(task: TaskRef, run: Run, phrase: str, *, raw: bool) -> list[Hit]:
         if not escapes and not (words and words[0] in fold(text)):
             continue
         if matches := Matches(text, phrase, escapes=escapes):
-            start, end = matches[0]
-            before = f"…{text[start - _BEFORE : start]}" if start > _BEFORE else text[:start]
-            after = f"{text[end : end + _AFTER]}…" if end + _AFTER < len(text) else text[end:]
+            excerpt = _decoded_excerpt if escapes else _excerpt
             named = run.task_id, run.head.title, run.head.label
-            hits.append(Hit(task, *named, spot, before, text[start:end], after))
+            hits.append(Hit(task, *named, spot, *excerpt(text, *matches[0])))
     return hits
+
+
+def _excerpt(text: str, start: int, end: int) -> tuple[str, str, str]:
+    """What comes before a match, the match, and what follows."""
+    before = f"…{text[start - _BEFORE : start]}" if start > _BEFORE else text[:start]
+    after = f"{text[end : end + _AFTER]}…" if end + _AFTER < len(text) else text[end:]
+    return before, text[start:end], after
+
+
+def _decoded_excerpt(text: str, start: int, end: int) -> tuple[str, str, str]:
+    """Escapes are read only in lines of JSON. Elsewhere, `\\times` is no tab."""
+    first, last = max(start - _WINDOW, 0), end + _WINDOW
+    while first and text[first - 1] == "\\":
+        first -= 1
+    escapes = []
+    line_start = text.rfind("\n", 0, first) + 1
+    while line_start < min(last, len(text)):
+        line_end = text.find("\n", line_start) + 1 or len(text)
+        is_json = _JSON_STRING.search(text, line_start, min(line_end, last))
+        for found in ESCAPE.finditer(text, max(line_start, first), min(line_end, last)):
+            if is_json or found[0].startswith("\\u"):
+                escapes.append(Edit(found.start() - first, found.end() - first, unescape(found[0])))
+        line_start = line_end
+    window = Edited(text[first:last], escapes)
+    return _excerpt(window.text, window.forward(start - first), window.forward(end - first))
 
 
 def vocabulary(run: Run) -> str:
