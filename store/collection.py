@@ -7,17 +7,27 @@ from typing import NamedTuple
 from slowtui.store.backends.protocol import Progress
 from slowtui.store.base.errors import NotFoundError
 from slowtui.store.base.ids import by_prefix
+from slowtui.store.base.text import plural
 from slowtui.store.catalog.catalog import Facts
 from slowtui.store.catalog.fields import Field
 from slowtui.store.catalog.filters import Filter, FilterError
 from slowtui.store.catalog.summaries import summary_of, tables_for
-from slowtui.store.catalog.tables import Row
+from slowtui.store.catalog.tables import ProposalRow, Row, VoteRow
+from slowtui.store.derive.exchanges import RunExchange
+from slowtui.store.derive.usage import PricedCall
 from slowtui.store.facade import Store
 from slowtui.store.model.depth import Depth
+from slowtui.store.model.place import Place
 from slowtui.store.model.records import Proposal
 from slowtui.store.model.summary import Summary, TaskRef, each_once, newest_first
 
 _MOST_PATHS_OFFERED = 12
+_TABLES_OF_RECORDS = {
+    "proposals": ProposalRow._fields.index("proposal_id"),
+    "votes": VoteRow._fields.index("vote_id"),
+    "calls": PricedCall._fields.index("record_id"),
+}
+"""The column of each that holds a record's id."""
 
 
 Rows = Mapping[str, Sequence[Row]]
@@ -157,3 +167,27 @@ def find_proposals(store: Store, prefixes: Sequence[str], progress: Progress) ->
         if len(proposals) <= prefixes.index(prefix):
             raise NotFoundError(f"“{prefix}” is no proposal's id. Give two proposals or two tasks.")
     return proposals
+
+
+def find_exchanges(store: Store, places: Sequence[str], progress: Progress) -> list[RunExchange]:
+    """Each place is the start of a record's id, and perhaps the number of an exchange: `9e1f:2`."""
+    holders = {
+        record_id: task.summary
+        for task in read_tasks(store, tables=_TABLES_OF_RECORDS, progress=progress)
+        for table, column in _TABLES_OF_RECORDS.items()
+        for row in task.rows[table]
+        if (record_id := row[column])
+    }
+    exchanges = []
+    for text in places:
+        place = Place(record_id=text) if text in holders else Place.parse(text)
+        record_id = by_prefix(holders, place.record_id, "record")
+        run = store.examine(holders[record_id].ref).run if record_id else None
+        if run is None or record_id not in run.reply_by_id:
+            raise NotFoundError(f"“{text}” is not the id of a proposal, a vote or an analysis.")
+        reply, number = run.reply_by_id[record_id], place.position or 0
+        if number >= len(reply.exchanges):
+            count = plural(len(reply.exchanges), "exchange")
+            raise NotFoundError(f"“{text}” is no exchange: {reply.name} has {count}.")
+        exchanges.append(RunExchange(run, reply, number))
+    return exchanges

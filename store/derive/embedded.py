@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from slowtui.store.model.election import Candidate, Election
 from slowtui.store.model.records import Proposal, Vote
 
-_SHORTEST_PASSAGE = 12  # characters; a shorter text may be in a prompt by chance
+SHORTEST_PASSAGE = 12  # characters; a shorter text may be in a prompt by chance
 _MOST_PASSAGES_TRIED = 8
 
 Occurrences = tuple[int, int]
@@ -31,8 +31,11 @@ def order_shown(election: Election, vote: Vote) -> Sequence[Candidate] | None:
 def passages(proposal: Proposal) -> list[str]:
     """The lines of a proposal that are long enough to recognise, in the order written."""
     texts = [proposal.text, *(step.text for step in proposal.steps)]
-    lines = (line.strip() for text in texts for line in text.splitlines())
-    return [line for line in lines if len(line) >= _SHORTEST_PASSAGE]
+    return [line for text in texts for line in long_lines(text)]
+
+
+def long_lines(text: str) -> list[str]:
+    return [line for line in map(str.strip, text.splitlines()) if len(line) >= SHORTEST_PASSAGE]
 
 
 def spellings(text: str) -> list[str]:
