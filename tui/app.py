@@ -37,13 +37,15 @@ from slowtui.tui.screens.common.page import Page
 from slowtui.tui.terminal import pager, themes
 
 if TYPE_CHECKING:
+    from slowtui.store.derive.exchanges import RunExchange
     from slowtui.store.model.records import Proposal
 
 # A screen is imported when first visited, so that the index paints without the others.
 _SCREENS: dict[type, str] = {
     routes.Index: "index.screen:IndexScreen",
     routes.Task: "task.screen:TaskScreen",
-    routes.Raw: "raw:RawScreen",
+    routes.Raw: "raw.screen:RawScreen",
+    routes.CompareExchanges: "raw.compare:CompareExchangesScreen",
     routes.Lineage: "lineage.screen:LineageScreen",
     routes.CompareTasks: "compare:CompareScreen",
     routes.CompareProposals: "compare:CompareScreen",
@@ -83,6 +85,7 @@ class SlowTui(App[StoreError]):
         self.store = store
         self.index = LiveIndex(store, self.redraw)
         self.marked_proposals: list[Proposal] = []
+        self.marked_exchanges: list[RunExchange] = []
         self.stack: list[Page] = []
         self._start, self._filter_text = start, filter_text
         self._said = "", ""
@@ -226,6 +229,7 @@ class SlowTui(App[StoreError]):
             self._jobs.cancel(screen)
         self.stack.clear()
         self.marked_proposals.clear()
+        self.marked_exchanges.clear()
         where = self.index.scope
         if self.store.blind:
             self.index.set_blind(None)

@@ -6,7 +6,8 @@ from typing import Any
 
 from slowtui.store.model.place import Place
 from slowtui.store.model.records import Exchange, Reply, Step
-from slowtui.store.model.summary import TaskRef
+from slowtui.store.model.run import Run
+from slowtui.store.model.summary import Summary, TaskRef
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)
@@ -24,6 +25,10 @@ class Item:
     exchanges: Sequence[Exchange] = ()
     exchange: int = 0
     steps: Sequence[Step] = ()
+    run: Run | None = None
+    """The run that it is part of, where that has been read."""
+    siblings: Sequence[Summary] = ()
+    """The list of tasks that its own was opened from."""
 
 
 def reply_item(task: TaskRef, task_id: str, reply: Reply, text: Callable[[], str] = str) -> Item:

@@ -25,6 +25,7 @@ class Action(StrEnum):
     RAW = auto()
     VIEW = auto()
     FORMAT = auto()
+    FOLD = auto()
     WRAP = auto()
     COPY = auto()
     PAGER = auto()
@@ -69,8 +70,8 @@ KEYMAP = Keymap(
                 "Next round, vote, analysis or exchange",
                 (Action.PREVIOUS, Action.NEXT),
             ),
-            Binding(Action.NEXT_TASK, "J", "Next task, keeping the tab"),
-            Binding(Action.PREVIOUS_TASK, "K", "Previous task, keeping the tab"),
+            Binding(Action.NEXT_TASK, "J", "Next task, keeping the tab or exchange"),
+            Binding(Action.PREVIOUS_TASK, "K", "Previous task, keeping the tab or exchange"),
             Binding(Action.WINNER, "W", "Go to the winner"),
         ],
         "Find and compare": [
@@ -81,7 +82,7 @@ KEYMAP = Keymap(
             Binding(Action.SORT, "s", "Sort"),
             Binding(Action.COLUMNS, "c", "Add or remove a column, or choose what to group by"),
             Binding(Action.GROUP, "F", "Group the tasks; subtotal calls"),
-            Binding(Action.MARK, "space", "Mark a task or a proposal"),
+            Binding(Action.MARK, "space", "Mark a task, a proposal or an exchange"),
             Binding(Action.DIFF, "d", "Diff against the previous round, or compare what is marked"),
             Binding(Action.LINEAGE, "L", "Lineage of a step"),
         ],
@@ -101,6 +102,9 @@ KEYMAP = Keymap(
             Binding(Action.RAW, "r", "Raw exchange"),
             Binding(Action.VIEW, "v", "Other view"),
             Binding(Action.FORMAT, "m", "Literal or formatted text"),
+            Binding(
+                Action.FOLD, "f", "Fold or unfold: a prompt's proposals, a plan's descriptions"
+            ),
             Binding(Action.WRAP, "w", "Wrap long lines"),
             Binding(Basic.ZOOM, "z", "Zoom the pane"),
             Binding(Basic.THEME, "T", "Light or dark theme"),

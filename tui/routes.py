@@ -14,6 +14,7 @@ from slowtui.tui.items import Item
 
 if TYPE_CHECKING:
     from slowtui.store.derive.examined import Examined
+    from slowtui.store.derive.exchanges import RunExchange
     from slowtui.store.derive.steps.evolution import Evolution, Idea
 
 
@@ -56,6 +57,11 @@ class CompareProposals(NamedTuple):
     after: Proposal
 
 
+class CompareExchanges(NamedTuple):
+    before: RunExchange
+    after: RunExchange
+
+
 class Stats(NamedTuple):
     only: Sequence[Summary] | None = None
     """The tasks to group, if not all."""
@@ -90,6 +96,7 @@ Route = (
     | Lineage
     | CompareTasks
     | CompareProposals
+    | CompareExchanges
     | Stats
     | Experiment
     | Search

@@ -31,7 +31,9 @@ class Surroundings:
                 return wider
             return span
 
-        own = {leaf for _, leaf in leaves(proposal.stored, "") if isinstance(leaf, str)}
+        parts = [proposal.stored, *(section.value for section in proposal.describe())]
+        own = {leaf for _, leaf in leaves(parts, "") if isinstance(leaf, str)}
+        own.update(text for step in proposal.steps for text in (step.title, step.description))
         for value in self._values_around(span):
             if within(value) != value or not self._adds_only(own, span, value):
                 break

@@ -111,7 +111,7 @@ class SearchScreen(Page):
             run = (await in_thread(self.host.store.examine, hit.task)).run
             if reply := run.reply_by_id.get(spot.record_id):
                 number = min(spot.place.position or 0, len(reply.exchanges) - 1)
-                item = replace(reply_item(hit.task, hit.task_id, reply), exchange=number)
+                item = replace(reply_item(hit.task, hit.task_id, reply), exchange=number, run=run)
                 self.host.go(routes.Raw(item, self._phrase, spot.in_response))
 
         if spot.place.mode is Mode.RAW:

@@ -2,6 +2,7 @@
 
 from typing import Protocol
 
+from slowtui.store.derive.exchanges import RunExchange
 from slowtui.store.facade import Store
 from slowtui.store.live import LiveIndex
 from slowtui.store.model.records import Proposal
@@ -13,6 +14,7 @@ class Browser(Host, Protocol):
     store: Store
     index: LiveIndex
     marked_proposals: list[Proposal]
+    marked_exchanges: list[RunExchange]
 
     def go(self, route: Route) -> None: ...
 

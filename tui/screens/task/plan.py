@@ -18,15 +18,18 @@ from slowtui.tui.kit.pane import Pane
 from slowtui.tui.kit.prose import prose
 from slowtui.tui.kit.row_list import RowList
 from slowtui.tui.kit.table import Column, table
-from slowtui.tui.kit.text import clip, joined, line, section, wrap
+from slowtui.tui.kit.text import clip, facts, joined, line, section, wrap
 from slowtui.tui.kit.view import Hint
 from slowtui.tui.render.names import proposal_name
+from slowtui.tui.render.plan import order_facts, plan_document
 from slowtui.tui.render.records import sections
 from slowtui.tui.render.steps import steps_as_text
 from slowtui.tui.screens.common.host import Browser
 from slowtui.tui.screens.common.origins import first_seen, origin, source_of
 from slowtui.tui.screens.task.step_graph import StepGraph
 from slowtui.tui.screens.task.tab import OpenTask, TabView
+
+_LONGEST_LINE = 120  # cells; a longer one is hard to follow
 
 
 class PlanTab(TabView):
@@ -41,7 +44,8 @@ class PlanTab(TabView):
             fitted=True,
         )
         self._detail = Document(side=True)
-        self._on_lost = False
+        self._document = Document()
+        self._on_lost = self._unfolded = False
 
     @staticmethod
     def suits(run: Run) -> bool:
@@ -57,6 +61,10 @@ class PlanTab(TabView):
         graph.placeholder = "The plan has no steps that could be found."
         winner = line("★ ", proposal_name(run.winner)) if run.winner else "winner unknown"
         graph.title = joined(["Plan", winner, ("origins estimated" if ideas else "", "dim")])
+        if self._unfolded:
+            self._document.title = joined(["Plan", winner])
+            self._document.show(self._whole_plan, version=self.examined)
+            return [self._document]
         lost = evolution.lost if evolution else ()
         self._lost.placeholder = "None." if evolution else self.task.no_evolution
         self._lost.show(lost, partial(table, _lost_columns(), lost))
@@ -72,8 +80,12 @@ class PlanTab(TabView):
     def hints(self) -> list[Hint]:
         if self.run.outcome.kind == "none":
             return super().hints()
+        if self._unfolded:
+            taking = (Action.COPY, "copy"), (Action.SAVE, "export")
+            return [(Action.FOLD, "graph"), (Basic.FIND, "find"), *taking, (Basic.BACK, "back")]
         view = (Action.VIEW, "plan" if self._on_lost else "lost ideas")
         first = [
+            (Action.FOLD, "read all"),
             (Action.LINEAGE, "lineage"),
             view,
             (Action.WINNER, "winner"),
@@ -99,22 +111,48 @@ class PlanTab(TabView):
         )
 
     def go_to(self, place: Place) -> None:
-        self.active = self._graph
+        self.active, self._unfolded = self._graph, False
         self.arrange()
         self._graph.select(place.position)
+
+    def retreat(self) -> bool:
+        if was_unfolded := self._unfolded:
+            self.do_fold()
+        return was_unfolded
 
     def do_open(self) -> None:
         self.active = self._detail
 
     def do_view(self) -> None:
-        self.active = self._graph if self._on_lost else self._lost
+        self.active, self._unfolded = self._graph if self._on_lost else self._lost, False
+
+    def do_fold(self) -> None:
+        """The document opens at the selected step, and the graph at the step last read."""
+        graph = self._graph
+        if not graph.steps:
+            self.host.say("There are no steps to read.")
+        elif self._unfolded:
+            graph.cursor = max(min(self._document.heading, len(graph.steps)) - 1, 0)
+            self.active, self._unfolded = graph, False
+        else:
+            self._unfolded, self._on_lost = True, False
+            self.arrange()
+            self._document.go_to_heading(graph.cursor + 1 if graph.cursor else 0)
 
     def do_lineage(self) -> None:
+        if self._unfolded:
+            self.do_fold()
         self.show_lineage(self._lost.selected if self._on_lost else self._graph.idea)
+
+    def _whole_plan(self, width: int) -> Iterator[Text]:
+        width = min(width, _LONGEST_LINE)
+        yield from plan_document(self._graph.steps, self._graph.graph, width)
+        yield from sections(self.run, self.run.outcome.describe(), width)
 
     def _details(self, width: int) -> Iterator[Text]:
         if not self._on_lost:
             yield from self._graph.details(width)
+            yield from section("Order of work", facts(order_facts(self._graph.graph), width))
             yield from sections(self.run, self.run.outcome.describe(), width)
         elif self._lost.selected:
             yield from _lost_details(self._lost.selected, width)

@@ -30,6 +30,7 @@ from slowtui.tui.render import marks
 from slowtui.tui.render.index import status_line
 from slowtui.tui.render.review import review_line
 from slowtui.tui.screens.common.host import Browser
+from slowtui.tui.screens.common.neighbours import neighbour
 from slowtui.tui.screens.common.page import Page
 from slowtui.tui.screens.common.reviewing import next_unrated
 from slowtui.tui.screens.task.analysis import AnalysisTab
@@ -130,7 +131,7 @@ class TaskScreen(Page):
         return [(Basic.RELOAD, "try again"), (Basic.BACK, "back"), (Basic.QUIT, "quit")]
 
     def item(self) -> Item | None:
-        return self._tabs[self._tab].item() if self._task else None
+        return self._item_in(self._task.examined.run) if self._task else None
 
     def retreat(self) -> bool:
         if self._history:
@@ -176,6 +177,9 @@ class TaskScreen(Page):
     def _siblings(self) -> Sequence[Summary]:
         return self._route.siblings or sorted(self.host.index.tasks, key=newest_first)
 
+    def _item_in(self, run: Run) -> Item:
+        return replace(self._tabs[self._tab].item(), run=run, siblings=self._route.siblings)
+
     def _show_tab(self, tab: Tab) -> None:
         self._tab = tab
         self._history.clear()
@@ -190,12 +194,8 @@ class TaskScreen(Page):
         self._tabs[place.tab].go_to(place)
 
     def _step_to_sibling(self, direction: int) -> None:
-        refs = [task.ref for task in self._siblings]
-        number = refs.index(self._ref) + direction if self._ref in refs else -1
-        if 0 <= number < len(refs):
-            self._open(refs[number], None)
-        else:
-            self.host.say(f"This is the {'last' if direction > 0 else 'first'} task in the list.")
+        if ref := neighbour(self.host, self._route.siblings, self._ref, direction):
+            self._open(ref, None)
 
     def _open(self, ref: TaskRef, landing: routes.Task | None) -> None:
         self._ref, self._landing = ref, landing
@@ -259,7 +259,7 @@ class TaskScreen(Page):
         view = self._tabs[place.tab]
         if place.mode is Mode.RAW:
             view.arrange()
-            item = view.item()
+            item = self._item_in(run)
             if place.record_id and 0 <= (place.position or 0) < len(item.exchanges):
                 item = replace(item, exchange=place.position or 0)
             self.host.go(routes.Raw(item))

@@ -6,6 +6,7 @@ from rich.text import Text
 
 from slowtui.store.derive.steps.evolution import Idea
 from slowtui.store.derive.steps.graph import Graph, build_graph, cycle_name
+from slowtui.store.derive.steps.schedule import schedule
 from slowtui.store.model.records import Step
 from slowtui.tui.kit import styles
 from slowtui.tui.kit.prose import prose
@@ -75,6 +76,9 @@ def step_details(
     yield from facts((((name, styles.WARNING), value) for name, value in warnings), width)
     yield from section("Needs", listed("▲", NEEDS, graph.needs[number]))
     yield from section("Needed by", listed("▼", NEEDED_BY, graph.needed_by[number]))
+    order = schedule(graph)
+    if order and len(order.stages) > 1:
+        yield from section("Can run beside", listed("=", "dim", order.beside(number)))
     if idea:
         yield from section("Origin (estimated)", origin(idea, width))
     yield from section("Other fields", generic(step.unknown_fields, width))

@@ -1,0 +1,1 @@
+"""The raw view: what a model was sent and what it answered."""
