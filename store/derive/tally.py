@@ -1,6 +1,5 @@
 """An election in words, what is odd about a ballot, and how each model fared."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
@@ -58,19 +57,6 @@ def ballot_oddities(election: Election, vote: Vote) -> list[str]:
     if election.rule is Rule.MEAN_RANK and len(named) < len(election.candidates):
         oddities.append(f"ranks only {len(named)} of {len(election.candidates)}")
     return oddities
-
-
-def justification(election: Election, vote: Vote) -> str:
-    """A review speaks of letters, so each is followed by whose answer it was."""
-    names = {
-        c.proposal.alias: c.name for c in election.candidates if c.proposal and c.proposal.alias
-    }
-    if not names:
-        return vote.justification
-    letters = "|".join(map(re.escape, names))
-    return re.sub(
-        rf"\b(?:{letters})\b", lambda found: f"{found[0]} ({names[found[0]]})", vote.justification
-    )
 
 
 def model_results(run: Run) -> tuple[ModelResult, ...]:

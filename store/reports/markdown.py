@@ -5,9 +5,10 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from slowtui.store.base.text import visible
 from slowtui.store.derive.examined import Examined
+from slowtui.store.derive.naming import justification
 from slowtui.store.derive.rounds import changed_its_mind, seats
 from slowtui.store.derive.steps.graph import dependencies
-from slowtui.store.derive.tally import ballot_in_words, justification, score_in_words, verdict
+from slowtui.store.derive.tally import ballot_in_words, score_in_words, verdict
 from slowtui.store.derive.usage import subtotals, totals_by_name
 from slowtui.store.model.election import Election
 from slowtui.store.model.records import Proposal, Section, Vote
@@ -137,7 +138,7 @@ def _votes(run: Run) -> Iterator[str]:
         ballots = [f"{_with_model(v)} {ballot_in_words(election, v)}" for v in election.votes]
         if any(vote.justification for vote in election.votes):
             for vote, ballot in zip(election.votes, ballots, strict=True):
-                yield from (f"### {_line(ballot)}", _prose(justification(election, vote)))
+                yield from (f"### {_line(ballot)}", _prose(justification(run, election, vote)))
         else:
             yield "\n".join(f"- {_line(ballot)}" for ballot in ballots)
 

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from rich.text import Text
 
 from slowtui.store.base.text import plural
-from slowtui.store.derive.tally import justification, score_in_words
+from slowtui.store.derive.naming import justification
+from slowtui.store.derive.tally import score_in_words
 from slowtui.store.model.election import Candidate, Election, Rule
 from slowtui.store.model.records import Vote
 from slowtui.store.model.run import Run
@@ -50,8 +51,8 @@ def justifications(run: Run, election: Election, width: int) -> Iterator[Text]:
             role = "dissent" if election.winner else ""
         count = plural(len(votes), "vote" if election.rule is Rule.CHOICE else "first place")
         title = joined([candidate_name(candidate), count, role])
-        yield from section(title, _reasons(election, votes, candidate, width))
-    invalid = _reasons(election, election.invalid, None, width)
+        yield from section(title, _reasons(run, election, votes, candidate, width))
+    invalid = _reasons(run, election, election.invalid, None, width)
     yield from section(("Invalid votes", styles.WARNING), invalid)
 
 
@@ -85,7 +86,7 @@ def _share(election: Election, candidate: Candidate) -> float:
 
 
 def _reasons(
-    election: Election, votes: Sequence[Vote], candidate: Candidate | None, width: int
+    run: Run, election: Election, votes: Sequence[Vote], candidate: Candidate | None, width: int
 ) -> Iterator[Text]:
     edge = line(("▎", style_of(candidate) if candidate else styles.WARNING), " ")
     for number, vote in enumerate(votes):
@@ -96,4 +97,4 @@ def _reasons(
         yield from indented(
             wrap(joined([vote.name, model, (same, styles.WARNING)]), width - 2), edge
         )
-        yield from indented(prose(justification(election, vote), width - 2), edge)
+        yield from indented(prose(justification(run, election, vote), width - 2), edge)

@@ -96,14 +96,15 @@ async def test_two_marked_exchanges_are_compared(browse, marks):
 
 async def test_m_goes_from_stored_text_to_indented_json_to_markdown(browse, copied):
     run = fair()
-    response = 'A **bold** plan, which I have thought about for long: {"title": "\\u00e9t\\u00e9", "cost": 1.10}'
+    response = "A **bold** plan, which I have thought about for long: "
+    response += '{"title": "\\u00e9t\\u00e9", "cost": 1.10}'
     run.proposals[0]["raw_llm_response_text"] = response
     async with browse(run, keys="enter 2 r tab m") as screen:
         assert '"title": "été", "cost": 1.10' in screen.words
         await screen.press("m y y")
         assert "A bold plan" in screen.text
         await screen.press("m")
-        assert response in screen.text
+        assert response in screen.words
     assert copied == [response]
 
 
@@ -167,3 +168,11 @@ async def test_blind_mode_forgets_an_exchange_that_was_marked_before(browse):
         await screen.press("2 r ] d")
         assert "Mark one exchange" in screen.words
         assert "sonnet" not in screen.text
+
+
+async def test_an_id_in_a_justification_reads_as_a_name_and_is_copied_as_written(browse, copied):
+    run = fair()
+    written = run.votes[0]["justification"] = f"I like {run.proposal(2, 1)['proposal_id']} best."
+    async with browse(run, keys="enter 3 y y") as screen:
+        assert "I like agent 2, round 1 best." in screen.words
+    assert copied == [written]

@@ -7,7 +7,8 @@ from rich.text import Text
 
 from slowtui.store.base.text import plural
 from slowtui.store.derive.embedded import order_shown
-from slowtui.store.derive.tally import ballot_in_words, ballot_oddities, justification, verdict
+from slowtui.store.derive.naming import justification
+from slowtui.store.derive.tally import ballot_in_words, ballot_oddities, verdict
 from slowtui.store.model.election import Candidate, Election, Rule
 from slowtui.store.model.records import Vote
 from slowtui.store.model.run import Run
@@ -79,7 +80,7 @@ def ballot(run: Run, election: Election, vote: Vote, width: int) -> Iterator[Tex
         yield from wrap(joined([cast, _oddities(election, vote)]), width)
     yield from wrap(_order(election, vote), width, ("order shown: ", "dim"), "  ")
     if vote.justification:
-        yield from prose(justification(election, vote), width)
+        yield from prose(justification(run, election, vote), width)
     elif any(other.justification for other in run.votes) or run.format.has_plans:
         yield from wrap("No justification was recorded.", width)
     else:
