@@ -19,9 +19,12 @@ _SEARCHED_ROWS = (100, 2_000)  # on each side of where a bookmark is expected
 
 
 class Bookmark(NamedTuple):
-    place: int
+    passages: int
+    """How many deferred passages start at or before it. That is the same at any width."""
+    offset: int
+    """From the start of the last of those."""
     letters: str
-    """Those that follow. They correct `place`, which a table or a cut name throws off."""
+    """Those that follow. They correct `offset`, which a table or a cut name throws off."""
 
 
 class Layout:
@@ -33,11 +36,15 @@ class Layout:
         self._pending = iter(rows)
         self._places = [0]
         """Where each row starts, and then where the last one ends."""
+        self._passages = [0]
+        """Where the document starts, and then each deferred passage."""
 
     def reach(self, count: int | None) -> list[Text]:
         """The rows, of which there are now `count`, or all."""
         for row in islice(self._pending, count and max(count - len(self.rows), 0)):
             self.rows.append(row)
+            if isinstance(row, Deferred):
+                self._passages.append(self._places[-1])
             size = len(row.source) if isinstance(row, Deferred) else len(_letters(row))
             self._places.append(self._places[-1] + size)
         return self.rows
@@ -64,17 +71,17 @@ class Layout:
     def bookmark(self, row: int) -> Bookmark:
         row = min(row, len(self.rows))
         letters = "".join(map(_letters, self.rows[row : row + _REMEMBERED]))
-        return Bookmark(self._places[row], letters[:_REMEMBERED])
+        passages = bisect_right(self._passages, self._places[row]) - 1
+        offset = self._places[row] - self._passages[passages]
+        return Bookmark(passages, offset, letters[:_REMEMBERED])
 
     def find(self, bookmark: Bookmark) -> int:
         """The row that holds a place which was marked in another layout."""
-        while self._places[-1] <= bookmark.place:
-            if len(self.rows) == len(self.reach(len(self.rows) + 1)):
-                break
+        place = self._expected_place(bookmark)
         if not self.rows:
             return 0
-        self._lay_out(self._row_at(bookmark.place))
-        guess = self._row_at(bookmark.place)
+        self._lay_out(self._row_at(place))
+        guess = self._row_at(place)
         for distance in _SEARCHED_ROWS if bookmark.letters else ():
             first, last = max(guess - distance, 0), guess + distance
             nearby = list(map(_letters, self.reach(last)[first:last]))
@@ -83,6 +90,14 @@ class Layout:
             if rows := [first + bisect_right(starts, each.start()) - 1 for each in found]:
                 return min(rows, key=lambda row: abs(row - guess))
         return guess
+
+    def _expected_place(self, bookmark: Bookmark) -> int:
+        passages, number = self._passages, bookmark.passages
+        while len(passages) <= number or self._places[-1] <= passages[number] + bookmark.offset:
+            if len(self.rows) == len(self.reach(len(self.rows) + 1)):
+                break
+        place = passages[min(number, len(passages) - 1)] + bookmark.offset
+        return max(min(place, passages[number + 1] - 1), 0) if number + 1 < len(passages) else place
 
     def _row_at(self, place: int) -> int:
         return min(bisect_right(self._places, place), len(self.rows)) - 1

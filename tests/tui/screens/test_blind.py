@@ -11,6 +11,7 @@ from slowtui.store.collection import read_tasks
 from slowtui.tui import routes
 from slowtui.tui.app import SlowTui
 from slowtui.tui.kit.document import Document
+from slowtui.tui.kit.text import in_full
 from tests.builders import fair, write_folder, write_json
 from tests.driver import drive
 
@@ -89,7 +90,7 @@ class Tour:
             self.seen.append(self.screen.words)
             for pane in self.screen.app.stack[-1].front.arrange():
                 if isinstance(pane, Document):
-                    self.seen += (row.plain for row in pane._reach(None))
+                    self.seen += (row.plain for row in in_full(pane._current().reach(None)))
 
     async def back_to(self, depth):
         app = self.screen.app
