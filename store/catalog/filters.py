@@ -2,10 +2,11 @@
 
 import operator
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import lru_cache, partial
+from types import MappingProxyType
 
 from slowtui.store.base.errors import StoreError
 from slowtui.store.base.text import fold
@@ -30,6 +31,7 @@ EXAMPLES = {
     "rating>=4 tag:vague": "Your reviews. Also has:rating, has:tag and has:note",
     "-label:budget": "A minus negates any term",
     "o3 OR sonnet": "Either of the two terms beside it",
+    "@name": "The filter of that name in config.toml",
 }
 
 # For each: the field that tells what must be read first, and the test.
@@ -43,6 +45,7 @@ _HAS: dict[str, tuple[str, Test]] = {
     "tag": ("tag", lambda task: bool(task.review.tags)),
     "note": ("note", lambda task: bool(task.review.note)),
 }
+_OTHER_KEYS = ("since", "until", "has")
 _COMPARE = {">": operator.gt, ">=": operator.ge, "<": operator.lt, "<=": operator.le}
 _SAMPLE_BOUNDS = {"cost": ">0.5", "tokens": ">50k", "duration": "<10m"}
 
@@ -65,7 +68,7 @@ class Filter:
     fields: Sequence[Field] = ()
     """The fields that it asks about."""
     doubtful: Sequence[tuple[str, str]] = ()
-    """Each word like `mistral:latest`, which is a mistake unless some task has it, and its key."""
+    """Each word like `mistral:latest`, a mistake unless some task has it, and what to say then."""
 
     def apply(self, tasks: Sequence[Summary]) -> list[Summary]:
         kept = list(tasks)
@@ -78,32 +81,79 @@ class Filter:
         return kept
 
     def require_known_keys(self, tasks: Sequence[Summary]) -> None:
-        for word, key in self.doubtful:
+        for word, complaint in self.doubtful:
             if not any(map(_word_test(word, tasks), tasks)):
-                names = " ".join((*FIELDS, "since", "until", "has"))
-                raise FilterError(f"Unknown key “{key}”. Try {names}, or a stored path")
+                raise FilterError(complaint)
 
 
-def parse_filter(text: str, now: datetime) -> Filter:
-    """A key with nothing after it yet is ignored, since it is still being typed."""
+def parse_filter(
+    text: str, now: datetime, named: Mapping[str, str] = MappingProxyType({})
+) -> Filter:
+    """A key with nothing after it yet is ignored, since it is still being typed.
+
+    `named` holds the text that each `@name` stands for.
+    """
     clauses: list[list[Term]] = []
-    fields, doubtful = [], []
+    fields: list[Field] = []
+    doubtful: list[tuple[str, str]] = []
     after_or = False
     for minus, whole, key, sign, quoted, bare in _TERM.findall(text):
         if whole == "OR" and not minus:
             after_or = bool(clauses)
-        elif value := quoted or bare:
-            term, field = _term(key, sign.strip(), value, now)
-            if term is None:
-                term, field = partial(_word_test, whole if key else value), None
-                doubtful += [(whole, key)] if key else []
-            if field:
-                fields.append(field)
-            if not after_or:
-                clauses.append([])
-            clauses[-1].append(partial(_negation, term) if minus else term)
-            after_or = False
+            continue
+        value = quoted or bare
+        if whole.startswith("@"):
+            part = _named_filter(whole, now, named)
+        elif value:
+            part = _one_term(whole, key, sign.strip(), value, now)
+        elif sign == ":" and not _is_key(key):  # the first word of "Migration: phase 2"
+            part = Filter(whole, [[partial(_word_test, whole)]])
+        else:
+            continue
+        fields += part.fields
+        doubtful += part.doubtful
+        if not after_or:
+            clauses.append([])
+        term = _as_term(part)
+        clauses[-1].append(partial(_negation, term) if minus else term)
+        after_or = False
     return Filter(text.strip(), clauses, fields, doubtful)
+
+
+def _named_filter(word: str, now: datetime, named: Mapping[str, str]) -> Filter:
+    """A filter may use the other named filters, but not itself."""
+    name = word.removeprefix("@")
+    if name in named:
+        return parse_filter(named[name], now, {n: text for n, text in named.items() if n != name})
+    names = " ".join(f"@{other}" for other in named)
+    advice = f"Try {names}" if names else "Name filters in config.toml"
+    complaint = f"“{word}” is no named filter that can be used here. {advice}"
+    return Filter(word, [[partial(_word_test, word)]], doubtful=[(word, complaint)])
+
+
+def _one_term(whole: str, key: str, sign: str, value: str, now: datetime) -> Filter:
+    term, field = _term(key, sign, value, now)
+    if term:
+        return Filter(whole, [[term]], [field] if field else [])
+    if not key:
+        return Filter(whole, [[partial(_word_test, value)]])
+    complaint = f"Unknown key “{key}”. Try {' '.join((*FIELDS, *_OTHER_KEYS))}, or a stored path"
+    return Filter(whole, [[partial(_word_test, whole)]], doubtful=[(whole, complaint)])
+
+
+def _as_term(part: Filter) -> Term:
+    if len(part.clauses) == 1 and len(part.clauses[0]) == 1:
+        return part.clauses[0][0]
+
+    def term(tasks: Sequence[Summary]) -> Test:
+        kept = set(map(id, part.apply(tasks)))
+        return lambda task: id(task) in kept
+
+    return term
+
+
+def _is_key(word: str) -> bool:
+    return word.lower() in _OTHER_KEYS or find_field(word) is not None
 
 
 def _term(key: str, sign: str, value: str, now: datetime) -> tuple[Term | None, Field | None]:
@@ -114,7 +164,7 @@ def _term(key: str, sign: str, value: str, now: datetime) -> tuple[Term | None, 
             return lambda tasks: test, field
         return partial(_value_test, field, value, whole_only=sign == "="), field
     key = key.lower()
-    if key not in ("has", "since", "until"):
+    if key not in _OTHER_KEYS:
         return None, None
     if sign != ":":
         raise FilterError(f"Write {key}: with a colon")
