@@ -8,6 +8,9 @@ from typing import Any, TextIO
 from slowtui.store.base.jsontext import Json
 from slowtui.store.base.text import visible
 
+BOM = "\ufeff"
+"""Without this at its start, Excel reads a file in the local code page and not as UTF-8."""
+
 
 def write_csv(file: TextIO, fields: Sequence[str], rows: Iterable[Json]) -> None:
     writer = csv.writer(file, lineterminator="\n")

@@ -6,7 +6,7 @@ from pathlib import Path
 from slowtui.store.base.errors import StoreError
 from slowtui.store.base.jsontext import pretty
 from slowtui.store.base.masking import Masker
-from slowtui.store.reports.delimited import csv_text
+from slowtui.store.reports.delimited import BOM, csv_text
 from slowtui.store.reports.markdown import sheet_markdown
 from slowtui.store.reports.sheet import Grid, Sheet
 from slowtui.store.sources import Source
@@ -27,11 +27,20 @@ def require_sheet_form(path: Path) -> None:
 
 
 def save_sheet(
-    sources: Iterable[Source], path: Path, sheet: Sheet, grid: Grid, *, overwrite: bool
+    sources: Iterable[Source],
+    path: Path,
+    sheet: Sheet,
+    grid: Grid,
+    *,
+    overwrite: bool,
+    bom: bool = False,
 ) -> list[str]:
     """Returns notices. A label, a title or a field's value may hold a credential."""
     require_sheet_form(path)
     masker = Masker()
     sheet, grid = masked_copy((sheet, grid), masker)
-    save_text(sources, path, SHEET_FORMS[path.suffix.lower()](sheet, grid), overwrite=overwrite)
+    text = SHEET_FORMS[path.suffix.lower()](sheet, grid)
+    if bom and path.suffix.lower() == ".csv":
+        text = BOM + text
+    save_text(sources, path, text, overwrite=overwrite)
     return masking_notices(["the names of rows or columns"] if masker.places else [])

@@ -46,20 +46,22 @@ class SheetSharing:
         self._host.open_pager(self._text())
 
     def do_save(self) -> None:
-        async def write(path: Path, overwrite: bool) -> str:
+        async def write(path: Path, overwrite: bool, *, bom: bool) -> str:
             sources = [opened.source for opened in self._host.store.sources]
             notices = await in_thread(
-                save_sheet, sources, path, self._sheet, self._grid, overwrite=overwrite
+                save_sheet, sources, path, self._sheet, self._grid, overwrite=overwrite, bom=bom
             )
             return f"Exported to {path}. {in_brief(self._host, notices)}".strip()
 
-        def ask(ending: str) -> None:
-            ask_path(self._host, "Export to", f"slowtui-{self._question}{ending}", write)
+        def ask(ending: str, *, bom: bool = False) -> None:
+            name = f"slowtui-{self._question}{ending}"
+            ask_path(self._host, "Export to", name, partial(write, bom=bom))
 
         choices = [
             Choice(name, partial(ask, ending), key, note) for key, ending, name, note in _FORMS
         ]
-        self._host.choose("Export", choices)
+        for_excel = Choice("CSV for Excel", partial(ask, ".csv", bom=True), "e", "this table")
+        self._host.choose("Export", [*choices, for_excel])
 
     def _text(self) -> str:
         lines = sheet_lines(self._sheet, [self._grid], _TEXT_WIDTH, _TABLE_WIDTH)
