@@ -21,10 +21,13 @@ def table(headers, rows):
 
 def keys():
     def rows(group):
-        return [(" ".join(f"`{name}`" for name in key.shown.split()), key.help) for key in group]
+        return [
+            (" ".join(f"`{name}`" for name in key.shown.split()), key.help, f"`{key.action}`")
+            for key in group
+        ]
 
     return "\n\n".join(
-        table([title, "Action"], rows(group)) for title, group in KEYMAP.groups.items()
+        table([title, "Action", "Name"], rows(group)) for title, group in KEYMAP.groups.items()
     )
 
 

@@ -13,6 +13,7 @@ from slowtui.store.backends import waiting
 from slowtui.store.sources import Source
 from slowtui.store.transfer.copy import write_all
 from slowtui.tui.cli.main import slowtui
+from slowtui.tui.config import config_path
 from slowtui.tui.terminal import clipboard
 from tests import server as postgres
 from tests.builders import write_folder
@@ -35,7 +36,7 @@ def private_environment(monkeypatch, tmp_path):
     prefixes = ("PG", "SSH_", "SLOWTUI_", "TMUX", "STY", "NO_COLOR", "DISPLAY", "WAYLAND", "PAGER")
     for name in [name for name in os.environ if name.startswith(prefixes)]:
         monkeypatch.delenv(name)
-    for name in ("HOME", "XDG_CACHE_HOME", "XDG_DATA_HOME"):
+    for name in ("HOME", "XDG_CACHE_HOME", "XDG_DATA_HOME", "XDG_CONFIG_HOME"):
         monkeypatch.setenv(name, str(tmp_path / "home"))
     monkeypatch.setenv("TZ", "UTC")
     monkeypatch.setattr(follower, "POLL_SECONDS", 0.05)
@@ -93,6 +94,17 @@ def browse(folder):
         return drive(runs[0] if runs and isinstance(runs[0], Path) else folder(*runs), **options)
 
     return open_
+
+
+@pytest.fixture
+def configure():
+    """Writes the user's config.toml."""
+
+    def write(text):
+        config_path().parent.mkdir(parents=True, exist_ok=True)
+        config_path().write_text(text, "utf-8")
+
+    return write
 
 
 @pytest.fixture

@@ -4,6 +4,7 @@ import asyncio
 import time
 from contextlib import asynccontextmanager
 
+from rich.cells import cell_len
 from textual import events
 
 from slowtui.store.facade import Store
@@ -11,6 +12,7 @@ from slowtui.store.model.place import Place
 from slowtui.store.sources import Source
 from slowtui.tui import routes
 from slowtui.tui.app import SlowTui
+from slowtui.tui.config import read_config
 from slowtui.tui.kit.lines import Lines
 
 PATIENCE = 15  # seconds: less than the clock's own redraw, which would hide a missing one
@@ -51,6 +53,35 @@ class Driver:
         self.send(keys)
         await self.settle()
 
+    def place(self, text, row=None):
+        """The cell where the text first stands, on the screen or in one row of it."""
+        lines = self.lines
+        rows = range(len(lines)) if row is None else [row % len(lines)]
+        y = next((y for y in rows if text in lines[y]), None)
+        assert y is not None, f"no {text!r} in:\n{self.text}"
+        return cell_len(lines[y].partition(text)[0]), y
+
+    def point(self, kind, place, button=1):
+        self.app.post_message(kind(None, *place, 0, 0, button, False, False, False))
+
+    async def click(self, text, row=None, times=1):
+        place = self.place(text, row)
+        for _ in range(times):
+            self.point(events.MouseDown, place)
+            self.point(events.MouseUp, place)
+        await self.settle()
+
+    async def drag(self, start, end):
+        self.point(events.MouseDown, start)
+        self.point(events.MouseMove, end)
+        self.point(events.MouseUp, end)
+        await self.settle()
+
+    async def wheel(self, place, turns):
+        for _ in range(abs(turns)):
+            self.point(events.MouseScrollDown if turns > 0 else events.MouseScrollUp, place, 0)
+        await self.settle()
+
     async def settle(self):
         await self.pilot.pause(0)
         await self.until(lambda: self.app.idle)
@@ -76,6 +107,7 @@ async def drive(
 ):
     paths = path if isinstance(path, list) else [path]
     store = Store([Source.at(each) if each else Source() for each in paths], prices, reviews)
+    options["config"] = read_config()
     app = SlowTui(store, task and routes.Task(store.find_task(task), Place.parse(place)), **options)
     async with app.run_test(size=size) as pilot:
         driver = Driver(app, pilot)

@@ -1,60 +1,39 @@
-"""The app: the stack of screens, the routes between them, and the keys that work everywhere."""
+"""The app: it joins the store, the screens and the terminal, and has the keys for everywhere."""
 
 from __future__ import annotations
 
 import asyncio
-import os
-import signal
-import traceback
 from collections.abc import Awaitable, Callable, Sequence
-from datetime import UTC, datetime
-from importlib import import_module
 from typing import TYPE_CHECKING
 
-from rich.text import Text
 from textual import events
-from textual.app import App, SuspendNotSupported
-from textual.reactive import Reactive
-from textual.worker import WorkerFailed
 
 from slowtui.store.base.errors import StoreError
-from slowtui.store.base.text import visible
-from slowtui.store.catalog.filters import parse_filter
 from slowtui.store.facade import Store
 from slowtui.store.follower import Follower
 from slowtui.store.live import LiveIndex
 from slowtui.store.model.summary import newest_first
 from slowtui.store.reviews.blind import SOURCE_HIDDEN
 from slowtui.tui import routes
-from slowtui.tui.keys import KEYMAP, Action
+from slowtui.tui.config import THEME_NAMES, Config
+from slowtui.tui.keys import Action
 from slowtui.tui.kit import styles
 from slowtui.tui.kit.dispatch import Dispatcher
 from slowtui.tui.kit.jobs import Jobs
 from slowtui.tui.kit.menu import Choice, Menu
+from slowtui.tui.kit.mouse import Mouse
 from slowtui.tui.kit.prompt import Question
 from slowtui.tui.kit.window import Window
 from slowtui.tui.screens.common.page import Page
-from slowtui.tui.terminal import pager, themes
+from slowtui.tui.screens.common.sharing import copy_text
+from slowtui.tui.stack import Stack
+from slowtui.tui.terminal.app import TerminalApp
+from slowtui.tui.terminal.keyboard import keystroke
 
 if TYPE_CHECKING:
     from slowtui.store.derive.exchanges import RunExchange
     from slowtui.store.model.records import Proposal
 
-# A screen is imported when first visited, so that the index paints without the others.
-_SCREENS: dict[type, str] = {
-    routes.Index: "index.screen:IndexScreen",
-    routes.Task: "task.screen:TaskScreen",
-    routes.Raw: "raw.screen:RawScreen",
-    routes.CompareExchanges: "raw.compare:CompareExchangesScreen",
-    routes.Lineage: "lineage.screen:LineageScreen",
-    routes.CompareTasks: "compare:CompareScreen",
-    routes.CompareProposals: "compare:CompareScreen",
-    routes.Stats: "stats:StatsScreen",
-    routes.Experiment: "experiment.screen:ExperimentScreen",
-    routes.Search: "search:SearchScreen",
-    routes.Problems: "problems:ProblemsScreen",
-    routes.Help: "help:HelpScreen",
-}
 _BLIND = (
     "Blind: labels, models, costs and times are hidden, and the order is shuffled."
     " What the models wrote, and the number of rounds, can still give a run away."
@@ -63,13 +42,10 @@ _FIRST_PAGE_SECONDS = 0.05
 _CLOCK_SECONDS = 20  # how often "4 min ago" is looked at again
 
 
-class SlowTui(App[StoreError]):
+class SlowTui(TerminalApp[StoreError]):
     """Returns the error, if the source could not be opened at all."""
 
     CSS_PATH = "app.tcss"
-    ENABLE_COMMAND_PALETTE = False
-    ansi_theme_dark = Reactive(themes.DARK_SHADES, init=False)
-    ansi_theme_light = Reactive(themes.LIGHT_SHADES, init=False)
 
     def __init__(
         self,
@@ -77,29 +53,29 @@ class SlowTui(App[StoreError]):
         start: routes.Task | None = None,
         *,
         filter_text: str = "",
-        light: bool = False,
         blind: bool = False,
+        config: Config | None = None,
+        theme_names: Sequence[str] = THEME_NAMES,
     ) -> None:
-        super().__init__(ansi_color=True if os.environ.get("NO_COLOR") else None)
-        self.keymap = KEYMAP
+        super().__init__(theme_names)
+        self.config = config or Config()
+        self.keymap = self.config.keymap
         self.store = store
         self.index = LiveIndex(store, self.redraw)
         self.marked_proposals: list[Proposal] = []
         self.marked_exchanges: list[RunExchange] = []
-        self.stack: list[Page] = []
+        self.stack = Stack(self, self._forget)
         self._start, self._filter_text = start, filter_text
         self._said = "", ""
         if blind:
-            self.index.set_blind(parse_filter(filter_text, datetime.now(UTC)))
+            self.index.set_blind(self.config.parse_filter(filter_text))
             self._filter_text, self._said = "", (_BLIND, styles.WARNING)
         self._redraw_due = False
         self._jobs = Jobs(self._job_ended)
-        self._window = Window(self, lambda: self.stack[-1], self._press)
-        self._dispatcher = Dispatcher(self, self._window, lambda: self.stack[-1])
-        self.animation_level = "none"
-        self.register_theme(themes.DARK)
-        self.register_theme(themes.LIGHT)
-        self.theme = (themes.LIGHT if light else themes.DARK).name
+        self._window = Window(self, self.stack.top)
+        self._dispatcher = Dispatcher(self, self._window)
+        self._mouse = Mouse(self, self._window, self._dispatcher)
+        self._begin_histories(self._filter_text)
 
     def get_default_screen(self) -> Window:
         self.go(routes.Index(filter=self._filter_text))
@@ -113,8 +89,6 @@ class SlowTui(App[StoreError]):
 
     def on_mount(self) -> None:
         self.set_interval(_CLOCK_SECONDS, self.redraw)
-        if not self.is_headless:
-            asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, self.exit, None, 143)
         if self._start:
             self.go(self._start)
 
@@ -123,13 +97,14 @@ class SlowTui(App[StoreError]):
 
     async def on_event(self, event: events.Event) -> None:
         if isinstance(event, events.Key):
-            # Esc and a letter that arrive together, as they may over SSH, are read as Alt.
-            if event.key.startswith("alt+") and event.is_printable:
-                self._press("escape")
-            self._press(event.key, (event.character or "") if event.is_printable else "")
+            if stroke := keystroke(event):
+                self._begin_input()
+                self._dispatcher.press(*stroke)
         elif isinstance(event, events.Paste):
-            self._window.prompt.press("paste", event.text)
-            self.redraw()
+            self._begin_input()
+            self._dispatcher.paste(event.text)
+        elif isinstance(event, events.MouseEvent) and not self._is_for_prompt(event):
+            self._mouse.handle(event)
         else:
             await super().on_event(event)
 
@@ -155,10 +130,7 @@ class SlowTui(App[StoreError]):
             leave = f"{self.keymap.key(Action.BLIND)} leaves blind mode."
             self.say(f"That screen needs labels, models or costs. {leave}", styles.WARNING)
             return
-        module, _, name = _SCREENS[type(route)].partition(":")
-        self.stack.append(
-            getattr(import_module(f"slowtui.tui.screens.{module}"), name)(self, route)
-        )
+        self.stack.open(route)
         self.redraw()
 
     def say(self, text: str, style: str = "") -> None:
@@ -188,26 +160,18 @@ class SlowTui(App[StoreError]):
     def spawn(self, owner: object, name: str, work: Callable[[], Awaitable[None]]) -> None:
         self._jobs.start(owner, name, work)
 
-    def write_escape(self, sequence: str) -> None:
-        if self._driver and sequence:
-            self._driver.write(sequence)
+    def copy(self, name: str, text: str) -> None:
+        copy_text(self, name, lambda: text)
+
+    def follow_crumb(self, number: int) -> None:
+        self.stack.follow_crumb(number)
 
     def open_pager(self, text: str) -> None:
-        try:
-            with self.suspend():
-                failure = pager.page(text)
-        except SuspendNotSupported:
-            failure = "This terminal cannot be handed to a pager."
-        self.say(failure or "", styles.BAD)
+        self.say(self.page(text) or "", styles.BAD)
 
     def do_back(self) -> None:
-        screen = self.stack[-1]
-        if self._window.settle().retreat() or screen.retreat() or len(self.stack) == 1:
-            return
-        self.stack.pop()
-        self.index.watch(screen, ())
-        self._jobs.cancel(screen)
-        self.stack[-1].resume(screen)
+        if not (self._window.settle().retreat() or self.stack.top().retreat()):
+            self.stack.close_top()
 
     def do_search(self) -> None:
         def search(phrase: str) -> None:
@@ -215,19 +179,16 @@ class SlowTui(App[StoreError]):
                 self.go(routes.Search(phrase))
 
         hint = "prompts, proposals, justifications and analyses"
-        self.ask(Question("Search all tasks", search, hint=hint))
+        self.ask(Question("Search all tasks", search, hint=hint, history="phrases"))
 
     def do_reload(self) -> None:
         self.index.reload()
 
     def do_blind(self) -> None:
         """Every screen is built anew, so that none keeps what it was shown before."""
-        start, *above = filter(None, (screen.reopening() for screen in self.stack))
+        start, *above = filter(None, (screen.reopening() for screen in self.stack.screens))
         assert isinstance(start, routes.Index)
-        for screen in self.stack:
-            self.index.watch(screen, ())
-            self._jobs.cancel(screen)
-        self.stack.clear()
+        self.stack.close_all()
         self.marked_proposals.clear()
         self.marked_exchanges.clear()
         where = self.index.scope
@@ -237,7 +198,8 @@ class SlowTui(App[StoreError]):
             self.say("Blind mode is off.")
         else:
             # Neither the filter's words nor the cursor may tell which task is which.
-            self.index.set_blind(parse_filter(start.filter, datetime.now(UTC)))
+            self.index.set_blind(self.config.parse_filter(start.filter))
+            self._begin_histories("")
             self.go(routes.Index())
             self.say(_BLIND, styles.WARNING)
         if above and isinstance(above[-1], routes.Task):
@@ -245,7 +207,8 @@ class SlowTui(App[StoreError]):
             self.go(above[-1]._replace(siblings=tasks))
 
     def do_theme(self) -> None:
-        self.theme = (themes.LIGHT if self.current_theme.dark else themes.DARK).name
+        if not self.next_theme():
+            self.say("The other themes need a terminal with 256 colours, and no NO_COLOR.")
 
     def do_help(self) -> None:
         self.go(routes.Help())
@@ -256,9 +219,28 @@ class SlowTui(App[StoreError]):
     def do_quit(self) -> None:
         self.exit()
 
-    def _press(self, key: str, text: str = "") -> None:
+    def _is_for_prompt(self, event: events.MouseEvent) -> bool:
+        """Textual's own text box places its cursor under a click."""
+        on_prompt = self._window.prompt.region.contains_point(event.screen_offset)
+        is_taken = event.is_forwarded or self.mouse_captured is not None
+        return is_taken or (on_prompt and not self._mouse.is_pressed)
+
+    def _begin_input(self) -> None:
+        """A message and a selection last until the next key."""
+        self._window.board.selection = None
         self.say("")
-        self._dispatcher.press(key, text)
+
+    def _begin_histories(self, filter_text: str) -> None:
+        """Before anything has been typed, Up recalls `--filter` and then the named filters."""
+        prompt = self._window.prompt
+        prompt.histories.clear()
+        for name in reversed(list(self.config.filters)):
+            prompt.remember("filters", f"@{name}")
+        prompt.remember("filters", filter_text)
+
+    def _forget(self, screen: Page) -> None:
+        self.index.watch(screen, ())
+        self._jobs.cancel(screen)
 
     def _job_ended(self, error: Exception | None) -> None:
         if isinstance(error, StoreError):
@@ -289,14 +271,6 @@ class SlowTui(App[StoreError]):
         self.call_later(self._window.call_after_refresh, painted.set)
         await painted.wait()
         await self.index.run()
-
-    def _fatal_error(self) -> None:
-        """Textual's own report prints local variables, a database password among them."""
-        error = (
-            self._exception.error if isinstance(self._exception, WorkerFailed) else self._exception
-        )
-        self._exit_renderables.append(Text(visible("".join(traceback.format_exception(error)))))
-        self._close_messages_no_wait()
 
 
 def _trouble(follower: Follower) -> tuple[str, str] | None:

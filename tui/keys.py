@@ -107,7 +107,7 @@ KEYMAP = Keymap(
             ),
             Binding(Action.WRAP, "w", "Wrap long lines"),
             Binding(Basic.ZOOM, "z", "Zoom the pane"),
-            Binding(Basic.THEME, "T", "Light or dark theme"),
+            Binding(Basic.THEME, "T", "Next theme: dark, light or the terminal's own"),
         ],
         "Take away": [
             Binding(

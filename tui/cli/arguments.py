@@ -3,8 +3,9 @@
 import os
 from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
+from functools import wraps
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import click
 from click.shell_completion import CompletionItem
@@ -18,6 +19,7 @@ from slowtui.store.sources import Source
 F = TypeVar("F", bound=Callable[..., Any])
 
 _DEMO, _DATABASE = "\0demo", "\0db "  # no path can hold a NUL
+_BOM = "slowtui.bom"
 _DB_HELP = "In place of SOURCE: a TOML file of PostgreSQL settings."
 _DEMO_HELP = "In place of SOURCE: the bundled, illustrative runs."
 
@@ -77,8 +79,14 @@ class FilterType(click.ParamType[Filter]):
     def convert(
         self, value: Any, param: click.Parameter | None, ctx: click.Context | None
     ) -> Filter:
+        if isinstance(value, Filter):
+            return value
         try:
-            return value if isinstance(value, Filter) else parse_filter(value, datetime.now(UTC))
+            if "@" not in value:  # then a script does not depend on the user's settings
+                return parse_filter(value, datetime.now(UTC))
+            from slowtui.tui.config import read_config
+
+            return read_config().parse_filter(value)
         except FilterError as error:
             self.fail(str(error), param, ctx)
 
@@ -150,7 +158,7 @@ _filter_option = click.option(
     type=FilterType(),
     default="",
     metavar="Q",
-    help="Only the tasks that match, as in the browser's filter.",
+    help="Only the tasks that match, as in the browser's filter. @NAME is a named filter.",
 )
 prices_option = click.option(
     "--prices",
@@ -175,17 +183,24 @@ def reviews_file() -> Path | None:
 
 
 def form_options(command: F) -> F:
-    """`--json` and `--csv`, which give the parameters `as_json` and `as_csv`."""
+    """`--json` and `--csv`, which give the parameters `as_json` and `as_csv`, and `--bom`."""
 
-    def exclusive(ctx: click.Context, param: click.Parameter, given: bool) -> bool:
-        if given and (ctx.params.get("as_json") is True or ctx.params.get("as_csv") is True):
+    @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+    @click.option("--csv", "as_csv", is_flag=True, help="Print CSV.")
+    @click.option("--bom", is_flag=True, help="With --csv: mark it as UTF-8, which Excel needs.")
+    @wraps(command)
+    def checked(*, bom: bool, **params: Any) -> Any:
+        if params["as_json"] and params["as_csv"]:
             raise click.UsageError("Choose one of --json and --csv.")
-        return given
+        path = params.get("path")
+        if bom and not (path.suffix.lower() == ".csv" if path else params["as_csv"]):
+            raise click.UsageError("--bom needs --csv, or an output file that ends in .csv.")
+        click.get_current_context().meta[_BOM] = bom
+        return command(**params)
 
-    for form in ("csv", "json"):
-        help = f"Print {form.upper()}."
-        option = click.option(
-            f"--{form}", f"as_{form}", is_flag=True, callback=exclusive, help=help
-        )
-        command = option(command)
-    return command
+    return cast(F, checked)
+
+
+def wants_bom() -> bool:
+    """Whether the running command was given `--bom`."""
+    return bool(click.get_current_context().meta.get(_BOM))

@@ -20,6 +20,7 @@ from slowtui.tui.cli.arguments import (
     form_options,
     prices_option,
     sources_argument,
+    wants_bom,
 )
 from slowtui.tui.cli.reading import opened
 
@@ -94,7 +95,7 @@ def _save(sources: Sequence[Source], path: Path, sheet: Sheet, grid: Grid, force
     from slowtui.store.transfer.sheets import save_sheet
 
     try:
-        notices = save_sheet(sources, path, sheet, grid, overwrite=force)
+        notices = save_sheet(sources, path, sheet, grid, overwrite=force, bom=wants_bom())
     except ExistsError as error:
         raise StoreError(f"{error} --force replaces it.") from None
     for notice in notices:

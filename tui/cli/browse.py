@@ -1,6 +1,7 @@
 """The default command: the browser."""
 
 import gc
+import os
 import signal
 import sys
 from difflib import get_close_matches
@@ -21,6 +22,7 @@ from slowtui.tui.cli.arguments import (
     reviews_file,
     sources_argument,
 )
+from slowtui.tui.config import THEME_NAMES, read_config
 
 
 @click.command(cls=SourceCommand)
@@ -31,11 +33,10 @@ from slowtui.tui.cli.arguments import (
 @click.option("--blind", is_flag=True, help="Hide labels, models and costs, and shuffle the tasks.")
 @click.option(
     "--theme",
-    type=click.Choice(["dark", "light"]),
-    default="dark",
+    type=click.Choice(THEME_NAMES),
     envvar="SLOWTUI_THEME",
     show_envvar=True,
-    help="The colours to start with.",
+    help="The colours to start with, in place of those in config.toml.",
 )
 @prices_option
 @click.pass_context
@@ -46,17 +47,20 @@ def browse(
     task: str | None,
     at: str | None,
     blind: bool,
-    theme: str,
+    theme: str | None,
     prices: Path | None,
 ) -> None:
     """Browse by keyboard. This is what `slowtui SOURCE...` does."""
     if at is not None and task is None:
         raise click.UsageError("--at needs --task.")
+    config = read_config()
     store = _open(ctx, sources, prices)
     place = Place.parse(at) if at else Place()
     start = None if task is None else routes.Task(store.find_task(task), place)
     if not all(stream and stream.isatty() for stream in (sys.stdin, sys.stdout, sys.stderr)):
         raise StoreError("The browser needs a terminal. In a script or a pipe, use `slowtui ls`.")
+    if (term := os.environ.get("TERM", "")).lower() in ("dumb", "unknown"):
+        raise StoreError(f"The browser cannot draw on TERM={term}. Use `slowtui ls`.")
 
     # Background threads parse JSON. A short interval hands the GIL back to keys promptly.
     sys.setswitchinterval(0.0005)
@@ -65,12 +69,16 @@ def browse(
     gc.disable()  # importing makes many objects and no garbage
     from slowtui.tui.app import SlowTui
     from slowtui.tui.terminal.pager import exit_on_hangup
+    from slowtui.tui.terminal.themes import usable_themes
 
     gc.freeze()
     gc.enable()
     signal.signal(signal.SIGPIPE, signal.SIG_IGN)  # a pager may quit before it has read all
     exit_on_hangup()
-    app = SlowTui(store, start, filter_text=where.text, light=theme == "light", blind=blind)
+    themes = usable_themes(theme or config.theme)
+    app = SlowTui(
+        store, start, filter_text=where.text, blind=blind, config=config, theme_names=themes
+    )
     if error := app.run():
         raise error
     store.reviews.finish()

@@ -1,5 +1,6 @@
 """What commands print. Data goes to stdout; messages and progress go to stderr."""
 
+import io
 import json
 import math
 import sys
@@ -11,7 +12,8 @@ from rich.console import Console
 from rich.text import Text
 
 from slowtui.store.base.jsontext import Json
-from slowtui.store.reports.delimited import write_csv
+from slowtui.store.reports.delimited import BOM, write_csv
+from slowtui.tui.cli.arguments import wants_bom
 from slowtui.tui.kit.table import Column, table
 from slowtui.tui.kit.text import Part, in_full, line
 
@@ -65,6 +67,9 @@ def print_rows(fields: Sequence[str], rows: Iterable[Json], *, as_json: bool) ->
 
 
 def print_csv(fields: Sequence[str], rows: Iterable[Json]) -> None:
+    if wants_bom() and isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors=sys.stdout.errors)  # whatever the locale
+        sys.stdout.write(BOM)
     write_csv(sys.stdout, fields, rows)
 
 

@@ -1,58 +1,97 @@
 """The lines above and below the panes."""
 
-from collections.abc import Sequence
-from itertools import accumulate, islice
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from itertools import islice
+from typing import Generic, TypeVar
 
 from rich.text import Text
 
 from slowtui.tui.kit import styles
-from slowtui.tui.kit.text import Part, fit, joined, line, spread, styled, wrap
+from slowtui.tui.kit.keymap import Keymap, TabKey
+from slowtui.tui.kit.text import Part, fit, line, spread, styled, wrap
+
+T = TypeVar("T")
 
 _NOTICE_ROWS = 3
 
 
-def title_bar(crumbs: Sequence[Part], status: Part, width: int) -> Text:
-    """The earliest crumbs go first when the line is too short."""
-    parts = [line(crumb) for crumb in crumbs if crumb]
-    room = width - line(status).cell_len - 3
+@dataclass(frozen=True)
+class Bar(Generic[T]):
+    """A line, and what a click on it stands for."""
 
-    def trail() -> Text:
-        return joined([*parts[:-1], styled(parts[-1], "bold")], (" › ", "dim"))
+    text: Text
+    targets: Sequence[tuple[range, T]] = ()
 
-    while len(parts) > 2 and trail().cell_len > room:
-        del parts[0]
-    return spread(line(" ", trail()), line(status, " "), width)
+    def at(self, x: int) -> T | None:
+        return next((target for cells, target in self.targets if x in cells), None)
 
 
-def tab_bar(names: Sequence[str], current: int, note: Part, width: int) -> Text:
-    tabs = [
-        (label, f"bold reverse {styles.ACCENT}" if number == current else "")
-        for number, label in enumerate(_tab_labels(names))
-    ]
-    return spread(line(" ", *tabs), line(note, " "), width)
+def title_bar(crumbs: Sequence[Part], status: Part, width: int) -> Bar[int]:
+    """The earliest crumbs go first when the line is too short. A target is a crumb's position."""
+    shown = [(line(crumb), number) for number, crumb in enumerate(crumbs) if crumb]
+    shown[-1] = styled(shown[-1][0], "bold"), shown[-1][1]
+    room = width - line(status).cell_len - 2
+
+    def trail() -> Bar[int]:
+        return _bar([[crumb] for crumb in shown], (" › ", "dim"))
+
+    while len(shown) > 2 and trail().text.cell_len > room:
+        del shown[0]
+    return Bar(spread(trail().text, line(status, " "), width), trail().targets)
 
 
-def room_beside_tabs(names: Sequence[str], width: int) -> int:
+def tab_bar(
+    keymap: Keymap, names: Sequence[str], current: int, note: Part, width: int
+) -> Bar[StrEnum]:
+    tabs = _tabs(keymap, names, current)
+    return Bar(spread(tabs.text, line(note, " "), width), tabs.targets)
+
+
+def room_beside_tabs(keymap: Keymap, names: Sequence[str], width: int) -> int:
     """The widest note that leaves every tab in sight."""
-    return width - sum(map(len, _tab_labels(names))) - 3
+    return width - _tabs(keymap, names, 0).text.cell_len - 2
 
 
-def tab_at(names: Sequence[str], x: int) -> int | None:
-    ends = accumulate(map(len, _tab_labels(names)))
-    return next((number for number, end in enumerate(ends) if x <= end), None)
+def hint_bar(hints: Sequence[Sequence[tuple[Part, StrEnum]]], width: int) -> Bar[StrEnum]:
+    """As many of the hints as fit, and always the last."""
+    shown = list(hints)
+    sizes = [sum(line(part).cell_len for part, _ in parts) + 2 for parts in shown]
+    while sum(sizes) - 1 > width and len(shown) > 1:
+        del shown[-2], sizes[-2]
+    bar = _bar(shown, "  ")
+    return Bar(fit(bar.text, width), bar.targets)
 
 
-def _tab_labels(names: Sequence[str]) -> list[str]:
-    return [f" {number} {name} " for number, name in enumerate(names, 1)]
-
-
-def hint_bar(hints: Sequence[tuple[str, str]], last: Sequence[tuple[str, str]], width: int) -> Text:
-    """As many of `hints` as fit before `last`."""
-    shown = [line((key, f"bold {styles.ACCENT}"), " ", label) for key, label in (*hints, *last)]
-    while sum(hint.cell_len + 2 for hint in shown) - 1 > width and len(shown) > len(last):
-        del shown[-len(last) - 1]
-    return fit(line(" ", joined(shown, "  ")), width)
+def hint(keymap: Keymap, action: StrEnum, label: str, tab_count: int) -> list[tuple[Part, StrEnum]]:
+    """Where a hint shows several keys, as `[ ]` does, each takes its own click."""
+    keys = keymap.hint_keys(action, tab_count)
+    parts = [((key, f"bold {styles.ACCENT}"), owner) for key, owner in keys]
+    return [*parts, (f" {label}", action)]
 
 
 def notice_rows(text: str, style: str, width: int) -> list[Text]:
     return list(islice(wrap((text, style), width - 1, " "), _NOTICE_ROWS)) if text else []
+
+
+def _tabs(keymap: Keymap, names: Sequence[str], current: int) -> Bar[StrEnum]:
+    tabs: list[tuple[Part, StrEnum]] = []
+    for number, (tab, name) in enumerate(zip(TabKey, names, strict=False)):
+        style = f"bold reverse {styles.ACCENT}" if number == current else ""
+        tabs.append(((f" {keymap.key(tab)} {name} ", style), tab))
+    return _bar([tabs], "")
+
+
+def _bar(groups: Iterable[Iterable[tuple[Part, T]]], separator: Part) -> Bar[T]:
+    """The groups in a row, after a margin of one cell."""
+    parts: list[Text] = []
+    targets, x = [], 0
+    for group in groups:
+        parts.append(line(separator if parts else " "))
+        x += parts[-1].cell_len
+        for part, target in group:
+            parts.append(line(part))
+            targets.append((range(x, x + parts[-1].cell_len), target))
+            x += parts[-1].cell_len
+    return Bar(line(*parts), targets)

@@ -12,12 +12,14 @@ from slowtui.tui.kit.frame import framed, margins
 from slowtui.tui.kit.lines import Lines
 from slowtui.tui.kit.menu import Menu
 from slowtui.tui.kit.pane import Pane
+from slowtui.tui.kit.selection import Selection
 from slowtui.tui.kit.text import BLANK, line
 
 
 class Board(Lines):
     def __init__(self) -> None:
         super().__init__()
+        self.selection: Selection | None = None
         self._places: dict[Pane, Region] = {}
         self._area = Size(0, 0)
         self._boxed = False
@@ -40,7 +42,8 @@ class Board(Lines):
             if region.height:
                 lines = _framed(pane, region.size, self._boxed, pane is active and menu is None)
                 columns.setdefault(region.x, []).extend(lines[: region.height])
-        self.show([line(*parts) for parts in zip_longest(*columns.values(), fillvalue=BLANK)])
+        rows = [line(*parts) for parts in zip_longest(*columns.values(), fillvalue=BLANK)]
+        self.show(self.selection.highlighted(rows) if self.selection else rows)
         popup = self._lay_out(menu) if menu else None
         if popup != self._popup:
             self.refresh(*(shown[0] for shown in (popup, self._popup) if shown))
@@ -53,6 +56,16 @@ class Board(Lines):
             if region.contains_point(point):
                 return pane, point - region.offset - (2 if self._boxed or menu else 1, 1)
         return None
+
+    def content_near(self, point: Offset) -> Region | None:
+        """Where the content is of the pane under a point."""
+        if (found := self.locate(point, None)) is None:
+            return None
+        pane, inside = found
+        return Region(*(point - inside), pane.width, pane.height).intersection(self._places[pane])
+
+    def selected_text(self) -> str:
+        return self.selection.text(self.rows) if self.selection else ""
 
     def render_line(self, y: int) -> Strip:
         strip = super().render_line(y)

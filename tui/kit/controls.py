@@ -42,7 +42,7 @@ class PaneControls:
         self._view.zoomed = not self._view.zoomed
 
     def do_find(self) -> None:
-        self._host.ask(Question("Find", self.find))
+        self._host.ask(Question("Find", self.find, history="phrases"))
 
     def do_find_next(self) -> None:
         self._step(1)

@@ -5,10 +5,11 @@ from enum import StrEnum
 from functools import partial
 from typing import NamedTuple
 
-from slowtui.tui.kit.keymap import Basic, Move, TabKey
+from slowtui.tui.kit.keymap import INTERRUPT, Basic, Move, TabKey
+from slowtui.tui.kit.layouts import in_latin
 from slowtui.tui.kit.menu import Choice, Menu
 from slowtui.tui.kit.prompt import Question
-from slowtui.tui.kit.view import Host, Screen
+from slowtui.tui.kit.view import Host
 from slowtui.tui.kit.window import Window
 
 _NEVER_HELD = {Basic.QUIT, Basic.BACK, Basic.HELP, Basic.RELOAD, Basic.SUSPEND, Basic.THEME}
@@ -18,6 +19,8 @@ _MOVES_WHILE_TYPING = {
     "pageup": Move.PAGE_UP,
     "pagedown": Move.PAGE_DOWN,
 }
+_PROMPT_KEYS: dict[StrEnum, str] = {Basic.OPEN: "enter", Basic.BACK: "escape"}
+_PASTE = "paste"
 
 
 class _Press(NamedTuple):
@@ -28,25 +31,33 @@ class _Press(NamedTuple):
 
 
 class Dispatcher:
-    def __init__(self, host: Host, window: Window, top: Callable[[], Screen[Host]]) -> None:
-        self._host, self._window, self._top = host, window, top
+    def __init__(self, host: Host, window: Window) -> None:
+        self._host, self._window = host, window
         self._held: list[_Press] = []
+        self._moved_under: Question | None = None
+        """The question under which Down has gone into the list, so that Up comes back in it."""
 
     def press(self, key: str, text: str = "") -> None:
         self.release()
-        actions = self._host.keymap.actions
-        press = _Press(key, text, actions.get(key) or actions.get(text))
-        # Behind a held `/`, a `q` is a letter of the phrase.
-        typing = text and any(self._host.keymap.asks(held.action) for held in self._held)
-        must_wait = self._held or not self._is_ready_for(press.action)
-        if key == "ctrl+c":
+        action = self._host.keymap.action(key, text)
+        typing = self._window.prompt.question or self._is_typing_ahead()
+        if in_latin(key) == INTERRUPT:
             self.do(Basic.QUIT)
-        elif typing or (must_wait and press.action not in _NEVER_HELD):
-            self._held.append(press)
+        elif action is None and not typing and (second := _after_escape(key)):
+            self.press("escape")
+            self.press(second, second if len(second) == 1 else "")
         else:
-            if press.action is Basic.BACK:
-                self._held.clear()
-            self._deliver(press)
+            self._accept(_Press(key, text, action))
+
+    def paste(self, text: str) -> None:
+        """Pasted text is for the prompt, and is never taken as keys."""
+        self.release()
+        self._accept(_Press(_PASTE, text, None))
+
+    def trigger(self, action: StrEnum) -> None:
+        """As if the action's key had been pressed."""
+        self.release()
+        self._accept(_Press(_PROMPT_KEYS.get(action, ""), "", action))
 
     def release(self) -> None:
         """Play the keys that were typed ahead of a screen's content."""
@@ -75,7 +86,7 @@ class Dispatcher:
     def pick(self, title: str, choices: Sequence[Choice]) -> None:
         menu = self._window.menu = Menu(title, choices)
         question = Question(
-            label=":",
+            label="›",
             on_enter=lambda _: self._close(menu.selected),
             on_change=menu.narrow,
             on_cancel=partial(self._close, None),
@@ -85,21 +96,52 @@ class Dispatcher:
 
     def _is_ready_for(self, action: StrEnum | None) -> bool:
         asking = self._window.prompt.question or self._window.menu
-        return bool(asking) or self._top().is_ready_for(action)
+        return bool(asking) or self._window.top().is_ready_for(action)
+
+    def _is_typing_ahead(self) -> bool:
+        """Behind a held `/`, a `q` is a letter of the phrase, and Backspace takes one back."""
+        return any(self._host.keymap.asks(held.action) for held in self._held)
+
+    def _accept(self, press: _Press) -> None:
+        typing = press.key != "escape" and self._is_typing_ahead()
+        must_wait = self._held or not self._is_ready_for(press.action)
+        if typing or (must_wait and press.action not in _NEVER_HELD):
+            self._held.append(press)
+        else:
+            if press.action is Basic.BACK or press.key == "escape":
+                self._held.clear()
+            self._deliver(press)
 
     def _deliver(self, press: _Press) -> None:
-        if self._window.prompt.question:
-            if move := _MOVES_WHILE_TYPING.get(press.key):
-                getattr(self._window.menu or self._window.settle().active, f"do_{move}")()
-            else:
-                self._window.prompt.press(press.key, press.text)
+        if question := self._window.prompt.question:
+            self._press_in_prompt(question, press)
+        elif press.key == _PASTE:
+            key = self._host.keymap.key(Basic.FIND)
+            self._host.say(f"There is nowhere to paste. Press {key} first to look for it.")
         elif menu := self._window.menu:
             self._press_in_menu(menu, press)
         elif press.action:
             self.do(press.action)
+        elif press.text.isalpha() and not press.text.isascii():
+            self._host.say(f"“{press.text}” does nothing here. Try a Latin keyboard layout.")
+
+    def _press_in_prompt(self, question: Question, press: _Press) -> None:
+        prompt, move = self._window.prompt, _MOVES_WHILE_TYPING.get(press.key)
+        if move is None:
+            self._moved_under = None
+            prompt.press(press.key, press.text)
+            return
+        if question.history and self._moved_under is not question:
+            if move is Move.UP:
+                prompt.recall(earlier=True)
+                return
+            if move is Move.DOWN and prompt.recall(earlier=False):
+                return
+        self._moved_under = question
+        getattr(self._window.menu or self._window.settle().active, f"do_{move}")()
 
     def _handler(self, action: StrEnum) -> Callable[[], None] | None:
-        controls, screen = self._window.settle(), self._top()
+        controls, screen = self._window.settle(), self._window.top()
         if isinstance(action, TabKey):
             number = list(TabKey).index(action)
             return partial(screen.turn_to_tab, number) if number < screen.tab_count else None
@@ -115,7 +157,7 @@ class Dispatcher:
         return next(filter(None, (getattr(owner, f"do_{action}", None) for owner in owners)), None)
 
     def _press_in_menu(self, menu: Menu, press: _Press) -> None:
-        if press.text and (choice := menu.by_key(press.text)):
+        if press.text and (choice := menu.by_key(in_latin(press.text))):
             self._close(choice)
         elif press.action is Basic.OPEN:
             self._close(menu.selected)
@@ -133,3 +175,9 @@ class Dispatcher:
         self._window.menu = None
         if chosen:
             chosen.run()
+
+
+def _after_escape(key: str) -> str | None:
+    """Esc and a key that arrive together, as they may over SSH, look like Alt and that key."""
+    chord, _, second = key.partition("+")
+    return second if chord == "alt" and (len(second) == 1 or second in ("enter", "space")) else None

@@ -1,8 +1,14 @@
 """Keys as data. An action `x` is done by the first object in line that has a method `do_x`."""
 
+import re
 from collections.abc import Mapping, Sequence
 from enum import StrEnum, auto
 from typing import NamedTuple
+
+from slowtui.tui.kit.layouts import in_latin
+
+INTERRUPT = "ctrl+c"
+"""It quits whatever is bound, even in the prompt."""
 
 
 class Move(StrEnum):
@@ -66,7 +72,23 @@ _KEY_NAMES = {
     "tab": "Tab",
     "shift+tab": "Shift+Tab",
     "space": "Space",
+    "delete": "Del",
+    "insert": "Ins",
+    **{f"f{number}": f"F{number}" for number in range(1, 13)},
 }
+_SPELLINGS = {" ": "space"} | {
+    spelling.lower(): key for key, shown in _KEY_NAMES.items() for spelling in (key, shown)
+}
+_CHORD = re.compile(
+    r"ctrl\+[a-z]|alt\+[a-z0-9]|(ctrl|shift)\+(up|down|left|right|home|end|pageup|pagedown)"
+)
+_SENT_AS = {"ctrl+h": "backspace", "ctrl+i": "tab", "ctrl+m": "enter"}
+
+
+class KeymapError(Exception):
+    def __init__(self, action: StrEnum, reason: str) -> None:
+        super().__init__(reason)
+        self.action = action
 
 
 class Binding(NamedTuple):
@@ -92,6 +114,35 @@ class Keymap:
             key: action for action, binding in self.bindings.items() for key in binding.keys.split()
         }
 
+    def rebound(self, chosen: Mapping[StrEnum, Sequence[str]]) -> "Keymap":
+        """With other keys for some actions. Any other action gives up a key if it has a second."""
+        taken: dict[str, StrEnum] = {INTERRUPT: Basic.QUIT}
+        keys = {}
+        for action, typed in chosen.items():
+            if not typed:
+                raise KeymapError(action, "give it at least one key.")
+            keys[action] = [_key_named(word, action) for word in typed]
+            for key in keys[action]:
+                if taken.setdefault(key, action) is not action:
+                    raise KeymapError(action, f"{key} is already the key of {taken[key]}.")
+        if Basic.QUIT in keys:
+            keys[Basic.QUIT].append(INTERRUPT)
+
+        def rebind(binding: Binding) -> Binding:
+            action, usual = binding.action, binding.keys.split()
+            kept = keys.get(action) or [key for key in usual if taken.get(key, action) is action]
+            if not kept:
+                reason = f"{usual[0]} is the key of {action}. Give {action} another key too."
+                raise KeymapError(taken[usual[0]], reason)
+            return binding._replace(keys=" ".join(dict.fromkeys(kept)))
+
+        return Keymap({title: list(map(rebind, group)) for title, group in self.groups.items()})
+
+    def action(self, key: str, text: str) -> StrEnum | None:
+        """`text` is what the key types: Textual's name for `/` is "slash"."""
+        names = (key, text, in_latin(key), in_latin(text))
+        return next((self.actions[name] for name in names if name in self.actions), None)
+
     def asks(self, action: StrEnum | None) -> bool:
         return action is not None and self.bindings[action].asks
 
@@ -99,11 +150,30 @@ class Keymap:
         """An action's first key, as a message should name it."""
         return self.bindings[action].shown.split()[0]
 
-    def hint_key(self, action: StrEnum, tab_count: int = 0) -> str:
-        """The shortest way to write an action's key, for the footer."""
-        covers = self.bindings[action].hint_covers
-        if isinstance(action, TabKey):
-            covers = list(TabKey)[:tab_count]
-        keys = [self.key(covered) for covered in covers or [action]]
-        together = f"{keys[0]}-{keys[-1]}" if len(keys) > 2 else " ".join(keys)
-        return together.replace("ctrl+", "^")
+    def hint_keys(self, action: StrEnum, tab_count: int) -> list[tuple[str, StrEnum]]:
+        """The shortest way to write an action's key, for the footer: pieces, and their actions."""
+        covered: Sequence[StrEnum] = self.bindings[action].hint_covers or [action]
+        if isinstance(action, TabKey) and tab_count:
+            covered = list(TabKey)[:tab_count]
+        keys = [(self.key(each).replace("ctrl+", "^"), each) for each in covered]
+        (first, _), (last, _) = keys[0], keys[-1]
+        if len(keys) > 2 and "".join(key for key, _ in keys) in "123456789":
+            return [(first, covered[0]), (f"-{last}", covered[-1])]
+        return [keys[0], *((f" {key}", each) for key, each in keys[1:])]
+
+
+def _key_named(word: str, action: StrEnum) -> str:
+    """Textual's name for a key, from that name or from the way that help shows it."""
+    name = word.lower()
+    if name in _SPELLINGS:
+        return _SPELLINGS[name]
+    if len(word) == 1 and word.isprintable():
+        return word
+    if re.fullmatch(r"shift\+[a-z]", name):
+        return name[-1].upper()
+    if name in _SENT_AS:
+        raise KeymapError(action, f"a terminal sends {word} as {_SENT_AS[name]}.")
+    if not _CHORD.fullmatch(name):
+        examples = "one character, a name such as enter, space or f5, or a chord such as ctrl+x"
+        raise KeymapError(action, f"“{word}” is no key. Write {examples}.")
+    return name

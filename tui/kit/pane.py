@@ -55,8 +55,13 @@ class Pane(ABC):
     @abstractmethod
     def reveal_match(self, number: int) -> None: ...
 
-    def click(self, x: int, y: int) -> None:  # noqa: B027 - most panes only take the focus
-        pass
+    def click(self, x: int, y: int) -> bool:
+        """Returns whether it was on something that can be opened."""
+        return False
+
+    def scroll(self, rows: int) -> None:
+        """What the mouse's wheel does."""
+        self.move(rows)
 
     def do_down(self) -> None:
         self.move(1)

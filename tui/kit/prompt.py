@@ -1,5 +1,6 @@
 """The line at the bottom in which the user types a filter, a phrase or a path."""
 
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -17,7 +18,14 @@ _EDITING = {
     for binding in Binding.make_bindings(Input.BINDINGS)
     if binding.action.startswith(("cursor_", "delete_", "home", "end"))
     and "(" not in binding.action
+} | {
+    "alt+b": "action_cursor_left_word",
+    "alt+f": "action_cursor_right_word",
+    "alt+d": "action_delete_right_word",
+    "alt+backspace": "action_delete_left_word",
 }
+ACCEPT, CANCEL = "Enter", "Esc"
+"""For messages. The prompt's keys are those of any text box, whatever else they are bound to."""
 
 
 @dataclass(frozen=True)
@@ -28,6 +36,8 @@ class Question:
     on_change: Callable[[str], None] = lambda text: None
     on_cancel: Callable[[], None] = lambda: None
     hint: str = ""
+    history: str = ""
+    """The name of the list that keeps the answer, for Up to recall. Without one, it is not kept."""
 
 
 class Prompt(Horizontal):
@@ -37,6 +47,11 @@ class Prompt(Horizontal):
         super().__init__()
         self.question: Question | None = None
         self.display = False
+        self.histories: defaultdict[str, list[str]] = defaultdict(list)
+        """The oldest answer first. They may quote a trace, so they are never written to disk."""
+        self._earlier: list[str] = []
+        self._later: list[str] = []
+        """What Down comes back to after Up, with what was being typed at the bottom."""
         self._label = Lines()
         self._input = Input(select_on_focus=False, compact=True)
         self._input.cursor_blink = False
@@ -48,12 +63,29 @@ class Prompt(Horizontal):
         self._label.styles.width = label.cell_len
         self._label.show([label])
         self.question, self.display = question, True
-        self._input.value, self._input.placeholder = question.value, question.hint
-        self._input.cursor_position = len(question.value)
+        self._earlier = [old for old in self.histories[question.history] if old != question.value]
+        self._later = []
+        self._input.placeholder = question.hint
+        self._fill(question.value)
         self._input.focus()
 
     def close(self) -> None:
         self.question, self.display = None, False
+
+    def remember(self, history: str, answer: str) -> None:
+        if history and answer.strip():
+            others = [old for old in self.histories[history] if old != answer]
+            self.histories[history] = [*others, answer]
+
+    def recall(self, *, earlier: bool) -> bool:
+        """Returns whether there was an answer to show, in that direction."""
+        source, passed = (self._earlier, self._later) if earlier else (self._later, self._earlier)
+        if self.question is None or not source:
+            return False
+        passed.append(self._input.value)
+        self._fill(source.pop())
+        self.question.on_change(self._input.value)
+        return True
 
     def press(self, key: str, text: str = "") -> None:
         """`text` is what was typed or pasted, if anything."""
@@ -62,6 +94,7 @@ class Prompt(Horizontal):
         before = self._input.value
         if key == "enter":
             self.close()
+            self.remember(question.history, before)
             question.on_enter(before)
         elif key == "escape" or (key == "backspace" and not before):
             self.close()
@@ -72,3 +105,7 @@ class Prompt(Horizontal):
             getattr(self._input, _EDITING[key])()
         if self.question is question and self._input.value != before:
             question.on_change(self._input.value)
+
+    def _fill(self, text: str) -> None:
+        self._input.value = text
+        self._input.cursor_position = len(text)

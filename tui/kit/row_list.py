@@ -123,9 +123,24 @@ class RowList(Pane, Generic[T]):
     def do_bottom(self) -> None:
         self.move(len(self.items))
 
-    def click(self, x: int, y: int) -> None:
-        if 0 <= (row := y - self._head()) < len(self.visible):
+    def click(self, x: int, y: int) -> bool:
+        if 0 <= y < self._head():
+            for cells, sort in self._drawing().sorts:
+                if x in cells:
+                    sort()
+        elif 0 <= (row := y - self._head()) < len(self.visible):
             self.cursor = self.top + row
+            return True
+        return False
+
+    def scroll(self, rows: int) -> None:
+        """The cursor keeps to its item while that is in sight. At either end it moves instead."""
+        shown, before = len(self.visible), self.top
+        self.top = max(min(self.top + rows, len(self.items) - shown), 0)
+        if self.top == before:
+            self.move(1 if rows > 0 else -1)
+        else:
+            self.move(max(min(self.cursor, self.top + shown - 1), self.top) - self.cursor)
 
     def count_matches(self) -> int:
         return len(self._matching())

@@ -3,18 +3,15 @@
 No meaning rests on colour alone; each of these goes with a word or a glyph.
 """
 
-import os
-
 ACCENT = "bright_green"
 GOOD, WARNING, BAD = "green", "yellow", "red"
 CODE = "cyan"
 KEY, STRING, CONSTANT = "blue", "green", "magenta"
 MATCH = "reverse yellow"
 CURRENT_MATCH = "reverse bold underline bright_yellow"
+SELECTED = "reverse"
 
 
 def cursor(*, active: bool) -> str:
     """The style of a selected row. The themes set the two blacks to its shades."""
-    if os.environ.get("NO_COLOR"):
-        return "reverse" if active else "none"
     return "on bright_black" if active else "on black"

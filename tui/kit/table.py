@@ -30,6 +30,8 @@ class Column(Generic[T]):
     """If its cells are names, all of them, so that each is shortened where it is like the rest."""
     order: Callable[[T], Any] | None = None
     """The value to sort by, None where unknown."""
+    on_sort: Callable[[], None] | None = None
+    """What a click on its title does."""
 
     def of(self, pick: Callable[[Any], T]) -> "Column[Any]":
         """The same column, for rows that have to be asked for their item."""
@@ -43,6 +45,8 @@ class Drawing(Generic[T]):
     row: Callable[[T], Text]
     head: Sequence[Text] = ()
     foot: Sequence[Text] = ()
+    sorts: Sequence[tuple[range, Callable[[], None]]] = ()
+    """The cells of each title that takes a click, and what the click does."""
 
     def lines(self, items: Sequence[T]) -> Iterator[Text]:
         yield from self.head
@@ -66,7 +70,9 @@ def table(columns: Sequence[Column[T]], items: Sequence[T], width: int) -> Drawi
 
     head = row(lambda c: (c.title, "dim") if isinstance(c.title, str) else c.title)
     return Drawing(
-        lambda item: row(lambda column: column.cell(item)), [head] if head.plain.strip() else []
+        lambda item: row(lambda column: column.cell(item)),
+        [head] if head.plain.strip() else [],
+        sorts=list(_sorts(placed, gap)),
     )
 
 
@@ -106,6 +112,16 @@ def sort_by(items: Sequence[T], value: Callable[[T], Any], *, descending: bool) 
     known.sort(key=values.__getitem__, reverse=descending)
     unknown = [item for item, found in zip(items, values, strict=True) if found is None]
     return [items[number] for number in known] + unknown
+
+
+def _sorts(
+    placed: Sequence[tuple[Column[T], int]], gap: int
+) -> Iterator[tuple[range, Callable[[], None]]]:
+    x = 0
+    for column, size in placed:
+        if column.on_sort:
+            yield range(x, x + size), column.on_sort
+        x += size + gap
 
 
 def _natural_width(column: Column[T], items: Sequence[T]) -> int:

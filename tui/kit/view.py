@@ -11,8 +11,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from enum import StrEnum
 from typing import Generic, Protocol, TypeVar
 
-from rich.text import Text
-
+from slowtui.tui.kit.bars import Bar
 from slowtui.tui.kit.keymap import Keymap
 from slowtui.tui.kit.menu import Choice
 from slowtui.tui.kit.pane import Pane
@@ -45,6 +44,12 @@ class Host(Protocol):
 
     def pick(self, title: str, choices: Sequence[Choice]) -> None:
         """As `choose`, for a long list that typing narrows."""
+
+    def copy(self, name: str, text: str) -> None:
+        """Send text to the clipboard, and say so by its name."""
+
+    def follow_crumb(self, number: int) -> None:
+        """The heading is crumb 0."""
 
     def redraw(self, delay: float = 0) -> None: ...
 
@@ -107,11 +112,8 @@ class Screen(View[H_co]):
         """Objects that do actions on this screen's behalf."""
         return ()
 
-    def tab_bar(self, width: int) -> Text | None:
+    def tab_bar(self, width: int) -> Bar[StrEnum] | None:
         return None
 
     def turn_to_tab(self, number: int) -> None:
         """Tabs are counted from 0."""
-
-    def click_tab_bar(self, x: int) -> None:
-        pass

@@ -1,6 +1,7 @@
 """A sheet as lines: its sentences, its tables with their bars and intervals, and its plot."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 
 from rich.text import Text
@@ -41,11 +42,18 @@ def finding_lines(findings: Sequence[Finding], width: int) -> Iterator[Text]:
         yield from wrap((text, "bold" if tone == "strong" else _STYLES[tone]), width, "", "  ")
 
 
-def grid_drawing(grid: Grid, order: tuple[int, bool] | None, width: int) -> Drawing[Row]:
+def grid_drawing(
+    grid: Grid,
+    order: tuple[int, bool] | None,
+    width: int,
+    sort: Callable[[int], None] | None = None,
+) -> Drawing[Row]:
     """`order` is the position of the column that it is sorted by, and whether that descends."""
     columns = []
     for number in grid.filled_columns:
         column = _column(grid, number, width)
+        if sort and grid.columns[number].title:
+            column = replace(column, on_sort=partial(sort, number))
         columns.append(sorted_column(column, order[1]) if order and order[0] == number else column)
     return table(columns, grid.rows, width)
 

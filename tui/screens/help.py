@@ -8,10 +8,9 @@ from slowtui.store.catalog.fields import FIELDS
 from slowtui.store.catalog.filters import EXAMPLES
 from slowtui.store.reviews.blind import is_visible
 from slowtui.tui import routes
-from slowtui.tui.keys import KEYMAP
 from slowtui.tui.kit import styles
 from slowtui.tui.kit.document import Document
-from slowtui.tui.kit.keymap import Basic, Move
+from slowtui.tui.kit.keymap import Basic, Keymap, Move
 from slowtui.tui.kit.pane import Pane
 from slowtui.tui.kit.text import Part, facts, section
 from slowtui.tui.kit.view import Hint
@@ -58,7 +57,9 @@ class HelpScreen(Page):
 
     def arrange(self) -> list[Pane]:
         wide, legend = self.wide, _blind_legend if self.host.store.blind else _legend
-        self._keys.show(lambda w: [*_keys(w), *(() if wide else legend(w))], version=wide)
+        self._keys.show(
+            lambda w: [*_keys(self.host.keymap, w), *(() if wide else legend(w))], version=wide
+        )
         self._legend.show(legend)
         return [self._keys, self._legend] if wide else [self._keys]
 
@@ -71,12 +72,12 @@ class HelpScreen(Page):
         ]
 
     def do_help(self) -> None:
-        self.host.say("This is the help. Esc goes back.")
+        self.host.say(f"This is the help. {self.host.keymap.key(Basic.BACK)} goes back.")
 
 
-def _keys(width: int) -> Iterator[Text]:
-    for title in sorted(KEYMAP.groups, key=lambda title: title == "Move"):
-        yield from _listed(title, {key.shown: key.help for key in KEYMAP.groups[title]}, width)
+def _keys(keymap: Keymap, width: int) -> Iterator[Text]:
+    for title in sorted(keymap.groups, key=lambda title: title == "Move"):
+        yield from _listed(title, {key.shown: key.help for key in keymap.groups[title]}, width)
 
 
 def _legend(width: int) -> Iterator[Text]:

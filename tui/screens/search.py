@@ -57,7 +57,8 @@ class SearchScreen(Page):
     def arrange(self) -> list[Pane]:
         raw = "with raw exchanges" if self._raw else "without raw exchanges"
         self._list.title = joined([plural(len(self._hits), "hit"), (raw, "dim")])
-        more = "" if self._raw else " v looks through the raw exchanges too."
+        key = self.host.keymap.key(Action.VIEW)
+        more = "" if self._raw else f" {key} looks through the raw exchanges too."
         self._list.placeholder = "Searching…" if self._running else f"Nothing found.{more}"
         self._list.show(self._hits, hit_table, subject=id(self._hits))
         if (hit := self._list.selected) is None:
@@ -96,7 +97,7 @@ class SearchScreen(Page):
         return running
 
     def do_search(self) -> None:
-        self.host.ask(Question("Search all tasks", self._start, self._phrase))
+        self.host.ask(Question("Search all tasks", self._start, self._phrase, history="phrases"))
 
     def do_view(self) -> None:
         self._raw = not self._raw

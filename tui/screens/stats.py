@@ -2,7 +2,9 @@
 
 import time
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
+from statistics import fmean
 from typing import Any
 
 from rich.text import Text
@@ -10,6 +12,7 @@ from rich.text import Text
 from slowtui.store.base.text import plural
 from slowtui.store.catalog.fields import FIELDS, Field
 from slowtui.store.catalog.stats import USUAL_GROUPINGS, Group, group_tasks, grouping_needs
+from slowtui.store.model.totals import ModelResult
 from slowtui.tui import routes
 from slowtui.tui.keys import Action
 from slowtui.tui.kit import styles
@@ -18,7 +21,7 @@ from slowtui.tui.kit.keymap import Basic
 from slowtui.tui.kit.menu import Choice
 from slowtui.tui.kit.pane import Pane
 from slowtui.tui.kit.row_list import RowList
-from slowtui.tui.kit.table import sort_by, table
+from slowtui.tui.kit.table import Column, Drawing, sort_by, sorted_column, table
 from slowtui.tui.kit.text import BLANK, Part, facts, wrap
 from slowtui.tui.kit.view import Hint
 from slowtui.tui.render.stats import group_columns, group_facts, group_notes
@@ -28,20 +31,29 @@ from slowtui.tui.screens.common.page import Page
 
 _REGROUP_SECONDS = 1  # while details are still arriving
 _BLIND_GROUPINGS = ("prompt", "rating", "tag")
+_AS_LISTED, _NAME = "as listed", "name"
+# By the column's title. None is for an unknown figure, which goes last.
 _ORDERS: dict[str, Callable[[Group], Any]] = {
-    "as listed": lambda group: 0,
+    _AS_LISTED: lambda group: 0,
     "tasks": lambda group: len(group.tasks),
     "done": lambda group: group.completed / len(group.tasks),
     "tokens": lambda group: group.tokens.median,
     "cost": lambda group: group.cost.median,
     "time": lambda group: group.seconds.median,
+    _NAME: lambda group: group.name.casefold(),
+    "right": lambda group: fmean(group.scored) if group.scored else None,
+    "rating": lambda group: fmean(group.ratings) if group.ratings else None,
+    "wins/seats": lambda g: g.result.wins / g.result.seats if g.result.seats else None,
+    "own (others)": lambda group: _own_votes(group.result),
+    "not done": lambda group: group.not_completed.cost_usd,
 }
 
 
 class StatsScreen(Page):
     def __init__(self, host: Browser, route: routes.Stats) -> None:
         super().__init__(host)
-        self._only, self._order = route.only, "as listed"
+        self._only, self._order = route.only, (_AS_LISTED, True)
+        """The order is a key of `_ORDERS`, and whether it descends."""
         self._list = RowList[Group](identity=lambda group: group.key, weight=2, fitted=True)
         self._list.placeholder = "There are no tasks to group."
         self._detail = Document()
@@ -61,8 +73,7 @@ class StatsScreen(Page):
     def arrange(self) -> list[Pane]:
         self._regroup()
         self._list.title = f"By {self._by.name}"
-        draw = partial(table, group_columns(self._by.name, self._groups), self._groups)
-        self._list.show(self._groups, draw, subject=(self._by, self._order))
+        self._list.show(self._groups, self._drawing, subject=(self._by, self._order))
         if (group := self._list.selected) is None:
             return [self._list]
         self._detail.title = group.name
@@ -86,8 +97,10 @@ class StatsScreen(Page):
         choose_field(self.host, self, "Group by", self._group_by)
 
     def do_sort(self) -> None:
-        choices = [Choice(name, partial(setattr, self, "_order", name)) for name in _ORDERS]
-        self.host.choose("Sort by", choices, list(_ORDERS).index(self._order))
+        names = [_AS_LISTED, *(name for name, _ in self._columns() if name in _ORDERS)]
+        choices = [Choice(name, partial(self._sort, name)) for name in names]
+        current = names.index(self._order[0]) if self._order[0] in names else 0
+        self.host.choose("Sort by (again to reverse)", choices, current)
 
     def do_open(self) -> None:
         if group := self._list.selected:
@@ -106,6 +119,24 @@ class StatsScreen(Page):
         self._by = field
         self.host.index.want(grouping_needs(field))
 
+    def _sort(self, name: str) -> None:
+        """Sorting by the same column again reverses it."""
+        current, descending = self._order
+        self._order = name, not descending if name == current else name != _NAME
+
+    def _columns(self) -> list[tuple[str, Column[Group]]]:
+        """Each with the name of its order."""
+        first, *figures = group_columns(self._by.name, self._groups)
+        return [(_NAME, first), *((str(column.title), column) for column in figures)]
+
+    def _drawing(self, width: int) -> Drawing[Group]:
+        (order, descending), columns = self._order, []
+        for name, column in self._columns():
+            if name in _ORDERS:
+                column = replace(column, on_sort=partial(self._sort, name))
+            columns.append(sorted_column(column, descending) if name == order else column)
+        return table(columns, self._groups, width)
+
     def _details(self, group: Group, width: int) -> Iterator[Text]:
         yield from facts(group_facts(group), width)
         yield BLANK
@@ -118,5 +149,12 @@ class StatsScreen(Page):
         if asked == (self._by, self._order) and (revision == index.revision or recent):
             return
         groups = group_tasks(index.current(self._only), self._by)
-        self._groups = sort_by(groups, _ORDERS[self._order], descending=True)
+        self._groups = sort_by(groups, _ORDERS[self._order[0]], descending=self._order[1])
         self._grouped = (self._by, self._order), index.revision, time.monotonic()
+
+
+def _own_votes(result: ModelResult) -> float | None:
+    """The figure that the column shows first."""
+    if result.compared_votes:
+        return result.compared_same_model_votes
+    return result.same_model_votes if result.votes else None

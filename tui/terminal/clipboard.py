@@ -34,12 +34,19 @@ def deliver(data: bytes, environ: Mapping[str, str]) -> Delivery:
     if in_tmux:
         return Delivery(False, "the clipboard through tmux")
     osc_52 = f"\x1b]52;c;{base64.b64encode(data).decode()}\a"
-    in_screen = environ.get("STY") or environ.get("TERM", "").startswith("screen")
-    if in_screen and not environ.get("TMUX"):
-        chunks = (osc_52[n : n + _SCREEN_CHUNK] for n in range(0, len(osc_52), _SCREEN_CHUNK))
-        wrapped = "".join(f"\x1bP{chunk}\x1b\\" for chunk in chunks)
-        return Delivery(False, "the clipboard through screen", wrapped)
+    term = "" if environ.get("TMUX") else environ.get("TERM", "")
+    if term.startswith("screen.") or (environ.get("STY") and not environ.get("TMUX")):
+        return Delivery(False, "the clipboard through screen", _through_screen(osc_52))
+    if term.startswith("screen"):
+        # Beyond an SSH connection, both tmux and GNU screen go by this name. Each takes only its
+        # own form; the whole one comes last, in case tmux makes something of a piece.
+        osc_52 = _through_screen(osc_52) + osc_52
     return Delivery(False, "the terminal's clipboard", osc_52)
+
+
+def _through_screen(sequence: str) -> str:
+    starts = range(0, len(sequence), _SCREEN_CHUNK)
+    return "".join(f"\x1bP{sequence[n : n + _SCREEN_CHUNK]}\x1b\\" for n in starts)
 
 
 def _run(command: tuple[str, ...], data: bytes) -> bool:

@@ -6,8 +6,13 @@ import signal
 import subprocess
 import sys
 import threading
+import time
+
+import click
 
 from slowtui.store.base.text import visible
+
+_TOO_SOON_SECONDS = 1
 
 
 def page(text: str) -> str | None:
@@ -20,7 +25,11 @@ def page(text: str) -> str | None:
     previous = signal.signal(signal.SIGINT, lambda *_: None)
     try:
         data = visible(text).encode(sys.getfilesystemencoding(), "replace")
+        started = time.monotonic()
         code = subprocess.run(command, shell=True, input=data).returncode
+        # `cat`, and `less -F` on a short text, end at once. The browser would cover what they show.
+        if code == 0 and time.monotonic() - started < _TOO_SOON_SECONDS:
+            click.pause("Press any key to go back to slowtui.")
     except OSError as error:
         return f"The pager did not start: {error.strerror}"
     finally:

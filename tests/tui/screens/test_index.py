@@ -147,15 +147,6 @@ async def test_help_lists_every_key(browse):
         assert all(f"{key.shown} {key.help}" in screen.words for key in KEYMAP.bindings.values())
 
 
-async def test_the_mouse_selects_opens_and_changes_tab(browse, three):
-    async with browse(*three) as screen:
-        await screen.pilot.click(offset=(20, 5), times=2)
-        await screen.settle()
-        await screen.pilot.click(offset=(23, 1))
-        await screen.settle()
-        assert "Agent 2 won 2–1" in screen.lines[2]
-
-
 async def test_the_demo_says_that_it_is_illustrative():
     async with drive(None) as screen:
         assert "illustrative" in screen.lines[0]

@@ -38,6 +38,11 @@ def clipboard_after_copying(terminal):
     return base64.b64decode(re.search(rb"\x1b\]52;c?;([^\a\x1b]+)", terminal.output)[1]).decode()
 
 
+def style_codes(terminal):
+    styles = re.findall(rb"\x1b\[([\d;]+)m", terminal.output)
+    return {int(code) for style in styles for code in style.split(b";")}
+
+
 def test_copying_over_ssh_goes_through_the_terminal(runs):
     with Terminal(runs, {"SSH_TTY": "/dev/pts/9"}) as terminal:
         assert clipboard_after_copying(terminal) == TEXT
@@ -64,6 +69,33 @@ def test_copying_works_in_gnu_screen(runs, tmp_path):
             terminal.wait_for_exit()
 
 
+@pytest.mark.parametrize("multiplexer", ["tmux", "screen"])
+def test_copying_works_from_beyond_ssh_where_only_term_tells_of_a_multiplexer(
+    runs, tmp_path, multiplexer
+):
+    needs(multiplexer)
+    (tmp_path / "tmux.conf").write_text("set -g set-clipboard on\n")
+    outer = {
+        "tmux": ["tmux", "-u", "-S", "socket", "-f", "tmux.conf", "new"],
+        "screen": ["screen", "-U", "-c", os.devnull],
+    }
+    remote = ["env", "-u", "TMUX", "-u", "STY", "SSH_TTY=/dev/pts/9", "TERM=screen-256color"]
+    with Terminal([*outer[multiplexer], *remote, *runs]) as terminal:
+        try:
+            assert clipboard_after_copying(terminal) == TEXT
+        finally:
+            terminal.send("q")
+            terminal.wait_for_exit()
+
+
+def test_dragging_the_mouse_copies_through_the_terminal(runs):
+    with Terminal(runs, {"SSH_TTY": "/dev/pts/9"}) as terminal:
+        terminal.wait_for("Pick a date")
+        terminal.time("r", "Exact")
+        terminal.time("\x1b[<0;3;3M\x1b[<32;7;3M\x1b[<0;7;3m", "Sent the selection")
+        assert b"\x1b]52;c;" + base64.b64encode(b"Exact") + b"\a" in terminal.output
+
+
 def test_copying_locally_uses_the_system_clipboard(runs, tmp_path):
     (tmp_path / "pbcopy").write_text("#!/bin/sh\ncat > pasteboard\n")
     (tmp_path / "pbcopy").chmod(0o755)
@@ -76,7 +108,7 @@ def test_copying_locally_uses_the_system_clipboard(runs, tmp_path):
 def test_trace_text_never_controls_the_terminal_or_the_pager(folder, tmp_path):
     hostile = "a\x1b]52;c;aGk=\x1b\\\x9bz"
     run = Run(hostile, hostile, hostile).propose(1, 0, hostile)
-    with Terminal([SLOWTUI, folder(run)], {"PAGER": "cat > paged"}) as terminal:
+    with Terminal([SLOWTUI, folder(run)], {"PAGER": "cat > paged; false"}) as terminal:
         terminal.wait_for(r"a\^\[\]52")
         everything = terminal.output
         for keys, awaited in (("\r2", "round 0"), ("o", r"\?1049h")):
@@ -88,12 +120,35 @@ def test_trace_text_never_controls_the_terminal_or_the_pager(folder, tmp_path):
 
 
 def test_ctrl_c_in_the_pager_returns_to_the_browser(runs):
-    with Terminal(runs, {"PAGER": "echo paging; sleep 60"}) as terminal:
+    # One process says that it is ready and then waits. In `echo; sleep`, a Ctrl-C that comes
+    # between the two reaches only the shell, which then waits for the whole sleep.
+    pager = f"exec '{sys.executable}' -c 'import time; print(\"paging\"); time.sleep(60)'"
+    with Terminal(runs, {"PAGER": pager}) as terminal:
         terminal.wait_for("Pick a date")
         terminal.time("o", "paging")
         terminal.time("\x03", "Pick a date")
         terminal.send("q")
         assert terminal.wait_for_exit() == 0
+
+
+@pytest.mark.parametrize("pager", ["less -F", "cat"])
+def test_a_pager_that_ends_at_once_can_still_be_read(runs, pager):
+    needs(pager.split()[0])
+    with Terminal(runs, {"PAGER": pager}) as terminal:
+        terminal.wait_for("Pick a date")
+        terminal.time("o", "(?s)Pick a date.*Press any key")
+        terminal.read(0.3)
+        assert terminal.output.endswith(b"go back to slowtui.")
+        terminal.time("x", "help")
+
+
+def test_the_screen_is_repainted_after_ctrl_z_and_fg(runs):
+    with Terminal(runs) as terminal:
+        terminal.wait_for("Pick a date")
+        terminal.time("\x1a", r"\?1049l")
+        os.waitpid(terminal.process.pid, os.WUNTRACED)
+        terminal.process.send_signal(signal.SIGCONT)
+        terminal.wait_for(r"(?s)\?1049h.*Village fair.*Pick a date.*help")
 
 
 def test_a_screen_with_nothing_new_sends_no_bytes(filled):
@@ -107,11 +162,38 @@ def test_a_screen_with_nothing_new_sends_no_bytes(filled):
 def test_no_color_sends_no_colour(runs):
     with Terminal(runs, {"NO_COLOR": "1"}) as terminal:
         terminal.wait_for("Pick a date")
-        codes = {
-            int(n) for m in re.findall(rb"\x1b\[([\d;]+)m", terminal.output) for n in m.split(b";")
-        }
+        codes = style_codes(terminal)
     assert 7 in codes  # the cursor is in reverse video
     assert codes <= {0, 1, 2, 3, 4, 7, 39, 49}
+
+
+@pytest.mark.parametrize(
+    ("environment", "setting"),
+    [({"TERM": "xterm", "COLORTERM": ""}, 'theme = "light"'), ({}, 'theme = "terminal"')],
+)
+def test_the_terminals_own_colours_are_used_if_chosen_or_if_it_has_no_more(
+    runs, configure, environment, setting
+):
+    configure(setting)
+    with Terminal(runs, environment) as terminal:
+        terminal.wait_for("(?s)Pick a date.*help")
+        codes = style_codes(terminal)
+    assert {32, 7} <= codes  # green, and a cursor in reverse video
+    assert not codes & {38, *range(40, 49), *range(100, 108)}  # no shade or background of ours
+
+
+def test_the_theme_option_beats_the_config_file(runs, configure):
+    configure('theme = "terminal"')
+    with Terminal([*runs, "--theme", "light"]) as terminal:
+        terminal.wait_for("Pick a date")
+        assert b"48;2;251;250;247" in terminal.output
+
+
+def test_a_dumb_terminal_is_sent_no_escape_and_told_of_ls(runs):
+    with Terminal(runs, {"TERM": "dumb"}) as terminal:
+        assert terminal.wait_for_exit() == 1
+        assert b"slowtui ls" in terminal.output
+        assert b"\x1b" not in terminal.output
 
 
 def test_a_terminal_that_is_not_utf_8_gets_ascii(runs):
@@ -194,8 +276,26 @@ def test_the_first_paint_needs_none_of_the_slow_imports():
     assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == ""
 
 
-def test_esc_and_a_letter_in_one_burst_are_two_keys(runs):
+@pytest.mark.parametrize(
+    ("key", "awaited"), [("3", "Agent 2 won"), ("b", "Blind: labels"), ("?", "Move|Keys")]
+)
+def test_esc_and_a_key_in_one_burst_are_two_keys(runs, key, awaited):
     with Terminal(runs) as terminal:
         terminal.wait_for("Pick a date")
-        terminal.send("\x1bs")
-        assert terminal.wait_for("Sort by")
+        terminal.time("r", "Exact")
+        terminal.time(f"\x1b{key}", awaited)
+        if key == "?":
+            terminal.time("\x7f", "Pick a date")  # the raw view was left before help opened
+
+
+def test_alt_keys_in_the_prompt_edit_or_do_nothing(runs):
+    with Terminal(runs) as terminal:
+        terminal.wait_for("Pick a date")
+        terminal.time("/oak shelves\x01\x1bd\x1bq\x1b3pine \r", "“pine +shelves” is not on")
+
+
+def test_shift_alone_under_the_kitty_protocol_leaves_a_menu_open(runs):
+    shift, caps_lock, letter_i = "\x1b[57441;2u", "\x1b[57358;65u", "\x1b[105;;105u"
+    with Terminal(runs, {"SSH_TTY": "/dev/pts/9"}) as terminal:
+        terminal.wait_for("Pick a date")
+        terminal.time(f"y{shift}{caps_lock}{letter_i}", "Sent id")

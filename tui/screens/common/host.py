@@ -6,11 +6,13 @@ from slowtui.store.derive.exchanges import RunExchange
 from slowtui.store.facade import Store
 from slowtui.store.live import LiveIndex
 from slowtui.store.model.records import Proposal
+from slowtui.tui.config import Config
 from slowtui.tui.kit.view import Host
 from slowtui.tui.routes import Route
 
 
 class Browser(Host, Protocol):
+    config: Config
     store: Store
     index: LiveIndex
     marked_proposals: list[Proposal]

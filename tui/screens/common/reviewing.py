@@ -12,7 +12,7 @@ from slowtui.store.reviews.edits import Edit, parse_tags
 from slowtui.tui.keys import Action
 from slowtui.tui.kit import styles
 from slowtui.tui.kit.menu import Choice
-from slowtui.tui.kit.prompt import Question
+from slowtui.tui.kit.prompt import ACCEPT, CANCEL, Question
 from slowtui.tui.kit.view import Hint
 from slowtui.tui.screens.common.host import Browser
 
@@ -75,7 +75,7 @@ class Reviewing:
                 edit = Edit(note=typed.replace(_LINE_BREAK, "\n"), note_seen=review.note)
                 self._save(edit, "Noted." if typed.strip() else "The note is removed.")
 
-        self._host.ask(Question("Note", save, before, hint="Enter saves, Esc cancels"))
+        self._host.ask(Question("Note", save, before, hint=f"{ACCEPT} saves, {CANCEL} cancels"))
 
     def _editable(self) -> Review | None:
         """The review as it is now. If it cannot be saved, that is said before anything is typed."""

@@ -15,6 +15,7 @@ from slowtui.store.base.threads import in_thread
 from slowtui.store.model.summary import TaskRef
 from slowtui.tui import routes
 from slowtui.tui.items import Item
+from slowtui.tui.keys import Action
 from slowtui.tui.kit import styles
 from slowtui.tui.kit.menu import Choice
 from slowtui.tui.kit.prompt import Question
@@ -101,9 +102,8 @@ def copy_text(host: Browser, name: str, produce: Callable[[], str]) -> None:
             message += " A broken character became �."
         if not delivery.confirmed:
             short = len(text) <= _SHOWN_IN_FULL and text.isprintable()
-            message += (
-                f" {text}" if short else " If it is not there, x in the raw view saves a file."
-            )
+            otherwise = f"{host.keymap.key(Action.SAVE)} in the raw view saves a file."
+            message += f" {text}" if short else f" If it is not there, {otherwise}"
         host.say(message)
 
     host.spawn(host, "copy", send)

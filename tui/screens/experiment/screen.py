@@ -6,8 +6,6 @@ from dataclasses import replace
 from enum import StrEnum
 from functools import partial
 
-from rich.text import Text
-
 from slowtui.store.base.errors import StoreError
 from slowtui.store.base.text import plural
 from slowtui.store.base.threads import in_thread, stream
@@ -75,15 +73,12 @@ class ExperimentScreen(Page):
         narrowed = f"/{route.where.text}" if route.where.text else ""
         return joined([which, (narrowed, styles.WARNING)])
 
-    def tab_bar(self, width: int) -> Text:
+    def tab_bar(self, width: int) -> bars.Bar[StrEnum]:
         note = self._work
         if self._changes.happened() and not note:
             note = f"runs have changed: {self.host.keymap.key(Basic.RELOAD)}"
-        return bars.tab_bar(_TITLES, _NAMES.index(self._name), (note, styles.WARNING), width)
-
-    def click_tab_bar(self, x: int) -> None:
-        if (number := bars.tab_at(_TITLES, x)) is not None:
-            self.turn_to_tab(number)
+        current = _NAMES.index(self._name)
+        return bars.tab_bar(self.host.keymap, _TITLES, current, (note, styles.WARNING), width)
 
     def arrange(self) -> list[Pane]:
         return self.front.arrange()

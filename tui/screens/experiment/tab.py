@@ -47,7 +47,8 @@ class GridList(RowList[Row]):
         if self.order and self.order[0] < len(grid.columns):
             column, descending = self.order
             rows = sort_by(rows, lambda row: row.cells[column].order, descending=descending)
-        self.show(rows, partial(grid_drawing, grid, self.order), subject=(grid.title, self.order))
+        draw = partial(grid_drawing, grid, self.order, sort=self.sort)
+        self.show(rows, draw, subject=(grid.title, self.order))
 
 
 class SheetTab(View[Browser]):

@@ -1,17 +1,16 @@
 """The rows of the index: the live summaries, sorted and filtered only when something changed."""
 
 import time
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
-from datetime import UTC, datetime
 from functools import partial
 from itertools import islice
 
-from slowtui.store.catalog.fields import FIELDS, Field, sort_value
-from slowtui.store.catalog.filters import Filter, parse_filter
+from slowtui.store.catalog.fields import FIELDS, Field, find_field, sort_value
+from slowtui.store.catalog.filters import Filter
 from slowtui.store.catalog.outliers import Outlier, outliers_in, repeats
 from slowtui.store.model.summary import Summary, TaskRef, newest_first
-from slowtui.store.reviews.blind import require_visible
+from slowtui.store.reviews.blind import is_visible, require_visible
 from slowtui.tui.kit import styles
 from slowtui.tui.kit.table import Column, Drawing, sort_by, sorted_column, table
 from slowtui.tui.render.index import task_columns
@@ -28,9 +27,10 @@ class TaskRows:
         self.shown: list[Summary] = []
         self.all: list[Summary] = []
         """Newest first, whatever the filter."""
-        self.columns = task_columns(())
-        self.extra: list[Field] = []
-        """The columns that the user has added."""
+        self.extra = [f for f in host.config.columns if is_visible(f) or not host.store.blind]
+        """The columns that the user has asked for, in config.toml or since."""
+        self._configured = [field.name for field in self.extra]
+        self.columns = task_columns((), self.extra)
         self.filter = Filter()
         self.troubled = self.rated = 0
         self.order, self.descending = FIELDS["created"], True
@@ -45,6 +45,8 @@ class TaskRows:
         self._sorted: list[Summary] = []
         self._seen = -1, False
         self._not_before = 0.0
+        for field in self.extra:
+            host.index.want(field.needs)
 
     def refresh(self) -> None:
         index, started = self._host.index, time.monotonic()
@@ -74,7 +76,7 @@ class TaskRows:
 
     def set_filter(self, text: str) -> None:
         """Raises FilterError, and then changes nothing."""
-        parsed = parse_filter(text, datetime.now(UTC))
+        parsed = self._host.config.parse_filter(text)
         if self._host.store.blind:
             require_visible(parsed.fields)
         if self.complete:
@@ -106,14 +108,23 @@ class TaskRows:
         self.columns = task_columns(self.all, self.extra, self.outliers)
 
     def drawing(
-        self, marked: Collection[TaskRef], other_columns: bool, width: int
+        self,
+        marked: Collection[TaskRef],
+        other_columns: bool,
+        sort: Callable[[Field], None],
+        width: int,
     ) -> Drawing[Summary]:
         """`other_columns` leaves out the first ones, to make room for those that did not fit."""
         shown = dict(self.columns)
-        if self.order.name in shown:
-            shown[self.order.name] = sorted_column(shown[self.order.name], self.descending)
         for field in self.extra:
             shown[field.name] = replace(shown[field.name], priority=0)
+        if self._configured and not other_columns:
+            shown = self._as_configured(shown)
+        for name, column in shown.items():
+            if sortable := find_field(name):
+                shown[name] = replace(column, on_sort=partial(sort, sortable))
+        if self.order.name in shown:
+            shown[self.order.name] = sorted_column(shown[self.order.name], self.descending)
         if other_columns:
             shown = {name: column for name, column in shown.items() if name not in _FIRST_COLUMNS}
             shown["status"] = replace(shown["status"], min_width=6)
@@ -121,6 +132,16 @@ class TaskRows:
             "", lambda t: ("◆" if t.ref in marked else "", styles.ACCENT), width=1
         )
         return table([mark, *shown.values()] if marked else list(shown.values()), (), width)
+
+    def _as_configured(self, columns: dict[str, Column[Summary]]) -> dict[str, Column[Summary]]:
+        """The last of config.toml's give way first. No setting hides a warning, or the order."""
+        unasked = [] if self.order.name == "created" else [self.order.name]
+        names = [*(field.name for field in self.extra), *unasked, "outlier", "problems"]
+        kept = {name: columns[name] for name in names if name in columns}
+        for position, name in enumerate(self._configured):
+            if name in kept:
+                kept[name] = replace(kept[name], priority=position)
+        return kept
 
     def _apply_order(self) -> None:
         self._sorted = self.all

@@ -98,7 +98,7 @@ class IndexScreen(Page):
         at_top = tasks.cursor == 0 and not rows.complete
         rows.refresh()
         look = rows.order, rows.descending, rows.columns, self._other_columns, tuple(marked)
-        draw = partial(rows.drawing, marked, self._other_columns)
+        draw = partial(rows.drawing, marked, self._other_columns, self._sort)
         tasks.show(rows.shown, draw, subject=self._turn, version=look)
         if at_top:
             tasks.do_top()
@@ -214,22 +214,19 @@ class IndexScreen(Page):
 
         def ask(text: str) -> None:
             hint = _BLIND_FILTER_HINT if self.host.store.blind else _FILTER_HINT
-            self.host.ask(Question("Filter", enter, text, change, lambda: change(before), hint))
+            hint = " ".join([*(f"@{name}" for name in self.host.config.filters), hint])
+            cancel = partial(change, before)
+            self.host.ask(Question("Filter", enter, text, change, cancel, hint, "filters"))
 
         ask(before)
 
     def do_sort(self) -> None:
         rows = self._rows
-
-        def sort(field: Field) -> None:
-            rows.sort(field)
-            self._turn += 1
-
         # The order of the listing comes first, even where no task has a date.
         fields = list(filter(None, map(find_field, dict.fromkeys(["created", *rows.columns]))))
         names = [field.name for field in fields]
         current = names.index(rows.order.name) if rows.order.name in names else 0
-        choices = [Choice(field.name, partial(sort, field)) for field in fields]
+        choices = [Choice(field.name, partial(self._sort, field)) for field in fields]
         choices[current] = replace(choices[current], note="again to reverse")
         if self.host.store.blind:
             choices[0] = Choice("shuffled", rows.shuffle)
@@ -252,6 +249,10 @@ class IndexScreen(Page):
 
     def do_problems(self) -> None:
         self.host.go(routes.Problems())
+
+    def _sort(self, field: Field) -> None:
+        self._rows.sort(field)
+        self._turn += 1
 
     def _filter(self, text: str) -> bool:
         try:

@@ -82,10 +82,12 @@ class ExchangeText(RawText):
     def do_up(self) -> None:
         self._step(-1)
 
-    def click(self, x: int, y: int) -> None:
+    def click(self, x: int, y: int) -> bool:
         for fold in self._in_sight():
             if self._row_of(fold) == y:
                 self._cursor = fold.quote
+                return True
+        return False
 
     def count_matches(self) -> int:
         """A fold that holds the phrase opens, so that finding misses nothing."""

@@ -16,7 +16,7 @@ from slowtui.tui.items import Item, reply_item
 from slowtui.tui.keys import Action
 from slowtui.tui.kit import finding, styles
 from slowtui.tui.kit.document import Document
-from slowtui.tui.kit.keymap import Basic
+from slowtui.tui.kit.keymap import Basic, Move
 from slowtui.tui.kit.pane import Pane
 from slowtui.tui.kit.text import Part, facts, joined
 from slowtui.tui.kit.view import Hint
@@ -133,7 +133,10 @@ class RawScreen(Page):
             side.text.set_wrapped(wrapped)
         if self._form is Form.MARKDOWN:
             self._form = Form.JSON
-        self.host.say("" if wrapped else "Lines are not wrapped: h and l scroll sideways.")
+        left, right = map(self.host.keymap.key, (Move.LEFT, Move.RIGHT))
+        self.host.say(
+            "" if wrapped else f"Lines are not wrapped: {left} and {right} scroll sideways."
+        )
 
     def do_format(self) -> None:
         """Where there is no JSON, that form is passed over."""

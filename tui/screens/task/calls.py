@@ -107,7 +107,8 @@ class CallsTab(TabView):
         if (call := self._list.selected) and call.record_id:
             self.task.follow(self.run.reply_by_id[call.record_id].place)
         elif call:
-            self.host.say("This record could not be read. ! shows why.")
+            key = self.host.keymap.key(Action.PROBLEMS)
+            self.host.say(f"This record could not be read. {key} shows why.")
 
     def do_view(self) -> None:
         self._timeline = not self._timeline
@@ -116,17 +117,17 @@ class CallsTab(TabView):
         self._by = self._next_grouping
 
     def do_sort(self) -> None:
-        def sort(name: str) -> None:
-            self._descending = not self._descending if name == self._order else True
-            self._order = name
-
         names = ["", *call_columns()]
-        choices = [Choice(name or "order of the run", partial(sort, name)) for name in names]
+        choices = [Choice(name or "order of the run", partial(self._sort, name)) for name in names]
         self.host.choose("Sort by", choices, names.index(self._order))
 
     @property
     def _next_grouping(self) -> str:
         return _GROUPINGS[(_GROUPINGS.index(self._by) + 1) % len(_GROUPINGS)]
+
+    def _sort(self, name: str) -> None:
+        self._descending = not self._descending if name == self._order else True
+        self._order = name
 
     def _why_none(self) -> str:
         run = self.run
@@ -144,7 +145,11 @@ class CallsTab(TabView):
         )
 
     def _draw(self, width: int) -> Drawing[PricedCall]:
-        columns, calls = call_columns(), self.examined.calls
+        calls = self.examined.calls
+        columns = {
+            name: replace(column, on_sort=partial(self._sort, name))
+            for name, column in call_columns().items()
+        }
         if self._order:
             columns[self._order] = sorted_column(columns[self._order], self._descending)
         if self._timeline:

@@ -5,8 +5,6 @@ from dataclasses import replace
 from enum import StrEnum
 from functools import partial
 
-from rich.text import Text
-
 from slowtui.store.base.errors import NotFoundError, RefusedError, StoreError
 from slowtui.store.base.text import plural
 from slowtui.store.base.threads import in_thread
@@ -20,7 +18,7 @@ from slowtui.tui import routes
 from slowtui.tui.items import Item
 from slowtui.tui.keys import Action
 from slowtui.tui.kit import finding, styles
-from slowtui.tui.kit.bars import room_beside_tabs, tab_at, tab_bar
+from slowtui.tui.kit.bars import Bar, room_beside_tabs, tab_bar
 from slowtui.tui.kit.document import Document
 from slowtui.tui.kit.keymap import Basic
 from slowtui.tui.kit.pane import Pane
@@ -96,7 +94,7 @@ class TaskScreen(Page):
             [marks.rightness(task.correct, in_words=True) or status_line(task), time, cost]
         )
 
-    def tab_bar(self, width: int) -> Text:
+    def tab_bar(self, width: int) -> Bar[StrEnum]:
         checks = self._task.examined.summary.checks if self._task else None
         note: Part = ""
         if checks and (count := checks.damage + checks.notes):
@@ -104,13 +102,10 @@ class TaskScreen(Page):
             note = f"! {words}", styles.BAD if checks.damage else styles.WARNING
         if self._task:
             review = review_line(self.host.store.reviews.of(self._task.examined.run.task_id))
-            room = room_beside_tabs(self._titles, width) - (line(note).cell_len + 3 if note else 0)
+            room = room_beside_tabs(self.host.keymap, self._titles, width)
+            room -= line(note).cell_len + 3 if note else 0
             note = joined([fit(review, min(review.cell_len, room)), note])
-        return tab_bar(self._titles, list(Tab).index(self._tab), note, width)
-
-    def click_tab_bar(self, x: int) -> None:
-        if (number := tab_at(self._titles, x)) is not None:
-            self.turn_to_tab(number)
+        return tab_bar(self.host.keymap, self._titles, list(Tab).index(self._tab), note, width)
 
     def arrange(self) -> list[Pane]:
         index, source = self.host.index, self.host.store.sources[self._ref.origin]

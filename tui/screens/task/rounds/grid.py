@@ -61,11 +61,12 @@ class RoundGrid(RowList[Seat]):
     def do_right(self) -> None:
         self.turn(1)
 
-    def click(self, x: int, y: int) -> None:
-        super().click(x, y)
+    def click(self, x: int, y: int) -> bool:
+        on_a_row = super().click(x, y)
         if self._examined and self._rounds:
             clicked = geometry(self._examined.run, self.width, self.round).round_at(x)
             self.round = self.round if clicked is None else clicked
+        return on_a_row
 
     def count_matches(self) -> int:
         return len(self._holding_phrase())
