@@ -1,24 +1,49 @@
-"""Seeded runs of a usual size, and tiny ones to fill the largest index."""
+"""Seeded Slow Thinker runs in several shapes.
+
+Their text is real English: passages of the language reference that comes with Python, with its
+own punctuation and word frequencies. So they are the same wherever the Python version is.
+"""
 
 import json
 import random
+import re
+from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
-from itertools import accumulate
+from itertools import count
 from pathlib import Path
+from pydoc_data.topics import topics
+from typing import NamedTuple
 
-from slowtui.store.base.ids import content_key
+from slowtui.store.base.jsontext import Json
 from slowtui.store.formats.slow_thinker import content_keys
 from slowtui.store.formats.slow_thinker.index_entries import index_entry
+from slowtui.store.formats.slow_thinker.run import interpret
 from slowtui.store.formats.slow_thinker.stored import StoredTask
 
-RARE_WORD = "zeppelin"  # in the oldest task alone, which is the worst case for a search
+RARE_WORD = "zeppelin"  # in the oldest task alone, which is the last that a search reaches
+COMMON_WORD = "dictionary"  # in nearly every usual task
 MODELS = ["anthropic/claude-sonnet-4-5", "openai/o3", "google/gemini-2.5-pro"]
+PROMPTS, CONFIGURATIONS = 200, 12
 
-_seeded = random.Random(0)
-_SYLLABLES = [consonant + vowel for consonant in "bcdfghlmnprstv" for vowel in "aeiou"]
-_WORDS = ["".join(_seeded.choices(_SYLLABLES, k=_seeded.randint(1, 4))) for _ in range(30_000)]
-_ZIPF = list(accumulate(1 / rank for rank in range(1, len(_WORDS) + 1)))
-COMMON_WORD = _WORDS[50]
+_WORDS = re.findall(r"\b[A-Za-z][a-z’]*\b[,.]?", " ".join(topics.values()))
+_FIRST_DAY = datetime(2026, 1, 1, tzinfo=UTC)
+
+
+class Shape(NamedTuple):
+    """How much a task holds."""
+
+    agents: int = 3
+    rounds: int = 3
+    steps: int = 20
+    voters: int = 5
+    analyst_calls: int = 7
+    prompt_words: int = 1_600
+    """The length of each raw prompt."""
+
+
+USUAL = Shape()
+LONG_PROMPTS = Shape(prompt_words=17_500)
+SMALL = Shape(agents=2, rounds=1, steps=2, voters=1, analyst_calls=0, prompt_words=40)
 
 
 def task_id(number: int, record: int = 0) -> str:
@@ -28,111 +53,177 @@ def task_id(number: int, record: int = 0) -> str:
 
 def usual_task(number: int) -> StoredTask:
     """Three agents, three rounds of 20 steps, five voters and an analysis: about 300 KB."""
-    stored, chance = tiny_task(number), random.Random(number)
-    ids = (task_id(number, record) for record in range(1, 10**6))
-    started = datetime.fromisoformat(stored.task["created_at"])
-
-    def words(count: int) -> str:
-        return " ".join(chance.choices(_WORDS, cum_weights=_ZIPF, k=count))
-
-    def call(minute: int) -> dict:
-        counts = {"input_tokens": chance.randint(2000, 9000), "output_tokens": 1500}
-        times = (started + timedelta(minutes=minute, seconds=s) for s in (0, 50))
-        ends = dict(zip(("started_at", "finished_at"), map(datetime.isoformat, times), strict=True))
-        return counts | ends | {"total_tokens": sum(counts.values()), "duration_seconds": 50}
-
-    def answer(seat: int, minute: int, response: str) -> dict:
-        return {
-            "task_id": stored.key,
-            "llm_used": MODELS[seat % 3],
-            "raw_llm_prompt_text": context,
-            "raw_llm_response_text": response,
-            "llm_call_info": call(minute),
-            "timestamp": (started + timedelta(minutes=minute + 1)).isoformat(),
-        }
-
-    ideas = [(words(4), words(35)) for _ in range(40)]
-    context = "\n".join(map(": ".join, ideas))
-    for round_number in range(3):
-        for seat in range(3):
-            step_ids = [next(ids) for _ in range(20)]
-            steps = [
-                {
-                    "step_id": step_ids[n],
-                    "title": title,
-                    "description": f"{text} {words(chance.choice((0, 3)))}",
-                    "dependencies": chance.sample(step_ids[:n], min(n, 2)),
-                }
-                for n, (title, text) in enumerate(chance.sample(ideas, 20))
-            ]
-            proposal = {"proposal_id": next(ids), "proposing_agent_id": f"planner_{seat + 1}"}
-            proposal |= {"round_number": round_number, "proposal_content": {"steps": steps}}
-            stored.proposals.append(proposal | answer(seat, round_number, json.dumps(steps)))
-    winner = proposal["proposal_id"]
-    for seat in range(5):
-        vote = {"vote_id": next(ids), "voting_agent_id": f"voter_{seat + 1}"}
-        vote |= {"voted_proposal_id": winner, "justification": words(60)}
-        stored.votes.append(vote | answer(seat, 3, vote["justification"]))
-    stored.plan = {"plan_id": next(ids), "steps": steps, "selection_metadata": {"winner": winner}}
-    brief = words(300) + f" {RARE_WORD}" * (number == 0)
-    analysis = {"analysis_id": next(ids), "llm_used": MODELS[0], "content": {"brief": brief}}
-    stored.analyses.append(analysis | {"llm_calls": [call(4 + n) for n in range(7)]})
-    return stored
+    return _Council(number, USUAL).run()
 
 
-def tiny_task(number: int) -> StoredTask:
-    prompt = {"initial_prompt": f"Plan project {number % 200}.", "input_elements": []}
-    settings = {"label": f"setup-{number % 12}"}
-    both = {
-        "prompt_key": content_keys.prompt_key(**prompt),
-        "configuration_key": content_key(settings),
-    }
-    created = (datetime(2026, 1, 1, tzinfo=UTC) + timedelta(minutes=5 * number)).isoformat()
-    return StoredTask(
-        task_id(number),
-        {"task_id": task_id(number), **both, "status": "completed", "created_at": created},
-        {"prompt_key": both["prompt_key"], "name": f"Project {number % 200}", **prompt},
-        {"configuration_key": both["configuration_key"], "configuration": settings},
-    )
+def long_prompt_task(number: int) -> StoredTask:
+    """A usual task whose 14 raw prompts are 100 KB each."""
+    return _Council(number, LONG_PROMPTS).run()
+
+
+def small_task(number: int) -> StoredTask:
+    """Two proposals of two steps, a vote and a plan: about 4 KB."""
+    return _Council(number, SMALL).run()
 
 
 def task_with_exchange(number: int) -> StoredTask:
-    """The first prompt is small, 5 MB of lines, or one line of 2 MB."""
+    """The first raw prompt of task 0 is small, of task 1 is 5 MB, and of task 2 is a 2 MB line."""
     stored, row = usual_task(number), " ".join(_WORDS[:12])
-    text = (row, f"{row}\n" * (5_000_000 // (len(row) + 1)), row * (2_000_000 // len(row)))[number]
-    stored.proposals[0]["raw_llm_prompt_text"] = f"EXCHANGE {text}"
+    texts = (row, f"{row}\n" * (5_000_000 // (len(row) + 1)), row * (2_000_000 // len(row)))
+    stored.proposals[0]["raw_llm_prompt_text"] = f"EXCHANGE {texts[number]}"
     return stored
 
 
-def folder(root: Path, make, count: int) -> Path:
-    """Made once and kept. Files are written directly: syncing each would take an hour."""
+def _passage(chance: random.Random, length: int) -> str:
+    start = chance.randrange(len(_WORDS) - length)
+    return " ".join(_WORDS[start : start + length])
+
+
+class _Council:
+    """Makes up one task. Its agents draw their steps from one pool, so their plans overlap."""
+
+    def __init__(self, number: int, shape: Shape) -> None:
+        self._number, self._shape = number, shape
+        self._chance = random.Random(number)
+        self._ids = (task_id(number, record) for record in count(1))
+        self._started = _FIRST_DAY + timedelta(minutes=5 * number)
+        self._ideas = [(self._words(4), self._words(35)) for _ in range(2 * shape.steps)]
+
+    def run(self) -> StoredTask:
+        shape, stored = self._shape, self._bare_task()
+        stored.proposals = [
+            self._proposal(round_, seat)
+            for round_ in range(shape.rounds)
+            for seat in range(shape.agents)
+        ]
+        winner = self._chance.choice(stored.proposals[-shape.agents :])
+        stored.votes = [self._vote(seat, winner["proposal_id"]) for seat in range(shape.voters)]
+        stored.plan = {
+            "plan_id": next(self._ids),
+            "steps": winner["proposal_content"]["steps"],
+            "selection_metadata": {"winner": winner["proposal_id"]},
+        }
+        if self._number == 0:
+            stored.votes[0]["justification"] += f" {RARE_WORD}"
+        if shape.analyst_calls:
+            stored.analyses = [self._analysis()]
+        return stored
+
+    def _bare_task(self) -> StoredTask:
+        project = self._number % PROMPTS
+        prompt = {"initial_prompt": f"Plan project {project}.", "input_elements": []}
+        settings = {"label": f"setup-{self._number % CONFIGURATIONS}"}
+        prompt_key = {"prompt_key": content_keys.prompt_key(**prompt)}
+        configuration_key = {"configuration_key": content_keys.configuration_key(settings)}
+        task = {"task_id": task_id(self._number), **prompt_key, **configuration_key}
+        return StoredTask(
+            key=task_id(self._number),
+            task=task | {"status": "completed", "created_at": self._time(0)},
+            prompt={**prompt_key, "name": f"Project {project}", **prompt},
+            configuration={**configuration_key, "configuration": settings},
+        )
+
+    def _proposal(self, round_: int, seat: int) -> Json:
+        steps: list[Json] = []
+        for title, text in self._chance.sample(self._ideas, self._shape.steps):
+            needed = self._chance.sample(steps, min(len(steps), 2))
+            revision = self._words(self._chance.choice((0, 3)))
+            steps.append(
+                {
+                    "step_id": next(self._ids),
+                    "title": title,
+                    "description": f"{text} {revision}".strip(),
+                    "dependencies": [step["step_id"] for step in needed],
+                }
+            )
+        return {
+            "proposal_id": next(self._ids),
+            "proposing_agent_id": f"planner_{seat + 1}",
+            "round_number": round_,
+            "proposal_content": {"steps": steps},
+            **self._reply(seat, round_, json.dumps(steps)),
+        }
+
+    def _vote(self, seat: int, proposal_id: str) -> Json:
+        justification = self._words(60)
+        return {
+            "vote_id": next(self._ids),
+            "voting_agent_id": f"voter_{seat + 1}",
+            "voted_proposal_id": proposal_id,
+            "justification": justification,
+            **self._reply(seat, self._shape.rounds, justification),
+        }
+
+    def _analysis(self) -> Json:
+        first = self._shape.rounds + 1
+        return {
+            "analysis_id": next(self._ids),
+            "llm_used": MODELS[0],
+            "content": {"brief": self._words(300)},
+            "llm_calls": [self._call(first + n) for n in range(self._shape.analyst_calls)],
+        }
+
+    def _reply(self, seat: int, minute: int, response: str) -> Json:
+        return {
+            "task_id": task_id(self._number),
+            "llm_used": MODELS[seat % len(MODELS)],
+            "raw_llm_prompt_text": self._words(self._shape.prompt_words),
+            "raw_llm_response_text": response,
+            "llm_call_info": self._call(minute),
+            "timestamp": self._time(minute + 1),
+        }
+
+    def _call(self, minute: int) -> Json:
+        read, written = self._chance.randint(2000, 9000), self._chance.randint(500, 2500)
+        return {
+            "input_tokens": read,
+            "output_tokens": written,
+            "total_tokens": read + written,
+            "duration_seconds": 50,
+            "started_at": self._time(minute),
+            "finished_at": self._time(minute, seconds=50),
+        }
+
+    def _time(self, minute: int, seconds: int = 0) -> str:
+        return (self._started + timedelta(minutes=minute, seconds=seconds)).isoformat()
+
+    def _words(self, length: int) -> str:
+        return _passage(self._chance, length)
+
+
+def folder(root: Path, make: Callable[[int], StoredTask], tasks: int) -> Path:
+    """A runs folder, made once and kept. Nothing is synced to disk, which would take an hour."""
     if (root / "index.json").exists():
         return root
     entries = []
-    for stored in map(make, range(count)):
-        files = {
-            f"{stored.key}/{p}": getattr(stored, p) for p in ("task", "proposals", "votes", "plan")
-        }
-        files |= {f"{stored.key}/analyses/{a['analysis_id']}": a for a in stored.analyses}
-        if len(entries) < 200:
-            files[f"prompts/{stored.task['prompt_key']}"] = stored.prompt
-            files[f"configurations/{stored.task['configuration_key']}"] = stored.configuration
-        for name, value in files.items():
-            if value:
-                (root / name).parent.mkdir(parents=True, exist_ok=True)
-                (root / f"{name}.json").write_text(json.dumps(value))
-        entries.append(index_entry(stored))
+    for number in range(tasks):
+        stored = make(number)
+        for name, value in _files(stored, with_shared=number < PROMPTS).items():
+            (root / name).parent.mkdir(parents=True, exist_ok=True)
+            (root / name).write_text(json.dumps(value))
+        entries.append(index_entry(interpret(stored)))
     (root / "index.json").write_text(json.dumps(entries, indent=2))
     return root
 
 
-def clone_first_task(database, count: int) -> None:
+def _files(stored: StoredTask, *, with_shared: bool) -> Json:
+    parts = ("task", "proposals", "votes", "plan")
+    files = {f"{stored.key}/{part}.json": getattr(stored, part) for part in parts}
+    for analysis in stored.analyses:
+        files[f"{stored.key}/analyses/{analysis['analysis_id']}.json"] = analysis
+    if with_shared:
+        files[f"prompts/{stored.task['prompt_key']}.json"] = stored.prompt
+        files[f"configurations/{stored.task['configuration_key']}.json"] = stored.configuration
+    return files
+
+
+def clone_first_task(database, tasks: int) -> None:
     """Fill a database that holds task 0 with copies of it, on the server."""
     for table in ("tasks", "plan_proposals", "votes_log", "plans", "evolution_analyses"):
         database.run(
             f"INSERT INTO {table} SELECT copy.*"
             f" FROM (SELECT row_to_json(t)::text AS text FROM {table} t) s,"
-            f" generate_series(1, {count - 1}) n, json_populate_record(NULL::{table},"
+            f" generate_series(1, {tasks - 1}) n, json_populate_record(NULL::{table},"
             " replace(text, '00000000-0000', lpad(to_hex(n), 8, '0') || '-0000')::json) copy"
         )
     minutes = "('x' || left(task_id::text, 8))::bit(32)::int * interval '5 minutes'"
