@@ -13,7 +13,6 @@ from typing import TYPE_CHECKING
 from slowtui.store.backends.lookup import find_tasks
 from slowtui.store.backends.protocol import Reader, Stamps
 from slowtui.store.base.errors import StoreError
-from slowtui.store.base.threads import head_start
 from slowtui.store.derive.prices import Prices
 from slowtui.store.model.problem import Problem
 from slowtui.store.model.summary import Summary
@@ -61,6 +60,8 @@ class OpenSource:
 
     def begin_listing(self) -> None:
         """Give the next `listing` a head start, in a thread."""
+        from slowtui.store.base.threads import head_start  # commands need no asyncio
+
         self._begun = head_start(self.listing())
 
     def listing(self) -> Iterator[list[Summary]]:

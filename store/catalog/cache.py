@@ -16,8 +16,6 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from platformdirs import user_cache_path
-
 from slowtui.store.catalog.tables import TABLES, Row
 
 _SETUP = """
@@ -142,6 +140,8 @@ def _checksum(key: bytes, stamp: str, rows: Sequence[Row]) -> int:
 
 def _private_file(source: Path) -> Path | None:
     """None where there is no home, or it cannot be written to, or it is in the source."""
+    from platformdirs import user_cache_path  # a worker imports this module, and needs no cache
+
     name = hashlib.sha256(os.fsencode(source)).hexdigest()[:16]
     try:
         folder = user_cache_path("slowtui")

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from slowtui.store.base.edited import Edit, Edited
 from slowtui.store.base.jsontext import Json
+from slowtui.store.base.needle import Needle
 from slowtui.store.base.text import ESCAPE, Matches, fold, unescape
 from slowtui.store.base.values import leaves
 from slowtui.store.model.place import Mode, Place
@@ -26,6 +27,10 @@ class Spot(NamedTuple):
     record_name: str
     field: str = ""
     in_response: bool = False
+
+
+_Text = tuple[Spot, int | None, str, str]
+"""A text's record, its step's position if it is in one, its field, and the text itself."""
 
 
 class Hit(NamedTuple):
@@ -52,11 +57,8 @@ class Hit(NamedTuple):
 def find_hits(task: TaskRef, run: Run, phrase: str, *, raw: bool) -> list[Hit]:
     """The first occurrence in each field."""
     hits = []
-    words = fold(phrase).split()
-    for spot, text in (*_texts(run), *(_raw_texts(run) if raw else ())):
+    for spot, text in _likely_texts(run, phrase, raw=raw):
         escapes = spot.place.mode is Mode.RAW
-        if not escapes and not (words and words[0] in fold(text)):
-            continue
         if matches := Matches(text, phrase, escapes=escapes):
             excerpt = _decoded_excerpt if escapes else _excerpt
             named = run.task_id, run.head.title, run.head.label
@@ -91,11 +93,23 @@ def _decoded_excerpt(text: str, start: int, end: int) -> tuple[str, str, str]:
 
 def vocabulary(run: Run) -> str:
     """The run's distinct words, raw exchanges aside. They include those of any phrase in it."""
-    distinct = {text for _, text in _texts(run)}
+    distinct = {text for _, _, _, text in _texts(run)}
     return " ".join(set(fold(" ".join(distinct)).split()))
 
 
-def _texts(run: Run) -> Iterator[tuple[Spot, str]]:
+def _likely_texts(run: Run, phrase: str, *, raw: bool) -> Iterator[tuple[Spot, str]]:
+    """The texts that a quick look cannot rule out."""
+    word, needle = max(fold(phrase).split(), key=len, default=""), Needle.of(phrase)
+    for record, step, field, text in _texts(run):
+        if word in fold(text):
+            place = record.place if step is None else record.place._replace(position=step)
+            yield Spot(place, record.record_id, record.record_name, field), text
+    for spot, text in _raw_texts(run) if raw else ():
+        if needle is None or needle.may_be_in(text.encode(errors="surrogatepass")):
+            yield spot, text
+
+
+def _texts(run: Run) -> Iterator[_Text]:
     if prompt := run.prompt:
         spot = Spot(Place(), run.head.prompt_key or run.task_id, "prompt")
         own = {"name": prompt.name, "about": prompt.about, prompt.statement_field: prompt.statement}
@@ -122,19 +136,22 @@ def _spot_of(reply: Reply) -> Spot:
     return Spot(reply.place, reply.id, reply.name)
 
 
-def _steps(spot: Spot, steps: Sequence[Step]) -> Iterator[tuple[Spot, str]]:
+def _steps(spot: Spot, steps: Sequence[Step]) -> Iterator[_Text]:
     for number, step in enumerate(steps):
-        own = {"title": step.title, "description": step.description, **(step.unknown_fields or {})}
-        at_step = spot._replace(place=spot.place._replace(position=number))
-        yield from _fields(at_step, {f"steps[{number}]": own}, ())
+        name = f"steps[{number}]"
+        yield spot, number, f"{name}.title", step.title
+        yield spot, number, f"{name}.description", step.description
+        if step.unknown_fields:
+            for _, _, field, text in _fields(spot, {name: step.unknown_fields}, ()):
+                yield spot, number, field, text
 
 
-def _fields(spot: Spot, own: Json, sections: Sequence[Section]) -> Iterator[tuple[Spot, str]]:
+def _fields(spot: Spot, own: Json, sections: Sequence[Section]) -> Iterator[_Text]:
     searched = [(s.field, s.value) for s in sections if s.field is not None]
     for field, value in (*own.items(), *searched):
-        for path, leaf in leaves(value, field):
-            if leaf and isinstance(leaf, str):
-                yield spot._replace(field=path), leaf
+        for path, leaf in leaves(value, field) if value else ():
+            if isinstance(leaf, str):
+                yield spot, None, path, leaf
 
 
 def _raw_texts(run: Run) -> Iterator[tuple[Spot, str]]:

@@ -5,6 +5,7 @@ with threads, and `multiprocessing`'s other methods import `__main__` again, whi
 without a guard or a notebook cannot bear. A worker ends when its pipe closes, so none outlives us.
 """
 
+import fcntl
 import gc
 import os
 import pickle
@@ -27,9 +28,16 @@ Job = Callable[[Reader, Sequence[str]], T]
 
 TASKS_FOR_A_WORKER = 100  # starting one takes about as long as reading this many
 _MOST_CONNECTIONS = 2
-_JOBS_AHEAD = 2
+_JOBS_AHEAD = 4
+_PIPE_BYTES = 2**20
 _NICENESS = 10
 _PROGRAM = "import sys; sys.path[:] = sys.argv[1:]; from {} import serve; serve()"
+_ENVIRONMENT = {
+    # glibc would hand each file's buffer back to the kernel, which costs a tenth of the reading.
+    "MALLOC_TOP_PAD_": str(8 * 2**20),
+    "MALLOC_MMAP_THRESHOLD_": str(8 * 2**20),
+    "PYDANTIC_DISABLE_PLUGINS": "1",  # looking for them reads every installed package's metadata
+}
 
 
 def worker_count(reader: Reader, tasks: int) -> int:
@@ -100,10 +108,15 @@ def _worker(reader: Reader) -> Iterator[_Worker]:
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.DEVNULL,
-        start_new_session=True,  # so that Ctrl+C and Ctrl+Z reach us alone
+        env={**_ENVIRONMENT, **os.environ},
+        # So that Ctrl+C and Ctrl+Z reach us alone. A session of its own would undo its niceness.
+        process_group=0,
     )
     assert process.stdin
     assert process.stdout
+    if sys.platform == "linux":
+        with suppress(OSError):  # with room for its results, it need not wait while we store them
+            fcntl.fcntl(process.stdout, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
     try:
         worker = _Worker(process.stdin, process.stdout)
         worker.send(reader.reopener())
