@@ -1,61 +1,54 @@
-"""`python -m bench [PART...]` prints a Markdown table. The generated data is kept in bench/data."""
+"""`python -m bench [SECTION...]` prints the Markdown tables of docs/performance.md."""
 
+import argparse
 import os
-import sys
-import tempfile
-from pathlib import Path
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
-from bench import generate, measures
-from slowtui.store.sources import Source
-from slowtui.store.transfer.copy import write_all
-from tests import server
-
-DATA = Path(__file__).with_name("data")
+from bench import browser, commands, database, first_paint, growth
+from bench.report import Row, machine, print_table
 
 
-def usual(count):
-    return generate.folder(DATA / f"usual-{count}", generate.usual_task, count)
+class Section(NamedTuple):
+    title: str
+    measure: Callable[[], Iterator[Row]]
 
 
-def start():
-    yield from measures.first_rows(
-        "10,000, folder", usual(10_000), usual(10_000) / "index.json", 1.5
-    )
-    tiny = generate.folder(DATA / "tiny-100000", generate.tiny_task, 100_000)
-    yield from measures.first_rows("100,000, folder", tiny, tiny / "index.json", 4)
-
-
-def postgres():
-    if server.find_programs() is None:
-        yield "PostgreSQL", server.INSTALL_HINT, "", False
-        return
-    running = server.Server()
-    try:
-        database = running.new_database(running.home)
-        source = Source.at(database.settings())
-        source.create_schema()
-        write_all(iter([generate.usual_task(0)]), source.writer())
-        generate.clone_first_task(database, 10_000)
-        index = usual(10_000) / "index.json"
-        yield from measures.first_rows("10,000, PostgreSQL", source.path, index, 1.5)
-        yield from measures.database_session(source.path)
-    finally:
-        running.remove()
-
-
-PARTS = {
-    "start": start,
-    "postgres": postgres,
-    "session": lambda: measures.session(usual(10_000)),
-    "exchanges": lambda: measures.large_exchanges(
-        generate.folder(DATA / "exchanges", generate.task_with_exchange, 3)
-    ),
-    "scaling": lambda: measures.scaling(usual(1_000), usual(10_000)),
+USUAL = {
+    "commands": Section("1,000 usual tasks in a folder", commands.usual_1000),
+    "long-prompts": Section("1,000 tasks with 100 KB raw prompts", commands.long_prompts_1000),
+    "10000": Section("10,000 usual tasks in a folder", commands.usual_10000),
+    "postgres": Section("1,000 usual tasks in PostgreSQL", database.usual_1000),
+    "first-paint": Section("Starting the browser", first_paint.of_10000),
+    "browser": Section("Browsing 10,000 usual tasks", browser.usual_10000),
+    "exchanges": Section("Large raw exchanges", browser.large_exchanges),
 }
+LARGE = {
+    "large-folder": Section("From 10,000 to 100,000 small tasks in a folder", growth.folder),
+    "large-postgres": Section("From 10,000 to 100,000 small tasks in PostgreSQL", growth.postgres),
+    "large-file": Section("From a 10 MB to a 100 MB debate file", growth.debate_file),
+}
+SECTIONS = USUAL | LARGE
 
-print("| Work | Result | Target |\n|---|---|---|")
-for part in sys.argv[1:] or PARTS:
-    with tempfile.TemporaryDirectory() as cache:
-        os.environ["XDG_CACHE_HOME"] = cache
-        for work, result, target, met in PARTS[part]():
-            print(f"| {work} | {result}{' **missed**' * (met is False)} | {target} |", flush=True)
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m bench", description=__doc__)
+    parser.add_argument(
+        "sections",
+        metavar="SECTION",
+        nargs="*",
+        help=f"all, or any of {', '.join(SECTIONS)}. By default, all but the large ones.",
+    )
+    given = parser.parse_args().sections
+    names = list(SECTIONS) if given == ["all"] else given or list(USUAL)
+    if unknown := [name for name in names if name not in SECTIONS]:
+        parser.error(f"{unknown[0]} is no section. Try {', '.join(SECTIONS)}.")
+    for name in [name for name in os.environ if name.startswith(("SLOWTUI_", "PG", "PYTHON"))]:
+        del os.environ[name]  # the user's settings would change what is measured
+    print(machine())
+    for name in names:
+        print_table(SECTIONS[name].title, SECTIONS[name].measure())
+
+
+if __name__ == "__main__":
+    main()

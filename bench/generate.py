@@ -1,4 +1,4 @@
-"""Seeded Slow Thinker runs in several shapes.
+"""Seeded Slow Thinker runs in several shapes, and files of debates.
 
 Their text is real English: passages of the language reference that comes with Python, with its
 own punctuation and word frequencies. So they are the same wherever the Python version is.
@@ -12,7 +12,7 @@ from datetime import UTC, datetime, timedelta
 from itertools import count
 from pathlib import Path
 from pydoc_data.topics import topics
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from slowtui.store.base.jsontext import Json
 from slowtui.store.formats.slow_thinker import content_keys
@@ -62,7 +62,7 @@ def long_prompt_task(number: int) -> StoredTask:
 
 
 def small_task(number: int) -> StoredTask:
-    """Two proposals of two steps, a vote and a plan: about 4 KB."""
+    """Two proposals of two steps, a vote and a plan: about 7 KB."""
     return _Council(number, SMALL).run()
 
 
@@ -217,15 +217,32 @@ def _files(stored: StoredTask, *, with_shared: bool) -> Json:
     return files
 
 
-def clone_first_task(database, tasks: int) -> None:
-    """Fill a database that holds task 0 with copies of it, on the server."""
-    for table in ("tasks", "plan_proposals", "votes_log", "plans", "evolution_analyses"):
-        database.run(
-            f"INSERT INTO {table} SELECT copy.*"
-            f" FROM (SELECT row_to_json(t)::text AS text FROM {table} t) s,"
-            f" generate_series(1, {tasks - 1}) n, json_populate_record(NULL::{table},"
-            " replace(text, '00000000-0000', lpad(to_hex(n), 8, '0') || '-0000')::json) copy"
-        )
-    minutes = "('x' || left(task_id::text, 8))::bit(32)::int * interval '5 minutes'"
-    database.run(f"UPDATE tasks SET created_at = created_at + {minutes}")
-    database.run("VACUUM ANALYZE")
+def debate_file(path: Path, megabytes: int) -> Path:
+    """One file of multi-agent debates on sums, made once and kept: three agents, two rounds."""
+    if path.exists():
+        return path
+    debates, size = {}, 0
+    while size < megabytes * 10**6:
+        question, debate = _debate(len(debates))
+        debates[question] = debate
+        size += len(question) + len(json.dumps(debate))
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(json.dumps(debates))
+    return path
+
+
+def _debate(number: int) -> tuple[str, list[Any]]:
+    chance = random.Random(number)
+    topic = RARE_WORD if number == 0 else _passage(chance, 30)
+    question = f"Problem {number}: {topic}"
+
+    def reply() -> Json:
+        answer = number + chance.choice((0, 0, 1))
+        return {"role": "assistant", "content": f"{_passage(chance, 150)} \\boxed{{{answer}}}"}
+
+    openings, chats = [reply() for _ in range(3)], []
+    for own in openings:
+        others = "\n\n".join(other["content"] for other in openings if other is not own)
+        asked, shown = ({"role": "user", "content": text} for text in (question, others))
+        chats.append([asked, own, shown, reply()])
+    return question, [chats, f"#### {number}"]

@@ -89,12 +89,8 @@ class Terminal:
             pass
         return self.process.wait(max(deadline - time.perf_counter(), 0.1))
 
-    def memory(self, field: str = "VmRSS") -> float:
-        """Megabytes. Like `cpu_seconds`, this needs Linux."""
-        status = Path(f"/proc/{self.process.pid}/status").read_text()
-        return int(status.partition(f"{field}:")[2].split()[0]) * 1024 / 1e6
-
     def cpu_seconds(self) -> float:
+        """This needs Linux."""
         fields = Path(f"/proc/{self.process.pid}/stat").read_text().rpartition(")")[2].split()
         return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
 

@@ -24,7 +24,8 @@ def find_programs():
 class Server:
     """`admin` needs no password; every other role does."""
 
-    def __init__(self):
+    def __init__(self, durable=False):
+        self._fsync = "on" if durable else "off"
         # Not under pytest's folder: a socket's path is limited to about a hundred bytes.
         self.home = Path(tempfile.mkdtemp(prefix="pg", dir="/tmp"))
         if AS_USER:
@@ -35,7 +36,8 @@ class Server:
         self.start()
 
     def start(self):
-        options = f"-c listen_addresses='' -k {self.home} -c fsync=off -c timezone=Asia/Kolkata"
+        settings = f"-c listen_addresses='' -c fsync={self._fsync} -c timezone=Asia/Kolkata"
+        options = f"-k {self.home} {settings}"
         self._run("pg_ctl", "start", "-w", "-l", self.home / "log", "-o", options)
 
     def stop(self):

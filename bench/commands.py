@@ -1,0 +1,103 @@
+"""The commands and the Python API on JSON folders, beside DuckDB.
+
+To time another command, add a `Work` to one of the lists below.
+"""
+
+import json
+import shutil
+import sys
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+from bench import sources
+from bench.generate import COMMON_WORD, RARE_WORD
+from bench.processes import SLOWTUI
+from bench.race import Race, Work, peer_command
+from bench.report import Row, within_memory
+
+_QUERY_SCRIPT = """
+import json, sys
+from slowtui.store import query
+rows = query(sys.argv[1], '''
+    SELECT configuration_key, median(total_tokens) AS tokens FROM tasks
+    WHERE state = 'complete' GROUP BY configuration_key''')
+print(json.dumps({row["configuration_key"]: row["tokens"] for row in rows}))
+"""
+_QUERY, _READ_TEXT = "The same medians from `slowtui.store.query`", "DuckDB with `read_text`"
+
+
+def usual_1000() -> Iterator[Row]:
+    folder = sources.usual(1_000)
+    with tempfile.TemporaryDirectory(dir=sources.DATA) as scratch:
+        copy = Path(scratch, "copy")
+        works = [
+            *_totals(folder, target=1),
+            *rare_searches(folder, target=1),
+            *_common_searches(folder),
+            Work("`check`", [SLOWTUI, "check", folder], "0 cases of damage", 2),
+            Work(
+                "`copy` to a folder",
+                [SLOWTUI, "copy", folder, copy],
+                "1,000",
+                target=5,
+                prepare=lambda: shutil.rmtree(copy, ignore_errors=True),
+            ),
+        ]
+        yield from _checked_race(folder, works).rows()
+
+
+def long_prompts_1000() -> Iterator[Row]:
+    folder = sources.long_prompts(1_000)
+    works = [*_totals(folder, target=1), *rare_searches(folder, target=1)]
+    yield from _checked_race(folder, works).rows()
+
+
+def usual_10000() -> Iterator[Row]:
+    folder = sources.usual(10_000)
+    works = [*_totals(folder, target=0.7, target_again=0.15), rare_searches(folder, target=1)[1]]
+    race = _checked_race(folder, works)
+    yield from race.rows()
+    most = max(race.results[work.title].megabytes for work in works if work.title != _READ_TEXT)
+    yield within_memory("Memory of all slowtui's processes, the most of the above", most, 300)
+
+
+def rare_searches(source: Path, target: float) -> list[Work]:
+    command = [SLOWTUI, "search", source, RARE_WORD]
+    return [
+        Work("`search`, one hit", command, RARE_WORD, target),
+        Work("`search --raw`, one hit", [*command, "--raw"], RARE_WORD, target),
+    ]
+
+
+def _common_searches(folder: Path) -> list[Work]:
+    command = [SLOWTUI, "search", folder, COMMON_WORD]
+    return [
+        Work("`search`, about 16 hits in each task", command, COMMON_WORD, 1),
+        Work("`search --raw`, about 34 hits in each task", [*command, "--raw"], COMMON_WORD, 1),
+    ]
+
+
+def _totals(folder: Path, target: float, target_again: float | None = None) -> list[Work]:
+    """DuckDB's quickest query, and each of ours that adds up all the tasks."""
+    ours = {
+        "`stats`": ([SLOWTUI, "stats", folder], "setup-7"),
+        "`ls`": ([SLOWTUI, "ls", folder], "Project 199"),
+        "`usage --by model`": ([SLOWTUI, "usage", folder, "--by", "model"], "gemini-2.5-pro"),
+        _QUERY: ([sys.executable, "-c", _QUERY_SCRIPT, folder], "{"),
+    }
+    return [
+        Work(_READ_TEXT, peer_command(folder, "read_text"), "{"),
+        *(
+            Work(title, command, shows, target, again=True, target_again=target_again)
+            for title, (command, shows) in ours.items()
+        ),
+    ]
+
+
+def _checked_race(folder: Path, works: list[Work]) -> Race:
+    race = Race(folder, works)
+    race.require_same_medians(folder)
+    for title in (_READ_TEXT, _QUERY, f"{_QUERY}, again"):
+        race.require_answer(json.loads(race.results[title].output))
+    return race

@@ -1,0 +1,93 @@
+"""Timing commands beside DuckDB. They take turns, so that all meet the same conditions."""
+
+import json
+import sys
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from bench import processes
+from bench.processes import SLOWTUI, Finished
+from bench.report import Row, duration
+
+REPEATS = 3
+
+
+class Work(NamedTuple):
+    """A command that is timed from an empty cache. Its targets are multiples of D."""
+
+    title: str
+    command: Sequence[object]
+    shows: str
+    """It must print this, or it has not done the work."""
+    target: float | None = None
+    again: bool = False
+    """Whether to time it a second time, from the cache that the first time left."""
+    target_again: float | None = None
+    prepare: Callable[[], Any] = lambda: None
+    """Is called before each turn, and is not timed."""
+
+
+class Race:
+    """Runs as it is made. Each figure is that of the median turn."""
+
+    def __init__(self, folder: Path, works: Sequence[Work], repeats: int = REPEATS) -> None:
+        self._works = works
+        turns = defaultdict(list)
+        ask_peer(folder, "read_text")  # so that the files are in the page cache for all alike
+        for _ in range(repeats):
+            turns["peer"].append(ask_peer(folder, "read_json"))
+            for work in works:
+                work.prepare()
+                with processes.new_home() as home:
+                    turns[work.title].append(_do(work, home))
+                    if work.again:
+                        turns[f"{work.title}, again"].append(_do(work, home))
+        self.results = {title: sorted(runs)[len(runs) // 2] for title, runs in turns.items()}
+        self.peer = self.results.pop("peer")
+
+    def rows(self) -> Iterator[Row]:
+        yield Row("**D**: DuckDB with `read_json`", _in_words(self.peer))
+        for work in self._works:
+            yield self.row(work.title, work.target)
+        for work in self._works:
+            if work.again:
+                yield self.row(f"{work.title}, again", work.target_again)
+
+    def require_same_medians(self, source: Path) -> None:
+        """A race to different answers would mean nothing. `source` holds the folder's tasks."""
+        with processes.new_home() as home:
+            groups = json.loads(processes.run([SLOWTUI, "stats", source, "--json"], home).output)
+        self.require_answer({group["key"]: group["total_tokens"]["median"] for group in groups})
+
+    def require_answer(self, medians: dict[str, float]) -> None:
+        if not medians or medians != json.loads(self.peer.output):
+            raise RuntimeError(f"DuckDB gives {self.peer.output.strip()}, and not {medians}")
+
+    def row(self, title: str, target: float | None) -> Row:
+        ratio = self.results[title].seconds / self.peer.seconds
+        result = f"{ratio:.2f} D: {_in_words(self.results[title])}"
+        return (
+            Row(title, result, f"≤ {target:g} D", ratio <= target) if target else Row(title, result)
+        )
+
+
+def peer_command(folder: Path, query: str) -> list[object]:
+    return [sys.executable, "-m", "bench.peer", query, folder]
+
+
+def ask_peer(folder: Path, query: str) -> Finished:
+    with processes.new_home() as home:
+        return processes.run(peer_command(folder, query), home)
+
+
+def _do(work: Work, home: dict[str, str]) -> Finished:
+    finished = processes.run(work.command, home)
+    if work.shows not in finished.output + finished.messages:
+        raise RuntimeError(f"{work.title} did not print {work.shows!r}")
+    return finished
+
+
+def _in_words(finished: Finished) -> str:
+    return f"{duration(finished.seconds)}, {finished.megabytes:,.0f} MB"

@@ -1,0 +1,65 @@
+"""The data that is measured. Files are made on first use, and kept in bench/data."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from bench import generate
+from slowtui.store.sources import Source
+from slowtui.store.transfer.copy import write_all
+from tests.server import Database, Server
+
+DATA = Path(__file__).with_name("data")
+
+
+def usual(tasks: int) -> Path:
+    return generate.folder(DATA / f"usual-{tasks}", generate.usual_task, tasks)
+
+
+def long_prompts(tasks: int) -> Path:
+    return generate.folder(DATA / f"long-{tasks}", generate.long_prompt_task, tasks)
+
+
+def small(tasks: int) -> Path:
+    return generate.folder(DATA / f"small-{tasks}", generate.small_task, tasks)
+
+
+def large_exchanges() -> Path:
+    return generate.folder(DATA / "exchanges", generate.task_with_exchange, 3)
+
+
+def debate(megabytes: int) -> Path:
+    return generate.debate_file(DATA / f"debate-{megabytes}" / "gsm_3_2.json", megabytes)
+
+
+@contextmanager
+def postgres() -> Iterator[Server]:
+    """A server of our own, which syncs its writes to disk as a real one does."""
+    server = Server(durable=True)
+    try:
+        yield server
+    finally:
+        server.remove()
+
+
+def empty_database(server: Server) -> Database:
+    database = server.new_database(server.home)
+    Source.at(database.settings()).create_schema()
+    return database
+
+
+def small_database(server: Server, tasks: int) -> Database:
+    """Copies of one small task, which the server makes itself."""
+    database = empty_database(server)
+    write_all(iter([generate.small_task(0)]), Source.at(database.settings()).writer())
+    for table in ("tasks", "plan_proposals", "votes_log", "plans"):
+        database.run(
+            f"INSERT INTO {table} SELECT copy.*"
+            f" FROM (SELECT row_to_json(t)::text AS text FROM {table} t) s,"
+            f" generate_series(1, {tasks - 1}) n, json_populate_record(NULL::{table},"
+            " replace(text, '00000000-0000', lpad(to_hex(n), 8, '0') || '-0000')::json) copy"
+        )
+    minutes = "('x' || left(task_id::text, 8))::bit(32)::int * interval '5 minutes'"
+    database.run(f"UPDATE tasks SET created_at = created_at + {minutes}")
+    database.run("VACUUM ANALYZE")
+    return database
