@@ -10,7 +10,7 @@ from slowtui.store.base.text import fold
 
 _ASCII = bytes(range(128))
 # A raw exchange may hold JSON of its own, whose escapes have two backslashes in the file.
-_ESCAPE = re.compile(rb"\\u(d[89ab][0-9a-f]{2}\\{1,2}u[0-9a-f]{4}|[0-9a-f]{4})")
+_ESCAPE = re.compile(rb"\\u(d[89ab][0-9a-f]{2}\\{1,2}ud[c-f][0-9a-f]{2}|[0-9a-f]{4})")
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,8 @@ class Needle:
             else set(lowered.translate(None, _ASCII).decode(errors="replace"))
         )
         others.update(map(_unescape, set(_ESCAPE.findall(lowered))))
-        return any(map(self.may_draw_on, others))
+        # An escaped backslash may begin an escape within a raw exchange, which is not seen here.
+        return "\\" in others or any(map(self.may_draw_on, others))
 
     def may_draw_on(self, characters: str) -> bool:
         """Whether these, once folded, could be all or part of the letters, or vanish among them."""

@@ -89,11 +89,15 @@ def _council(task: Summary) -> str:
     )
 
 
-def _council_spellings(task: Summary) -> list[str]:
-    shown = _council(task)
-    return [
-        form for part in (shown, shown.partition(" ")[0]) for form in (part, part.replace("×", "x"))
-    ]
+def _status_spellings(task: Summary) -> list[str]:
+    status = task.status or "unknown"
+    return [task.state, status, f"{units.STATE_MARKS[task.state]} {status}"]
+
+
+def _correct_spellings(task: Summary) -> list[str]:
+    if task.correct is None:
+        return []
+    return ["true", "yes", "✓ right"] if task.correct else ["false", "no", "✗ wrong"]
 
 
 def _winner(task: Summary) -> str:
@@ -114,7 +118,7 @@ def _problems(task: Summary) -> tuple[int, int] | None:
 
 _TASKS = frozenset({"tasks"})
 _FIELDS = [
-    _text("status", "As the writer words it", lambda t: t.status, also=lambda t: (t.state,)),
+    _text("status", "As the writer words it", lambda t: t.status, also=_status_spellings),
     Field(
         "created",
         "When it started, in local time",
@@ -123,7 +127,12 @@ _FIELDS = [
     ),
     _date("day", "The day that it started", "%Y-%m-%d"),
     _date("month", "The month that it started", "%Y-%m"),
-    _text("prompt", "The prompt's name, or the start of its statement", lambda t: t.prompt_name),
+    _text(
+        "prompt",
+        "The prompt's name, or the start of its statement",
+        lambda task: task.prompt_name,
+        also=lambda task: (task.prompt_name or "no prompt",),
+    ),
     _text("label", "The configuration's label", lambda task: task.label),
     _text(
         "configuration",
@@ -145,7 +154,7 @@ _FIELDS = [
         "Agents × rounds, and voters",
         lambda task: (task.agents, task.rounds or 0) if task.agents else None,
         _council,
-        _council_spellings,
+        lambda task: (_council(task).replace("×", "x"),),
         needs=_TASKS,
     ),
     Field(
@@ -163,7 +172,7 @@ _FIELDS = [
         "Whether the final answer was right: 1 or 0",
         lambda task: None if task.correct is None else int(task.correct),
         _correct,
-        lambda t: () if t.correct is None else ("true", "yes") if t.correct else ("false", "no"),
+        _correct_spellings,
         units={"": 1},
         needs=_TASKS,
     ),

@@ -9,11 +9,12 @@ from functools import lru_cache, partial
 from types import MappingProxyType
 
 from slowtui.store.base.errors import StoreError
-from slowtui.store.base.text import fold
+from slowtui.store.base.text import fold, one_line
 from slowtui.store.base.times import instant, parse_time
 from slowtui.store.catalog.fields import FIELDS, SECONDS, Field, as_number, find_field
 from slowtui.store.catalog.outliers import find_outliers
 from slowtui.store.model.summary import Summary
+from slowtui.store.reports.units import UNKNOWN
 
 Test = Callable[[Summary], bool]
 Term = Callable[[Sequence[Summary]], Test]
@@ -23,8 +24,8 @@ EXAMPLES = {
     "database o3": "Each word is in the prompt's name, the label, the status or a model",
     "model:o3": "Any field. The whole value if some task has it, and otherwise any part of one",
     "model:o3*": "A star stands for anything. label=a is always the whole value",
-    'winner:"agent 2"': "Quotes hold spaces and colons",
-    "cost>1": "Any number, with < <= = > >=: tokens>50k, duration<10m, rounds>2",
+    'winner:"agent 2"': 'Quotes hold spaces and colons. Within them, "" is a quote',
+    "cost>1": "Any number, with < <= = != > >=: tokens>50k, duration<10m, rounds>2",
     "task.seed=7": "Any stored value: task., config. or analysis. and its path",
     "since:7d": "Also until:. An age (30m, 12h, 7d, 2w) or a date (2026-01-31)",
     "has:problems": "Also has:damage, has:tie, has:outlier, has:plan and has:analysis",
@@ -49,11 +50,15 @@ _OTHER_KEYS = ("since", "until", "has")
 _COMPARE = {">": operator.gt, ">=": operator.ge, "<": operator.lt, "<=": operator.le}
 _SAMPLE_BOUNDS = {"cost": ">0.5", "tokens": ">50k", "duration": "<10m"}
 
-_TERM = re.compile(r'(-?)((?:([A-Za-z_][\w.\[\]-]*)(:|\s*[<>]=?\s*|=))?(?:"([^"]*)"?|(\S*)))')
-_AMOUNT = re.compile(r"\$?(-?[0-9]{1,15}\.?[0-9]*|-?\.[0-9]+)([a-z%]*)")
-_STATUS_MARKS = "✓✗◐ "
-
-_fold = lru_cache(8192)(fold)
+_TERM = re.compile(
+    r"""(?P<minus>-?)
+    (?P<whole>
+        (?: (?P<key>[A-Za-z_]\w*(?:[.-][^\s:<>=!"]*)?) (?P<sign>:|\s*(?:[<>]=?|!?=)\s*) )?
+        (?: "(?P<quoted>(?:[^"]|"")*)"? | (?P<bare>\S*) )
+    )""",
+    re.VERBOSE,
+)
+_AMOUNT = re.compile(r"\$?(-?[0-9]{1,15}(?:,[0-9]{3}){0,4}(?:\.[0-9]*)?|-?\.[0-9]+)([a-z%]*)")
 
 
 class FilterError(StoreError):
@@ -101,7 +106,7 @@ def parse_filter(
         if whole == "OR" and not minus:
             after_or = bool(clauses)
             continue
-        value = quoted or bare
+        value = quoted.replace('""', '"') or bare
         if whole.startswith("@"):
             part = _named_filter(whole, now, named)
         elif value:
@@ -162,7 +167,8 @@ def _term(key: str, sign: str, value: str, now: datetime) -> tuple[Term | None, 
         if sign in _COMPARE:
             test = _comparison(field, sign, value)
             return lambda tasks: test, field
-        return partial(_value_test, field, value, whole_only=sign == "="), field
+        term = partial(_value_test, field, value, whole_only=sign != ":")
+        return (partial(_negation, term) if sign == "!=" else term), field
     key = key.lower()
     if key not in _OTHER_KEYS:
         return None, None
@@ -204,16 +210,17 @@ def _words(name: str, label: str, status: str, models: tuple[str, ...] | None) -
 
 def _value_test(field: Field, value: str, tasks: Sequence[Summary], *, whole_only: bool) -> Test:
     """What a column shows finds exactly the rows that show it."""
-    wanted = fold(value).lstrip(_STATUS_MARKS) or fold(value)
-    number = _amount(field, value)
+    wanted, number = _as_seen(value), _amount(field, value)
+    if wanted == UNKNOWN:
+        return lambda task: field.shown(task) in ("", UNKNOWN)
     spellings = {id(task): (field.shown(task), *field.also(task)) for task in tasks}
     known = {text for texts in set(spellings.values()) for text in texts}
-    matching = {text for text in known if _fold(text) == wanted}
+    matching = {text for text in known if _as_seen(text) == wanted}
     # "2" is no part of "gemini-2.5" as a winner, nor of "12" as a count.
     is_number = number is not None or (field.name == "winner" and wanted.isdecimal())
     if not (matching or whole_only or is_number):
-        pattern = _part_pattern(wanted)
-        matching = {text for text in known if text and pattern.search(_fold(text))}
+        pattern = _part_pattern(_as_seen(value.replace("…", "*")))  # a cell may have been cut
+        matching = {text for text in known if text and pattern.search(_as_seen(text))}
 
     def test(task: Summary) -> bool:
         if not matching.isdisjoint(spellings[id(task)]):
@@ -221,6 +228,12 @@ def _value_test(field: Field, value: str, tasks: Sequence[Summary], *, whole_onl
         return number is not None and field.value(task) == number and not field.is_partial(task)
 
     return test
+
+
+@lru_cache(8192)
+def _as_seen(text: str) -> str:
+    """Two texts have this in common if their cells differ in no more than letter case."""
+    return fold(one_line(text)).strip()
 
 
 def _part_pattern(wanted: str) -> re.Pattern[str]:
@@ -255,18 +268,25 @@ def _amount(field: Field, value: str) -> float | None:
     found = _AMOUNT.fullmatch(value.lower())
     if field.units is None or not found or found[2] not in field.units:
         return None
-    return float(found[1]) * field.units[found[2]]
+    amount = float(found[1].replace(",", "")) * field.units[found[2]]
+    return float(f"{amount:.15g}") if found[2] else amount  # 8.2 * 10**6 falls just short
 
 
 def _time_test(key: str, value: str, now: datetime) -> Test:
-    """`until` takes in the whole of a day that it names. An undated task passes neither."""
+    """`until` takes in all of the day or minute that it names. An undated task passes neither."""
     if time := parse_time(value):
-        is_a_day = len(value) <= len("2026-01-31")
-        edge = (time + timedelta(days=1) if is_a_day and key == "until" else time).timestamp()
+        edge = (time + _span_named(value) if key == "until" else time).timestamp()
     elif (age := _AMOUNT.fullmatch(value.lower())) and age[2] and age[2] in SECONDS:
-        edge = now.timestamp() - float(age[1]) * SECONDS[age[2]]
+        edge = now.timestamp() - float(age[1].replace(",", "")) * SECONDS[age[2]]
     else:
         raise FilterError(f"{key}: takes an age such as 30m, 12h, 7d or 2w, or a date: 2026-01-31")
-    if key == "since":
-        return lambda task: instant(task.created_at) >= edge
-    return lambda task: task.created_at is not None and instant(task.created_at) < edge
+    # A time that is typed without a zone is on the clock that the rows show.
+    seconds = datetime.timestamp if time and not time.tzinfo else instant
+    passes = operator.ge if key == "since" else operator.lt
+    return lambda task: task.created_at is not None and passes(seconds(task.created_at), edge)
+
+
+def _span_named(time: str) -> timedelta:
+    if len(time) <= len("2026-01-31"):
+        return timedelta(days=1)
+    return timedelta(minutes=1) if len(time) <= len("2026-01-31 09:00") else timedelta(seconds=1)

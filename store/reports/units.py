@@ -6,6 +6,7 @@ from slowtui.store.model.totals import Totals
 
 UNKNOWN = "–"
 NOT_RECORDED = "not recorded"
+STATE_MARKS = {"complete": "✓", "failed": "✗", "unfinished": "◐"}
 
 
 def dollars(amount: float | None) -> str:

@@ -4,16 +4,16 @@ from rich.text import Text
 
 from slowtui.store.model.head import State
 from slowtui.store.model.problem import Problem
+from slowtui.store.reports.units import STATE_MARKS
 from slowtui.tui.kit.styles import BAD, GOOD, WARNING
 from slowtui.tui.kit.text import Part, line
 
-_STATES = {"complete": ("✓", GOOD), "failed": ("✗", BAD), "unfinished": ("◐", WARNING)}
+_STATES = {"complete": GOOD, "failed": BAD, "unfinished": WARNING}
 _PROBLEMS = {"damage": ("✗", BAD), "note": ("!", WARNING)}
 
 
 def status(text: str, state: State) -> Text:
-    glyph, style = _STATES[state]
-    return line((f"{glyph} {text or 'unknown'}", style))
+    return line((f"{STATE_MARKS[state]} {text or 'unknown'}", _STATES[state]))
 
 
 def problem_kind(problem: Problem) -> Text:
