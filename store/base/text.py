@@ -69,7 +69,10 @@ class Matches:
         self._folded_starts: list[int] = []
         words = fold(phrase).split()
         pattern = re.compile(r"\s+".join(map(re.escape, words)) or "(?!)")
-        self._spans = [found.span() for found in pattern.finditer(fold(text))]
+        folded = fold(text)
+        self._spans = [found.span() for found in pattern.finditer(folded)]
+        # Only the dot above folds to nothing, so without it an equal length means that none moved.
+        self._keeps_offsets = len(folded) == len(text) and "\u0307" not in text
         if escapes and "\\" in text:
             decoded = [found.span() for found in pattern.finditer(fold(unescape(text)))]
             if len(decoded) > len(self._spans):
@@ -80,7 +83,7 @@ class Matches:
 
     def __getitem__(self, number: int) -> Span:
         start, end = self._spans[number]
-        if not self._escapes and self._text.isascii():
+        if self._keeps_offsets and not self._escapes:
             return start, end
         return self._unit_at(start)[0], self._unit_at(end - 1)[1]
 

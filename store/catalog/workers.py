@@ -11,6 +11,7 @@ import os
 import pickle
 import subprocess
 import sys
+import threading
 import traceback
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
@@ -30,7 +31,7 @@ TASKS_FOR_A_WORKER = 100  # starting one takes about as long as reading this man
 _MOST_CONNECTIONS = 2
 _JOBS_AHEAD = 4
 _PIPE_BYTES = 2**20
-_NICENESS = 10
+_BACKGROUND_NICENESS = 10
 _PROGRAM = "import sys; sys.path[:] = sys.argv[1:]; from {} import serve; serve()"
 _ENVIRONMENT = {
     # glibc would hand each file's buffer back to the kernel, which costs a tenth of the reading.
@@ -114,6 +115,9 @@ def _worker(reader: Reader) -> Iterator[_Worker]:
     )
     assert process.stdin
     assert process.stdout
+    if threading.current_thread() is not threading.main_thread():
+        with suppress(OSError):  # it is background work, and the browser's keys come first
+            os.setpriority(os.PRIO_PROCESS, process.pid, _BACKGROUND_NICENESS)
     if sys.platform == "linux":
         with suppress(OSError):  # with room for its results, it need not wait while we store them
             fcntl.fcntl(process.stdout, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
@@ -129,7 +133,6 @@ def _worker(reader: Reader) -> Iterator[_Worker]:
 
 def serve() -> None:
     """A worker's life: open the source, and answer jobs until there are no more."""
-    os.nice(_NICENESS)  # the browser's keys come first
     jobs, results = sys.stdin.buffer, sys.stdout.buffer
     sys.stdout = sys.stderr
     gc.disable()

@@ -4,8 +4,10 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import KW_ONLY, dataclass, replace
 from typing import Any, Generic, TypeVar
 
+from rich.cells import cell_len
 from rich.text import Text
 
+from slowtui.store.base.text import one_line
 from slowtui.tui.kit.shorten import Names
 from slowtui.tui.kit.text import Part, clip, fit, line
 
@@ -60,13 +62,14 @@ def table(columns: Sequence[Column[T]], items: Sequence[T], width: int) -> Drawi
     placed = fitted(sized, width, gap)
 
     def row(cell: Callable[[Column[T]], Part]) -> Text:
-        cells = (
-            column.names.fit(cell(column), size)
-            if column.names
-            else fit(cell(column), size, right=column.right, keep_end=column.keep_end)
-            for column, size in placed
-        )
-        return line(*[piece for text in cells for piece in (" " * gap, text)][1:])
+        parts: list[Part] = []
+        owed = 0  # the spaces that follow the cell before
+        for column, size in placed:
+            part, spare = _within(column, cell(column), size)
+            before = spare if column.right else 0
+            parts += " " * (owed + before), part
+            owed = spare - before + gap
+        return line(*parts, " " * (owed - gap))
 
     head = row(lambda c: (c.title, "dim") if isinstance(c.title, str) else c.title)
     return Drawing(
@@ -122,6 +125,16 @@ def _sorts(
         if column.on_sort:
             yield range(x, x + size), column.on_sort
         x += size + gap
+def _within(column: Column[T], part: Part, width: int) -> tuple[Part, int]:
+    """The cell, cut if need be, and the room to spare. One that fits costs no `Text` of its own."""
+    if isinstance(part, str):
+        part = clip(part), ""
+    length = part.cell_len if isinstance(part, Text) else cell_len(one_line(part[0]))
+    if length <= width:
+        return part, width - length
+    if column.names:
+        return column.names.fit(part, width), 0
+    return fit(part, width, keep_end=column.keep_end), 0
 
 
 def _natural_width(column: Column[T], items: Sequence[T]) -> int:

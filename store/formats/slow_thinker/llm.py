@@ -47,6 +47,7 @@ def read_llm(value: Any) -> Llm:
     return Llm() if value is None else Llm(settings={"llm_used": value})
 
 
+@lru_cache(maxsize=256)
 def _from_name(name: str) -> Llm:
     """`provider:model`, `provider/model`, or a model alone."""
     provider, model = _split_at_colon(name)

@@ -18,6 +18,7 @@ def test_control_codes_become_marks():
         ("Die Straße, die STRASSE", "strasse", ["Straße", "STRASSE"]),
         ("ΟΔΟΣ οδος", "Οδος", ["ΟΔΟΣ", "οδος"]),
         ("ﬁn cafe\u0301 CAFÉ", "café", ["cafe\u0301", "CAFÉ"]),
+        ("q\u0307 in Maß", "in", ["in"]),
         ("한국어 계획", "계획", ["계획"]),
         ("two\n  words", "two words", ["two\n  words"]),
         ("a.b a-b", "a.b", ["a.b"]),
