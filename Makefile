@@ -25,12 +25,12 @@ docs: .venv/.run
 screenshots: .venv/.dev
 	$(BIN)/python -m screenshots.generate
 
-# The benchmark times an ordinary installation, not an editable one.
+# The benchmark times an ordinary installation, not an editable one. It prints only its tables.
 bench:
-	rm -rf build
-	$(PYTHON) -m venv bench/data/venv
-	bench/data/venv/bin/pip install --quiet --disable-pip-version-check '.[bench]'
-	bench/data/venv/bin/python -m bench $(ARGS)
+	@rm -rf build
+	@$(PYTHON) -m venv bench/data/venv
+	@bench/data/venv/bin/pip install --quiet --disable-pip-version-check '.[bench]'
+	@bench/data/venv/bin/python -m bench $(ARGS)
 
 clean:
 	rm -rf .venv build dist bench/data *.egg-info
