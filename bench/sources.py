@@ -4,9 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from bench import generate
-from slowtui.store.sources import Source
-from slowtui.store.transfer.copy import write_all
+from bench import generate, processes
 from tests.server import Database, Server
 
 DATA = Path(__file__).with_name("data")
@@ -44,14 +42,14 @@ def postgres() -> Iterator[Server]:
 
 def empty_database(server: Server) -> Database:
     database = server.new_database(server.home)
-    Source.at(database.settings()).create_schema()
+    _slowtui("init-db", database.settings())
     return database
 
 
 def small_database(server: Server, tasks: int) -> Database:
     """Copies of one small task, which the server makes itself."""
     database = empty_database(server)
-    write_all(iter([generate.small_task(0)]), Source.at(database.settings()).writer())
+    _slowtui("copy", small(1), database.settings())
     for table in ("tasks", "plan_proposals", "votes_log", "plans"):
         database.run(
             f"INSERT INTO {table} SELECT copy.*"
@@ -63,3 +61,8 @@ def small_database(server: Server, tasks: int) -> Database:
     database.run(f"UPDATE tasks SET created_at = created_at + {minutes}")
     database.run("VACUUM ANALYZE")
     return database
+
+
+def _slowtui(*words: object) -> None:
+    with processes.new_home() as home:
+        processes.run([processes.SLOWTUI, *words], home)
