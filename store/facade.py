@@ -19,7 +19,6 @@ from slowtui.store.backends.price_file import load_prices
 from slowtui.store.base.errors import AmbiguousError, NotFoundError, StoreError
 from slowtui.store.model.depth import Depth
 from slowtui.store.model.problem import Problem
-from slowtui.store.model.run import Run
 from slowtui.store.model.summary import Summary, TaskRef, each_once
 from slowtui.store.opened import OpenSource
 from slowtui.store.reviews.blind import SOURCE_HIDDEN, blind_problem, blind_summary
@@ -29,6 +28,7 @@ from slowtui.store.sources import Source, distinct_names
 if TYPE_CHECKING:
     from slowtui.store.catalog.searching import Found
     from slowtui.store.derive.examined import Examined
+    from slowtui.store.model.run import Run
 
 _REMEMBERED_RUNS = 4
 

@@ -1,13 +1,17 @@
 """The thing under the cursor, as copying, the pager and the raw view see it."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from slowtui.store.model.place import Place
-from slowtui.store.model.records import Exchange, Reply, Step
-from slowtui.store.model.run import Run
 from slowtui.store.model.summary import Summary, TaskRef
+
+if TYPE_CHECKING:
+    from slowtui.store.model.records import Exchange, Reply, Step
+    from slowtui.store.model.run import Run
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)

@@ -7,8 +7,6 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from slowtui.store.catalog.filters import Filter
 from slowtui.store.model.place import Place
-from slowtui.store.model.records import Proposal
-from slowtui.store.model.run import Run
 from slowtui.store.model.summary import Summary, TaskRef
 from slowtui.tui.items import Item
 
@@ -16,6 +14,8 @@ if TYPE_CHECKING:
     from slowtui.store.derive.examined import Examined
     from slowtui.store.derive.exchanges import RunExchange
     from slowtui.store.derive.steps.evolution import Evolution, Idea
+    from slowtui.store.model.records import Proposal
+    from slowtui.store.model.run import Run
 
 
 class Index(NamedTuple):

@@ -1,5 +1,7 @@
 """What every backend provides. All calls block, and fail with a `StoreError`."""
 
+from __future__ import annotations
+
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
@@ -11,11 +13,11 @@ from slowtui.store.base.needle import Needle
 from slowtui.store.formats.slow_thinker.stored import StoredTask
 from slowtui.store.model.depth import Depth
 from slowtui.store.model.problem import Problem
-from slowtui.store.model.run import Run
 from slowtui.store.model.summary import Summary, summarize
 
 if TYPE_CHECKING:
     from slowtui.store.backends.folder.encoded import EncodedTask
+    from slowtui.store.model.run import Run
 
 T = TypeVar("T")
 
@@ -73,7 +75,7 @@ class Reader(ABC):
         """Whether a server may be keeping rows from this user without an error."""
         return False
 
-    def reopener(self) -> Callable[[], "Reader"]:
+    def reopener(self) -> Callable[[], Reader]:
         """Something that a worker can be sent, and that opens this source there."""
         raise NotImplementedError
 
@@ -124,7 +126,7 @@ class Update(NamedTuple):
     """
     shared_keys: Mapping[str, str] = {}
     """By part. A task that is not there yet is given with what is stored under these."""
-    encoded: "EncodedTask | None" = None
+    encoded: EncodedTask | None = None
     """For a folder, what to write if the task is not there yet, instead of what `change` adds."""
 
 

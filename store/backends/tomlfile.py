@@ -1,6 +1,5 @@
 """The TOML files that users write: database settings and prices."""
 
-import tomllib
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +9,8 @@ from slowtui.store.base.errors import RefusedError, StoreError
 
 def read_toml(path: Path) -> dict[str, Any]:
     """A failure names the place in the file but quotes none of it: it may hold a password."""
+    import tomllib  # most starts read no such file
+
     try:
         return tomllib.loads(read_bytes(path).decode("utf-8-sig"))
     except FileNotFoundError:

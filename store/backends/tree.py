@@ -24,11 +24,11 @@ from slowtui.store.base.needle import Needle
 from slowtui.store.formats.run_file import file_of
 from slowtui.store.model.depth import Depth
 from slowtui.store.model.problem import Problem
-from slowtui.store.model.run import Run
 from slowtui.store.model.summary import Summary, summarize
 
 if TYPE_CHECKING:
     from slowtui.store.backends.run_files import RunFiles
+    from slowtui.store.model.run import Run
 
 _WATCHED = 200  # of the folders and files that were changed last
 _PAGE_SECONDS = 0.05

@@ -1,8 +1,11 @@
 """What a call's token counts mean: their total, what is billed, and whether they add up."""
 
-from typing import NamedTuple
+from __future__ import annotations
 
-from slowtui.store.model.call import Tokens
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    from slowtui.store.model.call import Tokens
 
 
 class Billed(NamedTuple):

@@ -1,14 +1,18 @@
 """What a format that keeps whole runs in one JSON file is given, and what it must provide."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Callable, Container, Iterator
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from slowtui.store.base.ids import content_key
 from slowtui.store.base.jsontext import Json
 from slowtui.store.model.head import Format, Head
 from slowtui.store.model.problem import Problem
-from slowtui.store.model.run import Run
+
+if TYPE_CHECKING:
+    from slowtui.store.model.run import Run
 
 
 class RunFile(NamedTuple):
@@ -52,6 +56,8 @@ def question_key(question: str) -> str:
 
 
 def unreadable_run(key: str, stamp: str, head: Head, problem: Problem) -> Run:
+    from slowtui.store.model.run import Run  # the first paint needs `file_of`, and no runs
+
     return Run(
         key=key,
         stamp=stamp,

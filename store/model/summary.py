@@ -1,18 +1,22 @@
 """A task as one row of the index. It is plain data, so the first paint needs no pydantic."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from sys import intern
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from slowtui.store.base.jsontext import as_text
 from slowtui.store.base.times import instant
 from slowtui.store.model.agent import Agent
 from slowtui.store.model.head import Format, Head, State
 from slowtui.store.model.review import NO_REVIEW, Review
-from slowtui.store.model.run import Run
 from slowtui.store.model.totals import ModelResult, Totals
+
+if TYPE_CHECKING:
+    from slowtui.store.model.run import Run
 
 _LONGEST_CELL = 300
 _UNKNOWN = Totals()
@@ -83,7 +87,7 @@ class Summary:
     """In blind mode, which hides the time, its place in the order."""
 
     @staticmethod
-    def of_head(key: str, head: Head) -> "Summary":
+    def of_head(key: str, head: Head) -> Summary:
         return Summary(
             key=key,
             format=head.format,

@@ -1,8 +1,14 @@
 """Figures in words. Unknown is never zero, and a partial total says what it lacks."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 from slowtui.store.base.text import plural
-from slowtui.store.model.records import Proposal
 from slowtui.store.model.totals import Totals
+
+if TYPE_CHECKING:
+    from slowtui.store.model.records import Proposal
 
 UNKNOWN = "–"
 NOT_RECORDED = "not recorded"

@@ -83,7 +83,7 @@ def slowtui() -> None:
 
 def main() -> None:
     # Parsing JSON makes many objects and no cycles: collect seldom, but then thoroughly.
-    gc.set_threshold(20_000, 1, 1)
+    gc.set_threshold(50_000, 1, 1)
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # end quietly under `| head`
     for stop in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(stop) is not signal.SIG_IGN:  # as a hangup is under nohup

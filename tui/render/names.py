@@ -1,13 +1,18 @@
 """Agents, proposals and models as people know them, each agent in its own colour."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
 from zlib import crc32
 
 from rich.text import Text
 
-from slowtui.store.derive.rounds import Seat
 from slowtui.store.model.agent import UNNUMBERED, Agent, Llm
-from slowtui.store.model.records import Proposal
 from slowtui.tui.kit.text import joined, line
+
+if TYPE_CHECKING:
+    from slowtui.store.derive.rounds import Seat
+    from slowtui.store.model.records import Proposal
 
 _COLOURS = (
     "blue",

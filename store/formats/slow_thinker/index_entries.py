@@ -1,6 +1,8 @@
 """A task's entry in `index.json`, in slowtui's reconstruction of that file."""
 
-from typing import Any
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
 
 from slowtui.store.base.ids import normal_id
 from slowtui.store.base.jsontext import Json, as_text
@@ -8,8 +10,10 @@ from slowtui.store.base.times import parse_time
 from slowtui.store.formats.slow_thinker.head import SLOW_THINKER
 from slowtui.store.formats.slow_thinker.rules import agent_of, state_of
 from slowtui.store.model.head import Head
-from slowtui.store.model.run import Run
 from slowtui.store.model.summary import Summary, cell, summarize
+
+if TYPE_CHECKING:
+    from slowtui.store.model.run import Run
 
 _COPIED = (
     *("prompt_key", "configuration_key", "package_version", "executor_version"),

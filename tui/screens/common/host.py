@@ -1,14 +1,18 @@
 """What the screens may ask of the app, beyond what the toolkit asks."""
 
-from typing import Protocol
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Protocol
 
 from slowtui.store.derive.exchanges import RunExchange
 from slowtui.store.facade import Store
 from slowtui.store.live import LiveIndex
-from slowtui.store.model.records import Proposal
 from slowtui.tui.config import Config
 from slowtui.tui.kit.view import Host
 from slowtui.tui.routes import Route
+
+if TYPE_CHECKING:
+    from slowtui.store.model.records import Proposal
 
 
 class Browser(Host, Protocol):
