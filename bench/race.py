@@ -35,9 +35,8 @@ class Race:
     def __init__(self, folder: Path, works: Sequence[Work], repeats: int = REPEATS) -> None:
         self._works = works
         turns = defaultdict(list)
-        ask_peer(folder, "read_text")  # so that the files are in the page cache for all alike
         for _ in range(repeats):
-            turns["peer"].append(ask_peer(folder, "read_json"))
+            turns["peer"].append(_ask_peer(folder))
             for work in works:
                 work.prepare()
                 with processes.new_home() as home:
@@ -77,9 +76,9 @@ def peer_command(folder: Path, query: str) -> list[object]:
     return [sys.executable, "-m", "bench.peer", query, folder]
 
 
-def ask_peer(folder: Path, query: str) -> Finished:
+def _ask_peer(folder: Path) -> Finished:
     with processes.new_home() as home:
-        return processes.run(peer_command(folder, query), home)
+        return processes.run(peer_command(folder, "read_json"), home)
 
 
 def _do(work: Work, home: dict[str, str]) -> Finished:

@@ -11,23 +11,25 @@ DATA = Path(__file__).with_name("data")
 
 
 def usual(tasks: int) -> Path:
-    return generate.folder(DATA / f"usual-{tasks}", generate.usual_task, tasks)
+    return _read_once(generate.folder(DATA / f"usual-{tasks}", generate.usual_task, tasks))
 
 
 def long_prompts(tasks: int) -> Path:
-    return generate.folder(DATA / f"long-{tasks}", generate.long_prompt_task, tasks)
+    return _read_once(generate.folder(DATA / f"long-{tasks}", generate.long_prompt_task, tasks))
 
 
 def small(tasks: int) -> Path:
-    return generate.folder(DATA / f"small-{tasks}", generate.small_task, tasks)
+    return _read_once(generate.folder(DATA / f"small-{tasks}", generate.small_task, tasks))
 
 
 def large_exchanges() -> Path:
-    return generate.folder(DATA / "exchanges", generate.task_with_exchange, 3)
+    return _read_once(generate.folder(DATA / "exchanges", generate.task_with_exchange, 3))
 
 
 def debate(megabytes: int) -> Path:
-    return generate.debate_file(DATA / f"debate-{megabytes}" / "gsm_3_2.json", megabytes)
+    return _read_once(
+        generate.debate_file(DATA / f"debate-{megabytes}" / "gsm_3_2.json", megabytes)
+    )
 
 
 @contextmanager
@@ -61,6 +63,13 @@ def small_database(server: Server, tasks: int) -> Database:
     database.run(f"UPDATE tasks SET created_at = created_at + {minutes}")
     database.run("VACUUM ANALYZE")
     return database
+
+
+def _read_once(path: Path) -> Path:
+    """So that it is in the page cache, for whichever program comes first."""
+    for file in path.rglob("*.json") if path.is_dir() else [path]:
+        file.read_bytes()
+    return path
 
 
 def _slowtui(*words: object) -> None:
