@@ -28,6 +28,7 @@ Job = Callable[[Reader, Sequence[str]], T]
 """It must be a module's own function, or a `partial` of one, so that it can be sent."""
 
 TASKS_FOR_A_WORKER = 100  # starting one takes about as long as reading this many
+_MOST_WORKERS = 8  # more would only wait for the one process that stores their results
 _MOST_CONNECTIONS = 2
 _JOBS_AHEAD = 4
 _PIPE_BYTES = 2**20
@@ -44,7 +45,7 @@ _ENVIRONMENT = {
 def worker_count(reader: Reader, tasks: int) -> int:
     """How many workers are worth starting. None are, for a few tasks."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    most = min(cores or 1, _MOST_CONNECTIONS) if reader.remote else cores or 1
+    most = min(cores or 1, _MOST_CONNECTIONS if reader.remote else _MOST_WORKERS)
     return min(tasks // TASKS_FOR_A_WORKER, most) if tasks >= 2 * TASKS_FOR_A_WORKER else 0
 
 
@@ -117,7 +118,7 @@ def _worker(reader: Reader) -> Iterator[_Worker]:
     assert process.stdout
     if threading.current_thread() is not threading.main_thread():
         with suppress(OSError):  # it is background work, and the browser's keys come first
-            os.setpriority(os.PRIO_PROCESS, process.pid, _BACKGROUND_NICENESS)
+            os.setpriority(os.PRIO_PROCESS, process.pid, os.nice(0) + _BACKGROUND_NICENESS)
     if sys.platform == "linux":
         with suppress(OSError):  # with room for its results, it need not wait while we store them
             fcntl.fcntl(process.stdout, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)

@@ -1,0 +1,80 @@
+"""Workers answer in order, give way to the browser, and never outlive the process they serve."""
+
+import os
+import signal
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+
+from slowtui.store.backends.tree import TreeReader
+from slowtui.store.base.errors import StoreError
+from slowtui.store.catalog.workers import Workers, worker_count
+
+BATCHES = [[f"task {batch}-{number}" for number in range(20)] for batch in range(20)]
+
+
+def whoami(reader, keys):
+    return keys, os.getpid(), os.getpriority(os.PRIO_PROCESS, 0)
+
+
+def die(reader, keys):
+    os.kill(os.getpid(), signal.SIGKILL)
+
+
+def refuse(reader, keys):
+    raise StoreError("The disk has gone.")
+
+
+def run(job, folder):
+    return list(Workers(TreeReader(folder)).run([(job, keys) for keys in BATCHES]))
+
+
+def test_results_come_in_order_from_other_processes_that_then_end(tmp_path):
+    batches, pids, _ = zip(*run(whoami, tmp_path), strict=True)
+    assert list(batches) == BATCHES
+    for pid in set(pids):
+        with pytest.raises(ProcessLookupError):
+            os.kill(pid, 0)
+
+
+def test_only_background_work_has_a_lower_priority(tmp_path):
+    ours = os.getpriority(os.PRIO_PROCESS, 0)
+    with ThreadPoolExecutor() as threads:
+        background = threads.submit(run, whoami, tmp_path).result()
+    assert {niceness for *_, niceness in background} == {min(ours + 10, 19)}
+    assert {niceness for *_, niceness in run(whoami, tmp_path)} == {ours}
+
+
+@pytest.mark.parametrize(("job", "message"), [(die, "ended early"), (refuse, "disk has gone")])
+def test_a_failure_in_a_worker_is_raised_here(tmp_path, job, message):
+    with pytest.raises(StoreError, match=message):
+        run(job, tmp_path)
+
+
+def test_a_large_machine_starts_no_more_workers_than_can_be_kept_busy(tmp_path, monkeypatch):
+    monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(128), raising=False)
+    counts = [worker_count(TreeReader(tmp_path), tasks) for tasks in (199, 300, 100_000)]
+    assert counts == [0, 3, 8]
+
+
+def hold_open(fifo, reader, keys):
+    os.open(fifo, os.O_WRONLY)
+
+
+def test_workers_end_though_their_parent_is_killed(tmp_path):
+    """Reading a FIFO comes to an end only when every process that writes to it has."""
+    os.mkfifo(tmp_path / "fifo")
+    program = f"""
+import functools, os, pathlib, sys
+sys.path.append({str(Path(__file__).parents[3])!r})
+from {__name__} import BATCHES, TreeReader, Workers, hold_open
+job = functools.partial(hold_open, "fifo")
+for _ in Workers(TreeReader(pathlib.Path())).run([(job, keys) for keys in BATCHES]):
+    os.kill(os.getpid(), 9)
+"""
+    with subprocess.Popen([sys.executable, "-c", program]) as parent:
+        subprocess.run(["cat", "fifo"], check=True, timeout=120)
+    assert parent.returncode == -signal.SIGKILL
