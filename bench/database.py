@@ -17,8 +17,8 @@ def usual_1000() -> Iterator[Row]:
         database = sources.empty_database(server)
         settings = database.settings()
         [(version,)] = database.run("SELECT current_setting('server_version_num')::int / 10000")
-        title = f"`copy` from a folder into PostgreSQL {version}"
-        copy = Race(folder, [Work(title, [SLOWTUI, "copy", folder, settings], "1,000", 15)], 1)
+        with processes.new_home() as home:
+            copy = processes.run([SLOWTUI, "copy", folder, settings], home)
         database.run("VACUUM ANALYZE")
         database.run("CHECKPOINT")  # or the server would write while the others are timed
         by_model = [SLOWTUI, "usage", settings, "--by", "model"]
@@ -31,7 +31,7 @@ def usual_1000() -> Iterator[Row]:
         race = Race(folder, works)
         race.require_same_medians(settings)
         yield from race.rows()
-        yield copy.row(title, 15)
+        yield race.row(f"`copy` from a folder into PostgreSQL {version}", copy, 15)
         yield _over_a_slow_link(database)
         yield browser.open_from_a_database(settings)
 

@@ -11,7 +11,7 @@ from bench import processes
 from bench.processes import SLOWTUI, Finished
 from bench.report import Row, duration
 
-REPEATS = 3
+_TURNS = 3
 
 
 class Work(NamedTuple):
@@ -32,10 +32,10 @@ class Work(NamedTuple):
 class Race:
     """Runs as it is made. Each figure is that of the median turn."""
 
-    def __init__(self, folder: Path, works: Sequence[Work], repeats: int = REPEATS) -> None:
+    def __init__(self, folder: Path, works: Sequence[Work]) -> None:
         self._works = works
         turns = defaultdict(list)
-        for _ in range(repeats):
+        for _ in range(_TURNS):
             turns["peer"].append(_ask_peer(folder))
             for work in works:
                 work.prepare()
@@ -49,10 +49,11 @@ class Race:
     def rows(self) -> Iterator[Row]:
         yield Row("**D**: DuckDB with `read_json`", _in_words(self.peer))
         for work in self._works:
-            yield self.row(work.title, work.target)
+            yield self.row(work.title, self.results[work.title], work.target)
         for work in self._works:
             if work.again:
-                yield self.row(f"{work.title}, again", work.target_again)
+                title = f"{work.title}, again"
+                yield self.row(title, self.results[title], work.target_again)
 
     def require_same_medians(self, source: Path) -> None:
         """A race to different answers would mean nothing. `source` holds the folder's tasks."""
@@ -64,12 +65,12 @@ class Race:
         if not medians or medians != json.loads(self.peer.output):
             raise RuntimeError(f"DuckDB gives {self.peer.output.strip()}, and not {medians}")
 
-    def row(self, title: str, target: float | None) -> Row:
-        ratio = self.results[title].seconds / self.peer.seconds
-        result = f"{ratio:.2f} D: {_in_words(self.results[title])}"
-        return (
-            Row(title, result, f"≤ {target:g} D", ratio <= target) if target else Row(title, result)
-        )
+    def row(self, title: str, finished: Finished, target: float | None) -> Row:
+        ratio = finished.seconds / self.peer.seconds
+        result = f"{ratio:.2f} D: {_in_words(finished)}"
+        if target is None:
+            return Row(title, result)
+        return Row(title, result, f"≤ {target:g} D", ratio <= target)
 
 
 def peer_command(folder: Path, query: str) -> list[object]:
