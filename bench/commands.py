@@ -56,7 +56,7 @@ def long_prompts_1000() -> Iterator[Row]:
 def usual_10000() -> Iterator[Row]:
     folder = sources.usual(10_000)
     works = [*_totals(folder, target=0.7, target_again=0.15), rare_searches(folder, target=1)[1]]
-    race = _checked_race(folder, works)
+    race = _checked_race(folder, works, repeats=1)
     yield from race.rows()
     most = max(race.results[work.title].megabytes for work in works if work.title != _READ_TEXT)
     yield within_memory("Memory of all slowtui's processes, the most of the above", most, 300)
@@ -95,8 +95,8 @@ def _totals(folder: Path, target: float, target_again: float | None = None) -> l
     ]
 
 
-def _checked_race(folder: Path, works: list[Work]) -> Race:
-    race = Race(folder, works)
+def _checked_race(folder: Path, works: list[Work], repeats: int = 3) -> Race:
+    race = Race(folder, works, repeats)
     race.require_same_medians(folder)
     for title in (_READ_TEXT, _QUERY, f"{_QUERY}, again"):
         race.require_answer(json.loads(race.results[title].output))

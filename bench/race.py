@@ -11,8 +11,6 @@ from bench import processes
 from bench.processes import SLOWTUI, Finished
 from bench.report import Row, duration
 
-_TURNS = 3
-
 
 class Work(NamedTuple):
     """A command that is timed from an empty cache. Its targets are multiples of D."""
@@ -32,10 +30,10 @@ class Work(NamedTuple):
 class Race:
     """Runs as it is made. Each figure is that of the median turn."""
 
-    def __init__(self, folder: Path, works: Sequence[Work]) -> None:
+    def __init__(self, folder: Path, works: Sequence[Work], repeats: int = 3) -> None:
         self._works = works
         turns = defaultdict(list)
-        for _ in range(_TURNS):
+        for _ in range(repeats):
             turns["peer"].append(_ask_peer(folder))
             for work in works:
                 work.prepare()

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
+from typing import TYPE_CHECKING
 
 from slowtui.store.backends.postgres import conditions, narrowing, queries, stamps
 from slowtui.store.backends.postgres.connection import Session, transaction
@@ -24,8 +25,10 @@ from slowtui.store.formats.slow_thinker.head import read_head
 from slowtui.store.formats.slow_thinker.stored import StoredTask
 from slowtui.store.model.depth import Depth
 from slowtui.store.model.problem import Problem
-from slowtui.store.model.run import Run
 from slowtui.store.model.summary import Summary
+
+if TYPE_CHECKING:
+    from slowtui.store.model.run import Run
 
 _WITH_TEXT_AT_ONCE = 25  # tasks; their text is in memory together, and sent within one time limit
 
@@ -87,7 +90,7 @@ class PostgresReader(StoredTaskReader):
             task.stamp = self._stamp(task.key, task.stamp)
         return tasks + [_unreadable(key) for key in keys if not conditions.can_be_asked_for(key)]
 
-    def read_each(self, keys: Sequence[str], depth: Depth) -> Iterator[Run]:
+    def read_each(self, keys: Sequence[str], depth: Depth) -> Iterator["Run"]:
         for page in pages(keys, self.batch if depth <= Depth.USAGE else _WITH_TEXT_AT_ONCE):
             yield from self.read(page, depth)
 

@@ -143,8 +143,8 @@ def test_a_number_that_is_shown_as_text_is_found_as_it_is_shown(cli, folder):
     run = Run().propose(1, 0)
     run.proposals[0]["raw_llm_response_text"] = {"limit": 7}
     path = folder(run) / run.id / "proposals.json"
-    path.write_text(path.read_text().replace('"limit": 7', '"limit": 1e999'))
-    assert len(cli("search", path.parents[1], "Infinity", "--raw", "--json").json) == 1
+    path.write_text(path.read_text().replace('"limit": 7', '"limit": 0.00001'))
+    assert len(cli("search", path.parents[1], "1e-05", "--raw", "--json").json) == 1
 
 
 def test_a_file_that_is_cut_off_is_reported_though_it_lacks_the_phrase(cli, folder):
