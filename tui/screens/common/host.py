@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Protocol
 
-from slowtui.store.derive.exchanges import RunExchange
 from slowtui.store.facade import Store
 from slowtui.store.live import LiveIndex
 from slowtui.tui.config import Config
@@ -12,6 +11,7 @@ from slowtui.tui.kit.view import Host
 from slowtui.tui.routes import Route
 
 if TYPE_CHECKING:
+    from slowtui.store.derive.exchanges import RunExchange
     from slowtui.store.model.records import Proposal
 
 
