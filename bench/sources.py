@@ -49,7 +49,7 @@ def empty_database(server: Server) -> Database:
 
 
 def small_database(server: Server, tasks: int) -> Database:
-    """Copies of one small task, which the server makes itself."""
+    """Copies of one small task, which the server makes itself. The rare word stays rare."""
     database = empty_database(server)
     _slowtui("copy", small(1), database.settings())
     for table in ("tasks", "plan_proposals", "votes_log", "plans"):
@@ -59,6 +59,10 @@ def small_database(server: Server, tasks: int) -> Database:
             f" generate_series(1, {tasks - 1}) n, json_populate_record(NULL::{table},"
             " replace(text, '00000000-0000', lpad(to_hex(n), 8, '0') || '-0000')::json) copy"
         )
+    database.run(
+        "UPDATE votes_log SET justification = replace(justification, %s, '') WHERE task_id <> %s",
+        [generate.RARE_WORD, generate.task_id(0)],
+    )
     minutes = "('x' || left(task_id::text, 8))::bit(32)::int * interval '5 minutes'"
     database.run(f"UPDATE tasks SET created_at = created_at + {minutes}")
     database.run("VACUUM ANALYZE")
