@@ -61,7 +61,7 @@ def test_a_large_machine_starts_no_more_workers_than_can_be_kept_busy(tmp_path, 
 
 
 def hold_open(fifo, reader, keys):
-    os.open(fifo, os.O_WRONLY)
+    os.open(fifo, os.O_RDWR)  # opening it only to write would wait for a reader
 
 
 def test_workers_end_though_their_parent_is_killed(tmp_path):
@@ -75,6 +75,7 @@ job = functools.partial(hold_open, "fifo")
 for _ in Workers(TreeReader(pathlib.Path())).run([(job, keys) for keys in BATCHES]):
     os.kill(os.getpid(), 9)
 """
-    with subprocess.Popen([sys.executable, "-c", program]) as parent:
-        subprocess.run(["cat", "fifo"], check=True, timeout=120)
-    assert parent.returncode == -signal.SIGKILL
+    with open(os.open("fifo", os.O_RDONLY | os.O_NONBLOCK)) as fifo:
+        os.set_blocking(fifo.fileno(), True)
+        assert subprocess.run([sys.executable, "-c", program]).returncode == -signal.SIGKILL
+        subprocess.run(["cat"], stdin=fifo, check=True, timeout=120)
