@@ -125,6 +125,8 @@ def _sorts(
         if column.on_sort:
             yield range(x, x + size), column.on_sort
         x += size + gap
+
+
 def _within(column: Column[T], part: Part, width: int) -> tuple[Part, int]:
     """The cell, cut if need be, and the room to spare. One that fits costs no `Text` of its own."""
     if isinstance(part, str):
