@@ -95,6 +95,10 @@ class Reader(ABC):
         """If stamps can miss a change, make these tasks' differ, and say so. This never blocks."""
         return False
 
+    def path_of(self, key: str) -> str:
+        """What a message calls the place where a task is stored: its folder, or its file."""
+        return key
+
     def problems(self) -> list[Problem]:
         """Why tasks may be missing from what has been read so far. This never blocks."""
         return []

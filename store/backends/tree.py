@@ -127,7 +127,10 @@ class TreeReader(Reader):
         return Stamps(repr((signatures, settling)), stamps)
 
     def location(self, key: str) -> str:
-        return os.path.dirname(file_of(key) if self._is_in_a_file(key) else key)
+        return os.path.dirname(self.path_of(key))
+
+    def path_of(self, key: str) -> str:
+        return file_of(key) if self._is_in_a_file(key) else key
 
     def problems(self) -> list[Problem]:
         of_files = self._run_files.problems() if self._has_run_files else []

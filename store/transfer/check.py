@@ -29,7 +29,7 @@ def check_source(
     for checked in Workers(reader).run([(_check_tasks, b) for b in pages(keys, reader.batch)]):
         for task, problems in checked:
             if (first := key_of.setdefault(task.task_id, task.key)) != task.key:
-                problems.append(Problem("note", task.key, f"has the same task_id as {first}"))
+                problems.append(_duplicate(reader.path_of(task.key), reader.path_of(first)))
             found += [Finding(task.task_id, problem) for problem in problems]
             summaries.append(task)
         progress(len(summaries), len(keys))
@@ -38,6 +38,12 @@ def check_source(
         folders = (str(folder) for folder in PurePosixPath(problem.where).parents)
         found.append(Finding(next(filter(None, map(ids.get, folders)), None), problem))
     return summaries, found
+
+
+def _duplicate(path: str, first: str) -> Problem:
+    if path == first:
+        return Problem("note", path, "holds this task twice; it is listed once")
+    return Problem("note", path, f"has the same task_id as {first}; the task is listed once")
 
 
 def _check_tasks(reader: Reader, keys: Sequence[str]) -> list[tuple[Summary, list[Problem]]]:
