@@ -211,7 +211,8 @@ class SlowTui(TerminalApp[StoreError]):
             self.say("The other themes need a terminal with 256 colours, and no NO_COLOR.")
 
     def do_help(self) -> None:
-        self.go(routes.Help())
+        screen = self.stack[-1]
+        self.go(routes.Help(screen.front.legend() | screen.legend()))
 
     def do_suspend(self) -> None:
         self.action_suspend_process()

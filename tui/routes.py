@@ -9,6 +9,7 @@ from slowtui.store.catalog.filters import Filter
 from slowtui.store.model.place import Place
 from slowtui.store.model.summary import Summary, TaskRef
 from slowtui.tui.items import Item
+from slowtui.tui.kit.text import Legend
 
 if TYPE_CHECKING:
     from slowtui.store.derive.examined import Examined
@@ -86,7 +87,8 @@ class Problems(NamedTuple):
 
 
 class Help(NamedTuple):
-    pass
+    legend: Legend
+    """That of the screen on which help was asked for."""
 
 
 Route = (

@@ -87,7 +87,7 @@ def _lines(changes: Change, before: Part, after: Part, width: int) -> Iterator[T
         yield line(before, " → ", after, "  ", word_counts(changes))
         yield from marked_text(changes, width)
         return
-    yield diff_title(changes, before, after)
+    yield diff_title(changes, before, after, width)
     drawing = diff_rows(changes, (before, after), width)
     for change in changes.changes:
         yield drawing.row(change)

@@ -21,8 +21,8 @@ from slowtui.tui.cli.arguments import (
     sources_argument,
 )
 from slowtui.tui.cli.reading import opened, read_with_progress
-from slowtui.tui.kit.table import Column, sort_by
-from slowtui.tui.render.index import task_columns
+from slowtui.tui.kit.table import sort_by
+from slowtui.tui.render.index import ID_COLUMN, task_columns, with_room_for_names
 
 
 @click.command(cls=SourceCommand)
@@ -70,6 +70,7 @@ def ls(
 
 def _print_table(tasks: list[Summary], fields: list[Field]) -> None:
     """Names are cut only where the terminal is too narrow for them."""
-    columns = task_columns(tasks, fields, whole_names=True)
-    short_id = Column[Summary]("id", lambda task: task.task_id[:8], width=8)
-    output.print_table([short_id, *columns.values()], tasks)
+    columns = with_room_for_names(
+        task_columns(tasks, fields, whole_names=True), output.table_width()
+    )
+    output.print_table([ID_COLUMN, *columns.values()], tasks)

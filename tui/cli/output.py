@@ -14,7 +14,7 @@ from rich.text import Text
 from slowtui.store.base.jsontext import Json
 from slowtui.store.reports.delimited import BOM, write_csv
 from slowtui.tui.cli.arguments import wants_bom
-from slowtui.tui.kit.table import Column, table
+from slowtui.tui.kit.table import Column, table_lines
 from slowtui.tui.kit.text import Part, in_full, line
 
 T = TypeVar("T")
@@ -46,7 +46,7 @@ def print_lines(lines: Iterable[Text]) -> None:
 
 
 def print_table(columns: Sequence[Column[T]], items: Sequence[T]) -> None:
-    print_lines(table(columns, items, table_width()).lines(items))
+    print_lines(table_lines(columns, items, table_width()))
 
 
 def print_json(value: Any) -> None:

@@ -75,9 +75,9 @@ def _print_tables(*, as_json: bool, as_csv: bool) -> None:
 def _column(name: str, rows: Sequence[Json]) -> Column[Json]:
     """Text may be shortened to fit a terminal. A number never is."""
     has_text = any(isinstance(row[name], str) for row in rows)
-    return Column(
-        name, partial(_cell, name), right=not has_text, min_width=12 if has_text else None
-    )
+    is_name = has_text and not any(isinstance(row[name], int | float) for row in rows)
+    least = 12 if is_name else None
+    return Column(name, partial(_cell, name), right=not has_text, min_width=least, is_name=is_name)
 
 
 def _cell(name: str, row: Json) -> Part:

@@ -7,7 +7,7 @@ from itertools import accumulate, dropwhile, islice
 from rich.text import Text
 
 from slowtui.store.base.text import Matches
-from slowtui.tui.kit.frame import Position
+from slowtui.tui.kit.frame import Position, more_text
 from slowtui.tui.kit.layout import Bookmark, Layout
 from slowtui.tui.kit.pane import Pane
 from slowtui.tui.kit.text import Deferred, Heading, Part, line
@@ -75,8 +75,9 @@ class Document(Pane):
         bottom = self.top + self.height
         start = layout.share_before(self.top)
         if bottom >= total:
-            return Position("", start, 1)
-        return Position("more ↓", start, layout.share_before(bottom))
+            return Position(more_text(above=self.top > 0, below=False), start, 1)
+        label = more_text(above=self.top > 0, below=True)
+        return Position(label, start, layout.share_before(bottom))
 
     def move(self, rows: int) -> None:
         layout = self._current()

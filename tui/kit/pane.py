@@ -11,12 +11,11 @@ from rich.text import Text
 
 from slowtui.store.base.text import Matches
 from slowtui.tui.kit import styles
-from slowtui.tui.kit.frame import Position
-from slowtui.tui.kit.text import Part
+from slowtui.tui.kit.frame import Position, Title
 
 
 class Pane(ABC):
-    def __init__(self, title: Part = "", *, weight: float = 1, side: bool = False) -> None:
+    def __init__(self, title: Title = "", *, weight: float = 1, side: bool = False) -> None:
         """`side` panes go to the right of the others when the screen is wide."""
         self.title, self.weight, self.side = title, weight, side
         self.width, self.height = 78, 20

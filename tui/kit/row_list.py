@@ -110,9 +110,17 @@ class RowList(Pane, Generic[T]):
         total = len(self.items)
         if not total:
             return Position()
-        shown = len(self.visible)
-        label = f"{self.cursor + 1:,} of {total:,}" if self.highlights_row else ""
-        return Position(label, self.top / total, (self.top + shown) / total)
+        shown, drawing = len(self.visible), self._drawing()
+        foot_shown = max(self.height - self._head() - shown, 0)
+        below = total - self.top - shown + max(len(drawing.foot) - foot_shown, 0)
+        counts = [f"{arrow}{rows:,}" for arrow, rows in (("↑", self.top), ("↓", below)) if rows]
+        labels = [
+            f"{drawing.hidden} →" if drawing.hidden else "",
+            f"{' '.join(counts)} more" if counts else "",
+        ]
+        label = " · ".join(filter(None, labels))
+        cursor = f"{self.cursor + 1:,} of {total:,}" if self.highlights_row else ""
+        return Position(label, self.top / total, (self.top + shown) / total, cursor)
 
     def move(self, rows: int) -> None:
         self.cursor = max(min(self.cursor + rows, len(self.items) - 1), 0)

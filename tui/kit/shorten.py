@@ -1,88 +1,75 @@
 """Names that are shortened where they are alike, so that what tells them apart stays."""
 
 import re
-from collections import defaultdict
-from collections.abc import Collection
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
 from rich.cells import cell_len
 from rich.text import Text
 
 from slowtui.store.base.text import one_line
-from slowtui.tui.kit.text import Part, clip, fit, line
+from slowtui.tui.kit.arrange import share
+from slowtui.tui.kit.text import Part, clip, figure_start, fit, line
 
-_WORD = re.compile(r"[^\s_/,:+-]+[\s_/,:+-]*|[\s_/,:+-]+")
-_MOST_WORDS = 60
+_WORD = re.compile(r"[^\s_/,:+-]+")
 _SHORTEST_PIECE = 3
+_LAST_CHARACTER = chr(0x10FFFF)
 
 Piece = tuple[int, int]
 """The start and end of a part of a name that is kept."""
 
 
 class Names:
-    """The names of one column. A word is telling if another name has a different one there."""
+    """Names that have to be told apart. They are first looked at when one does not fit."""
 
-    def __init__(self, names: Collection[str]) -> None:
+    def __init__(self, names: Iterable[str]) -> None:
         self._names = names
+        self._kept: dict[tuple[str, int], list[Piece]] = {}
 
     def fit(self, name: Part, width: int) -> Text:
         """Exactly `width` cells, with … for what is left out."""
+        return fit(self.shorten(name, width), width)
+
+    def shorten(self, name: Part, width: int) -> Text:
+        """At most `width` cells."""
         text = line(clip(name) if isinstance(name, str) else name)
         if text.cell_len <= width:
-            return fit(text, width)
+            return text
         plain, parts, shown = text.plain, [], 0
-        for start, end in self._pieces(plain, width):
+        if (plain, width) not in self._kept:
+            self._kept[plain, width] = _pieces(plain, self._differences(plain), width)
+        for start, end in self._kept[plain, width]:
             parts += ["…" if start > shown else "", text[start:end]]
             shown = end
-        return fit(line(*parts, "…" if shown < len(plain) else ""), width)
+        short = line(*parts, "…" if shown < len(plain) else "")
+        return short if short.cell_len <= width else fit(short, width)
 
     @cached_property
-    def _followers(self) -> dict[str, set[str]]:
-        """By the start of a name, the words that can come next. The end of a name counts as one."""
-        followers = defaultdict(set)
-        for name in (one_line(clip(name)) for name in self._names):
-            for start, end in _words(name):
-                followers[name[:start]].add(name[start:end])
-            followers[name].add("")
-        return followers
+    def _sorted(self) -> list[str]:
+        return sorted(one_line(clip(name)) for name in set(self._names))
 
-    def _pieces(self, name: str, width: int) -> list[Piece]:
-        """The telling words, and then as much of the rest as there is room for, from the start."""
-        words = _words(name)
-        telling = [w for w in words if len(self._followers.get(name[: w[0]], ())) > 1] or words[:1]
-        pieces = [self._from_difference(name, word, width) for word in telling]
-        while _size(name, pieces) > width:
-            start, end = longest = max(pieces, key=lambda piece: piece[1] - piece[0])
-            if end - start > _SHORTEST_PIECE:
-                pieces[pieces.index(longest)] = start, end - 1
-            elif len(pieces) > 1:  # the last one sets it apart from its nearest neighbour
-                del pieces[-2]
-            else:
-                return pieces
+    def _differences(self, name: str) -> list[int]:
+        """Each position at which the name parts from others that were like it until there.
 
-        kept = {position for start, end in pieces for position in range(start, end)}
-        for position in range(len(name)):
-            if _size(name, _stretches(kept | {position})) > width:
+        Names with one start stand together when sorted, and the two outermost part first.
+        """
+        names, found = self._sorted, []
+        low, high = 0, len(names)
+        while low < high and not names[low] == name == names[high - 1]:
+            found.append(min(_common_start(name, names[low]), _common_start(name, names[high - 1])))
+            if found[-1] == len(name):
                 break
-            kept.add(position)
-        return _stretches(kept)
-
-    def _from_difference(self, name: str, word: Piece, width: int) -> Piece:
-        """A long word is kept from just before the point at which it differs."""
-        start, end = word
-        own = name[start:end]
-        if cell_len(own) <= width // 2:
-            return word
-        rivals = self._followers.get(name[:start], set()) - {own}
-        alike = max((_common_start(own, rival) for rival in rivals), default=0)
-        return start + max(alike - 1, 0), min(end, start + alike + width)
+            start = name[: found[-1] + 1]
+            low = bisect_left(names, start, low, high)
+            high = bisect_left(names, start + _LAST_CHARACTER, low, high)
+        return found
 
 
-def _words(name: str) -> list[Piece]:
-    words = [found.span() for found in _WORD.finditer(name)]
-    if len(words) > _MOST_WORDS:
-        words[_MOST_WORDS - 1 :] = [(words[_MOST_WORDS - 1][0], len(name))]
-    return words
+def side_by_side(names: Sequence[tuple[Part, Names]], width: int) -> list[Text]:
+    """Names of several kinds, each with the others of its kind, in `width` cells together."""
+    sizes = share(max(width, 0), [(line(name).cell_len, 1) for name, _ in names])
+    return [among.shorten(name, size) for (name, among), size in zip(names, sizes, strict=True)]
 
 
 def _common_start(one: str, other: str) -> int:
@@ -90,10 +77,81 @@ def _common_start(one: str, other: str) -> int:
     return next(differing, min(len(one), len(other)))
 
 
-def _stretches(positions: set[int]) -> list[Piece]:
-    starts = sorted(position for position in positions if position - 1 not in positions)
-    ends = sorted(position + 1 for position in positions if position + 1 not in positions)
-    return list(zip(starts, ends, strict=True))
+def _pieces(name: str, differences: Sequence[int], width: int) -> list[Piece]:
+    """The most of the telling words that there is room for, and then what stands around them."""
+    telling = _telling_words(name, differences)
+    pieces: list[Piece] = []
+    for choice in _choices(name, telling, width):
+        pieces = _merged(choice)
+        if _size(name, pieces) <= width:
+            break
+    for number in reversed(range(len(pieces))):
+        pieces[number] = _lengthened(name, pieces, number, width)
+    if pieces[0][0]:
+        opening = _lengthened(name, [(0, 0), *pieces], 0, width)
+        if opening[1] >= _SHORTEST_PIECE:
+            pieces.insert(0, opening)
+    return _merged(pieces)
+
+
+def _telling_words(name: str, differences: Sequence[int]) -> list[tuple[Piece, int]]:
+    """For each difference, the word that it is in or comes before, and its position there."""
+    words = [found.span() for found in _WORD.finditer(name)] or [(0, len(name))]
+    ends, telling = [end for _, end in words], []
+    for position in differences or [0]:
+        start, end = word = words[min(bisect_left(ends, position + 1), len(words) - 1)]
+        telling.append((word, min(max(position, start), end - 1)))
+    return telling
+
+
+def _choices(name: str, telling: list[tuple[Piece, int]], width: int) -> Iterator[list[Piece]]:
+    """What might be kept, from the most readable to the least."""
+    words = [word for word, _ in telling]
+    yield [(0, words[-1][1])]
+    yield [_telling_words(name, [0])[0][0], *words]
+    longest = min(max(end - start for start, end in words), width)
+    # The last difference sets it apart from its nearest neighbour, so its word is spared longest.
+    reaches = range(longest, _SHORTEST_PIECE - 1, -1)
+    for reach in reaches:
+        yield [*(_around(name, word, position, reach) for word, position in telling), words[-1]]
+    least = [_around(name, word, position, _SHORTEST_PIECE) for word, position in telling]
+    for reach in reaches:
+        yield [*least, _around(name, *telling[-1], reach)]
+    for count in reversed(range(len(least))):
+        yield [*least[:count], least[-1]]
+    yield [(telling[-1][1], telling[-1][1] + 1)]
+
+
+def _around(name: str, word: Piece, position: int, reach: int) -> Piece:
+    """About `reach` characters of a word: its start, or else from just before the difference."""
+    start, end = word
+    if position - start >= reach:
+        start = max(figure_start(name, position - 1), position - reach + 1)
+    return start, min(end, start + reach)
+
+
+def _lengthened(name: str, pieces: list[Piece], number: int, width: int) -> Piece:
+    """One of the pieces, with as much of what follows it as there is room for."""
+    start, end = pieces[number]
+    limit = pieces[number + 1][0] if number + 1 < len(pieces) else len(name)
+    room, shortest = width - _size(name, _merged(pieces)), end
+    if cell_len(name[end:limit]) <= room + 1:  # and the ellipsis goes
+        return start, limit
+    while end < limit and (room := room - cell_len(name[end])) >= 0:
+        end += 1
+    end = len(name[: figure_start(name, end)].rstrip(" _/,:+-"))
+    return start, max(end, shortest)
+
+
+def _merged(pieces: Iterable[Piece]) -> list[Piece]:
+    """One character is not worth an ellipsis."""
+    merged: list[Piece] = []
+    for start, end in sorted(pieces):
+        if merged and start <= merged[-1][1] + 1:
+            merged[-1] = merged[-1][0], max(end, merged[-1][1])
+        else:
+            merged.append((start, end))
+    return merged
 
 
 def _size(name: str, pieces: list[Piece]) -> int:

@@ -1,4 +1,4 @@
-"""Columns fitted to a width: the least needed are dropped, and the widest shrink."""
+"""Columns fitted to a width: the least needed are dropped and text shrinks, but never a figure."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import KW_ONLY, dataclass, replace
@@ -7,14 +7,16 @@ from typing import Any, Generic, TypeVar
 from rich.cells import cell_len
 from rich.text import Text
 
-from slowtui.store.base.text import one_line
+from slowtui.store.base.text import one_line, plural
 from slowtui.tui.kit.shorten import Names
-from slowtui.tui.kit.text import Part, clip, fit, line
+from slowtui.tui.kit.text import BLANK, Part, clip, fit, line, wrap
 
 T = TypeVar("T")
 
+_NARROWEST_TEXT = 10
 
-@dataclass(frozen=True)
+
+@dataclass(frozen=True, eq=False)
 class Column(Generic[T]):
     title: str | Text
     cell: Callable[[T], Part]
@@ -23,13 +25,15 @@ class Column(Generic[T]):
     min_width: int | None = None
     """The width that it may shrink to. Without one, it keeps its own."""
     priority: int = 0
-    """1 is the highest. When room runs out the lowest are dropped, and 0 never is."""
+    """1 is the highest. When room runs out the lowest are dropped, and 0 only as a last resort."""
+    brief: "Column[T] | None" = None
+    """What stands in for it when it would be dropped. Those of one priority change together."""
     width: int | None = None
     """Saves measuring the rows."""
-    keep_end: int = 0
-    """Characters kept after the ellipsis, where names tend to differ only at the end."""
+    is_name: bool = False
+    """A name is shortened where it is like the others in its column."""
     names: Names | None = None
-    """If its cells are names, all of them, so that each is shortened where it is like the rest."""
+    """Saves collecting those names from the rows."""
     order: Callable[[T], Any] | None = None
     """The value to sort by, None where unknown."""
     on_sort: Callable[[], None] | None = None
@@ -37,7 +41,11 @@ class Column(Generic[T]):
 
     def of(self, pick: Callable[[Any], T]) -> "Column[Any]":
         """The same column, for rows that have to be asked for their item."""
-        return replace(self, cell=lambda row: self.cell(pick(row)), order=None)
+        brief = self.brief.of(pick) if self.brief else None
+        return replace(self, cell=lambda row: self.cell(pick(row)), brief=brief, order=None)
+
+
+Sized = tuple[Column[T], int]
 
 
 @dataclass(frozen=True)
@@ -49,6 +57,8 @@ class Drawing(Generic[T]):
     foot: Sequence[Text] = ()
     sorts: Sequence[tuple[range, Callable[[], None]]] = ()
     """The cells of each title that takes a click, and what the click does."""
+    hidden: str = ""
+    """What there was no room for, as in "2 more columns"."""
 
     def lines(self, items: Sequence[T]) -> Iterator[Text]:
         yield from self.head
@@ -57,55 +67,47 @@ class Drawing(Generic[T]):
 
 
 def table(columns: Sequence[Column[T]], items: Sequence[T], width: int) -> Drawing[T]:
-    sized = measured(columns, items)
-    gap = 2 if width >= 90 or sum(size + 2 for _, size in sized) - 2 <= width else 1
-    placed = fitted(sized, width, gap)
-
-    def row(cell: Callable[[Column[T]], Part]) -> Text:
-        parts: list[Part] = []
-        owed = 0  # the spaces that follow the cell before
-        for column, size in placed:
-            part, spare = _within(column, cell(column), size)
-            before = spare if column.right else 0
-            parts += " " * (owed + before), part
-            owed = spare - before + gap
-        return line(*parts, " " * (owed - gap))
-
-    head = row(lambda c: (c.title, "dim") if isinstance(c.title, str) else c.title)
-    return Drawing(
-        lambda item: row(lambda column: column.cell(item)),
-        [head] if head.plain.strip() else [],
-        sorts=list(_sorts(placed, gap)),
-    )
+    """For a list with a cursor, where a row is one line."""
+    placed, gap, dropped = _laid_out(measured(columns, items), items, width)
+    count = len(_titles(dropped))
+    return replace(_drawing(placed, items, gap), hidden=more(count, "column"))
 
 
-def measured(columns: Sequence[Column[T]], items: Sequence[T]) -> list[tuple[Column[T], int]]:
+def table_lines(columns: Sequence[Column[T]], items: Sequence[T], width: int) -> Iterator[Text]:
+    """For a command or a document. Columns of priority 0 that do not fit follow below."""
+    sized, unshown = measured(columns, items), []
+    while sized:
+        placed, gap, dropped = _laid_out(sized, items, width)
+        yield from _drawing(placed, items, gap).lines(items)
+        unshown += _titles([column for column in dropped if column.priority])
+        rest = [entry for entry in sized if entry[0] in dropped and not entry[0].priority]
+        if rest:
+            yield BLANK
+        # The first column says whose row it is, unless that would leave no room for another.
+        sized = [sized[0], *rest] if rest and len(placed) > 1 else rest
+    if unshown:
+        yield from wrap((f"No room for: {', '.join(dict.fromkeys(unshown))}.", "dim"), width)
+
+
+def dropped_from(columns: Sequence[Column[T]], items: Sequence[T], width: int) -> list[Column[T]]:
+    return _laid_out(measured(columns, items), items, width)[2]
+
+
+def more(count: int, noun: str) -> str:
+    return plural(count, f"more {noun}") if count else ""
+
+
+def measured(columns: Sequence[Column[T]], items: Sequence[T]) -> list[Sized[T]]:
     """Each column with the width that it would like. One with nothing in it is left out."""
     return [(column, size) for column in columns if (size := _natural_width(column, items))]
 
 
-def fitted(sized: list[tuple[Column[T], int]], width: int, gap: int) -> list[tuple[Column[T], int]]:
-    sized = list(sized)
-
-    def floor(entry: tuple[Column[T], int]) -> int:
-        return min(entry[0].min_width or entry[1], entry[1])
-
-    while sum(floor(entry) + gap for entry in sized) - gap > width:
-        spare = max(range(len(sized)), key=lambda number: (sized[number][0].priority, number))
-        if not sized[spare][0].priority:
-            break
-        del sized[spare]
-    sizes = [floor(entry) for entry in sized]
-    room = width - sum(sizes) - gap * (len(sizes) - 1)
-    while room > 0 and (short := [n for n, size in enumerate(sizes) if size < sized[n][1]]):
-        for number in short[:room]:
-            sizes[number] += 1
-        room -= len(short)
-    return [(column, size) for (column, _), size in zip(sized, sizes, strict=True)]
-
-
 def sorted_column(column: Column[T], descending: bool) -> Column[T]:
-    return replace(column, title=line(column.title, "↓" if descending else "↑"), priority=0)
+    """It shows the order, and so is not dropped."""
+    title = line(column.title, "↓" if descending else "↑")
+    if column.brief:
+        return replace(column, title=title, brief=sorted_column(column.brief, descending))
+    return replace(column, title=title, priority=0)
 
 
 def sort_by(items: Sequence[T], value: Callable[[T], Any], *, descending: bool) -> list[T]:
@@ -117,9 +119,92 @@ def sort_by(items: Sequence[T], value: Callable[[T], Any], *, descending: bool) 
     return [items[number] for number in known] + unknown
 
 
-def _sorts(
-    placed: Sequence[tuple[Column[T], int]], gap: int
-) -> Iterator[tuple[range, Callable[[], None]]]:
+def _laid_out(
+    sized: list[Sized[T]], items: Sequence[T], width: int
+) -> tuple[list[Sized[T]], int, list[Column[T]]]:
+    """The columns that fit with their widths, the gap between them, and those that do not fit."""
+    gap = 2 if width >= 90 else 1
+    kept = dict(enumerate(sized))
+    while _span([_least(entry) for entry in kept.values()], gap) > width:
+        last = max(kept, key=lambda number: (kept[number][0].priority, number))
+        if not (priority := kept[last][0].priority):
+            break
+        if kept[last][0].brief is None:
+            del kept[last]
+            continue
+        for number, (column, _) in kept.items():
+            if column.brief and column.priority == priority:
+                brief = replace(column.brief, on_sort=column.on_sort)
+                kept[number] = brief, _natural_width(brief, items)
+    while len(kept) > 1 and _span([_squeezed(entry) for entry in kept.values()], gap) > width:
+        kept.popitem()
+    if _span([size for _, size in kept.values()], 2) <= width:
+        gap = 2
+    room = width - gap * (len(kept) - 1)
+    dropped = [column for number, (column, _) in enumerate(sized) if number not in kept]
+    return _widened(list(kept.values()), room), gap, dropped
+
+
+def _widened(sized: list[Sized[T]], room: int) -> list[Sized[T]]:
+    """Every column gets its least width first. What is left goes to the most needed first."""
+    sizes = [_squeezed(entry) for entry in sized]
+    turns = [[_least(entry) for entry in sized]]
+    for priority in sorted({max(column.priority, 1) for column, _ in sized}):
+        turns.append([size if column.priority <= priority else 0 for column, size in sized])
+    for wanted in turns:
+        while (spare := room - sum(sizes)) > 0:
+            short = [number for number, size in enumerate(sizes) if size < wanted[number]]
+            if not short:
+                break
+            for number in short[:spare]:
+                sizes[number] += 1
+    return [(column, size) for (column, _), size in zip(sized, sizes, strict=True)]
+
+
+def _least(entry: Sized[T]) -> int:
+    column, size = entry
+    return min(column.min_width or size, size)
+
+
+def _squeezed(entry: Sized[T]) -> int:
+    """Text goes below its least width before a column of priority 0 is dropped."""
+    return min(_least(entry), _NARROWEST_TEXT) if entry[0].min_width else entry[1]
+
+
+def _span(sizes: Sequence[int], gap: int) -> int:
+    return sum(sizes) + gap * (len(sizes) - 1)
+
+
+def _titles(columns: Sequence[Column[T]]) -> list[str]:
+    return [title for column in columns if (title := line(column.title).plain.strip())]
+
+
+def _drawing(placed: list[Sized[T]], items: Sequence[T], gap: int) -> Drawing[T]:
+    placed = [(_with_names(column, items), size) for column, size in placed]
+
+    def row(cell: Callable[[Column[T], int], tuple[Part, int]]) -> Text:
+        parts: list[Part] = []
+        owed = 0  # the spaces that follow the cell before
+        for column, size in placed:
+            part, spare = cell(column, size)
+            before = spare if column.right else 0
+            parts += " " * (owed + before), part
+            owed = spare - before + gap
+        return line(*parts, " " * (owed - gap))
+
+    def title(column: Column[T], size: int) -> tuple[Part, int]:
+        text = column.title
+        return _within((text, "dim") if isinstance(text, str) else text, size, column.names)
+
+    head = row(title)
+    return Drawing(
+        lambda item: row(lambda column, size: _within(column.cell(item), size, column.names)),
+        [head] if head.plain.strip() else [],
+        sorts=list(_sorts(placed, gap)),
+    )
+
+
+def _sorts(placed: Sequence[Sized[T]], gap: int) -> Iterator[tuple[range, Callable[[], None]]]:
     x = 0
     for column, size in placed:
         if column.on_sort:
@@ -127,16 +212,20 @@ def _sorts(
         x += size + gap
 
 
-def _within(column: Column[T], part: Part, width: int) -> tuple[Part, int]:
+def _with_names(column: Column[T], items: Sequence[T]) -> Column[T]:
+    if column.names or not column.is_name:
+        return column
+    return replace(column, names=Names(line(column.cell(item)).plain for item in items))
+
+
+def _within(part: Part, width: int, names: Names | None) -> tuple[Part, int]:
     """The cell, cut if need be, and the room to spare. One that fits costs no `Text` of its own."""
     if isinstance(part, str):
         part = clip(part), ""
     length = part.cell_len if isinstance(part, Text) else cell_len(one_line(part[0]))
     if length <= width:
         return part, width - length
-    if column.names:
-        return column.names.fit(part, width), 0
-    return fit(part, width, keep_end=column.keep_end), 0
+    return (names.fit if names else fit)(part, width), 0
 
 
 def _natural_width(column: Column[T], items: Sequence[T]) -> int:

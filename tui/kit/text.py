@@ -3,6 +3,7 @@
 A `str` is never handed to Textual or Rich, where it would be parsed as markup.
 """
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property, partial
 from itertools import chain, zip_longest
@@ -15,10 +16,16 @@ from slowtui.tui.kit.cells import character_start, row_end
 Part = str | tuple[str, str] | Text
 """Text, text with a style, or a line already made."""
 
+Legend = dict[str, str]
+"""A drawing's notation: an example of each mark, and what it means."""
+
 BLANK = Text()
 PASSAGE = 4_000
 """About as many characters as can be laid out within a frame."""
 _LONGEST_CELL = 1000
+FIGURE = re.compile(r"[≥<×÷+−~]?\$?\d+(?:[-.,:/–hm]\d+)*[%kMms×]?")
+"""A number with its sign and unit, which would read as another if part of it were missing."""
+_LONGEST_FIGURE = 24
 
 
 class Heading(Text):
@@ -95,18 +102,27 @@ def clip(text: str) -> str:
     return text[:_LONGEST_CELL]
 
 
-def fit(part: Part, width: int, *, right: bool = False, keep_end: int = 0) -> Text:
-    """Exactly `width` cells: padded, or cut with an ellipsis."""
+def fit(part: Part, width: int, *, right: bool = False) -> Text:
+    """Exactly `width` cells: padded, or cut with an ellipsis. A figure stays or goes whole."""
     text = line(clip(part) if isinstance(part, str) else part)
     gap = width - text.cell_len
     if gap >= 0:
         (text.pad_left if right else text.pad_right)(gap)
-    elif width > 3 * keep_end > 0:
-        end = text[-keep_end:]
-        return line(fit(text, width - end.cell_len), end)
     elif width > 0:
+        whole = text.plain
         text.truncate(width, overflow="ellipsis", pad=True)
+        cut = text.plain.rindex("…")
+        if (start := figure_start(whole, cut)) < cut:
+            return fit(line(text[:start], text[cut:]), width)
     return text if width > 0 else Text()
+
+
+def figure_start(text: str, position: int) -> int:
+    """Where the figure that holds a position begins. Outside any figure, the position itself."""
+    near = FIGURE.finditer(text, max(position - _LONGEST_FIGURE, 0), position + _LONGEST_FIGURE)
+    return next(
+        (found.start() for found in near if found.start() < position < found.end()), position
+    )
 
 
 def spread(left: Part, right: Part, width: int) -> Text:

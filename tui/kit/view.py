@@ -16,7 +16,7 @@ from slowtui.tui.kit.keymap import Keymap
 from slowtui.tui.kit.menu import Choice
 from slowtui.tui.kit.pane import Pane
 from slowtui.tui.kit.prompt import Question
-from slowtui.tui.kit.text import Part
+from slowtui.tui.kit.text import Legend, Part
 
 Hint = tuple[StrEnum, str]
 """An action, and what it does here."""
@@ -84,6 +84,10 @@ class View(ABC, Generic[H_co]):
     @abstractmethod
     def hints(self) -> list[Hint]:
         """The most useful first: the footer shows as many as fit."""
+
+    def legend(self) -> Legend:
+        """The help begins with it."""
+        return {}
 
     def retreat(self) -> bool:
         """Undo one step within this view, if there is one. Otherwise Esc leaves it."""

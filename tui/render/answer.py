@@ -11,7 +11,7 @@ from slowtui.store.reports.outcome import answer_title, correctness
 from slowtui.store.reports.units import NOT_RECORDED
 from slowtui.tui.kit import styles
 from slowtui.tui.kit.prose import prose
-from slowtui.tui.kit.table import Column, table
+from slowtui.tui.kit.table import Column, table_lines
 from slowtui.tui.kit.text import BLANK, Part, clip, facts, joined, section, wrap
 from slowtui.tui.render import marks
 from slowtui.tui.render.names import agent_name, model_name, proposal_title
@@ -76,9 +76,9 @@ def _why_none(run: Run) -> str:
 def _last_answers(run: Run, width: int) -> Iterator[Text]:
     last = list({proposal.agent: proposal for proposal in run.proposals}.values())
     columns: list[Column[Proposal]] = [
-        Column("", lambda proposal: agent_name(proposal.agent), min_width=10),
+        Column("", lambda proposal: agent_name(proposal.agent), min_width=10, is_name=True),
         Column("", lambda proposal: marks.rightness(proposal.correct)),
         Column("", lambda proposal: clip(proposal.answer) or ("none found", "dim"), min_width=10),
     ]
     if any(proposal.answer for proposal in last):
-        yield from table(columns, last, width).lines(last)
+        yield from table_lines(columns, last, width)

@@ -17,8 +17,8 @@ from slowtui.store.model.agent import Agent
 from slowtui.store.model.totals import Totals
 from slowtui.store.reports import times, units
 from slowtui.tui.kit import styles
-from slowtui.tui.kit.table import Column, table
-from slowtui.tui.kit.text import Part, line, wrap
+from slowtui.tui.kit.table import Column, table_lines
+from slowtui.tui.kit.text import Legend, Part, bar, line, wrap
 from slowtui.tui.render.names import agent_style
 
 # Each count's title, its field in a call, its sum and what that lacks, and its priority.
@@ -31,6 +31,15 @@ COUNTS = (
     ("total", "total", "tokens", "unreported", 0),
 )
 APART = "† Reasoning was reported outside output, and is billed as output."
+CALLS_LEGEND: Legend = {
+    "reason": "Reasoning tokens, which are part of the output",
+    "cached": "Input tokens that were read from the provider's cache",
+    "written": "Input tokens that were written to that cache",
+    "summed, wall": "The calls' times added up; the time from first start to last finish",
+    "≥": "A total that lacks some calls. Costs are estimates",
+    "†": APART.removeprefix("† ").removesuffix("."),
+}
+_SHARE_BAR = 30
 
 _Row = tuple[str, Totals]
 
@@ -43,9 +52,9 @@ def call_columns() -> dict[str, Column[PricedCall]]:
         )
 
     return {
-        "stage": Column("stage", _stage, min_width=12, order=lambda call: call.stage),
-        "agent": Column("agent", caller, min_width=8, order=lambda call: call.caller),
-        "model": Column("model", _model, min_width=10, priority=6, order=_model),
+        "stage": Column("stage", _stage, min_width=12, is_name=True, order=lambda call: call.stage),
+        "agent": Column("agent", caller, min_width=8, is_name=True, order=lambda call: call.caller),
+        "model": Column("model", _model, min_width=14, is_name=True, priority=6, order=_model),
         **{title: counted(title, field, priority) for title, field, _, _, priority in COUNTS},
         "time": Column(
             "time",
@@ -65,7 +74,13 @@ def call_columns() -> dict[str, Column[PricedCall]]:
 
 
 def subtotal_lines(
-    parts: Sequence[Subtotal], by: str, width: int, *, whole: Sequence[Subtotal], tasks: int = 1
+    parts: Sequence[Subtotal],
+    by: str,
+    width: int,
+    *,
+    whole: Sequence[Subtotal],
+    tasks: int = 1,
+    with_shares: bool = False,
 ) -> Iterator[Text]:
     """`whole` is the same calls by task. Groups overlap in time, so theirs would not add up."""
     total = combine([part.totals for part in whole])
@@ -74,7 +89,9 @@ def subtotal_lines(
         for name, by_analyst in (("all council", False), ("all analyst", True)):
             rows.append((name, combine([p.totals for p in whole if p.by_analyst == by_analyst])))
     columns: list[Column[_Row]] = [
-        Column(by, lambda row: (row[0], "bold" if row is rows[0] else ""), min_width=12),
+        Column(
+            by, lambda row: (row[0], "bold" if row is rows[0] else ""), min_width=12, is_name=True
+        ),
         Column("calls", lambda row: units.count(row[1].calls), right=True),
         *(
             Column(title, partial(_summed, field, lacking), right=True, priority=priority)
@@ -84,7 +101,9 @@ def subtotal_lines(
         Column("wall", lambda row: units.wall_time(row[1].wall_seconds), right=True),
         Column("cost", lambda row: units.short_cost(row[1]), right=True),
     ]
-    yield from table(columns, rows, width).lines(rows)
+    if total.cost and with_shares:
+        columns.append(Column("share of the cost", partial(_share_of_cost, total.cost)))
+    yield from table_lines(columns, rows, width)
     for note in _notes(total, by, tasks):
         yield from wrap(note, width)
 
@@ -110,6 +129,10 @@ def _summed(field: str, lacking_field: str, row: _Row) -> Text:
     if lacking:
         return line("≥" if total else "", _count(total or None))
     return line(_count(total or 0))
+
+
+def _share_of_cost(whole: float, row: _Row) -> Part:
+    return "" if row[1].cost is None else bar(row[1].cost / whole, _SHARE_BAR, styles.CODE)
 
 
 def _count(number: int | None) -> Part:

@@ -13,8 +13,8 @@ from slowtui.store.model.totals import Totals
 from slowtui.store.reports import units
 from slowtui.store.reviews.blind import HIDDEN
 from slowtui.tui.kit import styles
-from slowtui.tui.kit.table import Column, table
-from slowtui.tui.kit.text import Part, beside, joined, line, section, wrap
+from slowtui.tui.kit.table import Column, table_lines
+from slowtui.tui.kit.text import Legend, Part, beside, joined, line, section, wrap
 from slowtui.tui.render.diff import changed_words
 
 Row = tuple[str, Part, Part]
@@ -26,6 +26,11 @@ _STAGE_FIGURES = (
     ("tokens", "tokens", units.short_tokens, "unreported"),
     ("time, summed", "summed_seconds", units.summed_time, "untimed"),
 )
+COMPARISON_LEGEND: Legend = {
+    "20 → 52": "The first task's figure, and then the second's",
+    "×2.6 ÷1.5": "How many times as large, or as small, the second is",
+    "≥": "A total that lacks some calls, and so has no ratio",
+}
 
 
 def task_name(run: Run) -> Text:
@@ -84,7 +89,7 @@ def _stage_lines(comparison: Comparison, width: int) -> Iterator[Text]:
             Column("", partial(_factor, figure, lacking), right=True, priority=priority),
         ]
     stages = list(comparison.stages.items())
-    return table(columns, stages, width).lines(stages) if stages else iter(())
+    return table_lines(columns, stages, width) if stages else iter(())
 
 
 def _from_to(in_words: Callable[[Totals], str], stage: Stage) -> Part:

@@ -1,6 +1,7 @@
 """Aligned steps: one row a change, and one change word by word."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 from rich.text import Text
 
@@ -9,9 +10,27 @@ from slowtui.store.derive.words import diff_words
 from slowtui.store.model.records import Step
 from slowtui.tui.kit import styles
 from slowtui.tui.kit.prose import literal
+from slowtui.tui.kit.shorten import Names, side_by_side
 from slowtui.tui.kit.table import Column, Drawing, table
-from slowtui.tui.kit.text import BLANK, Part, clip, facts, indented, joined, line, styled, wrap
+from slowtui.tui.kit.text import (
+    BLANK,
+    Legend,
+    Part,
+    clip,
+    facts,
+    indented,
+    joined,
+    line,
+    styled,
+    wrap,
+)
 
+DIFF_LEGEND: Legend = {
+    "+ − ~": "A step was added, dropped or changed. Words that differ are underlined",
+    "+2 −1 ~3": "How many steps were added, dropped and changed",
+    "rewired": "It needs other steps than it did",
+    "uncertain": "The two may be different steps",
+}
 _SIDE_BY_SIDE = 88
 _MARKS = {
     "same": (" ", "dim"),
@@ -28,8 +47,16 @@ def diff_counts(diff: Diff) -> Text:
     return joined(parts, " ") or line(("same", "dim"))
 
 
-def diff_title(diff: Diff, before: Part, after: Part) -> Text:
-    return line(before, " → ", after, "  ", diff_counts(diff), (" (estimated)", "dim"))
+def diff_title(diff: Diff, before: Part, after: Part, width: int) -> Text:
+    return from_to(before, after, line(diff_counts(diff), (" (estimated)", "dim")), width)
+
+
+def from_to(before: Part, after: Part, counts: Text, width: int) -> Text:
+    """A diff's title. The names give way, and the counts do not."""
+    both = Names([line(before).plain, line(after).plain])
+    room = width - counts.cell_len - len(" →   ")
+    one, other = side_by_side([(before, both), (after, both)], room)
+    return line(one, " → ", other, "  ", counts)
 
 
 def diff_rows(diff: Diff, names: tuple[Part, Part], width: int) -> Drawing[StepChange]:
@@ -45,8 +72,11 @@ def diff_rows(diff: Diff, names: tuple[Part, Part], width: int) -> Drawing[StepC
 
     columns: list[Column[StepChange]] = [Column("", lambda change: _MARKS[change.change])]
     if width >= _SIDE_BY_SIDE:
-        columns.append(Column(line(names[0]), lambda change: side(change, 0), min_width=20))
-        columns.append(Column(line(names[1]), lambda change: side(change, 1), min_width=20))
+        both = Names([line(name).plain for name in names])
+        columns += [
+            Column(line(name), partial(side, which=which), min_width=20, names=both)
+            for which, name in enumerate(names)
+        ]
     else:
         columns.append(Column("", lambda change: side(change, 1) or side(change, 0), min_width=20))
     columns.append(

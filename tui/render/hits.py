@@ -1,36 +1,71 @@
-"""Search hits."""
+"""Search hits, and their repeats."""
 
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from rich.text import Text
 
 from slowtui.store.model.place import Mode
 from slowtui.tui.kit import styles
+from slowtui.tui.kit.shorten import Names
 from slowtui.tui.kit.table import Column, Drawing, table
-from slowtui.tui.kit.text import joined, line
+from slowtui.tui.kit.text import Legend, joined, line
 
 if TYPE_CHECKING:
     from slowtui.store.catalog.search import Hit
 
+HITS_LEGEND: Legend = {
+    "×12": "The same words stand in 12 places of the task, as when agents keep or copy a step",
+    "agent 1 r0": "The first of those places: here agent 1's proposal in round 0",
+    "8c6a0f12": "The start of the task's id, which commands take",
+}
+_ROOM_FOR_WHERE, _ROOM_FOR_LABEL = 100, 130
 
-def hit_table(width: int) -> Drawing[Hit]:
+
+class Repeats:
+    """Hits in the order found, with those of one task that read the same kept together."""
+
+    def __init__(self) -> None:
+        self.groups: list[list[Hit]] = []
+        self.count = 0
+        self._by_text: dict[object, list[Hit]] = {}
+
+    def add(self, hits: Iterable[Hit]) -> None:
+        for hit in hits:
+            group = self._by_text.setdefault((hit.task, hit.before, hit.match, hit.after), [])
+            if not group:
+                self.groups.append(group)
+            group.append(hit)
+            self.count += 1
+
+
+def hit_table(prompts: Names, labels: Names, width: int) -> Drawing[list[Hit]]:
     """Fixed widths, so that the columns stand still while hits arrive."""
-    names, label = min(width // 5, 26), 14 if width >= 120 else 0
-    rest = width - names - label - 21 - 6
-    columns: list[Column[Hit]] = [
-        Column("task", lambda hit: hit.title or hit.task_id, width=names, keep_end=4),
-        Column("label" if label else "", lambda hit: (hit.label, "dim"), width=label),
-        Column("where", lambda hit: where(hit, short=True), width=21),
-        Column(
-            "text",
-            lambda hit: excerpt(hit, max(rest // 4, rest - len(hit.match + hit.after) - 1)),
-            width=rest,
-        ),
+    before: list[Column[Hit]] = [
+        Column("id", lambda hit: (hit.task_id[:8], "dim"), width=8),
+        Column("task", lambda hit: hit.title, width=min(width // 5, 36), names=prompts),
     ]
-    return table(columns, (), width)
+    if width >= _ROOM_FOR_LABEL:
+        size = min(width // 7, 30)
+        before.append(Column("label", lambda hit: (hit.label, "dim"), width=size, names=labels))
+    if width >= _ROOM_FOR_WHERE:
+        before.append(Column("where", lambda hit: where(hit, short=True), width=21))
+    times: Column[list[Hit]] = Column("", _times, right=True, width=len("×1,000"))
+    columns = [*(column.of(lambda hits: hits[0]) for column in before), times]
+    rest = max(width - sum((column.width or 0) + 2 for column in columns), 10)
+
+    def text(hits: list[Hit]) -> Text:
+        hit = hits[0]
+        return excerpt(hit, max(rest // 3, rest - len(hit.match + hit.after) - 1))
+
+    return table([*columns, Column("text", text, min_width=10, width=rest)], (), width)
+
+
+def _times(hits: list[Hit]) -> str:
+    return f"×{len(hits):,}" if len(hits) > 1 else ""
 
 
 def hit_line(hit: Hit) -> Text:

@@ -1,7 +1,7 @@
 """The columns of the index and of `ls`."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
-from itertools import islice
+from dataclasses import replace
 from types import MappingProxyType
 from typing import Any
 
@@ -15,13 +15,27 @@ from slowtui.store.model.summary import Summary
 from slowtui.store.reports import times, units
 from slowtui.store.reviews.blind import is_visible
 from slowtui.tui.kit import styles
+from slowtui.tui.kit.shorten import Names
 from slowtui.tui.kit.table import Column
-from slowtui.tui.kit.text import Part, joined
+from slowtui.tui.kit.text import FIGURE, Legend, Part, joined
 from slowtui.tui.render import marks, review
 from slowtui.tui.render.names import agent_name
 
 PENDING = ("·", "dim")
-_WIDTH_SAMPLE = 2_000
+ID_COLUMN = Column[Summary]("id", lambda task: (task.task_id[:8], "dim"), width=8)
+TASKS_LEGEND: Legend = {
+    "✓ ✗ ◐": "The task is complete, has failed, or is unfinished",
+    "3×2 5v": "The council: 3 agents, 2 rounds, 5 voters",
+    "≥": "A total that lacks some calls. Costs are estimates",
+    "✗2!1": "Under “!”: 2 cases of damage and 1 note",
+    "4/5": "Your rating",
+    "·": "Not read yet",
+    "12:00*": "A time stored without a zone, shown as written",
+}
+OUTLIER_LEGEND: Legend = {
+    "▲4× ▼3×": "An outlier: its cost, tokens or time is 4 times, or a third of, the median of the"
+    " runs with its prompt and configuration"
+}
 _USUAL_FIGURE = len("≥12.3k")
 
 
@@ -37,12 +51,12 @@ def task_columns(
     Widths come from the distinct values, which stay few however many tasks there are.
     """
 
-    def widest(texts: Collection[str], most: int) -> int:
-        return _widest(texts, 1000 if whole_names else most)
+    def named(texts: Collection[str], most: int) -> dict[str, Any]:
+        return {"names": Names(texts), "width": _widest(texts, 1000 if whole_names else most)}
 
     formats = {task.format for task in tasks}
     has_usage = any(each.has_usage for each in formats)
-    statuses = {task.status or "unknown" for task in tasks}
+    prompts = {task.prompt_name or "no prompt" for task in tasks}
     sources, answers = {task.source for task in tasks}, {task.answer for task in tasks}
     models = {", ".join(models) for models in {task.models or () for task in tasks}}
     winners = {winner.name() for winner in {task.winner for task in tasks} if winner}
@@ -51,57 +65,33 @@ def task_columns(
     one_of_each = {(task.agents, task.rounds, task.voters): task for task in tasks}.values()
     councils = set(map(FIELDS["council"].shown, one_of_each))
     marks_of_far = {task_id: _far_mark(outlier) for task_id, outlier in outliers.items()}
-    naive = any(task.created_at and not task.created_at.tzinfo for task in tasks)
+    labels = named({task.label for task in tasks}, 44)
     columns = {
-        "status": Column("status", _status, min_width=11, width=widest(statuses, 20) + 2),
-        "created": _column("created", f"created ({times.zone_name()})", "dim", width=16 + naive),
-        "prompt": Column(
-            "prompt",
-            lambda task: task.prompt_name or ("no prompt", "dim italic"),
-            min_width=18,
-            keep_end=5,
-            width=widest(
-                {task.prompt_name or "no prompt" for task in tasks}, 48 if has_usage else 70
-            ),
-        ),
-        "label": Column(
-            "label",
-            lambda task: task.label,
-            min_width=12,
-            priority=1,
-            keep_end=0 if has_usage else 6,
-            width=widest({task.label for task in tasks}, 28 if has_usage else 44),
-        ),
+        "status": _status_column(tasks),
+        "created": _created_column(tasks),
+        "prompt": Column("prompt", _prompt, min_width=24, **named(prompts, 60)),
+        "label": Column("label", lambda task: (task.label, "dim"), min_width=20, **labels),
         "rating": Column("rating", lambda task: review.rating(task.review), priority=1, width=6),
-        "tag": Column("tags", FIELDS["tag"].shown, min_width=8, priority=2, width=widest(tags, 24)),
-        "source": _column("source", min_width=8, priority=2, keep_end=3, width=widest(sources, 24)),
+        "tag": Column("tags", FIELDS["tag"].shown, min_width=8, priority=2, **named(tags, 24)),
+        "source": _column("source", min_width=12, priority=7, **named(sources, 32)),
         "format": _column(
-            "format", style="dim", priority=6, width=_widest({f.name for f in formats}, 12)
+            "format", style="dim", priority=9, width=_widest({f.name for f in formats}, 12)
         ),
-        "model": _column(
-            "model", "models", "dim", min_width=14, priority=8, width=widest(models, 60)
-        ),
-        "council": _column("council", priority=5, width=_widest(councils, 20)),
-        "winner": Column(
-            "winner",
-            _winner,
-            min_width=10,
-            priority=4,
-            keep_end=3,
-            width=max(widest(winners, 28), 8),
-        ),
-        "answer": _column("answer", min_width=8, priority=3, width=_widest(answers, 20)),
+        "model": _column("model", "models", "dim", min_width=30, priority=11, **named(models, 80)),
+        "council": _column("council", priority=8, width=_widest(councils, 20)),
+        "winner": Column("winner", _winner, min_width=10, priority=6, **named(winners, 28)),
+        "answer": _column("answer", priority=5, **_text_layout(answers, 20)),
         "correct": Column("correct", _correct, priority=2, width=7),
-        "analyses": Column("analyses", _analyses, right=True, priority=7, width=2),
-        "tokens": _column("tokens", right=True, priority=3, width=_figure_width("tokens", tasks)),
+        "analyses": Column("analyses", _analyses, right=True, priority=10, width=2),
+        "tokens": _column("tokens", right=True, priority=5, width=_figure_width("tokens", tasks)),
         "cost": _column("cost", right=True, priority=2, width=_figure_width("cost", tasks)),
         "duration": _column(
-            "duration", "time", right=True, priority=6, width=_figure_width("duration", tasks)
+            "duration", "time", right=True, priority=9, width=_figure_width("duration", tasks)
         ),
         "outlier": Column(
             "",
             lambda task: (marks_of_far.get(task.task_id, ""), styles.WARNING),
-            width=_widest(marks_of_far.values(), 10),
+            width=_widest(marks_of_far.values(), 20),
         ),
     }
     has_content = {
@@ -124,10 +114,24 @@ def task_columns(
     if any(each.blind for each in formats):
         shown = {name: column for name, column in shown.items() if is_visible(FIELDS[name])}
     for field in extra:
-        shown[field.name] = shown.get(field.name) or _extra_column(field, tasks)
+        column = shown.get(field.name) or _extra_column(field, tasks)
+        shown[field.name] = replace(column, priority=0)
     problems = {units.problem_counts(*checks[:2]) for checks in {t.checks for t in tasks} if checks}
     shown["problems"] = Column("!", _problems, width=max(_widest(problems, 20), 2))
     return shown
+
+
+def with_room_for_names(
+    columns: Mapping[str, Column[Summary]], width: int
+) -> dict[str, Column[Summary]]:
+    """On a wide screen, more of the prompt and the label is worth more than another column."""
+    least = {"prompt": width // 4, "label": min(width // 5, 30)}
+    return {
+        name: replace(column, min_width=max(column.min_width or 0, least[name]))
+        if name in least
+        else column
+        for name, column in columns.items()
+    }
 
 
 def outlier_in_words(outlier: Outlier) -> str:
@@ -158,13 +162,41 @@ def _column(name: str, title: str = "", style: str = "", **layout: Any) -> Colum
     return Column(title or name, _cell(FIELDS[name], style), **layout)
 
 
-def _extra_column(field: Field, tasks: Collection[Summary]) -> Column[Summary]:
-    """A column that the user asked for is never dropped."""
-    texts = {field.shown(task) for task in islice(tasks, _WIDTH_SAMPLE)}
-    right = field.units is not None
-    return Column(
-        field.name, _cell(field), right=right, min_width=8, keep_end=5, width=_widest(texts, 30)
+def _status_column(tasks: Collection[Summary]) -> Column[Summary]:
+    """Where room is short, the glyph alone tells the state."""
+    width = _widest({task.status or "unknown" for task in tasks}, 20) + 2
+    glyph = Column[Summary]("", lambda task: _status(task)[:1], width=1)
+    return Column("status", _status, min_width=12, priority=3, brief=glyph, width=width)
+
+
+def _created_column(tasks: Collection[Summary]) -> Column[Summary]:
+    """Where room is short it loses the year, or the time of day if the years differ."""
+    known = [task.created_at for task in tasks if task.created_at]
+    star = any(not when.tzinfo for when in known)
+    form = "%m-%d %H:%M" if len({when.year for when in known}) == 1 else "%Y-%m-%d"
+    brief = Column[Summary](
+        f"at ({times.zone_name()})",
+        lambda task: (times.short_time(task.created_at, form), "dim"),
+        priority=2,
+        width=11 + star,
     )
+    title = f"created ({times.zone_name()})"
+    return _column("created", title, "dim", priority=4, brief=brief, width=16 + star)
+
+
+def _extra_column(field: Field, tasks: Collection[Summary]) -> Column[Summary]:
+    one_of_each = {(field.value(t), field.is_partial(t)): t for t in tasks}.values()
+    texts = set(map(field.shown, one_of_each))
+    layout = _text_layout(texts, 30)
+    return Column(field.name, _cell(field), right=field.units is not None, **layout)
+
+
+def _text_layout(texts: Collection[str], most: int) -> dict[str, Any]:
+    """For values of any kind: names may be shortened, but there is room for every figure."""
+    figures = _widest([text for text in texts if FIGURE.fullmatch(text)], 1000)
+    width = max(_widest(texts, most), figures)
+    least = None if figures == width else max(figures, 10)
+    return {"names": Names(texts), "width": width, "min_width": least}
 
 
 def _cell(field: Field, style: str = "") -> Callable[[Summary], Part]:
@@ -196,6 +228,10 @@ def _widest(texts: Collection[str], most: int) -> int:
 
 def _status(task: Summary) -> Text:
     return marks.status(task.status, task.state)
+
+
+def _prompt(task: Summary) -> Part:
+    return task.prompt_name or ("no prompt", "dim italic")
 
 
 def _winner(task: Summary) -> Part:

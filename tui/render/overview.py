@@ -14,7 +14,7 @@ from slowtui.store.reports import units
 from slowtui.store.reports.blocks import Layout
 from slowtui.tui.kit import styles
 from slowtui.tui.kit.prose import prose
-from slowtui.tui.kit.text import Part, facts, line, section, wrap
+from slowtui.tui.kit.text import Legend, Part, facts, line, section, wrap
 from slowtui.tui.render import marks
 from slowtui.tui.render.answer import answer_facts
 from slowtui.tui.render.document import draw, generic
@@ -24,13 +24,18 @@ from slowtui.tui.render.records import sections
 from slowtui.tui.render.votes import tally_lines
 
 LISTED_PROBLEMS = 8
+USAGE_LEGEND: Legend = {
+    "≥": "A total that lacks some calls",
+    "wall, summed": "The time from first start to last finish; the calls' times added up",
+}
 
 
 def outcome(
     examined: Examined, width: int, *, most_problems: int = LISTED_PROBLEMS
 ) -> Iterator[Text]:
     run = examined.run
-    about = ("about", run.prompt.about if run.prompt else "")
+    is_news = run.prompt and not run.prompt.statement.startswith(run.prompt.about)
+    about = ("about", run.prompt.about if run.prompt and is_news else "")
     yield from facts([*cause(run), about, *main_facts(examined)], width)
     yield from section("Problems", problem_lines(examined.problems, most_problems, width))
     yield from section("Prompt", statement(run, width))

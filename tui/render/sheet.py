@@ -3,14 +3,14 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
+from typing import NamedTuple
 
 from rich.text import Text
 
 from slowtui.store.reports.sheet import Axis, Cell, Finding, Grid, Interval, Plot, Row, Sheet, Tone
 from slowtui.tui.kit import styles
-from slowtui.tui.kit.shorten import Names
-from slowtui.tui.kit.table import Column, Drawing, sorted_column, table
-from slowtui.tui.kit.text import BLANK, Part, bar, fit, line, spread, wrap
+from slowtui.tui.kit.table import Column, Drawing, sorted_column, table, table_lines
+from slowtui.tui.kit.text import BLANK, Legend, Part, bar, line, wrap
 
 _STYLES: dict[Tone, str] = {
     "plain": "",
@@ -18,10 +18,29 @@ _STYLES: dict[Tone, str] = {
     "quiet": "dim",
     "warning": styles.WARNING,
 }
-_BAR_WIDTH = 8
-_ROOM_FOR_BARS = 100
+_INTERVAL_LEGEND: Legend = {
+    "──●──": "A figure and its 95% interval, on the scale in the column's heading",
+    "│": "What it is held against: no gap, or what chance would give",
+    "─┼─●─": "The interval includes that, so the difference may be noise",
+    "○": "A figure with too few runs for an interval",
+}
+_CELL_LEGEND: Legend = {
+    "●●·": "Which of the runs' plans have the step",
+    "≥": "A figure that lacks some calls",
+}
+_ROOM_FOR_BARS, _ROOM_FOR_MORE = 100, 160
+_NARROWEST_INTERVAL, _WIDEST_INTERVAL = 13, 41
 _PLOT_ROWS = 7
-_WIDEST_PLOT = 72
+_WIDEST_PLOT = 120
+
+
+class _Lengths(NamedTuple):
+    bar: int
+    parts: int
+    """An interval's scale takes one of so many parts of the width."""
+
+
+_USUAL, _ROOMY = _Lengths(bar=8, parts=6), _Lengths(bar=20, parts=4)
 
 
 def sheet_lines(
@@ -33,13 +52,15 @@ def sheet_lines(
         if grid.rows:
             yield from (BLANK, line((grid.title, "bold")))
             yield from plot_lines(grid.plot, width) if grid.plot else ()
-            yield from grid_drawing(grid, None, table_width).lines(grid.rows)
+            yield from table_lines(
+                _columns(grid, None, table_width, _USUAL), grid.rows, table_width
+            )
             yield from wrap((grid.note, "dim"), width) if grid.note else ()
 
 
 def finding_lines(findings: Sequence[Finding], width: int) -> Iterator[Text]:
     for text, tone in findings:
-        yield from wrap((text, "bold" if tone == "strong" else _STYLES[tone]), width, "", "  ")
+        yield from wrap((text, "bold" if tone == "strong" else _STYLES[tone]), width - 2, "", "  ")
 
 
 def grid_drawing(
@@ -49,13 +70,30 @@ def grid_drawing(
     sort: Callable[[int], None] | None = None,
 ) -> Drawing[Row]:
     """`order` is the position of the column that it is sorted by, and whether that descends."""
-    columns = []
-    for number in grid.filled_columns:
-        column = _column(grid, number, width)
+    lengths = _ROOMY if width >= _ROOM_FOR_MORE else _USUAL
+    columns = _columns(grid, order, width, lengths)
+    for position, number in enumerate(grid.filled_columns):
         if sort and grid.columns[number].title:
-            column = replace(column, on_sort=partial(sort, number))
-        columns.append(sorted_column(column, order[1]) if order and order[0] == number else column)
+            columns[position] = replace(columns[position], on_sort=partial(sort, number))
     return table(columns, grid.rows, width)
+
+
+def sheet_legend(grids: Sequence[Grid]) -> Legend:
+    """The marks that these tables draw, and then what their columns mean."""
+    cells = [cell for grid in grids for row in grid.rows for cell in row.cells]
+    legend: Legend = {}
+    if any(cell.interval for cell in cells):
+        legend |= _INTERVAL_LEGEND
+    if any(cell.share is not None for cell in cells):
+        legend["■■■·····"] = "The share that stands beside it, out of 100%"
+    if any(grid.plot for grid in grids):
+        legend["A B"] = (
+            "The groups, in the plot and as columns. The table under the plot names them"
+        )
+    for mark, meaning in _CELL_LEGEND.items():
+        if any(mark[0] in cell.text for cell in cells):
+            legend[mark] = meaning
+    return legend | {grid.name: grid.note for grid in grids if grid.note}
 
 
 def plot_lines(plot: Plot, width: int) -> Iterator[Text]:
@@ -81,30 +119,42 @@ def plot_lines(plot: Plot, width: int) -> Iterator[Text]:
     yield line((f"{'':{margin}}  {scale}", "dim"))
 
 
-def _column(grid: Grid, number: int, width: int) -> Column[Row]:
+def _columns(
+    grid: Grid, order: tuple[int, bool] | None, width: int, lengths: _Lengths
+) -> list[Column[Row]]:
+    columns = []
+    for number in grid.filled_columns:
+        column = _column(grid, number, width, lengths)
+        columns.append(sorted_column(column, order[1]) if order and order[0] == number else column)
+    return columns
+
+
+def _column(grid: Grid, number: int, width: int, lengths: _Lengths) -> Column[Row]:
     title, is_name, priority = grid.columns[number]
     own = [row.cells[number] for row in grid.rows]
     if grid.axis and any(cell.interval for cell in own):
-        size = min(max(width // 6, 13), 41)
-        scale = spread((grid.axis.low_text, "dim"), (grid.axis.high_text, "dim"), size)
+        ends = len(grid.axis.low_text) + len(grid.axis.high_text) + 2
+        size = max(min(width // lengths.parts, _WIDEST_INTERVAL), _NARROWEST_INTERVAL, ends)
+        scale = line(
+            (grid.axis.low_text + grid.axis.high_text.rjust(size - len(grid.axis.low_text)), "dim")
+        )
         return Column(scale, partial(_interval_cell, grid.axis, number, size), width=size)
 
     def cell(row: Row) -> Part:
-        return _cell(row.cells[number], with_bar=has_bars)
+        return _cell(row.cells[number], lengths.bar if has_bars else 0)
 
     has_bars = width >= _ROOM_FOR_BARS and any(each.share is not None for each in own)
     if not is_name:
         return Column(title, cell, right=not has_bars, priority=priority)
-    names = Names({each.text for each in own})
-    return Column(title, cell, min_width=10 if priority else 18, priority=priority, names=names)
+    return Column(title, cell, min_width=12 if priority else 18, priority=priority, is_name=True)
 
 
-def _cell(cell: Cell, *, with_bar: bool) -> Part:
+def _cell(cell: Cell, bar_width: int) -> Part:
     text = cell.text, _STYLES[cell.tone]
-    if not with_bar:
+    if not bar_width:
         return text
-    drawn = bar(cell.share, _BAR_WIDTH, styles.CODE) if cell.share is not None else ""
-    return line(fit(text, 4, right=True), " ", drawn)
+    drawn = bar(cell.share, bar_width, styles.CODE) if cell.share is not None else ""
+    return line((cell.text.rjust(4), text[1]), " ", drawn)
 
 
 def _interval_cell(axis: Axis, number: int, size: int, row: Row) -> Part:

@@ -7,10 +7,19 @@ from slowtui.store.catalog.stats import Group, Spread
 from slowtui.store.model.totals import ModelResult
 from slowtui.store.reports import units
 from slowtui.tui.kit.table import Column
-from slowtui.tui.kit.text import Part, line
+from slowtui.tui.kit.text import Legend, Part, line
 
 Unit = Callable[[float | None], str]
 
+GROUPS_LEGEND: Legend = {
+    "done": "The share of the group's tasks that completed",
+    "range": "The least and the most, beside the median",
+    "≥": "Some of the totals lack calls",
+    "*": "Some tasks lack the figure, and are left out",
+    "17/20": "Right answers of those scored, or wins of the seats held",
+    "4.5 (12)": "The mean of your ratings, and how many there are",
+    "9 (6.5)": "Votes for its own model, and how many the other voters' choices would suggest",
+}
 _FIGURES: dict[str, tuple[Callable[[Group], Spread], Unit]] = {
     "tokens": (lambda group: group.tokens, units.short_count),
     "cost": (lambda group: group.cost, units.dollars),
@@ -25,7 +34,7 @@ _HOW = {
 def group_columns(by: str, groups: Sequence[Group]) -> list[Column[Group]]:
     """A figure that no group has gives way."""
     columns: list[Column[Group]] = [
-        Column(by, lambda group: group.name, min_width=24, keep_end=6),
+        Column(by, lambda group: group.name, min_width=24, is_name=True),
         Column("tasks", lambda group: units.count(len(group.tasks)), right=True),
         Column("done", lambda group: f"{group.completed / len(group.tasks):.0%}", right=True),
     ]

@@ -8,10 +8,17 @@ from slowtui.store.derive.steps.graph import Graph, cycle_name, dependencies
 from slowtui.store.model.records import Step
 from slowtui.tui.kit import styles
 from slowtui.tui.kit.table import Column, Drawing, table
-from slowtui.tui.kit.text import Part, clip, fit, line
+from slowtui.tui.kit.text import Legend, Part, clip, fit, line
 from slowtui.tui.render.lanes import LANELESS, NODE, draw_lanes
 
 NEEDS, NEEDED_BY = "cyan", "magenta"
+GRAPH_LEGEND: Legend = {
+    "●─╯": "A step, joined to the lanes of the steps that it needs",
+    "← 2,5": "It needs steps 2 and 5. “?” is a missing step, and “+3” three more",
+    "▲ △": "Needed by the selected step, directly or not",
+    "▼ ▽": "Needs the selected step, directly or not",
+    "○": "A step with no lane left; those that need it name it after ←",
+}
 _MOST_NAMED_NEEDS = 3
 
 

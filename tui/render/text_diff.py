@@ -6,8 +6,12 @@ from rich.text import Text
 
 from slowtui.store.derive.words import Piece
 from slowtui.tui.kit import styles
-from slowtui.tui.kit.text import Part, joined, line, wrap
+from slowtui.tui.kit.text import Legend, Part, joined, line, wrap
 
+WORD_DIFF_LEGEND: Legend = {
+    "[-old-]{+new+}": "In a diff: words that were dropped, and words that were added",
+    "+120 −35 words": "How many were added and dropped",
+}
 _MARKS = {
     "dropped": ("[-", "-]", styles.BAD),
     "added": ("{+", "+}", styles.GOOD),

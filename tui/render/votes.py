@@ -12,10 +12,26 @@ from slowtui.store.model.records import Vote
 from slowtui.store.model.run import Run
 from slowtui.tui.kit import styles
 from slowtui.tui.kit.prose import prose
-from slowtui.tui.kit.table import Column, table
-from slowtui.tui.kit.text import BLANK, Part, bar, clip, indented, joined, line, section, wrap
+from slowtui.tui.kit.table import Column, table_lines
+from slowtui.tui.kit.text import (
+    BLANK,
+    Legend,
+    Part,
+    bar,
+    clip,
+    indented,
+    joined,
+    line,
+    section,
+    wrap,
+)
 from slowtui.tui.render.names import agent_style, letter_of, model_name
 
+TALLY_LEGEND: Legend = {
+    "■■■···": "A candidate's share of the best possible score",
+    "3–2–1": "The scores, from the highest down",
+    "★": "The recorded winner",
+}
 _LONGEST_BAR = 20
 
 
@@ -29,16 +45,22 @@ def tally_lines(run: Run, election: Election, width: int) -> Iterator[Text]:
             return f"★ {run.format.winner_word}"
         return "tied" if election.tied and candidate in election.leaders else ""
 
-    length = min(max(len(election.votes) - len(election.invalid), 1) * 3, _LONGEST_BAR)
+    length = min(max(len(election.votes) - len(election.invalid), 1) * 3, _LONGEST_BAR, width // 4)
     columns: list[Column[Candidate]] = [
         Column("", lambda c: (letter_of(c.proposal) if c.proposal else "", f"bold {style_of(c)}")),
-        Column("", candidate_name, min_width=16),
-        Column("", lambda c: (clip(c.answer) or _model_of(c), "dim"), min_width=8, priority=1),
-        Column("", lambda c: bar(_share(election, c), length, style_of(c)), min_width=6),
+        Column("", candidate_name, min_width=16, is_name=True),
+        Column(
+            "",
+            lambda c: (clip(c.answer) or _model_of(c), "dim"),
+            min_width=10,
+            priority=1,
+            is_name=True,
+        ),
+        Column("", lambda c: bar(_share(election, c), length, style_of(c)), priority=2),
         Column("", score, right=True),
         Column("", mark),
     ]
-    yield from table(columns, election.ranked, width).lines(election.ranked)
+    yield from table_lines(columns, election.ranked, width)
 
 
 def justifications(run: Run, election: Election, width: int) -> Iterator[Text]:

@@ -12,11 +12,12 @@ from slowtui.tui import routes
 from slowtui.tui.kit.document import Document
 from slowtui.tui.kit.keymap import Basic
 from slowtui.tui.kit.pane import Pane
-from slowtui.tui.kit.text import Part, line
+from slowtui.tui.kit.text import Legend, Part
 from slowtui.tui.kit.view import Hint
-from slowtui.tui.render.compare import comparison_lines, task_name
+from slowtui.tui.render.compare import COMPARISON_LEGEND, comparison_lines, task_name
+from slowtui.tui.render.diff import DIFF_LEGEND, from_to
 from slowtui.tui.render.names import proposal_name
-from slowtui.tui.render.text_diff import marked_text, word_counts
+from slowtui.tui.render.text_diff import WORD_DIFF_LEGEND, marked_text, word_counts
 from slowtui.tui.screens.common.host import Browser
 from slowtui.tui.screens.common.page import Page
 from slowtui.tui.screens.common.step_diff import StepDiff
@@ -55,6 +56,10 @@ class CompareScreen(Page):
             (Basic.BACK, "back"),
         ]
 
+    def legend(self) -> Legend:
+        changes = WORD_DIFF_LEGEND if self._in_words else DIFF_LEGEND
+        return COMPARISON_LEGEND | changes if self._of_tasks else changes
+
     @property
     def _of_tasks(self) -> bool:
         return isinstance(self._route, routes.CompareTasks)
@@ -77,7 +82,7 @@ class CompareScreen(Page):
         if isinstance(changes, Diff):
             self._steps.show_diff(None, changes, *names)
         else:
-            self._words.title = line(names[0], " → ", names[1], "  ", word_counts(changes))
+            self._words.title = partial(from_to, *names, word_counts(changes))
             self._words.show(partial(marked_text, changes))
             self._in_words = True
         self._ready = True

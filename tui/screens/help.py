@@ -1,6 +1,7 @@
-"""Every key, the filter language and the marks."""
+"""The notation of the screen below, every key, and the filter language."""
 
 from collections.abc import Iterator
+from itertools import chain
 
 from rich.text import Text
 
@@ -17,18 +18,10 @@ from slowtui.tui.kit.view import Hint
 from slowtui.tui.screens.common.host import Browser
 from slowtui.tui.screens.common.page import Page
 
-_MARKS = {
-    "3×2 5v": "3 agents, 2 rounds, 5 voters",
-    "+2 −1 ~3": "Steps added, dropped and changed since the agent's previous round",
-    "r0 by 1+3": "A step first seen in the proposals of agents 1 and 3, in round 0",
-    "→B  ✓ ✗": "An agent changed its answer to B; the answer is right, or wrong",
-    "★  ◆": "The recorded winner; marked",
-    "▲ △": "Needed by the selected step, directly or not",
-    "▼ ▽": "Needs the selected step, directly or not",
-    "○": "A step with no lane left; those that need it name it after ←",
-    "✗2 !1": "Damage; notes",
-    "–  ·  ≥": "Unknown; not read yet; a total that lacks some calls",
-    "12:00*": "A time stored without a zone, shown as written",
+_EVERYWHERE = {
+    "↑3 ↓12 more": "Rows beyond the pane's edges; → is for columns that have no room",
+    "front…2rounds": "A name is shortened where it is like the others. A figure never is",
+    "–": "Unknown, which is not zero",
     "^[ <U+202E>": "A control code in the trace, made visible",
 }
 _BLIND = {
@@ -46,8 +39,9 @@ _BLIND_EXAMPLES = {
 class HelpScreen(Page):
     def __init__(self, host: Browser, route: routes.Help) -> None:
         super().__init__(host)
-        self._keys = Document("Keys")
-        self._legend = Document("Filters and marks", side=True)
+        self._legend = route.legend
+        self._keys = Document("Legend and keys")
+        self._filters = Document("Filters and fields", side=True)
 
     def side_width(self, columns: int) -> int:
         return columns // 2
@@ -56,12 +50,18 @@ class HelpScreen(Page):
         return ["help"]
 
     def arrange(self) -> list[Pane]:
-        wide, legend = self.wide, _blind_legend if self.host.store.blind else _legend
+        wide, filters = self.wide, _blind_filters if self.host.store.blind else _filters
         self._keys.show(
-            lambda w: [*_keys(self.host.keymap, w), *(() if wide else legend(w))], version=wide
+            lambda width: chain(
+                _listed("On this screen", self._legend, width),
+                _listed("On every screen", _EVERYWHERE, width),
+                _keys(self.host.keymap, width),
+                () if wide else filters(width),
+            ),
+            version=wide,
         )
-        self._legend.show(legend)
-        return [self._keys, self._legend] if wide else [self._keys]
+        self._filters.show(filters)
+        return [self._keys, self._filters] if wide else [self._keys]
 
     def hints(self) -> list[Hint]:
         return [
@@ -80,18 +80,16 @@ def _keys(keymap: Keymap, width: int) -> Iterator[Text]:
         yield from _listed(title, {key.shown: key.help for key in keymap.groups[title]}, width)
 
 
-def _legend(width: int) -> Iterator[Text]:
+def _filters(width: int) -> Iterator[Text]:
     yield from _listed("Filter", EXAMPLES, width)
     yield from _listed("Fields", {name: field.meaning for name, field in FIELDS.items()}, width)
-    yield from _listed("Marks", _MARKS, width)
 
 
-def _blind_legend(width: int) -> Iterator[Text]:
+def _blind_filters(width: int) -> Iterator[Text]:
     fields = {name: field.meaning for name, field in FIELDS.items() if is_visible(field)}
     yield from _listed("Blind mode", _BLIND, width)
     yield from _listed("Filter", _BLIND_EXAMPLES, width)
     yield from _listed("Fields", fields, width)
-    yield from _listed("Marks", _MARKS, width)
 
 
 def _listed(title: str, entries: dict[str, str], width: int) -> Iterator[Text]:

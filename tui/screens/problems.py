@@ -1,9 +1,12 @@
 """What is wrong with one task, or with the whole source."""
 
 import asyncio
+from collections.abc import Iterator
 from enum import StrEnum
 from functools import partial
 from typing import NamedTuple
+
+from rich.text import Text
 
 from slowtui.store.base.errors import NotFoundError
 from slowtui.store.base.text import plural
@@ -23,11 +26,12 @@ from slowtui.tui.kit.keymap import Basic
 from slowtui.tui.kit.pane import Pane
 from slowtui.tui.kit.row_list import RowList
 from slowtui.tui.kit.table import Column, table
-from slowtui.tui.kit.text import BLANK, Part, joined, wrap
+from slowtui.tui.kit.text import BLANK, Legend, Part, facts, joined, wrap
 from slowtui.tui.kit.view import Hint
 from slowtui.tui.render import marks
 from slowtui.tui.screens.common.host import Browser
 from slowtui.tui.screens.common.page import Page
+from slowtui.tui.screens.common.task_names import TaskNames
 
 _MEANINGS = {
     "damage": "Damage: this could not be read. Copy and export refuse the task; the rest opens.",
@@ -40,28 +44,29 @@ class Row(NamedTuple):
     problem: Problem
 
     def __str__(self) -> str:
-        return f"{self.problem.kind} {self.task.prompt_name if self.task else ''} {self.problem}"
+        task = f"{self.task.task_id[:8]} {self.task.prompt_name}" if self.task else ""
+        return f"{self.problem.kind} {task} {self.problem}"
 
 
-_COLUMNS: list[Column[Row]] = [
-    Column("", lambda row: marks.problem_kind(row.problem)),
-    Column(
-        "",
-        lambda row: (row.task.prompt_name or row.task.task_id[:8]) if row.task else "",
-        min_width=14,
-    ),
-    Column("", lambda row: (row.problem.where, "dim"), min_width=16),
-    Column("", lambda row: row.problem.message, min_width=30),
-]
+_KIND = Column[Row]("", lambda row: marks.problem_kind(row.problem))
+_ID = Column[Row]("", lambda row: (row.task.task_id[:8] if row.task else "", "dim"))
+_PROMPT = Column[Row](
+    "", lambda row: row.task.prompt_name if row.task else "", min_width=16, is_name=True
+)
+_WHERE = Column[Row]("", lambda row: (row.problem.where, "dim"), min_width=14, is_name=True)
+_MESSAGE = Column[Row]("", lambda row: row.problem.message, min_width=24)
 
 
 class ProblemsScreen(Page):
+    leads_the_index = False
+
     def __init__(self, host: Browser, route: routes.Problems) -> None:
         super().__init__(host)
         self._examined = route.examined
         self._rows = _rows_of(route.examined) if route.examined else []
         self._list = RowList[Row]("Problems", identity=id, text=str, weight=3, fitted=True)
         self._detail = Document("Problem")
+        self._names = TaskNames(host.index)
         self._looking = route.examined is None
         if self._looking:
             host.spawn(self, "load", self._load)
@@ -70,7 +75,8 @@ class ProblemsScreen(Page):
         return bool(self._rows) or not self._looking
 
     def crumbs(self) -> list[Part]:
-        return [self._examined.run.head.title if self._examined else "", "problems"]
+        prompt = self._examined.run.head.title if self._examined else ""
+        return [self._names.crumb(prompt, self.host.columns * 2 // 3), "problems"]
 
     def status(self) -> Part:
         if self._looking:
@@ -81,18 +87,11 @@ class ProblemsScreen(Page):
 
     def arrange(self) -> list[Pane]:
         self._list.placeholder = "Looking…" if self._looking else "No problems."
-        self._list.show(self._rows, partial(table, _COLUMNS, self._rows))
+        columns = [_KIND, _ID, *([] if self._examined else [_PROMPT]), _WHERE, _MESSAGE]
+        self._list.show(self._rows, partial(table, columns, self._rows))
         if (row := self._list.selected) is None:
             return [self._list]
-        problem = row.problem
-        self._detail.title = joined(
-            [problem.where, (row.task.task_id[:8] if row.task else "", "dim")]
-        )
-        meaning = (_MEANINGS[problem.kind], "dim")
-        self._detail.show(
-            lambda width: [*wrap(problem.message, width), BLANK, *wrap(meaning, width)],
-            subject=id(row),
-        )
+        self._detail.show(partial(_in_full, row), subject=id(row))
         return [self._list, self._detail]
 
     def hints(self) -> list[Hint]:
@@ -101,6 +100,13 @@ class ProblemsScreen(Page):
         if row and row.problem.stored is not None:
             hints.append((Action.RAW, "stored JSON"))
         return [*hints, (Basic.BACK, "back")]
+
+    def legend(self) -> Legend:
+        return {
+            "✗ damage": _MEANINGS["damage"],
+            "! note": _MEANINGS["note"],
+            "8c6a0f12": "The start of the task's id, which commands take",
+        }
 
     def item(self) -> Item | None:
         if (row := self._list.selected) is None:
@@ -158,6 +164,16 @@ class ProblemsScreen(Page):
             return
         self._rows = self._rows + _rows_of(examined)
         self.host.redraw()
+
+
+def _in_full(row: Row, width: int) -> Iterator[Text]:
+    problem, task = row.problem, row.task
+    yield from wrap(problem.message, width)
+    yield BLANK
+    name = joined([task.prompt_name, task.label, (task.task_id[:8], "dim")]) if task else ""
+    yield from facts([("task", name), ("where", problem.where)], width)
+    yield BLANK
+    yield from wrap((_MEANINGS[problem.kind], "dim"), width)
 
 
 def _rows_of(examined: Examined) -> list[Row]:

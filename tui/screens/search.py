@@ -21,26 +21,33 @@ from slowtui.tui.kit.keymap import Basic
 from slowtui.tui.kit.pane import Pane
 from slowtui.tui.kit.prompt import Question
 from slowtui.tui.kit.row_list import RowList
-from slowtui.tui.kit.text import Part, joined, wrap
+from slowtui.tui.kit.table import Drawing
+from slowtui.tui.kit.text import Legend, Part, joined, wrap
 from slowtui.tui.kit.view import Hint
-from slowtui.tui.render.hits import excerpt, hit_table, where
+from slowtui.tui.render.hits import HITS_LEGEND, Repeats, excerpt, hit_table, where
 from slowtui.tui.screens.common.host import Browser
 from slowtui.tui.screens.common.page import Page
+from slowtui.tui.screens.common.task_names import TaskNames
 
 MOST_HITS = 10_000
+_TALL = 30  # rows
 _REDRAW_SECONDS = 0.15
 
 
 class SearchScreen(Page):
+    leads_the_index = False
+
     def __init__(self, host: Browser, route: routes.Search) -> None:
         super().__init__(host)
-        self._list = RowList[Hit](identity=id, text=lambda hit: excerpt(hit).plain, weight=4)
-        self._context = Document()
+        self._list = RowList[list[Hit]](identity=id, text=lambda hits: excerpt(hits[0]).plain)
+        self._context = Document(weight=1.4)
+        self._places = RowList[Hit](identity=id, weight=1.5)
+        self._names = TaskNames(host.index)
         self._raw = self._running = False
         self._start(route.phrase)
 
     def is_ready_for(self, action: StrEnum | None) -> bool:
-        return action in (Action.VIEW, Basic.SEARCH) or bool(self._hits) or not self._running
+        return action in (Action.VIEW, Basic.SEARCH) or bool(self._found.count) or not self._running
 
     def crumbs(self) -> list[Part]:
         return [f"search “{self._phrase}”"]
@@ -56,30 +63,43 @@ class SearchScreen(Page):
 
     def arrange(self) -> list[Pane]:
         raw = "with raw exchanges" if self._raw else "without raw exchanges"
-        self._list.title = joined([plural(len(self._hits), "hit"), (raw, "dim")])
+        found = self._found
+        self._list.weight = 7 if self.host.rows >= _TALL else 4
+        rows = f"in {plural(len(found.groups), 'row')}" if len(found.groups) < found.count else ""
+        self._list.title = joined([joined([plural(found.count, "hit"), rows], " "), (raw, "dim")])
         key = self.host.keymap.key(Action.VIEW)
         more = "" if self._raw else f" {key} looks through the raw exchanges too."
         self._list.placeholder = "Searching…" if self._running else f"Nothing found.{more}"
-        self._list.show(self._hits, hit_table, subject=id(self._hits))
-        if (hit := self._list.selected) is None:
+        draw = partial(hit_table, self._names.prompts, self._names.labels)
+        self._list.show(found.groups, draw, subject=found, version=found.count)
+        if (hits := self._list.selected) is None:
             return [self._list]
-        self._context.title = joined([hit.title, hit.label, where(hit)])
+        hit = hits[0]
+        self._context.title = partial(
+            self._names.title, hit.title, hit.label, (hit.task_id[:8], "dim")
+        )
         self._context.show(lambda width: wrap(excerpt(hit), width), subject=hit)
-        return [self._list, self._context]
+        self._places.title = plural(len(hits), "place")
+        self._places.show(hits, lambda width: Drawing(where), subject=hit)
+        return [self._list, self._places, self._context]
 
     def hints(self) -> list[Hint]:
         raw = (Action.VIEW, "without raw" if self._raw else "with raw")
         back = (Basic.BACK, "stop" if self._running else "back")
         return [
-            (Basic.OPEN, "go to the hit"),
+            (Basic.OPEN, "open"),
+            (Basic.NEXT_PANE, "places"),
             raw,
             (Basic.SEARCH, "new search"),
             (Action.COPY, "copy"),
             back,
         ]
 
+    def legend(self) -> Legend:
+        return HITS_LEGEND
+
     def item(self) -> Item | None:
-        if (hit := self._list.selected) is None:
+        if (hit := self._hit) is None:
             return None
         text, spot = hit.before + hit.match + hit.after, hit.spot
         return Item(
@@ -104,7 +124,7 @@ class SearchScreen(Page):
         self._start(self._phrase)
 
     def do_open(self) -> None:
-        if (hit := self._list.selected) is None:
+        if (hit := self._hit) is None:
             return
         spot = hit.spot
 
@@ -120,10 +140,14 @@ class SearchScreen(Page):
         else:
             self.host.go(routes.Task(hit.task, spot.place, self._phrase))
 
+    @property
+    def _hit(self) -> Hit | None:
+        return self._places.selected if self._list.selected else None
+
     def _start(self, phrase: str) -> None:
         if phrase.strip():
             self._phrase, self._running = phrase.strip(), True
-            self._hits: list[Hit] = []
+            self._found = Repeats()
             self._searched = self._total = self._damaged = 0
             self.host.spawn(self, "search", self._search)
 
@@ -132,13 +156,14 @@ class SearchScreen(Page):
         await host.index.until_listed()
         refs = [task.ref for task in sorted(host.index.tasks, key=newest_first)]
         self._total = len(refs)
+        self._names.refresh()
         try:
             async for found in stream(host.store.search(refs, self._phrase, raw=self._raw)):
-                first = found.hits and not self._hits
-                self._hits += found.hits
+                first = found.hits and not self._found.count
+                self._found.add(found.hits)
                 self._searched += found.searched
                 self._damaged += found.damaged
-                if len(self._hits) >= MOST_HITS:
+                if self._found.count >= MOST_HITS:
                     host.say(f"Stopped at {MOST_HITS:,} hits. `slowtui search` lists them all.")
                     break
                 if first or clock() > drawn + _REDRAW_SECONDS:

@@ -21,15 +21,19 @@ from slowtui.tui.kit.keymap import Basic
 from slowtui.tui.kit.menu import Choice
 from slowtui.tui.kit.pane import Pane
 from slowtui.tui.kit.row_list import RowList
+from slowtui.tui.kit.shorten import Names
 from slowtui.tui.kit.table import Column, Drawing, sort_by, sorted_column, table
-from slowtui.tui.kit.text import BLANK, Part, facts, wrap
+from slowtui.tui.kit.text import BLANK, Legend, Part, facts, wrap
 from slowtui.tui.kit.view import Hint
-from slowtui.tui.render.stats import group_columns, group_facts, group_notes
+from slowtui.tui.render.index import TASKS_LEGEND
+from slowtui.tui.render.stats import GROUPS_LEGEND, group_columns, group_facts, group_notes
 from slowtui.tui.screens.common.field_menu import choose_field
 from slowtui.tui.screens.common.host import Browser
 from slowtui.tui.screens.common.page import Page
+from slowtui.tui.screens.common.task_list import LEAST_ROWS, TaskList
 
 _REGROUP_SECONDS = 1  # while details are still arriving
+_OTHER_ROWS = 18  # the bars, the frames, and the details of a group
 _BLIND_GROUPINGS = ("prompt", "rating", "tag")
 _AS_LISTED, _NAME = "as listed", "name"
 # By the column's title. None is for an unknown figure, which goes last.
@@ -56,7 +60,12 @@ class StatsScreen(Page):
         """The order is a key of `_ORDERS`, and whether it descends."""
         self._list = RowList[Group](identity=lambda group: group.key, weight=2, fitted=True)
         self._list.placeholder = "There are no tasks to group."
-        self._detail = Document()
+        self._detail = Document(fitted=True)
+        self._tasks = TaskList(host)
+        self._names = Names(())
+        self._columns: list[tuple[str, Column[Group]]] = []
+        """Each with the name of its order."""
+        self._notes = ""
         self._groups: list[Group] = []
         self._grouped: tuple[object, int, float] = (None, -1, 0)
         self._usual = _BLIND_GROUPINGS if host.store.blind else USUAL_GROUPINGS
@@ -76,19 +85,25 @@ class StatsScreen(Page):
         self._list.show(self._groups, self._drawing, subject=(self._by, self._order))
         if (group := self._list.selected) is None:
             return [self._list]
-        self._detail.title = group.name
+        self._detail.title = partial(self._names.shorten, group.name)
         self._detail.show(partial(self._details, group), subject=group.key, version=self._grouped)
-        return [self._list, self._detail]
+        if self.host.rows - len(self._groups) - _OTHER_ROWS < LEAST_ROWS:
+            return [self._list, self._detail]
+        self._tasks.show_tasks(group.name, group.tasks)
+        return [self._list, self._detail, self._tasks]
 
     def hints(self) -> list[Hint]:
         group = (Action.GROUP, f"by {self._next_grouping}")
         return [
-            (Basic.OPEN, "list its tasks"),
+            (Basic.OPEN, "open" if self.active is self._tasks else "list its tasks"),
             group,
             (Action.COLUMNS, "by any field"),
             (Action.SORT, "sort"),
             (Basic.BACK, "back"),
         ]
+
+    def legend(self) -> Legend:
+        return GROUPS_LEGEND | (TASKS_LEGEND if self._tasks.items else {})
 
     def do_group(self) -> None:
         self._group_by(FIELDS[self._next_grouping])
@@ -97,14 +112,17 @@ class StatsScreen(Page):
         choose_field(self.host, self, "Group by", self._group_by)
 
     def do_sort(self) -> None:
-        names = [_AS_LISTED, *(name for name, _ in self._columns() if name in _ORDERS)]
+        names = [_AS_LISTED, *(name for name, _ in self._columns if name in _ORDERS)]
         choices = [Choice(name, partial(self._sort, name)) for name in names]
         current = names.index(self._order[0]) if self._order[0] in names else 0
         self.host.choose("Sort by (again to reverse)", choices, current)
 
     def do_open(self) -> None:
-        if group := self._list.selected:
-            self.host.go(routes.Index(f"{group.by} {group.name}", group.tasks))
+        if self.active is self._tasks:
+            self._tasks.open_selected()
+        elif group := self._list.selected:
+            name = self._names.shorten(group.name, self.host.columns // 3)
+            self.host.go(routes.Index(f"{group.by} {name.plain}", group.tasks))
 
     @property
     def _next_grouping(self) -> str:
@@ -124,14 +142,9 @@ class StatsScreen(Page):
         current, descending = self._order
         self._order = name, not descending if name == current else name != _NAME
 
-    def _columns(self) -> list[tuple[str, Column[Group]]]:
-        """Each with the name of its order."""
-        first, *figures = group_columns(self._by.name, self._groups)
-        return [(_NAME, first), *((str(column.title), column) for column in figures)]
-
     def _drawing(self, width: int) -> Drawing[Group]:
         (order, descending), columns = self._order, []
-        for name, column in self._columns():
+        for name, column in self._columns:
             if name in _ORDERS:
                 column = replace(column, on_sort=partial(self._sort, name))
             columns.append(sorted_column(column, descending) if name == order else column)
@@ -140,8 +153,7 @@ class StatsScreen(Page):
     def _details(self, group: Group, width: int) -> Iterator[Text]:
         yield from facts(group_facts(group), width)
         yield BLANK
-        notes = group_notes(group.by, self._groups, self.host.store.prices.revision)
-        yield from wrap((notes, "dim"), width)
+        yield from wrap((self._notes, "dim"), width)
 
     def _regroup(self) -> None:
         index, (asked, revision, at) = self.host.index, self._grouped
@@ -150,6 +162,10 @@ class StatsScreen(Page):
             return
         groups = group_tasks(index.current(self._only), self._by)
         self._groups = sort_by(groups, _ORDERS[self._order[0]], descending=self._order[1])
+        self._names = Names(group.name for group in groups)
+        first, *figures = group_columns(self._by.name, groups)
+        self._columns = [(_NAME, first), *((str(column.title), column) for column in figures)]
+        self._notes = group_notes(self._by.name, groups, self.host.store.prices.revision)
         self._grouped = (self._by, self._order), index.revision, time.monotonic()
 
 

@@ -35,3 +35,28 @@ def test_a_difference_deep_within_one_word_is_kept():
 @given(st.lists(st.text("ab-_ 界é", max_size=30), min_size=1, max_size=6), st.integers(1, 20))
 def test_it_takes_exactly_its_width(names, width):
     assert {Names(names).fit(name, width).cell_len for name in names} == {width}
+
+
+def test_a_name_loses_only_its_end_when_that_keeps_the_difference():
+    names = ["Migrate billing from MySQL to PostgreSQL", "Migrate billing to event sourcing"]
+    assert shortened(names, 26) == ["Migrate billing from MySQ…", "Migrate billing to event…"]
+    assert shortened(names, 18) == ["Migrate…from MySQ…", "Migrate…to event…"]
+
+
+def test_a_name_that_is_the_start_of_another_is_told_from_it():
+    assert shortened(["experiments/runs", "experiments/runs-v2"], 12) == [
+        "experim…runs",
+        "experimen…v2",
+    ]
+
+
+def test_thousands_of_names_that_differ_in_a_number_stay_distinct():
+    names = [f"sweep-of-temperature-seed-{seed}-final" for seed in range(3000)]
+    among = Names(names)
+    assert len({among.fit(name, 14).plain for name in names}) == len(names)
+
+
+def test_names_that_fit_are_not_compared_at_all():
+    others = iter(LABELS)
+    Names(others).fit("short", 10)
+    assert list(others) == LABELS

@@ -178,7 +178,7 @@ async def test_the_order_follows_neither_time_nor_label_and_stays(folder):
         await screen.press("* 3 u * 5 b b")
         assert order(screen) == first
         await screen.press("ctrl+f posters enter")
-        hits = [int(hit.title[-2:]) for hit in screen.app.stack[-1]._hits]
+        hits = [int(hits[0].title[-2:]) for hits in screen.app.stack[-1]._found.groups]
     assert sorted(first) == list(range(20))
     assert list(dict.fromkeys(hits)) == first
     for half in (first[:10], first[10:]):

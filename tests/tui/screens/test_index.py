@@ -143,7 +143,7 @@ async def test_the_palette_runs_a_command_by_name(browse):
 
 
 async def test_help_lists_every_key(browse):
-    async with browse(fair(), keys="?", size=(200, 80)) as screen:
+    async with browse(fair(), keys="?", size=(200, 120)) as screen:
         assert all(f"{key.shown} {key.help}" in screen.words for key in KEYMAP.bindings.values())
 
 

@@ -7,8 +7,16 @@ from rich.text import Text
 from slowtui.store.derive.steps.evolution import Appearance, Idea
 from slowtui.store.model.records import Proposal
 from slowtui.tui.kit import styles
-from slowtui.tui.kit.text import Part, facts, joined, line
+from slowtui.tui.kit.text import Legend, Part, facts, joined, line
 from slowtui.tui.render.names import agent_name, agent_style, proposal_name
+
+ORIGIN_LEGEND: Legend = {
+    "r0 by 1+3": "The step was first seen in round 0, from agents 1 and 3 (estimated)"
+}
+ARRIVAL_LEGEND: Legend = ORIGIN_LEGEND | {
+    "copied from 2": "It has agent 2's earlier wording exactly",
+    "taken up": "Another agent had it earlier, in other words",
+}
 
 
 def first_seen(idea: Idea) -> Text:

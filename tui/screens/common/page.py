@@ -13,6 +13,9 @@ from slowtui.tui.screens.common.sharing import Sharing
 class Page(Screen[Browser]):
     """A screen whose item, if it has one, can be copied, paged, saved, seen raw and reviewed."""
 
+    leads_the_index = True
+    """Whether, on leaving it, the index's cursor goes to the task that it was showing."""
+
     def item(self) -> Item | None:
         """The thing under the cursor."""
         return None

@@ -23,7 +23,7 @@ class StepDiff(RowList[StepChange]):
 
     def show_diff(self, subject: Hashable, diff: Diff, before: Part, after: Part) -> None:
         self.diff = diff
-        self.title = diff_title(diff, before, after)
+        self.title = partial(diff_title, diff, before, after)
         self.placeholder = "Neither has any steps."
         self.show(diff.changes, partial(diff_rows, diff, (before, after)), subject=subject)
 

@@ -10,13 +10,18 @@ from slowtui.tui.kit.keymap import Basic, TabKey
 from slowtui.tui.kit.menu import Choice
 from slowtui.tui.kit.pane import Pane
 from slowtui.tui.kit.row_list import RowList
+from slowtui.tui.kit.shorten import Names
 from slowtui.tui.kit.table import sort_by
-from slowtui.tui.kit.text import wrap
+from slowtui.tui.kit.text import Legend, wrap
 from slowtui.tui.kit.view import Hint, View
-from slowtui.tui.render.sheet import finding_lines, grid_drawing, plot_lines
+from slowtui.tui.render.index import TASKS_LEGEND
+from slowtui.tui.render.sheet import finding_lines, grid_drawing, plot_lines, sheet_legend
 from slowtui.tui.screens.common.host import Browser
+from slowtui.tui.screens.common.task_list import LEAST_ROWS, TaskList
 
 _ROWS_FOR_ALL_GRIDS = 44
+_OTHER_ROWS = 9  # the bars, and the note with its frame
+_FRAME_ROWS, _PLOT_ROWS = 3, 11
 
 
 class GridList(RowList[Row]):
@@ -65,6 +70,7 @@ class SheetTab(View[Browser]):
         """Which of the lists is in use."""
         self._detail, self._plot = GridList(), Document(weight=3, fitted=True)
         self._note = Document("How to read it", weight=0.7, fitted=True)
+        self._tasks = TaskList(host)
         self._say("Reading the runs…")
 
     def show(self, sheet: Sheet) -> None:
@@ -100,13 +106,23 @@ class SheetTab(View[Browser]):
                 panes += self._with_companions(pane)
         note = current.grid.note if current.grid and current.items else ""
         self._note.show(partial(wrap, (note, "dim")), subject=note)
-        return [*panes, self._note] if note else panes
+        spare = self._spare_rows(self.sheet, panes)
+        if note:
+            panes.append(self._note)
+        if spare >= LEAST_ROWS and (row := current.selected) and row.tasks:
+            self._tasks.show_tasks(row.name, row.tasks)
+            panes.append(self._tasks)
+        return panes
+
+    def legend(self) -> Legend:
+        grids = [pane.grid for pane in (*self._lists, self._detail) if pane.grid]
+        return sheet_legend(grids) | (TASKS_LEGEND if self._tasks.items else {})
 
     def hints(self) -> list[Hint]:
         hints: list[Hint] = [(TabKey.TAB_1, "tabs"), *self._own_hints]
         if len(self._lists) > 1 and (following := self._following.grid):
             hints.append((Action.VIEW, following.name))
-        hints.append((Basic.OPEN, "runs"))
+        hints.append((Basic.OPEN, "open" if self.active is self._tasks else "runs"))
         if (row := self.selected) and row.detail:
             hints.append((Basic.NEXT_PANE, row.detail.name))
         hints += [(Action.SORT, "sort"), (Action.COPY, "copy"), (Action.SAVE, "export")]
@@ -117,8 +133,12 @@ class SheetTab(View[Browser]):
             self.active = self._following
 
     def do_open(self) -> None:
-        if (row := self.selected) and row.tasks:
-            self.host.go(routes.Index(row.name, row.tasks))
+        if self.active is self._tasks:
+            self._tasks.open_selected()
+        elif (row := self.selected) and row.tasks:
+            names = Names(other.name for other in self._list.items)
+            title = names.shorten(row.name, self.host.columns // 2)
+            self.host.go(routes.Index(title.plain, row.tasks))
         elif row:
             self.host.say("No run stands behind this row.")
 
@@ -149,6 +169,12 @@ class SheetTab(View[Browser]):
             self._detail.show_grid(detail)
             panes.append(self._detail)
         return panes
+
+    def _spare_rows(self, sheet: Sheet, panes: list[Pane]) -> int:
+        """Roughly what the panes leave of the screen's height."""
+        taken = _OTHER_ROWS + len(sheet.findings) + _FRAME_ROWS
+        taken += sum(len(pane.items) + _FRAME_ROWS for pane in panes if isinstance(pane, GridList))
+        return self.host.rows - taken - (_PLOT_ROWS if self._plot in panes else 0)
 
     def _say(self, text: str) -> None:
         self._findings.show(partial(wrap, (text, "dim")), subject=text)

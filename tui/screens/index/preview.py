@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from functools import partial
 from itertools import chain
 from typing import TYPE_CHECKING
 
@@ -12,9 +13,10 @@ from slowtui.store.catalog.outliers import Outlier
 from slowtui.store.model.summary import Summary, TaskRef
 from slowtui.tui.kit import styles
 from slowtui.tui.kit.document import Document
-from slowtui.tui.kit.text import Part, facts, joined, line, wrap
+from slowtui.tui.kit.text import Part, facts, line, wrap
 from slowtui.tui.render.index import outlier_in_words, status_line, summary_facts
 from slowtui.tui.render.review import review_lines
+from slowtui.tui.screens.common.task_names import TaskNames
 
 if TYPE_CHECKING:
     from slowtui.store.derive.examined import Examined
@@ -23,8 +25,9 @@ _READING = ("Reading…", "dim")
 
 
 class Preview(Document):
-    def __init__(self) -> None:
+    def __init__(self, names: TaskNames) -> None:
         super().__init__(side=True)
+        self._names = names
         self.examined: Examined | None = None
         self._state: Part = _READING
         self._asked: tuple[TaskRef, str] | None = None
@@ -36,7 +39,9 @@ class Preview(Document):
         if self._asked is None or self._asked[0] != task.ref:
             self.examined, self._state = None, _READING
         asked, self._asked = self._asked, (task.ref, task.stamp)
-        self.title = joined([task.prompt_name, task.label, (task.task_id[:8], "dim")])
+        self.title = partial(
+            self._names.title, task.prompt_name, task.label, (task.task_id[:8], "dim")
+        )
         far = outlier_in_words(outlier) if outlier else ""
         version = self.examined, self._state, task.filled, status_line(task), task.review, far
         self.show(

@@ -12,14 +12,13 @@ from slowtui.store.catalog.outliers import Outlier, outliers_in, repeats
 from slowtui.store.model.summary import Summary, TaskRef, newest_first
 from slowtui.store.reviews.blind import is_visible, require_visible
 from slowtui.tui.kit import styles
-from slowtui.tui.kit.table import Column, Drawing, sort_by, sorted_column, table
-from slowtui.tui.render.index import task_columns
+from slowtui.tui.kit.table import Column, Drawing, dropped_from, sort_by, sorted_column, table
+from slowtui.tui.render.index import task_columns, with_room_for_names
 from slowtui.tui.screens.common.host import Browser
 
 _REST_FACTOR = 8  # rest this many times as long as the last sort took, to leave time for keys
 _MOST_REPEATS_ASKED = 100
 _LARGEST_FIRST = ("created", "council", "problems")
-_FIRST_COLUMNS = ("created", "label", "tokens", "cost", "source", "rating", "tag")
 
 
 class TaskRows:
@@ -114,10 +113,8 @@ class TaskRows:
         sort: Callable[[Field], None],
         width: int,
     ) -> Drawing[Summary]:
-        """`other_columns` leaves out the first ones, to make room for those that did not fit."""
-        shown = dict(self.columns)
-        for field in self.extra:
-            shown[field.name] = replace(shown[field.name], priority=0)
+        """`other_columns` shows those that do not fit, in place of those that do."""
+        shown = with_room_for_names(self.columns, width)
         if self._configured and not other_columns:
             shown = self._as_configured(shown)
         for name, column in shown.items():
@@ -125,13 +122,21 @@ class TaskRows:
                 shown[name] = replace(column, on_sort=partial(sort, sortable))
         if self.order.name in shown:
             shown[self.order.name] = sorted_column(shown[self.order.name], self.descending)
-        if other_columns:
-            shown = {name: column for name, column in shown.items() if name not in _FIRST_COLUMNS}
-            shown["status"] = replace(shown["status"], min_width=6)
         mark = Column[Summary](
             "", lambda t: ("◆" if t.ref in marked else "", styles.ACCENT), width=1
         )
-        return table([mark, *shown.values()] if marked else list(shown.values()), (), width)
+        first = [mark] if marked else []
+        columns = [*first, *shown.values()]
+        if other_columns and (dropped := dropped_from(columns, (), width)):
+            status, prompt = shown["status"], shown["prompt"]
+            others = [column for column in dropped if column is not prompt]
+            columns = [
+                *first,
+                status.brief or status,
+                replace(prompt, min_width=max(width // 5, 20)),
+                *others,
+            ]
+        return replace(table(columns, (), width), hidden="")
 
     def _as_configured(self, columns: dict[str, Column[Summary]]) -> dict[str, Column[Summary]]:
         """The last of config.toml's give way first. No setting hides a warning, or the order."""

@@ -25,12 +25,14 @@ from slowtui.tui.kit.menu import Choice
 from slowtui.tui.kit.pane import Pane
 from slowtui.tui.kit.prompt import Question
 from slowtui.tui.kit.row_list import RowList
-from slowtui.tui.kit.text import Part, joined
+from slowtui.tui.kit.text import Legend, Part, joined
 from slowtui.tui.kit.view import Hint
+from slowtui.tui.render.index import OUTLIER_LEGEND, TASKS_LEGEND
 from slowtui.tui.screens.common.field_menu import choose_field
 from slowtui.tui.screens.common.host import Browser
 from slowtui.tui.screens.common.page import Page
 from slowtui.tui.screens.common.reviewing import REVIEW_HINTS, next_unrated
+from slowtui.tui.screens.common.task_names import TaskNames
 from slowtui.tui.screens.index.marks import Marks
 from slowtui.tui.screens.index.preview import Preview
 from slowtui.tui.screens.index.rows import TaskRows
@@ -47,7 +49,7 @@ class IndexScreen(Page):
         super().__init__(host)
         self._title = route.title
         self._list = RowList[Summary](identity=lambda task: task.ref, weight=1.2, fitted=True)
-        self._preview = Preview()
+        self._preview = Preview(TaskNames(host.index))
         self._rows = TaskRows(host, route.only)
         self._rows.set_filter(route.filter)
         self._marks = Marks(host, self._rows, self._list)
@@ -128,12 +130,12 @@ class IndexScreen(Page):
             (Basic.OPEN, "open"),
             (Basic.FIND, "filter"),
             (Action.EXPERIMENT, "experiment"),
-            (Action.SORT, "sort"),
-            (Action.GROUP, "group"),
-            (Action.MARK, "mark"),
-            (Action.RATE, "rate"),
             (Basic.SEARCH, "search"),
-            (Action.VIEW, "more"),
+            (Action.RATE, "rate"),
+            (Action.SORT, "sort"),
+            (Action.MARK, "mark"),
+            (Action.GROUP, "group"),
+            (Action.VIEW, "first columns" if self._other_columns else "more columns"),
             (Basic.QUIT, "quit"),
             (Action.BLIND, "blind"),
             (Action.COLUMNS, "columns"),
@@ -152,6 +154,9 @@ class IndexScreen(Page):
         if self._marks.task_ids:
             hints[:0] = [(Action.DIFF, "compare"), (Action.MARK, "mark"), (Action.SAVE, "export")]
         return list(dict.fromkeys(hints))
+
+    def legend(self) -> Legend:
+        return TASKS_LEGEND | OUTLIER_LEGEND | {"◆": "Marked", "cost↓": "The order of the list"}
 
     def helpers(self) -> Sequence[object]:
         return [self._marks, *super().helpers()]
@@ -179,7 +184,7 @@ class IndexScreen(Page):
         return True
 
     def resume(self, left: Page) -> None:
-        if item := left.item():
+        if left.leads_the_index and (item := left.item()):
             self._returning_to = item.task
 
     def reopening(self) -> routes.Index:

@@ -10,7 +10,7 @@ from slowtui.tui.keys import Action
 from slowtui.tui.kit.document import Document
 from slowtui.tui.kit.keymap import Basic
 from slowtui.tui.kit.pane import Pane
-from slowtui.tui.kit.text import Part, joined, wrap
+from slowtui.tui.kit.text import Legend, Part, joined, wrap
 from slowtui.tui.kit.view import Hint
 from slowtui.tui.render.exchanges import differences, exchange_summary
 from slowtui.tui.screens.common.host import Browser
@@ -57,6 +57,13 @@ class CompareExchangesScreen(Page):
             (Basic.FIND, "find"),
             (Basic.BACK, "back"),
         ]
+
+    def legend(self) -> Legend:
+        return {
+            "[-old-]": "Words that only the first exchange has",
+            "{+new+}": "Words that only the second has",
+            "⋯": "A stretch that is the same in both, folded",
+        }
 
     def do_fold(self) -> None:
         self._folded = not self._folded

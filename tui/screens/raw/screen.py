@@ -18,7 +18,7 @@ from slowtui.tui.kit import finding, styles
 from slowtui.tui.kit.document import Document
 from slowtui.tui.kit.keymap import Basic, Move
 from slowtui.tui.kit.pane import Pane
-from slowtui.tui.kit.text import Part, facts, joined
+from slowtui.tui.kit.text import Legend, Part, facts, joined
 from slowtui.tui.kit.view import Hint
 from slowtui.tui.render.exchanges import absences
 from slowtui.tui.screens.common.host import Browser
@@ -108,6 +108,13 @@ class RawScreen(Page):
             (Basic.ZOOM, "zoom"),
             (Basic.BACK, "back"),
         ]
+
+    def legend(self) -> Legend:
+        return {
+            "▸ ▾": "An earlier proposal within the prompt, folded to one line or unfolded",
+            "3 of 23": "In the header: which of the task's exchanges this is",
+            "● marked": "It is one of the two exchanges to compare",
+        }
 
     def item(self) -> Item:
         """Its text is the active side's as stored, however that is being shown."""

@@ -10,6 +10,7 @@ from slowtui.tui.keys import Action
 from slowtui.tui.kit.document import Document
 from slowtui.tui.kit.keymap import Basic
 from slowtui.tui.kit.pane import Pane
+from slowtui.tui.kit.text import Legend
 from slowtui.tui.kit.view import Hint
 from slowtui.tui.render.answer import final_answer
 from slowtui.tui.render.overview import statement
@@ -39,6 +40,9 @@ class AnswerTab(TabView):
         if self.run.winner:
             hints.insert(0, (Action.WINNER, self.run.format.winner_word))
         return [*hints, *super().hints()]
+
+    def legend(self) -> Legend:
+        return {"✓ ✗": "The answer is right, or wrong, by the truth that is stored"}
 
     def item(self) -> Item:
         outcome = self.run.outcome

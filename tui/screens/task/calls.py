@@ -23,16 +23,25 @@ from slowtui.tui.kit.keymap import Basic
 from slowtui.tui.kit.menu import Choice
 from slowtui.tui.kit.pane import Pane
 from slowtui.tui.kit.row_list import RowList
-from slowtui.tui.kit.table import Column, Drawing, sort_by, sorted_column, table
-from slowtui.tui.kit.text import Part, facts, joined, line
+from slowtui.tui.kit.table import Column, Drawing, measured, sort_by, sorted_column, table
+from slowtui.tui.kit.text import Legend, Part, facts, joined, line
 from slowtui.tui.kit.view import Hint
-from slowtui.tui.render.calls import APART, COUNTS, call_columns, caller, subtotal_lines
+from slowtui.tui.render.calls import (
+    APART,
+    CALLS_LEGEND,
+    COUNTS,
+    call_columns,
+    caller,
+    subtotal_lines,
+)
 from slowtui.tui.render.records import model_facts, sections
 from slowtui.tui.screens.common.host import Browser
 from slowtui.tui.screens.task.tab import OpenTask, TabView
 
 _GROUPINGS = ("stage", "agent", "model")
 _ROOM_FOR_BOTH = 150
+_TALL = 44  # rows, at which the subtotals and the call are whole with a smaller share
+_SHORTEST_TIMELINE = 20
 
 
 class CallsTab(TabView):
@@ -41,7 +50,7 @@ class CallsTab(TabView):
     def __init__(self, host: Browser, task: OpenTask) -> None:
         super().__init__(host, task)
         self._list = RowList[PricedCall](
-            identity=lambda call: (call.record_id, call.stage, call.number), weight=2, fitted=True
+            identity=lambda call: (call.record_id, call.stage, call.number), fitted=True
         )
         self._call = Document(weight=1)
         self._subtotals = Document(weight=3, fitted=True)
@@ -56,6 +65,7 @@ class CallsTab(TabView):
             value = call_columns()[self._order].order if self._order else None
             calls = sort_by(examined.calls, value, descending=order[1]) if value else examined.calls
             self._sorted = (examined, order), calls
+        self._list.weight = 4 if self.host.rows >= _TALL else 2
         self._list.title = "Timeline" if self._timeline else "Calls"
         self._list.placeholder = self._why_none()
         self._list.show(self._sorted[1], self._draw, subject=order, version=self._timeline)
@@ -85,6 +95,12 @@ class CallsTab(TabView):
             (Action.COPY, "copy"),
             (Basic.NEXT_PANE, "pane"),
         ]
+
+    def legend(self) -> Legend:
+        return CALLS_LEGEND | {
+            "━━━": "When the call ran, from the run's first start to its last finish",
+            "■■■···": "A share of the whole cost",
+        }
 
     def item(self) -> Item:
         if (call := self._list.selected) is None or not call.record_id:
@@ -141,7 +157,11 @@ class CallsTab(TabView):
     def _subtotal_lines(self, width: int) -> Iterator[Text]:
         calls = self.examined.calls
         return subtotal_lines(
-            subtotals(calls, self._by), self._by, width, whole=subtotals(calls, "task")
+            subtotals(calls, self._by),
+            self._by,
+            width,
+            whole=subtotals(calls, "task"),
+            with_shares=width >= _ROOM_FOR_BOTH,
         )
 
     def _draw(self, width: int) -> Drawing[PricedCall]:
@@ -155,11 +175,19 @@ class CallsTab(TabView):
         if self._timeline:
             shown = [columns[name] for name in ("stage", "agent", "start", "time")]
             shown[2] = replace(shown[2], priority=0)
-            return table(
-                [*shown, _timeline_column(calls, max(width - 58, width // 2 - 4))], calls, width
-            )
-        wide = [_timeline_column(calls, width - 132)] if width >= _ROOM_FOR_BOTH else []
-        return table([*columns.values(), *wide], calls, width)
+            return _with_timeline(shown, calls, width)
+        if width >= _ROOM_FOR_BOTH:
+            return _with_timeline(list(columns.values()), calls, width)
+        return table(list(columns.values()), calls, width)
+
+
+def _with_timeline(
+    columns: list[Column[PricedCall]], calls: Sequence[PricedCall], width: int
+) -> Drawing[PricedCall]:
+    """The timeline takes the room that the other columns leave."""
+    taken = sum(size + 2 for _, size in measured(columns, calls))
+    length = max(width - taken, _SHORTEST_TIMELINE)
+    return table([*columns, _timeline_column(calls, length)], calls, width)
 
 
 def _timeline_column(calls: Sequence[PricedCall], length: int) -> Column[PricedCall]:

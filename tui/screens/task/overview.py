@@ -11,10 +11,12 @@ from slowtui.tui.keys import Action
 from slowtui.tui.kit.document import Document
 from slowtui.tui.kit.keymap import Basic, TabKey
 from slowtui.tui.kit.pane import Pane
+from slowtui.tui.kit.text import Legend
 from slowtui.tui.kit.view import Hint
 from slowtui.tui.render.index import status_line
-from slowtui.tui.render.overview import outcome, setup
+from slowtui.tui.render.overview import USAGE_LEGEND, outcome, setup
 from slowtui.tui.render.review import review_lines
+from slowtui.tui.render.votes import TALLY_LEGEND
 from slowtui.tui.screens.common.host import Browser
 from slowtui.tui.screens.common.reviewing import REVIEW_HINTS
 from slowtui.tui.screens.task.tab import OpenTask, TabView
@@ -59,6 +61,9 @@ class OverviewTab(TabView):
             return [hints[0], *REVIEW_HINTS, *hints[1:], *rest]
         rate, *reviewing = REVIEW_HINTS
         return [*hints, (Action.NEXT_TASK, "next task"), rate, *rest, *reviewing]
+
+    def legend(self) -> Legend:
+        return TALLY_LEGEND | USAGE_LEGEND
 
     def item(self) -> Item:
         prompt = self.run.prompt

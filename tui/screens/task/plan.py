@@ -18,14 +18,14 @@ from slowtui.tui.kit.pane import Pane
 from slowtui.tui.kit.prose import prose
 from slowtui.tui.kit.row_list import RowList
 from slowtui.tui.kit.table import Column, table
-from slowtui.tui.kit.text import clip, facts, joined, line, section, wrap
+from slowtui.tui.kit.text import Legend, clip, facts, joined, line, section, wrap
 from slowtui.tui.kit.view import Hint
 from slowtui.tui.render.names import proposal_name
 from slowtui.tui.render.plan import order_facts, plan_document
 from slowtui.tui.render.records import sections
-from slowtui.tui.render.steps import steps_as_text
+from slowtui.tui.render.steps import GRAPH_LEGEND, steps_as_text
 from slowtui.tui.screens.common.host import Browser
-from slowtui.tui.screens.common.origins import first_seen, origin, source_of
+from slowtui.tui.screens.common.origins import ORIGIN_LEGEND, first_seen, origin, source_of
 from slowtui.tui.screens.task.step_graph import StepGraph
 from slowtui.tui.screens.task.tab import OpenTask, TabView
 
@@ -98,6 +98,9 @@ class PlanTab(TabView):
             (Basic.ZOOM, "zoom"),
             (Basic.FIND, "find"),
         ]
+
+    def legend(self) -> Legend:
+        return ORIGIN_LEGEND | GRAPH_LEGEND | {"★": "The proposal that won"}
 
     def item(self) -> Item:
         outcome = self.run.outcome

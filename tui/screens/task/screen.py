@@ -22,15 +22,15 @@ from slowtui.tui.kit.bars import Bar, room_beside_tabs, tab_bar
 from slowtui.tui.kit.document import Document
 from slowtui.tui.kit.keymap import Basic
 from slowtui.tui.kit.pane import Pane
-from slowtui.tui.kit.text import Part, fit, joined, line, wrap
+from slowtui.tui.kit.text import Legend, Part, fit, joined, line, wrap
 from slowtui.tui.kit.view import Hint, View
 from slowtui.tui.render import marks
-from slowtui.tui.render.index import status_line
 from slowtui.tui.render.review import review_line
 from slowtui.tui.screens.common.host import Browser
 from slowtui.tui.screens.common.neighbours import neighbour
 from slowtui.tui.screens.common.page import Page
 from slowtui.tui.screens.common.reviewing import next_unrated
+from slowtui.tui.screens.common.task_names import TaskNames
 from slowtui.tui.screens.task.analysis import AnalysisTab
 from slowtui.tui.screens.task.answer import AnswerTab
 from slowtui.tui.screens.task.calls import CallsTab
@@ -51,6 +51,12 @@ _VIEWS: tuple[type[TabView], ...] = (
     AnalysisTab,
     CallsTab,
 )
+_HEADER_GAPS = 7  # the margins, the " › " between the names, and the gap before the status
+_HEADER_LEGEND: Legend = {
+    "8c6a0f12": "In the header: the start of the task's id, which commands take",
+    "✓ ✗ ◐": "In the header: the task is complete, has failed, or is unfinished",
+    "! 2 notes": "It has problems to list",
+}
 
 
 class TaskScreen(Page):
@@ -62,6 +68,7 @@ class TaskScreen(Page):
         self._tab = Tab.TASK
         self._message = Document("Task")
         self._source_state: object = None
+        self._names = TaskNames(host.index)
         self._open(route.ref, route)
 
     def is_ready_for(self, action: StrEnum | None) -> bool:
@@ -75,24 +82,32 @@ class TaskScreen(Page):
 
     def crumbs(self) -> list[Part]:
         task = self._task.examined.summary if self._task else self.host.index.get(self._ref)
-        return (
-            [task.prompt_name or task.task_id[:8], task.label]
-            if task
-            else [self._ref.key.rpartition("/")[2][:8]]
-        )
+        if task is None:
+            return [self._ref.key.rpartition("/")[2][:8]]
+        room = self.host.columns - line(self.status()).cell_len - _HEADER_GAPS
+        return [*self._names.within(task.prompt_name or "no prompt", task.label, room)]
 
     def status(self) -> Part:
+        """The names may take half the line. Then the state loses its word, and figures go."""
         if self._task is None:
             return ""
         task = self._task.examined.summary
-        if task.state != "complete":
-            return marks.status(task.status, task.state)
-        totals = task.totals
-        time = units.wall_time(totals.wall_seconds) if totals.wall_seconds is not None else ""
-        cost = f"{units.short_cost(totals)} est." if totals.cost is not None else ""
-        return joined(
-            [marks.rightness(task.correct, in_words=True) or status_line(task), time, cost]
-        )
+        state, time, cost = marks.status(task.status, task.state), "", ""
+        if task.state == "complete":
+            totals = task.totals
+            state = line(marks.rightness(task.correct, in_words=True) or state)
+            time = units.wall_time(totals.wall_seconds) if totals.wall_seconds is not None else ""
+            cost = f"{units.short_cost(totals)} est." if totals.cost is not None else ""
+        short_id = task.task_id[:8], "dim"
+        glyph = state[:1] if task.state == "complete" and task.correct is None else state
+        forms = [(state, time, cost), (glyph, time, cost), (glyph, cost), (glyph,)]
+        lines = [joined([short_id, *form]) for form in forms]
+        columns, names = self.host.columns, line(task.prompt_name, task.label).cell_len
+        room = max(columns // 2, columns - names - _HEADER_GAPS)
+        return next((each for each in lines if each.cell_len <= room), lines[-1])
+
+    def legend(self) -> Legend:
+        return _HEADER_LEGEND
 
     def tab_bar(self, width: int) -> Bar[StrEnum]:
         checks = self._task.examined.summary.checks if self._task else None

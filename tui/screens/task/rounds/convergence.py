@@ -1,6 +1,7 @@
 """How far the agents' plans agreed in each round."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from rich.text import Text
 
@@ -9,7 +10,7 @@ from slowtui.store.derive.steps.evolution import Evolution, Overlap
 from slowtui.store.derive.usage import add_up, round_calls
 from slowtui.store.reports import units
 from slowtui.tui.kit import styles
-from slowtui.tui.kit.table import Column, table
+from slowtui.tui.kit.table import Column, table_lines
 from slowtui.tui.kit.text import BLANK, facts, line, section, wrap
 from slowtui.tui.render.names import agent_name
 
@@ -24,9 +25,18 @@ _LEGEND = (
 def convergence(examined: Examined, evolution: Evolution, width: int) -> Iterator[Text]:
     rounds = evolution.rounds
     totals = {number: add_up(round_calls(examined.calls, number)) for number in rounds}
+
+    def chart(length: int, number: int) -> Text:
+        return overlap_chart(rounds[number].mean, length)
+
     columns: list[Column[int]] = [
         Column("round", str),
-        Column("overlap (estimated)", lambda number: overlap_chart(rounds[number].mean, 20)),
+        Column(
+            "overlap (estimated)",
+            partial(chart, 20),
+            priority=1,
+            brief=Column("overlap (est.)", partial(chart, 8)),
+        ),
         Column("word for word", lambda number: verbatim_share(rounds[number].mean), right=True),
         Column("copied", lambda number: str(rounds[number].copied), right=True),
     ]
@@ -35,7 +45,7 @@ def convergence(examined: Examined, evolution: Evolution, width: int) -> Iterato
             Column("tokens", lambda number: units.short_tokens(totals[number]), right=True),
             Column("cost", lambda number: units.short_cost(totals[number]), right=True),
         ]
-    yield from table(columns, list(rounds), width).lines(list(rounds))
+    yield from table_lines(columns, list(rounds), width)
     yield BLANK
     yield from wrap((_LEGEND, "dim"), width)
     for number, overlap in rounds.items():

@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator
+from functools import partial
 from typing import NamedTuple
 
 from rich.cells import cell_len
@@ -17,17 +18,41 @@ from slowtui.store.model.records import Proposal
 from slowtui.store.model.run import Run
 from slowtui.store.reports import units
 from slowtui.tui.kit import styles
-from slowtui.tui.kit.table import Drawing
-from slowtui.tui.kit.text import Part, clip, fit, joined, line, styled
+from slowtui.tui.kit.shorten import Names
+from slowtui.tui.kit.table import Drawing, more
+from slowtui.tui.kit.text import FIGURE, Legend, Part, clip, fit, joined, line, styled
 from slowtui.tui.render import marks
 from slowtui.tui.render.answer import opening
 from slowtui.tui.render.diff import diff_counts
 from slowtui.tui.render.names import agent_name, agent_style, seat_name
 from slowtui.tui.render.votes import candidate_name
 from slowtui.tui.screens.task.rounds.convergence import overlap_chart, verbatim_share
+from slowtui.tui.screens.task.rounds.geometry import Needs, Span, geometry
 
-_PLAN_CELL, _VOTES, _BAR = 16, 9, 4
-_NARROWEST_TEXT_CELL, _WIDEST_TEXT_CELL = 11, 24
+_GRID_LEGEND: Legend = {
+    "▸ ◆": "The selected proposal; a marked one",
+    "■■■ 3 ★": "What the agent got in the last vote; ★ is the recorded winner",
+    "‹ ›": "There are more rounds on that side",
+}
+PLAN_GRID_LEGEND: Legend = {
+    "11 +2 −1 ~5": "11 steps: 2 added, 1 dropped and 5 changed since the agent's previous round",
+    **_GRID_LEGEND,
+    "■■□□···· 52%": "The steps that two plans have in common: ■ word for word, □ reworded",
+    "6% 14 copied": "The overlap in identical steps, and how many took another agent's wording",
+    "≥": "A total that lacks some calls. Costs are estimates",
+}
+TEXT_GRID_LEGEND: Legend = {
+    "→B": "The agent changed its answer to B",
+    "✓ ✗": "The answer is right, or wrong",
+    **_GRID_LEGEND,
+    "agreeing": "How many agents give the commonest answer",
+    "rank": "The mean place that the voters gave, 1 being best",
+}
+_BAR = 4
+_WIDEST_NAME = 40
+_CELL_GAPS = 2  # the cursor's mark, and a space after
+_USUAL_PLAN_CELL = len("■■□□···· 52%")
+_NARROWEST_TEXT_CELL, _WIDEST_ANSWER_CELL, _WIDEST_OPENING_CELL = 11, 40, 200
 _WORTH_AN_OPENING = 24
 _PENDING = ("·", "dim")
 
@@ -41,56 +66,49 @@ class Cursor(NamedTuple):
     style: str = ""
 
 
-class Geometry(NamedTuple):
-    name_width: int
-    cell_width: int
-    rounds: list[int]
-    """Those that fit. They scroll with the cursor."""
-
-    def round_at(self, column: int) -> int | None:
-        if column < self.name_width:
-            return None
-        return self.rounds[min((column - self.name_width) // self.cell_width, len(self.rounds) - 1)]
-
-
-def geometry(run: Run, width: int, current: int) -> Geometry:
-    names = (seat_name(seat).cell_len for seat in seats(run))
-    natural = min(max([15, *names]) + 1, 36)
-    least = min(natural, 18)
-    room = width - least - (_VOTES if run.votes or run.format.has_plans else 1)
+def needs_of(examined: Examined, evolution: Evolution | None) -> Needs:
+    """Measured from what the cells say, so that no figure is cut."""
+    run, rows = examined.run, seats(examined.run)
+    name = max([len("overlap (est.)"), *(seat_name(seat).cell_len for seat in rows)])
+    score = max([len(_score_title(run)), *(_score(run, seat).cell_len for seat in rows)])
     if run.format.has_plans:
-        cell = _PLAN_CELL
-    elif any(proposal.answer for proposal in run.proposals):
-        cell = _answer_cell_width(run, room)
-    else:  # a cell holds how its text begins, in whatever room the names leave
-        cell = max((room - (natural - least)) // max(len(run.rounds), 1), _NARROWEST_TEXT_CELL)
-    count = max(room // cell, 1)
-    first = max(run.rounds.index(current) + 1 - count, 0) if current in run.rounds else 0
-    shown = run.rounds[first : first + count]
-    spare = room - cell * len(shown)
-    return Geometry(max(min(natural, least + spare), 4), cell, shown)
+        cells = [_cell(run, evolution, proposal, 0) for proposal in run.proposals]
+        cells += (cell(n) for _, cell in _plan_figures(examined, evolution) for n in run.rounds)
+        least = max([_USUAL_PLAN_CELL, *(line(cell).cell_len for cell in cells)]) + _CELL_GAPS
+        span = Span(least, least + 4)
+    else:
+        span = _text_span(run)
+    return Needs(min(name, _WIDEST_NAME) + 1, span, score)
 
 
 def grid(
     examined: Examined,
     evolution: Evolution | None,
+    needs: Needs,
     width: int,
     cursor: Cursor,
     marked: Collection[str],
 ) -> Drawing[Seat]:
     run = examined.run
-    name_width, cell_width, shown = geometry(run, width, cursor.round)
+    name_width, cell_width, shown = geometry(needs, run.rounds, cursor.round, width)
+    names = Names(seat_name(seat).plain for seat in seats(run))
 
     def row(first: Part, cell: Callable[[int], Part], last: Part = "") -> Text:
         cells = (fit(cell(number), cell_width) for number in shown)
-        return line(fit(first, name_width - 1, keep_end=3), " ", *cells, " ", last)
+        return line(fit(first, name_width - 1), " ", *cells, last)
+
+    def seat_row(seat: Seat) -> Text:
+        name = names.shorten(seat_name(seat), name_width - 1)
+        return row(name, partial(seat_cell, seat), _score(run, seat))
 
     def seat_cell(seat: Seat, number: int) -> Text:
         proposal = seat.proposals.get(number)
         here = cursor.seat is seat and cursor.round == number
         mark = "◆" if proposal and proposal.id in marked else "▸" if here else " "
         text = (
-            _cell(run, evolution, proposal, cell_width - 2) if proposal else _gap(run, seat, number)
+            _cell(run, evolution, proposal, cell_width - _CELL_GAPS)
+            if proposal
+            else _gap(run, seat, number)
         )
         cell = line((mark, styles.ACCENT), fit(text, cell_width - 1))
         return styled(cell, cursor.style) if here and cursor.style else cell
@@ -101,27 +119,30 @@ def grid(
         return f"{before}round {number}{after}", "dim"
 
     def figure_row(name: str, cell: Callable[[int], Part]) -> Text:
-        return row(
-            (name, "dim"),
-            lambda number: line(" ", fit(cell(number), cell_width - 2 + run.format.has_plans)),
-        )
+        return row((name, "dim"), lambda n: line(" ", fit(cell(n), cell_width - _CELL_GAPS)))
 
     if run.format.has_plans:
         figures = _plan_figures(examined, evolution)
     else:
-        figures = _text_figures(run, cell_width - 2)
+        figures = _text_figures(run, cell_width - _CELL_GAPS)
     return Drawing(
-        row=lambda seat: row(seat_name(seat), lambda n: seat_cell(seat, n), _score(run, seat)),
+        row=seat_row,
         head=[row(("agent", "dim"), heading, (_score_title(run), "dim"))],
         foot=[figure_row(name, cell) for name, cell in figures],
+        hidden=more(len(run.rounds) - len(shown), "round"),
     )
 
 
-def _answer_cell_width(run: Run, room: int) -> int:
-    """As wide as the answers, but narrower if that lets more rounds be seen."""
-    longest = max((cell_len(proposal.answer[:40]) for proposal in run.proposals), default=0)
-    natural = min(max(longest + 6, _NARROWEST_TEXT_CELL + 4), _WIDEST_TEXT_CELL)
-    return max(min(natural, room // max(len(run.rounds), 1)), _NARROWEST_TEXT_CELL)
+def _text_span(run: Run) -> Span:
+    """A cell holds an answer between → and ✓ or, where there are none, how its text begins."""
+    answers = {clip(proposal.answer) for proposal in run.proposals} - {""}
+    if not answers:
+        return Span(len("1,234 words") + _CELL_GAPS, _WIDEST_OPENING_CELL)
+    around = len("→ ✓") + _CELL_GAPS
+    figures = (len(answer) + around for answer in answers if FIGURE.fullmatch(answer))
+    least = max([_NARROWEST_TEXT_CELL, *figures])
+    longest = min(max(map(cell_len, answers)) + around + 1, _WIDEST_ANSWER_CELL)
+    return Span(least, max(longest, least + 4))
 
 
 def _cell(run: Run, evolution: Evolution | None, proposal: Proposal, width: int) -> Part:
@@ -178,6 +199,7 @@ def _plan_figures(examined: Examined, evolution: Evolution | None) -> Iterator[F
 def _text_figures(run: Run, width: int) -> Iterator[Figure]:
     """Each counts an agent's last word in the round."""
     elections = {election.round: election for election in run.elections}
+    agents = Names(proposal.agent.name() for proposal in run.proposals)
 
     def last_words(number: int) -> Collection[Proposal]:
         return {p.agent: p for p in run.proposals if p.round == number}.values()
@@ -196,7 +218,7 @@ def _text_figures(run: Run, width: int) -> Iterator[Figure]:
             return "tie" if election.tied else "nobody", styles.WARNING
         proposal = election.winner.proposal
         name = agent_name(proposal.agent) if proposal else candidate_name(election.winner)
-        return fit(name, width, keep_end=2)  # personas are often numbered
+        return agents.shorten(name, width)
 
     if any(proposal.stance for proposal in run.proposals) and len(seats(run)) > 1:
         yield "agreeing", agreeing

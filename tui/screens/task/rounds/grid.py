@@ -12,7 +12,8 @@ from slowtui.store.model.records import Proposal
 from slowtui.tui.kit import styles
 from slowtui.tui.kit.row_list import RowList
 from slowtui.tui.render.steps import steps_as_text
-from slowtui.tui.screens.task.rounds.drawing import Cursor, geometry, grid
+from slowtui.tui.screens.task.rounds.drawing import Cursor, grid, needs_of
+from slowtui.tui.screens.task.rounds.geometry import Needs, Span, geometry
 
 
 class RoundGrid(RowList[Seat]):
@@ -28,11 +29,14 @@ class RoundGrid(RowList[Seat]):
         self._marked: Collection[str] = ()
         self._seats: list[Seat] = []
         self._rounds: list[int] = []
+        self._needs = Needs(0, Span(1, 1), 0)
 
     def show_run(
         self, examined: Examined, evolution: Evolution | None, marked: Collection[str]
     ) -> None:
         starting = not self._seats
+        if examined is not self._examined or evolution is not self._evolution:
+            self._needs = needs_of(examined, evolution)
         if examined is not self._examined:
             self._seats, self._rounds = seats(examined.run), examined.run.rounds
         self._examined, self._evolution, self._marked = examined, evolution, marked
@@ -63,8 +67,8 @@ class RoundGrid(RowList[Seat]):
 
     def click(self, x: int, y: int) -> bool:
         on_a_row = super().click(x, y)
-        if self._examined and self._rounds:
-            clicked = geometry(self._examined.run, self.width, self.round).round_at(x)
+        if self._rounds:
+            clicked = geometry(self._needs, self._rounds, self.round, self.width).round_at(x)
             self.round = self.round if clicked is None else clicked
         return on_a_row
 
@@ -94,6 +98,7 @@ class RoundGrid(RowList[Seat]):
                 lambda width: grid(
                     examined,
                     self._evolution,
+                    self._needs,
                     width,
                     Cursor(self.selected, self.round, style),
                     self._marked,

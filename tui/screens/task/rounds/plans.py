@@ -15,18 +15,24 @@ from slowtui.tui.keys import Action
 from slowtui.tui.kit.document import Document
 from slowtui.tui.kit.keymap import Basic
 from slowtui.tui.kit.pane import Pane
-from slowtui.tui.kit.text import joined, wrap
+from slowtui.tui.kit.text import Legend, joined, wrap
 from slowtui.tui.kit.view import Hint
+from slowtui.tui.render.diff import DIFF_LEGEND
 from slowtui.tui.render.names import proposal_name, proposal_title
-from slowtui.tui.render.steps import steps_as_text
+from slowtui.tui.render.plan import plan_document
+from slowtui.tui.render.steps import GRAPH_LEGEND, steps_as_text
 from slowtui.tui.screens.common.host import Browser
-from slowtui.tui.screens.common.origins import arrival
+from slowtui.tui.screens.common.origins import ARRIVAL_LEGEND, arrival
 from slowtui.tui.screens.common.step_diff import StepDiff
 from slowtui.tui.screens.task.rounds.convergence import convergence
 from slowtui.tui.screens.task.rounds.details import proposal_details
-from slowtui.tui.screens.task.rounds.tab import RoundsTab
+from slowtui.tui.screens.task.rounds.drawing import PLAN_GRID_LEGEND
+from slowtui.tui.screens.task.rounds.tab import TALL, RoundsTab
 from slowtui.tui.screens.task.step_graph import StepGraph
 from slowtui.tui.screens.task.tab import OpenTask
+
+_AROUND_THE_LISTS = 11  # rows: the bars, two frames, and the grid's heading and figures
+_LEAST_IN_FULL = 8
 
 
 class PlanRoundsTab(RoundsTab):
@@ -34,8 +40,10 @@ class PlanRoundsTab(RoundsTab):
         super().__init__(host, task)
         self._graph = StepGraph(weight=4, min_title=40)
         self._diff = StepDiff(weight=4)
-        self._detail = Document(weight=3, side=True)
-        self._overlap = Document("Did they converge or copy?", weight=8)
+        self._detail = Document(weight=3, side=True, fitted=True)
+        self._overlap = Document("Did they converge or copy?", weight=1, side=True)
+        self._in_full = Document("In full", weight=1)
+        self._followed: object = None
         self._converging = False
 
     @staticmethod
@@ -47,8 +55,8 @@ class PlanRoundsTab(RoundsTab):
         self.arrange_grid()
         if not grid.items:
             return [grid]
+        self._overlap.show(self._convergence, version=(self.examined, evolution))
         if self._converging:
-            self._overlap.show(self._convergence, version=(self.examined, evolution))
             return [self._overlap]
         steps = self._arrange_steps(grid.proposal)
         if self.active in (self._graph, self._diff):
@@ -59,7 +67,10 @@ class PlanRoundsTab(RoundsTab):
         subject = grid.proposal and grid.proposal.id, steps, on_step and steps.cursor + 1
         lines = partial(self._details, steps if on_step else None)
         self._detail.show(lines, subject=subject, version=(self.examined, evolution))
-        return [grid, steps, self._detail]
+        if steps is self._diff or not self.wide:
+            return [grid, steps, self._detail]
+        overlap = [self._overlap] if self.host.rows >= TALL else []
+        return [grid, steps, *self._arrange_in_full(), self._detail, *overlap]
 
     def hints(self) -> list[Hint]:
         if not self.run.proposals:
@@ -81,6 +92,9 @@ class PlanRoundsTab(RoundsTab):
             (Basic.FIND, "find"),
         ]
 
+    def legend(self) -> Legend:
+        return PLAN_GRID_LEGEND | ARRIVAL_LEGEND | (DIFF_LEGEND if self.diffing else GRAPH_LEGEND)
+
     def item(self) -> Item:
         if (proposal := self.grid.proposal) is None:
             return super().item()
@@ -93,7 +107,8 @@ class PlanRoundsTab(RoundsTab):
         return replace(item, steps=proposal.steps)
 
     def retreat(self) -> bool:
-        converging, self._converging = self._converging, False
+        if converging := self._converging:
+            self.do_view()
         return converging or super().retreat()
 
     def go_to(self, place: Place) -> None:
@@ -109,6 +124,7 @@ class PlanRoundsTab(RoundsTab):
 
     def do_view(self) -> None:
         self._converging = not self._converging
+        self.active = self._overlap if self._converging else self.grid
 
     def do_diff(self) -> None:
         self._converging = False
@@ -149,6 +165,19 @@ class PlanRoundsTab(RoundsTab):
         note = (why if self.diffing else "", "dim")
         graph.title = joined([proposal_title(proposal), note])
         return graph
+
+    def _arrange_in_full(self) -> list[Pane]:
+        """The steps with their descriptions, if there is room. It follows the graph's cursor."""
+        graph, proposal = self._graph, self.grid.proposal
+        longest = max((len(each.steps) for each in self.run.proposals), default=0)
+        spare = self.host.rows - _AROUND_THE_LISTS - len(self.grid.items) - longest
+        if proposal is None or not graph.steps or spare < _LEAST_IN_FULL:
+            return []
+        self._in_full.show(partial(plan_document, graph.steps, graph.graph), subject=proposal.id)
+        if self._followed != (proposal.id, graph.cursor):
+            self._followed = proposal.id, graph.cursor
+            self._in_full.go_to_heading(graph.cursor + 1 if graph.cursor else 0)
+        return [self._in_full]
 
     def _details(self, steps: StepGraph | StepDiff | None, width: int) -> Iterator[Text]:
         if steps:

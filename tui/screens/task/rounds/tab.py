@@ -8,13 +8,16 @@ from slowtui.tui.screens.common.host import Browser
 from slowtui.tui.screens.task.rounds.grid import RoundGrid
 from slowtui.tui.screens.task.tab import OpenTask, TabView
 
+TALL = 44
+"""The rows from which a screen has room for more than the grid and one proposal."""
+
 
 class RoundsTab(TabView):
     tab, title = Tab.ROUNDS, "Rounds"
 
     def __init__(self, host: Browser, task: OpenTask) -> None:
         super().__init__(host, task)
-        self.grid = RoundGrid(weight=4)
+        self.grid = RoundGrid(weight=5)
         self.diffing = False
 
     def arrange_grid(self) -> None:

@@ -19,14 +19,17 @@ from slowtui.tui.kit.document import Document
 from slowtui.tui.kit.keymap import Basic
 from slowtui.tui.kit.pane import Pane
 from slowtui.tui.kit.prose import literal, prose
-from slowtui.tui.kit.text import BLANK, clip, facts, joined, line, wrap
+from slowtui.tui.kit.text import BLANK, Legend, clip, facts, joined, section, wrap
 from slowtui.tui.kit.view import Hint
 from slowtui.tui.render import marks
+from slowtui.tui.render.diff import from_to
 from slowtui.tui.render.names import proposal_name, proposal_title
-from slowtui.tui.render.text_diff import marked_text, word_counts
+from slowtui.tui.render.overview import statement
+from slowtui.tui.render.text_diff import WORD_DIFF_LEGEND, marked_text, word_counts
 from slowtui.tui.screens.common.host import Browser
 from slowtui.tui.screens.task.rounds.details import proposal_details
-from slowtui.tui.screens.task.rounds.tab import RoundsTab
+from slowtui.tui.screens.task.rounds.drawing import TEXT_GRID_LEGEND
+from slowtui.tui.screens.task.rounds.tab import TALL, RoundsTab
 from slowtui.tui.screens.task.tab import OpenTask
 
 _NARROWEST_SIDE = 43  # so that its headings fit
@@ -35,8 +38,10 @@ _NARROWEST_SIDE = 43  # so that its headings fit
 class TextRoundsTab(RoundsTab):
     def __init__(self, host: Browser, task: OpenTask) -> None:
         super().__init__(host, task)
-        self._text = Document(weight=6)
-        self._details = Document("Proposal", side=True)
+        self._text = Document(weight=6, fitted=True)
+        self._others = Document("The others in this round", weight=1.5)
+        self._details = Document("Proposal", weight=2, side=True, fitted=True)
+        self._question = Document("Question", side=True)
         self._formatted = True
 
     @staticmethod
@@ -59,11 +64,9 @@ class TextRoundsTab(RoundsTab):
         previous = previous_proposal(self.run, proposal) if self.diffing else None
         if previous:
             pieces = _pieces(previous.text, proposal.text)
-            change = f"round {previous.round} → ", proposal_name(proposal)
-            self._text.title, body = (
-                line(*change, "  ", word_counts(pieces)),
-                partial(marked_text, pieces),
-            )
+            names = f"round {previous.round}", proposal_name(proposal)
+            self._text.title = partial(from_to, *names, word_counts(pieces))
+            body = partial(marked_text, pieces)
         else:
             self._text.title, body = proposal_title(proposal), partial(self._body, proposal)
         self._text.show(
@@ -74,7 +77,16 @@ class TextRoundsTab(RoundsTab):
             version=(self.run, wide, self._formatted),
         )
         self._details.show(details, subject=proposal.id, version=self.run)
-        return [self.grid, self._text, self._details] if wide else [self.grid, self._text]
+        if not wide:
+            return [self.grid, self._text]
+        self._question.show(partial(statement, self.run), version=self.run)
+        return [
+            self.grid,
+            self._text,
+            *self._arrange_others(proposal),
+            self._details,
+            self._question,
+        ]
 
     def hints(self) -> list[Hint]:
         if not self.run.proposals:
@@ -94,6 +106,9 @@ class TextRoundsTab(RoundsTab):
         )
         return [*hints, (Action.DIFF, diff), *rest, form]
 
+    def legend(self) -> Legend:
+        return TEXT_GRID_LEGEND | WORD_DIFF_LEGEND
+
     def item(self) -> Item:
         if (proposal := self.grid.proposal) is None:
             return super().item()
@@ -107,6 +122,18 @@ class TextRoundsTab(RoundsTab):
 
     def do_format(self) -> None:
         self._formatted = not self._formatted
+
+    def _arrange_others(self, proposal: Proposal) -> list[Pane]:
+        others = [p for p in self.run.proposals if p.round == proposal.round and p is not proposal]
+        if not others or self.host.rows < TALL:
+            return []
+
+        def lines(width: int) -> Iterator[Text]:
+            for other in others:
+                yield from section(proposal_title(other), self._body(other, width))
+
+        self._others.show(lines, subject=proposal.id, version=(self.run, self._formatted))
+        return [self._others]
 
     def _answer(self, proposal: Proposal, width: int) -> Iterator[Text]:
         if not proposal.answer:

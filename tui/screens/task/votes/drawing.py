@@ -1,6 +1,7 @@
 """The voter × candidate matrix, one ballot in full, and every round's vote at a glance."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 
 from rich.text import Text
@@ -15,8 +16,9 @@ from slowtui.store.model.run import Run
 from slowtui.store.reports.outcome import not_recorded
 from slowtui.tui.kit import styles
 from slowtui.tui.kit.prose import prose
-from slowtui.tui.kit.table import Column
-from slowtui.tui.kit.text import Part, clip, facts, joined, line, section, wrap
+from slowtui.tui.kit.shorten import Names
+from slowtui.tui.kit.table import Column, Drawing, dropped_from, more, table
+from slowtui.tui.kit.text import Legend, Part, clip, facts, joined, line, section, wrap
 from slowtui.tui.render.names import letter_of
 from slowtui.tui.render.records import call_facts, sections
 from slowtui.tui.render.votes import candidate_name, style_of
@@ -24,6 +26,13 @@ from slowtui.tui.render.votes import candidate_name, style_of
 _MOST_COLUMNS = 16  # of candidates in the matrix; every ballot also names its choice
 _FEW = 5
 _MARK_WIDTH = 3
+_BRIEF_NAME = 7
+BALLOTS_LEGEND: Legend = {
+    "● ·": "The voter of that row chose the candidate of that column, or did not",
+    "1 2 3": "In a ballot, places or points. As headings, the agents of those numbers",
+    "same model": "The voter chose a proposal that its own model wrote",
+    "▸": "The round whose vote is shown",
+}
 MATRIX_TITLES = {
     Rule.CHOICE: "Ballots",
     Rule.APPROVAL: "Ballots: whom each voter approved",
@@ -39,26 +48,41 @@ def verdict_line(election: Election) -> Text:
     return joined([(verdict(election), style), (invalid, styles.WARNING)])
 
 
-def ballot_columns(election: Election) -> list[Column[Vote]]:
-    def head(candidate: Candidate) -> Text:
+def ballot_matrix(election: Election, width: int) -> Drawing[Vote]:
+    matrix = _candidate_columns(election)
+    columns = _around(matrix, election)
+    dropped = dropped_from(columns, election.votes, width)
+    shown = sum(column not in dropped for column in matrix)
+    hidden = more(len(election.candidates) - shown, "candidate")
+    return replace(table(columns, election.votes, width), hidden=hidden)
+
+
+def _candidate_columns(election: Election) -> list[Column[Vote]]:
+    """Their headings are shortened before any is dropped, and then those with no score go."""
+    names = Names(candidate.name for candidate in election.candidates)
+
+    def column(candidate: Candidate) -> Column[Vote]:
         letter = letter_of(candidate.proposal) if candidate.proposal else ""
+        name = letter or candidate.name
+        short = names.shorten(name.removeprefix("agent "), _BRIEF_NAME).plain
         star = "★" if candidate is election.winner else ""
-        return line((f"{letter or candidate.name:>{_MARK_WIDTH}}", style_of(candidate)), star)
+        whole, brief = (
+            line((f"{text:>{_MARK_WIDTH}}", style_of(candidate)), star) for text in (name, short)
+        )
+        mark = partial(_mark, election, candidate)
+        priority = 1 if election.scores.get(candidate.id) else 2
+        return Column(whole, mark, priority=4, brief=Column(brief, mark, priority=priority))
 
     leading = election.ranked[:_MOST_COLUMNS]
-    matrix = [
-        Column(
-            head(candidate),
-            partial(_mark, election, candidate),
-            min_width=10,
-            keep_end=3,
-            priority=1 if election.scores.get(candidate.id) else 2,
-        )
-        for candidate in election.candidates
-        if candidate in leading
-    ]
-    voter = Column[Vote]("voter", lambda vote: str(vote.voter), min_width=14)
-    model = Column[Vote]("model", lambda vote: vote.llm.model or "unknown", min_width=10)
+    return [column(candidate) for candidate in election.candidates if candidate in leading]
+
+
+def _around(matrix: list[Column[Vote]], election: Election) -> list[Column[Vote]]:
+    """The voter before the matrix, and what is to be said of the ballot after it."""
+    voter = Column[Vote]("voter", lambda vote: str(vote.voter), min_width=14, is_name=True)
+    model = Column[Vote](
+        "model", lambda vote: vote.llm.model or "unknown", min_width=14, is_name=True
+    )
     names_tell = all(vote.voter.label for vote in election.votes) and (
         len({vote.llm.model for vote in election.votes}) == 1
         or all(vote.llm.model == vote.voter.label for vote in election.votes)

@@ -6,24 +6,27 @@ from functools import partial
 from slowtui.store.derive.tally import ballot_in_words
 from slowtui.store.model.election import Election
 from slowtui.store.model.place import Place, Tab
-from slowtui.store.model.records import Vote
+from slowtui.store.model.records import Proposal, Vote
 from slowtui.store.reports.outcome import not_recorded
 from slowtui.tui.items import Item
 from slowtui.tui.keys import Action
 from slowtui.tui.kit.document import Document
 from slowtui.tui.kit.keymap import Basic, TabKey
 from slowtui.tui.kit.pane import Pane
+from slowtui.tui.kit.prose import prose
 from slowtui.tui.kit.row_list import RowList
 from slowtui.tui.kit.table import table
-from slowtui.tui.kit.text import joined
+from slowtui.tui.kit.text import Legend, joined, wrap
 from slowtui.tui.kit.view import Hint
-from slowtui.tui.render.votes import justifications, tally_lines
+from slowtui.tui.render.names import proposal_name
+from slowtui.tui.render.votes import TALLY_LEGEND, justifications, tally_lines
 from slowtui.tui.screens.common.host import Browser
 from slowtui.tui.screens.task.tab import OpenTask, TabView
 from slowtui.tui.screens.task.votes.drawing import (
+    BALLOTS_LEGEND,
     MATRIX_TITLES,
     ballot,
-    ballot_columns,
+    ballot_matrix,
     verdict_line,
 )
 
@@ -38,10 +41,12 @@ class VotesTab(TabView):
             "Ballots",
             identity=lambda vote: vote.id,
             text=lambda vote: f"{vote.voter_label}\n{vote.justification}",
+            weight=1.3,
             fitted=True,
         )
         self._ballot = Document()
-        self._reasons = Document("Justifications by candidate", weight=3, side=True)
+        self._reasons = Document("By candidate", weight=3, side=True)
+        self._choice = Document(side=True)
         self._grouped = False
         self._round: int | None = None
         """The round whose vote is shown. None stands for the last."""
@@ -54,7 +59,7 @@ class VotesTab(TabView):
             self._ballots.show((), partial(table, (), ()))
             return [self._ballots]
         self._ballots.title = MATRIX_TITLES[election.rule]
-        self._ballots.show(election.votes, partial(table, ballot_columns(election), election.votes))
+        self._ballots.show(election.votes, partial(ballot_matrix, election))
         vote = self._ballots.selected or election.votes[0]
         which = f"Round {election.round}" if len(run.elections) > 1 else ""
         self._tally.title = joined([which, verdict_line(election)])
@@ -65,7 +70,11 @@ class VotesTab(TabView):
         if self._grouped:
             return [self._tally, self._reasons]
         panes: list[Pane] = [self._tally, self._ballots, self._ballot]
-        return [*panes, self._reasons] if self.wide and self._has_reasons else panes
+        if not self.wide:
+            return panes
+        return (
+            [*panes, self._reasons] if self._has_reasons else [*panes, self._chosen(election, vote)]
+        )
 
     def hints(self) -> list[Hint]:
         if not self.run.votes:
@@ -86,6 +95,9 @@ class VotesTab(TabView):
             (Basic.NEXT_PANE, "pane"),
             *last,
         ]
+
+    def legend(self) -> Legend:
+        return TALLY_LEGEND | BALLOTS_LEGEND
 
     def item(self) -> Item:
         vote, election = self._ballots.selected, self._election
@@ -123,8 +135,7 @@ class VotesTab(TabView):
         if self._grouped:
             self.do_view()
         elif vote and election:
-            favourites = (candidate.proposal for candidate in election.favourites(vote))
-            if proposal := next(filter(None, favourites), None):
+            if proposal := _first_choice(election, vote):
                 self.task.follow(proposal.place)
             else:
                 self.host.say("This vote names no readable proposal of this task.")
@@ -137,6 +148,16 @@ class VotesTab(TabView):
     @property
     def _has_reasons(self) -> bool:
         return self.run.format.has_plans or any(vote.justification for vote in self.run.votes)
+
+    def _chosen(self, election: Election, vote: Vote) -> Pane:
+        """Where voters give no reasons, what the selected one put first stands in their place."""
+        if (proposal := _first_choice(election, vote)) is None:
+            self._choice.title = "Its first choice"
+            self._choice.show(partial(wrap, ("It names no readable proposal.", "dim")))
+        else:
+            self._choice.title = joined(["Its first choice", proposal_name(proposal)])
+            self._choice.show(partial(prose, proposal.text), subject=proposal.id)
+        return self._choice
 
     def _turn(self, direction: int) -> None:
         if election := self._election:
@@ -151,3 +172,7 @@ class VotesTab(TabView):
             return not_recorded(run, "ballots") + (derived if run.outcome.kind == "derived" else "")
         how = "" if run.format.has_plans else run.outcome.method
         return self.why_empty("votes", f"No vote has been saved. {how}".strip())
+
+
+def _first_choice(election: Election, vote: Vote) -> Proposal | None:
+    return next(filter(None, (candidate.proposal for candidate in election.favourites(vote))), None)
