@@ -19,6 +19,7 @@ from slowtui.tui.cli.arguments import (
     sources_argument,
 )
 from slowtui.tui.cli.reading import opened, read_with_progress
+from slowtui.tui.kit.text import wrap
 from slowtui.tui.render.stats import group_columns, group_notes
 
 
@@ -55,4 +56,6 @@ def stats(
             output.print_csv(names, (dict(leaves(group.as_json(), "")) for group in groups))
         else:
             output.print_table(group_columns(by.name, groups), groups)
-            output.tell((group_notes(by.name, groups, store.prices.revision), "dim"))
+            notes = group_notes(by.name, groups, store.prices.revision)
+            for row in wrap((notes, "dim"), output.table_width()):
+                output.tell(row)
