@@ -50,11 +50,9 @@ def copy_tasks(
         report.notice("row-level security is in force: only the visible rows are copied")
     keys = find_keys(reader, prefixes)
     root, leftovers = root_of(reader), Leftovers()
-    if root and keys and target.path and not target.is_database:
-        with suppress(OSError):  # the writer will say what is wrong
-            files.make_folder(target.path, files.closed_to(os.stat(root).st_mode))
-
     parcels = _read_parcels(reader, keys, progress, for_folder=not target.is_database)
+    if root and target.path and not target.is_database:
+        parcels = _into_a_folder_like(root, target.path, parcels)
     write_parcels(map(partial(_accounted_for, leftovers), parcels), writer, report)
 
     report.left_behind += leftovers.within_tasks()
@@ -121,6 +119,15 @@ def _read_parcels(
     for number, batch in enumerate(batches):
         progress(number * size, len(keys))
         yield from batch
+
+
+def _into_a_folder_like(root: Path, target: Path, parcels: Iterator[Parcel]) -> Iterator[Parcel]:
+    """A new target is as private as the source. It is made only once there is a task for it."""
+    for parcel in parcels:
+        if not isinstance(parcel.content, RefusedError) and not target.exists():
+            with suppress(OSError):  # the writer will say what is wrong
+                files.make_folder(target, files.closed_to(os.stat(root).st_mode))
+        yield parcel
 
 
 def _accounted_for(leftovers: Leftovers, parcel: Parcel) -> Parcel:

@@ -26,12 +26,12 @@ def root(tmp_path):
 
 
 @pytest.fixture
-def whole_reads(monkeypatch):
-    """The name of each file that is read to its end, as often as it is."""
+def whole_reads(monkeypatch, root):
+    """The name of each file of a source that is read to its end, as often as it is."""
     names, read_bytes = [], files.read_bytes
 
     def noting(path, *, most=None):
-        if most is None:
+        if most is None and Path(path).is_relative_to(root):
             names.append(Path(path).name)
         return read_bytes(path, most=most)
 

@@ -10,7 +10,12 @@ from slowtui.store.model.problem import Problem
 from slowtui.store.sources import Source
 from slowtui.store.transfer.check import Finding, check_source
 from slowtui.tui.cli import output
-from slowtui.tui.cli.arguments import SourceCommand, filter_option, json_option, sources_argument
+from slowtui.tui.cli.arguments import (
+    SourceCommand,
+    filter_option,
+    form_options,
+    sources_argument,
+)
 from slowtui.tui.cli.reading import read_with_progress
 from slowtui.tui.kit.text import fit, joined
 from slowtui.tui.render import marks
@@ -19,9 +24,8 @@ from slowtui.tui.render import marks
 @click.command(cls=SourceCommand)
 @sources_argument
 @filter_option
-@json_option
-@click.pass_context
-def check(ctx: click.Context, sources: tuple[Source, ...], where: Filter, as_json: bool) -> None:
+@form_options
+def check(sources: tuple[Source, ...], where: Filter, as_json: bool, as_csv: bool) -> None:
     """List damage (exit 1) and notes (exit 0).
 
     Damage is what cannot be read. A note is odd, but was read whole.
@@ -41,14 +45,15 @@ def check(ctx: click.Context, sources: tuple[Source, ...], where: Filter, as_jso
         if source.error:
             found.append(Finding(None, Problem("damage", source.name, str(source.error))))
     store.require_a_source()
-    if as_json:
-        output.print_json([problem.as_json(task_id) for task_id, problem in found])
+    if as_json or as_csv:
+        rows = (problem.as_json(task_id) for task_id, problem in found)
+        output.print_rows(("task_id", "kind", "where", "message"), rows, as_json=as_json)
     else:
         output.print_lines(map(_line, found))
     damage = sum(problem.kind == "damage" for _, problem in found)
     counts = f"{plural(damage, 'case')} of damage, {plural(len(found) - damage, 'note')}"
     output.tell(f"Checked {plural(len(checked), 'task')}: {counts}.")
-    ctx.exit(1 if damage else 0)
+    click.get_current_context().exit(1 if damage else 0)
 
 
 def _line(finding: Finding) -> Text:

@@ -8,7 +8,12 @@ from slowtui.store.catalog.search import Hit
 from slowtui.store.collection import listed_refs
 from slowtui.store.sources import Source
 from slowtui.tui.cli import output
-from slowtui.tui.cli.arguments import SOURCE, SourceCommand, filter_option, json_option
+from slowtui.tui.cli.arguments import (
+    SOURCE,
+    SourceCommand,
+    filter_option,
+    form_options,
+)
 from slowtui.tui.cli.reading import opened, read_with_progress
 from slowtui.tui.render.hits import hit_line
 
@@ -18,8 +23,10 @@ from slowtui.tui.render.hits import hit_line
 @click.argument("text")
 @click.option("--raw", is_flag=True, help="Look through the raw exchanges too.")
 @filter_option
-@json_option
-def search(sources: tuple[Source, ...], text: str, raw: bool, where: Filter, as_json: bool) -> None:
+@form_options
+def search(
+    sources: tuple[Source, ...], text: str, raw: bool, where: Filter, as_json: bool, as_csv: bool
+) -> None:
     """Find a phrase in prompts, proposals, justifications and analyses.
 
     Letter case does not matter, in any script.
@@ -37,18 +44,22 @@ def search(sources: tuple[Source, ...], text: str, raw: bool, where: Filter, as_
             refs = listed_refs(store)
         order = {ref: number for number, ref in enumerate(refs)}
         kept: list[Hit] = []
+        as_data = as_json or as_csv
         hits = searched = damaged = 0
         # A bar would get between the lines that are being printed.
-        with output.progress_bar("Searching", shown=as_json) as progress:
+        with output.progress_bar("Searching", shown=as_data) as progress:
             for found in store.search(list(order), text, raw=raw):
                 hits, damaged = hits + len(found.hits), damaged + found.damaged
                 progress(searched := searched + found.searched, len(order))
-                if as_json:
+                if as_data:
                     kept += found.hits
                 else:
                     output.print_lines(map(hit_line, found.hits))
+        rows = [hit.as_json() for hit in sorted(kept, key=lambda hit: order[hit.task])]
         if as_json:
-            output.print_json([hit.as_json() for hit in sorted(kept, key=lambda h: order[h.task])])
+            output.print_json(rows)
+        elif as_csv:
+            output.print_csv(("task_id", "record_id", "field", "excerpt"), rows)
         elif not hits:
             output.tell(
                 "Nothing found.", "" if raw else " --raw looks through the raw exchanges too."

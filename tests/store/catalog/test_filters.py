@@ -15,7 +15,8 @@ from slowtui.store.collection import read_tasks
 from slowtui.store.facade import Store
 from slowtui.store.model.summary import summarize
 from slowtui.store.sources import Source
-from slowtui.tui.kit.text import fit, line
+from slowtui.tui.kit.shorten import Names
+from slowtui.tui.kit.text import line
 from slowtui.tui.render.index import task_columns
 from tests.builders import Run, fair, usage, write_json
 from tests.strategies import texts
@@ -201,7 +202,7 @@ def test_any_label_finds_its_own_rows_in_either_letter_case(names):
 def test_a_name_that_was_cut_to_fit_finds_its_row():
     names = ["Plan the long summer fair, 2025", "Plan the long summer fair, 2026"]
     tasks = [summarize(Run(name, name[-4:]).read()) for name in names]
-    assert labels(typed("prompt", fit(names[1], 18, keep_end=5).plain), tasks) == ["2026"]
+    assert labels(typed("prompt", Names(names).fit(names[1], 18).plain), tasks) == ["2026"]
 
 
 @given(st.text(' "*:<=>-!.,$OR1dk') | st.text(), st.sampled_from(["", "until", *COLUMNS]))

@@ -202,3 +202,11 @@ def test_a_prompts_name_with_a_colon_finds_that_prompt_alone(cli, folder):
     runs = folder(fair("Migration: phase 2"), fair("Wedding: phase 2"))
     rows = cli("ls", runs, "--filter", "Migration: phase 2", "--json").json
     assert [row["prompt_name"] for row in rows] == ["Migration: phase 2"]
+
+
+def test_search_and_check_print_csv_too(cli, folder):
+    path = folder(run := fair(), Run("Broken", status="failed"))
+    header, hit = cli("search", path, "Music makes", "--csv").out.splitlines()
+    assert header == "task_id,record_id,field,excerpt"
+    assert hit.startswith(f"{run.id},{run.votes[1]['vote_id']},")
+    assert ",note,the run failed,failed" in cli("check", path, "--csv").out

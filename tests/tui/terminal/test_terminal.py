@@ -278,7 +278,7 @@ def test_the_first_paint_needs_none_of_the_slow_imports():
 
 
 @pytest.mark.parametrize(
-    ("key", "awaited"), [("3", "Agent 2 won"), ("b", "Blind: labels"), ("?", "Move|Keys")]
+    ("key", "awaited"), [("3", "Agent 2 won"), ("b", "Blind: labels"), ("?", "On this screen")]
 )
 def test_esc_and_a_key_in_one_burst_are_two_keys(runs, key, awaited):
     with Terminal(runs) as terminal:
