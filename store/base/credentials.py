@@ -121,6 +121,7 @@ _BARE = re.compile(rf"(?:\\*+[\"'`])?(?:{_SCHEME})?(?P<secret>[^\s\"'`\\;]*+)")
 _BARE_IN_A_QUERY = re.compile(r"(?P<secret>[^\s\"'`\\&#)]*+)")
 _NAME_AND_SIGN = 90  # characters, at the most
 _JUDGED_BY = 200  # characters at the start of a value
+_AFTER_A_CUT = re.compile(r"\S{0,4000}+(?:\s++\S{1,200}+){0,6}")  # enough to know a credential by
 _CODE = re.compile(
     r"[A-Za-z_.]*+[(\[{]|[A-Za-z_.]++[,)]"  # a call or an index; a keyword argument
     r"|(?:self|args|cfg|config|settings)\.|Secret(?:Str|Bytes)|<[\w ]++>"
@@ -158,6 +159,16 @@ def is_credential(value: str, suspicion: Suspicion, *, in_settings: bool = False
 def find_credentials(text: str) -> list[Span]:
     """Where they are in a text, in order. Rules may overlap, and so may their spans."""
     return sorted({*_by_shape(text), *(span for _, span in _logins(text)), *_by_name(text)})
+
+
+def cut_safely(text: str, length: int) -> str:
+    """The start of a text, ending before any credential that the cut would hide from the rules."""
+    start, rest = text[:length], _AFTER_A_CUT.match(text, length)
+    if len(text) <= length or not rest:
+        return start
+    begun = [span for span in find_credentials(start + rest[0]) if span[0] < length]
+    hidden = set(begun).difference(find_credentials(start)) if begun else ()
+    return cut_safely(text, min(hidden)[0]) if hidden else start
 
 
 def without_logins(text: str) -> str:

@@ -39,4 +39,13 @@ class Head(NamedTuple):
 
 def title_of(statement: str) -> str:
     """What to call a prompt that has no name."""
-    return " ".join(statement[:400].split())[:80].rstrip()
+    return cut(" ".join(statement[:4000].split(maxsplit=100)[:100]), 80).rstrip()
+
+
+def cut(text: str, length: int) -> str:
+    """What is cut may be exported later, when half a credential could no longer be masked."""
+    if len(text) <= length:
+        return text
+    from slowtui.store.base.credentials import cut_safely  # most sources start without its rules
+
+    return cut_safely(text, length)

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from slowtui.store.base.jsontext import as_text
 from slowtui.store.base.times import instant
 from slowtui.store.model.agent import Agent
-from slowtui.store.model.head import Format, Head, State
+from slowtui.store.model.head import Format, Head, State, cut
 from slowtui.store.model.review import NO_REVIEW, Review
 from slowtui.store.model.totals import ModelResult, Totals
 
@@ -138,7 +138,7 @@ def summarize(run: Run) -> Summary:
 
 def cell(value: Any) -> str:
     """A value as a row holds it: short, and interned, since thousands of rows share a few."""
-    return intern(as_text(value)[:_LONGEST_CELL])
+    return intern(cut(as_text(value), _LONGEST_CELL))
 
 
 def newest_first(summary: Summary) -> tuple[float, int, int, str]:
