@@ -114,7 +114,9 @@ KEYMAP = Keymap(
                 Action.COPY, "y", "Copy: then y item, p prompt, r response, j JSON, i id, l link"
             ),
             Binding(Action.PAGER, "o", "Open in $PAGER"),
-            Binding(Action.SAVE, "x", "Export the task, or save the raw text to a file"),
+            Binding(
+                Action.SAVE, "x", "Export the task, comparison or experiment, or save the raw text"
+            ),
         ],
         "App": [
             Binding(Action.PROBLEMS, "!", "Problems"),

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from slowtui.store.base.text import plural
-from slowtui.store.model.election import Election, Rule
+from slowtui.store.model.election import Candidate, Election, Rule
 from slowtui.store.model.records import Vote
 from slowtui.store.model.run import Run
 from slowtui.store.model.totals import ModelResult
@@ -29,6 +29,21 @@ def score_in_words(election: Election, score: float | None) -> str:
     if election.rule is Rule.MEAN_RANK:
         return f"mean rank {score:.2f}"
     return plural(score, SCORE_NOUNS[election.rule])
+
+
+def score_share(election: Election, candidate: Candidate) -> float:
+    """How much of the best possible score a candidate has."""
+    score, ballots = election.score(candidate), len(election.votes) - len(election.invalid)
+    if not score or not ballots:
+        return 0
+    match election.rule:
+        case Rule.MEAN_RANK:
+            return (len(election.candidates) + 1 - score) / len(election.candidates)
+        case Rule.RANKED_POINTS:
+            return score / (ballots * election.first_place_points)
+        case Rule.POINTS:
+            return score / (sum(election.scores.values()) or 1)
+    return score / ballots
 
 
 def ballot_in_words(election: Election, vote: Vote) -> str:

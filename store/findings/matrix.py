@@ -34,4 +34,4 @@ def matrix(
         )
     numbers = [Column(str(number), priority=number) for number in range(1, len(models) + 1)]
     columns = [Column(""), Column(side, is_name=True), *numbers]
-    return Grid(name, title, columns, rows, keys, note=note)
+    return Grid(name, title, columns, rows, keys, note=note, is_matrix=True)

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
+from zlib import crc32
 
 UNNUMBERED = 10**10
 
@@ -19,6 +20,11 @@ class Agent(NamedTuple):
 
     def name(self, role: str = "agent") -> str:
         return self.label or f"{role} {self.number}"
+
+    @property
+    def colour_number(self) -> int:
+        """Which colour it has, in a list of any length that is gone round and round."""
+        return crc32(ascii(self.label).encode()) if self.number == UNNUMBERED else self.number - 1
 
     def __str__(self) -> str:
         return self.label or str(self.number)

@@ -1,135 +1,137 @@
-"""Any nested JSON value as a readable document, for the terminal and for Markdown alike."""
+"""The blocks that every report is a list of. `depth` counts the headings that one stands under."""
 
-from collections.abc import Callable, Iterator
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING
 
-from slowtui.store.base.ids import UUID
-from slowtui.store.base.jsontext import as_text
+from slowtui.store.reports.phrases import Phrase, is_empty
 
-_SHORT = 72  # a longer text is prose under a heading, not a value beside a name
-_LONGEST_CELL = 400
-_MOST_COLUMNS = 7
+if TYPE_CHECKING:
+    from slowtui.store.derive.compare import Change
+    from slowtui.store.model.agent import Agent
+    from slowtui.store.model.records import Step
+    from slowtui.store.reports.sheet import Grid
 
 
 @dataclass(frozen=True)
-class Heading:
+class Block:
     depth: int
+
+
+@dataclass(frozen=True)
+class Title(Block):
+    """It begins a report. A file may hold several."""
+
+    text: str
+    note: str = ""
+
+
+@dataclass(frozen=True)
+class Heading(Block):
+    text: str
+    note: str = ""
+
+
+@dataclass(frozen=True)
+class Paragraph(Block):
+    text: Phrase
+
+
+@dataclass(frozen=True)
+class Prose(Block):
+    """A text of any length from a trace."""
+
+    text: str
+    formatted: bool = True
+    """Whether it is Markdown, and not to be shown as it was typed."""
+
+
+@dataclass(frozen=True)
+class Raw(Block):
+    """One side of an exchange, in which every space counts."""
+
     text: str
 
 
 @dataclass(frozen=True)
-class Prose:
-    depth: int
-    text: str
+class Bullets(Block):
+    items: Sequence[Phrase]
 
 
 @dataclass(frozen=True)
-class Bullets:
-    depth: int
-    items: list[str]
+class Fields(Block):
+    pairs: Sequence[tuple[str, Phrase]]
 
 
 @dataclass(frozen=True)
-class Fields:
-    depth: int
-    pairs: list[tuple[str, str]]
+class Table(Block):
+    headers: Sequence[str]
+    rows: Sequence[Sequence[Phrase]]
+    figures: Collection[int] = ()
+    """The positions of the columns that stand to the right."""
+    is_beside: bool = False
+    """Whether each row is a name, and then its value for each of the things that are compared."""
 
 
 @dataclass(frozen=True)
-class Table:
-    depth: int
-    headers: list[str]
-    rows: list[list[str]]
+class Quote(Block):
+    """What one speaker said, in the colour of the agent whom it supports."""
 
-
-Block = Heading | Prose | Bullets | Fields | Table
+    title: Phrase
+    blocks: Sequence[Block]
+    agent: Agent | None = None
 
 
 @dataclass(frozen=True)
-class Layout:
-    """With `name_of`, keys become words and ids become names. Without, both stay as stored."""
+class Folded(Block):
+    """Detail behind a title. A page opens it on a click, and the terminal gives only the title."""
 
-    name_of: Callable[[str], str | None] | None = None
-
-    def blocks(self, value: Any, depth: int = 0) -> Iterator[Block]:
-        if _is_flat(value):
-            yield Prose(depth, self._text(value))
-        elif isinstance(value, dict):
-            yield from self._object(value, depth)
-        elif all(map(_is_flat, value)):
-            yield Bullets(depth, [self._text(item) for item in value])
-        elif _is_uniform(value):
-            headers = list(value[0])
-            rows = [[self._text(item[name]) for name in headers] for item in value]
-            yield Table(depth, [self._key(name) for name in headers], rows)
-        else:
-            for number, item in enumerate(value, 1):
-                yield from self._item(item, f"{number} of {len(value)}", depth)
-
-    def _object(self, value: dict[str, Any], depth: int) -> Iterator[Block]:
-        """A brief comes first, then the short values together, then the rest."""
-        short = {name: item for name, item in value.items() if name != "brief" and _is_short(item)}
-        if "brief" in value:
-            yield from self._headed(self._key("brief"), value["brief"], depth)
-        if short:
-            yield Fields(depth, [(self._key(k), self._text(item)) for k, item in short.items()])
-        for name, item in value.items():
-            if name != "brief" and name not in short:
-                yield from self._headed(self._key(name), item, depth)
-
-    def _headed(self, title: str, value: Any, depth: int) -> Iterator[Block]:
-        yield Heading(depth, title)
-        yield from self.blocks(value, depth + 1)
-
-    def _item(self, item: Any, title: str, depth: int) -> Iterator[Block]:
-        if (
-            self.name_of
-            and isinstance(item, dict)
-            and len(item) > 1
-            and _is_short(item[name := next(iter(item))])
-        ):
-            title = f"{self._key(name)} {self._text(item[name])}"
-            item = {other: field for other, field in item.items() if other != name}
-        return self._headed(title, item, depth)
-
-    def _key(self, name: str) -> str:
-        if self.name_of is None:
-            return name
-        words = self._text(name).replace("_", " ").strip() or name
-        return words[:1].upper() + words[1:]
-
-    def _text(self, value: Any) -> str:
-        if value is None or (isinstance(value, list | dict) and not value):
-            return "none"
-        if isinstance(value, bool):
-            return "yes" if value else "no"
-        text, name_of = as_text(value), self.name_of
-        return UUID.sub(lambda id_: name_of(id_[0]) or id_[0], text) if name_of else text
+    title: Phrase
+    blocks: Sequence[Block]
 
 
-def _is_flat(value: Any) -> bool:
-    return not (isinstance(value, list | dict) and value)
+@dataclass(frozen=True)
+class StepGraph(Block):
+    steps: Sequence[Step]
 
 
-def _is_short(value: Any) -> bool:
-    """A value to stand beside its name. A sentence is prose, however short."""
-    return _is_cell(value) and len(text := as_text(value)) <= _SHORT and not text.endswith(".")
+@dataclass(frozen=True)
+class Changes(Block):
+    """Two plans or two texts, with what differs marked."""
+
+    change: Change
+    names: tuple[str, str]
 
 
-def _is_cell(value: Any) -> bool:
-    return _is_flat(value) and len(text := as_text(value)) <= _LONGEST_CELL and "\n" not in text
+@dataclass(frozen=True)
+class Chart(Block):
+    """One of a sheet's grids, with its bars, intervals and plot."""
+
+    grid: Grid
 
 
-def _is_uniform(items: list[Any]) -> bool:
-    first = items[0]
-    return (
-        isinstance(first, dict)
-        and 0 < len(first) <= _MOST_COLUMNS
-        and all(
-            isinstance(item, dict)
-            and item.keys() == first.keys()
-            and all(map(_is_cell, item.values()))
-            for item in items
-        )
-    )
+def section(title: str, blocks: Iterable[Block], depth: int = 0, note: str = "") -> list[Block]:
+    """The blocks under a heading, or nothing if there are none."""
+    body = list(blocks)
+    return [Heading(depth, title, note), *body] if body else []
+
+
+def fields(depth: int, pairs: Iterable[tuple[str, Phrase]]) -> list[Block]:
+    """Those that have a value, or nothing if none has."""
+    filled = [(name, value) for name, value in pairs if not is_empty(value)]
+    return [Fields(depth, filled)] if filled else []
+
+
+def table(
+    depth: int,
+    headers: Sequence[str],
+    rows: Sequence[Sequence[Phrase]],
+    figures: Collection[int] = (),
+) -> list[Block]:
+    """Without its empty columns, or nothing if it has no others."""
+    kept = [n for n in range(len(headers)) if not all(is_empty(row[n]) for row in rows)]
+    cells = [[row[number] for number in kept] for row in rows]
+    right = [position for position, number in enumerate(kept) if number in figures]
+    return [Table(depth, [headers[number] for number in kept], cells, right)] if kept else []

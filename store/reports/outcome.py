@@ -4,6 +4,8 @@ from slowtui.store.model.records import Outcome
 from slowtui.store.model.run import Run
 from slowtui.store.reports.units import NOT_RECORDED
 
+_LONGEST_CELL = 80  # characters
+
 
 def answer_title(outcome: Outcome) -> str:
     return "answer (derived)" if outcome.kind == "derived" else "answer"
@@ -24,3 +26,9 @@ def not_recorded(run: Run, what: str) -> str:
     if run.format.blind:
         return f"{what.capitalize()}: not shown in blind mode."
     return f"{what.capitalize()}: {NOT_RECORDED} by {run.format.title}."
+
+
+def in_short(answer: str) -> str:
+    """For a table's cell."""
+    words = " ".join(answer.split())
+    return words if len(words) <= _LONGEST_CELL else f"{words[:_LONGEST_CELL]}…"

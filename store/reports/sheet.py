@@ -88,6 +88,8 @@ class Grid:
     plot: Plot | None = None
     note: str = ""
     """How to read it."""
+    is_matrix: bool = False
+    """Whether its last columns are one for each of its rows, and all hold one kind of figure."""
 
     @property
     def records(self) -> list[Json]:

@@ -1,11 +1,11 @@
-"""Exporting tasks as a reusable bundle, a Markdown report or Mermaid graphs.
+"""Exporting tasks as a reusable bundle, a report or Mermaid graphs.
 
 An export is passed on, so every format is given runs whose credentials are masked already.
 """
 
 import mimetypes
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 from importlib.metadata import version
 from pathlib import Path
@@ -13,14 +13,18 @@ from typing import Any, NamedTuple
 
 from slowtui.store.backends.folder import manifest
 from slowtui.store.backends.protocol import Progress
-from slowtui.store.base.errors import RefusedError, StoreError
+from slowtui.store.base.errors import NotFoundError, RefusedError, StoreError
 from slowtui.store.base.jsontext import escape_surrogates, pretty
-from slowtui.store.derive.examined import examine
+from slowtui.store.derive.compare import compare_tasks
+from slowtui.store.derive.examined import Examined, examine
 from slowtui.store.derive.prices import Prices
 from slowtui.store.formats.slow_thinker.stored import TRACE_VERSION
 from slowtui.store.model.run import Run
-from slowtui.store.reports.markdown import markdown_report
+from slowtui.store.reports.comparison import comparison_blocks
+from slowtui.store.reports.html import as_html
+from slowtui.store.reports.markdown import as_markdown
 from slowtui.store.reports.mermaid import flowchart
+from slowtui.store.reports.run import runs_blocks
 from slowtui.store.reviews.blind_run import blind_examined
 from slowtui.store.sources import Source
 from slowtui.store.transfer.copy import read_chosen, stored_task, write_all
@@ -42,22 +46,21 @@ class FileForm(NamedTuple):
     """An export that is one text file."""
 
     endings: tuple[str, ...]
-    render: Callable[[Sequence[Run], Prices], str]
+    render: Callable[[Sequence[Examined]], str]
     require: Callable[[Run], object] = require_sound
     """Raises RefusedError for a run that it cannot show."""
 
 
-def _markdown(runs: Sequence[Run], prices: Prices) -> str:
-    return "\n".join(markdown_report(examine(run, prices)) for run in runs)
+def _markdown(tasks: Sequence[Examined]) -> str:
+    return as_markdown(runs_blocks(tasks))
 
 
-def _blind_markdown(runs: Sequence[Run], prices: Prices) -> str:
-    tasks = [blind_examined(examine(run, prices)) for run in runs]
-    tasks.sort(key=lambda task: task.summary.shuffled)
-    return "\n".join(map(markdown_report, tasks))
+def _html(tasks: Sequence[Examined]) -> str:
+    return as_html(runs_blocks(tasks, exchanges=True))
 
 
-def _mermaid(runs: Sequence[Run], prices: Prices) -> str:
+def _mermaid(tasks: Sequence[Examined]) -> str:
+    runs = [task.run for task in tasks]
     return flowchart([(f"{run.head.title} ({run.task_id[:8]})", run.outcome.steps) for run in runs])
 
 
@@ -68,11 +71,12 @@ def _require_plan(run: Run) -> None:
 
 
 FILE_FORMS = {
+    "html": FileForm((".html", ".htm"), _html),
     "md": FileForm((".md", ".markdown"), _markdown),
     "mermaid": FileForm((".mmd", ".mermaid"), _mermaid, _require_plan),
 }
-_BLIND = FileForm((), _blind_markdown)
-"""In blind mode, always a report, in the shuffled order. A bundle would hold the stored records."""
+REPORT_FORMS = {"html": as_html, "md": as_markdown}
+"""The forms that draw any blocks. Only these hold a comparison, or are offered in blind mode."""
 
 
 def form_of(path: Path) -> str:
@@ -102,14 +106,10 @@ def export_tasks(
 ) -> Report:
     """Export the tasks of each source whose ids start as given.
 
-    If all is refused, nothing is written.
+    If all is refused, nothing is written. In blind mode the form is a report, since a bundle would
+    hold the stored records, and the tasks are in their shuffled order.
     """
-    report = Report()
-    for source in chosen:
-        if source.reader().hides_rows():
-            if not visible_only:
-                raise HiddenRowsError(f"{source.name}: row-level security may hide rows from you.")
-            report.notice("row-level security is in force: only the visible rows are exported")
+    report = _begin(chosen, visible_only=visible_only)
     if form == BUNDLE and not blind:
         _require_a_folders_name(path)
         with new_folder(chosen, path, overwrite=overwrite) as folder:
@@ -122,11 +122,49 @@ def export_tasks(
         report.notices += written.notices
         return report
 
-    file_form = _BLIND if blind else FILE_FORMS[form]
-    if shown := list(_masked_runs(chosen, file_form.require, report, progress)):
-        save_text(chosen, path, file_form.render(shown, prices), overwrite=overwrite)
-        report.done = {run.task_id: "copied" for run in shown}
+    file_form = FILE_FORMS["md" if blind and form not in REPORT_FORMS else form]
+    runs = _masked_runs(chosen, file_form.require, report, progress)
+    if tasks := [_examined(run, prices, blind=blind) for run in runs]:
+        tasks.sort(key=lambda task: task.summary.shuffled)
+        save_text(chosen, path, file_form.render(tasks), overwrite=overwrite)
+        report.done = {task.run.task_id: "copied" for task in tasks}
     return report
+
+
+def export_comparison(
+    pair: Sequence[tuple[Source, str]],
+    path: Path,
+    form: str,
+    prices: Prices,
+    *,
+    overwrite: bool = False,
+    blind: bool = False,
+    visible_only: bool = False,
+) -> Report:
+    """Compare two tasks, each given by its source and whole id. If one is refused, so is all."""
+    chosen = {source: [id_ for own, id_ in pair if own == source] for source, _ in pair}
+    report = _begin(chosen, visible_only=visible_only)
+    earlier_notices = len(report.notices)
+    runs = _masked_runs(chosen, require_sound, report, lambda done, total: None)
+    tasks = {run.task_id: _examined(run, prices, blind=blind) for run in runs}
+    if report.refused:
+        return report
+    if gone := [task_id for _, task_id in pair if task_id not in tasks]:
+        raise NotFoundError(f"Task {gone[0]} is no longer there.")
+    comparison = compare_tasks(*(tasks[task_id] for _, task_id in pair))
+    masked = len(report.notices) > earlier_notices
+    blocks = comparison_blocks(comparison, graphs=True, masked=masked)
+    save_text(chosen, path, REPORT_FORMS[form](blocks), overwrite=overwrite)
+    report.done = dict.fromkeys(tasks, "copied")
+    return report
+
+
+def report_form_of(path: Path) -> str:
+    for name in REPORT_FORMS:
+        if path.suffix.lower() in FILE_FORMS[name].endings:
+            return name
+    endings = " or ".join(FILE_FORMS[name].endings[0] for name in REPORT_FORMS)
+    raise StoreError(f"Cannot tell the format of {path}. End it in {endings}.")
 
 
 def masked_excerpt(excerpt: Any, runs: Sequence[Run]) -> tuple[str, list[str]]:
@@ -141,6 +179,21 @@ def masked_excerpt(excerpt: Any, runs: Sequence[Run]) -> tuple[str, list[str]]:
     else:
         text, places = escape_surrogates(pretty(masker.value(excerpt))), masker.places
     return text, masking_notices(places)
+
+
+def _begin(sources: Iterable[Source], *, visible_only: bool) -> Report:
+    report = Report()
+    for source in sources:
+        if source.reader().hides_rows():
+            if not visible_only:
+                raise HiddenRowsError(f"{source.name}: row-level security may hide rows from you.")
+            report.notice("row-level security is in force: only the visible rows are exported")
+    return report
+
+
+def _examined(run: Run, prices: Prices, *, blind: bool) -> Examined:
+    examined = examine(run, prices)
+    return blind_examined(examined) if blind else examined
 
 
 def _masked_runs(

@@ -1,4 +1,4 @@
-"""A sheet as a file. The form follows the file's ending."""
+"""A sheet as a file. The form follows the file's ending, and its renderer is loaded only then."""
 
 from collections.abc import Callable, Iterable
 from pathlib import Path
@@ -7,14 +7,28 @@ from slowtui.store.base.errors import StoreError
 from slowtui.store.base.jsontext import pretty
 from slowtui.store.base.masking import Masker
 from slowtui.store.reports.delimited import BOM, csv_text
-from slowtui.store.reports.markdown import sheet_markdown
+from slowtui.store.reports.experiment import sheet_blocks
 from slowtui.store.reports.sheet import Grid, Sheet
 from slowtui.store.sources import Source
 from slowtui.store.transfer.masked import masked_copy, masking_notices
 from slowtui.store.transfer.output import save_text
 
+
+def _html(sheet: Sheet, grid: Grid) -> str:
+    from slowtui.store.reports.html import as_html
+
+    return as_html(sheet_blocks(sheet))
+
+
+def _markdown(sheet: Sheet, grid: Grid) -> str:
+    from slowtui.store.reports.markdown import as_markdown
+
+    return as_markdown(sheet_blocks(sheet))
+
+
 SHEET_FORMS: dict[str, Callable[[Sheet, Grid], str]] = {
-    ".md": lambda sheet, grid: sheet_markdown(sheet),
+    ".html": _html,
+    ".md": _markdown,
     ".csv": lambda sheet, grid: csv_text(grid.keys, grid.records),
     ".json": lambda sheet, grid: pretty(grid.records) + "\n",
 }

@@ -38,7 +38,7 @@ def question_options(*views: str) -> Callable[[F], F]:
             "--output",
             "path",
             type=PATH,
-            help="Write a file, in the format of its ending: .md, .csv or .json.",
+            help="Write a file, in the format of its ending: .html, .md, .csv or .json.",
         ),
         click.option("--force", is_flag=True, help="Replace the file if it exists."),
         prices_option,
@@ -70,8 +70,9 @@ def ask(
     **scope: Any,
 ) -> None:
     """`tasks` are the ids, or their starts, of runs that the user picked as one set."""
+    from slowtui.store.reports.experiment import answer_blocks
     from slowtui.store.transfer.sheets import require_sheet_form
-    from slowtui.tui.render.sheet import sheet_lines
+    from slowtui.tui.render.report import report_lines
 
     if path:
         require_sheet_form(path)
@@ -86,8 +87,8 @@ def ask(
         elif as_json or as_csv:
             output.print_rows(grid.keys, grid.records, as_json=as_json)
         else:
-            grids = [grid] if view else sheet.all_grids
-            output.print_lines(sheet_lines(sheet, grids, output.page_width(), output.table_width()))
+            blocks = answer_blocks(sheet, [grid] if view else sheet.all_grids)
+            output.print_lines(report_lines(blocks, output.page_width(), output.table_width()))
 
 
 def _save(sources: Sequence[Source], path: Path, sheet: Sheet, grid: Grid, force: bool) -> None:

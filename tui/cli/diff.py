@@ -6,22 +6,22 @@ from pathlib import Path
 import click
 from rich.text import Text
 
+from slowtui.store.base.errors import AmbiguousError, NotFoundError
 from slowtui.store.collection import find_exchanges, find_proposals
-from slowtui.store.derive.compare import Change, changes_json, compare_replies, compare_tasks
+from slowtui.store.derive.compare import changes_json, compare_replies, compare_tasks
 from slowtui.store.derive.exchange_diff import ExchangeDiff
-from slowtui.store.derive.steps.diff import Diff
 from slowtui.store.facade import Store
 from slowtui.store.model.depth import Depth
+from slowtui.store.reports.comparison import comparison_blocks
 from slowtui.store.sources import Source
 from slowtui.tui.cli import output
-from slowtui.tui.cli.arguments import SOURCE, SourceCommand, json_option, prices_option
+from slowtui.tui.cli.arguments import PATH, SOURCE, SourceCommand, json_option, prices_option
 from slowtui.tui.cli.reading import tell_if_rows_may_be_hidden
-from slowtui.tui.kit.text import BLANK, Part, indented, line, section
-from slowtui.tui.render.compare import comparison_lines, task_name
-from slowtui.tui.render.diff import change_details, diff_rows, diff_title
+from slowtui.tui.cli.writing import naming_the_option, writing_options
+from slowtui.tui.kit.text import section
 from slowtui.tui.render.exchanges import differences, exchange_summary
 from slowtui.tui.render.names import proposal_name
-from slowtui.tui.render.text_diff import marked_text, word_counts
+from slowtui.tui.render.report import change_lines, report_lines
 
 
 @click.command(cls=SourceCommand)
@@ -33,9 +33,27 @@ from slowtui.tui.render.text_diff import marked_text, word_counts
     is_flag=True,
     help="Compare the prompts and responses of two proposals, votes or analyses.",
 )
+@click.option(
+    "-o",
+    "--output",
+    "path",
+    type=PATH,
+    help="Write the comparison of two tasks as a report: .html or .md.",
+)
+@writing_options
 @json_option
 @prices_option
-def diff(source: Source, a: str, b: str, raw: bool, as_json: bool, prices: Path | None) -> None:
+def diff(
+    source: Source,
+    a: str,
+    b: str,
+    raw: bool,
+    path: Path | None,
+    force: bool,
+    visible_only: bool,
+    as_json: bool,
+    prices: Path | None,
+) -> None:
     """Compare two tasks, or two proposals: step by step, or word by word.
 
     Which steps correspond is an estimate, made by matching their text. With --raw, ID:2 is the
@@ -44,36 +62,48 @@ def diff(source: Source, a: str, b: str, raw: bool, as_json: bool, prices: Path 
     \b
     Examples:
       slowtui diff runs/ 8c6a 80e5
+      slowtui diff runs/ 8c6a 80e5 -o diff.html
       slowtui diff runs/ 9e1f 41b7 --raw
     """
-    store, width = Store([source], prices), output.page_width()
-    if raw:
-        with output.progress_bar("Reading") as progress:
-            exchanges = ExchangeDiff(*find_exchanges(store, [a, b], progress))
-        tell_if_rows_may_be_hidden(store)
-        if as_json:
-            output.print_json(exchanges.as_json())
-        else:
-            output.print_lines(_raw_lines(exchanges, width))
-        return
-    refs = store.find_tasks_if_any([a, b])
+    store = Store([source], prices)
+    if path:
+        if raw or as_json:
+            raise click.UsageError("-o writes a report of two tasks, without --raw or --json.")
+        _save(store, [a, b], path, overwrite=force, visible_only=visible_only)
+    elif raw:
+        _print_exchanges(store, [a, b], as_json=as_json)
+    else:
+        _print_records(store, [a, b], as_json=as_json)
+
+
+def _print_records(store: Store, prefixes: list[str], *, as_json: bool) -> None:
+    refs, width = store.find_tasks_if_any(prefixes), output.page_width()
     tell_if_rows_may_be_hidden(store)
     if refs:
         comparison = compare_tasks(*(store.examine(ref, Depth.STEPS) for ref in refs))
         if as_json:
             output.print_json(comparison.as_json())
-            return
-        names = task_name(comparison.before), task_name(comparison.after)
-        output.print_lines([*comparison_lines(comparison, width), BLANK])
-        output.print_lines(_lines(comparison.results, *names, width))
+        else:
+            output.print_lines(report_lines(comparison_blocks(comparison), width))
         return
     with output.progress_bar("Reading") as progress:
-        before, after = find_proposals(store, [a, b], progress)
+        before, after = find_proposals(store, prefixes, progress)
     changes = compare_replies(before, after)
     if as_json:
         output.print_json(changes_json(changes))
     else:
-        output.print_lines(_lines(changes, proposal_name(before), proposal_name(after), width))
+        names = proposal_name(before), proposal_name(after)
+        output.print_lines(change_lines(changes, *names, width))
+
+
+def _print_exchanges(store: Store, prefixes: list[str], *, as_json: bool) -> None:
+    with output.progress_bar("Reading") as progress:
+        exchanges = ExchangeDiff(*find_exchanges(store, prefixes, progress))
+    tell_if_rows_may_be_hidden(store)
+    if as_json:
+        output.print_json(exchanges.as_json())
+    else:
+        output.print_lines(_raw_lines(exchanges, output.page_width()))
 
 
 def _raw_lines(exchanges: ExchangeDiff, width: int) -> Iterator[Text]:
@@ -82,14 +112,17 @@ def _raw_lines(exchanges: ExchangeDiff, width: int) -> Iterator[Text]:
     yield from section("Responses", differences(exchanges.readable_response, width))
 
 
-def _lines(changes: Change, before: Part, after: Part, width: int) -> Iterator[Text]:
-    if not isinstance(changes, Diff):
-        yield line(before, " → ", after, "  ", word_counts(changes))
-        yield from marked_text(changes, width)
-        return
-    yield diff_title(changes, before, after, width)
-    drawing = diff_rows(changes, (before, after), width)
-    for change in changes.changes:
-        yield drawing.row(change)
-        if change.change == "changed":
-            yield from indented(change_details(changes, change, width - 6), " " * 6)
+def _save(store: Store, prefixes: list[str], path: Path, **options: bool) -> None:
+    from slowtui.store.transfer.export import export_comparison, report_form_of
+    from slowtui.tui.cli.moving import finish
+
+    form = report_form_of(path)
+    try:
+        pair = [(store.sources[0].source, store.find_summary(id_).task_id) for id_ in prefixes]
+    except AmbiguousError:
+        raise
+    except NotFoundError as error:
+        raise NotFoundError(f"{error} -o writes a comparison of two tasks.") from None
+    with naming_the_option():
+        report = export_comparison(pair, path, form, store.prices, **options)
+    finish(report, f"Wrote {path}." if report.done else "Nothing was written.")

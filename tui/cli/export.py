@@ -4,15 +4,14 @@ from pathlib import Path
 
 import click
 
-from slowtui.store.base.errors import StoreError
 from slowtui.store.base.text import plural
 from slowtui.store.facade import Store
 from slowtui.store.sources import Source
-from slowtui.store.transfer.export import BUNDLE, FILE_FORMS, HiddenRowsError, export_tasks, form_of
-from slowtui.store.transfer.output import ExistsError
+from slowtui.store.transfer.export import BUNDLE, FILE_FORMS, export_tasks, form_of
 from slowtui.tui.cli import output
 from slowtui.tui.cli.arguments import PATH, SOURCE, SourceCommand, prices_option
 from slowtui.tui.cli.moving import finish
+from slowtui.tui.cli.writing import naming_the_option, writing_options
 
 
 @click.command(cls=SourceCommand)
@@ -25,12 +24,7 @@ from slowtui.tui.cli.moving import finish
     type=click.Choice([BUNDLE, *FILE_FORMS]),
     help="By default it follows the ending of PATH. With no ending, it is bundle.",
 )
-@click.option("--force", is_flag=True, help="Replace an existing file, or an earlier bundle.")
-@click.option(
-    "--visible-only",
-    is_flag=True,
-    help="Where row-level security may hide rows, export those that this user can see.",
-)
+@writing_options
 @prices_option
 def export(
     source: Source,
@@ -48,24 +42,18 @@ def export(
     \b
     Examples:
       slowtui export runs/ 8c6a 80e5 -o shared-runs
-      slowtui export --db prod.toml 8c6a -o report.md
+      slowtui export --db prod.toml 8c6a -o run.html
     """
     form = form or form_of(path)
-    try:
-        with output.progress_bar("Exporting") as progress:
-            report = export_tasks(
-                {source: tasks},
-                path,
-                form,
-                Store([source], prices).prices,
-                overwrite=force,
-                visible_only=visible_only,
-                progress=progress,
-            )
-    except ExistsError as error:
-        raise StoreError(f"{error} --force replaces it.") from None
-    except HiddenRowsError as error:
-        advice = "Export as a user who sees all rows, or add --visible-only."
-        raise StoreError(f"{error} {advice}") from None
+    with naming_the_option(), output.progress_bar("Exporting") as progress:
+        report = export_tasks(
+            {source: tasks},
+            path,
+            form,
+            Store([source], prices).prices,
+            overwrite=force,
+            visible_only=visible_only,
+            progress=progress,
+        )
     done = f"Exported {plural(len(report.done), 'task')} to {path}."
     finish(report, done if report.done else "Nothing was written.")

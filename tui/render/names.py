@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 from typing import TYPE_CHECKING
-from zlib import crc32
 
 from rich.text import Text
 
-from slowtui.store.model.agent import UNNUMBERED, Agent, Llm
+from slowtui.store.model.agent import Agent, Llm
 from slowtui.tui.kit.text import joined, line
 
 if TYPE_CHECKING:
@@ -26,9 +25,7 @@ _COLOURS = (
 
 
 def agent_style(agent: Agent) -> str:
-    unnumbered = agent.number == UNNUMBERED
-    slot = crc32(ascii(agent.label).encode()) if unnumbered else agent.number - 1
-    return _COLOURS[slot % len(_COLOURS)]
+    return _COLOURS[agent.colour_number % len(_COLOURS)]
 
 
 def agent_name(agent: Agent) -> Text:

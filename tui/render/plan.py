@@ -1,21 +1,23 @@
 """A plan as one document: the order of its work, and then each step with its description."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from rich.text import Text
 
-from slowtui.store.derive.steps.graph import Graph, cycle_name
+from slowtui.store.derive.steps.graph import Graph
 from slowtui.store.derive.steps.schedule import schedule
 from slowtui.store.model.records import Step
+from slowtui.store.reports.order import order_facts, step_numbers
 from slowtui.tui.kit import styles
 from slowtui.tui.kit.prose import prose
-from slowtui.tui.kit.text import BLANK, Heading, Part, facts, indented, joined, wrap
+from slowtui.tui.kit.text import BLANK, Heading, facts, indented, joined, wrap
 from slowtui.tui.render.document import generic
+from slowtui.tui.render.phrases import phrase_line
 
 
 def plan_document(steps: Sequence[Step], graph: Graph, width: int) -> Iterator[Text]:
     """Each step's title is a heading, in the order of the graph."""
-    yield from facts(order_facts(graph), width)
+    yield from order_lines(graph, width)
     order = schedule(graph)
     chain = set(order.longest_chain if order else ())
     digits = len(str(len(steps)))
@@ -37,24 +39,5 @@ def plan_document(steps: Sequence[Step], graph: Graph, width: int) -> Iterator[T
         yield from indented(generic(step.unknown_fields, room), indent)
 
 
-def order_facts(graph: Graph) -> list[tuple[Part, Part]]:
-    if graph.cycles:
-        cycle = cycle_name(graph.cycles[0])
-        return [(("cycle", styles.WARNING), f"{cycle}, so the steps have no order of work")]
-    order = schedule(graph)
-    if order is None or len(graph.order) == 1:
-        return []
-    if len(order.stages) == 1:
-        return [("order", "No step names another that it needs.")]
-    chain = " → ".join(str(step + 1) for step in order.longest_chain)
-    length = f"{len(order.longest_chain)} of {len(graph.order)} steps"
-    stages = " → ".join(f"({step_numbers(stage)})" for stage in order.stages)
-    is_one_chain = len(order.stages) == len(graph.order)
-    return [
-        ("longest chain", joined([chain, (length, "dim")])),
-        ("side by side", "none: each step needs the one before" if is_one_chain else stages),
-    ]
-
-
-def step_numbers(steps: Iterable[int]) -> str:
-    return ", ".join(str(step + 1) for step in steps)
+def order_lines(graph: Graph, width: int) -> Iterator[Text]:
+    return facts(((name, phrase_line(fact)) for name, fact in order_facts(graph)), width)

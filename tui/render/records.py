@@ -1,7 +1,6 @@
 """What is shown beside any record: its sections, and the call that produced it."""
 
 from collections.abc import Iterable, Iterator
-from datetime import datetime
 
 from rich.text import Text
 
@@ -11,9 +10,9 @@ from slowtui.store.model.agent import Llm
 from slowtui.store.model.records import Proposal, Section, Vote
 from slowtui.store.model.run import Run
 from slowtui.store.reports import times, units
-from slowtui.store.reports.blocks import Layout
+from slowtui.store.reports.records import section_body
 from slowtui.tui.kit.text import BLANK, Part, facts, section
-from slowtui.tui.render.document import draw, generic
+from slowtui.tui.render.document import draw
 from slowtui.tui.render.names import model_name
 
 
@@ -23,7 +22,7 @@ def sections(run: Run, described: Iterable[Section], width: int) -> Iterator[Tex
         if each.value in (None, "", [], {}):
             continue
         if each.title:
-            yield from section(each.title, _body(run, each, width))
+            yield from section(each.title, draw(section_body(run, each), width, airy=False))
         else:
             yield BLANK
             yield from facts((((name, "bold"), fact) for name, fact in each.value.items()), width)
@@ -47,19 +46,3 @@ def call_facts(run: Run, reply: Proposal | Vote) -> list[tuple[Part, Part]]:
 def model_facts(llm: Llm) -> list[tuple[Part, Part]]:
     settings = ((name, as_text(value) or "none") for name, value in llm.settings.items())
     return [("model", model_name(llm)), *settings]
-
-
-def _body(run: Run, described: Section, width: int) -> Iterator[Text]:
-    value = described.value
-    match described.style:
-        case "written":
-            return draw(Layout().blocks(value), width, airy=False)
-        case "named":
-            return draw(Layout(run.name_of).blocks(value), width, formatted=False, airy=False)
-        case "facts":
-            return facts(((name, _fact(fact)) for name, fact in value.items()), width)
-    return generic(value, width)
-
-
-def _fact(value: str | datetime | None) -> str:
-    return value if isinstance(value, str) else times.full_time(value)

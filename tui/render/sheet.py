@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from rich.text import Text
 
-from slowtui.store.reports.sheet import Axis, Cell, Finding, Grid, Interval, Plot, Row, Sheet, Tone
+from slowtui.store.reports.sheet import Axis, Cell, Finding, Grid, Interval, Plot, Row, Tone
 from slowtui.tui.kit import styles
 from slowtui.tui.kit.table import Column, Drawing, sorted_column, table, table_lines
-from slowtui.tui.kit.text import BLANK, Legend, Part, bar, line, wrap
+from slowtui.tui.kit.text import Legend, Part, bar, line, wrap
 
 _STYLES: dict[Tone, str] = {
     "plain": "",
@@ -43,19 +43,10 @@ class _Lengths(NamedTuple):
 _USUAL, _ROOMY = _Lengths(bar=8, parts=6), _Lengths(bar=20, parts=4)
 
 
-def sheet_lines(
-    sheet: Sheet, grids: Sequence[Grid], width: int, table_width: int
-) -> Iterator[Text]:
-    """For a command. Its tables may be wider than its sentences."""
-    yield from finding_lines(sheet.findings, width)
-    for grid in grids:
-        if grid.rows:
-            yield from (BLANK, line((grid.title, "bold")))
-            yield from plot_lines(grid.plot, width) if grid.plot else ()
-            yield from table_lines(
-                _columns(grid, None, table_width, _USUAL), grid.rows, table_width
-            )
-            yield from wrap((grid.note, "dim"), width) if grid.note else ()
+def chart_lines(grid: Grid, width: int, table_width: int) -> Iterator[Text]:
+    """For a command. Its table may be wider than its plot."""
+    yield from plot_lines(grid.plot, width) if grid.plot else ()
+    yield from table_lines(_columns(grid, None, table_width, _USUAL), grid.rows, table_width)
 
 
 def finding_lines(findings: Sequence[Finding], width: int) -> Iterator[Text]:

@@ -6,7 +6,7 @@ from rich.text import Text
 
 from slowtui.store.base.text import plural
 from slowtui.store.derive.naming import justification
-from slowtui.store.derive.tally import score_in_words
+from slowtui.store.derive.tally import score_in_words, score_share
 from slowtui.store.model.election import Candidate, Election, Rule
 from slowtui.store.model.records import Vote
 from slowtui.store.model.run import Run
@@ -56,7 +56,7 @@ def tally_lines(run: Run, election: Election, width: int) -> Iterator[Text]:
             priority=1,
             is_name=True,
         ),
-        Column("", lambda c: bar(_share(election, c), length, style_of(c)), priority=2),
+        Column("", lambda c: bar(score_share(election, c), length, style_of(c)), priority=2),
         Column("", score, right=True),
         Column("", mark),
     ]
@@ -90,21 +90,6 @@ def style_of(candidate: Candidate) -> str:
 
 def _model_of(candidate: Candidate) -> str:
     return "" if candidate.model in (None, candidate.name) else candidate.model or ""
-
-
-def _share(election: Election, candidate: Candidate) -> float:
-    """How much of the best possible score a candidate has."""
-    score, ballots = election.score(candidate), len(election.votes) - len(election.invalid)
-    if not score or not ballots:
-        return 0
-    match election.rule:
-        case Rule.MEAN_RANK:
-            return (len(election.candidates) + 1 - score) / len(election.candidates)
-        case Rule.RANKED_POINTS:
-            return score / (ballots * election.first_place_points)
-        case Rule.POINTS:
-            return score / (sum(election.scores.values()) or 1)
-    return score / ballots
 
 
 def _reasons(

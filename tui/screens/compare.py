@@ -8,7 +8,9 @@ from slowtui.store.base.threads import in_thread
 from slowtui.store.derive.compare import compare_replies, compare_tasks
 from slowtui.store.derive.steps.diff import Diff
 from slowtui.store.model.depth import Depth
+from slowtui.store.model.summary import TaskRef
 from slowtui.tui import routes
+from slowtui.tui.keys import Action
 from slowtui.tui.kit.document import Document
 from slowtui.tui.kit.keymap import Basic
 from slowtui.tui.kit.pane import Pane
@@ -20,6 +22,7 @@ from slowtui.tui.render.names import proposal_name
 from slowtui.tui.render.text_diff import WORD_DIFF_LEGEND, marked_text, word_counts
 from slowtui.tui.screens.common.host import Browser
 from slowtui.tui.screens.common.page import Page
+from slowtui.tui.screens.common.sharing import offer_comparison
 from slowtui.tui.screens.common.step_diff import StepDiff
 
 
@@ -33,6 +36,7 @@ class CompareScreen(Page):
         self._detail = Document("Step")
         self._words = Document(weight=3)
         self._in_words = self._ready = self._failed = False
+        self._compared: list[tuple[TaskRef, str]] = []
         host.spawn(self, "load", self._load)
 
     def is_ready_for(self, action: StrEnum | None) -> bool:
@@ -53,12 +57,19 @@ class CompareScreen(Page):
             (Basic.NEXT_PANE, "pane"),
             (Basic.ZOOM, "zoom"),
             (Basic.FIND, "find"),
+            *([(Action.SAVE, "export")] if self._compared else []),
             (Basic.BACK, "back"),
         ]
 
     def legend(self) -> Legend:
         changes = WORD_DIFF_LEGEND if self._in_words else DIFF_LEGEND
         return COMPARISON_LEGEND | changes if self._of_tasks else changes
+
+    def do_save(self) -> None:
+        if self._compared:
+            offer_comparison(self.host, self._compared)
+        else:
+            self.host.say("Only a comparison of two tasks can be exported.")
 
     @property
     def _of_tasks(self) -> bool:
@@ -78,6 +89,7 @@ class CompareScreen(Page):
             comparison = await in_thread(compare_tasks, before, after)
             self._tasks.show(partial(comparison_lines, comparison))
             self.active = self._tasks
+            self._compared = [(route.before, before.run.task_id), (route.after, after.run.task_id)]
             changes, names = comparison.results, (task_name(before.run), task_name(after.run))
         if isinstance(changes, Diff):
             self._steps.show_diff(None, changes, *names)

@@ -40,7 +40,7 @@ def test_check_finds_an_altered_or_missing_file_in_a_bundle(cli, folder, tmp_pat
     ]
 
 
-@pytest.mark.parametrize("name", ["bundle", "report.md", "graph.mmd"])
+@pytest.mark.parametrize("name", ["bundle", "report.md", "run.html", "graph.mmd"])
 def test_an_export_replaces_nothing_unless_asked(cli, folder, tmp_path, name):
     root = folder(first := fair(), second := fair("Second"))
     cli("export", root, first.id, "-o", f"out/{name}")
@@ -62,7 +62,7 @@ def test_even_force_spares_the_source_and_other_folders(cli, folder, tmp_path, p
     assert snapshot(tmp_path) == before
 
 
-@pytest.mark.parametrize("form", ["bundle", "md", "mermaid"])
+@pytest.mark.parametrize("form", ["bundle", "html", "md", "mermaid"])
 def test_a_damaged_task_is_not_exported(cli, folder, tmp_path, form):
     run = fair()
     run.votes.append(7)
@@ -78,9 +78,9 @@ def test_trace_text_stays_text_in_markdown_and_mermaid(cli, folder, tmp_path):
     cli("export", folder(run), run.id, "-o", "report.md")
     report = (tmp_path / "report.md").read_text()
     html = MarkdownIt("gfm-like").render(report)
-    for tag in ("<script", "<a ", "<img", "<b>", "<strong>b<", "<code>c", "<h1>h", "\x1b"):
+    for tag in ("<script", "<a ", "<img", "<b>", "<h1>h", "\x1b"):
         assert tag not in html
-    assert html.count("<pre>") == 1
+    assert html.count("language-") == 1
     assert "&lt;script&gt;x&lt;/script&gt; [a](http://x.example) ![i](y) `c` **b** a|b" in html
     graph = report.split("```mermaid\n")[1].split("```")[0].splitlines()
     assert graph[1].startswith('  s1["1: #60;script#62;')

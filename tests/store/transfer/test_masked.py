@@ -116,7 +116,8 @@ def test_a_report_of_another_format_differs_only_by_its_masks(cli, tmp_path, wri
         write_json(tmp_path / folder / "runs.json", write(question, text))
         [task] = cli("ls", folder, "--json").json
         said = cli("export", folder, task["task_id"], "-o", f"{folder}.md").err
-        return (tmp_path / f"{folder}.md").read_text().replace(task["task_id"], "ID"), said
+        text = (tmp_path / f"{folder}.md").read_text()
+        return re.sub(r"\b[0-9a-f]{8}\b[0-9a-f-]*", "ID", text), said
 
     masked, said = report("leaky", QUESTION, f"Use {KEY} now.")
     clean_question = QUESTION.replace(KEY, "***").replace("LEAK_1", "***")
@@ -127,7 +128,7 @@ def test_a_report_of_another_format_differs_only_by_its_masks(cli, tmp_path, wri
     assert "masked" not in nothing
 
 
-@pytest.mark.parametrize("name", ["it.md", "it.csv", "it.json"])
+@pytest.mark.parametrize("name", ["it.html", "it.md", "it.csv", "it.json"])
 def test_a_saved_comparison_is_masked_too(cli, folder, tmp_path, name):
     root = folder(fair(label=f"at {URL}"), fair(label="local"))
     said = cli("compare", root, "--metric", "cost", "-o", f"out/{name}").err
@@ -136,7 +137,19 @@ def test_a_saved_comparison_is_masked_too(cli, folder, tmp_path, name):
     assert "LEAK" not in everything_in(tmp_path / "out")
 
 
-@pytest.mark.parametrize("key", ["b", "m", "g"])
+@pytest.mark.parametrize("secret", [KEY, URL, 'password="LEAK is my name"'])
+@pytest.mark.parametrize("before_the_cut", [10, 16, 18, 22])
+def test_a_title_or_label_that_is_cut_leaves_no_part_of_a_credential(
+    cli, folder, tmp_path, secret, before_the_cut
+):
+    run = fair(label=f"{'y' * (299 - before_the_cut)} {secret} and so on")
+    run.prompt |= {"name": None, "initial_prompt": f"{'x' * (79 - before_the_cut)} {secret} now"}
+    cli("compare", folder(run), "--metric", "cost", "-o", "out/it.html")
+    assert "xxx" in everything_in(tmp_path / "out")
+    assert "LEAK" not in everything_in(tmp_path / "out")
+
+
+@pytest.mark.parametrize("key", ["b", "h", "m", "g"])
 async def test_x_in_the_browser_masks_and_says_so(browse, tmp_path, monkeypatch, key):
     paged = []
     monkeypatch.setattr(SlowTui, "open_pager", lambda app, text: paged.append(text))

@@ -67,7 +67,7 @@ def test_filters(cli, data, wanted, formats):
 
 def test_show_prints_the_result_and_gives_the_records_as_stored(cli, data, ids):
     assert SYNTHESIS in cli("show", data, ids["llm-council"][:8]).out
-    assert "Round 1: Sailor won 2–1" in cli("show", data, ids["mallm"]).out
+    assert "Votes in round 1\nSailor won 2–1" in cli("show", data, ids["mallm"]).out
     shown = cli("show", data, ids["debate"], "--json").json
     assert (shown["task"], shown["outcome"]["kind"]) == (debate(), "derived")
 

@@ -110,7 +110,7 @@ class Tour:
         for number in range(len(self.screen.app.index.tasks)):
             await self.press("g" + " j" * number)
             await self.copy_all_that_is_offered()
-            await self.press("x m enter", "enter")
+            await self.press("x m enter", "x h enter", "enter")
             for trip in FROM_A_TASK:
                 await self.press(*trip)
                 await self.back_to(2)
@@ -125,14 +125,25 @@ async def test_no_screen_copy_or_export_gives_a_run_away(sources, copied, monkey
     monkeypatch.setattr(SlowTui, "go", lambda app, to: (visited.add(type(to)), go(app, to)))
     async with drive(sources, size=(160, 45), keys="b" if blind else "") as screen:
         await (tour := Tour(screen)).walk()
-    exports = [path.read_text() for path in Path().glob("slowtui-*.md")]
+    exports = [path.read_text() for path in Path().glob("slowtui-*")]
     everything = "\n".join([*tour.seen, *copied, *exports])
     found = {name for name, pattern in TELLTALES.items() if re.search(pattern, everything, re.I)}
     assert found == (set() if blind else set(TELLTALES))
     assert visited >= set(routes.OPEN_IN_BLIND_MODE)
-    assert exports
+    assert sum("Raw exchanges" in text for text in exports) > 3
     assert "Book the hall" in everything
     assert ("raw text may give it away" in everything) == blind
+
+
+@pytest.mark.parametrize("key", ["h", "m"])
+@pytest.mark.parametrize("blind", [True, False], ids=["blind", "unblinded"])
+async def test_a_saved_comparison_gives_no_run_away(browse, key, blind):
+    async with browse(fair(label="zebra-3x2"), fair(label="yak-9x9"), blind=blind) as screen:
+        await screen.press("space j space d")
+        await screen.press(f"x {key} enter")
+    [text] = [path.read_text() for path in Path().glob("slowtui-*-vs-*")]
+    assert "Book the hall" in text
+    assert any(re.search(pattern, text, re.I) for pattern in TELLTALES.values()) != blind
 
 
 async def test_any_other_screen_is_refused_and_so_are_the_catalogs_rows(sources):

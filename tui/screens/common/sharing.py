@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from slowtui.store.base.errors import StoreError
 from slowtui.store.base.jsontext import escape_surrogates, pretty
@@ -21,13 +22,18 @@ from slowtui.tui.kit.menu import Choice
 from slowtui.tui.kit.prompt import Question
 from slowtui.tui.screens.common.host import Browser
 
+if TYPE_CHECKING:
+    from slowtui.store.transfer.delivery import Report
+
 _SHOWN_IN_FULL = 160  # characters, which the user can then select by hand
 _NOTICES_IN_FULL = 140  # characters, of the three lines that a message has
 _FORMATS = (
     ("b", "bundle", "Bundle", "a folder that slowtui opens", ""),
+    ("h", "html", "HTML page", "for any browser, and to print", ".html"),
     ("m", "md", "Markdown report", "to read, with the graph", ".md"),
     ("g", "mermaid", "Mermaid graph", "of the plan", ".mmd"),
 )
+_REPORTS = ("html", "md")
 
 
 class Sharing:
@@ -121,15 +127,40 @@ def offer_export(host: Browser, task_ids: Mapping[TaskRef, str]) -> None:
     count = len(task_ids)
     name = next(iter(task_ids.values()))[:8] if count == 1 else f"{count}-tasks"
 
+    def export(*arguments: Any, **options: Any) -> "Report":
+        from slowtui.store.transfer.export import export_tasks
+
+        return export_tasks(chosen, *arguments, **options)
+
+    title = f"Export {plural(count, 'task')}"
+    _offer_formats(host, title, name, export, reports_only=host.store.blind)
+
+
+def offer_comparison(host: Browser, tasks: Sequence[tuple[TaskRef, str]]) -> None:
+    """Each of the two tasks is its reference and its id."""
+    pair = [(host.store.sources[ref.origin].source, task_id) for ref, task_id in tasks]
+
+    def export(*arguments: Any, **options: Any) -> "Report":
+        from slowtui.store.transfer.export import export_comparison
+
+        return export_comparison(pair, *arguments, **options)
+
+    name = "-vs-".join(task_id[:8] for _, task_id in tasks)
+    _offer_formats(host, "Export the comparison", name, export, reports_only=True)
+
+
+def _offer_formats(
+    host: Browser, title: str, name: str, export: Callable[..., "Report"], *, reports_only: bool
+) -> None:
     def ask(form: str, suffix: str, visible_only: bool = False) -> None:
         async def write(path: Path, overwrite: bool) -> str:
-            from slowtui.store.transfer.export import HiddenRowsError, export_tasks
+            from slowtui.store.transfer.export import HiddenRowsError
 
             _require_outside(host, path)
             store = host.store
-            export = partial(export_tasks, chosen, path, form, store.prices, blind=store.blind)
+            save = partial(export, path, form, store.prices, blind=store.blind)
             try:
-                report = await in_thread(export, overwrite=overwrite, visible_only=visible_only)
+                report = await in_thread(save, overwrite=overwrite, visible_only=visible_only)
             except HiddenRowsError as error:
                 go_on = Choice(
                     "Export the visible rows only", partial(ask, form, suffix, True), "y"
@@ -145,9 +176,9 @@ def offer_export(host: Browser, task_ids: Mapping[TaskRef, str]) -> None:
     choices = [
         Choice(label, partial(ask, form, suffix), key, note)
         for key, form, label, note, suffix in _FORMATS
-        if form == "md" or not host.store.blind
+        if form in _REPORTS or not reports_only
     ]
-    host.choose(f"Export {plural(count, 'task')}", choices)
+    host.choose(title, choices)
 
 
 def offer_save(host: Browser, name: str, task: TaskRef | None, excerpt: object) -> None:

@@ -7,19 +7,21 @@ from pathlib import Path
 
 from slowtui.store.base.threads import in_thread
 from slowtui.store.findings.questions import Scope
+from slowtui.store.reports.experiment import answer_blocks
 from slowtui.store.reports.sheet import Grid, Sheet
 from slowtui.store.transfer.sheets import SHEET_FORMS, save_sheet
 from slowtui.tui.kit.menu import Choice
-from slowtui.tui.render.sheet import sheet_lines
+from slowtui.tui.render.report import report_lines
 from slowtui.tui.screens.common.host import Browser
 from slowtui.tui.screens.common.sharing import ask_path, copy_text, in_brief
 
 _TEXT_WIDTH, _TABLE_WIDTH = 100, 200
-_FORMS = (
+_TEXT_FORMS = (
     ("m", ".md", "Markdown", "the sentences and every table"),
     ("c", ".csv", "CSV", "this table"),
     ("j", ".json", "JSON", "this table"),
 )
+_FORMS = (("h", ".html", "HTML page", "the sentences, every table and the charts"), *_TEXT_FORMS)
 
 
 class SheetSharing:
@@ -31,7 +33,7 @@ class SheetSharing:
 
     def do_copy(self) -> None:
         offers: list[tuple[str, str, Callable[[], str]]] = [("y", "text", self._text)]
-        for key, ending, name, _ in _FORMS:
+        for key, ending, name, _ in _TEXT_FORMS:
             offers.append((key, name, partial(SHEET_FORMS[ending], self._sheet, self._grid)))
         # A list of runs that came from another table has no filter that would name it.
         if self._scope.task_ids is None or (self._scope.together and self._question == "stability"):
@@ -64,7 +66,7 @@ class SheetSharing:
         self._host.choose("Export", [*choices, for_excel])
 
     def _text(self) -> str:
-        lines = sheet_lines(self._sheet, [self._grid], _TEXT_WIDTH, _TABLE_WIDTH)
+        lines = report_lines(answer_blocks(self._sheet, [self._grid]), _TEXT_WIDTH, _TABLE_WIDTH)
         return "".join(f"{text.plain.rstrip()}\n" for text in lines)
 
     def _command(self) -> str:

@@ -9,7 +9,8 @@ from rich.text import Text
 from slowtui.store.model.place import Place, Tab
 from slowtui.store.model.records import Analysis
 from slowtui.store.reports import times
-from slowtui.store.reports.blocks import Block, Heading, Layout
+from slowtui.store.reports.blocks import Block, Heading
+from slowtui.store.reports.layout import Layout
 from slowtui.store.reports.outcome import no_date, not_recorded
 from slowtui.tui.items import Item
 from slowtui.tui.keys import Action
@@ -138,7 +139,8 @@ class AnalysisTab(TabView):
             self.go_to(analyses[number].place)
 
     def _blocks(self, analysis: Analysis) -> Iterator[Block]:
-        return Layout(self.run.name_of if self._formatted else None).blocks(analysis.content)
+        name_of = self.run.name_of if self._formatted else None
+        return Layout(name_of, self._formatted).blocks(analysis.content)
 
     def _outline_of(self, analysis: Analysis) -> Iterator[Entry]:
         when = times.full_time(analysis.saved_at) or no_date(self.run)
@@ -149,7 +151,7 @@ class AnalysisTab(TabView):
             yield Entry(analysis.id, number, line("  " * (heading.depth + 1), clip(heading.text)))
 
     def _lines(self, analysis: Analysis, width: int) -> Iterator[Text]:
-        yield from draw(self._blocks(analysis), width, formatted=self._formatted)
+        yield from draw(self._blocks(analysis), width)
         pairs = [*model_facts(analysis.llm), ("saved", times.full_time(analysis.saved_at))]
         yield from section("About this analysis", facts(pairs, width))
         yield from sections(self.run, analysis.describe(), width)

@@ -18,10 +18,10 @@ from slowtui.tui.kit.pane import Pane
 from slowtui.tui.kit.prose import prose
 from slowtui.tui.kit.row_list import RowList
 from slowtui.tui.kit.table import Column, table
-from slowtui.tui.kit.text import Legend, clip, facts, joined, line, section, wrap
+from slowtui.tui.kit.text import Legend, clip, joined, line, section, wrap
 from slowtui.tui.kit.view import Hint
 from slowtui.tui.render.names import proposal_name
-from slowtui.tui.render.plan import order_facts, plan_document
+from slowtui.tui.render.plan import order_lines, plan_document
 from slowtui.tui.render.records import sections
 from slowtui.tui.render.steps import GRAPH_LEGEND, steps_as_text
 from slowtui.tui.screens.common.host import Browser
@@ -155,7 +155,7 @@ class PlanTab(TabView):
     def _details(self, width: int) -> Iterator[Text]:
         if not self._on_lost:
             yield from self._graph.details(width)
-            yield from section("Order of work", facts(order_facts(self._graph.graph), width))
+            yield from section("Order of work", order_lines(self._graph.graph, width))
             yield from sections(self.run, self.run.outcome.describe(), width)
         elif self._lost.selected:
             yield from _lost_details(self._lost.selected, width)

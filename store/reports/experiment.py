@@ -1,0 +1,24 @@
+"""An experiment's sheet as blocks."""
+
+from collections.abc import Sequence
+
+from slowtui.store.reports.blocks import Block, Chart, Heading, Paragraph, Title
+from slowtui.store.reports.phrases import Toned, quiet
+from slowtui.store.reports.sheet import Grid, Sheet
+
+
+def sheet_blocks(sheet: Sheet) -> list[Block]:
+    return [Title(0, sheet.title), *answer_blocks(sheet, sheet.all_grids)]
+
+
+def answer_blocks(sheet: Sheet, grids: Sequence[Grid]) -> list[Block]:
+    """For someone who has just asked the question, and may want only some of the grids."""
+    blocks: list[Block] = []
+    if sheet.pending:
+        blocks.append(Paragraph(0, Toned(f"Not finished: {sheet.pending}.", "warning")))
+    blocks += [Paragraph(0, Toned(*finding)) for finding in sheet.findings]
+    for grid in grids:
+        if grid.filled_columns:
+            blocks += [Heading(0, grid.title), Chart(1, grid)]
+            blocks += [Paragraph(1, quiet(grid.note))] if grid.note else []
+    return blocks
