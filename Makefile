@@ -24,6 +24,7 @@ docs: .venv/.run
 
 screenshots: .venv/.dev
 	$(BIN)/python -m screenshots.generate
+	$(BIN)/python -m screenshots.report
 
 # The benchmark times an ordinary installation, not an editable one. It prints only its tables.
 bench:
