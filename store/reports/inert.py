@@ -16,7 +16,7 @@ LONGEST_FORMATTED = 200_000  # characters
 
 _ACTIVE = re.compile(
     r"[\\`*\[\]<>#|&~$]|(?<![^\W_])_|_(?![^\W_])"  # anywhere, but for an underscore within a word
-    r"|^[-+=:]|(?<=^\d)[.)]|(?<=^\d\d)[.)]|(?<=\d{3})[.)](?= |$)"  # what would start a list
+    r"|^[-+=:]|(?:(?<=^\d)|(?<=^\d\d)|(?<=\d{3}))[.)](?= |$)"  # what would start a list
     r"|:(?=//)|(?<!:)/(?=/)|(?<=www)\.|@",  # what would make a bare address a link
     re.IGNORECASE,
 )
