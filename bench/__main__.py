@@ -5,7 +5,7 @@ import os
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from bench import browser, commands, database, first_paint, growth
+from bench import browser, commands, database, experiment, first_paint, growth
 from bench.report import Row, machine, print_table
 
 
@@ -18,6 +18,7 @@ USUAL = {
     "commands": Section("1,000 usual tasks in a folder", commands.usual_1000),
     "long-prompts": Section("1,000 tasks with 100 KB raw prompts", commands.long_prompts_1000),
     "10000": Section("10,000 usual tasks in a folder", commands.usual_10000),
+    "experiment": Section("An experiment of 1,000 usual tasks", experiment.of_1000),
     "postgres": Section("1,000 usual tasks in PostgreSQL", database.usual_1000),
     "first-paint": Section("Starting the browser", first_paint.of_10000),
     "browser": Section("Browsing 10,000 usual tasks", browser.usual_10000),

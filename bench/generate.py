@@ -39,6 +39,8 @@ class Shape(NamedTuple):
     analyst_calls: int = 7
     prompt_words: int = 1_600
     """The length of each raw prompt."""
+    prompts: int = PROMPTS
+    """How many different ones the tasks have."""
 
 
 USUAL = Shape()
@@ -59,6 +61,16 @@ def usual_task(number: int) -> StoredTask:
 def long_prompt_task(number: int) -> StoredTask:
     """A usual task whose 14 raw prompts are 100 KB each."""
     return _Council(number, LONG_PROMPTS).run()
+
+
+def experiment_task(number: int) -> StoredTask:
+    """A usual task on one of 25 prompts, with a score, whose voters are shown the candidates."""
+    stored, chance = _Council(number, Shape(prompts=25)).run(), random.Random(number)
+    stored.analyses[0]["content"]["score"] = round(chance.gauss(6, 1), 1)
+    finalists = [proposal["proposal_id"] for proposal in stored.proposals[-USUAL.agents :]]
+    for vote in stored.votes:
+        vote["raw_llm_prompt_text"] += " ".join(chance.sample(finalists, len(finalists)))
+    return stored
 
 
 def small_task(number: int) -> StoredTask:
@@ -110,7 +122,7 @@ class _Council:
         return stored
 
     def _bare_task(self) -> StoredTask:
-        project = self._number % PROMPTS
+        project = self._number % self._shape.prompts
         prompt = {"initial_prompt": f"Plan project {project}.", "input_elements": []}
         settings = {"label": f"setup-{self._number % CONFIGURATIONS}"}
         prompt_key = {"prompt_key": content_keys.prompt_key(**prompt)}

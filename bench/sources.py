@@ -18,6 +18,11 @@ def long_prompts(tasks: int) -> Path:
     return _read_once(generate.folder(DATA / f"long-{tasks}", generate.long_prompt_task, tasks))
 
 
+def experiment(tasks: int) -> Path:
+    root = DATA / f"experiment-{tasks}"
+    return _read_once(generate.folder(root, generate.experiment_task, tasks))
+
+
 def small(tasks: int) -> Path:
     return _read_once(generate.folder(DATA / f"small-{tasks}", generate.small_task, tasks))
 

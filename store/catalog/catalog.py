@@ -41,7 +41,8 @@ class Catalog:
         # The calls are kept too, so that other prices need no reading.
         names = {*tables, "calls"} if any(table.of_calls for table in wanted) else set(tables)
         job = partial(read_facts, names, self._prices)
-        for read in Workers(self.reader).run([(job, b) for b in pages(unread, self.reader.batch)]):
+        workers = Workers(self.reader, effort=max(table.effort for table in wanted))
+        for read in workers.run([(job, b) for b in pages(unread, self.reader.batch)]):
             self._keep([facts for facts in read if facts.lasting], names)
             yield read
 

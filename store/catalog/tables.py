@@ -25,6 +25,7 @@ from slowtui.store.model.summary import Checks, summarize
 from slowtui.store.model.totals import ModelResult, Totals
 
 Row = tuple[Any, ...]
+_MATCHING = 20  # the effort of following every step through a run
 _LARGEST_INTEGER = 2**63 - 1
 
 
@@ -37,6 +38,8 @@ class Table:
     of_run: Callable[[Run], Iterator[Row]] | None = None
     of_calls: Callable[[Sequence[PricedCall]], Iterator[Row]] | None = None
     """A table that rests on prices has this, and is renewed from the calls when they change."""
+    effort: int = 1
+    """Roughly how many times longer its rows take than reading the run does."""
 
 
 class TaskRow(NamedTuple):
@@ -244,9 +247,9 @@ _TABLES = [
     Table("votes", VoteRow._fields, Depth.STEPS, _vote_rows),
     Table("fields", FieldRow._fields, Depth.STEPS, _field_rows),
     Table("plan", PlanRow._fields, Depth.STEPS, _plan_rows),
-    Table("rounds", conduct.RoundFacts._fields, Depth.STEPS, conduct.round_facts),
-    Table("conduct", conduct.Conduct._fields, Depth.STEPS, conduct.conduct),
-    Table("copying", conduct.Copying._fields, Depth.STEPS, conduct.copying),
+    Table("rounds", conduct.RoundFacts._fields, Depth.STEPS, conduct.round_facts, effort=_MATCHING),
+    Table("conduct", conduct.Conduct._fields, Depth.STEPS, conduct.conduct, effort=_MATCHING),
+    Table("copying", conduct.Copying._fields, Depth.STEPS, conduct.copying, effort=_MATCHING),
     Table("leanings", leanings.Leaning._fields, Depth.WHOLE, leanings.leanings),
     Table("support", leanings.Support._fields, Depth.STEPS, leanings.support),
     Table("words", ("words",), Depth.TEXT, _word_rows),

@@ -52,8 +52,9 @@ def worker_count(reader: Reader, tasks: int) -> int:
 class Workers:
     """Runs jobs for one source, here or elsewhere. Their results come in the order given."""
 
-    def __init__(self, reader: Reader) -> None:
-        self._reader = reader
+    def __init__(self, reader: Reader, *, effort: int = 1) -> None:
+        """`effort` is how many tasks could be read in the time that a job spends on one."""
+        self._reader, self._effort = reader, effort
 
     def run(self, jobs: Sequence[tuple[Job[T], Sequence[str]]]) -> Iterator[T]:
         reader = self._reader
@@ -61,10 +62,9 @@ class Workers:
             reader.is_read_alone(keys[0]) and reader.is_read_alone(keys[-1]) for _, keys in jobs
         ]
         tasks = sum(len(keys) for (_, keys), sent in zip(jobs, elsewhere, strict=True) if sent)
+        wanted = min(worker_count(reader, tasks * self._effort), len(jobs))
         with ExitStack() as stack:
-            workers = [
-                stack.enter_context(_worker(reader)) for _ in range(worker_count(reader, tasks))
-            ]
+            workers = [stack.enter_context(_worker(reader)) for _ in range(wanted)]
             turns = cycle(workers)
             pending: deque[Callable[[], T]] = deque()
             for (job, keys), sent in zip(jobs, elsewhere, strict=True):
