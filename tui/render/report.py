@@ -57,11 +57,11 @@ def _lines(block: doc.Block, width: int, chart_width: int) -> Iterable[Text]:
         case doc.Title(_, text, note):
             return wrap(joined([(text, "bold"), note]), width)
         case doc.Paragraph(0, finding):
-            return wrap(phrase_line(finding), width, "", "  ")
+            return wrap(phrase_line(finding), width - 2, "", "  ")
         case doc.Chart(_, grid):
             return chart_lines(grid, width, chart_width)
         case doc.Folded(_, title):
-            return wrap(phrase_line(title), width, "", "  ")
+            return wrap(phrase_line(title), width - 2, "", "  ")
         case doc.Quote(_, title, blocks, agent):
             rows = [*wrap(phrase_line(title), width - 2), *draw(blocks, width - 2, top=2)]
             return indented(rows, line(("▎", agent_style(agent) if agent else "dim"), " "))
