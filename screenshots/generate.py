@@ -23,7 +23,7 @@ SCREENS = {
     "analysis": "j enter 5",
     "calls": "j enter 6 v",
     "raw": "j enter 2 j ] r f",
-    "compare": "j space / budget enter d",
+    "compare": "j space / database space budget enter d",
     "stats": "F F F",
     "search": "ctrl+f rollback enter",
     "experiment-compare": "E",

@@ -82,8 +82,9 @@ def _decoded_excerpt(text: str, start: int, end: int) -> tuple[str, str, str]:
     line_start = text.rfind("\n", 0, first) + 1
     while line_start < min(last, len(text)):
         line_end = text.find("\n", line_start) + 1 or len(text)
-        is_json = _JSON_STRING.search(text, line_start, min(line_end, last))
-        for found in ESCAPE.finditer(text, max(line_start, first), min(line_end, last)):
+        in_line = list(ESCAPE.finditer(text, max(line_start, first), min(line_end, last)))
+        is_json = in_line and _JSON_STRING.search(text, line_start, min(line_end, last))
+        for found in in_line:
             if is_json or found[0].startswith("\\u"):
                 escapes.append(Edit(found.start() - first, found.end() - first, unescape(found[0])))
         line_start = line_end

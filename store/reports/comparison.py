@@ -64,10 +64,18 @@ def difference_blocks(comparison: Comparison, *, masked: bool = False) -> list[B
         [quiet(field or "analysis"), _verdict(before, old), _verdict(after, new)]
         for field, old, new in comparison.verdicts
     ]
+    spent, result = _outcomes(comparison)
+    setup = section("Set differently", _setup(comparison, names, masked))
+    stages = section("By stage", _stages(comparison))
+    # Between repeats little was set differently, and the question is where the money went.
+    heads = before.head, after.head
+    are_repeats = len({(head.prompt_key, head.configuration_key) for head in heads}) == 1
+    first, second = (stages, setup) if are_repeats else (setup, stages)
     return [
-        *_beside(0, names, list(_outcomes(comparison))),
-        *section("Set differently", _setup(comparison, names, masked)),
-        *section("By stage", _stages(comparison)),
+        *_beside(0, names, spent),
+        *first,
+        *second,
+        *section("Result", _beside(1, names, result)),
         *section("The analysts' verdicts", _beside(1, names, verdicts)),
     ]
 
@@ -80,7 +88,8 @@ def _beside(depth: int, names: list[str], rows: list[list[Phrase]]) -> list[Bloc
     return [Table(depth, ["", *names], rows, is_beside=True)] if rows else []
 
 
-def _outcomes(comparison: Comparison) -> Iterator[list[Phrase]]:
+def _outcomes(comparison: Comparison) -> tuple[list[list[Phrase]], list[list[Phrase]]]:
+    """The rows on how each run went and what it spent, and the rows on its result."""
     runs = comparison.before, comparison.after
     one, other = comparison.outcomes
     facts: list[list[Phrase]] = [
@@ -88,14 +97,13 @@ def _outcomes(comparison: Comparison) -> Iterator[list[Phrase]]:
         for name in one | other
     ]
     status, *rest = facts
+    rows: list[list[Phrase]] = []
     if any(run.failure for run in runs):
-        yield [quiet("failed"), *(Toned(run.failure[:400], "bad") for run in runs)]
-    yield [quiet("prompt"), *(run.head.title for run in runs)]
-    yield status
+        rows.append([quiet("failed"), *(Toned(run.failure[:400], "bad") for run in runs)])
+    rows += [[quiet("prompt"), *(run.head.title for run in runs)], status]
     if not comparison.before.format.blind:
-        for name, in_words in _USAGE.items():
-            yield [quiet(name), *map(in_words, comparison.totals)]
-    yield from rest
+        rows += [[quiet(name), *map(say, comparison.totals)] for name, say in _USAGE.items()]
+    return rows, rest
 
 
 def _setup(comparison: Comparison, names: list[str], masked: bool) -> Iterator[Block]:

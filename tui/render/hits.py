@@ -22,6 +22,7 @@ HITS_LEGEND: Legend = {
     "agent 1 r0": "The first of those places: here agent 1's proposal in round 0",
     "8c6a0f12": "The start of the task's id, which commands take",
 }
+_GAPS = re.compile(r"[ \t\r\n]{2,}|[\t\r\n]")
 _ROOM_FOR_WHERE, _ROOM_FOR_LABEL = 100, 130
 
 
@@ -74,9 +75,7 @@ def hit_line(hit: Hit) -> Text:
 
 def excerpt(hit: Hit, lead: int | None = None) -> Text:
     """`lead` keeps the match in sight in a narrow column."""
-    before, match, after = (
-        re.sub(r"[ \t\r\n]+", " ", t) for t in (hit.before, hit.match, hit.after)
-    )
+    before, match, after = (_GAPS.sub(" ", text) for text in (hit.before, hit.match, hit.after))
     if lead is not None and len(before) > lead:
         before = "…" + before[-lead:]
     return line(before, (match, styles.MATCH), after)

@@ -11,6 +11,7 @@ import math
 import re
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Hashable, Sequence
+from functools import lru_cache
 from itertools import chain
 from typing import NamedTuple, Protocol
 from unicodedata import category, east_asian_width, normalize
@@ -101,6 +102,7 @@ def _title(step: Wording) -> str:
     return _NUMBERING.sub("", _fold(step.title)).strip()
 
 
+@lru_cache(512)  # a run's steps are compared again in each round
 def _grams(title: str, description: str, *, limit: int) -> frozenset[str]:
     """Return the n-grams in the first `limit` characters, of which the title may take half."""
     text = f"{title[: limit // 2]} {description}"[:limit]
