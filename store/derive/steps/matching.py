@@ -102,7 +102,7 @@ def _title(step: Wording) -> str:
     return _NUMBERING.sub("", _fold(step.title)).strip()
 
 
-@lru_cache(512)  # a run's steps are compared again in each round
+@lru_cache(256)  # a run's steps are compared again in each round
 def _grams(title: str, description: str, *, limit: int) -> frozenset[str]:
     """Return the n-grams in the first `limit` characters, of which the title may take half."""
     text = f"{title[: limit // 2]} {description}"[:limit]

@@ -4,7 +4,6 @@ import time
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import islice
 
 from slowtui.store.catalog.fields import FIELDS, Field, find_field, sort_value
 from slowtui.store.catalog.filters import Filter
@@ -17,7 +16,9 @@ from slowtui.tui.render.index import task_columns, with_room_for_names
 from slowtui.tui.screens.common.host import Browser
 
 _REST_FACTOR = 8  # rest this many times as long as the last sort took, to leave time for keys
-_MOST_REPEATS_ASKED = 100
+_REST_FACTOR_WHILE_READING = 30
+_MOST_REPEATS_ASKED = 20
+_A_FEW_NEW_TASKS = 100  # with more still to read, outliers are not worth looking for yet
 _LARGEST_FIRST = ("created", "council", "problems")
 
 
@@ -56,22 +57,26 @@ class TaskRows:
             return
         self._seen, self.complete = (index.revision, index.listed), index.listed
         self.all = sorted(index.current(self.only), key=newest_first)
-        self._repeats = {} if self._host.store.blind else repeats(self.all)
+        self._repeats = (
+            {} if self._host.store.blind or index.unfilled > _A_FEW_NEW_TASKS else repeats(self.all)
+        )
         self.outliers = outliers_in(self._repeats.values())
         self.columns = task_columns(self.all, self.extra, self.outliers)
         self.troubled = sum(task.has_problems for task in self.all)
         self.rated = sum(task.review.rating is not None for task in self.all)
         self._apply_order()
         now = time.monotonic()
-        self._not_before = now + min(_REST_FACTOR * (now - started), 2)
+        factor = _REST_FACTOR_WHILE_READING if index.listed and index.unfilled else _REST_FACTOR
+        self._not_before = now + min(factor * (now - started), 2)
 
     def with_unread_repeats(self, tasks: Sequence[Summary]) -> list[Summary]:
         """A server's tasks are read only on demand, and it takes its repeats to mark an outlier."""
         if not any(opened.source.is_database for opened in self._host.store.sources):
             return list(tasks)
-        cells = sorted({(task.prompt_key, task.configuration_key) for task in tasks})
-        others = (task for cell in cells for task in self._repeats.get(cell, ()))
-        return [*tasks, *islice((task for task in others if not task.filled), _MOST_REPEATS_ASKED)]
+        keys = dict.fromkeys((task.prompt_key, task.configuration_key) for task in tasks)
+        cells = (self._repeats.get(key, []) for key in keys)
+        others = (task for cell in cells if len(cell) <= _MOST_REPEATS_ASKED for task in cell)
+        return [*tasks, *(task for task in others if not task.filled)]
 
     def set_filter(self, text: str) -> None:
         """Raises FilterError, and then changes nothing."""
