@@ -97,6 +97,13 @@ def test_one_source_failing_leaves_the_others_working(cli, root):
     assert "Left out prod.toml" in listed.err
 
 
+def test_a_source_that_is_left_out_is_named_once(cli, root, monkeypatch):
+    (root / "prod.toml").write_text(f'host = "{root}"\ndbname = "runs"\n')
+    monkeypatch.chdir(root)
+    listed = cli("ls", "prod.toml", save(root / "gsm.json", debate()), code=1)
+    assert "Left out prod.toml: connection" in listed.err
+
+
 def test_links_are_followed_but_never_in_circles_or_upwards(cli, root, tmp_path):
     save(root / "a/gsm.json", debate())
     save(tmp_path / "disk/chat.json", conversation())

@@ -29,7 +29,8 @@ def opened(sources: Sequence[Source], prices: Path | None = None) -> Iterator[St
         for problem in () if source.source.is_database else source.problems():
             output.tell(("Not read: ", styles.WARNING), f"{source.name}: {problem}")
         if source.error:
-            output.tell((f"Left out {source.name}: ", styles.BAD), str(source.error))
+            cause = str(source.error).removeprefix(f"{source.name}: ")
+            output.tell((f"Left out {source.name}: ", styles.BAD), cause)
     if any(source.error for source in store.sources):
         click.get_current_context().exit(1)
 
