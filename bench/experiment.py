@@ -13,9 +13,9 @@ _SITTINGS = 3
 # By command: its options, the keys that open its screen from the index, and what both show.
 _QUESTIONS = {
     "compare": (["--metric", "analysis.score"], "E", "Against setup-0"),
-    "rounds": ([], "E2", "round 2 changes"),
+    "rounds": ([], "E2", "last round changes"),
     "bias": ([], "E3", "first-listed candidate gets"),
-    "models": ([], "E4", "Seats won"),
+    "models": ([], "E4", "How often it wins"),
     "stability": ([], "E5", "the same winner"),
 }
 

@@ -21,7 +21,7 @@ from slowtui.store.derive.tally import model_results
 from slowtui.store.derive.usage import PricedCall
 from slowtui.store.model.depth import Depth
 from slowtui.store.model.run import Run
-from slowtui.store.model.summary import Checks, summarize
+from slowtui.store.model.summary import Checks, cell, summarize
 from slowtui.store.model.totals import ModelResult, Totals
 
 Row = tuple[Any, ...]
@@ -214,6 +214,13 @@ def _field_rows(run: Run) -> Iterator[Row]:
             yield FieldRow(path, int(value) if abs(value) <= _LARGEST_INTEGER else str(value))
 
 
+def _setup_rows(run: Run) -> Iterator[Row]:
+    """The texts of the task's own that were set before it ran."""
+    for path, value in leaves(run.read_setup().get("task", {}), "task"):
+        if isinstance(value, str) and "[" not in path:
+            yield FieldRow(path, cell(value))
+
+
 def _plan_rows(run: Run) -> Iterator[Row]:
     return (PlanRow(step.title, step.description) for step in run.outcome.steps)
 
@@ -246,6 +253,7 @@ _TABLES = [
     Table("steps", StepRow._fields, Depth.STEPS, _step_rows),
     Table("votes", VoteRow._fields, Depth.STEPS, _vote_rows),
     Table("fields", FieldRow._fields, Depth.STEPS, _field_rows),
+    Table("setup", FieldRow._fields, Depth.TEXT, _setup_rows),
     Table("plan", PlanRow._fields, Depth.STEPS, _plan_rows),
     Table("rounds", conduct.RoundFacts._fields, Depth.STEPS, conduct.round_facts, effort=_MATCHING),
     Table("conduct", conduct.Conduct._fields, Depth.STEPS, conduct.conduct, effort=_MATCHING),

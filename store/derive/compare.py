@@ -1,5 +1,6 @@
 """Two tasks side by side: what was set differently, and what came of it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain
 from typing import Any, NamedTuple
@@ -9,7 +10,7 @@ from slowtui.store.base.values import leaves, same_value
 from slowtui.store.derive.examined import Examined
 from slowtui.store.derive.steps.diff import Diff, diff_steps
 from slowtui.store.derive.tally import verdict
-from slowtui.store.derive.usage import subtotals, totals_by_name
+from slowtui.store.derive.usage import PricedCall, subtotals, totals_by_name
 from slowtui.store.derive.words import Piece, diff_words
 from slowtui.store.model.records import Outcome, Proposal
 from slowtui.store.model.run import Run
@@ -17,6 +18,8 @@ from slowtui.store.model.totals import Totals
 
 Change = Diff | list[Piece]
 """Two plans step by step, or two free texts word by word."""
+
+_MOST_FAR_CALLS = 3
 
 
 class Difference(NamedTuple):
@@ -35,6 +38,8 @@ class Comparison:
     totals: tuple[Totals, Totals]
     stages: dict[str, tuple[Totals | None, Totals | None]]
     """None is for a stage that a task did not have."""
+    calls: list[tuple[PricedCall, PricedCall]]
+    """The few calls, paired by stage and caller, whose tokens differ most, if by twice or more."""
     verdicts: list[Difference]
     """What their newest analyses say outside any list, whether or not it differs."""
     results: Change
@@ -70,6 +75,7 @@ def compare_tasks(before: Examined, after: Examined) -> Comparison:
         outcomes=(_outcome(before.run), _outcome(after.run)),
         totals=(before.summary.totals, after.summary.totals),
         stages=_stages(before, after),
+        calls=_far_calls(before.calls, after.calls),
         verdicts=_verdicts(before.run, after.run),
         results=compare_replies(before.run.outcome, after.run.outcome),
     )
@@ -99,6 +105,24 @@ def _stages(*tasks: Examined) -> dict[str, tuple[Totals | None, Totals | None]]:
     before, after = (totals_by_name(own, "stage") for own in parts)
     names = totals_by_name(chain(*parts), "stage")
     return {name: (before.get(name), after.get(name)) for name in names}
+
+
+def _far_calls(
+    before: Sequence[PricedCall], after: Sequence[PricedCall]
+) -> list[tuple[PricedCall, PricedCall]]:
+    counterparts = {(call.stage, call.caller): call for call in before}
+    far = []
+    for new in after:
+        old = counterparts.get((new.stage, new.caller))
+        if (
+            old
+            and old.total
+            and new.total
+            and max(old.total, new.total) >= 2 * min(old.total, new.total)
+        ):
+            far.append((abs(new.total - old.total), old, new))
+    far.sort(key=lambda each: -each[0])
+    return [(old, new) for _, old, new in far[:_MOST_FAR_CALLS]]
 
 
 def _verdicts(*runs: Run) -> list[Difference]:

@@ -42,7 +42,7 @@ class Arm:
         if not self.means:
             return None
         found = estimate(list(self.means.values()))
-        return found.within(0, 1) if is_rate(self.metric) else found
+        return found.within(*_range_of(self.metric))
 
     @property
     def used(self) -> list[Summary]:
@@ -51,6 +51,10 @@ class Arm:
     @property
     def failed(self) -> int:
         return sum(task.state == "failed" for task in self.group.tasks)
+
+    def on(self, prompts: Iterable[str]) -> "Arm":
+        """The same arm, with only these of its prompts."""
+        return Arm(self.group, self.metric, {key: self.by_prompt[key] for key in prompts})
 
     def shared_prompts(self, other: "Arm") -> list[str]:
         return [key for key in self.by_prompt if key in other.by_prompt]
@@ -88,7 +92,7 @@ def is_rate(metric: Field) -> bool:
 def compare_groups(
     tasks: Sequence[Summary], metric: Field, by: Field, baseline: str | None = None
 ) -> GroupComparison:
-    """`baseline` is a group's name. By default it is the one that most others pair with."""
+    """`baseline` is a group's name. By default it is the one with the most pairs."""
     if metric.units is None:
         raise FilterError(f"{metric.name} is not a number, so it cannot be a metric.")
     left_out: Counter[str] = Counter()
@@ -103,6 +107,7 @@ def compare_groups(
 
     first = _usual_baseline(arms) if baseline is None else _named(arms, baseline)
     others = [arm for arm in arms if arm is not first]
+    others.sort(key=lambda arm: not arm.shared_prompts(first))
     differences = [_difference(arm, first) for arm in others]
     adjusted = holm([difference and difference.p_value for difference in differences])
     contrasts = map(Contrast, others, differences, adjusted)
@@ -117,6 +122,12 @@ def separate_groups(tasks: Iterable[Summary], by: Field) -> list[Group]:
     whole = replace(by, name=f"{by.name}s") if by.name in ("model", "tag") else by
     groups = group_tasks(tasks, whole)
     return groups if by.units is not None else sorted(groups, key=lambda group: group.name)
+
+
+def _range_of(metric: Field) -> tuple[float, float]:
+    if is_rate(metric):
+        return 0, 1
+    return (1, 5) if metric.name == "rating" else (-math.inf, math.inf)
 
 
 def _arm(group: Group, metric: Field, left_out: Counter[str]) -> Arm:
@@ -151,8 +162,7 @@ def _usual_baseline(arms: list[Arm]) -> Arm:
             holders[key].append(arm)
 
     def reach(arm: Arm) -> tuple[int, int]:
-        pairs = [other for key in arm.by_prompt for other in holders[key]]
-        return len(set(pairs)), len(pairs)
+        return sum(len(holders[key]) - 1 for key in arm.by_prompt), len(arm.by_prompt)
 
     return max(arms, key=reach)
 
@@ -173,4 +183,5 @@ def _difference(arm: Arm, baseline: Arm) -> Estimate | None:
         return None
     scale = max(abs(mean) for pair in pairs for mean in pair)
     found = estimate([own - base for own, base in pairs], scale=scale)
-    return found.within(-1, 1) if is_rate(arm.metric) else found
+    lowest, highest = _range_of(arm.metric)
+    return found.within(lowest - highest, highest - lowest)

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 
 from slowtui.store.base.text import plural
 from slowtui.store.reports import units
@@ -76,6 +76,11 @@ def left_out(reasons: Counter[str], total: int) -> list[Finding]:
         return []
     parts = ", ".join(f"{reason} ({count:,})" for reason, count in reasons.most_common() if count)
     return [Finding(f"Left out {reasons.total():,} of {plural(total, 'run')}: {parts}.", "quiet")]
+
+
+def mixing(conditions: Sequence[str]) -> Finding:
+    """A sentence on what varies among runs that are taken for repeats."""
+    return Finding(f"Runs that differ in {' and '.join(conditions)} count as repeats.", "warning")
 
 
 def at_most(findings: list[Finding], noun: str) -> list[Finding]:

@@ -2,94 +2,88 @@
 
 from collections.abc import Iterator, Sequence
 from statistics import fmean
-from string import ascii_letters
-from typing import NamedTuple
 
 from slowtui.store.base.text import plural
-from slowtui.store.catalog.fields import FIELDS, Field
-from slowtui.store.catalog.stats import group_tasks
-from slowtui.store.catalog.summaries import subtotals_of
+from slowtui.store.catalog.fields import Field
 from slowtui.store.collection import Task
 from slowtui.store.experiment.compare import (
     Arm,
     Contrast,
     GroupComparison,
     compare_groups,
-    is_rate,
 )
-from slowtui.store.experiment.estimates import FEWEST_UNITS, Estimate, is_significant
+from slowtui.store.experiment.conditions import Conditions, conditions_of, differing, mixed
+from slowtui.store.experiment.estimates import FEWEST_UNITS, is_significant
 from slowtui.store.findings import cells
-from slowtui.store.findings.cells import Unit
-from slowtui.store.model.totals import Totals
+from slowtui.store.findings.compare_views import cost_grid, prompt_grid
+from slowtui.store.findings.metric_units import MetricUnits
 from slowtui.store.reports import units
 from slowtui.store.reports.sheet import (
-    Axis,
     Cell,
     Column,
     Finding,
     Grid,
     Interval,
-    Plot,
-    Point,
     Row,
     Sheet,
     Tone,
 )
 
-_UNITS: dict[str, Unit] = {
-    "cost": units.dollars,
-    "tokens": units.short_count,
-    "duration": units.duration,
-}
 _KEYS = (
     *("group", "tasks", "prompts", "mean", "low", "high", "pairs"),
     *("difference", "difference_low", "difference_high", "p_value", "p_adjusted"),
-    *("is_baseline", "total", "failed", "left_out"),
+    *("is_baseline", "total", "failed", "left_out", "also_differs_in"),
 )
-_LETTERS = ascii_letters.swapcase()
 
 
-class _Units(NamedTuple):
-    """How to write a metric, and a difference in it. Between rates, that is in points."""
-
-    value: Unit
-    gap: Unit
-    gap_noun: str = ""
-
-    def span(self, found: Estimate | None, unit: Unit) -> Cell:
-        if found is None or found.low is None or found.high is None:
-            return cells.UNKNOWN
-        return Cell(f"{unit(found.low)} to {unit(found.high)}", found.low, "quiet")
-
-    def signed(self, gap: float) -> str:
-        return cells.signed(gap, self.gap)
-
-    def negative_or_not(self, value: float) -> str:
-        return f"−{self.value(-value)}" if value < 0 else self.value(value)
+_Unlike = dict[Arm, list[str]]
+"""For each arm, the conditions in which it differs from the baseline, beside the grouping."""
 
 
 def compare_sheet(tasks: Sequence[Task], metric: Field, by: Field, baseline: str | None) -> Sheet:
     comparison = compare_groups([task.summary for task in tasks], metric, by, baseline)
     arms = [contrast.arm for contrast in comparison.contrasts]
     means = [mean for arm in arms for mean in arm.means.values()]
-    if is_rate(metric):
-        written = _Units(cells.percent, lambda gap: f"{100 * gap:.0f}", " points")
-    else:
-        unit = _UNITS.get(metric.name) or cells.plain_unit(means)
-        written = _Units(unit, unit)
+    written, conditions = MetricUnits.of(metric, means), conditions_of(tasks, by)
+    unlike = {arm: _unlike(arm, comparison.baseline, conditions) for arm in arms}
+    costs = cost_grid(arms, tasks, metric, by, written)
 
-    findings = [*_findings(comparison, metric, by, written)]
+    findings = [*_findings(comparison, metric, by, written, unlike)]
+    repeats = (runs for arm in arms for runs in arm.by_prompt.values())
+    findings += _cautions(unlike, mixed(conditions, repeats))
+    if metric.name != "cost" and not any(unlike.values()):
+        findings += _price_of_the_highest(costs)
     findings += cells.left_out(comparison.left_out, len(tasks))
-    grids = [
-        _differences(comparison, by, written),
-        _prompts(arms, by, written),
-        _costs(arms, tasks, metric, by, written),
-    ]
+    grids = [_differences(comparison, by, written, unlike), prompt_grid(arms, by, written), costs]
     return Sheet(f"{metric.name} by {by.name}", findings, grids)
 
 
+def _unlike(arm: Arm, baseline: Arm, conditions: Conditions) -> list[str]:
+    shared = arm.shared_prompts(baseline)
+    return differing(conditions, ((arm.by_prompt[key], baseline.by_prompt[key]) for key in shared))
+
+
+def _cautions(unlike: _Unlike, varying: list[str]) -> Iterator[Finding]:
+    if names := list(dict.fromkeys(name for names in unlike.values() for name in names)):
+        groups = [arm.group.name for arm, own in unlike.items() if own]
+        who = " and ".join(groups) if len(groups) <= 2 else plural(len(groups), "group")
+        said = f"Not like for like: the baseline and {who} also differ in {' and '.join(names)}."
+        yield Finding(f"{said} Filter on that.", "warning")
+    elif varying:
+        yield cells.mixing(varying)
+
+
+def _price_of_the_highest(costs: Grid) -> Iterator[Finding]:
+    records = costs.records
+    if len(records) > 1 and costs.plot and len(costs.plot.points) == len(records):
+        base, top = records[0], max(records, key=lambda record: record["mean"])
+        if top is not base:
+            own, other = (units.dollars(each["council_cost_usd"]) for each in (top, base))
+            yield Finding(f"The highest, {top['group']}, costs {own} a run against {other}.")
+
+
 def _findings(
-    comparison: GroupComparison, metric: Field, by: Field, written: _Units
+    comparison: GroupComparison, metric: Field, by: Field, written: MetricUnits, unlike: _Unlike
 ) -> Iterator[Finding]:
     if not any(contrast.arm.means for contrast in comparison.contrasts):
         yield Finding(f"None of these runs has a {metric.name} to compare.", "warning")
@@ -106,12 +100,15 @@ def _findings(
         return
     paired.sort(key=lambda contrast: 1 if contrast.p_adjusted is None else contrast.p_adjusted)
     yield Finding(f"Against {base.group.name}:", "quiet")
-    yield from cells.at_most([_sentence(each, comparison, written) for each in paired], "group")
+    sentences = [_sentence(each, comparison, written, unlike[each.arm]) for each in paired]
+    yield from cells.at_most(sentences, "group")
     if unpaired := len(others) - len(paired):
         yield Finding(f"Not paired, for want of a shared prompt: {plural(unpaired, 'group')}.")
 
 
-def _sentence(contrast: Contrast, comparison: GroupComparison, written: _Units) -> Finding:
+def _sentence(
+    contrast: Contrast, comparison: GroupComparison, written: MetricUnits, unlike: list[str]
+) -> Finding:
     found, name = contrast.difference, contrast.arm.group.name
     assert found is not None
     on = f"on {plural(found.units, 'prompt')}"
@@ -129,6 +126,8 @@ def _sentence(contrast: Contrast, comparison: GroupComparison, written: _Units) 
     ends = sorted((direction * found.low, direction * found.high))
     span = " to ".join(written.signed(end).removeprefix("+") for end in ends)
     said, adjusted = f"{name} is {gap} ({span}) {on}", cells.p_value(contrast.p_adjusted)
+    if is_significant(contrast.p_adjusted) and unlike:
+        return Finding(f"{said}, but {' or '.join(unlike)} may be the cause.")
     if is_significant(contrast.p_adjusted):
         return Finding(f"{said}.", "strong")
     if is_significant(found.p_value):
@@ -137,10 +136,12 @@ def _sentence(contrast: Contrast, comparison: GroupComparison, written: _Units) 
     return Finding(f"{said}: these runs cannot tell them apart.")
 
 
-def _differences(comparison: GroupComparison, by: Field, written: _Units) -> Grid:
+def _differences(
+    comparison: GroupComparison, by: Field, written: MetricUnits, unlike: _Unlike
+) -> Grid:
     rows = [
-        _difference_row(contrast, written, is_baseline=not number)
-        for number, contrast in enumerate(comparison.contrasts)
+        _difference_row(contrast, comparison.baseline, written, unlike[contrast.arm])
+        for contrast in comparison.contrasts
     ]
     columns = [
         Column(by.name, is_name=True),
@@ -149,6 +150,7 @@ def _differences(comparison: GroupComparison, by: Field, written: _Units) -> Gri
         Column("prompts", priority=6),
         Column("mean"),
         Column("its interval", priority=7),
+        Column("where paired"),
         Column("gap" + written.gap_noun.replace(" points", " (pt)")),
         Column("95% interval", priority=5),
         Column(""),
@@ -161,14 +163,18 @@ def _differences(comparison: GroupComparison, by: Field, written: _Units) -> Gri
         "on the prompts that both have, with its 95% t interval. Holm is p, adjusted for the "
         "number of groups. Runs are those that have the metric."
     )
+    if len({frozenset(contrast.arm.means) for contrast in comparison.contrasts}) > 1:
+        note = f"Each mean is of the group's own prompts, so compare them where paired. {note}"
     axis = cells.axis_around(drawn, "gap", written.signed)
     return Grid("groups", "Gap from the baseline", columns, rows, _KEYS, axis, note=note)
 
 
-def _difference_row(contrast: Contrast, written: _Units, *, is_baseline: bool) -> Row:
-    arm, found = contrast.arm, contrast.difference
+def _difference_row(
+    contrast: Contrast, baseline: Arm, written: MetricUnits, unlike: list[str]
+) -> Row:
+    arm, found, is_baseline = contrast.arm, contrast.difference, contrast.arm is baseline
     mean, group, used = arm.mean, arm.group, len(arm.used)
-    tone: Tone = "strong" if is_significant(contrast.p_adjusted) else "plain"
+    tone: Tone = "strong" if is_significant(contrast.p_adjusted) and not unlike else "plain"
     nothing = Cell("base" if is_baseline else "unpaired", tone="quiet")
     drawn = Interval(found.mean, found.low, found.high) if found else None
     values = (
@@ -177,6 +183,7 @@ def _difference_row(contrast: Contrast, written: _Units, *, is_baseline: bool) -
         None if is_baseline else found.units if found else 0,
         *((found.mean, found.low, found.high, found.p_value) if found else (None,) * 4),
         *(contrast.p_adjusted, is_baseline, len(group.tasks), arm.failed, len(group.tasks) - used),
+        unlike,
     )
     total = sum(map(arm.metric.value, arm.used))
     runs = f"{total:,}/{used:,} right" if arm.metric.name == "correct" and used else f"{used:,}"
@@ -187,6 +194,7 @@ def _difference_row(contrast: Contrast, written: _Units, *, is_baseline: bool) -
         cells.figure(len(arm.means)),
         cells.figure(mean and mean.mean, written.negative_or_not),
         written.span(mean, written.negative_or_not),
+        _paired_means(arm, baseline, written),
         cells.figure(found.mean, written.signed, tone) if found else nothing,
         written.span(found, written.signed) if found else Cell(),
         Cell("", found.mean, tone, interval=drawn) if found else Cell(),
@@ -196,105 +204,10 @@ def _difference_row(contrast: Contrast, written: _Units, *, is_baseline: bool) -
     return Row(group.name, shown, group.tasks, [dict(zip(_KEYS, values, strict=True))])
 
 
-def _prompts(arms: Sequence[Arm], by: Field, written: _Units) -> Grid:
-    """Long names would not fit above columns of figures, so the groups go by letter."""
-    rows = []
-    prompts = group_tasks((task for arm in arms for task in arm.group.tasks), FIELDS["prompt"])
-    for prompt in sorted(prompts, key=lambda group: group.name):
-        means = [arm.means.get(prompt.key) for arm in arms]
-        known = {mean for mean in means if mean is not None}
-        top = max(known) if len(known) > 1 else None
-        shown = [
-            cells.figure(mean, written.negative_or_not, "strong" if mean == top else "plain")
-            for mean in means
-        ]
-        records = [
-            {
-                "prompt": prompt.name,
-                "prompt_key": prompt.key,
-                "group": arm.group.name,
-                "tasks": len(arm.by_prompt[prompt.key]),
-                "mean": arm.means[prompt.key],
-            }
-            for arm in arms
-            if prompt.key in arm.means
-        ]
-        rows.append(Row(prompt.name, [cells.name(prompt.name), *shown], prompt.tasks, records))
-    columns = [Column(_letter(number), priority=number) for number in range(len(arms))]
-    legend = ", ".join(f"{_letter(number)} is {arm.group.name}" for number, arm in enumerate(arms))
-    return Grid(
-        "prompts",
-        f"Each prompt, by {by.name}",
-        [Column("prompt", is_name=True), *columns],
-        rows,
-        ("prompt", "prompt_key", "group", "tasks", "mean"),
-        note=f"{legend}. A figure is the mean of its repeats.",
-    )
-
-
-def _costs(
-    arms: Sequence[Arm], tasks: Sequence[Task], metric: Field, by: Field, written: _Units
-) -> Grid:
-    spent = {
-        (task.summary.task_id, part.by_analyst): part.totals
-        for task in tasks
-        for part in subtotals_of(task.rows["by_task"])
-    }
-    rows, points = [], []
-    keys = ("group", "mean", "council_cost_usd", "analyst_cost_usd")
-    for number, arm in enumerate(arms):
-        mean = arm.mean and arm.mean.mean
-        council, analyst = (_mean_cost(arm, spent, by_analyst=side) for side in (False, True))
-        shown = [
-            cells.name(_letter(number), "strong"),
-            cells.name(arm.group.name),
-            cells.figure(mean, written.negative_or_not),
-            cells.figure(council, units.dollars),
-            cells.figure(analyst, units.dollars),
-        ]
-        record = dict(zip(keys, (arm.group.name, mean, council, analyst), strict=True))
-        rows.append(Row(arm.group.name, shown, arm.group.tasks, [record]))
-        if mean is not None and council is not None:
-            points.append(Point(_letter(number), council, mean))
-
-    note = (
-        "Costs are estimates for one run, averaged as the metric is. "
-        "A group has none if any of its runs has a call with no price."
-    )
-    if len({frozenset(arm.means) for arm in arms if arm.means}) > 1:
-        note += " The groups ran different prompts, so only their paired gaps compare fairly."
-    columns = [
-        Column(""),
-        Column(by.name, is_name=True),
-        *map(Column, ("mean", "council", "analyst")),
-    ]
-    plot = _plot(points, metric, written) if points else None
-    rows = rows if any(task.summary.format.has_usage for task in tasks) else []
-    return Grid("cost", "Against the council's cost", columns, rows, keys, plot=plot, note=note)
-
-
-def _mean_cost(
-    arm: Arm, spent: dict[tuple[str, bool], Totals], *, by_analyst: bool
-) -> float | None:
-    """Over the completed runs. One that was never analysed has no say in what an analysis costs."""
-    means = []
-    for runs in arm.by_prompt.values():
-        completed = [(task.task_id, by_analyst) for task in runs if task.state == "complete"]
-        parts = [spent[key] for key in completed if key in spent]
-        if any(part.cost is None or part.unpriced for part in parts):
-            return None
-        if parts:
-            means.append(fmean(part.cost or 0 for part in parts))
-    return fmean(means) if means else None
-
-
-def _plot(points: Sequence[Point], metric: Field, written: _Units) -> Plot:
-    dearest = max(point.x for point in points)
-    low, high = min(point.y for point in points), max(point.y for point in points)
-    x = Axis("council's cost per run", 0, dearest, units.dollars(0), units.dollars(dearest))
-    y = Axis(metric.name, low, high, written.negative_or_not(low), written.negative_or_not(high))
-    return Plot(x, y, points)
-
-
-def _letter(number: int) -> str:
-    return _LETTERS[number] if number < len(_LETTERS) else f"#{number + 1}"
+def _paired_means(arm: Arm, baseline: Arm, written: MetricUnits) -> Cell:
+    """The two means whose difference is the gap, where those are not the groups' own means."""
+    shared = arm.shared_prompts(baseline)
+    if not shared or arm.means.keys() == baseline.means.keys():
+        return Cell()
+    own, base = (fmean(each.means[key] for key in shared) for each in (arm, baseline))
+    return Cell(" vs ".join(map(written.negative_or_not, (own, base))), own)

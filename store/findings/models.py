@@ -19,7 +19,7 @@ _COLUMNS = [
     Column("new steps", priority=5),
     Column("in plan"),
     Column("copied"),
-    Column("most by", is_name=True, priority=2),
+    Column("top copier", is_name=True, priority=2),
     Column("changes"),
     Column("right"),
 ]
@@ -46,10 +46,10 @@ def models_sheet(tasks: Sequence[Task]) -> Sheet:
 def _findings(found: Sequence[Behaviour]) -> Iterator[Finding]:
     """They describe these runs, and test nothing."""
     extremes: list[tuple[str, Callable[[Behaviour], float | None]]] = [
-        ("Seats won", lambda b: ratio(b.result.wins, b.result.seats)),
-        ("Wordings copied", lambda b: ratio(b.conduct.copied, b.conduct.copiable)),
-        ("Change between rounds", lambda b: ratio(b.conduct.change, b.conduct.revisions)),
-        ("Right in the end", lambda b: ratio(b.conduct.right, b.conduct.scored)),
+        ("How often it wins", lambda b: ratio(b.result.wins, b.result.seats)),
+        ("How much others copy it", lambda b: ratio(b.conduct.copied, b.conduct.copiable)),
+        ("How much it changes a round", lambda b: ratio(b.conduct.change, b.conduct.revisions)),
+        ("How often it ends up right", lambda b: ratio(b.conduct.right, b.conduct.scored)),
     ]
     for title, share_of in extremes:
         known = sorted((share, b.model) for b in found if (share := share_of(b)) is not None)

@@ -2,9 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from slowtui.store.backends.protocol import Progress
+from slowtui.store.base.text import plural
 from slowtui.store.catalog.fields import FIELDS, Field, as_number, find_field
 from slowtui.store.catalog.filters import Filter
 from slowtui.store.catalog.tables import TaskRow
@@ -51,7 +53,7 @@ QUESTIONS = {
     for question in (
         Question(
             "compare",
-            (),
+            ("by_task", "setup"),
             lambda tasks, scope: [compare_sheet(tasks, scope.metric, scope.by, scope.baseline)],
             lambda scope: (scope.metric, scope.by),
         ),
@@ -65,7 +67,7 @@ QUESTIONS = {
         Question("models", _FOLLOWED, lambda tasks, scope: [models_sheet(tasks)], needs=["models"]),
         Question(
             "stability",
-            ("plan",),
+            ("plan", "setup"),
             lambda tasks, scope: stability_sheets(tasks, together=scope.together),
         ),
     )
@@ -76,32 +78,33 @@ def answer(
     store: Store,
     question: Question,
     scope: Scope,
-    progress: Callable[[int, int], None] = lambda done, total: None,
+    progress: Progress = lambda done, total: None,
 ) -> Iterator[Sheet]:
-    """Ever fuller sheets, of which the last is whole.
+    """Ever fuller sheets, of which the last is whole."""
+    fields = [*question.fields(scope), *scope.where.fields]
+    is_narrowed = bool(scope.where.clauses) or scope.task_ids is not None
+    tables = () if is_narrowed else question.tables
+    tasks = read_tasks(store, needs=question.needs, fields=fields, tables=tables, progress=progress)
+    if is_narrowed:
+        tasks = _chosen(store, [task.summary for task in tasks], question, scope, progress)
+    narrowed = f", filtered by {scope.where.text}" if scope.where.text else ""
+    about = f"{plural(len(tasks), 'run')} of {store.name}{narrowed}"
+    yield from (replace(sheet, about=about) for sheet in question.sheets(tasks, scope))
 
-    The runs are chosen first, so that the costly tables are filled only for those.
-    """
-    found = read_tasks(
-        store,
-        needs=question.needs,
-        fields=[*question.fields(scope), *scope.where.fields],
-        tables=["by_task"],
-        progress=progress,
-    )
-    tasks = {task.summary.task_id: task for task in found}
-    offered = [task.summary for task in found]
+
+def _chosen(
+    store: Store, offered: list[Summary], question: Question, scope: Scope, progress: Progress
+) -> list[Task]:
+    """The runs are chosen first, so that the costly tables are filled only for those."""
     scope.where.require_known_keys(offered)
     if scope.task_ids is not None:
         offered = [task for task in offered if task.task_id in scope.task_ids]
     chosen = scope.where.apply(offered)
-
-    if question.tables:
-        tasks = {}
-        for page in rows_of(store, chosen, question.tables):
-            tasks |= {task.summary.task_id: task for task in page}
-            progress(len(tasks), len(chosen))
-    yield from question.sheets([tasks[t.task_id] for t in chosen if t.task_id in tasks], scope)
+    read: dict[str, Task] = {}
+    for page in rows_of(store, chosen, question.tables):
+        read |= {task.summary.task_id: task for task in page}
+        progress(len(read), len(chosen))
+    return [read[task.task_id] for task in chosen if task.task_id in read]
 
 
 def likely_metric(store: Store, tasks: Sequence[Summary]) -> Field:

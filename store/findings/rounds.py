@@ -33,6 +33,10 @@ def rounds_sheet(tasks: Sequence[Task], by: Field) -> Sheet:
     sentences.sort(key=lambda each: -each[0])
     findings = cells.at_most([finding for _, finding in sentences], "group")
     findings = findings or [Finding("None of these runs has a second round.", "warning")]
+    if sentences and all(task.summary.correct is None for task in tasks):
+        findings.append(
+            Finding("Change is not quality: compare a score by rounds for that.", "quiet")
+        )
     broken_off = Counter(t.summary.state for t in tasks if t.summary.task_id not in whole)
     findings += cells.left_out(Counter[str](broken_off.elements()), len(tasks))
     columns = [
@@ -69,7 +73,8 @@ def _sentence(trends: Sequence[RoundTrend]) -> str:
         return f"what round {last.round} changes is unknown."
     noun = "steps" if last.tasks[0].format.has_plans else "answers"
     cost = f", for {_spent(last.cost, units.dollars).text} a run" if last.cost.tasks else ""
-    return f"round {last.round} changes {percent(last.changed)} of the {noun}{cost}.{reached}"
+    changed = f"{percent(last.changed)} of the {noun}"
+    return f"its last round changes {changed}{cost}.{reached}"
 
 
 def _row(name: str, trend: RoundTrend) -> Row:

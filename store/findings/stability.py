@@ -6,8 +6,10 @@ from collections.abc import Iterator, Sequence
 from statistics import fmean
 
 from slowtui.store.base.text import plural
+from slowtui.store.catalog.fields import FIELDS
 from slowtui.store.catalog.outliers import FEWEST_REPEATS, repeats
 from slowtui.store.collection import Task
+from slowtui.store.experiment.conditions import conditions_of, mixed
 from slowtui.store.experiment.stability import (
     Agreement,
     SharedSteps,
@@ -61,20 +63,23 @@ def stability_sheets(tasks: Sequence[Task], *, together: bool) -> Iterator[Sheet
     sets.sort(key=_names)
     reasons = Counter[str](task.summary.state for task in tasks if task.summary.state != "complete")
     reasons[f"fewer than {FEWEST_REPEATS} repeats"] = len(completed) - sum(map(len, sets))
-    left_out = cells.left_out(reasons, len(tasks))
+    cautions = cells.left_out(reasons, len(tasks))
+    summaries = ([task.summary for task in runs] for runs in sets)
+    if varying := mixed(conditions_of(completed, FIELDS["configuration"]), summaries):
+        cautions.insert(0, cells.mixing(varying))
 
     rows, due = [_row(runs, None) for runs in sets], time.monotonic() + _SECONDS_BETWEEN_SHEETS / 4
     for number, runs in enumerate(sets):
         if time.monotonic() > due:
-            yield _sheet(rows, left_out, f"matching steps, {number:,} of {len(sets):,}")
+            yield _sheet(rows, cautions, f"matching steps, {number:,} of {len(sets):,}")
             due = time.monotonic() + _SECONDS_BETWEEN_SHEETS
         rows[number] = _row(runs, shared_steps(runs))
-    yield _sheet(rows, left_out, "")
+    yield _sheet(rows, cautions, "")
 
 
-def _sheet(rows: Sequence[Row], left_out: list[Finding], pending: str) -> Sheet:
+def _sheet(rows: Sequence[Row], cautions: list[Finding], pending: str) -> Sheet:
     grid = Grid("sets", "Runs that should agree", _COLUMNS, list(rows), _KEYS, note=_NOTE)
-    return Sheet(_TITLE, [*_findings(grid, pending), *left_out], [grid], pending)
+    return Sheet(_TITLE, [*_findings(grid, pending), *cautions], [grid], pending)
 
 
 def _findings(grid: Grid, pending: str) -> Iterator[Finding]:

@@ -25,6 +25,7 @@ from slowtui.store.reports.changes import changed_words
 from slowtui.store.reports.phrases import Phrase, Toned, Written, quiet
 
 _SHORT_VALUE = 30  # characters
+_CALL_COUNTS = ("input", "output", "reasoning")
 _USAGE = {"tokens": units.tokens_in_words, "cost": units.cost_in_words, "time": units.time_in_words}
 # A title, the figure and its words, and the count of the calls that it lacks.
 _STAGE_FIGURES = (
@@ -66,7 +67,10 @@ def difference_blocks(comparison: Comparison, *, masked: bool = False) -> list[B
     ]
     spent, result = _outcomes(comparison)
     setup = section("Set differently", _setup(comparison, names, masked))
-    stages = section("By stage", _stages(comparison))
+    stages = [
+        *section("The calls that differ most", _far_calls(comparison)),
+        *section("By stage", _stages(comparison)),
+    ]
     # Between repeats little was set differently, and the question is where the money went.
     heads = before.head, after.head
     are_repeats = len({(head.prompt_key, head.configuration_key) for head in heads}) == 1
@@ -135,6 +139,17 @@ def _stages(comparison: Comparison) -> list[Block]:
             row.append([before, quiet(" → "), after, _factor(figure, lacking, sides)])
         rows.append(row)
     return table(1, ["Stage", *(title for title, *_ in _STAGE_FIGURES)], rows)
+
+
+def _far_calls(comparison: Comparison) -> list[Block]:
+    rows: list[list[Phrase]] = []
+    for old, new in comparison.calls:
+        row: list[Phrase] = [f"{new.caller}, {new.stage}", new.model or units.UNKNOWN]
+        for count in _CALL_COUNTS:
+            before, after = (units.short_count(getattr(call, count)) for call in (old, new))
+            row.append([before, quiet(" → "), after])
+        rows.append(row)
+    return table(1, ["Call", "Model", *map(str.capitalize, _CALL_COUNTS)], rows)
 
 
 def _factor(figure: str, lacking: str, sides: tuple[Totals | None, Totals | None]) -> Phrase:

@@ -8,7 +8,7 @@ from slowtui.store.reports.sheet import Grid, Sheet
 
 
 def sheet_blocks(sheet: Sheet) -> list[Block]:
-    return [Title(0, sheet.title), *answer_blocks(sheet, sheet.all_grids)]
+    return [Title(0, sheet.title, sheet.about), *answer_blocks(sheet, sheet.all_grids)]
 
 
 def answer_blocks(sheet: Sheet, grids: Sequence[Grid]) -> list[Block]:

@@ -119,6 +119,8 @@ class Sheet:
     """The main one comes first."""
     pending: str = ""
     """What is still being worked out, if a fuller sheet is to follow."""
+    about: str = ""
+    """Which runs it is of, for a reader who was not there."""
 
     @property
     def all_grids(self) -> list[Grid]:

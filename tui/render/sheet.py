@@ -171,5 +171,8 @@ def _interval(interval: Interval, axis: Axis, size: int, style: str) -> Text:
     if low is not None and high is not None:
         for position in range(column(low), column(high) + 1):
             marks[position] = "┼" if position == upright else "─", style
-    marks[column(value)] = "○" if low is None else "●", style
+    dot = column(value)
+    if dot == upright and value != reference:  # beside the upright, so that both show
+        dot = max(min(upright + (1 if value > reference else -1), size - 1), 0)
+    marks[dot] = "○" if low is None else "●", style
     return line(*marks)

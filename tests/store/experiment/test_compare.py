@@ -124,3 +124,33 @@ def test_a_report_is_written_in_the_format_of_its_ending(cli, folder, tmp_path):
     assert "--force" in cli("compare", path, *SCORE, "-o", "r.md", code=1).err
     assert "End it in" in cli("compare", path, *SCORE, "-o", "r.txt", code=1).err
     assert "would change" in cli("compare", path, *SCORE, "-o", path / "r.md", code=1).err
+
+
+def with_template(runs, template):
+    for run in runs:
+        run.task["template"] = template
+    return runs
+
+
+def test_no_difference_is_claimed_between_groups_that_differ_in_something_else_too(cli, folder):
+    runs = experiment()
+    short, long = with_template(runs[:7], "v1"), with_template(runs[7:], "v2")
+    path = folder(*short, *long)
+    assert compared(cli, path)["short"]["also_differs_in"] == ["task.template"]
+    assert "on 4 prompts, but task.template may be the cause." in said(cli, path)
+    by_template = compared(cli, path, *SCORE, "--by", "task.template")
+    assert by_template["v2"]["also_differs_in"] == ["configuration"]
+
+
+def test_repeats_that_are_mixed_alike_in_both_groups_are_named(cli, folder):
+    runs = experiment({label: {"Fair": [4, 6], "Gala": [5, 7]} for label in "ab"})
+    path = folder(*with_template(runs[::2], "v1"), *with_template(runs[1::2], "v2"))
+    assert compared(cli, path)["b"]["also_differs_in"] == []
+    assert "Runs that differ in task.template count as repeats." in said(cli, path)
+
+
+def test_means_and_costs_are_set_side_by_side_only_on_shared_prompts(cli, folder):
+    path = folder(*experiment({"a": {"Easy": [9], "Hard": [2]}, "b": {"Hard": [3]}}))
+    assert "3.00 vs 2.00 +1.00" in said(cli, path)
+    rows = cli("compare", path, *SCORE, "--view", "cost", "--json").json
+    assert [row["mean"] for row in rows] == [2, 3]

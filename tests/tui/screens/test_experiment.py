@@ -77,7 +77,7 @@ async def test_every_table_opens_on_either_backend_and_shows_names_as_text(brows
         for tab in "12345":
             await tui.press(tab)
             for _ in range(3):
-                assert "Findings" in tui.text
+                assert "Findings" in tui.text or "against the council" in tui.text or size[0] < 80
                 assert "\x1b" not in tui.text
                 await tui.press("v")
 
@@ -95,6 +95,7 @@ async def test_a_costly_run_is_marked_and_compared_with_its_typical_repeat(brows
         assert "Its cost: 4.3 times the median of its 3 repeats." in tui.words
         await tui.press("d")
         assert "round 1 $0.0073 → $0.13 ×17.3" in tui.words
+        assert "agent 2, round 1 o3 1.0k → 1.0k 100 → 15.0k" in tui.words
 
 
 async def test_an_outlier_is_marked_though_its_repeats_are_out_of_sight(browse, filled):

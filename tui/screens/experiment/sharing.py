@@ -56,7 +56,8 @@ class SheetSharing:
             return f"Exported to {path}. {in_brief(self._host, notices)}".strip()
 
         def ask(ending: str, *, bom: bool = False) -> None:
-            name = f"slowtui-{self._question}{ending}"
+            metric = f"-{self._scope.metric.name}" if self._question == "compare" else ""
+            name = f"slowtui-{self._question}{metric}{ending}"
             ask_path(self._host, "Export to", name, partial(write, bom=bom))
 
         choices = [

@@ -20,6 +20,7 @@ from slowtui.tui.screens.common.host import Browser
 from slowtui.tui.screens.common.task_list import LEAST_ROWS, TaskList
 
 _ROWS_FOR_ALL_GRIDS = 44
+_ROWS_FOR_PLOT_AND_WORDS = 34
 _OTHER_ROWS = 9  # the bars, and the note with its frame
 _FRAME_ROWS, _PLOT_ROWS = 3, 11
 
@@ -104,6 +105,8 @@ class SheetTab(View[Browser]):
         for pane in self._lists if self.host.rows >= _ROWS_FOR_ALL_GRIDS else [current]:
             if pane is current or pane.items:
                 panes += self._with_companions(pane)
+        if self._plot in panes and self.host.rows < _ROWS_FOR_PLOT_AND_WORDS:
+            return panes[1:]
         note = current.grid.note if current.grid and current.items else ""
         self._note.show(partial(wrap, (note, "dim")), subject=note)
         spare = self._spare_rows(self.sheet, panes)

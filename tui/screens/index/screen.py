@@ -150,7 +150,7 @@ class IndexScreen(Page):
         elif self._rows.rated:
             hints.insert(hints.index((Action.RATE, "rate")) + 1, (Action.NEXT_UNRATED, "unrated"))
         if (task := self._list.selected) and task.task_id in self._rows.outliers:
-            hints.insert(1, (Action.DIFF, "why it is far"))
+            hints.insert(1, (Action.DIFF, "why the outlier"))
         if self._marks.task_ids:
             hints[:0] = [(Action.DIFF, "compare"), (Action.MARK, "mark"), (Action.SAVE, "export")]
         return list(dict.fromkeys(hints))
