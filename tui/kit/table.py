@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import KW_ONLY, dataclass, replace
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 from rich.cells import cell_len
 from rich.text import Text
@@ -46,6 +46,17 @@ class Column(Generic[T]):
 
 
 Sized = tuple[Column[T], int]
+
+
+class Sorting(NamedTuple, Generic[T]):
+    """The column that a list is sorted by, under any name that the list has for it."""
+
+    column: T
+    descending: bool = True
+
+    def after_choosing(self, column: T, *, descending: bool = True) -> "Sorting[T]":
+        """Choosing the same column again reverses it. Another starts in the direction given."""
+        return Sorting(column, not self.descending if column == self.column else descending)
 
 
 @dataclass(frozen=True)

@@ -9,9 +9,10 @@ from rich.text import Text
 
 from slowtui.store.reports.sheet import Axis, Cell, Finding, Grid, Interval, Plot, Row, Tone
 from slowtui.tui.kit import styles
-from slowtui.tui.kit.table import Column, Drawing, sorted_column, table, table_lines
+from slowtui.tui.kit.table import Column, Drawing, Sorting, sorted_column, table, table_lines
 from slowtui.tui.kit.text import Legend, Part, bar, line, wrap
 
+UNSORTED = Sorting[int | None](None)
 _STYLES: dict[Tone, str] = {
     "plain": "",
     "strong": f"bold {styles.ACCENT}",
@@ -46,7 +47,7 @@ _USUAL, _ROOMY = _Lengths(bar=8, parts=6), _Lengths(bar=20, parts=4)
 def chart_lines(grid: Grid, width: int, table_width: int) -> Iterator[Text]:
     """For a command. Its table may be wider than its plot."""
     yield from plot_lines(grid.plot, width) if grid.plot else ()
-    yield from table_lines(_columns(grid, None, table_width, _USUAL), grid.rows, table_width)
+    yield from table_lines(_columns(grid, UNSORTED, table_width, _USUAL), grid.rows, table_width)
 
 
 def finding_lines(findings: Sequence[Finding], width: int) -> Iterator[Text]:
@@ -56,13 +57,13 @@ def finding_lines(findings: Sequence[Finding], width: int) -> Iterator[Text]:
 
 def grid_drawing(
     grid: Grid,
-    order: tuple[int, bool] | None,
+    sorting: Sorting[int | None],
     width: int,
     sort: Callable[[int], None] | None = None,
 ) -> Drawing[Row]:
-    """`order` is the position of the column that it is sorted by, and whether that descends."""
+    """`sorting` names a column by its position in the grid."""
     lengths = _ROOMY if width >= _ROOM_FOR_MORE else _USUAL
-    columns = _columns(grid, order, width, lengths)
+    columns = _columns(grid, sorting, width, lengths)
     for position, number in enumerate(grid.filled_columns):
         if sort and grid.columns[number].title:
             columns[position] = replace(columns[position], on_sort=partial(sort, number))
@@ -111,12 +112,14 @@ def plot_lines(plot: Plot, width: int) -> Iterator[Text]:
 
 
 def _columns(
-    grid: Grid, order: tuple[int, bool] | None, width: int, lengths: _Lengths
+    grid: Grid, sorting: Sorting[int | None], width: int, lengths: _Lengths
 ) -> list[Column[Row]]:
     columns = []
     for number in grid.filled_columns:
         column = _column(grid, number, width, lengths)
-        columns.append(sorted_column(column, order[1]) if order and order[0] == number else column)
+        if number == sorting.column:
+            column = sorted_column(column, sorting.descending)
+        columns.append(column)
     return columns
 
 

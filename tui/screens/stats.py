@@ -22,7 +22,7 @@ from slowtui.tui.kit.menu import Choice
 from slowtui.tui.kit.pane import Pane
 from slowtui.tui.kit.row_list import RowList
 from slowtui.tui.kit.shorten import Names
-from slowtui.tui.kit.table import Column, Drawing, sort_by, sorted_column, table
+from slowtui.tui.kit.table import Column, Drawing, Sorting, sort_by, sorted_column, table
 from slowtui.tui.kit.text import BLANK, Legend, Part, facts, wrap
 from slowtui.tui.kit.view import Hint
 from slowtui.tui.render.index import TASKS_LEGEND
@@ -56,15 +56,15 @@ _ORDERS: dict[str, Callable[[Group], Any]] = {
 class StatsScreen(Page):
     def __init__(self, host: Browser, route: routes.Stats) -> None:
         super().__init__(host)
-        self._only, self._order = route.only, (_AS_LISTED, True)
-        """The order is a key of `_ORDERS`, and whether it descends."""
+        self._only = route.only
+        self._sorting = Sorting(_AS_LISTED)
         self._list = RowList[Group](identity=lambda group: group.key, weight=2, fitted=True)
         self._list.placeholder = "There are no tasks to group."
         self._detail = Document(fitted=True)
         self._tasks = TaskList(host)
         self._names = Names(())
         self._columns: list[tuple[str, Column[Group]]] = []
-        """Each with the name of its order."""
+        """The columns, each with the key that `_ORDERS` would have for it."""
         self._notes = ""
         self._groups: list[Group] = []
         self._grouped: tuple[object, int, float] = (None, -1, 0)
@@ -82,7 +82,7 @@ class StatsScreen(Page):
     def arrange(self) -> list[Pane]:
         self._regroup()
         self._list.title = f"By {self._by.name}"
-        self._list.show(self._groups, self._drawing, subject=(self._by, self._order))
+        self._list.show(self._groups, self._drawing, subject=(self._by, self._sorting))
         if (group := self._list.selected) is None:
             return [self._list]
         self._detail.title = partial(self._names.shorten, group.name)
@@ -114,7 +114,7 @@ class StatsScreen(Page):
     def do_sort(self) -> None:
         names = [_AS_LISTED, *(name for name, _ in self._columns if name in _ORDERS)]
         choices = [Choice(name, partial(self._sort, name)) for name in names]
-        current = names.index(self._order[0]) if self._order[0] in names else 0
+        current = names.index(self._sorting.column) if self._sorting.column in names else 0
         self.host.choose("Sort by (again to reverse)", choices, current)
 
     def do_open(self) -> None:
@@ -138,16 +138,15 @@ class StatsScreen(Page):
         self.host.index.want(grouping_needs(field))
 
     def _sort(self, name: str) -> None:
-        """Sorting by the same column again reverses it."""
-        current, descending = self._order
-        self._order = name, not descending if name == current else name != _NAME
+        self._sorting = self._sorting.after_choosing(name, descending=name != _NAME)
 
     def _drawing(self, width: int) -> Drawing[Group]:
-        (order, descending), columns = self._order, []
+        sorted_by, descending = self._sorting
+        columns = []
         for name, column in self._columns:
             if name in _ORDERS:
                 column = replace(column, on_sort=partial(self._sort, name))
-            columns.append(sorted_column(column, descending) if name == order else column)
+            columns.append(sorted_column(column, descending) if name == sorted_by else column)
         return table(columns, self._groups, width)
 
     def _details(self, group: Group, width: int) -> Iterator[Text]:
@@ -158,15 +157,16 @@ class StatsScreen(Page):
     def _regroup(self) -> None:
         index, (asked, revision, at) = self.host.index, self._grouped
         recent = index.unfilled and time.monotonic() < at + _REGROUP_SECONDS
-        if asked == (self._by, self._order) and (revision == index.revision or recent):
+        if asked == (self._by, self._sorting) and (revision == index.revision or recent):
             return
         groups = group_tasks(index.current(self._only), self._by)
-        self._groups = sort_by(groups, _ORDERS[self._order[0]], descending=self._order[1])
+        sorted_by, descending = self._sorting
+        self._groups = sort_by(groups, _ORDERS[sorted_by], descending=descending)
         self._names = Names(group.name for group in groups)
         first, *figures = group_columns(self._by.name, groups)
         self._columns = [(_NAME, first), *((str(column.title), column) for column in figures)]
         self._notes = group_notes(self._by.name, groups, self.host.store.prices.revision)
-        self._grouped = (self._by, self._order), index.revision, time.monotonic()
+        self._grouped = (self._by, self._sorting), index.revision, time.monotonic()
 
 
 def _own_votes(result: ModelResult) -> float | None:

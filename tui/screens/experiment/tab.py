@@ -15,7 +15,7 @@ from slowtui.tui.kit.table import sort_by
 from slowtui.tui.kit.text import Legend, wrap
 from slowtui.tui.kit.view import Hint, View
 from slowtui.tui.render.index import TASKS_LEGEND
-from slowtui.tui.render.sheet import finding_lines, grid_drawing, plot_lines, sheet_legend
+from slowtui.tui.render.sheet import UNSORTED, finding_lines, grid_drawing, plot_lines, sheet_legend
 from slowtui.tui.screens.common.host import Browser
 from slowtui.tui.screens.common.task_list import LEAST_ROWS, TaskList
 
@@ -32,8 +32,7 @@ class GridList(RowList[Row]):
         super().__init__(identity=lambda row: row.name, weight=2, fitted=True)
         self.placeholder = "There is nothing to show for these runs."
         self.grid: Grid | None = None
-        self.order: tuple[int, bool] | None = None
-        """The position of the column that it is sorted by, and whether that descends."""
+        self.sorting = UNSORTED
 
     def show_grid(self, grid: Grid) -> None:
         if grid is not self.grid:
@@ -41,20 +40,18 @@ class GridList(RowList[Row]):
             self._show_sorted(grid)
 
     def sort(self, column: int) -> None:
-        """Sorting by the same column again reverses it."""
         if self.grid:
-            again = self.order is not None and self.order[0] == column
-            usual = not self.grid.columns[column].is_name
-            self.order = column, (not self.order[1] if self.order and again else usual)
+            is_figure = not self.grid.columns[column].is_name
+            self.sorting = self.sorting.after_choosing(column, descending=is_figure)
             self._show_sorted(self.grid)
 
     def _show_sorted(self, grid: Grid) -> None:
         rows = grid.rows
-        if self.order and self.order[0] < len(grid.columns):
-            column, descending = self.order
+        column, descending = self.sorting
+        if column is not None and column < len(grid.columns):
             rows = sort_by(rows, lambda row: row.cells[column].order, descending=descending)
-        draw = partial(grid_drawing, grid, self.order, sort=self.sort)
-        self.show(rows, draw, subject=(grid.title, self.order))
+        draw = partial(grid_drawing, grid, self.sorting, sort=self.sort)
+        self.show(rows, draw, subject=(grid.title, self.sorting))
 
 
 class SheetTab(View[Browser]):
@@ -150,7 +147,8 @@ class SheetTab(View[Browser]):
             pane = self._list
             titled = [number for number in grid.filled_columns if grid.columns[number].title]
             choices = [Choice(grid.columns[n].title, partial(pane.sort, n)) for n in titled]
-            current = titled.index(pane.order[0]) if pane.order and pane.order[0] in titled else 0
+            sorted_by = pane.sorting.column
+            current = titled.index(sorted_by) if sorted_by in titled else 0
             self.host.choose("Sort by (again to reverse)", choices, current)
 
     @property

@@ -23,7 +23,7 @@ from slowtui.tui.kit.keymap import Basic
 from slowtui.tui.kit.menu import Choice
 from slowtui.tui.kit.pane import Pane
 from slowtui.tui.kit.row_list import RowList
-from slowtui.tui.kit.table import Column, Drawing, measured, sort_by, sorted_column, table
+from slowtui.tui.kit.table import Column, Drawing, Sorting, measured, sort_by, sorted_column, table
 from slowtui.tui.kit.text import Legend, Part, facts, joined, line
 from slowtui.tui.kit.view import Hint
 from slowtui.tui.render.calls import (
@@ -55,20 +55,20 @@ class CallsTab(TabView):
         self._call = Document(weight=1)
         self._subtotals = Document(weight=3, fitted=True)
         self._by = _GROUPINGS[0]
-        self._order, self._descending = "", True
+        self._sorting = Sorting("")
         self._timeline = False
-        self._sorted: tuple[object, list[PricedCall]] = None, []
+        self._sorted: list[PricedCall] = []
+        self._sorted_for: object = None
 
     def arrange(self) -> list[Pane]:
-        examined, order = self.examined, (self._order, self._descending)
-        if self._sorted[0] != (examined, order):
-            value = call_columns()[self._order].order if self._order else None
-            calls = sort_by(examined.calls, value, descending=order[1]) if value else examined.calls
-            self._sorted = (examined, order), calls
+        examined = self.examined
+        if self._sorted_for != (examined, self._sorting):
+            self._sorted = self._in_order(examined.calls)
+            self._sorted_for = examined, self._sorting
         self._list.weight = 4 if self.host.rows >= _TALL else 2
         self._list.title = "Timeline" if self._timeline else "Calls"
         self._list.placeholder = self._why_none()
-        self._list.show(self._sorted[1], self._draw, subject=order, version=self._timeline)
+        self._list.show(self._sorted, self._draw, subject=self._sorting, version=self._timeline)
         if (call := self._list.selected) is None:
             return [self._list]
         self._call.title = joined([call.stage, call.caller])
@@ -135,15 +135,19 @@ class CallsTab(TabView):
     def do_sort(self) -> None:
         names = ["", *call_columns()]
         choices = [Choice(name or "order of the run", partial(self._sort, name)) for name in names]
-        self.host.choose("Sort by", choices, names.index(self._order))
+        self.host.choose("Sort by", choices, names.index(self._sorting.column))
 
     @property
     def _next_grouping(self) -> str:
         return _GROUPINGS[(_GROUPINGS.index(self._by) + 1) % len(_GROUPINGS)]
 
     def _sort(self, name: str) -> None:
-        self._descending = not self._descending if name == self._order else True
-        self._order = name
+        self._sorting = self._sorting.after_choosing(name)
+
+    def _in_order(self, calls: list[PricedCall]) -> list[PricedCall]:
+        name, descending = self._sorting
+        value = call_columns()[name].order if name else None
+        return sort_by(calls, value, descending=descending) if value else calls
 
     def _why_none(self) -> str:
         run = self.run
@@ -170,11 +174,11 @@ class CallsTab(TabView):
             name: replace(column, on_sort=partial(self._sort, name))
             for name, column in call_columns().items()
         }
-        if self._order:
-            columns[self._order] = sorted_column(columns[self._order], self._descending)
+        if sorted_by := self._sorting.column:
+            columns[sorted_by] = sorted_column(columns[sorted_by], self._sorting.descending)
         if self._timeline:
+            columns["start"] = replace(columns["start"], priority=0)
             shown = [columns[name] for name in ("stage", "agent", "start", "time")]
-            shown[2] = replace(shown[2], priority=0)
             return _with_timeline(shown, calls, width)
         if width >= _ROOM_FOR_BOTH:
             return _with_timeline(list(columns.values()), calls, width)
