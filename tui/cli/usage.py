@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import click
 
@@ -24,6 +25,11 @@ from slowtui.tui.cli.reading import opened, read_with_progress
 from slowtui.tui.kit.table import Column
 from slowtui.tui.kit.text import BLANK
 from slowtui.tui.render.calls import call_columns, subtotal_lines
+
+
+class _TaskCall(NamedTuple):
+    task_id: str
+    call: PricedCall
 
 
 @click.command(cls=SourceCommand)
@@ -59,22 +65,28 @@ def usage(
         if for_people:
             _print_for_people(store, tasks, by, with_ids=not task_id)
         elif by:
-            totals = totals_by_name(_subtotals(tasks, by), by)
-            rows = [
-                {by: n} | columns.as_json(columns.SUBTOTAL_COLUMNS, t) for n, t in totals.items()
-            ]
-            output.print_rows(
-                [by, *(c.name for c in columns.SUBTOTAL_COLUMNS)], rows, as_json=as_json
-            )
+            _export_subtotals(tasks, by, as_json=as_json)
         else:
-            rows = [
-                {"task_id": id_} | columns.as_json(columns.CALL_COLUMNS, c)
-                for id_, c in _calls(tasks)
-            ]
-            output.print_rows(
-                ["task_id", *(c.name for c in columns.CALL_COLUMNS)], rows, as_json=as_json
-            )
+            _export_calls(tasks, as_json=as_json)
         _tell_what_is_lacking(tasks)
+
+
+def _export_subtotals(tasks: Sequence[Task], by: str, *, as_json: bool) -> None:
+    names = [by, *(column.name for column in columns.SUBTOTAL_COLUMNS)]
+    rows = [
+        {by: name} | columns.as_json(columns.SUBTOTAL_COLUMNS, totals)
+        for name, totals in totals_by_name(_subtotals(tasks, by), by).items()
+    ]
+    output.print_rows(names, rows, as_json=as_json)
+
+
+def _export_calls(tasks: Sequence[Task], *, as_json: bool) -> None:
+    names = ["task_id", *(column.name for column in columns.CALL_COLUMNS)]
+    rows = [
+        {"task_id": task_id} | columns.as_json(columns.CALL_COLUMNS, call)
+        for task_id, call in _calls(tasks)
+    ]
+    output.print_rows(names, rows, as_json=as_json)
 
 
 def _print_for_people(
@@ -83,8 +95,8 @@ def _print_for_people(
     if tasks and not any(task.summary.format.has_usage for task in tasks):
         return
     if by is None:
-        shown = [column.of(lambda row: row[1]) for column in call_columns().values()]
-        short_id = Column[tuple[str, PricedCall]]("task", lambda row: row[0][:8], width=8)
+        shown = [column.of(lambda row: row.call) for column in call_columns().values()]
+        short_id = Column[_TaskCall]("task", lambda row: row.task_id[:8], width=8)
         output.print_table([short_id, *shown] if with_ids else shown, _calls(tasks))
         output.print_lines([BLANK])
     by = by or "stage"
@@ -95,8 +107,12 @@ def _print_for_people(
     output.tell((f"Costs are estimated from {store.prices.revision}.", "dim"))
 
 
-def _calls(tasks: Sequence[Task]) -> list[tuple[str, PricedCall]]:
-    return [(t.summary.task_id, PricedCall._make(row)) for t in tasks for row in t.rows["calls"]]
+def _calls(tasks: Sequence[Task]) -> list[_TaskCall]:
+    return [
+        _TaskCall(task.summary.task_id, PricedCall._make(row))
+        for task in tasks
+        for row in task.rows["calls"]
+    ]
 
 
 def _subtotals(tasks: Sequence[Task], by: str) -> list[Subtotal]:

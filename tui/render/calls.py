@@ -1,8 +1,8 @@
 """Calls and their subtotals: the last tab, and `usage`."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from operator import attrgetter
+from typing import NamedTuple
 
 from rich.text import Text
 
@@ -21,14 +21,30 @@ from slowtui.tui.kit.table import Column, table_lines
 from slowtui.tui.kit.text import Legend, Part, bar, line, wrap
 from slowtui.tui.render.names import agent_style
 
-# Each count's title, its field in a call, its sum and what that lacks, and its priority.
+
+class Count(NamedTuple):
+    """One kind of tokens, as a column."""
+
+    title: str
+    of_call: Callable[[PricedCall], int | None]
+    of_totals: Callable[[Totals], int | None]
+    lacking: Callable[[Totals], int | None]
+    """The number of calls that the sum lacks."""
+    priority: int
+
+
+class _Row(NamedTuple):
+    name: str
+    totals: Totals
+
+
 COUNTS = (
-    ("input", "input", "input", "without_input", 1),
-    ("output", "output", "output", "without_output", 1),
-    ("reason", "reasoning", "reasoning", "without_reasoning", 4),
-    ("cached", "cached", "cached", "without_cached", 4),
-    ("written", "written", "written", "without_written", 5),
-    ("total", "total", "tokens", "unreported", 0),
+    Count("input", lambda c: c.input, lambda t: t.input, lambda t: t.without_input, 1),
+    Count("output", lambda c: c.output, lambda t: t.output, lambda t: t.without_output, 1),
+    Count("reason", lambda c: c.reasoning, lambda t: t.reasoning, lambda t: t.without_reasoning, 4),
+    Count("cached", lambda c: c.cached, lambda t: t.cached, lambda t: t.without_cached, 4),
+    Count("written", lambda c: c.written, lambda t: t.written, lambda t: t.without_written, 5),
+    Count("total", lambda c: c.total, lambda t: t.tokens, lambda t: t.unreported, 0),
 )
 APART = "† Reasoning was reported outside output, and is billed as output."
 CALLS_LEGEND: Legend = {
@@ -41,21 +57,22 @@ CALLS_LEGEND: Legend = {
 }
 _SHARE_BAR = 30
 
-_Row = tuple[str, Totals]
-
 
 def call_columns() -> dict[str, Column[PricedCall]]:
-    def counted(title: str, field: str, priority: int) -> Column[PricedCall]:
-        value = attrgetter(field)
+    def counted(count: Count) -> Column[PricedCall]:
         return Column(
-            title, lambda call: _count(value(call)), right=True, priority=priority, order=value
+            count.title,
+            lambda call: _count(count.of_call(call)),
+            right=True,
+            priority=count.priority,
+            order=count.of_call,
         )
 
     return {
         "stage": Column("stage", _stage, min_width=12, is_name=True, order=lambda call: call.stage),
         "agent": Column("agent", caller, min_width=8, is_name=True, order=lambda call: call.caller),
         "model": Column("model", _model, min_width=14, is_name=True, priority=6, order=_model),
-        **{title: counted(title, field, priority) for title, field, _, _, priority in COUNTS},
+        **{count.title: counted(count) for count in COUNTS},
         "time": Column(
             "time",
             lambda call: units.duration(call.seconds),
@@ -84,22 +101,23 @@ def subtotal_lines(
 ) -> Iterator[Text]:
     """`whole` is the same calls by task. Groups overlap in time, so theirs would not add up."""
     total = combine([part.totals for part in whole])
-    rows = [("total", total), *totals_by_name(parts, by).items()]
+    rows = [_Row("total", total), *map(_Row._make, totals_by_name(parts, by).items())]
     if by in ("model", "task") and any(part.by_analyst for part in parts):
         for name, by_analyst in (("all council", False), ("all analyst", True)):
-            rows.append((name, combine([p.totals for p in whole if p.by_analyst == by_analyst])))
+            own = [part.totals for part in whole if part.by_analyst == by_analyst]
+            rows.append(_Row(name, combine(own)))
     columns: list[Column[_Row]] = [
         Column(
-            by, lambda row: (row[0], "bold" if row is rows[0] else ""), min_width=12, is_name=True
+            by, lambda row: (row.name, "bold" if row is rows[0] else ""), min_width=12, is_name=True
         ),
-        Column("calls", lambda row: units.count(row[1].calls), right=True),
+        Column("calls", lambda row: units.count(row.totals.calls), right=True),
         *(
-            Column(title, partial(_summed, field, lacking), right=True, priority=priority)
-            for title, _, field, lacking, priority in COUNTS
+            Column(count.title, partial(_summed, count), right=True, priority=count.priority)
+            for count in COUNTS
         ),
-        Column("summed", lambda row: units.summed_time(row[1]), right=True),
-        Column("wall", lambda row: units.wall_time(row[1].wall_seconds), right=True),
-        Column("cost", lambda row: units.short_cost(row[1]), right=True),
+        Column("summed", lambda row: units.summed_time(row.totals), right=True),
+        Column("wall", lambda row: units.wall_time(row.totals.wall_seconds), right=True),
+        Column("cost", lambda row: units.short_cost(row.totals), right=True),
     ]
     if total.cost and with_shares:
         columns.append(Column("share of the cost", partial(_share_of_cost, total.cost)))
@@ -123,16 +141,17 @@ def _notes(total: Totals, by: str, tasks: int) -> Iterator[Part]:
         yield APART, "dim"
 
 
-def _summed(field: str, lacking_field: str, row: _Row) -> Text:
+def _summed(count: Count, row: _Row) -> Text:
     """A sum of nothing but zeros says nothing, if some calls are missing from it."""
-    total, lacking = getattr(row[1], field), getattr(row[1], lacking_field)
-    if lacking:
+    total = count.of_totals(row.totals)
+    if count.lacking(row.totals):
         return line("≥" if total else "", _count(total or None))
     return line(_count(total or 0))
 
 
 def _share_of_cost(whole: float, row: _Row) -> Part:
-    return "" if row[1].cost is None else bar(row[1].cost / whole, _SHARE_BAR, styles.CODE)
+    cost = row.totals.cost
+    return "" if cost is None else bar(cost / whole, _SHARE_BAR, styles.CODE)
 
 
 def _count(number: int | None) -> Part:

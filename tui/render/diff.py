@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial
+from typing import NamedTuple
 
 from rich.text import Text
 
@@ -25,6 +26,12 @@ from slowtui.tui.kit.text import (
     wrap,
 )
 
+
+class _Mark(NamedTuple):
+    glyph: str
+    style: str
+
+
 DIFF_LEGEND: Legend = {
     "+ − ~": "A step was added, dropped or changed. Words that differ are underlined",
     "+2 −1 ~3": "How many steps were added, dropped and changed",
@@ -33,17 +40,17 @@ DIFF_LEGEND: Legend = {
 }
 _SIDE_BY_SIDE = 88
 _MARKS = {
-    "same": (" ", "dim"),
-    "changed": ("~", styles.WARNING),
-    "added": ("+", styles.GOOD),
-    "dropped": ("−", styles.BAD),
+    "same": _Mark(" ", "dim"),
+    "changed": _Mark("~", styles.WARNING),
+    "added": _Mark("+", styles.GOOD),
+    "dropped": _Mark("−", styles.BAD),
 }
 
 
 def diff_counts(diff: Diff) -> Text:
     """As in `+2 −1 ~3`."""
     counts = [(change, diff.count(change)) for change in ("added", "dropped", "changed")]
-    parts = [(f"{_MARKS[change][0]}{n}", _MARKS[change][1]) for change, n in counts if n]
+    parts = [(f"{_MARKS[change].glyph}{n}", _MARKS[change].style) for change, n in counts if n]
     return joined(parts, " ") or line(("same", "dim"))
 
 
@@ -65,10 +72,10 @@ def diff_rows(diff: Diff, names: tuple[Part, Part], width: int) -> Drawing[StepC
         if number is None:
             return BLANK
         titles = [clip(step.title) for step in steps if step]
-        mark = _MARKS[change.change][1]
+        style = _MARKS[change.change].style
         if change.change == "changed":
             return line((f"{number + 1:>2} ", "dim"), changed_words(titles[0], titles[1])[which])
-        return line((f"{number + 1:>2} ", "dim"), (titles[0], mark))
+        return line((f"{number + 1:>2} ", "dim"), (titles[0], style))
 
     columns: list[Column[StepChange]] = [Column("", lambda change: _MARKS[change.change])]
     if width >= _SIDE_BY_SIDE:
@@ -80,7 +87,7 @@ def diff_rows(diff: Diff, names: tuple[Part, Part], width: int) -> Drawing[StepC
     else:
         columns.append(Column("", lambda change: side(change, 1) or side(change, 0), min_width=20))
     columns.append(
-        Column("", lambda change: (_ways(change), _MARKS[change.change][1]), min_width=14)
+        Column("", lambda change: (_ways(change), _MARKS[change.change].style), min_width=14)
     )
     return table(columns, diff.changes, width)
 
@@ -123,7 +130,7 @@ def changed_words(before: str, after: str) -> tuple[Text, Text]:
     pieces = list(diff_words(before, after))
 
     def side(own: str) -> Text:
-        style = f"underline {_MARKS[own][1]}"
+        style = f"underline {_MARKS[own].style}"
         return line(
             *(
                 (text, style if kind == own else "")

@@ -212,7 +212,7 @@ def _timeline_column(calls: Sequence[PricedCall], length: int) -> Column[PricedC
 
 def _details(run: Run, priced: PricedCall, width: int) -> Iterator[Text]:
     call = run.calls[priced.number]
-    counts = [f"{units.count(getattr(priced, field))} {title}" for title, field, *_ in COUNTS]
+    counts = [f"{units.count(count.of_call(priced))} {count.title}" for count in COUNTS]
     note = inconsistency(call.tokens) or (APART if priced.reasoning_apart else "")
     pairs = [
         ("tokens", ", ".join(counts) if any(call.tokens) else "not reported"),
