@@ -46,78 +46,16 @@ def task_columns(
     *,
     whole_names: bool = False,
 ) -> dict[str, Column[Summary]]:
-    """By field name. A column that is empty for every task gives way.
-
-    Widths come from the distinct values, which stay few however many tasks there are.
-    """
-
-    def named(texts: Collection[str], most: int) -> dict[str, Any]:
-        return {"names": Names(texts), "width": _widest(texts, 1000 if whole_names else most)}
-
-    formats = {task.format for task in tasks}
-    has_usage = any(each.has_usage for each in formats)
-    prompts = {task.prompt_name or "no prompt" for task in tasks}
-    sources, answers = {task.source for task in tasks}, {task.answer for task in tasks}
-    models = {", ".join(models) for models in {task.models or () for task in tasks}}
-    winners = {winner.name() for winner in {task.winner for task in tasks} if winner}
-    reviews = {task.review for task in tasks}
-    tags = {", ".join(each.tags) for each in reviews}
-    one_of_each = {(task.agents, task.rounds, task.voters): task for task in tasks}.values()
-    councils = set(map(FIELDS["council"].shown, one_of_each))
-    marks_of_far = {task_id: _far_mark(outlier) for task_id, outlier in outliers.items()}
-    labels = named({task.label for task in tasks}, 44)
-    columns = {
-        "status": _status_column(tasks),
-        "created": _created_column(tasks),
-        "prompt": Column("prompt", _prompt, min_width=24, **named(prompts, 60)),
-        "label": Column("label", lambda task: (task.label, "dim"), min_width=20, **labels),
-        "rating": Column("rating", lambda task: review.rating(task.review), priority=1, width=6),
-        "tag": Column("tags", FIELDS["tag"].shown, min_width=8, priority=2, **named(tags, 24)),
-        "source": _column("source", min_width=12, priority=7, **named(sources, 32)),
-        "format": _column(
-            "format", style="dim", priority=9, width=_widest({f.name for f in formats}, 12)
-        ),
-        "model": _column("model", "models", "dim", min_width=30, priority=11, **named(models, 80)),
-        "council": _column("council", priority=8, width=_widest(councils, 20)),
-        "winner": Column("winner", _winner, min_width=10, priority=6, **named(winners, 28)),
-        "answer": _column("answer", priority=5, **_text_layout(answers, 20)),
-        "correct": Column("correct", _correct, priority=2, width=7),
-        "analyses": Column("analyses", _analyses, right=True, priority=10, width=2),
-        "tokens": _column("tokens", right=True, priority=5, width=_figure_width("tokens", tasks)),
-        "cost": _column("cost", right=True, priority=2, width=_figure_width("cost", tasks)),
-        "duration": _column(
-            "duration", "time", right=True, priority=9, width=_figure_width("duration", tasks)
-        ),
-        "outlier": Column(
-            "",
-            lambda task: (marks_of_far.get(task.task_id, ""), styles.WARNING),
-            width=_widest(marks_of_far.values(), 20),
-        ),
-    }
-    has_content = {
-        "created": any(task.created_at for task in tasks),
-        "rating": any(each.rating for each in reviews),
-        "tag": any(tags),
-        "source": len(sources) > 1,
-        "format": len(formats) > 1,
-        "model": has_usage or any(models),
-        "winner": has_usage or bool(winners),
-        "answer": any(answers),
-        "correct": any(task.correct is not None for task in tasks),
-        "analyses": any(each.has_analyses for each in formats),
-        "outlier": bool(outliers),
-        "tokens": has_usage,
-        "cost": has_usage,
-        "duration": has_usage or any(task.totals.wall_seconds is not None for task in tasks),
-    }
+    """The columns, by field name. One that is empty for every task gives way."""
+    columns = _usual_columns(tasks, outliers, whole_names=whole_names)
+    has_content = _has_content(tasks) | {"outlier": bool(outliers)}
     shown = {name: column for name, column in columns.items() if has_content.get(name, True)}
-    if any(each.blind for each in formats):
+    if any(task.format.blind for task in tasks):
         shown = {name: column for name, column in shown.items() if is_visible(FIELDS[name])}
     for field in extra:
         column = shown.get(field.name) or _extra_column(field, tasks)
         shown[field.name] = replace(column, priority=0)
-    problems = {units.problem_counts(*checks[:2]) for checks in {t.checks for t in tasks} if checks}
-    shown["problems"] = Column("!", _problems, width=max(_widest(problems, 20), 2))
+    shown["problems"] = _problems_column(tasks)
     return shown
 
 
@@ -156,6 +94,81 @@ def summary_facts(task: Summary) -> list[tuple[Part, Part]]:
         ("council", ", ".join(council)),
         ("models", ", ".join(task.models or ()) or unnamed),
     ]
+
+
+def _usual_columns(
+    tasks: Collection[Summary], outliers: Mapping[str, Outlier], *, whole_names: bool
+) -> dict[str, Column[Summary]]:
+    """Widths come from the distinct values, which stay few however many tasks there are."""
+
+    def named(texts: Collection[str], most: int) -> dict[str, Any]:
+        return {"names": Names(texts), "width": _widest(texts, 1000 if whole_names else most)}
+
+    formats = {task.format for task in tasks}
+    prompts = {task.prompt_name or "no prompt" for task in tasks}
+    sources, answers = {task.source for task in tasks}, {task.answer for task in tasks}
+    models = {", ".join(models) for models in {task.models or () for task in tasks}}
+    winners = {winner.name() for winner in {task.winner for task in tasks} if winner}
+    tags = {", ".join(each.tags) for each in {task.review for task in tasks}}
+    one_of_each = {(task.agents, task.rounds, task.voters): task for task in tasks}.values()
+    councils = set(map(FIELDS["council"].shown, one_of_each))
+    far_marks = {task_id: _far_mark(outlier) for task_id, outlier in outliers.items()}
+    labels = named({task.label for task in tasks}, 44)
+    return {
+        "status": _status_column(tasks),
+        "created": _created_column(tasks),
+        "prompt": Column("prompt", _prompt, min_width=24, **named(prompts, 60)),
+        "label": Column("label", lambda task: (task.label, "dim"), min_width=20, **labels),
+        "rating": Column("rating", lambda task: review.rating(task.review), priority=1, width=6),
+        "tag": Column("tags", FIELDS["tag"].shown, min_width=8, priority=2, **named(tags, 24)),
+        "source": _column("source", min_width=12, priority=7, **named(sources, 32)),
+        "format": _column(
+            "format", style="dim", priority=9, width=_widest({f.name for f in formats}, 12)
+        ),
+        "model": _column("model", "models", "dim", min_width=30, priority=11, **named(models, 80)),
+        "council": _column("council", priority=8, width=_widest(councils, 20)),
+        "winner": Column("winner", _winner, min_width=10, priority=6, **named(winners, 28)),
+        "answer": _column("answer", priority=5, **_text_layout(answers, 20)),
+        "correct": Column("correct", _correct, priority=2, width=7),
+        "analyses": Column("analyses", _analyses, right=True, priority=10, width=2),
+        "tokens": _column("tokens", right=True, priority=5, width=_figure_width("tokens", tasks)),
+        "cost": _column("cost", right=True, priority=2, width=_figure_width("cost", tasks)),
+        "duration": _column(
+            "duration", "time", right=True, priority=9, width=_figure_width("duration", tasks)
+        ),
+        "outlier": Column(
+            "",
+            lambda task: (far_marks.get(task.task_id, ""), styles.WARNING),
+            width=_widest(far_marks.values(), 20),
+        ),
+    }
+
+
+def _has_content(tasks: Collection[Summary]) -> dict[str, bool]:
+    """Whether each column that can be empty has something to show, or will once it is read."""
+    formats = {task.format for task in tasks}
+    has_usage = any(each.has_usage for each in formats)
+    return {
+        "created": any(task.created_at for task in tasks),
+        "rating": any(task.review.rating for task in tasks),
+        "tag": any(task.review.tags for task in tasks),
+        "source": len({task.source for task in tasks}) > 1,
+        "format": len(formats) > 1,
+        "model": has_usage or any(", ".join(task.models or ()) for task in tasks),
+        "winner": has_usage or any(task.winner for task in tasks),
+        "answer": any(task.answer for task in tasks),
+        "correct": any(task.correct is not None for task in tasks),
+        "analyses": any(each.has_analyses for each in formats),
+        "tokens": has_usage,
+        "cost": has_usage,
+        "duration": has_usage or any(task.totals.wall_seconds is not None for task in tasks),
+    }
+
+
+def _problems_column(tasks: Collection[Summary]) -> Column[Summary]:
+    distinct = {task.checks for task in tasks}
+    counts = {units.problem_counts(each.damage, each.notes) for each in distinct if each}
+    return Column("!", _problems, width=max(_widest(counts, 20), 2))
 
 
 def _column(name: str, title: str = "", style: str = "", **layout: Any) -> Column[Summary]:
