@@ -1,6 +1,7 @@
 """Every format that is recognised by the shape of a JSON file."""
 
-from slowtui.store.formats import debate, llm_council, mallm
+from slowtui.store.formats import debate, llm_council
+from slowtui.store.formats.mallm import run as mallm
 
 FILE_FORMATS = (
     llm_council.FILE_FORMAT,
