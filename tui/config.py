@@ -11,8 +11,8 @@ from typing import Any
 
 from platformdirs import user_config_path
 
-from slowtui.store.backends.tomlfile import read_toml
 from slowtui.store.base.errors import StoreError
+from slowtui.store.base.tomlfile import read_toml
 from slowtui.store.catalog.fields import FIELDS, Field, find_field
 from slowtui.store.catalog.filters import Filter, FilterError, parse_filter
 from slowtui.tui.keys import KEYMAP

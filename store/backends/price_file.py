@@ -5,8 +5,8 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
-from slowtui.store.backends.tomlfile import read_toml
 from slowtui.store.base.errors import StoreError
+from slowtui.store.base.tomlfile import read_toml
 from slowtui.store.derive.prices import Prices, own_key
 from slowtui.store.derive.rates import Rate
 

@@ -8,8 +8,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from slowtui.store.backends.folder import files
-from slowtui.store.base import jsontext
+from slowtui.store.base import files, jsontext
 from slowtui.store.base.errors import CutOffError, RefusedError
 from slowtui.store.formats.registry import FILE_FORMATS
 from slowtui.store.formats.run_file import FileFormat, RunFile, file_of, unreadable_run

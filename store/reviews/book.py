@@ -8,8 +8,8 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cached_property
 from pathlib import Path
 
-from slowtui.store.backends.folder.files import signature
 from slowtui.store.base.errors import StoreError
+from slowtui.store.base.files import signature
 from slowtui.store.model.review import NO_REVIEW, Review
 from slowtui.store.model.summary import Summary
 from slowtui.store.reviews.edits import Edit

@@ -9,8 +9,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from slowtui.store.backends.folder import files
-from slowtui.store.base import jsontext
+from slowtui.store.base import files, jsontext
 from slowtui.store.base.errors import RefusedError, StoreError
 from slowtui.store.base.ids import normal_id
 from slowtui.store.base.jsontext import Json

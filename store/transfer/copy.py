@@ -10,10 +10,11 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from slowtui.store.backends.folder import files, manifest
+from slowtui.store.backends.folder import manifest
 from slowtui.store.backends.folder.encoded import EncodedTask, changed_files
 from slowtui.store.backends.lookup import find_keys
 from slowtui.store.backends.protocol import Progress, Reader, Writer, pages
+from slowtui.store.base import files
 from slowtui.store.base.errors import RefusedError, StoreError
 from slowtui.store.catalog.workers import Workers, worker_count
 from slowtui.store.formats.run_file import file_of

@@ -8,7 +8,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from slowtui.store.backends.folder import files, manifest
+from slowtui.store.backends.folder import layout, manifest
+from slowtui.store.base import files
 from slowtui.store.base.errors import StoreError
 from slowtui.store.base.text import encodable
 from slowtui.store.sources import Source
@@ -49,7 +50,7 @@ def new_folder(sources: Iterable[Source], path: Path, *, overwrite: bool = False
         with _temporary_names(place) as (staging, replaced):
             staging.mkdir()
             yield staging
-            shutil.rmtree(staging / files.WORK_FOLDER, ignore_errors=True)
+            shutil.rmtree(staging / layout.WORK_FOLDER, ignore_errors=True)
             if not any(staging.iterdir()):
                 return
             try:

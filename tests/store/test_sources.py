@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 from slowtui.store.backends import run_files
-from slowtui.store.backends.folder import files
 from slowtui.store.backends.walk import Walk
+from slowtui.store.base import files
 from slowtui.store.collection import listed_tasks, rows_of
 from slowtui.store.facade import Store
 from slowtui.store.sources import Source

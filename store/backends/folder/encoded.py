@@ -3,8 +3,7 @@
 from dataclasses import replace
 from typing import NamedTuple
 
-from slowtui.store.backends.folder import files
-from slowtui.store.base import jsontext
+from slowtui.store.base import files, jsontext
 from slowtui.store.base.jsontext import Json, as_text
 from slowtui.store.formats.slow_thinker.stored import StoredTask
 

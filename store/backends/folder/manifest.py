@@ -4,13 +4,13 @@ import hashlib
 from collections.abc import Iterator
 from pathlib import Path
 
-from slowtui.store.backends.folder import files
-from slowtui.store.base import jsontext
+from slowtui.store.backends.folder import layout
+from slowtui.store.base import files, jsontext
 from slowtui.store.base.errors import RefusedError
 from slowtui.store.base.jsontext import Json
 from slowtui.store.model.problem import Problem
 
-NAME = files.MANIFEST
+NAME = layout.MANIFEST
 FORMAT = "slowtui-bundle"
 
 

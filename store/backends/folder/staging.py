@@ -13,8 +13,9 @@ from operator import and_
 from pathlib import Path
 from typing import NamedTuple
 
-from slowtui.store.backends.folder import files
+from slowtui.store.backends.folder import layout
 from slowtui.store.backends.folder.encoded import File
+from slowtui.store.base import files
 
 _SYNCS_AT_ONCE = 8  # a file system commits those that wait together in one go
 
@@ -28,7 +29,7 @@ class Staging:
     """Only the holder of the runs folder's lock may use it."""
 
     def __init__(self, root: Path) -> None:
-        self._folder = root / files.WORK_FOLDER / "arriving"
+        self._folder = root / layout.WORK_FOLDER / "arriving"
         self._numbers = count()
         self._unsynced: list[Path | str] = []
         self._single_files: list[Path] = []

@@ -9,8 +9,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from slowtui.store.backends.folder import files
+from slowtui.store.backends.folder import layout
 from slowtui.store.backends.protocol import missing_shared
+from slowtui.store.base import files
 from slowtui.store.base.errors import RefusedError
 from slowtui.store.base.jsontext import Json, as_text
 from slowtui.store.base.needle import Needle
@@ -101,7 +102,7 @@ def analysis_files(folder: str, is_format_1: bool) -> list[str]:
 
 def _shared_name(root: Root, part: str, key: str) -> str:
     """The file of a prompt or configuration. Keys are hexadecimal, so either case finds it."""
-    folder = files.SHARED_FOLDERS[part]
+    folder = layout.SHARED_FOLDERS[part]
     for spelling in (files.plain_name(key), key.lower(), key.upper()):
         if os.access(f"{root}/{folder}/{spelling}.json", os.F_OK, follow_symlinks=False):
             return f"{folder}/{spelling}.json"

@@ -14,12 +14,12 @@ from typing import NamedTuple
 
 from filelock import FileLock, Timeout
 
-from slowtui.store.backends.folder import files, index, task_files
+from slowtui.store.backends.folder import index, layout, task_files
 from slowtui.store.backends.folder.encoded import File, changed_files
 from slowtui.store.backends.folder.staging import Move, Staging
 from slowtui.store.backends.protocol import Conclude, Update, Writer
 from slowtui.store.backends.waiting import announced, read_settled_task
-from slowtui.store.base import jsontext
+from slowtui.store.base import files, jsontext
 from slowtui.store.base.errors import RefusedError, StoreError
 from slowtui.store.base.ids import UUID, normal_id
 from slowtui.store.base.jsontext import Json
@@ -109,13 +109,13 @@ class FolderWriter(Writer):
                         self._note(task_id, task_files.read_task(self._root, key), entry.withheld)
                 notices = index.refresh(self._root, [noted.entry for noted in self._noted.values()])
         except StoreError as error:
-            return [f"{files.INDEX} is out of date, though the records are stored. {error}"]
+            return [f"{layout.INDEX} is out of date, though the records are stored. {error}"]
         self._noted.clear()
         return notices
 
     def _stage(self, update: Update, staging: Staging, shared: _Shared) -> _Staged:
         """`shared` holds the records that earlier updates of the batch have found or staged."""
-        if files.plain_name(update.task_id).lower() in files.BESIDE_TASKS:
+        if files.plain_name(update.task_id).lower() in layout.BESIDE_TASKS:
             raise RefusedError(f"{update.task_id!r} cannot be the name of a task's folder")
         current = self.read(update.task_id)
         folder = self._root / current.key
@@ -193,7 +193,7 @@ class FolderWriter(Writer):
 
     @contextmanager
     def _locked(self) -> Iterator[None]:
-        path = self._root / files.WORK_FOLDER / "lock"
+        path = self._root / layout.WORK_FOLDER / "lock"
         waiting = f"Waiting up to {_LOCK_SECONDS} s for another writer, which holds {path}"
         try:
             files.make_folder(path.parent)

@@ -12,7 +12,8 @@ import pytest
 from filelock import FileLock
 
 from slowtui.store.backends import waiting
-from slowtui.store.backends.folder import files, writer
+from slowtui.store.backends.folder import writer
+from slowtui.store.base import files
 from slowtui.store.catalog import workers
 from slowtui.store.transfer import delivery
 from tests.builders import Run, at, fair, write_folder, write_json

@@ -1,10 +1,10 @@
-"""The TOML files that users write: database settings and prices."""
+"""The TOML files that users write: database settings, prices and config.toml."""
 
 from pathlib import Path
 from typing import Any
 
-from slowtui.store.backends.folder.files import read_bytes
 from slowtui.store.base.errors import RefusedError, StoreError
+from slowtui.store.base.files import read_bytes
 
 
 def read_toml(path: Path) -> dict[str, Any]:

@@ -14,12 +14,6 @@ from slowtui.store.base import jsontext
 from slowtui.store.base.errors import RefusedError
 from slowtui.store.base.limits import MAX_FILE_BYTES
 
-SHARED_FOLDERS = {"prompt": "prompts", "configuration": "configurations"}
-WORK_FOLDER = ".slowtui"
-INDEX = "index.json"
-MANIFEST = "manifest.json"
-BESIDE_TASKS = frozenset({*SHARED_FOLDERS.values(), INDEX, MANIFEST})
-
 _PLAIN_NAME = re.compile(r"[A-Za-z0-9_][A-Za-z0-9_.-]{0,127}")
 
 
