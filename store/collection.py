@@ -10,7 +10,7 @@ from slowtui.store.base.ids import by_prefix
 from slowtui.store.base.text import plural
 from slowtui.store.catalog.catalog import Facts
 from slowtui.store.catalog.fields import Field
-from slowtui.store.catalog.filters import Filter, FilterError
+from slowtui.store.catalog.filters import NO_FILTER, Filter, FilterError
 from slowtui.store.catalog.summaries import summary_of, tables_for
 from slowtui.store.catalog.tables import ProposalRow, Row, VoteRow
 from slowtui.store.derive.exchanges import RunExchange
@@ -46,7 +46,7 @@ def read_tasks(
     fields: Sequence[Field] = (),
     tables: Collection[str] = (),
     keep: Callable[[Facts], Rows] | None = None,
-    where: Filter = Filter(),  # noqa: B008 - frozen
+    where: Filter = NO_FILTER,
     progress: Progress = lambda done, total: None,
 ) -> list[Task]:
     """Each task that passes the filter, once, newest first.
@@ -114,7 +114,8 @@ def listed_refs(store: Store) -> list[TaskRef]:
     """Where each of `listed_tasks` is. One database can tell without reading any."""
     only, *others = store.sources
     if only.source.is_database and not others:
-        return [TaskRef(only.number, key) for key in only.keys()]  # noqa: SIM118 - not a dict
+        keys = only.keys()
+        return [TaskRef(only.number, key) for key in keys]
     return [task.ref for task in listed_tasks(store)]
 
 

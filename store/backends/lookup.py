@@ -12,8 +12,9 @@ from slowtui.store.model.summary import Summary, each_once, summarize
 
 def find_tasks(reader: Reader, prefixes: Sequence[str]) -> list[Summary]:
     """In the order asked, each once and in its latest state. A folder's name serves as its id."""
+    all_keys = reader.keys()
     by_name = defaultdict(list)
-    for key in reader.keys():  # noqa: SIM118 - not a dict
+    for key in all_keys:
         by_name[key.rpartition("/")[2]].append(key)
     found = {}
     for prefix in prefixes:

@@ -60,13 +60,16 @@ class Catalog:
                 if key in stamps and stamp == stamps[key] + suffix:
                     current[key][table.name] = rows
         facts = [Facts(key, stamps[key], rows, lasting=True) for key, rows in current.items()]
-        self._renew_from_calls([each for each in facts if len(each.rows) < len(tables)], tables)
-        return {each.key: each for each in facts if all(t.name in each.rows for t in tables)}
+        lacking = [each for each in facts if len(each.rows) < len(tables)]
+        by_key = {each.key: each for each in (*facts, *self._renewed_from_calls(lacking, tables))}
+        return {
+            key: each for key, each in by_key.items() if all(t.name in each.rows for t in tables)
+        }
 
-    def _renew_from_calls(self, lacking: Sequence[Facts], tables: Sequence[Table]) -> None:
+    def _renewed_from_calls(self, lacking: Sequence[Facts], tables: Sequence[Table]) -> list[Facts]:
         priced = [table for table in tables if table.of_calls]
         if not (lacking and priced):
-            return
+            return []
         entries, renewed = self.cache.get("calls", [facts.key for facts in lacking]), []
         for facts in lacking:
             stamp, rows = entries.get(facts.key, Entry("", ()))
@@ -75,9 +78,9 @@ class Catalog:
                 calls = list(map(PricedCall._make, rows))
                 if revision != self._prices.revision:
                     calls = [reprice(call, self._prices) for call in calls]
-                facts.rows.update(_priced_rows(priced, calls))  # type: ignore[attr-defined]
-                renewed.append(facts)
+                renewed.append(facts._replace(rows={**facts.rows, **_priced_rows(priced, calls)}))
         self._keep(renewed, [table.name for table in priced])
+        return renewed
 
     def _keep(self, found: Sequence[Facts], tables: Collection[str]) -> None:
         for name in tables:

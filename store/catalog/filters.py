@@ -91,6 +91,9 @@ class Filter:
                 raise FilterError(complaint)
 
 
+NO_FILTER = Filter()
+
+
 def parse_filter(
     text: str, now: datetime, named: Mapping[str, str] = MappingProxyType({})
 ) -> Filter:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from datetime import datetime
 from functools import lru_cache
 from sys import intern
+from typing import get_args
 
 from slowtui.store.catalog.catalog import Facts
 from slowtui.store.catalog.fields import STORED_PATH
@@ -12,9 +13,12 @@ from slowtui.store.catalog.tables import Row, TaskRow
 from slowtui.store.derive.conduct import RoundFacts
 from slowtui.store.derive.usage import UNKNOWN_MODEL, Subtotal, combine, totals_by_name
 from slowtui.store.model.agent import Agent
-from slowtui.store.model.head import Format
+from slowtui.store.model.head import Format, State
 from slowtui.store.model.summary import Checks, Summary
 from slowtui.store.model.totals import ModelResult, Totals
+
+# Ten thousand summaries share these few strings.
+_STATES: dict[str, State] = {state: state for state in get_args(State)}
 
 
 def tables_for(needs: Iterable[str]) -> set[str]:
@@ -31,7 +35,7 @@ def summary_of(facts: Facts, needs: frozenset[str]) -> Summary:
         format=_format(task.format),
         task_id=task.task_id,
         status=intern(task.status),
-        state=intern(task.state),  # type: ignore[arg-type]
+        state=_STATES[task.state],
         created_at=_time(task.created_at),
         prompt_key=intern(task.prompt_key),
         prompt_name=intern(task.prompt_name),

@@ -105,14 +105,14 @@ def _wins(run: Run) -> Iterator[tuple[str, dict[str, float]]]:
 
 def _own_votes(election: Election) -> Iterator[tuple[str, dict[str, float]]]:
     """A popular model gets its own votes too, so the baseline is how the other voters chose."""
-    given: dict[str, Counter[str | None]] = defaultdict(Counter)
+    given: dict[str, dict[str | None, float]] = defaultdict(lambda: defaultdict(int))
     cast: Counter[str] = Counter()
     for vote in election.votes:
         if vote.llm.model and (favourites := election.favourites(vote)):
             cast[vote.llm.model] += 1
             for candidate in favourites:
                 share = 1 / len(favourites) if len(favourites) > 1 else 1
-                given[vote.llm.model][candidate.model] += share  # type: ignore[assignment]
+                given[vote.llm.model][candidate.model] += share
     for model, votes in cast.items():
         own = given[model][model]
         figures: dict[str, float] = {"votes": votes, "same_model_votes": own}

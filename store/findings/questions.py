@@ -8,7 +8,7 @@ from typing import NamedTuple
 from slowtui.store.backends.protocol import Progress
 from slowtui.store.base.text import plural
 from slowtui.store.catalog.fields import FIELDS, Field, as_number, find_field
-from slowtui.store.catalog.filters import Filter
+from slowtui.store.catalog.filters import NO_FILTER, Filter
 from slowtui.store.catalog.tables import TaskRow
 from slowtui.store.collection import Task, read_tasks, rows_of
 from slowtui.store.facade import Store
@@ -29,7 +29,7 @@ _SAMPLED_TASKS = 100
 class Scope:
     """Which runs a question is about, and what it compares."""
 
-    where: Filter = Filter()  # noqa: RUF009 - frozen, so safe to share
+    where: Filter = NO_FILTER
     task_ids: Collection[str] | None = None
     """The runs to choose from, if not all."""
     together: bool = False

@@ -44,3 +44,6 @@ class Llm:
 
     def __str__(self) -> str:
         return "/".join(filter(None, (self.provider, self.model or "unknown model")))
+
+
+UNRECORDED_LLM = Llm()

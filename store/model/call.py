@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal, NamedTuple
 
-from slowtui.store.model.agent import Agent, Llm
+from slowtui.store.model.agent import UNRECORDED_LLM, Agent, Llm
 from slowtui.store.model.records import Section
 
 Role = Literal["agent", "voter", "analyst"]
@@ -27,6 +27,9 @@ class Tokens(NamedTuple):
     """The part of `written` that went to the one-hour cache, which has its own price."""
 
 
+_UNREPORTED = Tokens()
+
+
 @dataclass(frozen=True, eq=False, slots=True)
 class Call:
     """A record that cannot be read was a call too: one with no `record_id` and no figures."""
@@ -36,8 +39,8 @@ class Call:
     stage: str
     round: int | None = None
     agent: Agent | None = None
-    llm: Llm = Llm()  # noqa: RUF009 - frozen, so safe to share
-    tokens: Tokens = Tokens()  # noqa: RUF009
+    llm: Llm = UNRECORDED_LLM
+    tokens: Tokens = _UNREPORTED
     seconds: float | None = None
     started_at: datetime | None = None
     finished_at: datetime | None = None

@@ -11,7 +11,7 @@ from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
 from slowtui.store.base.jsontext import Json
-from slowtui.store.model.agent import Agent, Llm
+from slowtui.store.model.agent import UNRECORDED_LLM, Agent, Llm
 from slowtui.store.model.place import Place, Tab
 from slowtui.store.model.problem import Problem
 
@@ -81,7 +81,7 @@ class Reply(Record):
     """A record that a model produced."""
 
     id: str
-    llm: Llm = Llm()  # noqa: RUF009 - frozen, so safe to share
+    llm: Llm = UNRECORDED_LLM
     saved_at: datetime | None = None
     read_exchanges: Callable[[], Sequence[Exchange]] = tuple
 

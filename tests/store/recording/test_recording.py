@@ -3,6 +3,7 @@
 import json
 import re
 from datetime import UTC, datetime, timedelta
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -218,7 +219,7 @@ def test_killing_a_writer_at_any_point_leaves_no_torn_file(cli, tmp_path):
             task.select_plan(task.add_proposal("p_1", O3, 0, ANSWER).id)
 
     point = 0
-    while die_at_call(point, lambda: record(tmp_path / str(point))):  # noqa: B023
+    while die_at_call(point, partial(record, tmp_path / str(point))):
         root = tmp_path / str(point)
         for path in root.rglob("*.json"):
             json.loads(path.read_text())
