@@ -17,6 +17,7 @@ from typing import TYPE_CHECKING
 
 from slowtui.store.backends.price_file import load_prices
 from slowtui.store.base.errors import AmbiguousError, NotFoundError, StoreError
+from slowtui.store.base.ids import name_in_key
 from slowtui.store.model.depth import Depth
 from slowtui.store.model.problem import Problem
 from slowtui.store.model.summary import Summary, TaskRef, each_once
@@ -122,7 +123,7 @@ class Store:
         with self._naming_no_source():
             found = source.reader.read([ref.key], depth)
         if not found:
-            raise NotFoundError(f"Task {ref.key.rpartition('/')[2]} is no longer there.")
+            raise NotFoundError(f"Task {name_in_key(ref.key)} is no longer there.")
         examined = examine(self._or_last_whole(ref, found[0]), self.prices)
         source.adopt([examined.summary])
         return blind_examined(examined) if self.blind else examined

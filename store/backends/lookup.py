@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from slowtui.store.backends.protocol import PAGE, Reader, pages
 from slowtui.store.base.errors import AmbiguousError, NotFoundError
-from slowtui.store.base.ids import by_prefix
+from slowtui.store.base.ids import by_prefix, name_in_key
 from slowtui.store.model.depth import Depth
 from slowtui.store.model.summary import Summary, each_once, summarize
 
@@ -15,7 +15,7 @@ def find_tasks(reader: Reader, prefixes: Sequence[str]) -> list[Summary]:
     all_keys = reader.keys()
     by_name = defaultdict(list)
     for key in all_keys:
-        by_name[key.rpartition("/")[2]].append(key)
+        by_name[name_in_key(key)].append(key)
     found = {}
     for prefix in prefixes:
         name = by_prefix(by_name, prefix, "task")

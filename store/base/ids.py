@@ -22,6 +22,11 @@ def normal_id(value: Any) -> str:
     return text
 
 
+def name_in_key(key: str) -> str:
+    """The last part of a task's key: its folder's name, which is usually its id."""
+    return key.rpartition("/")[2]
+
+
 def content_key(value: Any) -> str:
     """The first 16 hexadecimal digits of SHA-256 over the value's canonical JSON."""
     return _digest(value)[:16]

@@ -4,7 +4,7 @@ import json
 import re
 import unicodedata
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import accumulate
 
@@ -119,3 +119,9 @@ class Matches:
 
 def plural(count: float, noun: str, nouns: str = "") -> str:
     return f"{count:,.10g} {noun if count == 1 else nouns or noun + 's'}"
+
+
+def common_start(one: Sequence[str], other: Sequence[str]) -> int:
+    """How many characters of two texts, or items of two lists, are the same from the start."""
+    differing = (number for number, (a, b) in enumerate(zip(one, other, strict=False)) if a != b)
+    return next(differing, min(len(one), len(other)))

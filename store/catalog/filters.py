@@ -58,7 +58,9 @@ _TERM = re.compile(
     )""",
     re.VERBOSE,
 )
-_AMOUNT = re.compile(r"\$?(-?[0-9]{1,15}(?:,[0-9]{3}){0,4}(?:\.[0-9]*)?|-?\.[0-9]+)([a-z%]*)")
+_AMOUNT = re.compile(
+    r"\$?(?P<number>-?[0-9]{1,15}(?:,[0-9]{3}){0,4}(?:\.[0-9]*)?|-?\.[0-9]+)(?P<unit>[a-z%]*)"
+)
 
 
 class FilterError(StoreError):
@@ -269,18 +271,18 @@ def _comparison(field: Field, sign: str, value: str) -> Test:
 
 def _amount(field: Field, value: str) -> float | None:
     found = _AMOUNT.fullmatch(value.lower())
-    if field.units is None or not found or found[2] not in field.units:
+    if field.units is None or not found or found["unit"] not in field.units:
         return None
-    amount = float(found[1].replace(",", "")) * field.units[found[2]]
-    return float(f"{amount:.15g}") if found[2] else amount  # 8.2 * 10**6 falls just short
+    amount = float(found["number"].replace(",", "")) * field.units[found["unit"]]
+    return float(f"{amount:.15g}") if found["unit"] else amount  # 8.2 * 10**6 falls just short
 
 
 def _time_test(key: str, value: str, now: datetime) -> Test:
     """`until` takes in all of the day or minute that it names. An undated task passes neither."""
     if time := parse_time(value):
         edge = (time + _span_named(value) if key == "until" else time).timestamp()
-    elif (age := _AMOUNT.fullmatch(value.lower())) and age[2] and age[2] in SECONDS:
-        edge = now.timestamp() - float(age[1].replace(",", "")) * SECONDS[age[2]]
+    elif (age := _AMOUNT.fullmatch(value.lower())) and age["unit"] and age["unit"] in SECONDS:
+        edge = now.timestamp() - float(age["number"].replace(",", "")) * SECONDS[age["unit"]]
     else:
         raise FilterError(f"{key}: takes an age such as 30m, 12h, 7d or 2w, or a date: 2026-01-31")
     # A time that is typed without a zone is on the clock that the rows show.

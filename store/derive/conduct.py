@@ -93,7 +93,7 @@ def conduct(run: Run) -> Iterator[Conduct]:
     for before, after in _revisions(run):
         if (share := change(before, after)) is not None:
             counts[after.llm.model].update({"revisions": 1, "change": share})
-    for last in {proposal.agent: proposal for proposal in run.proposals}.values():
+    for last in run.last_proposals:
         if last.correct is not None:
             counts[last.llm.model].update(scored=1, right=int(last.correct))
     for model, figures in _authorship(run):

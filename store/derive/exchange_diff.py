@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
@@ -10,6 +10,7 @@ from itertools import groupby
 from slowtui.store.base.edited import Edit, Edited
 from slowtui.store.base.inline_json import find_json, readable
 from slowtui.store.base.jsontext import Json
+from slowtui.store.base.text import common_start
 from slowtui.store.derive.exchanges import RunExchange
 from slowtui.store.derive.quoted import Quote, Quoted, find_quoted
 from slowtui.store.derive.words import Piece, diff_words
@@ -106,8 +107,8 @@ def _diff_lines(old: list[str], new: list[str], depth: int) -> Iterator[Piece]:
 
     difflib alone is quadratic in the many lines that a prompt repeats.
     """
-    head = _common_start(old, new)
-    tail = _common_start(old[head:][::-1], new[head:][::-1])
+    head = common_start(old, new)
+    tail = common_start(old[head:][::-1], new[head:][::-1])
     yield Piece("same", "".join(old[:head]))
     ending = Piece("same", "".join(old[len(old) - tail :]))
     old, new = old[head : len(old) - tail], new[head : len(new) - tail]
@@ -124,11 +125,6 @@ def _diff_lines(old: list[str], new: list[str], depth: int) -> Iterator[Piece]:
     else:
         yield from (Piece("dropped", "".join(old)), Piece("added", "".join(new)))
     yield ending
-
-
-def _common_start(old: Sequence[str], new: Sequence[str]) -> int:
-    differing = (number for number, (a, b) in enumerate(zip(old, new, strict=False)) if a != b)
-    return next(differing, min(len(old), len(new)))
 
 
 def _anchors(old: list[str], new: list[str]) -> list[tuple[int, int]]:

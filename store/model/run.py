@@ -103,6 +103,11 @@ class Run(Record):
     def proposal_by_id(self) -> dict[str, Proposal]:
         return {proposal.id: proposal for proposal in self.proposals}
 
+    @property
+    def last_proposals(self) -> list[Proposal]:
+        """Each agent's last proposal, in the order in which the agents first appear."""
+        return list({proposal.agent: proposal for proposal in self.proposals}.values())
+
     @cached_property
     def reply_by_id(self) -> dict[str, Reply]:
         replies = (*self.proposals, *self.votes, *self.analyses)

@@ -3,7 +3,13 @@
 from collections.abc import Iterator
 
 from slowtui.store.derive.naming import justification
-from slowtui.store.derive.tally import ballot_in_words, score_in_words, score_share, verdict
+from slowtui.store.derive.tally import (
+    ballot_in_words,
+    result_mark,
+    score_in_words,
+    score_share,
+    verdict,
+)
 from slowtui.store.model.agent import Agent
 from slowtui.store.model.election import Candidate, Election
 from slowtui.store.model.records import Vote
@@ -28,9 +34,8 @@ def _tally(run: Run, election: Election) -> list[Block]:
     """A candidate stood under a letter, or else with its short answer."""
 
     def mark(candidate: Candidate) -> Phrase:
-        if candidate is election.winner:
-            return Toned(f"★ {run.format.winner_word}", "good")
-        return Toned("tied" if election.tied and candidate in election.leaders else "", "warning")
+        text = result_mark(run, election, candidate)
+        return Toned(text, "good" if candidate is election.winner else "warning")
 
     rows: list[list[Phrase]] = [
         [

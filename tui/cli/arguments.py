@@ -168,6 +168,7 @@ prices_option = click.option(
     show_envvar=True,
     help="A TOML file of prices that add to or override the built-in ones.",
 )
+by_option = click.option("--by", type=FIELD, default="configuration", help="Any field to group by.")
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
 
@@ -185,7 +186,7 @@ def reviews_file() -> Path | None:
 def form_options(command: F) -> F:
     """`--json` and `--csv`, which give the parameters `as_json` and `as_csv`, and `--bom`."""
 
-    @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+    @json_option
     @click.option("--csv", "as_csv", is_flag=True, help="Print CSV.")
     @click.option("--bom", is_flag=True, help="With --csv: mark it as UTF-8, which Excel needs.")
     @wraps(command)

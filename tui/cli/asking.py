@@ -13,7 +13,6 @@ from slowtui.store.reports.sheet import Grid, Sheet
 from slowtui.store.sources import Source
 from slowtui.tui.cli import output
 from slowtui.tui.cli.arguments import (
-    FIELD,
     PATH,
     F,
     filter_option,
@@ -23,8 +22,6 @@ from slowtui.tui.cli.arguments import (
     wants_bom,
 )
 from slowtui.tui.cli.reading import opened
-
-by_option = click.option("--by", type=FIELD, default="configuration", help="Any field to group by.")
 
 
 def question_options(*views: str) -> Callable[[F], F]:

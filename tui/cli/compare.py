@@ -4,8 +4,8 @@ from typing import Any
 
 import click
 
-from slowtui.tui.cli.arguments import FIELD, SourceCommand
-from slowtui.tui.cli.asking import ask, by_option, question_options
+from slowtui.tui.cli.arguments import FIELD, SourceCommand, by_option
+from slowtui.tui.cli.asking import ask, question_options
 
 
 @click.command(cls=SourceCommand)

@@ -11,8 +11,8 @@ from slowtui.store.catalog.stats import Group, group_tasks, grouping_needs
 from slowtui.store.sources import Source
 from slowtui.tui.cli import output
 from slowtui.tui.cli.arguments import (
-    FIELD,
     SourceCommand,
+    by_option,
     filter_option,
     form_options,
     prices_option,
@@ -25,7 +25,7 @@ from slowtui.tui.render.stats import group_columns, group_notes
 
 @click.command(cls=SourceCommand)
 @sources_argument
-@click.option("--by", type=FIELD, default="configuration", help="Any field to group by.")
+@by_option
 @filter_option
 @form_options
 @prices_option

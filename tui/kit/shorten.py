@@ -8,7 +8,7 @@ from functools import cached_property
 from rich.cells import cell_len
 from rich.text import Text
 
-from slowtui.store.base.text import one_line
+from slowtui.store.base.text import common_start, one_line
 from slowtui.tui.kit.arrange import share
 from slowtui.tui.kit.text import Part, clip, figure_start, fit, line
 
@@ -57,7 +57,7 @@ class Names:
         names, found = self._sorted, []
         low, high = 0, len(names)
         while low < high and not names[low] == name == names[high - 1]:
-            found.append(min(_common_start(name, names[low]), _common_start(name, names[high - 1])))
+            found.append(min(common_start(name, names[low]), common_start(name, names[high - 1])))
             if found[-1] == len(name):
                 break
             start = name[: found[-1] + 1]
@@ -70,11 +70,6 @@ def side_by_side(names: Sequence[tuple[Part, Names]], width: int) -> list[Text]:
     """Names of several kinds, each with the others of its kind, in `width` cells together."""
     sizes = share(max(width, 0), [(line(name).cell_len, 1) for name, _ in names])
     return [among.shorten(name, size) for (name, among), size in zip(names, sizes, strict=True)]
-
-
-def _common_start(one: str, other: str) -> int:
-    differing = (n for n, (a, b) in enumerate(zip(one, other, strict=False)) if a != b)
-    return next(differing, min(len(one), len(other)))
 
 
 def _pieces(name: str, differences: Sequence[int], width: int) -> list[Piece]:

@@ -74,7 +74,7 @@ def _why_none(run: Run) -> str:
 
 
 def _last_answers(run: Run, width: int) -> Iterator[Text]:
-    last = list({proposal.agent: proposal for proposal in run.proposals}.values())
+    last = run.last_proposals
     columns: list[Column[Proposal]] = [
         Column("", lambda proposal: agent_name(proposal.agent), min_width=10, is_name=True),
         Column("", lambda proposal: marks.rightness(proposal.correct)),

@@ -6,7 +6,7 @@ from rich.text import Text
 
 from slowtui.store.base.text import plural
 from slowtui.store.derive.naming import justification
-from slowtui.store.derive.tally import score_in_words, score_share
+from slowtui.store.derive.tally import result_mark, score_in_words, score_share
 from slowtui.store.model.election import Candidate, Election, Rule
 from slowtui.store.model.records import Vote
 from slowtui.store.model.run import Run
@@ -40,11 +40,6 @@ def tally_lines(run: Run, election: Election, width: int) -> Iterator[Text]:
         score = election.score(candidate)
         return f"{score:g}" if election.rule is Rule.CHOICE else score_in_words(election, score)
 
-    def mark(candidate: Candidate) -> str:
-        if candidate is election.winner:
-            return f"★ {run.format.winner_word}"
-        return "tied" if election.tied and candidate in election.leaders else ""
-
     length = min(max(len(election.votes) - len(election.invalid), 1) * 3, _LONGEST_BAR, width // 4)
     columns: list[Column[Candidate]] = [
         Column("", lambda c: (letter_of(c.proposal) if c.proposal else "", f"bold {style_of(c)}")),
@@ -58,7 +53,7 @@ def tally_lines(run: Run, election: Election, width: int) -> Iterator[Text]:
         ),
         Column("", lambda c: bar(score_share(election, c), length, style_of(c)), priority=2),
         Column("", score, right=True),
-        Column("", mark),
+        Column("", lambda c: result_mark(run, election, c)),
     ]
     yield from table_lines(columns, election.ranked, width)
 

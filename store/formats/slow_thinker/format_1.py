@@ -5,7 +5,7 @@ It is lifted into today's shape here, at the boundary, so nothing above knows tw
 
 import uuid
 
-from slowtui.store.base.ids import normal_id
+from slowtui.store.base.ids import name_in_key, normal_id
 from slowtui.store.base.jsontext import Json
 from slowtui.store.formats.slow_thinker import content_keys
 from slowtui.store.formats.slow_thinker.stored import StoredTask
@@ -41,6 +41,6 @@ def identified(analysis: Json, stored: StoredTask, file_name: str) -> Json:
     """Format 1 analyses have no id. One made from the file's name is the same on every run."""
     if not stored.format_1 or analysis.get("analysis_id"):
         return analysis
-    task_id = normal_id((stored.task or {}).get("task_id") or stored.key.rpartition("/")[2])
+    task_id = normal_id((stored.task or {}).get("task_id") or name_in_key(stored.key))
     made = uuid.uuid5(uuid.NAMESPACE_OID, ascii((task_id, file_name)))
     return {**analysis, "analysis_id": str(made)}

@@ -1,6 +1,6 @@
 """A task's head, from its small records alone. The first paint needs it, so it uses no pydantic."""
 
-from slowtui.store.base.ids import normal_id
+from slowtui.store.base.ids import name_in_key, normal_id
 from slowtui.store.base.jsontext import as_text
 from slowtui.store.base.times import parse_time
 from slowtui.store.formats.slow_thinker.rules import settings_of, state_of
@@ -33,7 +33,7 @@ def read_head(stored: StoredTask) -> Head:
 def _task_id(stored: StoredTask) -> str:
     """A damaged id could be another damaged task's too, so the folder's name takes its place."""
     named = (stored.task or {}).get("task_id")
-    return normal_id(named if named and isinstance(named, str) else stored.key.rpartition("/")[2])
+    return normal_id(named if named and isinstance(named, str) else name_in_key(stored.key))
 
 
 def _shared_key(stored: StoredTask, part: str) -> str:

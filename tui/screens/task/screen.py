@@ -6,6 +6,7 @@ from enum import StrEnum
 from functools import partial
 
 from slowtui.store.base.errors import NotFoundError, RefusedError, StoreError
+from slowtui.store.base.ids import name_in_key
 from slowtui.store.base.text import plural
 from slowtui.store.base.threads import in_thread
 from slowtui.store.derive.examined import Examined
@@ -83,7 +84,7 @@ class TaskScreen(Page):
     def crumbs(self) -> list[Part]:
         task = self._task.examined.summary if self._task else self.host.index.get(self._ref)
         if task is None:
-            return [self._ref.key.rpartition("/")[2][:8]]
+            return [name_in_key(self._ref.key)[:8]]
         room = self.host.columns - line(self.status()).cell_len - _HEADER_GAPS
         return [*self._names.within(task.prompt_name or "no prompt", task.label, room)]
 
