@@ -30,39 +30,7 @@ def tables_for(needs: Iterable[str]) -> set[str]:
 
 def summary_of(facts: Facts, needs: frozenset[str]) -> Summary:
     rows, task = facts.rows, TaskRow._make(facts.rows["tasks"][0])
-    summary = Summary(
-        key=facts.key,
-        format=_format(task.format),
-        task_id=task.task_id,
-        status=intern(task.status),
-        state=_STATES[task.state],
-        created_at=_time(task.created_at),
-        prompt_key=intern(task.prompt_key),
-        prompt_name=intern(task.prompt_name),
-        configuration_key=intern(task.configuration_key),
-        label=intern(task.label),
-        last_write=_time(task.last_write),
-        models=None if task.models is None else _models(task.models),
-        agents=task.agents,
-        voters=task.voters,
-        rounds=task.rounds,
-        proposals=task.proposals,
-        votes=task.votes,
-        analyses=task.analyses,
-        winner=None
-        if task.winner_number is None
-        else Agent(task.winner_number, task.winner_name or ""),
-        winner_label=task.winner_label,
-        winner_model=task.winner_model,
-        margin=task.margin,
-        tie=bool(task.tie),
-        answer=task.answer,
-        correct=None if task.correct is None else bool(task.correct),
-        progress=task.progress,
-        torn=bool(task.torn),
-        stamp=facts.stamp,
-        filled=needs,
-    )
+    summary = _from_task_row(task, facts, needs)
     if summary.format.has_usage:
         summary.totals = combine([Totals._make(row[2:]) for row in rows["by_task"]])
     else:
@@ -82,6 +50,43 @@ def summary_of(facts: Facts, needs: frozenset[str]) -> Summary:
 
 def subtotals_of(rows: Iterable[Row]) -> list[Subtotal]:
     return [Subtotal(row[0], bool(row[1]), Totals._make(row[2:])) for row in rows]
+
+
+def _from_task_row(task: TaskRow, facts: Facts, needs: frozenset[str]) -> Summary:
+    winner = None
+    if task.winner_number is not None:
+        winner = Agent(task.winner_number, task.winner_name or "")
+    return Summary(
+        key=facts.key,
+        format=_format(task.format),
+        task_id=task.task_id,
+        status=intern(task.status),
+        state=_STATES[task.state],
+        created_at=_time(task.created_at),
+        prompt_key=intern(task.prompt_key),
+        prompt_name=intern(task.prompt_name),
+        configuration_key=intern(task.configuration_key),
+        label=intern(task.label),
+        last_write=_time(task.last_write),
+        models=None if task.models is None else _models(task.models),
+        agents=task.agents,
+        voters=task.voters,
+        rounds=task.rounds,
+        proposals=task.proposals,
+        votes=task.votes,
+        analyses=task.analyses,
+        winner=winner,
+        winner_label=task.winner_label,
+        winner_model=task.winner_model,
+        margin=task.margin,
+        tie=bool(task.tie),
+        answer=task.answer,
+        correct=None if task.correct is None else bool(task.correct),
+        progress=task.progress,
+        torn=bool(task.torn),
+        stamp=facts.stamp,
+        filled=needs,
+    )
 
 
 def _own_totals(rows: Sequence[Row], unread: int) -> dict[str, Totals]:

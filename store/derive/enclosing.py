@@ -27,9 +27,7 @@ class Surroundings:
         """The span with its frames, as far as they lie within the limits."""
 
         def within(wider: Span | None) -> Span:
-            if wider and limits[0] <= wider[0] <= span[0] and span[1] <= wider[1] <= limits[1]:
-                return wider
-            return span
+            return wider if wider and _holds(limits, wider) and _holds(wider, span) else span
 
         parts = [proposal.stored, *(section.value for section in proposal.describe())]
         own = {leaf for _, leaf in leaves(parts, "") if isinstance(leaf, str)}
@@ -71,7 +69,7 @@ class Surroundings:
         return values
 
     def _values_around(self, span: Span) -> list[Span]:
-        return [value for value in self._values if value[0] <= span[0] and span[1] <= value[1]]
+        return [value for value in self._values if _holds(value, span)]
 
     def _adds_only(self, own: set[str], span: Span, value: Span) -> bool:
         """Whether each string with several words that the value adds to the span is in `own`."""
@@ -95,3 +93,8 @@ class Surroundings:
         is_short = len(re.findall(r"[^\W\d]{2,}\s", label)) <= _MOST_LABEL_WORDS
         is_sentence = re.search(r"[^\W\d][.!?]\s|[。{}]", label)
         return (start, span[1]) if is_short and len(label) < _NEAR and not is_sentence else None
+
+
+def _holds(outer: Span, inner: Span) -> bool:
+    (outer_start, outer_end), (start, end) = outer, inner
+    return outer_start <= start and end <= outer_end

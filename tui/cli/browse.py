@@ -57,10 +57,7 @@ def browse(
     store = _open(ctx, sources, prices)
     place = Place.parse(at) if at else Place()
     start = None if task is None else routes.Task(store.find_task(task), place)
-    if not all(stream and stream.isatty() for stream in (sys.stdin, sys.stdout, sys.stderr)):
-        raise StoreError("The browser needs a terminal. In a script or a pipe, use `slowtui ls`.")
-    if (term := os.environ.get("TERM", "")).lower() in ("dumb", "unknown"):
-        raise StoreError(f"The browser cannot draw on TERM={term}. Use `slowtui ls`.")
+    _require_a_terminal()
 
     # Background threads parse JSON. A short interval hands the GIL back to keys promptly.
     sys.setswitchinterval(0.0005)
@@ -94,3 +91,10 @@ def _open(ctx: click.Context, sources: tuple[Source, ...], prices: Path | None) 
         if close := get_close_matches(str(sources[0].path), commands, 1, 0.75):
             raise StoreError(f"{error} Or did you mean `slowtui {close[0]}`?") from None
         raise
+
+
+def _require_a_terminal() -> None:
+    if not all(stream and stream.isatty() for stream in (sys.stdin, sys.stdout, sys.stderr)):
+        raise StoreError("The browser needs a terminal. In a script or a pipe, use `slowtui ls`.")
+    if (term := os.environ.get("TERM", "")).lower() in ("dumb", "unknown"):
+        raise StoreError(f"The browser cannot draw on TERM={term}. Use `slowtui ls`.")

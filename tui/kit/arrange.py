@@ -8,11 +8,14 @@ def share(total: int, wishes: Sequence[tuple[int | None, float]]) -> list[int]:
 
     A pane that wants less than its share gets what it wants. What is left over goes to the last.
     """
+    wanted = [rows for rows, _ in wishes]
+    weights = [weight for _, weight in wishes]
     sizes: dict[int, int] = {}
-    while open_ := [number for number in range(len(wishes)) if number not in sizes]:
-        room, weight = total - sum(sizes.values()), sum(wishes[number][1] for number in open_)
-        fair = {number: int(room * wishes[number][1] / weight) for number in open_}
-        modest = {n: rows for n in open_ if (rows := wishes[n][0]) is not None and rows <= fair[n]}
+    while unsized := [number for number in range(len(wishes)) if number not in sizes]:
+        room = total - sum(sizes.values())
+        all_weight = sum(weights[number] for number in unsized)
+        fair = {number: int(room * weights[number] / all_weight) for number in unsized}
+        modest = {n: rows for n in unsized if (rows := wanted[n]) is not None and rows <= fair[n]}
         sizes |= modest or fair
     if sizes:
         sizes[len(wishes) - 1] += total - sum(sizes.values())

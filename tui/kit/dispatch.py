@@ -150,7 +150,7 @@ class Dispatcher:
             screen.front,
             screen,
             controls,
-            *screen.helpers(),
+            *screen.delegates(),
             self,
             self._host,
         )

@@ -112,7 +112,7 @@ class Screen(View[H_co]):
     def status(self) -> Part:
         return ""
 
-    def helpers(self) -> Sequence[object]:
+    def delegates(self) -> Sequence[object]:
         """Objects that do actions on this screen's behalf."""
         return ()
 

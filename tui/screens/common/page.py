@@ -20,7 +20,7 @@ class Page(Screen[Browser]):
         """The thing under the cursor."""
         return None
 
-    def helpers(self) -> Sequence[object]:
+    def delegates(self) -> Sequence[object]:
         if (item := self.item()) is None:
             return []
         reviewing = [Reviewing(self.host, item.task_id)] if item.task_id else []

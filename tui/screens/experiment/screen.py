@@ -86,7 +86,7 @@ class ExperimentScreen(Page):
     def hints(self) -> list[Hint]:
         return self.front.hints()
 
-    def helpers(self) -> Sequence[object]:
+    def delegates(self) -> Sequence[object]:
         sheet, grid = self.front.sheet, self.front.grid
         if sheet is None or grid is None:
             return []

@@ -158,8 +158,8 @@ class IndexScreen(Page):
     def legend(self) -> Legend:
         return TASKS_LEGEND | OUTLIER_LEGEND | {"◆": "Marked", "cost↓": "The order of the list"}
 
-    def helpers(self) -> Sequence[object]:
-        return [self._marks, *super().helpers()]
+    def delegates(self) -> Sequence[object]:
+        return [self._marks, *super().delegates()]
 
     def item(self) -> Item | None:
         task, examined = self._list.selected, self._preview.examined

@@ -27,7 +27,7 @@ from slowtui.tui.render.diff import diff_counts
 from slowtui.tui.render.names import agent_name, agent_style, seat_name
 from slowtui.tui.render.votes import candidate_name
 from slowtui.tui.screens.task.rounds.convergence import overlap_chart, verbatim_share
-from slowtui.tui.screens.task.rounds.geometry import Needs, Span, geometry
+from slowtui.tui.screens.task.rounds.geometry import Needs, Widths, geometry
 
 _GRID_LEGEND: Legend = {
     "▸ ◆": "The selected proposal; a marked one",
@@ -75,10 +75,10 @@ def needs_of(examined: Examined, evolution: Evolution | None) -> Needs:
         cells = [_cell(run, evolution, proposal, 0) for proposal in run.proposals]
         cells += (cell(n) for _, cell in _plan_figures(examined, evolution) for n in run.rounds)
         least = max([_USUAL_PLAN_CELL, *(line(cell).cell_len for cell in cells)]) + _CELL_GAPS
-        span = Span(least, least + 4)
+        widths = Widths(least, least + 4)
     else:
-        span = _text_span(run)
-    return Needs(min(name, _WIDEST_NAME) + 1, span, score)
+        widths = _text_widths(run)
+    return Needs(min(name, _WIDEST_NAME) + 1, widths, score)
 
 
 def grid(
@@ -133,16 +133,16 @@ def grid(
     )
 
 
-def _text_span(run: Run) -> Span:
+def _text_widths(run: Run) -> Widths:
     """A cell holds an answer between → and ✓ or, where there are none, how its text begins."""
     answers = {clip(proposal.answer) for proposal in run.proposals} - {""}
     if not answers:
-        return Span(len("1,234 words") + _CELL_GAPS, _WIDEST_OPENING_CELL)
+        return Widths(len("1,234 words") + _CELL_GAPS, _WIDEST_OPENING_CELL)
     around = len("→ ✓") + _CELL_GAPS
     figures = (len(answer) + around for answer in answers if FIGURE.fullmatch(answer))
     least = max([_NARROWEST_TEXT_CELL, *figures])
     longest = min(max(map(cell_len, answers)) + around + 1, _WIDEST_ANSWER_CELL)
-    return Span(least, max(longest, least + 4))
+    return Widths(least, max(longest, least + 4))
 
 
 def _cell(run: Run, evolution: Evolution | None, proposal: Proposal, width: int) -> Part:

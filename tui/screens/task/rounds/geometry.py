@@ -6,7 +6,7 @@ from typing import NamedTuple
 _NARROWEST_NAME = 15
 
 
-class Span(NamedTuple):
+class Widths(NamedTuple):
     """The widths that a column can do with, its gaps included."""
 
     least: int
@@ -15,7 +15,7 @@ class Span(NamedTuple):
 
 class Needs(NamedTuple):
     name: int
-    cell: Span
+    cell: Widths
     score: int
 
 

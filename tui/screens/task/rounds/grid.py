@@ -13,7 +13,7 @@ from slowtui.tui.kit import styles
 from slowtui.tui.kit.row_list import RowList
 from slowtui.tui.render.steps import steps_as_text
 from slowtui.tui.screens.task.rounds.drawing import Cursor, grid, needs_of
-from slowtui.tui.screens.task.rounds.geometry import Needs, Span, geometry
+from slowtui.tui.screens.task.rounds.geometry import Needs, Widths, geometry
 
 
 class RoundGrid(RowList[Seat]):
@@ -29,7 +29,7 @@ class RoundGrid(RowList[Seat]):
         self._marked: Collection[str] = ()
         self._seats: list[Seat] = []
         self._rounds: list[int] = []
-        self._needs = Needs(0, Span(1, 1), 0)
+        self._needs = Needs(0, Widths(1, 1), 0)
 
     def show_run(
         self, examined: Examined, evolution: Evolution | None, marked: Collection[str]
