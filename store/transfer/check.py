@@ -15,14 +15,14 @@ from slowtui.store.model.summary import Summary, summarize
 from slowtui.store.transfer.settled import settled, settled_runs
 
 
-class Finding(NamedTuple):
+class TaskProblem(NamedTuple):
     task_id: str | None
     problem: Problem
 
 
 def check_source(
     reader: Reader, only: Sequence[str] | None, progress: Progress
-) -> tuple[list[Summary], list[Finding]]:
+) -> tuple[list[Summary], list[TaskProblem]]:
     """Returns the tasks that were checked, and what was found. With `only`, just in those."""
     keys = settled(reader, reader.keys, lambda _: reader.problems()) if only is None else only
     found, summaries, key_of = [], [], dict[str, str]()
@@ -30,13 +30,13 @@ def check_source(
         for task, problems in checked:
             if (first := key_of.setdefault(task.task_id, task.key)) != task.key:
                 problems.append(_duplicate(reader.path_of(task.key), reader.path_of(first)))
-            found += [Finding(task.task_id, problem) for problem in problems]
+            found += [TaskProblem(task.task_id, problem) for problem in problems]
             summaries.append(task)
         progress(len(summaries), len(keys))
     ids = {task.key: task.task_id for task in summaries}
     for problem in settled(reader, partial(reader.audit, summaries), iter) if only is None else ():
         folders = (str(folder) for folder in PurePosixPath(problem.where).parents)
-        found.append(Finding(next(filter(None, map(ids.get, folders)), None), problem))
+        found.append(TaskProblem(next(filter(None, map(ids.get, folders)), None), problem))
     return summaries, found
 
 

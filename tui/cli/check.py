@@ -8,7 +8,7 @@ from slowtui.store.catalog.filters import Filter
 from slowtui.store.facade import Store
 from slowtui.store.model.problem import Problem
 from slowtui.store.sources import Source
-from slowtui.store.transfer.check import Finding, check_source
+from slowtui.store.transfer.check import TaskProblem, check_source
 from slowtui.tui.cli import output
 from slowtui.tui.cli.arguments import (
     SourceCommand,
@@ -35,7 +35,7 @@ def check(sources: tuple[Source, ...], where: Filter, as_json: bool, as_csv: boo
         [task.summary for task in read_with_progress(store, where=where)] if where.clauses else None
     )
     checked: set[str] = set()
-    found: list[Finding] = []
+    found: list[TaskProblem] = []
     for source in store.sources:
         keys = None if chosen is None else [t.key for t in chosen if t.origin == source.number]
         with source.noting_failure(), output.progress_bar("Checking") as progress:
@@ -43,7 +43,7 @@ def check(sources: tuple[Source, ...], where: Filter, as_json: bool, as_csv: boo
             checked.update(task.task_id for task in tasks)
             found += findings
         if source.error:
-            found.append(Finding(None, Problem("damage", source.name, str(source.error))))
+            found.append(TaskProblem(None, Problem("damage", source.name, str(source.error))))
     store.require_a_source()
     if as_json or as_csv:
         rows = (problem.as_json(task_id) for task_id, problem in found)
@@ -56,7 +56,7 @@ def check(sources: tuple[Source, ...], where: Filter, as_json: bool, as_csv: boo
     click.get_current_context().exit(1 if damage else 0)
 
 
-def _line(finding: Finding) -> Text:
+def _line(finding: TaskProblem) -> Text:
     task_id, problem = finding
     short_id = (task_id or "")[:8].ljust(8), "dim"
     return joined([fit(marks.problem_kind(problem), 8), short_id, str(problem)], "  ")

@@ -103,14 +103,16 @@ def _rating(group: Group) -> str:
 
 def _result_facts(result: ModelResult) -> list[tuple[Part, Part]]:
     ties = f", {plural(result.ties, 'tie')} shared" if result.ties else ""
-    wins = f"{_fractional(result.wins)} from {plural(result.seats, 'seat')}{ties}"
+    wins = f"{_count(result.wins)} from {plural(result.seats, 'seat')}{ties}"
     if result.compared_votes:
-        own = f"{_fractional(result.compared_same_model_votes)} of {plural(result.compared_votes, 'vote')}"
+        own = (
+            f"{_count(result.compared_same_model_votes)} of {plural(result.compared_votes, 'vote')}"
+        )
         expected = (
             f"voting as the other models did would give {result.expected_same_model_votes:.1f}"
         )
     else:
-        own = f"{_fractional(result.same_model_votes)} of {plural(result.votes, 'vote')}"
+        own = f"{_count(result.same_model_votes)} of {plural(result.votes, 'vote')}"
         expected = "no other model voted beside it, so there is nothing to compare with"
     return [
         ("wins", f"{wins}; chance would give {result.expected_wins:.1f}" if result.seats else ""),
@@ -146,7 +148,7 @@ def _wins(group: Group) -> Part:
     result = group.result
     if not result.seats:
         return units.UNKNOWN
-    return line(_fractional(result.wins), (f"/{result.seats:,}", "dim"))
+    return line(_count(result.wins), (f"/{result.seats:,}", "dim"))
 
 
 def _own(group: Group) -> Part:
@@ -154,9 +156,9 @@ def _own(group: Group) -> Part:
     if not result.votes:
         return units.UNKNOWN
     if not result.compared_votes:
-        return line(_fractional(result.same_model_votes), (f" ({units.UNKNOWN})", "dim"))
+        return line(_count(result.same_model_votes), (f" ({units.UNKNOWN})", "dim"))
     expected = f" ({result.expected_same_model_votes:.1f})"
-    return line(_fractional(result.compared_same_model_votes), (expected, "dim"))
+    return line(_count(result.compared_same_model_votes), (expected, "dim"))
 
 
 def _spent_by_others(group: Group) -> str:
@@ -164,6 +166,6 @@ def _spent_by_others(group: Group) -> str:
     return units.at_least(units.dollars(others.cost_usd), others.partial) if others.tasks else ""
 
 
-def _fractional(count: float) -> str:
+def _count(count: float) -> str:
     """A count, which a tie or a split ballot may have made fractional."""
     return f"{count:,.1f}".removesuffix(".0")
