@@ -59,7 +59,7 @@ class Store:
         return "blind review" if self.blind else ", ".join(source.name for source in self.sources)
 
     def require_unblinded(self) -> None:
-        """For whatever reads the catalog's rows, which are never blinded."""
+        """Refuse in blind mode. Call it before reading catalog rows, which are never blinded."""
         if self.blind:
             raise StoreError("This needs labels, models or costs, which blind mode hides.")
 

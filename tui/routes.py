@@ -88,7 +88,7 @@ class Problems(NamedTuple):
 
 class Help(NamedTuple):
     legend: Legend
-    """That of the screen on which help was asked for."""
+    """The legend of the screen on which help was asked for."""
 
 
 Route = (

@@ -11,7 +11,7 @@ from slowtui.store.model.summary import Summary, each_once, summarize
 
 
 def find_tasks(reader: Reader, prefixes: Sequence[str]) -> list[Summary]:
-    """In the order asked, each once and in its latest state. A folder's name serves as its id."""
+    """The tasks as asked for, each once, in its latest state. A folder's name serves as an id."""
     all_keys = reader.keys()
     by_name = defaultdict(list)
     for key in all_keys:

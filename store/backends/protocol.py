@@ -129,7 +129,7 @@ class Update(NamedTuple):
     stored if absent, and its other records are added. It may be called more than once.
     """
     shared_keys: Mapping[str, str] = {}
-    """By part. A task that is not there yet is given with what is stored under these."""
+    """Content keys by part. A task that is not there yet is given with what they lead to."""
     encoded: EncodedTask | None = None
     """For a folder, what to write if the task is not there yet, instead of what `change` adds."""
 

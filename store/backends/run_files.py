@@ -30,7 +30,7 @@ class _Seen:
 
     stamp: str
     heads: dict[str, Head] = field(default_factory=dict)
-    """By key. A file that cannot be read keeps those of its last whole reading."""
+    """Each run's head, by key. An unreadable file keeps those of its last whole reading."""
     problem: Problem | None = None
     is_ours: bool = False
 
@@ -38,7 +38,7 @@ class _Seen:
 class _Parsed(NamedTuple):
     runs: dict[str, Run]
     size: int
-    """Of the file, in bytes."""
+    """The size of the file, in bytes."""
 
 
 class RunFiles:

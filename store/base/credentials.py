@@ -21,11 +21,11 @@ class Suspicion(IntEnum):
 
     NONE = 0
     VAGUE = 1
-    """As `acme_key`. Only a random-looking value is one."""
+    """A name such as `acme_key`. Only a random-looking value is one."""
     LIKELY = 2
-    """As `token`. A value is one unless it reads as words."""
+    """A name such as `token`. A value is one unless it reads as words."""
     SURE = 3
-    """As `api_key`. Any value is one."""
+    """A name such as `api_key`. Any value is one."""
 
 
 # Names. These are matched against a name in lower_snake_case.
@@ -127,7 +127,7 @@ _CODE = re.compile(
     r"|(?:self|args|cfg|config|settings)\.|Secret(?:Str|Bytes)|<[\w ]++>"
 )
 _HEADING = re.compile(r"[A-Z][A-Za-z ]*+[*:]++ [A-Z][A-Za-z0-9]{1,14} [a-z]")
-"""As in `Passwords: Argon2id with a salt`."""
+"""A heading with prose after it, as in `Passwords: Argon2id with a salt`."""
 _STANDS_FOR_A_PASSWORD = ("password", "passwd", "pass", "pwd")
 
 
@@ -224,7 +224,7 @@ def _logins(text: str) -> Iterator[tuple[Span, Span]]:
 
 
 def _by_name(text: str) -> Iterator[Span]:
-    """As in `name=value`, `"name": "value"`, `Name: value` and `--name value`."""
+    """Named values, as in `name=value`, `"name": "value"`, `Name: value` and `--name value`."""
     position = 0
     for start, end in _around_names(text):
         while named := _NAME.search(text, max(position, start), end):

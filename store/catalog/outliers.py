@@ -17,7 +17,7 @@ _FIGURES = ("cost", "tokens", "duration")
 class Outlier(NamedTuple):
     figure: str
     ratio: float
-    """To the median of its repeats."""
+    """The figure divided by the median of its repeats."""
     repeats: int
     """How many runs that median is of, this one included."""
     typical: Summary
@@ -38,7 +38,7 @@ def find_outliers(tasks: Iterable[Summary]) -> dict[str, Outlier]:
 
 
 def outliers_in(cells: Iterable[list[Summary]]) -> dict[str, Outlier]:
-    """By task id. Where several figures are far, cost comes first, then tokens, then time."""
+    """The outliers by task id. Of several far figures, cost comes first, then tokens, then time."""
     found: dict[str, Outlier] = {}
     for cell in cells:
         for name in _FIGURES if all(task.filled for task in cell) else ():

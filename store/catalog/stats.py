@@ -28,7 +28,7 @@ class Spread(NamedTuple):
 
     @staticmethod
     def of(totals: Iterable[tuple[float | None, int]]) -> "Spread":
-        """From each task's figure, and the number of calls that it lacks."""
+        """The spread, given each task's figure and the number of calls that it lacks."""
         known = [(figure, lacking) for figure, lacking in totals if figure is not None]
         if not known:
             return Spread()

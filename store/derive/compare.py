@@ -33,7 +33,7 @@ class Comparison:
     before: Run
     after: Run
     setup: list[Difference]
-    """In the configuration, the prompt, the versions and any unknown field of the task."""
+    """What differs in the configuration, the prompt, the versions or the task's unknown fields."""
     outcomes: tuple[Json, Json]
     totals: tuple[Totals, Totals]
     stages: dict[str, tuple[Totals | None, Totals | None]]

@@ -55,7 +55,7 @@ def _by_text(prompt: str, candidates: Sequence[Candidate]) -> Iterator[Occurrenc
 
 
 def _occurrences(prompt: str, texts: Sequence[str]) -> Occurrences | None:
-    """Of the first of the texts that is there."""
+    """The occurrences of the first of the texts that is in the prompt."""
     for text in texts:
         if (first := prompt.find(text)) >= 0:
             return first, prompt.rfind(text)

@@ -87,7 +87,7 @@ class Surroundings:
         return (opening.start(), closing.end()) if opening and closing else None
 
     def _labelled(self, named_at: int, span: Span) -> Span | None:
-        """From the line with the id, if what stands there is a label and not a sentence."""
+        """The span widened to the line with the id, if that is a label and not a sentence."""
         start = self._prompt.rfind("\n", 0, named_at) + 1
         label = self._prompt[start : span[0]]
         is_short = len(re.findall(r"[^\W\d]{2,}\s", label)) <= _MOST_LABEL_WORDS

@@ -42,7 +42,7 @@ class ExchangeDiff:
 
     @cached_property
     def readable_prompt(self) -> Pieces:
-        """With each proposal as one line, unless the prompts give it in different words."""
+        """The diff, with each proposal as one line unless the prompts word it differently."""
         prompts = self.before.exchange.prompt, self.after.exchange.prompt
         if prompts[0] is None or prompts[1] is None:
             return None
@@ -89,7 +89,7 @@ def _side_json(side: RunExchange, quoted: Quoted) -> Json:
 
 
 def _readable_diff(before: str | None, after: str | None) -> Pieces:
-    """With JSON indented and unescaped, unless that is all that the texts differ in."""
+    """The diff, with JSON indented and unescaped, unless that is all that the texts differ in."""
     old, new = (text and readable(text, list(find_json(text))).text for text in (before, after))
     return _diff(before, after) if old == new else _diff(old, new)
 

@@ -116,7 +116,7 @@ def _by_model(election: Election) -> dict[str, list[Candidate]]:
 
 
 def _lengths(candidates: Sequence[Candidate]) -> dict[Candidate, int]:
-    """In characters, by the first measure that every candidate has. It is empty if there is none.
+    """Each one's characters, by the first measure that all have. It is empty if there is none.
 
     That is the short answer where it was what was voted on, else all that the model wrote, else
     the proposal's text and steps.

@@ -50,7 +50,7 @@ class Quote(NamedTuple):
 
 class Quoted(NamedTuple):
     quotes: Sequence[Quote] = ()
-    """In the order of the prompt. They do not overlap."""
+    """The quotes are in the order of the prompt, and do not overlap."""
     missing: Sequence[Proposal] = ()
     """The proposals that were available, but whose id and text are both absent."""
     only_named: Sequence[Proposal] = ()
@@ -199,7 +199,7 @@ def _is_free(quotes: list[Quote], start: int, end: int) -> bool:
 def _widened(
     prompt: str, quotes: list[Quote], proposals: Sequence[Proposal], ids: Ids
 ) -> list[Quote]:
-    """Each with what frames it, and then any proposal that only a frame with its id gives away."""
+    """The quotes with their frames, then any proposal that only a frame with its id gives away."""
     if not (quotes or ids):
         return []
     surroundings = Surroundings(prompt)

@@ -17,11 +17,11 @@ class Seat:
     turn: int
     """Which of the agent's proposals within a round this row holds, counted from 0."""
     proposals: dict[int, Proposal]
-    """By round."""
+    """The agent's proposals, by round."""
 
     @property
     def models(self) -> list[str]:
-        """In the order of their first use."""
+        """The agent's models, in the order of their first use."""
         used = (proposal.llm.model for proposal in self.proposals.values())
         return list(dict.fromkeys(filter(None, used)))
 

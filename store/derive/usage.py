@@ -118,7 +118,7 @@ def round_calls(calls: Iterable[PricedCall], number: int) -> list[PricedCall]:
 
 
 def subtotals(calls: Iterable[PricedCall], by: str) -> list[Subtotal]:
-    """Of one run's calls. By task, the name is empty."""
+    """The subtotals of one run's calls. By task, the name is empty."""
     groups, name_of = defaultdict(list), GROUPINGS[by]
     for call in calls:
         groups[name_of(call), call.role == "analyst"].append(call)
@@ -126,7 +126,7 @@ def subtotals(calls: Iterable[PricedCall], by: str) -> list[Subtotal]:
 
 
 def totals_by_name(parts: Iterable[Subtotal], by: str) -> dict[str, Totals]:
-    """Of any number of runs. Stages come in the order of a run: rounds, vote, analysis."""
+    """Subtotals added up over runs. Stages come in a run's order: rounds, vote, analysis."""
     groups = defaultdict(list)
     for part in parts:
         groups[part.name].append(part.totals)
@@ -135,7 +135,7 @@ def totals_by_name(parts: Iterable[Subtotal], by: str) -> dict[str, Totals]:
 
 
 def add_up(calls: Sequence[PricedCall]) -> Totals:
-    """Of calls from one run."""
+    """The totals of calls from one run."""
     if not calls:
         return Totals()
     column: Any = PricedCall._make(zip(*calls, strict=True))  # each field holds all the calls'

@@ -65,7 +65,7 @@ def vendor_id(provider: str | None, address: str | None) -> str | None:
 
 
 def host_of(address: str) -> str:
-    """Without the port."""
+    """The host in an address, without the port."""
     return re.sub(r":\d*$", "", address.partition("/")[0])
 
 

@@ -47,7 +47,7 @@ def biases_by_model(tasks: Sequence[Task]) -> list[Bias]:
 
 
 def backing(tasks: Iterable[Task]) -> dict[tuple[str, str], Backing]:
-    """By the voter's model and the candidate's."""
+    """How voters backed candidates, by the voter's model and the candidate's."""
     cells: dict[tuple[str, str], Backing] = defaultdict(Backing)
     for task in tasks:
         for row in map(Support._make, task.rows["support"]):

@@ -33,12 +33,12 @@ class Arm:
 
     @cached_property
     def means(self) -> dict[str, float]:
-        """By prompt key."""
+        """The mean of each prompt's runs, by prompt key."""
         return {key: fmean(map(self.metric.value, runs)) for key, runs in self.by_prompt.items()}
 
     @cached_property
     def mean(self) -> Estimate | None:
-        """Of its prompts' means, so that a prompt with more repeats weighs no more."""
+        """The mean of its prompts' means, so that a prompt with more repeats weighs no more."""
         if not self.means:
             return None
         found = estimate(list(self.means.values()))

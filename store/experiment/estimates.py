@@ -24,7 +24,7 @@ class Estimate(NamedTuple):
     """Two-sided."""
 
     def converted(self, convert: Callable[[float], float]) -> "Estimate":
-        """On another scale, to which `convert` must keep the order of values."""
+        """The estimate on another scale. `convert` must keep the order of values."""
         if self.low is None or self.high is None:
             return self._replace(mean=convert(self.mean))
         return self._replace(
@@ -32,7 +32,7 @@ class Estimate(NamedTuple):
         )
 
     def within(self, lowest: float, highest: float) -> "Estimate":
-        """With the interval cut to what the figure can be, such as 0 to 1 for a rate."""
+        """The estimate with its interval cut to what is possible, such as 0 to 1 for a rate."""
         if self.low is None or self.high is None:
             return self
         return self._replace(low=max(self.low, lowest), high=min(self.high, highest))

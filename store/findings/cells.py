@@ -55,7 +55,7 @@ def p_value(p: float) -> str:
 
 
 def plain_unit(values: Iterable[float]) -> Unit:
-    """For a figure of unknown kind: as many decimals as show three digits of the largest."""
+    """A unit for figures of unknown kind, with decimals to show three digits of the largest."""
     largest = max(map(abs, values), default=0)
     decimals = max(2 - math.floor(math.log10(largest)), 0) if largest else 2
     return f"{{:,.{decimals}f}}".format if decimals <= 8 and largest < 1e15 else "{:.3g}".format

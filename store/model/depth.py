@@ -9,9 +9,9 @@ class Depth(IntEnum):
     OUTLINE = 1
     """Ids, labels, models, rounds, choices and times: all that `summarize` looks at."""
     USAGE = 2
-    """Also each call's tokens and times, but nothing that a model wrote."""
+    """It adds each call's tokens and times, but nothing that a model wrote."""
     STEPS = 3
-    """Also every documented field but the raw exchanges."""
+    """It adds every documented field but the raw exchanges."""
     TEXT = 4
-    """Also unknown fields."""
+    """It adds unknown fields."""
     WHOLE = 5

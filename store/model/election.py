@@ -87,7 +87,7 @@ class Election:
 
     @cached_property
     def counted_scores(self) -> dict[str, float]:
-        """By candidate id, in the order of first mention. Those never named are left out."""
+        """The scores by candidate id, in order of first mention. Those never named are left out."""
         received = defaultdict(list)
         for vote in self.votes:
             for candidate, worth in self.marks(vote):

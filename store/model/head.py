@@ -27,7 +27,7 @@ class Head(NamedTuple):
     format: Format
     task_id: str
     status: str
-    """As the format words it."""
+    """The status as the format words it."""
     state: State
     created_at: datetime | None = None
     prompt_key: str = ""

@@ -45,15 +45,15 @@ class Run(Record):
     settings: Json | None = None
     """The configuration that it ran with."""
     proposals: Sequence[Proposal] = ()
-    """By round, and then by agent or in the order of speaking."""
+    """They are ordered by round, and then by agent or in the order of speaking."""
     damaged_proposals: Sequence[DamagedProposal] = ()
     elections: Sequence[Election] = ()
-    """By round. The last one decides."""
+    """They are ordered by round, and the last one decides."""
     outcome: Outcome = field(default_factory=Outcome)
     analyses: Sequence[Analysis] = ()
-    """Newest first."""
+    """The newest comes first."""
     calls: Sequence[Call] = ()
-    """In the order of the run. A format that keeps no usage has none."""
+    """They are in the order of the run. A format that keeps no usage has none."""
     failure: str = ""
     """The cause, if the run failed."""
     last_write: datetime | None = None
@@ -71,7 +71,7 @@ class Run(Record):
     read_setup: Callable[[], Json] = dict
     """What was set before it ran, to compare with another run's."""
     read_records: Callable[[], Json] | None = None
-    """For a format whose records do not all have a counterpart here."""
+    """Gives the stored records, in a format where not all have a counterpart here."""
 
     @property
     def format(self) -> Format:

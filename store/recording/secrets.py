@@ -63,7 +63,7 @@ def _is_dropped(value: Any, suspicion: Suspicion, path: str) -> bool:
 
 
 def task_without_secrets(stored: StoredTask, notices: list[str]) -> StoredTask:
-    """For a task that another program wrote: its configuration and every `llm_used`."""
+    """Another program's task, with no secrets in its configuration or in any `llm_used`."""
     removed: list[str] = []
 
     def cleaned(value: Any, path: str) -> Any:

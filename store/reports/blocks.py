@@ -130,7 +130,7 @@ def table(
     rows: Sequence[Sequence[Phrase]],
     figures: Collection[int] = (),
 ) -> list[Block]:
-    """Without its empty columns, or nothing if it has no others."""
+    """A table without its empty columns, or nothing if it has no others."""
     kept = [n for n in range(len(headers)) if not all(is_empty(row[n]) for row in rows)]
     cells = [[row[number] for number in kept] for row in rows]
     right = [position for position, number in enumerate(kept) if number in figures]

@@ -14,7 +14,7 @@ _MARKS: dict[StepFate, Toned] = {
 
 
 def step_counts(diff: Diff) -> Phrase:
-    """As in `+2 −1 ~3`."""
+    """The steps added, dropped and changed, as in `+2 −1 ~3`."""
     counts = [
         Toned(f"{mark.text}{count}", mark.tone)
         for fate, mark in _MARKS.items()

@@ -12,7 +12,7 @@ def sheet_blocks(sheet: Sheet) -> list[Block]:
 
 
 def answer_blocks(sheet: Sheet, grids: Sequence[Grid]) -> list[Block]:
-    """For someone who has just asked the question, and may want only some of the grids."""
+    """The answer for someone who has just asked, and may want only some of the grids."""
     blocks: list[Block] = []
     if sheet.pending:
         blocks.append(Paragraph(0, Toned(f"Not finished: {sheet.pending}.", "warning")))

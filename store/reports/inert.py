@@ -32,7 +32,7 @@ _HARD_BREAK = "  \n"
 
 
 def escaped(text: str) -> str:
-    """On one line. A space at either end stays, since more may be put beside it."""
+    """The text, inert and on one line. A space at either end stays, as more may be beside it."""
     line = re.sub(r"[ \n]+", " ", visible(text))
     start = " " if line.startswith(" ") else ""
     return start + run_together(

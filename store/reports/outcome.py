@@ -29,6 +29,6 @@ def not_recorded(run: Run, what: str) -> str:
 
 
 def in_short(answer: str) -> str:
-    """For a table's cell."""
+    """The answer, short enough for a table's cell."""
     words = " ".join(answer.split())
     return words if len(words) <= _LONGEST_CELL else f"{words[:_LONGEST_CELL]}…"

@@ -25,9 +25,9 @@ class Cell(NamedTuple):
     """What it sorts by. None is unknown."""
     tone: Tone = "plain"
     share: float | None = None
-    """From 0 to 1, to be drawn as a bar beside the text."""
+    """A number from 0 to 1, to be drawn as a bar beside the text."""
     interval: Interval | None = None
-    """To be drawn in place of the text, on an axis that its column shares."""
+    """It is drawn in place of the text, on an axis that its column shares."""
 
 
 class Column(NamedTuple):
@@ -84,7 +84,7 @@ class Grid:
     keys: Sequence[str] = ()
     """Those of its rows' records."""
     axis: Axis | None = None
-    """For its column of intervals."""
+    """The scale of its column of intervals."""
     plot: Plot | None = None
     note: str = ""
     """How to read it."""
@@ -124,7 +124,7 @@ class Sheet:
 
     @property
     def all_grids(self) -> list[Grid]:
-        """For a report, which has no cursor. Details of many rows would bury the answer."""
+        """The grids of a report, which has no cursor. Many rows' details would bury the answer."""
         only_rows = [grid.rows[0] for grid in self.grids if len(grid.rows) == 1]
         return [*self.grids, *(row.detail for row in only_rows if row.detail)]
 

@@ -11,7 +11,7 @@ def zone_name() -> str:
 
 
 def short_time(when: datetime | None, form: str = "%Y-%m-%d %H:%M") -> str:
-    """For a column headed with `zone_name`. A star marks a time that was stored without one."""
+    """A time for a column headed with `zone_name`. A star marks one stored without a zone."""
     if when is None:
         return units.UNKNOWN
     return f"{when.astimezone():{form}}" if when.tzinfo else f"{when:{form}}*"

@@ -107,7 +107,7 @@ def problem_counts(damage: int, notes: int) -> str:
 
 
 def size_of(proposal: Proposal, *, has_plans: bool) -> str:
-    """In steps or, for free text, in words."""
+    """A proposal's size in steps or, for free text, in words."""
     if proposal.step_damage:
         return "damaged"
     if proposal.failure:

@@ -28,7 +28,7 @@ class _Contents(NamedTuple):
 
 
 def read_reviews(path: Path) -> dict[str, Review]:
-    """By task id. A file that is not there yet has none."""
+    """The reviews, by task id. A file that is not there yet has none."""
     return _read(path).reviews
 
 

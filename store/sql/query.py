@@ -80,7 +80,7 @@ def run_query(
 
 
 def _named_tables(sql: str) -> list[PublicTable]:
-    """Each with only the columns that the query may read. A word in a comment costs only time."""
+    """The tables and columns that the query may read. A word in a comment costs only time."""
     words = words_of(sql)
     takes_all = "natural" in words or re.search(r"\*(?!\s*\))", sql)
     return [

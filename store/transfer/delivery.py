@@ -121,7 +121,7 @@ class _Delivery:
 
 
 def _batches(parcels: Iterable[Parcel], report: Report) -> Iterator[dict[str, _Delivery]]:
-    """By task id, so a second folder for one task starts a new batch."""
+    """A batch is keyed by task id, so a second folder for one task starts a new batch."""
     batch: dict[str, _Delivery] = {}
     size = 0
     for parcel in parcels:

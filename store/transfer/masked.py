@@ -52,7 +52,7 @@ def masked_run(run: Run, masker: Masker) -> tuple[Run, list[str]]:
 
 
 def masked_copy(value: T, masker: Masker) -> T:
-    """Of anything made of dataclasses, named tuples and JSON values."""
+    """A masked copy of anything made of dataclasses, named tuples and JSON values."""
     copy: T = _Copier(masker).copy(value)
     return copy
 

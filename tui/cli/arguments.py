@@ -31,7 +31,7 @@ def source_of(word: str) -> Source:
 
 
 def split_last(words: Sequence[str]) -> tuple[list[Source], str | None]:
-    """For `SOURCE... [WORD]`. The last word is a source if it names a place outside the others."""
+    """Split `SOURCE... [WORD]`. The last is a source if it names a place outside the others."""
     *sources, last = words
     earlier = list(map(source_of, sources))
     place = Path(os.path.expanduser(last))

@@ -58,7 +58,7 @@ def print_json(value: Any) -> None:
 
 
 def print_rows(fields: Sequence[str], rows: Iterable[Json], *, as_json: bool) -> None:
-    """As CSV, or as a JSON list with one row to a line."""
+    """Print the rows as CSV, or as a JSON list with one row to a line."""
     if not as_json:
         print_csv(fields, rows)
         return

@@ -55,7 +55,7 @@ class Dispatcher:
         self._accept(_Press(_PASTE, text, None))
 
     def trigger(self, action: StrEnum) -> None:
-        """As if the action's key had been pressed."""
+        """Act as if the action's key had been pressed."""
         self.release()
         self._accept(_Press(_PROMPT_KEYS.get(action, ""), "", action))
 

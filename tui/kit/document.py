@@ -52,7 +52,7 @@ class Document(Pane):
         return sum(isinstance(row, Heading) for row in rows[: self.top + 1])
 
     def go_to_heading(self, number: int) -> None:
-        """From 1, or 0 for the top. It goes to the top row even at the end of the document."""
+        """Put a heading on the top row, even near the end. They count from 1, and 0 is the top."""
         rows = (y for y, row in enumerate(self._current().reach(None)) if isinstance(row, Heading))
         self.top = self._pinned = next(islice(rows, number - 1, None), 0) if number else 0
 

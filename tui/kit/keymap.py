@@ -94,7 +94,7 @@ class KeymapError(Exception):
 class Binding(NamedTuple):
     action: StrEnum
     keys: str
-    """As Textual names them, with spaces between."""
+    """The keys as Textual names them, with spaces between."""
     help: str
     hint_covers: Sequence[StrEnum] = ()
     """The actions whose keys stand together in this one's hint, as `[ ]` do."""
@@ -115,7 +115,7 @@ class Keymap:
         }
 
     def rebound(self, chosen: Mapping[StrEnum, Sequence[str]]) -> "Keymap":
-        """With other keys for some actions. Any other action gives up a key if it has a second."""
+        """A copy with other keys for some actions. Another gives up a key if it has a second."""
         taken: dict[str, StrEnum] = {INTERRUPT: Basic.QUIT}
         keys = {}
         for action, typed in chosen.items():

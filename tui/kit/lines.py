@@ -25,7 +25,7 @@ class Lines(Widget):
                 self.refresh(Region(0, y, self.size.width, 1))
 
     def show_fitted(self, rows: Sequence[Text]) -> None:
-        """Also take exactly the height that the rows need."""
+        """Show the rows, and take exactly the height that the rows need."""
         if len(rows) != len(self.rows):
             self.styles.height = len(rows)
         self.show(rows)

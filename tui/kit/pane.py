@@ -45,7 +45,7 @@ class Pane(ABC):
 
     @abstractmethod
     def count_matches(self) -> int:
-        """Of `phrase`."""
+        """How many matches `phrase` has in this pane."""
 
     @abstractmethod
     def nearest_match(self) -> int:

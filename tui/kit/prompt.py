@@ -25,7 +25,7 @@ _EDITING = {
     "alt+backspace": "action_delete_left_word",
 }
 ACCEPT, CANCEL = "Enter", "Esc"
-"""For messages. The prompt's keys are those of any text box, whatever else they are bound to."""
+"""How messages name the prompt's keys, which are a text box's whatever else they are bound to."""
 
 
 @dataclass(frozen=True)

@@ -32,7 +32,7 @@ class Names:
         return fit(self.shorten(name, width), width)
 
     def shorten(self, name: Part, width: int) -> Text:
-        """At most `width` cells."""
+        """The name in at most `width` cells."""
         text = line(clip(name) if isinstance(name, str) else name)
         if text.cell_len <= width:
             return text

@@ -78,14 +78,14 @@ class Drawing(Generic[T]):
 
 
 def table(columns: Sequence[Column[T]], items: Sequence[T], width: int) -> Drawing[T]:
-    """For a list with a cursor, where a row is one line."""
+    """A table for a list with a cursor, where a row is one line."""
     placed, gap, dropped = _laid_out(measured(columns, items), items, width)
     count = len(_titles(dropped))
     return replace(_drawing(placed, items, gap), hidden=more(count, "column"))
 
 
 def table_lines(columns: Sequence[Column[T]], items: Sequence[T], width: int) -> Iterator[Text]:
-    """For a command or a document. Columns of priority 0 that do not fit follow below."""
+    """A table for a command or a document. Columns of priority 0 that do not fit follow below."""
     sized, unshown = measured(columns, items), []
     while sized:
         placed, gap, dropped = _laid_out(sized, items, width)

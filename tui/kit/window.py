@@ -68,7 +68,7 @@ class Window(TextualScreen[None]):
         return self._title_bar.at(point.x) if point.y == 0 else None
 
     def action_at(self, point: Offset) -> StrEnum | None:
-        """That of the tab or the hint under a point."""
+        """The action of the tab or the hint under a point."""
         bar = {1: self._tab_bar, self.app.size.height - 1: self._hint_bar}.get(point.y)
         return bar.at(point.x) if bar else None
 

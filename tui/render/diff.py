@@ -48,7 +48,7 @@ _MARKS = {
 
 
 def diff_counts(diff: Diff) -> Text:
-    """As in `+2 −1 ~3`."""
+    """The steps added, dropped and changed, as in `+2 −1 ~3`."""
     counts = [(change, diff.count(change)) for change in ("added", "dropped", "changed")]
     parts = [(f"{_MARKS[change].glyph}{n}", _MARKS[change].style) for change, n in counts if n]
     return joined(parts, " ") or line(("same", "dim"))

@@ -205,7 +205,7 @@ def _extra_column(field: Field, tasks: Collection[Summary]) -> Column[Summary]:
 
 
 def _text_layout(texts: Collection[str], most: int) -> dict[str, Any]:
-    """For values of any kind: names may be shortened, but there is room for every figure."""
+    """A layout for values of any kind: names may be shortened, but every figure has room."""
     figures = _widest([text for text in texts if FIGURE.fullmatch(text)], 1000)
     width = max(_widest(texts, most), figures)
     least = None if figures == width else max(figures, 10)

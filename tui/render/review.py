@@ -20,7 +20,7 @@ def review_facts(review: Review) -> list[tuple[Part, Part]]:
 
 
 def review_lines(review: Review, width: int) -> Iterator[Text]:
-    """With a gap below, to stand above what was reviewed."""
+    """The review with a gap below, to stand above what was reviewed."""
     if not review.is_empty:
         yield from facts(review_facts(review), width)
         yield BLANK

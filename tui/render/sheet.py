@@ -45,7 +45,7 @@ _USUAL, _ROOMY = _Lengths(bar=8, parts=6), _Lengths(bar=20, parts=4)
 
 
 def chart_lines(grid: Grid, width: int, table_width: int) -> Iterator[Text]:
-    """For a command. Its table may be wider than its plot."""
+    """The grid as a command prints it. Its table may be wider than its plot."""
     yield from plot_lines(grid.plot, width) if grid.plot else ()
     yield from table_lines(_columns(grid, UNSORTED, table_width, _USUAL), grid.rows, table_width)
 

@@ -87,7 +87,7 @@ class GraphRows:
 
 
 def steps_as_text(steps: Sequence[Step]) -> str:
-    """For the clipboard and the pager: the stored text, uncleaned."""
+    """The stored text, uncleaned, for the clipboard and the pager."""
     paragraphs = []
     for number, (step, needs) in enumerate(zip(steps, dependencies(steps), strict=True), 1):
         after = f" (after {', '.join(str(needed + 1) for needed in needs)})" if needs else ""

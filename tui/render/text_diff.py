@@ -19,7 +19,7 @@ _MARKS = {
 
 
 def word_counts(pieces: Sequence[Piece]) -> Text:
-    """As in `+120 −35 words`."""
+    """The words added and dropped, as in `+120 −35 words`."""
     added, dropped = (
         sum(len(piece.text.split()) for piece in pieces if piece.change == change)
         for change in ("added", "dropped")

@@ -37,7 +37,7 @@ class EncodedTask(NamedTuple):
 
 
 def changed_files(current: StoredTask, addition: StoredTask) -> dict[str, File]:
-    """By path within the task's folder, in the order of a run."""
+    """The files to write, by path within the task's folder, in the order of a run."""
     found = {}
     for part in ("proposals", "votes"):
         if added := addition.records(part):

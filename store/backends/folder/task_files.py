@@ -44,7 +44,7 @@ def read_task(root: Root, key: str) -> StoredTask | None:
 
 
 def read_head_files(root: Root, key: str) -> StoredTask | None:
-    """Only the small files: enough for a row of the index."""
+    """Read only the small files: enough for a row of the index."""
     stored = StoredTask(key, unread={"proposals", "votes", "analyses"})
     stored.plan = {} if os.path.exists(f"{root}/{key}/plan.json") else None
     return stored if _read_head(root, stored) else None

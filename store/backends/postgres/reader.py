@@ -38,7 +38,7 @@ class Database:
 
     def __init__(self, settings: Settings) -> None:
         self.schema: Schema = {}
-        """As it was last read. It is empty before the first transaction."""
+        """The schema as it was last read. It is empty before the first transaction."""
         self.schema_is_current = False
         self._settings = settings
 

@@ -73,7 +73,7 @@ def _decode_each_value(
 
 
 def to_record(table: Table, row: Json) -> Json:
-    """From values by column. Raises RefusedError for a broken object in a text column."""
+    """The record that a row holds. Raises RefusedError for a broken object in a text column."""
     row = row.copy()
     for column, convert in _conversions(table):
         if column in row:

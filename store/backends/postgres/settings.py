@@ -34,7 +34,7 @@ class Settings:
     path: Path
     keywords: dict[str, str] = field(repr=False)
     statement_timeout: float | None = None
-    """In seconds, if the file gives one."""
+    """The limit in seconds, if the file gives one."""
 
 
 def load_settings(path: Path) -> Settings:

@@ -19,7 +19,7 @@ def of_listing(session: Session, schema: Schema) -> str:
 
 
 def of_tasks(session: Session, schema: Schema, keys: Sequence[str]) -> dict[str, str]:
-    """By `normal_id` of the key."""
+    """Each task's stamp, by the `normal_id` of its key."""
     return from_versions(session.run(versions(schema), conditions.key_parameters(keys)))
 
 

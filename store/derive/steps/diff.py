@@ -37,7 +37,7 @@ class Diff:
     before: Sequence[Step]
     after: Sequence[Step]
     changes: list[StepChange]
-    """In the later plan's order, each dropped step after the step that it followed."""
+    """They are in the later plan's order, each dropped step after the step that it followed."""
 
     @cached_property
     def needs(self) -> tuple[list[list[int]], list[list[int]]]:

@@ -18,7 +18,7 @@ class Graph:
     order: list[int]
     """Every step once, after what it needs as far as cycles allow, and otherwise as stored."""
     cycles: list[list[int]]
-    """In the direction of work: each step is needed by the next, and the last by the first."""
+    """In a cycle each step is needed by the next, and the last by the first."""
 
     def upstream(self, step: int) -> set[int]:
         return _reachable(self.needs, step)

@@ -34,7 +34,7 @@ _LANGCHAIN_PROVIDERS = frozenset(
 
 
 def read_llm(value: Any) -> Llm:
-    """From an object, that object as JSON text, or a name in a string. Never raises."""
+    """Read an object, that object as JSON text, or a name in a string. This never raises."""
     if isinstance(value, str) and value.lstrip().startswith("{"):
         try:
             value = decode(value)

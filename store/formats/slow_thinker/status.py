@@ -19,7 +19,7 @@ def says_ended(status: Any) -> bool:
 
 
 def says_under_way(status: Any) -> bool:
-    """As "RUNNING", "in_progress" and "voting" do, and "failed while voting" does not."""
+    """True for "RUNNING", "in_progress" and "voting", but not for "failed while voting"."""
     return not says_ended(status) and bool(_UNDER_WAY.search(_words(status)))
 
 

@@ -198,7 +198,7 @@ def offer_save(host: Browser, name: str, task: TaskRef | None, excerpt: object) 
 
 
 def in_brief(host: Browser, notices: Sequence[str]) -> str:
-    """For the end of a message. Notices that would not fit there are offered in the pager."""
+    """The notices as the end of a message. Those that would not fit are offered in the pager."""
     text = " ".join(f"{notice[0].upper()}{notice[1:]}." for notice in notices)
     if len(text) <= _NOTICES_IN_FULL:
         return text

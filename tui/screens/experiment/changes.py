@@ -9,7 +9,7 @@ class Changes:
     def __init__(self, index: LiveIndex) -> None:
         self._index = index
         self._stamps: dict[str, str] | None = None
-        """By task id. A task that has not been read yet has an empty one."""
+        """The stamps by task id. A task that has not been read yet has an empty one."""
         self._revision, self._changed = -1, False
 
     def happened(self) -> bool:

@@ -13,7 +13,7 @@ from slowtui.tui.screens.index.rows import TaskRows
 class Marks:
     def __init__(self, host: Browser, rows: TaskRows, tasks: RowList[Summary]) -> None:
         self.task_ids: dict[TaskRef, str] = {}
-        """In the order of marking."""
+        """The marked tasks, in the order of marking."""
         self._host, self._rows, self._tasks = host, rows, tasks
 
     def do_mark(self) -> None:

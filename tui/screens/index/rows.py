@@ -37,7 +37,7 @@ class TaskRows:
         self.complete = False
         """Whether the rows have caught up with the whole listing."""
         self.outliers: dict[str, Outlier] = {}
-        """By task id."""
+        """The outliers, by task id."""
         self.only = only
         """The tasks to list, if not all."""
         self._host = host

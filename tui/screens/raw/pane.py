@@ -159,7 +159,7 @@ class ExchangeText(RawText):
         yield from super()._styles(start, end)
 
     def _json_styles(self, start: int, end: int) -> Iterator[tuple[int, int, str]]:
-        """Of the tokens in a stretch of the stored text."""
+        """The styles of the tokens in a stretch of the stored text."""
         tokens = self.reading.tokens
         number = bisect_right(tokens, start, key=lambda token: token.end)
         while number < len(tokens) and (token := tokens[number]).start <= end:

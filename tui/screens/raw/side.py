@@ -16,7 +16,7 @@ class Form(StrEnum):
     STORED = "as stored"
     JSON = "JSON indented"
     MARKDOWN = "Markdown"
-    """With the JSON indented too. A text that is mostly JSON is only indented."""
+    """Its JSON is indented too. A text that is mostly JSON is only indented."""
 
 
 class Side:
