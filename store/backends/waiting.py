@@ -2,7 +2,6 @@
 
 import logging
 import os
-import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -11,6 +10,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from slowtui.store.backends.folder import task_files
+from slowtui.store.base.timer import if_slower_than
 from slowtui.store.formats.slow_thinker.stored import StoredTask
 
 T = TypeVar("T")
@@ -25,13 +25,10 @@ _PAUSE_SECONDS = 0.05
 @contextmanager
 def announced(message: str) -> Iterator[None]:
     """Log a warning if the block is slow. With no logging set up, Python prints it on stderr."""
-    timer = threading.Timer(SILENT_SECONDS, logging.getLogger("slowtui").warning, ["%s", message])
-    timer.daemon = True
-    timer.start()
-    try:
+    with if_slower_than(
+        SILENT_SECONDS, lambda: logging.getLogger("slowtui").warning("%s", message)
+    ):
         yield
-    finally:
-        timer.cancel()
 
 
 def read_settled(read: Callable[[], T], suspects: Callable[[T], Iterable[Path | str]]) -> T:

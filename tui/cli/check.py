@@ -39,9 +39,9 @@ def check(sources: tuple[Source, ...], where: Filter, as_json: bool, as_csv: boo
     for source in store.sources:
         keys = None if chosen is None else [t.key for t in chosen if t.origin == source.number]
         with source.noting_failure(), output.progress_bar("Checking") as progress:
-            tasks, findings = check_source(source.reader, keys, progress)
+            tasks, problems = check_source(source.reader, keys, progress)
             checked.update(task.task_id for task in tasks)
-            found += findings
+            found += problems
         if source.error:
             found.append(TaskProblem(None, Problem("damage", source.name, str(source.error))))
     store.require_a_source()
@@ -56,7 +56,7 @@ def check(sources: tuple[Source, ...], where: Filter, as_json: bool, as_csv: boo
     click.get_current_context().exit(1 if damage else 0)
 
 
-def _line(finding: TaskProblem) -> Text:
-    task_id, problem = finding
+def _line(found: TaskProblem) -> Text:
+    task_id, problem = found
     short_id = (task_id or "")[:8].ljust(8), "dim"
     return joined([fit(marks.problem_kind(problem), 8), short_id, str(problem)], "  ")

@@ -6,7 +6,6 @@ closing the connection ends whatever was not committed.
 
 import os
 import socket
-import threading
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from typing import Any
@@ -18,6 +17,7 @@ from psycopg2.sql import Composable
 
 from slowtui.store.backends.postgres.settings import DEFAULT_STATEMENT_TIMEOUT, Settings
 from slowtui.store.base.errors import RefusedError, StoreError
+from slowtui.store.base.timer import if_slower_than
 
 _LOCAL_SETTINGS = """
     SET LOCAL TimeZone = 'UTC';
@@ -130,14 +130,11 @@ class Session:
 
     @contextmanager
     def _deadline(self) -> Iterator[None]:
-        with socket.socket(fileno=os.dup(self._connection.fileno())) as line:
-            timer = threading.Timer(self.seconds + _GRACE_SECONDS, self._hang_up, [line])
-            timer.daemon = True
-            timer.start()
-            try:
-                yield
-            finally:
-                timer.cancel()
+        with (
+            socket.socket(fileno=os.dup(self._connection.fileno())) as line,
+            if_slower_than(self.seconds + _GRACE_SECONDS, lambda: self._hang_up(line)),
+        ):
+            yield
 
     def _hang_up(self, line: socket.socket) -> None:
         # `connection.cancel()` would wait on the same stalled server, and hold the GIL.
