@@ -23,7 +23,7 @@ WITH_CSV = [
 @pytest.mark.parametrize("command", WITH_CSV)
 def test_bom_puts_the_mark_before_the_same_csv(cli, folder, command):
     words = [command, folder(*experiment()), "--csv"]
-    words += ["--metric", "cost"] if command == "compare" else []
+    words += {"compare": ["--metric", "cost"], "search": ["plan"]}.get(command, [])
     assert cli(*words, "--bom").out == "\ufeff" + cli(*words).out
 
 
