@@ -1,7 +1,6 @@
 """Every format that is recognised by the shape of a JSON file."""
 
-from slowtui.store.formats import debate, llm_council
-from slowtui.store.formats.mallm import run as mallm
+from slowtui.store.formats import debate, llm_council, mallm
 
 FILE_FORMATS = (
     llm_council.FILE_FORMAT,

@@ -17,7 +17,7 @@ COMPARISON_LEGEND: Legend = {
 }
 
 
-def task_name(run: Run) -> Text:
+def run_title(run: Run) -> Text:
     return joined([run.head.label or run.head.title, (run.task_id[:8], "dim")], " ")
 
 

@@ -16,7 +16,7 @@ from slowtui.tui.kit.keymap import Basic
 from slowtui.tui.kit.pane import Pane
 from slowtui.tui.kit.text import Legend, Part
 from slowtui.tui.kit.view import Hint
-from slowtui.tui.render.compare import COMPARISON_LEGEND, comparison_lines, task_name
+from slowtui.tui.render.compare import COMPARISON_LEGEND, comparison_lines, run_title
 from slowtui.tui.render.diff import DIFF_LEGEND, from_to
 from slowtui.tui.render.names import proposal_name
 from slowtui.tui.render.text_diff import WORD_DIFF_LEGEND, marked_text, word_counts
@@ -90,7 +90,7 @@ class CompareScreen(Page):
             self._tasks.show(partial(comparison_lines, comparison))
             self.active = self._tasks
             self._compared = [(route.before, before.run.task_id), (route.after, after.run.task_id)]
-            changes, names = comparison.results, (task_name(before.run), task_name(after.run))
+            changes, names = comparison.results, (run_title(before.run), run_title(after.run))
         if isinstance(changes, Diff):
             self._steps.show_diff(None, changes, *names)
         else:
