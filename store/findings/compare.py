@@ -79,7 +79,7 @@ def _price_of_the_highest(costs: Grid) -> Iterator[Finding]:
         base, top = records[0], max(records, key=lambda record: record["mean"])
         if top is not base:
             own, other = (units.dollars(each["council_cost_usd"]) for each in (top, base))
-            yield Finding(f"The highest, {top['group']}, costs {own} a run against {other}.")
+            yield Finding(f"Highest: {top['group']}. Council's cost: {own} against {other}.")
 
 
 def _findings(

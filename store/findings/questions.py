@@ -88,7 +88,7 @@ def answer(
     if is_narrowed:
         tasks = _chosen(store, [task.summary for task in tasks], question, scope, progress)
     narrowed = f", filtered by {scope.where.text}" if scope.where.text else ""
-    about = f"{plural(len(tasks), 'run')} of {store.name}{narrowed}"
+    about = f"{plural(len(tasks), 'run')} from “{store.name}”{narrowed}"
     yield from (replace(sheet, about=about) for sheet in question.sheets(tasks, scope))
 
 

@@ -44,4 +44,4 @@ def test_bom_marks_an_output_file_and_is_refused_for_anything_but_csv(cli, folde
 
 async def test_the_browser_exports_a_table_for_excel(browse):
     async with browse(*experiment(), keys="E x e enter"):
-        assert Path("slowtui-compare-cost.csv").read_bytes().startswith(b"\xef\xbb\xbf")
+        assert Path("slowtui-compare-analysis.score.csv").read_bytes().startswith(b"\xef\xbb\xbf")

@@ -103,7 +103,7 @@ class SheetTab(View[Browser]):
             if pane is current or pane.items:
                 panes += self._with_companions(pane)
         if self._plot in panes and self.host.rows < _ROWS_FOR_PLOT_AND_WORDS:
-            return panes[1:]
+            panes.remove(self._findings)
         note = current.grid.note if current.grid and current.items else ""
         self._note.show(partial(wrap, (note, "dim")), subject=note)
         spare = self._spare_rows(self.sheet, panes)
