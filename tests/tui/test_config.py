@@ -132,3 +132,10 @@ async def test_hints_tabs_help_and_messages_show_the_keys_that_are_bound(configu
         assert "l Open, or follow" in screen.words
         assert "→ Right" in screen.words
         assert "l → Right" not in screen.words
+
+
+async def test_names_shrink_before_a_configured_column_gives_way(configure, browse):
+    configure('columns = ["status", "prompt", "label", "task.status", "tokens", "cost"]')
+    run = fair("A village fair with a rather long name", "frontier-3agents-4rounds-t0.7")
+    async with browse(run) as screen:
+        assert screen.cursor.split()[-3:] == ["completed", "11.0k", "$0.036"]

@@ -40,6 +40,8 @@ class RowList(Pane, Generic[T]):
         self._version: object = None
         self._drawn: tuple[int, Drawing[T]] | None = None
         self._found: tuple[str, list[int]] | None = None
+        self._scrolls = 0
+        """How many times its columns have been scrolled to the right."""
 
     def show(
         self,
@@ -54,7 +56,7 @@ class RowList(Pane, Generic[T]):
         if turned or items is not self.items or version != self._version:
             self._draw, self._version, self._drawn, self._found = draw, version, None, None
         if turned:
-            self.items, self.cursor, self.top = items, 0, 0
+            self.items, self.cursor, self.top, self._scrolls = items, 0, 0, 0
         elif items is not self.items:
             selected, row = self.selected, self.cursor - self.top
             self.items = items
@@ -115,6 +117,7 @@ class RowList(Pane, Generic[T]):
         below = total - self.top - shown + max(len(drawing.foot) - foot_shown, 0)
         counts = [f"{arrow}{rows:,}" for arrow, rows in (("↑", self.top), ("↓", below)) if rows]
         labels = [
+            f"← {drawing.passed}" if drawing.passed else "",
             f"{drawing.hidden} →" if drawing.hidden else "",
             f"{' '.join(counts)} more" if counts else "",
         ]
@@ -130,6 +133,21 @@ class RowList(Pane, Generic[T]):
 
     def do_bottom(self) -> None:
         self.move(len(self.items))
+
+    def do_left(self) -> None:
+        self.scroll_columns(max(self._scrolls - 1, 0))
+
+    def do_right(self) -> None:
+        if self.items and self._drawing().scrolled:
+            self.scroll_columns(self._scrolls + 1)
+
+    @property
+    def is_scrolled(self) -> bool:
+        return self._scrolls > 0
+
+    def scroll_columns(self, times: int) -> None:
+        """Show the columns that are so many presses of Right from the first."""
+        self._scrolls, self._drawn, self._found = times, None, None
 
     def click(self, x: int, y: int) -> bool:
         if 0 <= y < self._head():
@@ -172,7 +190,10 @@ class RowList(Pane, Generic[T]):
 
     def _drawing(self) -> Drawing[T]:
         if self._drawn is None or self._drawn[0] != self.width:
-            self._drawn = self.width, self._draw(self.width)
+            drawing, scrolls = self._draw(self.width), 0
+            while scrolls < self._scrolls and drawing.scrolled:
+                drawing, scrolls = drawing.scrolled(), scrolls + 1
+            self._drawn, self._scrolls = (self.width, drawing), scrolls
         return self._drawn[1]
 
     def _head(self) -> int:

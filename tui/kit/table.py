@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import KW_ONLY, dataclass, replace
+from functools import partial
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from rich.cells import cell_len
@@ -28,6 +29,8 @@ class Column(Generic[T]):
     """1 is the highest. When room runs out the lowest are dropped, and 0 only as a last resort."""
     brief: "Column[T] | None" = None
     """What stands in for it when it would be dropped. Those of one priority change together."""
+    stays: bool = False
+    """Whether it stays in sight as the others scroll. If none does, the first column stays."""
     width: int | None = None
     """Saves measuring the rows."""
     is_name: bool = False
@@ -70,6 +73,10 @@ class Drawing(Generic[T]):
     """The cells of each title that takes a click, and what the click does."""
     hidden: str = ""
     """What there was no room for, as in "2 more columns"."""
+    passed: str = ""
+    """What has scrolled out of sight, in the same words."""
+    scrolled: "Callable[[], Drawing[T]] | None" = None
+    """The same list with the next of its hidden columns in sight."""
 
     def lines(self, items: Sequence[T]) -> Iterator[Text]:
         yield from self.head
@@ -79,9 +86,8 @@ class Drawing(Generic[T]):
 
 def table(columns: Sequence[Column[T]], items: Sequence[T], width: int) -> Drawing[T]:
     """A table for a list with a cursor, where a row is one line."""
-    placed, gap, dropped = _laid_out(measured(columns, items), items, width)
-    count = len(_titles(dropped))
-    return replace(_drawing(placed, items, gap), hidden=more(count, "column"))
+    sized = measured(columns, items)
+    return _page(sized, [column for column, _ in sized], items, width)
 
 
 def table_lines(columns: Sequence[Column[T]], items: Sequence[T], width: int) -> Iterator[Text]:
@@ -128,6 +134,44 @@ def sort_by(items: Sequence[T], value: Callable[[T], Any], *, descending: bool) 
     known.sort(key=values.__getitem__, reverse=descending)
     unknown = [item for item, found in zip(items, values, strict=True) if found is None]
     return [items[number] for number in known] + unknown
+
+
+def _page(
+    sized: list[Sized[T]], unseen: list[Column[T]], items: Sequence[T], width: int
+) -> Drawing[T]:
+    """The table at one scroll position. `unseen` are the columns that no earlier one has shown."""
+    columns = [column for column, _ in sized]
+    offered = sized if unseen == columns else _making_way(sized, unseen, items)
+    placed, gap, dropped = _laid_out(offered, items, width)
+    out = [own for own, (column, _) in zip(columns, offered, strict=True) if column in dropped]
+    ahead = [column for column in out if column in unseen and _titles([column])]
+    can_scroll = ahead and ahead != unseen
+    return replace(
+        _drawing(placed, items, gap),
+        hidden=more(len(ahead), "column"),
+        passed=more(len(_titles(out)) - len(ahead), "column"),
+        scrolled=partial(_page, sized, ahead, items, width) if can_scroll else None,
+    )
+
+
+def _making_way(
+    sized: list[Sized[T]], unseen: list[Column[T]], items: Sequence[T]
+) -> list[Sized[T]]:
+    """The columns that have been seen give way to the others, from the left."""
+    staying = [column for column, _ in sized if column.stays] or [sized[0][0]]
+    lowest = max(column.priority for column, _ in sized) + len(sized)
+    offered = []
+    for number, (column, size) in enumerate(sized):
+        if column in unseen:
+            priority = 0 if column is unseen[0] else max(column.priority, 1)
+            offered.append((replace(column, priority=priority, brief=None), size))
+        elif column not in staying:
+            offered.append((replace(column, priority=lowest - number, brief=None), size))
+        elif column.brief:
+            offered.append((replace(column.brief, priority=0), _natural_width(column.brief, items)))
+        else:
+            offered.append((replace(column, priority=0), size))
+    return offered
 
 
 def _laid_out(

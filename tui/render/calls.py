@@ -69,8 +69,12 @@ def call_columns() -> dict[str, Column[PricedCall]]:
         )
 
     return {
-        "stage": Column("stage", _stage, min_width=12, is_name=True, order=lambda call: call.stage),
-        "agent": Column("agent", caller, min_width=8, is_name=True, order=lambda call: call.caller),
+        "stage": Column(
+            "stage", _stage, min_width=12, is_name=True, stays=True, order=lambda call: call.stage
+        ),
+        "agent": Column(
+            "agent", caller, min_width=8, is_name=True, stays=True, order=lambda call: call.caller
+        ),
         "model": Column("model", _model, min_width=14, is_name=True, priority=6, order=_model),
         **{count.title: counted(count) for count in COUNTS},
         "time": Column(

@@ -27,7 +27,7 @@ TASKS_LEGEND: Legend = {
     "✓ ✗ ◐": "The task is complete, has failed, or is unfinished",
     "3×2 5v": "The council: 3 agents, 2 rounds, 5 voters",
     "≥": "A total that lacks some calls. Costs are estimates",
-    "✗2!1": "Under “!”: 2 cases of damage and 1 note",
+    "✗2!1": "Under “!”: 2 cases of damage, and 1 note or failure",
     "4/5": "Your rating",
     "·": "Not read yet",
     "12:00*": "A time stored without a zone, shown as written",
@@ -62,8 +62,15 @@ def task_columns(
 def with_room_for_names(
     columns: Mapping[str, Column[Summary]], width: int
 ) -> dict[str, Column[Summary]]:
-    """On a wide screen, more of the prompt and the label is worth more than another column."""
+    """On a wide screen, more of the names is worth more than another column.
+
+    The winner and the source take what they gain out of the prompt's quarter of the width.
+    """
     least = {"prompt": width // 4, "label": min(width // 5, 30)}
+    for name in ("winner", "source"):
+        if column := columns.get(name):
+            least[name] = min(column.width or 0, width // 8)
+            least["prompt"] -= max(least[name] - (column.min_width or 0), 0)
     return {
         name: replace(column, min_width=max(column.min_width or 0, least[name]))
         if name in least
@@ -113,12 +120,14 @@ def _usual_columns(
     one_of_each = {(task.agents, task.rounds, task.voters): task for task in tasks}.values()
     councils = set(map(FIELDS["council"].shown, one_of_each))
     far_marks = {task_id: _far_mark(outlier) for task_id, outlier in outliers.items()}
+    is_rated = any(task.review.rating for task in tasks)
+    least_label = 16 if is_rated else 20  # so that at 80 columns a rating leaves room for the cost
     labels = named({task.label for task in tasks}, 44)
     return {
         "status": _status_column(tasks),
         "created": _created_column(tasks),
-        "prompt": Column("prompt", _prompt, min_width=24, **named(prompts, 60)),
-        "label": Column("label", lambda task: (task.label, "dim"), min_width=20, **labels),
+        "prompt": Column("prompt", _prompt, min_width=24, stays=True, **named(prompts, 60)),
+        "label": Column("label", lambda task: (task.label, "dim"), min_width=least_label, **labels),
         "rating": Column("rating", lambda task: review.rating(task.review), priority=1, width=6),
         "tag": Column("tags", FIELDS["tag"].shown, min_width=8, priority=2, **named(tags, 24)),
         "source": _column("source", min_width=12, priority=7, **named(sources, 32)),
@@ -179,7 +188,7 @@ def _status_column(tasks: Collection[Summary]) -> Column[Summary]:
     """Where room is short, the glyph alone tells the state."""
     width = _widest({task.status or "unknown" for task in tasks}, 20) + 2
     glyph = Column[Summary]("", lambda task: _status(task)[:1], width=1)
-    return Column("status", _status, min_width=12, priority=3, brief=glyph, width=width)
+    return Column("status", _status, min_width=12, priority=3, brief=glyph, stays=True, width=width)
 
 
 def _created_column(tasks: Collection[Summary]) -> Column[Summary]:

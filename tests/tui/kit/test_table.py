@@ -60,3 +60,20 @@ def test_every_needed_figure_is_printed_whole_within_the_width(width):
 def test_text_that_is_cut_keeps_a_figure_whole_or_not_at_all():
     cut = {fit("cost ≥$1,234.50 in all", width).plain.rstrip() for width in range(6, 17)}
     assert cut == {"cost …", "cost ≥$1,234.50…"}
+
+
+def test_scrolling_keeps_the_first_column_and_counts_those_on_either_side():
+    second = table(COLUMNS, ROWS, 26).scrolled()
+    assert words(second.lines(ROWS))[0] == ["label", "cost"]
+    assert (second.passed, second.hidden) == ("1 more column", "1 more column")
+
+
+@given(st.integers(21, 60))
+def test_scrolling_reaches_every_column_and_ends(width):
+    drawings = [table(COLUMNS, ROWS, width)]
+    while drawings[-1].scrolled:
+        drawings.append(drawings[-1].scrolled())
+    titles = [words(drawing.head)[0] for drawing in drawings]
+    assert {title for row in titles for title in row} == {"label", "tokens", "cost", "time"}
+    assert all(row[0] == "label" for row in titles)
+    assert not drawings[-1].hidden

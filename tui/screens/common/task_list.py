@@ -38,5 +38,8 @@ class TaskList(RowList[Summary]):
         current = self._host.index.current(tasks)
         by_ref = {task.ref: task for task in current}
         columns = with_room_for_names(task_columns(current), width)
-        drawing = table([ID_COLUMN, *columns.values()], (), width)
-        return Drawing(lambda task: drawing.row(by_ref.get(task.ref, task)), drawing.head)
+
+        def latest(task: Summary) -> Summary:
+            return by_ref.get(task.ref, task)
+
+        return table([column.of(latest) for column in (ID_COLUMN, *columns.values())], (), width)

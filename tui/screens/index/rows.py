@@ -11,7 +11,7 @@ from slowtui.store.catalog.outliers import Outlier, outliers_in, repeats
 from slowtui.store.model.summary import Summary, TaskRef, newest_first
 from slowtui.store.reviews.blind import is_visible, require_visible
 from slowtui.tui.kit import styles
-from slowtui.tui.kit.table import Column, Drawing, dropped_from, sort_by, sorted_column, table
+from slowtui.tui.kit.table import Column, Drawing, sort_by, sorted_column, table
 from slowtui.tui.render.index import task_columns, with_room_for_names
 from slowtui.tui.screens.common.host import Browser
 
@@ -19,6 +19,8 @@ _REST_FACTOR = 8  # rest this many times as long as the last sort took, to leave
 _REST_FACTOR_WHILE_READING = 30
 _MOST_REPEATS_ASKED = 20
 _A_FEW_NEW_TASKS = 100  # with more still to read, outliers are not worth looking for yet
+_NAMES = ("prompt", "label", "source", "model", "winner")
+_NARROWEST_NAME = 10
 _LARGEST_FIRST = ("created", "council", "problems")
 
 
@@ -118,7 +120,7 @@ class TaskRows:
         sort: Callable[[Field], None],
         width: int,
     ) -> Drawing[Summary]:
-        """`other_columns` shows those that do not fit, in place of those that do."""
+        """`other_columns` shows the usual columns, in place of those of config.toml."""
         shown = with_room_for_names(self.columns, width)
         if self._configured and not other_columns:
             shown = self._as_configured(shown)
@@ -128,29 +130,23 @@ class TaskRows:
         if self.order.name in shown:
             shown[self.order.name] = sorted_column(shown[self.order.name], self.descending)
         mark = Column[Summary](
-            "", lambda t: ("◆" if t.ref in marked else "", styles.ACCENT), width=1
+            "", lambda t: ("◆" if t.ref in marked else "", styles.ACCENT), stays=True, width=1
         )
         first = [mark] if marked else []
-        columns = [*first, *shown.values()]
-        if other_columns and (dropped := dropped_from(columns, (), width)):
-            status, prompt = shown["status"], shown["prompt"]
-            others = [column for column in dropped if column is not prompt]
-            columns = [
-                *first,
-                status.brief or status,
-                replace(prompt, min_width=max(width // 5, 20)),
-                *others,
-            ]
-        return replace(table(columns, (), width), hidden="")
+        return table([*first, *shown.values()], (), width)
 
     def _as_configured(self, columns: dict[str, Column[Summary]]) -> dict[str, Column[Summary]]:
-        """The last of config.toml's give way first. No setting hides a warning, or the order."""
+        """Names shrink, and then the last give way. No setting hides a warning, or the order."""
         unasked = [] if self.order.name == "created" else [self.order.name]
         names = [*(field.name for field in self.extra), *unasked, "outlier", "problems"]
         kept = {name: columns[name] for name in names if name in columns}
         for position, name in enumerate(self._configured):
-            if name in kept:
-                kept[name] = replace(kept[name], priority=position)
+            if column := kept.get(name):
+                least = _NARROWEST_NAME if name in _NAMES else column.min_width
+                stays = column.stays or position == 0
+                kept[name] = replace(
+                    column, min_width=least, priority=min(position, 1), stays=stays
+                )
         return kept
 
     def _apply_order(self) -> None:

@@ -39,6 +39,11 @@ from slowtui.tui.screens.index.rows import TaskRows
 
 _FILTER_HINT = "words status: model: label: prompt: since:7d has:problems cost>1 OR -not"
 _BLIND_FILTER_HINT = "words status: prompt: rating>3 tag: has:note -has:rating"
+_LIST_LEGEND: Legend = {
+    "◆": "Marked",
+    "cost↓": "The order of the list",
+    "← →": "There are more columns on that side",
+}
 _LINGER_SECONDS = 0.06  # before the preview is read, so that scrolling past a task costs nothing
 
 
@@ -135,7 +140,7 @@ class IndexScreen(Page):
             (Action.SORT, "sort"),
             (Action.MARK, "mark"),
             (Action.GROUP, "group"),
-            (Action.VIEW, "first columns" if self._other_columns else "more columns"),
+            (Action.VIEW, "first columns" if self._shows_other_columns else "more columns"),
             (Basic.QUIT, "quit"),
             (Action.BLIND, "blind"),
             (Action.COLUMNS, "columns"),
@@ -156,7 +161,7 @@ class IndexScreen(Page):
         return list(dict.fromkeys(hints))
 
     def legend(self) -> Legend:
-        return TASKS_LEGEND | OUTLIER_LEGEND | {"◆": "Marked", "cost↓": "The order of the list"}
+        return TASKS_LEGEND | OUTLIER_LEGEND | _LIST_LEGEND
 
     def delegates(self) -> Sequence[object]:
         return [self._marks, *super().delegates()]
@@ -250,10 +255,15 @@ class IndexScreen(Page):
         self.host.go(routes.Stats(self._rows.shown if narrowed else None))
 
     def do_view(self) -> None:
-        self._other_columns = not self._other_columns
+        self._other_columns = not self._shows_other_columns
+        self._list.scroll_columns(1 if self._other_columns else 0)
 
     def do_problems(self) -> None:
         self.host.go(routes.Problems())
+
+    @property
+    def _shows_other_columns(self) -> bool:
+        return self._list.is_scrolled or (self._other_columns and bool(self.host.config.columns))
 
     def _sort(self, field: Field) -> None:
         self._rows.sort(field)
