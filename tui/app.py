@@ -36,7 +36,7 @@ if TYPE_CHECKING:
 
 _BLIND = (
     "Blind: labels, models, costs and times are hidden, and the order is shuffled."
-    " What the models wrote, and the number of rounds, can still give a run away."
+    " The text, and the number of agents, rounds and ballots, can give a configuration away."
 )
 _FIRST_PAGE_SECONDS = 0.05
 _CLOCK_SECONDS = 20  # how often "4 min ago" is looked at again
@@ -146,9 +146,12 @@ class SlowTui(TerminalApp[StoreError]):
         self._window.menu.move(selected)
         self.say("")
 
-    def pick(self, title: str, choices: Sequence[Choice]) -> None:
-        self._dispatcher.pick(title, choices)
+    def pick(self, title: str, choices: Sequence[Choice], selected: int = 0) -> None:
+        self._dispatcher.pick(title, choices, selected)
         self.say("")
+
+    def expect_menu(self, *, is_due: bool) -> None:
+        self._dispatcher.expect_menu(is_due=is_due)
 
     def redraw(self, delay: float = 0) -> None:
         if delay:

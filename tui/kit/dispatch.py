@@ -19,6 +19,7 @@ _MOVES_WHILE_TYPING = {
     "pageup": Move.PAGE_UP,
     "pagedown": Move.PAGE_DOWN,
 }
+_MOVES_IN_A_MENU = set(Move) - {Move.LEFT, Move.RIGHT}
 _PROMPT_KEYS: dict[StrEnum, str] = {Basic.OPEN: "enter", Basic.BACK: "escape"}
 _PASTE = "paste"
 
@@ -34,6 +35,7 @@ class Dispatcher:
     def __init__(self, host: Host, window: Window) -> None:
         self._host, self._window = host, window
         self._held: list[_Press] = []
+        self._menu_is_due = False
         self._moved_under: Question | None = None
         """The question under which Down has gone into the list, so that Up comes back in it."""
 
@@ -83,8 +85,15 @@ class Dispatcher:
         ]
         self.pick("Commands", choices)
 
-    def pick(self, title: str, choices: Sequence[Choice]) -> None:
+    def pick(self, title: str, choices: Sequence[Choice], selected: int = 0) -> None:
         menu = self._window.menu = Menu(title, choices)
+        menu.move(selected)
+        self._narrow_by_typing(menu)
+
+    def expect_menu(self, *, is_due: bool) -> None:
+        self._menu_is_due = is_due
+
+    def _narrow_by_typing(self, menu: Menu) -> None:
         question = Question(
             label="›",
             on_enter=lambda _: self._close(menu.selected),
@@ -96,11 +105,11 @@ class Dispatcher:
 
     def _is_ready_for(self, action: StrEnum | None) -> bool:
         asking = self._window.prompt.question or self._window.menu
-        return bool(asking) or self._window.top().is_ready_for(action)
+        return bool(asking) or (not self._menu_is_due and self._window.top().is_ready_for(action))
 
     def _is_typing_ahead(self) -> bool:
         """Behind a held `/`, a `q` is a letter of the phrase, and Backspace takes one back."""
-        return any(self._host.keymap.asks(held.action) for held in self._held)
+        return self._menu_is_due or any(self._host.keymap.asks(held.action) for held in self._held)
 
     def _accept(self, press: _Press) -> None:
         typing = press.key != "escape" and self._is_typing_ahead()
@@ -110,6 +119,7 @@ class Dispatcher:
         else:
             if press.action is Basic.BACK or press.key == "escape":
                 self._held.clear()
+                self._menu_is_due = False
             self._deliver(press)
 
     def _deliver(self, press: _Press) -> None:
@@ -157,19 +167,21 @@ class Dispatcher:
         return next(filter(None, (getattr(owner, f"do_{action}", None) for owner in owners)), None)
 
     def _press_in_menu(self, menu: Menu, press: _Press) -> None:
+        """A menu keeps every key, so that the rest of a typed word is never taken as commands."""
         if press.text and (choice := menu.by_key(in_latin(press.text))):
             self._close(choice)
         elif press.action is Basic.OPEN:
             self._close(menu.selected)
-        elif press.action is Basic.QUIT:
-            self.do(Basic.QUIT)
-        elif isinstance(press.action, Move):
-            getattr(menu, f"do_{press.action}", lambda: None)()
-        else:
+        elif press.action in _MOVES_IN_A_MENU:
+            getattr(menu, f"do_{press.action}")()
+        elif press.action is Basic.BACK or press.key == "escape":
             self._close(None)
-            if press.text:
-                message = f"“{press.text}” is not one of the choices here, so nothing was done."
-                self._host.say(message)
+        elif press.text and menu.has_keys:
+            cancel = self._host.keymap.key(Basic.BACK)
+            self._host.say(f"“{press.text}” is not one of the choices here. {cancel} cancels.")
+        elif press.text:
+            self._narrow_by_typing(menu)
+            self._window.prompt.press(press.key, press.text)
 
     def _close(self, chosen: Choice | None) -> None:
         self._window.menu = None

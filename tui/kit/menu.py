@@ -1,5 +1,6 @@
 """A short list of choices, shown over the screen."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
@@ -39,8 +40,22 @@ class Menu(RowList[Choice]):
     def narrow(self, typed: str) -> None:
         words = fold(typed).split()
         kept = [c for c in self.choices if all(word in fold(c.label) for word in words)]
-        kept.sort(key=lambda choice: fold(choice.label).split() != words)  # the very name first
+        if words:
+            kept.sort(key=lambda choice: _distance(fold(choice.label), " ".join(words)))
         self.show(kept, lambda width: table(_COLUMNS, self.choices, min(width, 89)), subject=typed)
 
     def by_key(self, key: str) -> Choice | None:
         return next((choice for choice in self.choices if choice.key == key), None)
+
+    @property
+    def has_keys(self) -> bool:
+        return any(choice.key for choice in self.choices)
+
+
+def _distance(label: str, typed: str) -> tuple[bool, ...]:
+    """The very name comes first, then one that begins so, then one with a word that does."""
+    return (
+        label != typed,
+        not label.startswith(typed),
+        not re.search(rf"\b{re.escape(typed)}", label),
+    )

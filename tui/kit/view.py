@@ -42,8 +42,11 @@ class Host(Protocol):
 
     def choose(self, title: str, choices: Sequence[Choice], selected: int = 0) -> None: ...
 
-    def pick(self, title: str, choices: Sequence[Choice]) -> None:
-        """As `choose`, for a long list that typing narrows."""
+    def pick(self, title: str, choices: Sequence[Choice], selected: int = 0) -> None:
+        """As `choose`, for a long list: every letter narrows it, even one that would move."""
+
+    def expect_menu(self, *, is_due: bool) -> None:
+        """While a menu is due, what is typed waits for it."""
 
     def copy(self, name: str, text: str) -> None:
         """Send text to the clipboard, and say so by its name."""

@@ -109,7 +109,7 @@ class StatsScreen(Page):
         self._group_by(FIELDS[self._next_grouping])
 
     def do_columns(self) -> None:
-        choose_field(self.host, self, "Group by", self._group_by)
+        choose_field(self.host, self, "Group by", self._group_by, current=self._by)
 
     def do_sort(self) -> None:
         names = [_AS_LISTED, *(name for name, _ in self._columns if name in _ORDERS)]

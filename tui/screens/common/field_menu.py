@@ -21,10 +21,11 @@ def choose_field(
     note: Callable[[Field], str] = lambda field: "",
     *,
     only_numbers: bool = False,
+    current: Field | None = None,
 ) -> None:
     """The stored paths on offer are those of tasks from all over the list."""
 
-    async def offer() -> None:
+    async def find_fields() -> list[Field]:
         from slowtui.store.collection import stored_paths
 
         tasks = sorted(host.index.tasks, key=newest_first)
@@ -34,9 +35,18 @@ def choose_field(
         else:
             paths = await in_thread(stored_paths, host.store, sample, only_numbers=only_numbers)
             fields = [*FIELDS.values(), *filter(None, map(find_field, paths))]
-        fields = [field for field in fields if field.units or not only_numbers]
+        return [field for field in fields if field.units or not only_numbers]
+
+    async def offer() -> None:
+        try:
+            fields = await find_fields()
+        finally:
+            host.expect_menu(is_due=False)
+        names = [field.name for field in fields]
+        selected = names.index(current.name) if current and current.name in names else 0
         choices = [Choice(f.name, partial(chosen, f), note=note(f) or f.meaning) for f in fields]
-        host.pick(title, choices)
+        host.pick(title, choices, selected)
 
     host.say("Looking for stored fields…")
+    host.expect_menu(is_due=True)
     host.spawn(owner, "fields", offer)

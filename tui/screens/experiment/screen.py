@@ -101,14 +101,16 @@ class ExperimentScreen(Page):
             self._name, self._has_metric = "compare", True
             self._change(replace(self._scope, metric=field))
 
-        choose_field(self.host, self, "Metric", chosen, only_numbers=True)
+        choose_field(
+            self.host, self, "Metric", chosen, only_numbers=True, current=self._scope.metric
+        )
 
     def do_columns(self) -> None:
         def chosen(field: Field) -> None:
             self._name = self._name if self._name == "rounds" else "compare"
             self._change(replace(self._scope, by=field, baseline=None))
 
-        choose_field(self.host, self, "Group by", chosen)
+        choose_field(self.host, self, "Group by", chosen, current=self._scope.by)
 
     def do_baseline(self) -> None:
         sheet = self._tabs["compare"].sheet
