@@ -7,12 +7,10 @@ from slowtui.store.derive.tally import ballot_oddities, verdict
 from slowtui.store.derive.tokens import inconsistency
 from slowtui.store.model.election import Election, Rule
 from slowtui.store.model.place import Place, Tab
-from slowtui.store.model.problem import Problem
+from slowtui.store.model.problem import FAILED, Problem
 from slowtui.store.model.records import Outcome, Proposal
 from slowtui.store.model.run import Run
 from slowtui.store.model.summary import Checks
-
-FAILED = "the run failed"
 
 
 def find_damage(run: Run) -> list[Problem]:

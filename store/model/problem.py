@@ -6,6 +6,9 @@ from typing import Any, Literal
 from slowtui.store.base.jsontext import Json
 from slowtui.store.model.place import Place
 
+FAILED = "the run failed"
+"""The `where` of the note that gives a failed run's cause."""
+
 
 @dataclass(frozen=True, slots=True)
 class Problem:
@@ -20,6 +23,11 @@ class Problem:
 
     def __str__(self) -> str:
         return f"{self.where}: {self.message}"
+
+    @property
+    def shown_kind(self) -> str:
+        """A run's failure is no damage, but to a reader it is more than a note."""
+        return "failed" if self.where == FAILED else self.kind
 
     def as_json(self, task_id: str | None) -> Json:
         return {"task_id": task_id, "kind": self.kind, "where": self.where, "message": self.message}

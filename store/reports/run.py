@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Sequence
 
 from slowtui.store.base.text import plural
-from slowtui.store.derive.checks import FAILED
 from slowtui.store.derive.examined import Examined
 from slowtui.store.derive.steps.graph import build_graph
 from slowtui.store.derive.tally import verdict
 from slowtui.store.derive.usage import subtotals, totals_by_name
 from slowtui.store.model.head import State
+from slowtui.store.model.problem import FAILED
 from slowtui.store.model.run import Run
 from slowtui.store.reports import times, units
 from slowtui.store.reports.blocks import (

@@ -5,12 +5,12 @@ from dataclasses import replace
 from functools import partial
 from itertools import chain, count
 
-from slowtui.store.derive.checks import FAILED, find_problems
+from slowtui.store.derive.checks import find_problems
 from slowtui.store.derive.examined import Examined
 from slowtui.store.model.agent import UNNUMBERED, Agent, Llm
 from slowtui.store.model.election import Candidate, Election
 from slowtui.store.model.head import Head
-from slowtui.store.model.problem import Problem
+from slowtui.store.model.problem import FAILED, Problem
 from slowtui.store.model.records import (
     Analysis,
     DamagedProposal,

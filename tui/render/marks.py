@@ -9,7 +9,7 @@ from slowtui.tui.kit.styles import BAD, GOOD, WARNING
 from slowtui.tui.kit.text import Part, line
 
 _STATES = {"complete": GOOD, "failed": BAD, "unfinished": WARNING}
-_PROBLEMS = {"damage": ("✗", BAD), "note": ("!", WARNING)}
+_PROBLEMS = {"damage": ("✗", BAD), "failed": ("✗", BAD), "note": ("!", WARNING)}
 
 
 def status(text: str, state: State) -> Text:
@@ -17,8 +17,8 @@ def status(text: str, state: State) -> Text:
 
 
 def problem_kind(problem: Problem) -> Text:
-    glyph, style = _PROBLEMS[problem.kind]
-    return line((f"{glyph} {problem.kind}", style))
+    glyph, style = _PROBLEMS[problem.shown_kind]
+    return line((f"{glyph} {problem.shown_kind}", style))
 
 
 def rightness(correct: bool | None, *, in_words: bool = False) -> Part:

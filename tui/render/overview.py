@@ -4,11 +4,10 @@ from collections.abc import Iterable, Iterator
 
 from rich.text import Text
 
-from slowtui.store.derive.checks import FAILED
 from slowtui.store.derive.examined import Examined
 from slowtui.store.derive.tally import verdict
 from slowtui.store.derive.usage import add_up
-from slowtui.store.model.problem import Problem
+from slowtui.store.model.problem import FAILED, Problem
 from slowtui.store.model.run import Run
 from slowtui.store.reports import units
 from slowtui.store.reports.layout import Layout
@@ -113,5 +112,6 @@ def statement(run: Run, width: int) -> Iterable[Text]:
 
 
 def brief(run: Run, width: int) -> Iterable[Text]:
-    text = run.analyses[0].brief if run.analyses else None
+    """Blind mode leaves it out, since the analyst's verdict would anchor the reviewer's."""
+    text = run.analyses[0].brief if run.analyses and not run.format.blind else None
     return draw(Layout(run.name_of).blocks(text), width) if text else ()

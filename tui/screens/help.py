@@ -19,7 +19,7 @@ from slowtui.tui.screens.common.host import Browser
 from slowtui.tui.screens.common.page import Page
 
 _EVERYWHERE = {
-    "↑3 ↓12 more": "Rows beyond the pane's edges; → is for columns that have no room",
+    "↑3 ↓12 more": "Rows beyond the pane's edges. ← and → are for columns, and scroll them",
     "front…2rounds": "A name is shortened where it is like the others. A figure never is",
     "–": "Unknown, which is not zero",
     "^[ <U+202E>": "A control code in the trace, made visible",
@@ -28,7 +28,8 @@ _BLIND = {
     "Hidden": "Labels, models, costs, tokens, times, sources, settings and stored JSON",
     "model P": "One of this run's models. The letters are drawn anew for each run",
     "[hidden]": "A label, or a value such as a cost, taken out of a text",
-    "Still there": "What the models wrote, their raw prompts, and the number of agents and rounds",
+    "Still there": "What the models wrote, their raw prompts, and the"
+    " number of agents, rounds and ballots",
 }
 _BLIND_EXAMPLES = {
     "database": "Each word is in the prompt's name or the status",

@@ -15,7 +15,7 @@ from slowtui.store.derive.examined import Examined
 from slowtui.store.follower import Follower
 from slowtui.store.model.depth import Depth
 from slowtui.store.model.place import Place
-from slowtui.store.model.problem import Problem
+from slowtui.store.model.problem import FAILED, Problem
 from slowtui.store.model.summary import Summary, TaskRef, newest_first
 from slowtui.tui import routes
 from slowtui.tui.items import Item
@@ -25,8 +25,9 @@ from slowtui.tui.kit.document import Document
 from slowtui.tui.kit.keymap import Basic
 from slowtui.tui.kit.pane import Pane
 from slowtui.tui.kit.row_list import RowList
-from slowtui.tui.kit.table import Column, table
-from slowtui.tui.kit.text import BLANK, Legend, Part, facts, joined, wrap
+from slowtui.tui.kit.shorten import Names
+from slowtui.tui.kit.table import Column, Drawing, table
+from slowtui.tui.kit.text import BLANK, Legend, Part, clip, facts, joined, line, wrap
 from slowtui.tui.kit.view import Hint
 from slowtui.tui.render import marks
 from slowtui.tui.screens.common.host import Browser
@@ -35,6 +36,7 @@ from slowtui.tui.screens.common.task_names import TaskNames
 
 _MEANINGS = {
     "damage": "Damage: this could not be read. Copy and export refuse the task; the rest opens.",
+    "failed": "A failure: the run stopped with this error. What it had saved can be read.",
     "note": "A note: this was read whole, and is only odd.",
 }
 
@@ -45,7 +47,7 @@ class Row(NamedTuple):
 
     def __str__(self) -> str:
         task = f"{self.task.task_id[:8]} {self.task.prompt_name}" if self.task else ""
-        return f"{self.problem.kind} {task} {self.problem}"
+        return f"{self.problem.shown_kind} {task} {self.problem}"
 
 
 _KIND = Column[Row]("", lambda row: marks.problem_kind(row.problem))
@@ -53,8 +55,6 @@ _ID = Column[Row]("", lambda row: (row.task.task_id[:8] if row.task else "", "di
 _PROMPT = Column[Row](
     "", lambda row: row.task.prompt_name if row.task else "", min_width=16, is_name=True
 )
-_WHERE = Column[Row]("", lambda row: (row.problem.where, "dim"), min_width=14, is_name=True)
-_MESSAGE = Column[Row]("", lambda row: row.problem.message, min_width=24)
 
 
 class ProblemsScreen(Page):
@@ -87,8 +87,7 @@ class ProblemsScreen(Page):
 
     def arrange(self) -> list[Pane]:
         self._list.placeholder = "Looking…" if self._looking else "No problems."
-        columns = [_KIND, _ID, *([] if self._examined else [_PROMPT]), _WHERE, _MESSAGE]
-        self._list.show(self._rows, partial(table, columns, self._rows))
+        self._list.show(self._rows, self._drawing)
         if (row := self._list.selected) is None:
             return [self._list]
         self._detail.show(partial(_in_full, row), subject=id(row))
@@ -104,6 +103,7 @@ class ProblemsScreen(Page):
     def legend(self) -> Legend:
         return {
             "✗ damage": _MEANINGS["damage"],
+            "✗ failed": _MEANINGS["failed"],
             "! note": _MEANINGS["note"],
             "8c6a0f12": "The start of the task's id, which commands take",
         }
@@ -127,6 +127,21 @@ class ProblemsScreen(Page):
             self.host.go(routes.Raw(item))
         elif row and row.task:
             self.host.go(routes.Task(row.task.ref, row.problem.place or Place()))
+
+    def _drawing(self, width: int) -> Drawing[Row]:
+        """A failure has no place in the run, so its cause takes that room too."""
+        wheres = {row.problem.where for row in self._rows} - {FAILED}
+        longest = max((line(where).cell_len for where in wheres), default=0)
+        names, room = Names(wheres), min(longest, width // (3 if self._examined else 5))
+
+        def what(row: Row) -> Part:
+            where, message = row.problem.where, clip(row.problem.message)
+            return (
+                message if where == FAILED else line(names.fit((where, "dim"), room), " ", message)
+            )
+
+        columns = [_KIND, _ID, *([] if self._examined else [_PROMPT])]
+        return table([*columns, Column("", what, min_width=width * 5 // 9)], self._rows, width)
 
     async def _load(self) -> None:
         index = self.host.index
@@ -171,9 +186,10 @@ def _in_full(row: Row, width: int) -> Iterator[Text]:
     yield from wrap(problem.message, width)
     yield BLANK
     name = joined([task.prompt_name, task.label, (task.task_id[:8], "dim")]) if task else ""
-    yield from facts([("task", name), ("where", problem.where)], width)
+    where = "" if problem.where == FAILED else problem.where
+    yield from facts([("task", name), ("where", where)], width)
     yield BLANK
-    yield from wrap((_MEANINGS[problem.kind], "dim"), width)
+    yield from wrap((_MEANINGS[problem.shown_kind], "dim"), width)
 
 
 def _rows_of(examined: Examined) -> list[Row]:

@@ -151,7 +151,7 @@ async def test_any_other_screen_is_refused_and_so_are_the_catalogs_rows(sources)
         pass
 
     async with drive(sources, blind=True) as screen:
-        assert "can still give a run away" in screen.words
+        assert "can give a configuration away" in screen.words
         for route in {Later, *get_args(routes.Route)} - set(routes.OPEN_IN_BLIND_MODE):
             screen.app.go(tuple.__new__(route))
             await screen.until("b leaves blind mode")
@@ -238,3 +238,14 @@ async def test_a_source_that_fails_is_not_named(sources):
         await screen.until("Blind mode hides which")
         await screen.press("!")
         assert "walrus" not in screen.text
+
+
+async def test_the_analysts_verdict_waits_on_its_own_tab(browse):
+    async with browse(fair(), blind=True, size=(120, 60)) as screen:
+        assert "agents, rounds and ballots" in screen.words
+        assert "Plan" in screen.text
+        assert "agreed early" not in screen.words
+        await screen.press("enter")
+        assert "agreed early" not in screen.words
+        await screen.press("5")
+        assert "agreed early" in screen.words

@@ -161,3 +161,30 @@ async def test_enter_waits_for_a_filtered_task_that_is_not_listed_yet(folder):
         screen.send("/ needle enter enter")
         await screen.until("1 Task")
         assert "Needle" in screen.lines[0]
+
+
+@pytest.mark.parametrize("where", ["", "enter 6"])
+async def test_right_and_left_scroll_the_columns_that_do_not_fit(browse, where):
+    async with browse(fair(), keys=where) as screen:
+        before = screen.text
+        assert "more columns →" in before
+        await screen.press("l l l l")
+        assert "more columns →" not in screen.text
+        assert "← " in screen.text
+        await screen.press("h h h h")
+        assert screen.text == before
+
+
+async def test_a_rating_leaves_room_for_the_cost(browse):
+    run = fair("A village fair with a rather long name", "frontier-3agents-4rounds-t0.7")
+    async with browse(run, keys="* 4", size=(76, 24)) as screen:
+        assert screen.cursor.split()[-2:] == ["4/5", "$0.036"]
+
+
+async def test_a_failure_is_listed_as_one_with_its_cause(browse):
+    run = Run("Migrate billing from MySQL to PostgreSQL", status="failed")
+    run.task["error"] = "openai.RateLimitError: 429 Too Many"
+    async with browse(run, keys="!") as screen:
+        assert "✗ failed" in screen.cursor
+        assert run.task["error"] in screen.cursor
+        assert "only odd" not in screen.words
