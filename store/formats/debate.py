@@ -27,7 +27,7 @@ from slowtui.store.model.problem import Problem
 from slowtui.store.model.records import Exchange, Outcome, Prompt, Proposal, Section
 from slowtui.store.model.run import Run
 
-DEBATE = Format("debate", "multi-agent debate", has_ballots=False)
+DEBATE = Format("debate", "multi-agent debate", has_ballots=False, derives_answer=True)
 
 _MMLU_OPENING = "Can you answer the following question as accurately as possible?"
 _NUMBER = re.compile(
@@ -154,7 +154,10 @@ def _exchange(chat: Sequence[_Message], position: int) -> list[Exchange]:
 def _outcome(proposals: Sequence[Proposal], scorer: _Scorer) -> Outcome:
     """The commonest last answer, compared as text. A tie goes to the earliest agent."""
     if not scorer.rule:
-        method = "No answer is derived: this is neither GSM nor MMLU, whose rules slowtui knows."
+        method = (
+            "No answer is derived: the file stores only the agents' replies, and slowtui knows"
+            " how to read an answer from them only for GSM and MMLU."
+        )
         return Outcome(method=method, truth=scorer.truth)
     last = {proposal.agent: proposal.answer for proposal in proposals}
     counts = Counter(answer for _, answer in sorted(last.items()) if answer).most_common()

@@ -19,6 +19,8 @@ class Format(NamedTuple):
     winner_word: str = "winner"
     blind: bool = False
     """Whether the run's label, models and usage have been taken out, for a blind review."""
+    derives_answer: bool = False
+    """Whether it stores no final answer, so that slowtui has to derive one."""
 
 
 class Head(NamedTuple):

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from rich.text import Text
 
-from slowtui.store.model.records import Outcome, Proposal
+from slowtui.store.model.records import Proposal
 from slowtui.store.model.run import Run
 from slowtui.store.reports.outcome import answer_title, correctness
 from slowtui.store.reports.units import NOT_RECORDED
@@ -29,14 +29,23 @@ def opening(text: str) -> str:
 
 def answer_facts(run: Run) -> list[tuple[Part, Part]]:
     """The outcome in short, for where its whole text is not shown."""
-    return _facts(run.outcome, opening(run.outcome.answer or run.outcome.text))
+    outcome = run.outcome
+    why = outcome.method if _is_underived(run) else ""
+    return [*_facts(run, opening(outcome.answer or outcome.text)), ("why", why)]
 
 
-def _facts(outcome: Outcome, answer: str) -> list[tuple[Part, Part]]:
+def _is_underived(run: Run) -> bool:
+    return run.format.derives_answer and run.outcome.kind == "none"
+
+
+def _facts(run: Run, answer: str) -> list[tuple[Part, Part]]:
+    outcome = run.outcome
     result = marks.rightness(outcome.correct, in_words=True) or (correctness(outcome), "dim")
     tied = "tied" if outcome.tie and outcome.kind == "derived" else ""
     shown: Part = (answer, "bold" if outcome.answer else "")
-    if outcome.kind == "none" and outcome.truth:
+    if _is_underived(run):
+        shown = "not derived", "dim"
+    elif outcome.kind == "none" and outcome.truth:
         shown = "none", "dim"
     return [
         (answer_title(outcome), joined([shown, result, (tied, styles.WARNING)])),
@@ -51,10 +60,10 @@ def final_answer(run: Run, width: int) -> Iterator[Text]:
     is_long = len(outcome.answer) > _SHORT_ANSWER
     unknown_truth = outcome.kind != "none" and not outcome.truth
     pairs = [
-        *_facts(outcome, "" if is_long else outcome.answer),
+        *_facts(run, "" if is_long else outcome.answer),
         ("truth", (NOT_RECORDED if unknown_truth else "", "dim")),
         (run.format.winner_word, proposal_title(winner) if winner else ""),
-        ("how", outcome.method),
+        ("why" if _is_underived(run) else "how", outcome.method),
     ]
     if run.failure or nothing:
         yield from wrap(run.failure or _why_none(run), width)
