@@ -56,6 +56,10 @@ class Quoted(NamedTuple):
     only_named: Sequence[Proposal] = ()
     """Those whose id is there, but whose text is not."""
 
+    @property
+    def lacking(self) -> int:
+        return len(self.missing) + len(self.only_named)
+
 
 def find_quoted(exchange: RunExchange) -> Quoted:
     run, reply, prompt = exchange.run, exchange.reply, exchange.exchange.prompt
@@ -90,6 +94,13 @@ def find_quoted(exchange: RunExchange) -> Quoted:
     named = {proposal_id for _, proposal_id in ids}
     missing = [proposal for proposal in absent if proposal.id not in named]
     return Quoted(quotes, missing, [proposal for proposal in absent if proposal.id in named])
+
+
+def quoted_for(run: Run, proposal: Proposal) -> Quoted:
+    """What a proposal's prompt holds. Of several prompts, the one that lacks the least counts."""
+    numbers = [number for number, each in enumerate(proposal.exchanges) if each.prompt]
+    found = (find_quoted(RunExchange(run, proposal, number)) for number in numbers)
+    return min(found, key=lambda quoted: quoted.lacking, default=Quoted())
 
 
 def _available(run: Run, reply: Reply) -> list[str]:

@@ -53,9 +53,9 @@ async def test_the_grid_shows_who_changed_its_mind(file):
     async with drive(file(debate()), "enter 2 ]") as screen:
         assert [" ".join(line.split()) for line in screen.lines[3:9]] == [
             "agent round 0 round 1",
-            "agent 1 9 ✗ ▸→18 ✓",
-            "agent 2 18 ✓ 18 ✓",
-            "agent 3 12 ✗ 12 ✗",
+            "agent 1 9 ✗ ▸→18 ✓ !",  # these prompts do not quote the other agents
+            "agent 2 18 ✓ 18 ✓ !",
+            "agent 3 12 ✗ 12 ✗ !",
             "agreeing 1 of 3 2 of 3",
             "right 1 of 3 2 of 3",
         ]
@@ -195,3 +195,19 @@ async def test_a_new_conversation_appears_and_a_deleted_one_goes(file):
         await screen.until("Why rust?")
         path.unlink()
         await screen.until(lambda: "1 task" in screen.lines[0])
+
+
+@pytest.mark.parametrize("keys", ["", "enter", "enter 4"])
+async def test_an_answer_that_was_not_derived_says_why(file, keys):
+    async with drive(file(debate(truth="482")), keys) as screen:
+        assert "answer not derived" in screen.words
+        assert "only for GSM and MMLU" in screen.words
+
+
+async def test_a_wide_index_shares_the_prompts_room_with_the_winner(file):
+    members = ("acme/ash", "acme/beech", "zenith/cherry-2.5-flash")
+    value = conversation(question("How do I descale a kettle? " * 4), reply(members=members))
+    value["title"] = "A kettle with a long history " * 3
+    async with drive(file(value), size=(200, 50)) as screen:
+        column = screen.lines[2].index("winner")
+        assert screen.cursor[column:].split()[0] == "zenith/cherry-2.5-flash"

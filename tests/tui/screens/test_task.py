@@ -14,7 +14,10 @@ async def test_next_round_keeps_the_agent(browse):
 
 
 async def test_the_rounds_tab_at_80_by_24(browse):
-    async with browse(fair(), keys="enter 2 ]") as screen:
+    run = fair()
+    for proposal in run.proposals:
+        proposal["raw_llm_prompt_text"] = ""  # they quote no proposal, which the grid would mark
+    async with browse(run, keys="enter 2 ]") as screen:
         assert screen.lines[1:13] == [
             "  1 Task  2 Rounds  3 Votes  4 Plan  5 Analysis  6 Calls",
             "━━ Rounds " + "━" * 70,

@@ -10,6 +10,7 @@ from slowtui.store.base.ids import name_in_key
 from slowtui.store.base.text import plural
 from slowtui.store.base.threads import in_thread
 from slowtui.store.derive.examined import Examined
+from slowtui.store.derive.quoted import quoted_for
 from slowtui.store.derive.steps.evolution import Evolution, follow_ideas
 from slowtui.store.model.place import Mode, Place, Tab
 from slowtui.store.model.run import Run
@@ -69,6 +70,7 @@ class TaskScreen(Page):
         self._tab = Tab.TASK
         self._message = Document("Task")
         self._source_state: object = None
+        self._prompts_read_in: Examined | None = None
         self._names = TaskNames(host.index)
         self._open(route.ref, route)
 
@@ -111,11 +113,12 @@ class TaskScreen(Page):
         return _HEADER_LEGEND
 
     def tab_bar(self, width: int) -> Bar[StrEnum]:
-        checks = self._task.examined.summary.checks if self._task else None
+        kinds = [each.shown_kind for each in self._task.examined.problems] if self._task else []
         note: Part = ""
-        if checks and (count := checks.damage + checks.notes):
-            words = plural(count, "problem" if checks.damage else "note")
-            note = f"! {words}", styles.BAD if checks.damage else styles.WARNING
+        if kinds:
+            is_grave = set(kinds) != {"note"}
+            words = plural(len(kinds), "problem" if is_grave else "note")
+            note = f"! {words}", styles.BAD if is_grave else styles.WARNING
         if self._task:
             review = review_line(self.host.store.reviews.of(self._task.examined.run.task_id))
             room = room_beside_tabs(self.host.keymap, self._titles, width)
@@ -134,6 +137,9 @@ class TaskScreen(Page):
             stamp = self._task.examined.summary.stamp if self._task else ""
             if state[1] or (index.listed and state[0] not in ("", stamp)):
                 self._reload()
+        task = self._task
+        if task and self._tab is Tab.ROUNDS and not task.matching:
+            self._read_prompts(task)
         text = (str(self._error), styles.BAD) if self._error else ("Reading…", "dim")
         self._message.show(partial(wrap, text), version=text)
         return [self._message]
@@ -256,6 +262,20 @@ class TaskScreen(Page):
         except RefusedError as error:
             task.no_evolution = str(error)
             return None
+
+    def _read_prompts(self, task: OpenTask) -> None:
+        """One prompt at a time, so that leaving the task ends the work."""
+        run = task.examined.run
+
+        async def read() -> None:
+            found = {
+                p.id: await in_thread(quoted_for, run, p) for p in run.proposals if p.available
+            }
+            task.short_prompts = {key: quoted for key, quoted in found.items() if quoted.lacking}
+
+        if task.examined is not self._prompts_read_in:
+            self._prompts_read_in = task.examined
+            self.host.spawn(self, "prompts", read)
 
     def _land(self, run: Run) -> None:
         landing, self._landing = self._landing, None

@@ -1,9 +1,10 @@
 """What the six tabs share."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 
 from slowtui.store.derive.examined import Examined
+from slowtui.store.derive.quoted import Quoted
 from slowtui.store.derive.steps.evolution import Evolution, Idea
 from slowtui.store.model.place import Place, Tab
 from slowtui.store.model.records import Reply
@@ -28,6 +29,8 @@ class OpenTask:
     evolution: Evolution | None = None
     no_evolution: str = _MATCHING
     """Why there is none."""
+    short_prompts: Mapping[str, Quoted] = field(default_factory=dict)
+    """The prompts that lack a proposal which was available, by their own proposal's id."""
 
     @property
     def matching(self) -> bool:

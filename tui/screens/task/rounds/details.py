@@ -5,22 +5,30 @@ from collections.abc import Iterator
 
 from rich.text import Text
 
+from slowtui.store.derive.quoted import Quoted
 from slowtui.store.model.records import Proposal
 from slowtui.store.model.run import Run
 from slowtui.store.reports import units
 from slowtui.tui.kit import styles
 from slowtui.tui.kit.text import Part, facts, joined, section, wrap
+from slowtui.tui.render.exchanges import absences
 from slowtui.tui.render.names import agent_name
 from slowtui.tui.render.records import call_facts, sections
 
 
-def proposal_details(proposal: Proposal, run: Run, width: int) -> Iterator[Text]:
+def proposal_details(
+    proposal: Proposal, run: Run, quoted: Quoted | None, width: int
+) -> Iterator[Text]:
+    """`quoted` is given for a prompt that lacks something."""
     described = proposal.describe()  # its unknown fields come last
     yield from sections(run, described[:-1], width)
     yield from section(
         "Call", facts([*call_facts(run, proposal), ("known as", proposal.alias)], width)
     )
     yield from section("Available to it (not necessarily used)", _available(proposal, run, width))
+    if quoted:
+        yield from wrap(("! Its prompt lacks the text of some of these:", styles.WARNING), width)
+        yield from facts(absences(quoted), width)
     yield from sections(run, described[-1:], width)
 
 

@@ -32,10 +32,13 @@ from slowtui.tui.screens.task.rounds.geometry import Needs, Widths, geometry
 _GRID_LEGEND: Legend = {
     "▸ ◆": "The selected proposal; a marked one",
     "■■■ 3 ★": "What the agent got in the last vote; ★ is the recorded winner",
+    "!": "Its prompt lacks the text of a proposal that was available to it",
     "‹ ›": "There are more rounds on that side",
 }
 PLAN_GRID_LEGEND: Legend = {
     "11 +2 −1 ~5": "11 steps: 2 added, 1 dropped and 5 changed since the agent's previous round",
+    "~5": "Steps that were reworded, moved or given other dependencies. An experiment's “changed”"
+    " counts only wording",
     **_GRID_LEGEND,
     "■■□□···· 52%": "The steps that two plans have in common: ■ word for word, □ reworded",
     "6% 14 copied": "The overlap in identical steps, and how many took another agent's wording",
@@ -88,6 +91,7 @@ def grid(
     width: int,
     cursor: Cursor,
     marked: Collection[str],
+    short_prompts: Collection[str],
 ) -> Drawing[Seat]:
     run = examined.run
     name_width, cell_width, shown = geometry(needs, run.rounds, cursor.round, width)
@@ -110,6 +114,9 @@ def grid(
             if proposal
             else _gap(run, seat, number)
         )
+        if proposal and proposal.id in short_prompts:
+            room = min(line(text).cell_len + 1, cell_width - _CELL_GAPS)
+            text = line(fit(text, room), ("!", f"bold {styles.WARNING}"))
         cell = line((mark, styles.ACCENT), fit(text, cell_width - 1))
         return styled(cell, cursor.style) if here and cursor.style else cell
 

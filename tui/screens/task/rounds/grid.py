@@ -4,13 +4,14 @@ from collections.abc import Collection
 
 from rich.text import Text
 
-from slowtui.store.base.text import Matches
+from slowtui.store.base.text import Matches, plural
 from slowtui.store.derive.examined import Examined
 from slowtui.store.derive.rounds import Seat, seats
 from slowtui.store.derive.steps.evolution import Evolution
 from slowtui.store.model.records import Proposal
 from slowtui.tui.kit import styles
 from slowtui.tui.kit.row_list import RowList
+from slowtui.tui.kit.text import joined
 from slowtui.tui.render.steps import steps_as_text
 from slowtui.tui.screens.task.rounds.drawing import Cursor, grid, needs_of
 from slowtui.tui.screens.task.rounds.geometry import Needs, Widths, geometry
@@ -27,19 +28,28 @@ class RoundGrid(RowList[Seat]):
         self._examined: Examined | None = None
         self._evolution: Evolution | None = None
         self._marked: Collection[str] = ()
+        self._short_prompts: Collection[str] = ()
         self._seats: list[Seat] = []
         self._rounds: list[int] = []
         self._needs = Needs(0, Widths(1, 1), 0)
 
     def show_run(
-        self, examined: Examined, evolution: Evolution | None, marked: Collection[str]
+        self,
+        examined: Examined,
+        evolution: Evolution | None,
+        marked: Collection[str],
+        short_prompts: Collection[str],
     ) -> None:
+        """`marked` and `short_prompts` hold proposals' ids."""
         starting = not self._seats
         if examined is not self._examined or evolution is not self._evolution:
             self._needs = needs_of(examined, evolution)
         if examined is not self._examined:
             self._seats, self._rounds = seats(examined.run), examined.run.rounds
         self._examined, self._evolution, self._marked = examined, evolution, marked
+        self._short_prompts = short_prompts
+        warning = f"! {plural(len(short_prompts), 'prompt')} lacking a proposal"
+        self.title = joined(["Rounds", (warning if short_prompts else "", styles.WARNING)])
         self._update("")
         if examined.run.proposals and (starting or self.round not in self._rounds):
             self.go_to(examined.run.proposals[0])
@@ -102,6 +112,14 @@ class RoundGrid(RowList[Seat]):
                     width,
                     Cursor(self.selected, self.round, style),
                     self._marked,
+                    self._short_prompts,
                 ),
-                version=(self._evolution, self.cursor, self.round, style, self._marked),
+                version=(
+                    self._evolution,
+                    self.cursor,
+                    self.round,
+                    style,
+                    self._marked,
+                    self._short_prompts,
+                ),
             )

@@ -66,7 +66,8 @@ class PlanRoundsTab(RoundsTab):
         self._detail.title = "Step and proposal" if on_step else "Proposal"
         subject = grid.proposal and grid.proposal.id, steps, on_step and steps.cursor + 1
         lines = partial(self._details, steps if on_step else None)
-        self._detail.show(lines, subject=subject, version=(self.examined, evolution))
+        version = self.examined, evolution, self.task.short_prompts
+        self._detail.show(lines, subject=subject, version=version)
         if steps is self._diff or not self.wide:
             return [grid, steps, self._detail]
         overlap = [self._overlap] if self.host.rows >= TALL else []
@@ -183,7 +184,8 @@ class PlanRoundsTab(RoundsTab):
         if steps:
             yield from steps.details(width)
         if proposal := self.grid.proposal:
-            yield from proposal_details(proposal, self.run, width)
+            quoted = self.task.short_prompts.get(proposal.id)
+            yield from proposal_details(proposal, self.run, quoted, width)
 
     def _convergence(self, width: int) -> Iterator[Text]:
         if evolution := self.task.evolution:

@@ -23,7 +23,7 @@ class RoundsTab(TabView):
     def arrange_grid(self) -> None:
         self.grid.placeholder = self.why_empty("proposals", "No proposal has been saved.")
         marked = [proposal.id for proposal in self.host.marked_proposals]
-        self.grid.show_run(self.examined, self.task.evolution, marked)
+        self.grid.show_run(self.examined, self.task.evolution, marked, self.task.short_prompts)
 
     def retreat(self) -> bool:
         if self.active is not self.grid:

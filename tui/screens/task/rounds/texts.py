@@ -60,7 +60,8 @@ class TextRoundsTab(RoundsTab):
             self._text.title = f"Round {self.grid.round}"
             self._text.show(partial(wrap, ("This agent said nothing in this round.", "dim")))
             return [self.grid, self._text]
-        details = partial(proposal_details, proposal, self.run)
+        quoted = self.task.short_prompts.get(proposal.id)
+        details = partial(proposal_details, proposal, self.run, quoted)
         previous = previous_proposal(self.run, proposal) if self.diffing else None
         if previous:
             pieces = _pieces(previous.text, proposal.text)
@@ -74,9 +75,9 @@ class TextRoundsTab(RoundsTab):
                 self._answer(proposal, width), body(width), () if wide else details(width)
             ),
             subject=(proposal.id, bool(previous)),
-            version=(self.run, wide, self._formatted),
+            version=(self.run, quoted, wide, self._formatted),
         )
-        self._details.show(details, subject=proposal.id, version=self.run)
+        self._details.show(details, subject=proposal.id, version=(self.run, quoted))
         if not wide:
             return [self.grid, self._text]
         self._question.show(partial(statement, self.run), version=self.run)
