@@ -31,7 +31,7 @@ SCREENS = {
     "experiment-bias": "E 3",
     "experiment-models": "E 4",
     "experiment-stability": "E 5",
-    "experiment-outlier": "/ has:outlier enter d",
+    "experiment-outlier": "/ has:outlier enter d z",
     "help": "?",
     "light": "T j enter 2 ] enter j j",
 }

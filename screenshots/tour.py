@@ -14,7 +14,7 @@ STEPS = [
     ("2", "2", "Are more rounds worth it?"),
     ("escape j enter 2", "Enter", "One run: who proposed what"),
     ("j ] d", "d", "What one agent changed"),
-    ("r f", "r f", "What it was sent, with the other proposals folded"),
+    ("r f z", "r f", "What it was sent, with the other proposals folded"),
 ]
 MILLISECONDS_A_STEP = 3000
 
