@@ -30,7 +30,7 @@ def debate_file() -> Iterator[Row]:
 
 def _growth(tenth: Path, whole: Path) -> Iterator[Row]:
     for title, (name, *words) in _COMMANDS.items():
-        before, after = (_once([SLOWTUI, name, source, *words]) for source in (tenth, whole))
+        before, after = (_once(name, source, words) for source in (tenth, whole))
         slower, larger = after.seconds / before.seconds, after.megabytes / before.megabytes
         result = (
             f"{duration(before.seconds)} → {duration(after.seconds)}, {slower:.1f}×; "
@@ -39,6 +39,8 @@ def _growth(tenth: Path, whole: Path) -> Iterator[Row]:
         yield Row(title, result, f"≤ {_MOST_GROWTH}×", max(slower, larger) <= _MOST_GROWTH)
 
 
-def _once(command: list[object]) -> processes.Finished:
+def _once(name: str, source: Path, words: list[str]) -> processes.Finished:
+    """So many files do not stay in the page cache for long, so they are read before each turn."""
+    command = [SLOWTUI, name, sources.in_page_cache(source), *words]
     with processes.new_home() as home:
         return processes.run(command, home)

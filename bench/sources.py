@@ -11,28 +11,28 @@ DATA = Path(__file__).with_name("data")
 
 
 def usual(tasks: int) -> Path:
-    return _read_once(generate.folder(DATA / f"usual-{tasks}", generate.usual_task, tasks))
+    return in_page_cache(generate.folder(DATA / f"usual-{tasks}", generate.usual_task, tasks))
 
 
 def long_prompts(tasks: int) -> Path:
-    return _read_once(generate.folder(DATA / f"long-{tasks}", generate.long_prompt_task, tasks))
+    return in_page_cache(generate.folder(DATA / f"long-{tasks}", generate.long_prompt_task, tasks))
 
 
 def experiment(tasks: int) -> Path:
     root = DATA / f"experiment-{tasks}"
-    return _read_once(generate.folder(root, generate.experiment_task, tasks))
+    return in_page_cache(generate.folder(root, generate.experiment_task, tasks))
 
 
 def small(tasks: int) -> Path:
-    return _read_once(generate.folder(DATA / f"small-{tasks}", generate.small_task, tasks))
+    return in_page_cache(generate.folder(DATA / f"small-{tasks}", generate.small_task, tasks))
 
 
 def large_exchanges() -> Path:
-    return _read_once(generate.folder(DATA / "exchanges", generate.task_with_exchange, 3))
+    return in_page_cache(generate.folder(DATA / "exchanges", generate.task_with_exchange, 3))
 
 
 def debate(megabytes: int) -> Path:
-    return _read_once(
+    return in_page_cache(
         generate.debate_file(DATA / f"debate-{megabytes}" / "gsm_3_2.json", megabytes)
     )
 
@@ -74,8 +74,8 @@ def small_database(server: Server, tasks: int) -> Database:
     return database
 
 
-def _read_once(path: Path) -> Path:
-    """So that it is in the page cache, for whichever program comes first."""
+def in_page_cache(path: Path) -> Path:
+    """Read its JSON files, so that the program that is timed next need not wait for the disk."""
     for file in path.rglob("*.json") if path.is_dir() else [path]:
         file.read_bytes()
     return path

@@ -22,7 +22,7 @@ SCREENS = {
     "lineage": "j enter 4 j j j j j j L j j",
     "analysis": "j enter 5",
     "calls": "j enter 6 v",
-    "raw": "j enter 2 j ] r f",
+    "raw": "j enter 2 j ] r f m G",
     "compare": "j space / database space budget enter d",
     "stats": "F F F",
     "search": "ctrl+f rollback enter",

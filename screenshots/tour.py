@@ -5,7 +5,7 @@ from PIL import ImageDraw
 from screenshots.drawing import CELL, MARGIN, font, picture, with_few_colours
 from tests.driver import drive
 
-SIZE = (104, 28)
+SIZE = (110, 32)
 # The keys to press, the one that the caption names, and what it says.
 STEPS = [
     ("", "slowtui runs/", "Every run of an experiment"),
@@ -14,7 +14,7 @@ STEPS = [
     ("2", "2", "Are more rounds worth it?"),
     ("escape j enter 2", "Enter", "One run: who proposed what"),
     ("j ] d", "d", "What one agent changed"),
-    ("r f z", "r f", "What it was sent, with the other proposals folded"),
+    ("r f z G", "r f", "What it was sent, with the other proposals folded"),
 ]
 MILLISECONDS_A_STEP = 3000
 
