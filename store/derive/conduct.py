@@ -7,6 +7,7 @@ from itertools import combinations
 from typing import TYPE_CHECKING, NamedTuple
 
 from slowtui.store.base.errors import RefusedError
+from slowtui.store.derive.usage import known_mean
 from slowtui.store.model.agent import Agent
 from slowtui.store.model.records import Proposal
 from slowtui.store.model.run import Run
@@ -79,8 +80,8 @@ def round_facts(run: Run) -> Iterator[RoundFacts]:
         yield RoundFacts(
             round=number,
             overlap=overlap.shared if overlap else None,
-            agreement=_mean([one == other for one, other in combinations(stances, 2)]),
-            changed=_mean([change(*revision) for revision in revised]),
+            agreement=known_mean([one == other for one, other in combinations(stances, 2)]),
+            changed=known_mean([change(*revision) for revision in revised]),
             scored=sum(proposal.correct is not None for proposal in proposals),
             right=sum(proposal.correct is True for proposal in proposals),
             right_to_wrong=turns[True, False],
@@ -154,8 +155,3 @@ def _revisions(run: Run) -> Iterator[Revision]:
             if proposal.agent in previous:
                 yield previous[proposal.agent], proposal
             previous[proposal.agent] = proposal
-
-
-def _mean(values: list[float | None]) -> float | None:
-    known = [value for value in values if value is not None]
-    return sum(known) / len(known) if known else None

@@ -189,6 +189,11 @@ def known_sum(values: Sequence[N | None]) -> N | None:
     return sum(known) if known else None
 
 
+def known_mean(values: Iterable[float | None]) -> float | None:
+    known = [value for value in values if value is not None]
+    return sum(known) / len(known) if known else None
+
+
 def _cost(prices: Prices, name: ModelName, tokens: Tokens, when: float | None) -> float | None:
     billed = billed_tokens(tokens)
     return prices.cost(name, billed, when) if billed else None

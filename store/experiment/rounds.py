@@ -3,12 +3,12 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from statistics import fmean
 
 from slowtui.store.catalog.stats import Spread
 from slowtui.store.catalog.summaries import subtotals_of
 from slowtui.store.collection import Task
 from slowtui.store.derive.conduct import RoundFacts
+from slowtui.store.derive.usage import known_mean
 from slowtui.store.model.summary import Summary
 from slowtui.store.model.totals import Totals
 
@@ -56,9 +56,9 @@ def _trend(
     return RoundTrend(
         round=number,
         tasks=list(tasks),
-        changed=_mean(each.changed for each in facts),
-        overlap=_mean(each.overlap for each in facts),
-        agreement=_mean(each.agreement for each in facts),
+        changed=known_mean(each.changed for each in facts),
+        overlap=known_mean(each.overlap for each in facts),
+        agreement=known_mean(each.agreement for each in facts),
         cost=Spread.of((totals.cost, totals.unpriced) for totals in spent),
         tokens=Spread.of((totals.tokens, totals.unreported) for totals in spent),
         scored=sum(each.scored for each in facts),
@@ -66,8 +66,3 @@ def _trend(
         right_to_wrong=sum(each.right_to_wrong for each in facts),
         wrong_to_right=sum(each.wrong_to_right for each in facts),
     )
-
-
-def _mean(values: Iterable[float | None]) -> float | None:
-    known = [value for value in values if value is not None]
-    return fmean(known) if known else None

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from statistics import fmean
 
+from slowtui.store.base.jsontext import Json
 from slowtui.store.base.text import plural
 from slowtui.store.catalog.fields import Field
 from slowtui.store.collection import Task
@@ -177,14 +178,6 @@ def _difference_row(
     tone: Tone = "strong" if is_significant(contrast.p_adjusted) and not unlike else "plain"
     nothing = Cell("base" if is_baseline else "unpaired", tone="quiet")
     drawn = Interval(found.mean, found.low, found.high) if found else None
-    values = (
-        *(group.name, used, len(arm.means)),
-        *((mean.mean, mean.low, mean.high) if mean else (None, None, None)),
-        None if is_baseline else found.units if found else 0,
-        *((found.mean, found.low, found.high, found.p_value) if found else (None,) * 4),
-        *(contrast.p_adjusted, is_baseline, len(group.tasks), arm.failed, len(group.tasks) - used),
-        unlike,
-    )
     total = sum(map(arm.metric.value, arm.used))
     runs = f"{total:,}/{used:,} right" if arm.metric.name == "correct" and used else f"{used:,}"
     shown = [
@@ -201,7 +194,30 @@ def _difference_row(
         cells.figure(found.p_value, cells.p_value) if found else Cell(),
         cells.figure(contrast.p_adjusted, cells.p_value, tone) if found else Cell(),
     ]
-    return Row(group.name, shown, group.tasks, [dict(zip(_KEYS, values, strict=True))])
+    return Row(group.name, shown, group.tasks, [_record(contrast, baseline, unlike)])
+
+
+def _record(contrast: Contrast, baseline: Arm, unlike: list[str]) -> Json:
+    arm, mean, difference = contrast.arm, contrast.arm.mean, contrast.difference
+    return {
+        "group": arm.group.name,
+        "tasks": len(arm.used),
+        "prompts": len(arm.means),
+        "mean": mean and mean.mean,
+        "low": mean and mean.low,
+        "high": mean and mean.high,
+        "pairs": None if arm is baseline else len(arm.shared_prompts(baseline)),
+        "difference": difference and difference.mean,
+        "difference_low": difference and difference.low,
+        "difference_high": difference and difference.high,
+        "p_value": difference and difference.p_value,
+        "p_adjusted": contrast.p_adjusted,
+        "is_baseline": arm is baseline,
+        "total": len(arm.group.tasks),
+        "failed": arm.failed,
+        "left_out": len(arm.group.tasks) - len(arm.used),
+        "also_differs_in": unlike,
+    }
 
 
 def _paired_means(arm: Arm, baseline: Arm, written: MetricUnits) -> Cell:

@@ -37,8 +37,8 @@ def rounds_sheet(tasks: Sequence[Task], by: Field) -> Sheet:
         findings.append(
             Finding("Change is not quality: compare a score by rounds for that.", "quiet")
         )
-    broken_off = Counter(t.summary.state for t in tasks if t.summary.task_id not in whole)
-    findings += cells.left_out(Counter[str](broken_off.elements()), len(tasks))
+    broken_off = Counter[str](t.summary.state for t in tasks if t.summary.task_id not in whole)
+    findings += cells.left_out(broken_off, len(tasks))
     columns = [
         Column(by.name, is_name=True),
         Column("round"),
