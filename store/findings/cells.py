@@ -40,11 +40,6 @@ def percent(value: float) -> str:
     return ">99%" if 0.995 <= value < 1 else f"{value:.0%}"
 
 
-def fractional(count: float) -> str:
-    """A count, which a tie or a shared ballot may have made fractional."""
-    return f"{count:,.1f}".removesuffix(".0")
-
-
 def p_value(p: float) -> str:
     """It is never rounded across 0.05."""
     if p < 0.001:

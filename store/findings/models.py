@@ -6,9 +6,10 @@ from slowtui.store.base.jsontext import Json
 from slowtui.store.collection import Task
 from slowtui.store.experiment.models import Behaviour, behaviours
 from slowtui.store.findings import cells
-from slowtui.store.findings.cells import fractional, percent, ratio
+from slowtui.store.findings.cells import percent, ratio
 from slowtui.store.findings.matrix import matrix
 from slowtui.store.reports.sheet import Cell, Column, Finding, Grid, Row, Sheet
+from slowtui.store.reports.units import fractional
 
 _COLUMNS = [
     Column("model", is_name=True),

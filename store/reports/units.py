@@ -31,6 +31,11 @@ def count(number: float | None) -> str:
     return UNKNOWN if number is None else f"{number:,.0f}"
 
 
+def fractional(count: float) -> str:
+    """A count, which a tie or a shared ballot may have made fractional."""
+    return f"{count:,.1f}".removesuffix(".0")
+
+
 def short_count(number: float | None) -> str:
     if number is None or number < 1000:
         return count(number)

@@ -6,6 +6,7 @@ from slowtui.store.base.text import plural
 from slowtui.store.catalog.stats import Group, Spread
 from slowtui.store.model.totals import ModelResult
 from slowtui.store.reports import units
+from slowtui.store.reports.units import fractional
 from slowtui.tui.kit.table import Column
 from slowtui.tui.kit.text import Legend, Part, line
 
@@ -103,16 +104,15 @@ def _rating(group: Group) -> str:
 
 def _result_facts(result: ModelResult) -> list[tuple[Part, Part]]:
     ties = f", {plural(result.ties, 'tie')} shared" if result.ties else ""
-    wins = f"{_count(result.wins)} from {plural(result.seats, 'seat')}{ties}"
+    wins = f"{fractional(result.wins)} from {plural(result.seats, 'seat')}{ties}"
     if result.compared_votes:
-        own = (
-            f"{_count(result.compared_same_model_votes)} of {plural(result.compared_votes, 'vote')}"
-        )
+        votes = plural(result.compared_votes, "vote")
+        own = f"{fractional(result.compared_same_model_votes)} of {votes}"
         expected = (
             f"voting as the other models did would give {result.expected_same_model_votes:.1f}"
         )
     else:
-        own = f"{_count(result.same_model_votes)} of {plural(result.votes, 'vote')}"
+        own = f"{fractional(result.same_model_votes)} of {plural(result.votes, 'vote')}"
         expected = "no other model voted beside it, so there is nothing to compare with"
     return [
         ("wins", f"{wins}; chance would give {result.expected_wins:.1f}" if result.seats else ""),
@@ -148,7 +148,7 @@ def _wins(group: Group) -> Part:
     result = group.result
     if not result.seats:
         return units.UNKNOWN
-    return line(_count(result.wins), (f"/{result.seats:,}", "dim"))
+    return line(fractional(result.wins), (f"/{result.seats:,}", "dim"))
 
 
 def _own(group: Group) -> Part:
@@ -156,16 +156,11 @@ def _own(group: Group) -> Part:
     if not result.votes:
         return units.UNKNOWN
     if not result.compared_votes:
-        return line(_count(result.same_model_votes), (f" ({units.UNKNOWN})", "dim"))
+        return line(fractional(result.same_model_votes), (f" ({units.UNKNOWN})", "dim"))
     expected = f" ({result.expected_same_model_votes:.1f})"
-    return line(_count(result.compared_same_model_votes), (expected, "dim"))
+    return line(fractional(result.compared_same_model_votes), (expected, "dim"))
 
 
 def _spent_by_others(group: Group) -> str:
     others = group.not_completed
     return units.at_least(units.dollars(others.cost_usd), others.partial) if others.tasks else ""
-
-
-def _count(count: float) -> str:
-    """A count, which a tie or a split ballot may have made fractional."""
-    return f"{count:,.1f}".removesuffix(".0")
