@@ -57,6 +57,7 @@ TASK_COLUMNS: list[Column[Summary]] = [
     Column("tie", "Whether the deciding vote was tied", lambda task: task.tie),
     Column("answer", "The final short answer", lambda task: task.answer or None),
     Column("correct", "Whether it was right, where the truth is stored", lambda task: task.correct),
+    Column("unanswered", "Its replies in which no answer was found", lambda task: task.unanswered),
 ]
 CHECKED_COLUMNS = {"damage", "notes"}
 """These two need every step to be read."""

@@ -176,6 +176,7 @@ _FIELDS = [
         units={"": 1},
         needs=_TASKS,
     ),
+    _number("unanswered", "Its replies in which no answer was found", lambda t: t.unanswered),
     _number("agents", "How many agents proposed", lambda task: task.agents),
     _number("rounds", "How many rounds there were", lambda task: task.rounds),
     _number("voters", "How many voters there were", lambda task: task.voters),

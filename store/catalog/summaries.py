@@ -82,6 +82,7 @@ def _from_task_row(task: TaskRow, facts: Facts, needs: frozenset[str]) -> Summar
         tie=bool(task.tie),
         answer=task.answer,
         correct=None if task.correct is None else bool(task.correct),
+        unanswered=task.unanswered,
         progress=task.progress,
         torn=bool(task.torn),
         stamp=facts.stamp,

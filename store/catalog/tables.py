@@ -70,6 +70,7 @@ class TaskRow(NamedTuple):
     tie: int
     answer: str
     correct: int | None
+    unanswered: int | None
     progress: str
     seconds: float | None
     unread_calls: int
@@ -147,6 +148,7 @@ def _task_rows(run: Run) -> Iterator[Row]:
         tie=int(run.outcome.tie),
         answer=task.answer,
         correct=_bit(task.correct),
+        unanswered=task.unanswered,
         progress=progress(run),
         seconds=run.seconds,
         unread_calls=sum(not call.record_id for call in run.calls),

@@ -130,6 +130,7 @@ def _proposals(
                 text=text,
                 answer=answer,
                 stance=answer if (number := _as_number(answer)) is None else f"{number:f}",
+                unanswered=bool(scorer.rule) and not answer,
                 correct=scorer.is_right(answer),
                 available=[other.id for other in earlier],
                 stored=stored[seat][position],

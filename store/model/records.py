@@ -129,6 +129,8 @@ class Proposal(Reply, WithSteps):
     """The short answer that the text arrives at."""
     stance: str = ""
     """The answer without its wording, so that two which agree are equal."""
+    unanswered: bool = False
+    """Whether a short answer was looked for in it, and none was found."""
     correct: bool | None = None
     alias: str = ""
     """What the voters knew it as, such as "Response A"."""

@@ -67,6 +67,8 @@ class Summary:
     tie: bool | None = None
     answer: str = ""
     correct: bool | None = None
+    unanswered: int | None = None
+    """The replies in which no answer was found. None where no short answers are looked for."""
     stamp: str = ""
     filled: frozenset[str] = frozenset()
     """Which tables of the catalog, and which stored fields, the rest has been filled in from."""
@@ -125,6 +127,8 @@ def summarize(run: Run) -> Summary:
         summary.models = tuple(sorted(cell(model) for model in models if model))
         summary.agents = len({proposal.agent for proposal in run.proposals})
         summary.rounds, summary.proposals = len(run.rounds), len(run.proposals)
+        if any(proposal.answer or proposal.unanswered for proposal in run.proposals):
+            summary.unanswered = sum(proposal.unanswered for proposal in run.proposals)
     if "votes" not in run.lacking:
         summary.voters, summary.votes = len({vote.voter for vote in run.votes}), len(run.votes)
     if "analyses" not in run.lacking:
