@@ -21,6 +21,8 @@ class Format(NamedTuple):
     """Whether the run's label, models and usage have been taken out, for a blind review."""
     derives_answer: bool = False
     """Whether it stores no final answer, so that slowtui has to derive one."""
+    has_own_ids: bool = True
+    """Whether an id names one run, and is not just a hash of what a repeat may say again."""
 
 
 class Head(NamedTuple):
@@ -37,6 +39,8 @@ class Head(NamedTuple):
     """The prompt's name, or the start of its statement."""
     configuration_key: str = ""
     label: str = ""
+    former_ids: tuple[str, ...] = ()
+    """Other ids that a stored review may know this task by."""
 
 
 def title_of(statement: str) -> str:
