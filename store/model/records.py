@@ -11,6 +11,7 @@ from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
 from slowtui.store.base.jsontext import Json
+from slowtui.store.base.text import Span
 from slowtui.store.model.agent import UNRECORDED_LLM, Agent, Llm
 from slowtui.store.model.place import Place, Tab
 from slowtui.store.model.problem import Problem
@@ -127,6 +128,8 @@ class Proposal(Reply, WithSteps):
     text: str = ""
     answer: str = ""
     """The short answer that the text arrives at."""
+    answer_span: Span | None = None
+    """Where in the text the answer was found."""
     stance: str = ""
     """The answer without its wording, so that two which agree are equal."""
     unanswered: bool = False
