@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from sys import intern
 from typing import TYPE_CHECKING, Any, NamedTuple
+from zlib import crc32
 
 from slowtui.store.base.jsontext import as_text
 from slowtui.store.base.times import instant
@@ -75,6 +76,8 @@ class Summary:
     progress: str = ""
     torn: bool = False
     """Whether a file could not be read, perhaps because it is being written."""
+    damaged: bool = False
+    """Whether some record could not be read. Damaged steps are counted only in `checks`."""
     totals: Totals = _UNKNOWN
     checks: Checks | None = None
     results: Sequence[ModelResult] = ()
@@ -84,6 +87,12 @@ class Summary:
     origin: int = 0
     source: str = ""
     """Where it was found, in words."""
+    file: str = ""
+    """The real path of its file, if its id is only a hash of its content."""
+    shared_id: str = ""
+    """Its stored id, if a different task has that too. `task_id` is then one of `own_ids`."""
+    other_ids: tuple[str, ...] = ()
+    """Ids that its format gave it in an earlier release."""
     review: Review = NO_REVIEW
     shuffled: int = 0
     """In blind mode, which hides the time, its place in the order."""
@@ -102,11 +111,33 @@ class Summary:
             configuration_key=cell(head.configuration_key),
             label=cell(head.label),
             last_write=head.created_at,
+            other_ids=head.former_ids,
         )
 
     @property
     def ref(self) -> TaskRef:
         return TaskRef(self.origin, self.key)
+
+    @property
+    def distinctions(self) -> tuple[str, ...]:
+        """What copies of one task have in common. Each is empty where it is not known."""
+        started = f"{instant(self.created_at):.0f}" if self.created_at else ""
+        # Other formats store no configuration, so theirs is worked out from where a run lies.
+        configuration = self.configuration_key if self.format.has_plans else ""
+        return self.file, self.prompt_key.lower(), configuration.lower(), started
+
+    @property
+    def own_ids(self) -> list[str]:
+        """Ids that tell it from another with its stored id. The earlier ones survive a move."""
+        stored, parts = self.shared_id or self.task_id, self.file.split("/")
+        details = ["/".join(parts[-length:]) for length in (1, 2, 3)] if self.file else []
+        details.append(" ".join(self.distinctions))
+        return [f"{crc32(ascii(stored + detail).encode()):08x}{stored[8:]}" for detail in details]
+
+    @property
+    def former_ids(self) -> tuple[str, ...]:
+        """Other ids that a stored review may know it by. Only `shared_id` is not its alone."""
+        return (*self.own_ids, *self.other_ids, *filter(None, [self.shared_id]))
 
     @property
     def has_problems(self) -> bool:
@@ -122,6 +153,7 @@ def summarize(run: Run) -> Summary:
         cell(outcome.answer),
         outcome.correct,
     )
+    summary.damaged = any(problem.kind == "damage" for problem in run.reading_problems)
     if "proposals" not in run.lacking:
         models = {reply.llm.model for reply in (*run.proposals, *run.votes)}
         summary.models = tuple(sorted(cell(model) for model in models if model))
