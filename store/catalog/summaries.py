@@ -68,7 +68,7 @@ def _from_task_row(task: TaskRow, facts: Facts, needs: frozenset[str]) -> Summar
         configuration_key=intern(task.configuration_key),
         label=intern(task.label),
         last_write=_time(task.last_write),
-        models=None if task.models is None else _models(task.models),
+        models=None if task.models is None else _names(task.models),
         agents=task.agents,
         voters=task.voters,
         rounds=task.rounds,
@@ -85,6 +85,8 @@ def _from_task_row(task: TaskRow, facts: Facts, needs: frozenset[str]) -> Summar
         unanswered=task.unanswered,
         progress=task.progress,
         torn=bool(task.torn),
+        damaged=bool(task.damaged),
+        other_ids=_names(task.other_ids),
         stamp=facts.stamp,
         filled=needs,
     )
@@ -106,7 +108,7 @@ def _format(text: str) -> Format:
 
 
 @lru_cache(1024)
-def _models(text: str) -> tuple[str, ...]:
+def _names(text: str) -> tuple[str, ...]:
     return tuple(json.loads(text))
 
 

@@ -75,6 +75,8 @@ class TaskRow(NamedTuple):
     seconds: float | None
     unread_calls: int
     torn: int
+    damaged: int
+    other_ids: str
 
 
 class ProposalRow(NamedTuple):
@@ -153,6 +155,8 @@ def _task_rows(run: Run) -> Iterator[Row]:
         seconds=run.seconds,
         unread_calls=sum(not call.record_id for call in run.calls),
         torn=int(run.torn),
+        damaged=int(task.damaged),
+        other_ids=json.dumps(task.other_ids),
     )
 
 
