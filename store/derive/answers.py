@@ -1,17 +1,20 @@
-"""The short answer that a reply arrives at: finding it, comparing it, and voting with it."""
+"""The short answer that a reply arrives at: finding it, comparing it, and voting with it.
+
+An answer is one of the question's options, or a number. The rules read what the reply says is its
+answer, and where that is in doubt they give none. No pattern here may backtrack without a bound,
+because a model that loops writes thousands of the same character.
+"""
 
 import re
 from collections import Counter
-from collections.abc import Iterable
-from decimal import Decimal
+from collections.abc import Iterable, Iterator
+from fractions import Fraction
+from functools import cached_property
+from string import ascii_uppercase
 from typing import Literal, NamedTuple
 
-from slowtui.store.base.text import Span, fold
+from slowtui.store.base.text import Span, common_start, fold
 from slowtui.store.model.records import Proposal
-
-_LETTER = re.compile(r"\(?([A-Z])(?:\)|\Z)")
-_NUMBER = re.compile(r"-?[0-9]+(?:,[0-9]{3})*(?:\.[0-9]+)?")
-_NAMED_LETTER = re.compile(r"(?<![\w])([A-J])(?:\)|\}|\Z)")
 
 
 class Answer(NamedTuple):
@@ -25,34 +28,36 @@ class AnswerReader:
     """Reads the replies to one question. The truth says only what kind of answer to look for."""
 
     def __init__(self, question: str, truth: str) -> None:
-        self._truth = truth.strip()
         self.kind: Literal["choice", "number"] | None = None
-        if _LETTER.match(self._truth):
-            self.kind = "choice"
-        elif _NUMBER.fullmatch(self._truth):
-            self.kind = "number"
+        self._rules: _Choices | _Numbers | None = None
+        self._truth = ""
+        if letter := re.match(r"\(?([A-Z])(?:\)|\Z)", truth.strip()):
+            self.kind, self._rules, self._truth = "choice", _Choices(question), letter[1]
+        elif number := _NUMBER.fullmatch(truth.strip().removeprefix("$")):
+            self.kind, self._rules = "number", _Numbers(question)
+            self._truth = _value(_number(number).text)
 
     def find(self, reply: str) -> Answer | None:
         """The answer that a reply gives as final. It is None if there is none, or no kind."""
-        if self.kind is None:
+        if self._rules is None:
             return None
-        pattern, group = (_NAMED_LETTER, 1) if self.kind == "choice" else (_NUMBER, 0)
-        found = list(pattern.finditer(reply))
-        return Answer(found[-1][group], found[-1].span(group)) if found else None
+        thought, closing_tag, said = reply.rpartition("</think>")
+        if "<think>" in said or (found := self._rules.find(said.rstrip())) is None:
+            return None
+        offset = len(thought) + len(closing_tag)
+        return Answer(found.text, (offset + found.span[0], offset + found.span[1]))
 
     def stance(self, answer: str) -> str:
-        """An answer without its spelling, so that two which agree are equal."""
+        """An answer without its spelling, so that two which agree are equal. Empty for none."""
         if self.kind is None:
             return " ".join(fold(answer).split()).rstrip(".")
         if (found := self.find(answer)) is None:
             return ""
-        if self.kind == "choice":
-            return found.text
-        return f"{Decimal(found.text.replace(',', '')).normalize():f}"
+        return _value(found.text) if self.kind == "number" else found.text
 
     def is_right(self, answer: str) -> bool | None:
         """No answer is a wrong one. It is None if the truth is neither a letter nor a number."""
-        return self.stance(answer) == self.stance(self._truth) if self.kind else None
+        return self.stance(answer) == self._truth if self.kind else None
 
 
 class RoundVote(NamedTuple):
@@ -76,3 +81,322 @@ def round_vote(proposals: Iterable[Proposal]) -> RoundVote | None:
     most = max(counts.values())
     first = next(proposal for proposal in voting if counts[proposal.stance] == most)
     return RoundVote(first, most, tied=list(counts.values()).count(most) > 1)
+
+
+# What both kinds of answer share.
+
+_NEARBY = 300
+"""How many characters around an answer can bear on it."""
+_MARKUP = r"""(?:[\s*_`$"'“”{}]|\\[()\[\]]|\\(?:text|math)[a-z]{0,4})"""
+"""White space, quotes, Markdown or LaTeX, which may stand around an answer."""
+_BOX = re.compile(r"boxed ?\{((?:[^{}]|\{(?:[^{}]|\{[^{}]{0,80}+\}){0,80}+\}){0,300}+)\}")
+_ANNOUNCEMENT = re.compile(
+    r"(?i:\b(?:answer|(?:final|correct|best|my) (?:solution|choice|option|result|response))"
+    r"(?:[*_\"]{0,3} ?[:=]|\**\n|[^.:(\n]{0,60}?\b(?:is|be|remains|as)\b:?)"
+    r"|\bI (?:would |will )?(?:choose|select|pick)\b:?|\(X\) ?[:=]?|<answer>)"
+    rf"(?:{_MARKUP}|:|\b(?:still|indeed|therefore|(?:most )?likely|approximately)\b){{0,20}}+"
+)
+_SENTENCE_END = re.compile(r"(?<!\b[A-Z])[.!?][*\"]{0,2} +|\n")
+_SOMEONE_ELSES = re.compile(
+    r"(?i)\b(?:previous|initial|original|earlier|incorrect|wrong|their|agent(?: \w+)?['’]s) \Z"
+)
+
+
+def _boxes(reply: str) -> list[re.Match[str]]:
+    """Each `\\boxed{…}`, from the last to the first."""
+    return list(_BOX.finditer(reply))[::-1]
+
+
+def _announcements(reply: str) -> Iterator[int]:
+    """Where each phrase such as "the answer is" ends, from the last to the first."""
+    for found in reversed(list(_ANNOUNCEMENT.finditer(reply))):
+        if not _SOMEONE_ELSES.search(_before(reply, found.start(), 30)):
+            yield found.end()
+
+
+def _before(reply: str, position: int, length: int = _NEARBY) -> str:
+    return reply[max(0, position - length) : position]
+
+
+def _sentence_start(reply: str, position: int) -> int:
+    earliest = max(0, position - 2 * _NEARBY)
+    ends = _SENTENCE_END.finditer(reply, earliest, position)
+    return max((end.end() for end in ends), default=earliest)
+
+
+def _is_finished(reply: str) -> bool:
+    """Whether it ends as a sentence or a formula does, and was not cut off."""
+    return reply.rstrip("*_`\"'”’ \n").endswith((".", "!", "?", ")", "]", "$", "。"))
+
+
+# Multiple choice.
+
+_OPTION_LABEL = re.compile(r"(?<![\w(])(\(?)([A-Z])([).:])\s")
+_INSTRUCTION = re.compile(r"\n|\s(?:Answer|Choose|Explain|Give|Make sure|Please|Put|Think)\b")
+_WORD = re.compile(r"-?\d+(?:[.,/]\d+)*\w*|\b(?!(?i:the|an?) )\w+")
+"""Articles are left out, because a reply that quotes an option often drops them."""
+_LETTER = re.compile(
+    rf"(?:\(\w{{1,2}}\) ?(?=\(?[A-Z]\))|(?i:option|choice|letter)|[(\[]|{_MARKUP}){{0,12}}+"
+    r"(?P<letter>[B-HJ-Z](?![\w'’-])|[AI](?![\w'’-]| (?!and |or |is |because |as )[a-z])"
+    r"|[a-z](?=\)|\.?\Z))"
+)
+"""A letter where one is expected. "A" and "I" may also be words, and "(X)" may come first."""
+_NAMED_LETTER = re.compile(
+    r"(?:(?<![\w)])\( ?\**(?=[A-Z]\** ?\))|\b(?:[Oo]ption|[Cc]hoice) \**"
+    r"|(?<![^\s*])(?=[A-Z]\))|(?:\n|\*\*)(?=[A-Z](?:\. |\*\*)))(?P<letter>[A-Z])(?![\w'’-])"
+)
+"""A letter that is plainly an option's wherever it stands: "(B)", "B)", "**B**" or "option B"."""
+_LISTED_LETTER = re.compile(r"[ *(-]{0,6}(?:Option )?([A-Z])[).:]")
+_ANOTHER_LETTER = re.compile(r"[)*]{0,3}(?:, ?|,? (?:and|or) |/)\**\(?[A-Z](?:[).,*]|\Z)")
+_REJECTED_BEFORE = re.compile(
+    r"(?:(?i:\b(?:not|nor|neither|than|unlike|except|instead of|out|eliminates?)|n['’]t)"
+    r"|\b[A-Z]\)?,? (?:and|or))(?: be)?(?: option| choice)?[\s*(]{1,5}\Z"
+)
+_REJECTED_AFTER = re.compile(
+    r"(?:(?!\([A-Z]\))[^.\n]){0,80}?\b(?:incorrect|wrong|fails|(?:is|are)(?: not|n['’]t)"
+    r" (?:the )?(?:correct|right|accurate|true|answer|best))\b"
+)
+_AFFIRMED_AFTER = re.compile(
+    r"(?:(?!\b[A-Z]\))[^.\n]){0,80}?\b(?:is|as|remains|be) (?:indeed |still )?"
+    r"(?:correct(?=[.,])|the (?:correct|right|answer|best|most (?:accurate|appropriate|likely))\b)"
+)
+
+
+class _Choices:
+    """Finds which of a question's options a reply chooses."""
+
+    def __init__(self, question: str) -> None:
+        options = _options(question) or dict.fromkeys("ABCDEFGHIJ", "")
+        self._options = {letter: _words(text) for letter, text in options.items()}
+
+    def find(self, reply: str) -> Answer | None:
+        if found := self._boxed(reply) or self._closing(reply):
+            return found
+        if found := self._announced(reply):
+            return None if _ANOTHER_LETTER.match(reply, found.span[1]) else found
+        return self._opening(reply) or self._affirmed(reply) or self._last_named(reply)
+
+    def _boxed(self, reply: str) -> Answer | None:
+        found = (self._option_at(reply, *box.span(1)) for box in _boxes(reply))
+        return next(filter(None, found), None)
+
+    def _closing(self, reply: str) -> Answer | None:
+        """The last sentence is only an option: its letter, its text, or both."""
+        end = len(reply.removesuffix("(X)").rstrip(" \n$\\]."))
+        start = _sentence_start(reply, end)
+        found = self._option_at(reply, start, end)
+        if found is None or _words(reply[found.span[1] : end]) not in (
+            [],
+            self._options[found.text],
+        ):
+            return None
+        line_before = _before(reply, start, 4 * _NEARBY).rstrip().rpartition("\n")[2]
+        ends_a_list = _lists(line_before, chr(ord(found.text) - 1)) and end - found.span[0] > 4
+        return None if ends_a_list else found
+
+    def _announced(self, reply: str) -> Answer | None:
+        found = (self._option_at(reply, start, start + _NEARBY) for start in _announcements(reply))
+        return next(filter(None, found), None)
+
+    def _opening(self, reply: str) -> Answer | None:
+        """The reply begins with an option, and not with a list of them all."""
+        line, _, rest = reply.lstrip().partition("\n")
+        found = self._option_at(reply, 0, reply.index(line) + min(len(line), _NEARBY))
+        if found is None or _is_rejected(reply, found):
+            return None
+        if reply[slice(*found.span)].upper() != found.text:
+            return found if _words(line) == _words(reply[slice(*found.span)]) else None
+        return None if found.text == "A" and _lists(rest.lstrip(), "B") else found
+
+    def _affirmed(self, reply: str) -> Answer | None:
+        """As in "(B) is the best choice"."""
+        for found in reversed(self._named(reply)):
+            if _AFFIRMED_AFTER.match(reply, found.span[1]) and not _is_rejected(reply, found):
+                return found
+        return None
+
+    def _last_named(self, reply: str) -> Answer | None:
+        """The only option that the last paragraph to name any does not reject."""
+        if not _is_finished(reply) or not (named := self._named(reply)):
+            return None
+        earlier, _, _ = reply[: named[-1].span[0]].rpartition("\n\n")
+        standing = [a for a in named if a.span[0] > len(earlier) and not _is_rejected(reply, a)]
+        if len({answer.text for answer in standing}) != 1:
+            return None
+        found = standing[-1]
+        ends_a_list = _lists(earlier.rpartition("\n\n")[2], chr(ord(found.text) - 1))
+        # Far from the end, a letter by itself may be anything, such as a magnetic field.
+        is_near_the_end = reply.count("\n\n", found.span[1]) < 2
+        has_its_text = self._spelt_out(reply, found.span[1], found.span[1] + _NEARBY)
+        return found if not ends_a_list and (is_near_the_end or has_its_text) else None
+
+    def _named(self, reply: str) -> list[Answer]:
+        return list(filter(None, map(self._letter, _NAMED_LETTER.finditer(reply))))
+
+    def _option_at(self, reply: str, start: int, end: int) -> Answer | None:
+        """The option whose letter or text comes first in a stretch of the reply."""
+        found = self._letter(_LETTER.match(reply, start, end))
+        return found or self._spelt_out(reply, start + 3 * reply.startswith("(X)", start), end)
+
+    def _letter(self, found: re.Match[str] | None) -> Answer | None:
+        if found is None or found["letter"].upper() not in self._options:
+            return None
+        return Answer(found["letter"].upper(), found.span("letter"))
+
+    def _spelt_out(self, reply: str, start: int, end: int) -> Answer | None:
+        """An option given by all of its words, or by its number without the unit."""
+        found = list(_WORD.finditer(reply, start, min(end, start + _NEARBY)))
+        words = [fold(word[0]) for word in found]
+        lengths = {
+            letter: shared
+            for letter, option in self._options.items()
+            if (shared := common_start(option, words))
+            and (shared == len(option) or (shared == len(words) and words[0][-1].isdigit()))
+        }
+        longest = [letter for letter in lengths if lengths[letter] == max(lengths.values())]
+        if len(longest) != 1:
+            return None
+        return Answer(longest[0], (found[0].start(), found[lengths[longest[0]] - 1].end()))
+
+
+def _options(question: str) -> dict[str, str]:
+    """Each option's text by its letter: the longest run of labels A, B, C… in one style."""
+    runs: list[list[re.Match[str]]] = []
+    open_runs: dict[tuple[str, str], list[re.Match[str]]] = {}
+    for label in _OPTION_LABEL.finditer(question):
+        style = label[1], label[3]
+        if label[2] == "A":
+            open_runs[style] = [label]
+            runs.append(open_runs[style])
+        elif style in open_runs and ascii_uppercase.index(label[2]) == len(open_runs[style]):
+            open_runs[style].append(label)
+    labels = max(reversed(runs), key=len, default=[])
+    if len(labels) < 2:
+        return {}
+    instruction = _INSTRUCTION.search(question, labels[-1].end())
+    ends = [*(label.start() for label in labels[1:]), instruction and instruction.start()]
+    return {label[2]: question[label.end() : end] for label, end in zip(labels, ends, strict=True)}
+
+
+def _words(text: str) -> list[str]:
+    return _WORD.findall(fold(text))
+
+
+def _lists(line: str, letter: str) -> bool:
+    """Whether a line is that option's, in a list that goes through them one by one."""
+    found = _LISTED_LETTER.match(line)
+    return found is not None and found[1] == letter
+
+
+def _is_rejected(reply: str, answer: Answer) -> bool:
+    """Whether an option is named only to be ruled out, or as one of several."""
+    start, end = answer.span
+    return bool(
+        _REJECTED_BEFORE.search(_before(reply, start, 30))
+        or _REJECTED_AFTER.match(reply, end)
+        or _ANOTHER_LETTER.match(reply, end)
+    )
+
+
+# Numbers.
+
+_NUMBER = re.compile(
+    r"(?:(?<![\w)}\]%-])(?P<minus>[-−])(?:\\?\$)?)?"  # a minus sign, but not the one in 5-3
+    r"(?:\\[dt]?frac\{(?P<above>\d{1,30})\}\{(?P<below>[1-9]\d{0,30})\}"
+    r"|(?<![\w.])(?P<digits>\d{1,30}/[1-9]\d{0,30}(?!\.?\d)|\.\d{1,30}(?!\d)"
+    r"|(?:\d{1,3}(?:(?:,(?:\\!)?|\{,\}|\\,)\d{3}){1,10}|\d{1,30})(?:\.\d{1,30})?(?!\d)))",
+    re.ASCII,
+)
+_UNIT_POWER = re.compile(r"(?<=[a-z}])\^\{?[23]\}?")
+_FORMULA = re.compile(r"[+^<>√π]|\\(?:sqrt|pi|[dt]?frac|times|cdot|div|pm|[lg]eq?)|\d[inxyz]\b")
+_SUM_GOES_ON = re.compile(r" ?(?:[-–+*/×÷^]|x |to |or |\\times|\\cdot|\\div) ?\\?\$?\(?\d")
+_RESULT = re.compile(rf"[^=\n]{{0,80}}+={_MARKUP}{{0,6}}+\\?\$?")
+_LINE_OF_A_NUMBER = re.compile(rf"(?:#|{_MARKUP}|\\\$){{0,12}}+")
+_NOT_A_QUANTITY = re.compile(r"(?i)\b(?:agent|step|round|solution)s? #?\Z")
+
+
+class _Numbers:
+    """Finds the number that a reply arrives at."""
+
+    def __init__(self, question: str) -> None:
+        self._question = question
+
+    @cached_property
+    def _given(self) -> set[str]:
+        return {_value(_number(found).text) for found in _NUMBER.finditer(self._question)}
+
+    def find(self, reply: str) -> Answer | None:
+        # A box that holds a range or a formula is the reply's answer, so nothing else can be.
+        if boxes := [box for box in _boxes(reply) if re.search(r"\d", box[1])]:
+            return None if _is_one_of_two(reply, boxes) else _boxed_number(reply, boxes[0])
+        for start in _announcements(reply):
+            if found := _NUMBER.match(reply, start + reply.startswith("\\$", start) * 2):
+                return _result(reply, found)
+        return _alone_on_the_last_line(reply) or self._concluded(reply)
+
+    def _concluded(self, reply: str) -> Answer | None:
+        """The result in the last sentence that has a number, unless the reply was cut off."""
+        if not _is_finished(reply):
+            return None
+        numbers = [
+            found
+            for found in _NUMBER.finditer(reply, max(0, len(reply) - 2 * _NEARBY))
+            if not _NOT_A_QUANTITY.search(_before(reply, found.start(), 12))
+        ]
+        if not numbers:
+            return None
+        start = _sentence_start(reply, numbers[-1].start())
+        sentence = [_number(found) for found in numbers if found.start() >= start]
+
+        def likelihood(answer: Answer) -> tuple[bool, bool, int]:
+            """Bold comes first, then what the question did not give, then what is last."""
+            before = _before(reply, answer.span[0], 4).rstrip("\\$")
+            return before.endswith("**"), _value(answer.text) not in self._given, answer.span[0]
+
+        return max(sentence, key=likelihood)
+
+
+def _boxed_number(reply: str, box: re.Match[str]) -> Answer | None:
+    """The one number in a box, or after its last `=`. It may have a unit."""
+    start, end = box.span(1)
+    start = max(start, reply.rfind("=", start, end) + 1)
+    content = _UNIT_POWER.sub("", reply[start:end])
+    if len(_NUMBER.findall(content)) != 1 or _FORMULA.search(_NUMBER.sub("0", content)):
+        return None
+    found = _NUMBER.search(reply, start, end)
+    return found and _number(found)
+
+
+def _is_one_of_two(reply: str, boxes: list[re.Match[str]]) -> bool:
+    """As in "\\boxed{4} blue and \\boxed{6} red", which leaves the total unsaid."""
+    if len(boxes) < 2 or boxes[0][1] == boxes[1][1]:
+        return False
+    between = reply[boxes[1].end() : boxes[0].start()]
+    return bool(re.fullmatch(r"[^.\n]{0,40} (?:and|or) [$\\(]{0,4}", between))
+
+
+def _result(reply: str, found: re.Match[str] | None) -> Answer | None:
+    """An announced number or, if it begins a sum, what follows the `=`."""
+    while found and _SUM_GOES_ON.match(reply, found.end()):
+        equals = _RESULT.match(reply, found.end())
+        found = equals and _NUMBER.match(reply, equals.end())
+    return found and _number(found)
+
+
+def _alone_on_the_last_line(reply: str) -> Answer | None:
+    """As in "#### 18" or "**18 eggs**"."""
+    opening = _LINE_OF_A_NUMBER.match(reply, reply.rfind("\n") + 1)
+    found = opening and _NUMBER.match(reply, opening.end())
+    if found and re.fullmatch(rf"\\?%?(?: [a-z]+)?(?:{_MARKUP}|\.){{0,8}}", reply[found.end() :]):
+        return _number(found)
+    return None
+
+
+def _number(found: re.Match[str]) -> Answer:
+    digits = found["digits"] or f"{found['above']}/{found['below']}"
+    return Answer(("-" if found["minus"] else "") + re.sub(r"[^\d./]", "", digits), found.span())
+
+
+def _value(number: str) -> str:
+    """One spelling for each value: "24" for "24.00", and "1/2" for "0.5"."""
+    return str(Fraction(number))
