@@ -19,9 +19,10 @@ from slowtui.store.facade import Store
 from slowtui.store.model.depth import Depth
 from slowtui.store.model.place import Place
 from slowtui.store.model.records import Proposal
-from slowtui.store.model.summary import Summary, TaskRef, each_once, newest_first
+from slowtui.store.model.summary import Summary, TaskRef, newest_first
 
 _MOST_PATHS_OFFERED = 12
+_TABLES_OF_STEPS = {"proposals", "steps", "plan", "rounds", "leanings"}
 _TABLES_OF_RECORDS = {
     "proposals": ProposalRow._fields.index("proposal_id"),
     "votes": VoteRow._fields.index("vote_id"),
@@ -58,26 +59,31 @@ def read_tasks(
     fields = [*fields, *where.fields]
     _read_reviews(store, fields)
     wanted = frozenset({"tasks", *needs}).union(*(field.needs for field in fields))
+    if _TABLES_OF_STEPS.intersection([*wanted, *tables]):
+        wanted |= {"checks"}  # which tell whether any steps were damaged, and so left out
     found: list[Summary] = []
-    kept: dict[int, Rows] = {}
+    kept: dict[TaskRef, Rows] = {}
     paths: set[str] = set()
     for source in store.sources:
         with source.noting_failure():
             keys, done, own = source.keys(), 0, []
             for page in source.catalog.facts(keys, tables_for(wanted).union(tables)):
                 for facts in filter(lambda facts: facts.rows, page):
-                    own.append(summary := summary_of(facts, wanted))
-                    kept[id(summary)] = keep(facts) if keep else {t: facts.rows[t] for t in tables}
+                    own.append(summary_of(facts, wanted))
+                    kept[TaskRef(source.number, facts.key)] = (
+                        keep(facts) if keep else {t: facts.rows[t] for t in tables}
+                    )
                     paths.update(path for path, _ in facts.rows.get("fields", ()))
                 progress(done := done + len(page), len(keys))
             source.catalog.cache.keep_only(keys)
             found += source.adopt(own)
     store.require_a_source()
-    summaries = sorted(map(store.shown, each_once(found)), key=newest_first)
+    summaries = sorted(map(store.shown, store.ids.each_once(found)), key=newest_first)
+    store.damaged = list(filter(_is_damaged, summaries))
     where.require_known_keys(summaries)
     if summaries:
         require_stored_paths(fields, paths)
-    return [Task(summary, kept[id(summary)]) for summary in where.apply(summaries)]
+    return [Task(summary, kept[summary.ref]) for summary in where.apply(summaries)]
 
 
 def one_task(store: Store, ref: TaskRef, tables: Collection[str], where: Filter) -> list[Task]:
@@ -90,7 +96,13 @@ def one_task(store: Store, ref: TaskRef, tables: Collection[str], where: Filter)
     tasks = [
         Task(summary_of(facts, needs), facts.rows) for page in found for facts in page if facts.rows
     ]
-    return [t for t in tasks if where.apply(source.adopt([store.shown(t.summary)]))]
+    tasks = [t._replace(summary=store.shown(*source.adopt([t.summary]))) for t in tasks]
+    store.damaged = [task.summary for task in tasks if _is_damaged(task.summary)]
+    return [task for task in tasks if where.apply([task.summary])]
+
+
+def _is_damaged(task: Summary) -> bool:
+    return task.damaged or bool(task.checks and task.checks.damage)
 
 
 def _read_reviews(store: Store, fields: Iterable[Field]) -> None:
@@ -107,7 +119,7 @@ def listed_tasks(store: Store) -> list[Summary]:
         with source.noting_failure():
             found |= {task.ref: task for page in source.listing() for task in page}
     store.require_a_source()
-    return sorted(map(store.shown, each_once(found.values())), key=newest_first)
+    return sorted(map(store.shown, store.ids.each_once(found.values())), key=newest_first)
 
 
 def listed_refs(store: Store) -> list[TaskRef]:

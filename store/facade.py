@@ -15,12 +15,15 @@ from itertools import chain, groupby
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from slowtui.store.backends.lookup import the_one
 from slowtui.store.backends.price_file import load_prices
 from slowtui.store.base.errors import AmbiguousError, NotFoundError, StoreError
 from slowtui.store.base.ids import name_in_key
+from slowtui.store.base.text import plural
 from slowtui.store.model.depth import Depth
+from slowtui.store.model.identity import TaskIds
 from slowtui.store.model.problem import Problem
-from slowtui.store.model.summary import Summary, TaskRef, each_once
+from slowtui.store.model.summary import Summary, TaskRef
 from slowtui.store.opened import OpenSource
 from slowtui.store.reviews.blind import SOURCE_HIDDEN, blind_problem, blind_summary
 from slowtui.store.reviews.book import ReviewBook
@@ -32,6 +35,7 @@ if TYPE_CHECKING:
     from slowtui.store.model.run import Run
 
 _REMEMBERED_RUNS = 4
+_MOST_NAMED = 5
 
 
 class Store:
@@ -49,6 +53,9 @@ class Store:
             for number, (source, name) in enumerate(distinct_names(sources).items())
         ]
         self.reviews = ReviewBook(reviews_file, self.holds)
+        self.ids = TaskIds()
+        self.damaged: list[Summary] = []
+        """Of the tasks that were last read for an answer, those that could be read only in part."""
         self.blind = False
         self._last_whole: OrderedDict[TaskRef, Run] = OrderedDict()
         self._lock = threading.Lock()
@@ -72,10 +79,38 @@ class Store:
         """Whether writing to `path` would change a source."""
         return any(opened.source.holds(path) for opened in self.sources)
 
+    def path_of(self, task: Summary) -> str:
+        """Where a task is stored, with its source's name if there are several."""
+        source = self.sources[task.origin]
+        path = source.reader.path_of(task.key)
+        if len(self.sources) == 1:
+            return path
+        return source.name if source.name.endswith(path) else f"{source.name}/{path}"
+
     def shown(self, task: Summary) -> Summary:
         """A summary as the interface is to see it: with its review, and perhaps blinded."""
-        self.reviews.attach(task)
+        task = self.reviews.attach(self.ids.named(task))
         return blind_summary(task) if self.blind else task
+
+    def left_out(self) -> list[str]:
+        """What an answer about many runs lacks, in sentences. Ask once the runs have been read."""
+        said = []
+        for source in self.sources:
+            opening = "Note" if source.source.is_database else "Not read"
+            said += (f"{opening}: {source.name}: {problem}" for problem in source.problems())
+            if source.error:
+                cause = str(source.error).removeprefix(f"{source.name}: ")
+                said.append(f"Left out {source.name}: {cause}")
+        if self.damaged:
+            ids = [task.task_id[:8] for task in self.damaged[:_MOST_NAMED]]
+            some = ", ".join([*ids, "…"] if len(self.damaged) > len(ids) else ids)
+            said.append(
+                f"Read only in part: {plural(len(self.damaged), 'damaged task')} ({some})."
+                " What cannot be read is left out, and `slowtui check` lists it."
+            )
+        if self.ids.copies:
+            said.append(f"Left out {plural(self.ids.copies, 'duplicate')}: each task counts once.")
+        return said
 
     def shown_problems(self, problems: list[Problem]) -> list[Problem]:
         """The same, for the problems of a source as a whole."""
@@ -94,12 +129,9 @@ class Store:
                 raise
             except StoreError as error:
                 failure = failure or error
-        tasks = {task.task_id: task for task in each_once(found)}
-        if len(tasks) > 1:
-            raise AmbiguousError(f"“{prefix}” starts the ids of {len(tasks)} tasks.")
-        if not tasks:
-            raise failure or NotFoundError(f"No task's id starts with “{prefix}”.")
-        return self.shown(tasks.popitem()[1])
+        if failure and not found:
+            raise failure
+        return self.shown(the_one(found, prefix, self.ids))
 
     def find_tasks_if_any(self, prefixes: Sequence[str]) -> list[TaskRef]:
         """A task for each prefix, or none at all if the first is not a task's."""
@@ -124,7 +156,10 @@ class Store:
             found = source.reader.read([ref.key], depth)
         if not found:
             raise NotFoundError(f"Task {name_in_key(ref.key)} is no longer there.")
-        examined = examine(self._or_last_whole(ref, found[0]), self.prices)
+        run = self._or_last_whole(ref, found[0])
+        if (task_id := self.ids.of(ref, run.task_id)) != run.task_id:
+            run = replace(run, head=run.head._replace(task_id=task_id))
+        examined = examine(run, self.prices)
         source.adopt([examined.summary])
         return blind_examined(examined) if self.blind else examined
 
@@ -133,7 +168,7 @@ class Store:
         from slowtui.store.reviews.blind_search import blind_search
 
         found = chain.from_iterable(
-            search(source.catalog, source.number, keys, phrase, raw=raw)
+            map(self._under_own_ids, search(source.catalog, source.number, keys, phrase, raw=raw))
             for source, keys in self._by_source(refs)
         )
         with self._naming_no_source():
@@ -158,6 +193,10 @@ class Store:
             if self.blind:
                 raise StoreError(SOURCE_HIDDEN) from None
             raise
+
+    def _under_own_ids(self, found: Found) -> Found:
+        hits = [hit._replace(task_id=self.ids.of(hit.task, hit.task_id)) for hit in found.hits]
+        return found._replace(hits=hits)
 
     def _by_source(self, refs: Sequence[TaskRef]) -> Iterator[tuple[OpenSource, list[str]]]:
         in_order = sorted(refs, key=lambda ref: ref.origin)

@@ -10,7 +10,7 @@ from slowtui.store.catalog.filters import Filter
 from slowtui.store.facade import Store
 from slowtui.store.follower import Follower
 from slowtui.store.model.problem import Problem
-from slowtui.store.model.summary import Summary, TaskRef, each_once
+from slowtui.store.model.summary import Summary, TaskRef
 
 
 class LiveIndex:
@@ -33,7 +33,7 @@ class LiveIndex:
         """Each task once, in no order. Making the list takes a pass over them all."""
         if self._tasks[0] != (revision := self.revision):
             found = chain.from_iterable(f.summaries.values() for f in self.followers)
-            tasks = each_once(found)
+            tasks = self._store.ids.each_once(found)
             if self.scope.clauses:
                 tasks = self.scope.apply(list(map(self._store.reviews.attach, tasks)))
             self._tasks = revision, list(map(self._store.shown, tasks))

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from sys import intern
 from typing import TYPE_CHECKING
 
-from slowtui.store.backends.lookup import find_tasks
+from slowtui.store.backends.lookup import candidates, with_files
 from slowtui.store.backends.protocol import Reader, Stamps
 from slowtui.store.base.errors import StoreError
 from slowtui.store.derive.prices import Prices
@@ -85,7 +85,7 @@ class OpenSource:
             self._catalog = None
 
     def find(self, prefix: str) -> list[Summary]:
-        return self.adopt(find_tasks(self.reader, [prefix]))
+        return self.adopt(candidates(self.reader, self.keys(), prefix))
 
     def outlines(self, keys: Sequence[str]) -> list[Summary]:
         return self.adopt(self.reader.outlines(keys))
@@ -116,4 +116,4 @@ class OpenSource:
             summary.origin, summary.source = self.number, self.name
             if "/" in summary.key and (location := self.reader.location(summary.key)):
                 summary.source = intern(os.path.join(self.name, location))
-        return summaries
+        return with_files(self.reader, summaries)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from sys import intern
@@ -179,25 +179,3 @@ def cell(value: Any) -> str:
 
 def newest_first(summary: Summary) -> tuple[float, int, int, str]:
     return -instant(summary.created_at), summary.shuffled, summary.origin, summary.key
-
-
-def each_once(summaries: Iterable[Summary]) -> list[Summary]:
-    """A task that was found twice counts once, in its later state."""
-    latest: dict[str, Summary] = {}
-    for summary in summaries:
-        other = latest.setdefault(summary.task_id, summary)
-        if other is not summary and _is_later(summary, other):
-            latest[summary.task_id] = summary
-    return list(latest.values())
-
-
-def _is_later(one: Summary, other: Summary) -> bool:
-    """Between equals, the one from the source that was named first."""
-    if _how_far(one) == _how_far(other):
-        return one.ref < other.ref
-    return _how_far(one) > _how_far(other)
-
-
-def _how_far(task: Summary) -> tuple[bool, int, float, bool]:
-    records = (task.proposals or 0) + (task.votes or 0) + (task.analyses or 0)
-    return task.state == "complete", records, instant(task.last_write), task.state == "failed"

@@ -1,6 +1,6 @@
 """Everything that is wrong with a source: in each task, and beyond any one."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import PurePosixPath
 from typing import NamedTuple
@@ -10,13 +10,14 @@ from slowtui.store.catalog.workers import Workers
 from slowtui.store.derive.checks import find_problems
 from slowtui.store.formats.slow_thinker.head import SLOW_THINKER
 from slowtui.store.formats.slow_thinker.notes import key_notes
+from slowtui.store.model.identity import TaskIds
 from slowtui.store.model.problem import Problem
 from slowtui.store.model.summary import Summary, summarize
 from slowtui.store.transfer.settled import settled, settled_runs
 
 
 class TaskProblem(NamedTuple):
-    task_id: str | None
+    task: Summary | None
     problem: Problem
 
 
@@ -25,25 +26,40 @@ def check_source(
 ) -> tuple[list[Summary], list[TaskProblem]]:
     """Returns the tasks that were checked, and what was found. With `only`, just in those."""
     keys = settled(reader, reader.keys, lambda _: reader.problems()) if only is None else only
-    found, summaries, key_of = [], [], dict[str, str]()
+    found, summaries = [], []
     for checked in Workers(reader).run([(_check_tasks, b) for b in pages(keys, reader.batch)]):
         for task, problems in checked:
-            if (first := key_of.setdefault(task.task_id, task.key)) != task.key:
-                problems.append(_duplicate(reader.path_of(task.key), reader.path_of(first)))
-            found += [TaskProblem(task.task_id, problem) for problem in problems]
+            found += [TaskProblem(task, problem) for problem in problems]
             summaries.append(task)
         progress(len(summaries), len(keys))
-    ids = {task.key: task.task_id for task in summaries}
+    by_key = {task.key: task for task in summaries}
     for problem in settled(reader, partial(reader.audit, summaries), iter) if only is None else ():
         folders = (str(folder) for folder in PurePosixPath(problem.where).parents)
-        found.append(TaskProblem(next(filter(None, map(ids.get, folders)), None), problem))
+        found.append(TaskProblem(next(filter(None, map(by_key.get, folders)), None), problem))
     return summaries, found
 
 
-def _duplicate(path: str, first: str) -> Problem:
-    if path == first:
-        return Problem("note", path, "holds this task twice; it is listed once")
-    return Problem("note", path, f"has the same task_id as {first}; the task is listed once")
+def shared_ids(
+    tasks: Sequence[Summary], ids: TaskIds, path_of: Callable[[Summary], str]
+) -> Iterator[TaskProblem]:
+    """A note on each copy of a task, and on each task that has the id of a different one."""
+    first_by_stored_id: dict[str, Summary] = {}
+    first_by_own_id: dict[str, Summary] = {}
+    for task in tasks:
+        namesake = first_by_stored_id.setdefault(task.task_id, task)
+        original = first_by_own_id.setdefault(ids.named(task).task_id, task)
+        if original is not task and path_of(original) == path_of(task):
+            message = "holds this task twice; it is listed once"
+        elif original is not task:
+            message = f"has the same task_id as {path_of(original)}; the task is listed once"
+        elif namesake is not task and task.format.has_own_ids:
+            message = (
+                f"has the task_id of a different task, {path_of(namesake)};"
+                " both are listed, under new ids"
+            )
+        else:
+            continue
+        yield TaskProblem(task, Problem("note", path_of(task), message))
 
 
 def _check_tasks(reader: Reader, keys: Sequence[str]) -> list[tuple[Summary, list[Problem]]]:

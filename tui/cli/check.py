@@ -1,5 +1,7 @@
 """slowtui check"""
 
+from itertools import starmap
+
 import click
 from rich.text import Text
 
@@ -7,8 +9,9 @@ from slowtui.store.base.text import plural
 from slowtui.store.catalog.filters import Filter
 from slowtui.store.facade import Store
 from slowtui.store.model.problem import Problem
+from slowtui.store.model.summary import Summary
 from slowtui.store.sources import Source
-from slowtui.store.transfer.check import TaskProblem, check_source
+from slowtui.store.transfer.check import TaskProblem, check_source, shared_ids
 from slowtui.tui.cli import output
 from slowtui.tui.cli.arguments import (
     SourceCommand,
@@ -34,29 +37,31 @@ def check(sources: tuple[Source, ...], where: Filter, as_json: bool, as_csv: boo
     chosen = (
         [task.summary for task in read_with_progress(store, where=where)] if where.clauses else None
     )
-    checked: set[str] = set()
+    tasks: list[Summary] = []
     found: list[TaskProblem] = []
     for source in store.sources:
         keys = None if chosen is None else [t.key for t in chosen if t.origin == source.number]
         with source.noting_failure(), output.progress_bar("Checking") as progress:
-            tasks, problems = check_source(source.reader, keys, progress)
-            checked.update(task.task_id for task in tasks)
+            own, problems = check_source(source.reader, keys, progress)
+            tasks += source.adopt(own)
             found += problems
         if source.error:
             found.append(TaskProblem(None, Problem("damage", source.name, str(source.error))))
     store.require_a_source()
+    checked = tasks if where.clauses else store.ids.each_once(tasks)
+    found += shared_ids(tasks, store.ids, store.path_of)
+    by_id = [(task and store.ids.named(task).task_id, problem) for task, problem in found]
     if as_json or as_csv:
-        rows = (problem.as_json(task_id) for task_id, problem in found)
+        rows = (problem.as_json(task_id) for task_id, problem in by_id)
         output.print_rows(("task_id", "kind", "where", "message"), rows, as_json=as_json)
     else:
-        output.print_lines(map(_line, found))
+        output.print_lines(starmap(_line, by_id))
     damage = sum(problem.kind == "damage" for _, problem in found)
     counts = f"{plural(damage, 'case')} of damage, {plural(len(found) - damage, 'note')}"
     output.tell(f"Checked {plural(len(checked), 'task')}: {counts}.")
     click.get_current_context().exit(1 if damage else 0)
 
 
-def _line(found: TaskProblem) -> Text:
-    task_id, problem = found
+def _line(task_id: str | None, problem: Problem) -> Text:
     short_id = (task_id or "")[:8].ljust(8), "dim"
     return joined([fit(marks.problem_kind(problem), 8), short_id, str(problem)], "  ")

@@ -16,7 +16,7 @@ from slowtui.store.reports.comparison import comparison_blocks
 from slowtui.store.sources import Source
 from slowtui.tui.cli import output
 from slowtui.tui.cli.arguments import PATH, SOURCE, SourceCommand, json_option, prices_option
-from slowtui.tui.cli.reading import tell_if_rows_may_be_hidden
+from slowtui.tui.cli.reading import tell_what_was_left_out
 from slowtui.tui.cli.writing import naming_the_option, writing_options
 from slowtui.tui.kit.text import section
 from slowtui.tui.render.exchanges import differences, exchange_summary
@@ -74,11 +74,12 @@ def diff(
         _print_exchanges(store, [a, b], as_json=as_json)
     else:
         _print_records(store, [a, b], as_json=as_json)
+    if not path:
+        tell_what_was_left_out(store)
 
 
 def _print_records(store: Store, prefixes: list[str], *, as_json: bool) -> None:
     refs, width = store.find_tasks_if_any(prefixes), output.page_width()
-    tell_if_rows_may_be_hidden(store)
     if refs:
         comparison = compare_tasks(*(store.examine(ref, Depth.STEPS) for ref in refs))
         if as_json:
@@ -99,7 +100,6 @@ def _print_records(store: Store, prefixes: list[str], *, as_json: bool) -> None:
 def _print_exchanges(store: Store, prefixes: list[str], *, as_json: bool) -> None:
     with output.progress_bar("Reading") as progress:
         exchanges = ExchangeDiff(*find_exchanges(store, prefixes, progress))
-    tell_if_rows_may_be_hidden(store)
     if as_json:
         output.print_json(exchanges.as_json())
     else:

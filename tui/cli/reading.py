@@ -24,21 +24,14 @@ def opened(sources: Sequence[Source], prices: Path | None = None) -> Iterator[St
         output.tell((str(error), styles.WARNING))
     elif (named := store.reviews.named) and not named.exists():
         output.tell((f"There are no reviews in {named} yet.", "dim"))
-    tell_if_rows_may_be_hidden(store)
-    for source in store.sources:
-        for problem in () if source.source.is_database else source.problems():
-            output.tell(("Not read: ", styles.WARNING), f"{source.name}: {problem}")
-        if source.error:
-            cause = str(source.error).removeprefix(f"{source.name}: ")
-            output.tell((f"Left out {source.name}: ", styles.BAD), cause)
+    tell_what_was_left_out(store)
     if any(source.error for source in store.sources):
         click.get_current_context().exit(1)
 
 
-def tell_if_rows_may_be_hidden(store: Store) -> None:
-    for source in store.sources:
-        for problem in source.problems() if source.source.is_database else ():
-            output.tell(("Note: ", styles.WARNING), f"{source.name}: {problem}")
+def tell_what_was_left_out(store: Store) -> None:
+    for sentence in store.left_out():
+        output.tell((sentence, styles.WARNING))
 
 
 def read_with_progress(store: Store, **what: Any) -> list[Task]:

@@ -9,7 +9,7 @@ from slowtui.store.reports.run import run_blocks
 from slowtui.store.sources import Source
 from slowtui.tui.cli import output
 from slowtui.tui.cli.arguments import SOURCE, SourceCommand, json_option, prices_option
-from slowtui.tui.cli.reading import tell_if_rows_may_be_hidden
+from slowtui.tui.cli.reading import tell_what_was_left_out
 from slowtui.tui.render.report import report_lines
 
 
@@ -31,4 +31,4 @@ def show(source: Source, task: str, as_json: bool, prices: Path | None) -> None:
         output.print_json(examined.as_json())
     else:
         output.print_lines(report_lines(run_blocks(examined), output.page_width()))
-    tell_if_rows_may_be_hidden(store)
+    tell_what_was_left_out(store)
