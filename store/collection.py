@@ -75,7 +75,7 @@ def read_tasks(
                     )
                     paths.update(path for path, _ in facts.rows.get("fields", ()))
                 progress(done := done + len(page), len(keys))
-            source.catalog.cache.keep_only(keys)
+            source.forget_all_but(keys)
             found += source.adopt(own)
     store.require_a_source()
     summaries = sorted(map(store.shown, store.ids.each_once(found)), key=newest_first)

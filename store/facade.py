@@ -94,7 +94,7 @@ class Store:
 
     def left_out(self) -> list[str]:
         """What an answer about many runs lacks, in sentences. Ask once the runs have been read."""
-        said = []
+        said: list[str] = []
         for source in self.sources:
             opening = "Note" if source.source.is_database else "Not read"
             said += (f"{opening}: {source.name}: {problem}" for problem in source.problems())

@@ -202,7 +202,10 @@ class Follower:
     async def _relist(self) -> None:
         known = set(self.summaries)
         keys = await self._ask(in_thread(self.source.keys))
-        self._drop(known.difference(keys))
+        gone = known.difference(keys)
+        self._drop(gone)
+        if gone or self._listing_stamp is None:
+            await in_thread(self.source.forget_all_but, keys)
         for new in pages([key for key in keys if key not in known], PAGE // 2):
             self._put(await self._ask(in_thread(self.source.outlines, new)))
             for key in new[:_ACTIVE]:

@@ -76,6 +76,10 @@ class OpenSource:
     def keys(self) -> list[str]:
         return self.reader.keys()
 
+    def forget_all_but(self, keys: Sequence[str]) -> None:
+        """Take the tasks that have left the source out of its cache."""
+        self.catalog.cache.keep_only(keys)
+
     def poll(self, keys: Sequence[str]) -> Stamps:
         return self.reader.poll(keys)
 

@@ -64,6 +64,9 @@ class Summary:
     winner: Agent | None = None
     winner_label: str | None = None
     winner_model: str | None = None
+    llms: tuple[str, ...] = ()
+    """Its models with their providers, as in `openai/o3`."""
+    winner_llm: str = ""
     margin: float | None = None
     tie: bool | None = None
     answer: str = ""
@@ -157,6 +160,8 @@ def summarize(run: Run) -> Summary:
     if "proposals" not in run.lacking:
         models = {reply.llm.model for reply in (*run.proposals, *run.votes)}
         summary.models = tuple(sorted(cell(model) for model in models if model))
+        llms = {reply.llm for reply in (*run.proposals, *run.votes)}
+        summary.llms = tuple(sorted({cell(str(llm)) for llm in llms if llm.model}))
         summary.agents = len({proposal.agent for proposal in run.proposals})
         summary.rounds, summary.proposals = len(run.rounds), len(run.proposals)
         if any(proposal.answer or proposal.unanswered for proposal in run.proposals):
@@ -169,6 +174,7 @@ def summarize(run: Run) -> Summary:
     if winner := run.winner:
         summary.winner, summary.winner_label = winner.agent, cell(winner.agent_label)
         summary.winner_model = winner.llm.model and cell(winner.llm.model)
+        summary.winner_llm = cell(str(winner.llm)) if winner.llm.model else ""
     return summary
 
 

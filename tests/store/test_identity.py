@@ -127,7 +127,8 @@ def test_a_copy_of_a_task_counts_once_and_the_answer_says_so(cli, source, tmp_pa
 @pytest.mark.parametrize(
     "words",
     [["ls"], ["stats"], ["usage"], ["sql", "SELECT count(*) FROM proposals"]]
-    + [[question] for question in ("compare", "rounds", "bias", "models", "stability")],
+    + [["compare", "--metric", "cost"]]
+    + [[question] for question in ("rounds", "bias", "models", "stability")],
     ids=lambda words: words[0],
 )
 def test_every_answer_names_a_damaged_run(cli, folder, words):
@@ -141,7 +142,7 @@ def test_a_query_warns_of_damaged_steps_only_if_it_reads_steps(folder, recwarn):
     damaged = fair()
     runs = folder(damaged)
     proposals = json.loads((path := runs / damaged.id / "proposals.json").read_text())
-    proposals[0]["steps"] = "none"
+    proposals[0]["proposal_content"]["steps"] = "none"
     path.write_text(json.dumps(proposals))
     query(runs, "SELECT count(*) FROM calls")
     assert not recwarn

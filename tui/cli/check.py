@@ -50,7 +50,7 @@ def check(sources: tuple[Source, ...], where: Filter, as_json: bool, as_csv: boo
     store.require_a_source()
     checked = tasks if where.clauses else store.ids.each_once(tasks)
     found += shared_ids(tasks, store.ids, store.path_of)
-    by_id = [(task and store.ids.named(task).task_id, problem) for task, problem in found]
+    by_id = [(store.ids.named(task).task_id if task else None, each) for task, each in found]
     if as_json or as_csv:
         rows = (problem.as_json(task_id) for task_id, problem in by_id)
         output.print_rows(("task_id", "kind", "where", "message"), rows, as_json=as_json)
