@@ -1,5 +1,6 @@
 """Single files: read without hanging, replaced without tearing, named without escaping."""
 
+import errno
 import os
 import re
 import stat
@@ -14,7 +15,11 @@ from slowtui.store.base import jsontext
 from slowtui.store.base.errors import RefusedError
 from slowtui.store.base.limits import MAX_FILE_BYTES
 
+PRIVATE = stat.S_IRWXG | stat.S_IRWXO
+"""The permission bits to withhold from what only its owner may read."""
+
 _PLAIN_NAME = re.compile(r"[A-Za-z0-9_][A-Za-z0-9_.-]{0,127}")
+_NOT_OFFERED = (errno.EINVAL, errno.ENOSYS, errno.ENOTSUP, errno.EOPNOTSUPP, errno.EPERM)
 
 
 def plain_name(name: str) -> str:
@@ -79,9 +84,9 @@ def signature(path: Path | str) -> tuple[int, ...]:
     return status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino
 
 
-def replace_file(path: Path, data: bytes) -> None:
+def replace_file(path: Path, data: bytes, withheld: int = 0) -> None:
     """Readers see the old file or the new one, and after a power cut so does the disk."""
-    with replacement(path, data) as temporary:
+    with replacement(path, data, withheld) as temporary:
         temporary.replace(path)
     sync(path.parent)
 
@@ -106,8 +111,14 @@ def create_file(path: Path | str, data: bytes, withheld: int = 0, like: Path | N
         if kept:
             with suppress(OSError):  # a file that is shared with a group stays shared
                 os.fchown(file.fileno(), -1, kept.st_gid)
-            os.fchmod(file.fileno(), mode)  # whatever the umask
+            set_mode(file.fileno(), mode)
         file.write(data)
+
+
+def set_mode(file: Path | str | int, mode: int) -> None:
+    """Whatever the umask. A mount with fixed permissions keeps its own."""
+    with _if_the_mount_can():
+        os.chmod(file, mode)
 
 
 def closed_to(mode: int) -> int:
@@ -131,10 +142,20 @@ def sync(path: Path | str) -> None:
     """Wait until a file's content, or the names in a folder, are on the disk."""
     descriptor = os.open(path, os.O_RDONLY)
     try:
-        os.fsync(descriptor)
+        with _if_the_mount_can():
+            os.fsync(descriptor)
     finally:
         os.close(descriptor)
 
 
-def sync_folder(path: Path) -> None:
-    sync(path)
+@contextmanager
+def _if_the_mount_can() -> Iterator[None]:
+    """Some network and FUSE mounts refuse to sync a folder, or to change permissions.
+
+    The data is written all the same. A real failure, such as a full disk, is still raised.
+    """
+    try:
+        yield
+    except OSError as error:
+        if error.errno not in _NOT_OFFERED:
+            raise

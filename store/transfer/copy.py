@@ -51,9 +51,12 @@ def copy_tasks(
         report.notice("row-level security is in force: only the visible rows are copied")
     keys = find_keys(reader, prefixes)
     root, leftovers = root_of(reader), Leftovers()
-    parcels = _read_parcels(reader, keys, progress, for_folder=not target.is_database)
-    if root and target.path and not target.is_database:
-        parcels = _into_a_folder_like(root, target.path, parcels)
+    withheld = files.PRIVATE if source.is_database else 0
+    if root:
+        withheld = files.closed_to(os.stat(root).st_mode)
+    parcels = _read_parcels(reader, keys, progress, withheld, for_folder=not target.is_database)
+    if target.path and not target.is_database:
+        parcels = _into_a_folder(target.path, withheld, parcels)
     write_parcels(map(partial(_accounted_for, leftovers), parcels), writer, report)
 
     report.left_behind += leftovers.within_tasks()
@@ -78,19 +81,25 @@ def read_all(reader: Reader, keys: Sequence[str], progress: Progress) -> Iterato
     progress(len(keys), len(keys))
 
 
-def write_all(runs: Iterable[Run], writer: Writer) -> Report:
+def write_all(runs: Iterable[Run], writer: Writer, withheld: int = 0) -> Report:
     report = Report()
-    write_parcels(map(pack, runs), writer, report)
+    write_parcels((pack(run, withheld=withheld) for run in runs), writer, report)
     return report
 
 
-def pack(run: Run, root: Path | None = None, *, for_folder: bool = False) -> Parcel:
-    """`root` is the folder that the run's key is a path in."""
+def pack(
+    run: Run, root: Path | None = None, *, withheld: int = 0, for_folder: bool = False
+) -> Parcel:
+    """`root` is the folder that the run's key is a path in.
+
+    Each file of the copy is as private as its original. With none, it lacks the `withheld` bits.
+    """
     has_folder = run.format.name == SLOW_THINKER.name
     original = examine(root, run.key) if root and has_folder else None
     encoded = None
     try:
-        stored = replace(stored_task(run), withheld=original.withheld if original else {})
+        by_part = original.withheld if original else dict.fromkeys(run.records(), withheld)
+        stored = replace(stored_task(run), withheld=by_part)
         if for_folder:
             encoded = EncodedTask(changed_files(StoredTask(run.key), stored), index_entry(run))
             stored = replace(stored, proposals=[], votes=[], plan=None, analyses=[])
@@ -111,9 +120,10 @@ def stored_task(run: Run) -> StoredTask:
 
 
 def _read_parcels(
-    reader: Reader, keys: Sequence[str], progress: Progress, *, for_folder: bool
+    reader: Reader, keys: Sequence[str], progress: Progress, withheld: int, *, for_folder: bool
 ) -> Iterator[Parcel]:
-    job = partial(_pack_batch, wrong=_wrong_checksums(reader), for_folder=for_folder)
+    wrong = _wrong_checksums(reader)
+    job = partial(_pack_batch, wrong=wrong, withheld=withheld, for_folder=for_folder)
     # Local tasks that are read here gain nothing by coming together, and may be large.
     size = _BATCH if reader.remote or worker_count(reader, len(keys)) else 1
     batches = Workers(reader).run([(job, batch) for batch in pages(keys, size)])
@@ -122,12 +132,12 @@ def _read_parcels(
         yield from batch
 
 
-def _into_a_folder_like(root: Path, target: Path, parcels: Iterator[Parcel]) -> Iterator[Parcel]:
+def _into_a_folder(target: Path, withheld: int, parcels: Iterator[Parcel]) -> Iterator[Parcel]:
     """A new target is as private as the source. It is made only once there is a task for it."""
     for parcel in parcels:
         if not isinstance(parcel.content, RefusedError) and not target.exists():
             with suppress(OSError):  # the writer will say what is wrong
-                files.make_folder(target, files.closed_to(os.stat(root).st_mode))
+                files.make_folder(target, withheld)
         yield parcel
 
 
@@ -140,11 +150,11 @@ def _accounted_for(leftovers: Leftovers, parcel: Parcel) -> Parcel:
 
 
 def _pack_batch(
-    reader: Reader, keys: Sequence[str], wrong: Sequence[Problem], for_folder: bool
+    reader: Reader, keys: Sequence[str], wrong: Sequence[Problem], withheld: int, for_folder: bool
 ) -> list[Parcel]:
     root = root_of(reader)
     runs = (_verified(wrong, run) for run in settled_runs(reader, keys))
-    return [pack(run, root, for_folder=for_folder) for run in runs]
+    return [pack(run, root, withheld=withheld, for_folder=for_folder) for run in runs]
 
 
 def _wrong_checksums(reader: Reader) -> list[Problem]:

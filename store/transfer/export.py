@@ -31,6 +31,7 @@ from slowtui.store.transfer.copy import read_chosen, stored_task, write_all
 from slowtui.store.transfer.delivery import Report, require_sound
 from slowtui.store.transfer.masked import masked_run, masker_for, masking_notices
 from slowtui.store.transfer.output import new_folder, save_text
+from slowtui.store.transfer.permissions import withheld_from_export
 
 BUNDLE = "bundle"
 
@@ -112,11 +113,12 @@ def export_tasks(
     report = _begin(chosen, visible_only=visible_only)
     if form == BUNDLE and not blind:
         _require_a_folders_name(path)
-        with new_folder(chosen, path, overwrite=overwrite) as folder:
+        withheld = withheld_from_export(chosen, path)
+        with new_folder(chosen, path, withheld, overwrite=overwrite) as folder:
             runs = _masked_runs(chosen, stored_task, report, progress)
-            written = write_all(runs, Source(folder).writer())
+            written = write_all(runs, Source(folder).writer(), withheld)
             if written.done:
-                manifest.write(folder, _facts(written, prices))
+                manifest.write(folder, _facts(written, prices), withheld)
         report.done = written.done
         report.refused += written.refused
         report.notices += written.notices

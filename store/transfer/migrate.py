@@ -10,6 +10,7 @@ from slowtui.store.backends.folder.reader import RunsFolder
 from slowtui.store.backends.protocol import Progress
 from slowtui.store.backends.waiting import read_settled_task
 from slowtui.store.base.errors import StoreError
+from slowtui.store.base.files import closed_to
 from slowtui.store.base.ids import normal_id
 from slowtui.store.formats.slow_thinker import content_keys, format_1
 from slowtui.store.formats.slow_thinker.head import read_head
@@ -46,7 +47,7 @@ def migrate(old: Path, new: Path, progress: Progress) -> tuple[Report, list[str]
             yield pack(interpret(_upgrade(task_without_secrets(stored, notices))), root)
 
     report = Report()
-    with new_folder([source], new) as folder:
+    with new_folder([source], new, closed_to(old.stat().st_mode)) as folder:
         write_parcels(upgraded(), Source(folder).writer(), report)
     report.notices += notices
     moved = {path for path, task_ids in carried.items() if task_ids & report.done.keys()}

@@ -4,7 +4,7 @@ import os
 import shutil
 import subprocess
 import uuid
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -13,6 +13,7 @@ from slowtui.store.base import files
 from slowtui.store.base.errors import StoreError
 from slowtui.store.base.text import encodable
 from slowtui.store.sources import Source
+from slowtui.store.transfer.permissions import withheld_from_export
 
 # It waits for its input to end, which the system sees to however this process ends.
 _REMOVE_AFTERWARDS = 'trap "" HUP INT TERM; read -r _; command -p rm -rf -- "$@"'
@@ -22,7 +23,8 @@ class ExistsError(StoreError):
     """The path is taken by something that could be replaced on request."""
 
 
-def save_text(sources: Iterable[Source], path: Path, text: str, *, overwrite: bool) -> None:
+def save_text(sources: Collection[Source], path: Path, text: str, *, overwrite: bool) -> None:
+    """The file is private if any of the sources is."""
     with _writing(sources, path) as place:
         if os.path.lexists(place) and not place.is_file():
             raise StoreError(f"{path} exists, and is not a file. Choose another name.")
@@ -31,15 +33,17 @@ def save_text(sources: Iterable[Source], path: Path, text: str, *, overwrite: bo
         with _temporary_names(place) as (staging, _):
             staging.mkdir(mode=0o700)
             new = staging / place.name
-            files.replace_file(new, encodable(text).encode())
-            if place.exists():
-                shutil.copymode(place, new)
+            withheld = withheld_from_export(sources, place)
+            files.create_file(new, encodable(text).encode(), withheld, like=place)
+            files.sync(new)
             new.replace(place)
-            files.sync_folder(place.parent)
+            files.sync(place.parent)
 
 
 @contextmanager
-def new_folder(sources: Iterable[Source], path: Path, *, overwrite: bool = False) -> Iterator[Path]:
+def new_folder(
+    sources: Iterable[Source], path: Path, withheld: int, *, overwrite: bool = False
+) -> Iterator[Path]:
     """Yields a hidden folder, which takes the place of `path` if anything was put in it."""
     with _writing(sources, path) as place:
         taken = os.path.lexists(place) and (not place.is_dir() or any(place.iterdir()))
@@ -48,7 +52,7 @@ def new_folder(sources: Iterable[Source], path: Path, *, overwrite: bool = False
         if taken and not overwrite:
             raise ExistsError(f"{path} already exists.")
         with _temporary_names(place) as (staging, replaced):
-            staging.mkdir()
+            staging.mkdir(0o777 & ~withheld)
             yield staging
             shutil.rmtree(staging / layout.WORK_FOLDER, ignore_errors=True)
             if not any(staging.iterdir()):
@@ -60,7 +64,7 @@ def new_folder(sources: Iterable[Source], path: Path, *, overwrite: bool = False
             finally:
                 if replaced.exists() and not place.exists():
                     replaced.rename(place)
-            files.sync_folder(place.parent)
+            files.sync(place.parent)
 
 
 @contextmanager

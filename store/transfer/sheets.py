@@ -1,6 +1,6 @@
 """A sheet as a file. The form follows the file's ending, and its renderer is loaded only then."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection
 from pathlib import Path
 
 from slowtui.store.base.errors import StoreError
@@ -41,7 +41,7 @@ def require_sheet_form(path: Path) -> None:
 
 
 def save_sheet(
-    sources: Iterable[Source],
+    sources: Collection[Source],
     path: Path,
     sheet: Sheet,
     grid: Grid,

@@ -14,10 +14,10 @@ NAME = layout.MANIFEST
 FORMAT = "slowtui-bundle"
 
 
-def write(root: Path, facts: Json) -> None:
+def write(root: Path, facts: Json, withheld: int) -> None:
     checksums = {name: _checksum(root / name) for name in _file_names(root)}
     manifest = {"format": FORMAT, "format_version": 1, **facts, "sha256": checksums}
-    files.replace_file(root / NAME, jsontext.encode(manifest))
+    files.replace_file(root / NAME, jsontext.encode(manifest), withheld)
 
 
 def is_untouched_bundle(root: Path) -> bool:

@@ -1,4 +1,4 @@
-"""Writing a runs folder, under one lock that the system releases if its holder dies.
+"""Writing a runs folder, under one lock that is released if its holder dies.
 
 A new task is put together in a hidden folder and moved into place whole. An existing one
 has its files replaced one by one in the order of a run, so every state in between is valid.
@@ -6,13 +6,13 @@ has its files replaced one by one in the order of a run, so every state in betwe
 
 import os
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from functools import cached_property, reduce
 from operator import or_
 from pathlib import Path
 from typing import NamedTuple
 
-from filelock import FileLock, Timeout
+from filelock import Timeout
 
 from slowtui.store.backends.folder import index, layout, task_files
 from slowtui.store.backends.folder.encoded import File, changed_files
@@ -23,12 +23,12 @@ from slowtui.store.base import files, jsontext
 from slowtui.store.base.errors import RefusedError, StoreError
 from slowtui.store.base.ids import UUID, normal_id
 from slowtui.store.base.jsontext import Json
+from slowtui.store.base.locks import locked
 from slowtui.store.formats.slow_thinker.index_entries import index_entry
 from slowtui.store.formats.slow_thinker.run import interpret
 from slowtui.store.formats.slow_thinker.stored import SHARED_PARTS, StoredTask
 
 _LOCK_SECONDS = 120
-_LOCK_POLL_SECONDS = 0.01
 
 _Shared = dict[tuple[str, str], Json]
 """Prompts and configurations, by part and key."""
@@ -197,9 +197,9 @@ class FolderWriter(Writer):
         waiting = f"Waiting up to {_LOCK_SECONDS} s for another writer, which holds {path}"
         try:
             files.make_folder(path.parent)
-            with announced(waiting):
-                held = FileLock(path).acquire(_LOCK_SECONDS, _LOCK_POLL_SECONDS)
-            with held:
+            with ExitStack() as held:
+                with announced(waiting):
+                    held.enter_context(locked(path, _LOCK_SECONDS))
                 yield
         except Timeout:
             raise StoreError(f"Another writer has held {path} for {_LOCK_SECONDS} s") from None

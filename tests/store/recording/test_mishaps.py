@@ -19,7 +19,7 @@ def shown(cli, target, task):
     return cli("show", target, task.task_id, "--json").json
 
 
-@pytest.mark.parametrize("call", ["fsync", "replace", "fchmod"])
+@pytest.mark.parametrize("call", ["fsync", "replace", "chmod"])
 def test_whenever_the_disk_fails_a_vote_is_stored_or_raises_but_never_both(tmp_path, call):
     real, outcomes = getattr(os, call), set()
     for point in count():
