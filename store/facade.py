@@ -97,7 +97,11 @@ class Store:
         said: list[str] = []
         for source in self.sources:
             opening = "Note" if source.source.is_database else "Not read"
-            said += (f"{opening}: {source.name}: {problem}" for problem in source.problems())
+            problems = source.problems()
+            said += (f"{opening}: {source.name}: {problem}" for problem in problems[:_MOST_NAMED])
+            if more := problems[_MOST_NAMED:]:
+                count = plural(len(more), "more file")
+                said.append(f"Not read: {source.name}: {count}, which `slowtui check` lists.")
             if source.error:
                 cause = str(source.error).removeprefix(f"{source.name}: ")
                 said.append(f"Left out {source.name}: {cause}")

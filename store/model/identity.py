@@ -70,6 +70,8 @@ def _unique_ids(tasks: list[Summary]) -> tuple[str, ...]:
     return next((ids for ids in kinds if len(set(ids)) == len(tasks)), kinds[-1])
 
 
-def _how_far(task: Summary) -> tuple[bool, int, float, bool]:
+def _how_far(task: Summary) -> tuple[bool, int, float, bool, int]:
+    """A copy that has had other ids was made from the rest, as by an evaluator that adds scores."""
     records = (task.proposals or 0) + (task.votes or 0) + (task.analyses or 0)
-    return task.state == "complete", records, instant(task.last_write), task.state == "failed"
+    complete, failed = task.state == "complete", task.state == "failed"
+    return complete, records, instant(task.last_write), failed, len(task.other_ids)
