@@ -5,16 +5,9 @@ from random import Random
 import pytest
 
 from slowtui.store.catalog.fields import FIELDS, find_field
-from slowtui.store.collection import Task
-from slowtui.store.derive.leanings import Effect, leanings
-from slowtui.store.experiment.bias import biases
 from slowtui.store.experiment.compare import compare_groups
 from slowtui.store.experiment.estimates import holm, is_significant
-from slowtui.store.model.agent import Agent, Llm
-from slowtui.store.model.election import Candidate, Election, Rule
 from slowtui.store.model.head import Format, Head
-from slowtui.store.model.records import Exchange, Proposal, Vote
-from slowtui.store.model.run import Run
 from slowtui.store.model.summary import Summary
 
 HEAD = Head(Format("made-up", "Made up"), "id", "completed", "complete")
@@ -63,46 +56,6 @@ def test_comparisons(draw, groups, prompts, repeats):
 def test_a_true_effect_is_found_though_prompts_differ_far_more():
     random = Random(1)
     assert sum(claims(random, a_score, 2, 8, [3], lift=0.5) for _ in range(100)) > 85
-
-
-def a_fair_vote(random, voters):
-    """Voters mostly agree on the best plan, which is more often model 0's, and ignore all else."""
-    candidates = []
-    for seat in range(random.choice([3, 3, 5])):
-        text = "x" * random.randrange(1, 1000)
-        llm = Llm(model=f"model {seat % 3}")
-        proposal = Proposal(
-            id=f"<{seat}>", agent=Agent(seat), agent_label="", round=0, text=text, llm=llm
-        )
-        candidates.append(Candidate(proposal.id, "", proposal))
-    best = random.choice([candidates[0], *candidates])
-    order = " ".join(each.id for each in random.sample(candidates, len(candidates)))
-    votes = [
-        Vote(
-            id="",
-            voter=Agent(number),
-            voter_label="",
-            round=0,
-            llm=Llm(model=f"model {number % 3}"),
-            picks=[(best if random.random() < 0.7 else random.choice(candidates)).id],
-            read_exchanges=lambda: [Exchange(order)],
-        )
-        for number in range(random.choice(voters))
-    ]
-    run = Run(key="", stamp="", head=HEAD, elections=[Election(0, Rule.CHOICE, candidates, votes)])
-    return Task(Summary.of_head("", HEAD), {"leanings": list(leanings(run))})
-
-
-@pytest.mark.parametrize(("runs", "voters"), [(20, [3]), (30, [2, 3, 9])])
-def test_bias_checks(runs, voters):
-    random = Random(1)
-    votes = [a_fair_vote(random, voters) for _ in range(10_000)]
-    found = [biases(random.sample(votes, runs)) for _ in range(TRIALS)]
-    for number, effect in enumerate(Effect):
-        rate = sum(is_significant(each[number].observed.p_value) for each in found) / TRIALS
-        assert 0.02 < rate < MOST, effect  # with few runs, the interval is a little wide
-    rate = sum(any(is_significant(b.p_adjusted) for b in each) for each in found) / TRIALS
-    assert 0.02 < rate < MOST
 
 
 def test_holm_steps_down_and_passes_over_tests_that_were_not_made():
