@@ -19,7 +19,7 @@ from slowtui.store.model.records import Proposal
 
 class Answer(NamedTuple):
     text: str
-    """An option's letter, or a number without its unit."""
+    """An option's letter, or a number without its unit, separators or trailing zeros."""
     span: Span
     """Where the reply gives it."""
 
@@ -87,16 +87,17 @@ def round_vote(proposals: Iterable[Proposal]) -> RoundVote | None:
 
 _NEARBY = 300
 """How many characters around an answer can bear on it."""
-_MARKUP = r"""(?:[\s*_`$"'“”{}]|\\[()\[\]]|\\(?:text|math)[a-z]{0,4})"""
+_MARKUP = r"""(?:[\s*_`$"'“”{}]|\\[()\[\]$]|\\(?:text|math)[a-z]{0,4})"""
 """White space, quotes, Markdown or LaTeX, which may stand around an answer."""
 _BOX = re.compile(r"boxed ?\{((?:[^{}]|\{(?:[^{}]|\{[^{}]{0,80}+\}){0,80}+\}){0,300}+)\}")
 _ANNOUNCEMENT = re.compile(
-    r"(?i:\b(?:answer|(?:final|correct|best|my) (?:solution|choice|option|result|response))"
+    r"(?i:\b(?:(?<!to )answer|(?:final|correct|best|my) (?:solution|choice|option|result|response))"
     r"(?:[*_\"]{0,3} ?[:=]|\**\n|[^.:(\n]{0,60}?\b(?:is|be|remains|as)\b:?)"
     r"|\bI (?:would |will )?(?:choose|select|pick)\b:?|\(X\) ?[:=]?|<answer>)"
     rf"(?:{_MARKUP}|:|\b(?:still|indeed|therefore|(?:most )?likely|approximately)\b){{0,20}}+"
 )
-_SENTENCE_END = re.compile(r"(?<!\b[A-Z])[.!?][*\"]{0,2} +|\n")
+_SENTENCE_END = re.compile(r"(?<!\b[A-Z])[.!?][*\"]{0,2}(?: +|(?=\())|\n")
+_CONCLUSION = re.compile(r"[*\s]{0,4}(?:So|Therefore|Thus|Hence|In (?:total|conclusion)|Total)\b")
 _SOMEONE_ELSES = re.compile(
     r"(?i)\b(?:previous|initial|original|earlier|incorrect|wrong|their|agent(?: \w+)?['’]s) \Z"
 )
@@ -148,12 +149,13 @@ _NAMED_LETTER = re.compile(
 """A letter that is plainly an option's wherever it stands: "(B)", "B)", "**B**" or "option B"."""
 _LISTED_LETTER = re.compile(r"[ *(-]{0,6}(?:Option )?([A-Z])[).:]")
 _ANOTHER_LETTER = re.compile(r"[)*]{0,3}(?:, ?|,? (?:and|or) |/)\**\(?[A-Z](?:[).,*]|\Z)")
+_IS = re.compile(r"\b(?:is|are|be)\b:?")
 _REJECTED_BEFORE = re.compile(
     r"(?:(?i:\b(?:not|nor|neither|than|unlike|except|instead of|out|eliminates?)|n['’]t)"
-    r"|\b[A-Z]\)?,? (?:and|or))(?: be)?(?: option| choice)?[\s*(]{1,5}\Z"
+    r"|\b[A-Z]\)?(?:,|,? and|,? or))(?: be)?(?: option| choice)?[\s*(]{1,5}\Z"
 )
 _REJECTED_AFTER = re.compile(
-    r"(?:(?!\([A-Z]\))[^.\n]){0,80}?\b(?:incorrect|wrong|fails|(?:is|are)(?: not|n['’]t)"
+    r"(?:(?!\([A-Z]\))[^.\n]){0,80}?\b(?:incorrect|wrong|fails|unlikely|(?:is|are)(?: not|n['’]t)"
     r" (?:the )?(?:correct|right|accurate|true|answer|best))\b"
 )
 _AFFIRMED_AFTER = re.compile(
@@ -172,9 +174,10 @@ class _Choices:
     def find(self, reply: str) -> Answer | None:
         if found := self._boxed(reply) or self._closing(reply):
             return found
-        if found := self._announced(reply):
-            return None if _ANOTHER_LETTER.match(reply, found.span[1]) else found
-        return self._opening(reply) or self._affirmed(reply) or self._last_named(reply)
+        if stated := [found for found in (self._announced(reply), self._affirmed(reply)) if found]:
+            last = max(stated, key=lambda found: found.span)
+            return None if _ANOTHER_LETTER.match(reply, last.span[1]) else last
+        return self._opening(reply) or self._last_named(reply) or self._concluded(reply)
 
     def _boxed(self, reply: str) -> Answer | None:
         found = (self._option_at(reply, *box.span(1)) for box in _boxes(reply))
@@ -182,13 +185,8 @@ class _Choices:
 
     def _closing(self, reply: str) -> Answer | None:
         """The last sentence is only an option: its letter, its text, or both."""
-        end = len(reply.removesuffix("(X)").rstrip(" \n$\\]."))
-        start = _sentence_start(reply, end)
-        found = self._option_at(reply, start, end)
-        if found is None or _words(reply[found.span[1] : end]) not in (
-            [],
-            self._options[found.text],
-        ):
+        start, end = _last_sentence(reply)
+        if (found := self._only_option(reply, start, end)) is None:
             return None
         line_before = _before(reply, start, 4 * _NEARBY).rstrip().rpartition("\n")[2]
         ends_a_list = _lists(line_before, chr(ord(found.text) - 1)) and end - found.span[0] > 4
@@ -229,6 +227,20 @@ class _Choices:
         is_near_the_end = reply.count("\n\n", found.span[1]) < 2
         has_its_text = self._spelt_out(reply, found.span[1], found.span[1] + _NEARBY)
         return found if not ends_a_list and (is_near_the_end or has_its_text) else None
+
+    def _concluded(self, reply: str) -> Answer | None:
+        """As in "So the bird is the kiwi.", which names no letter."""
+        start, end = _last_sentence(reply)
+        verbs = list(_IS.finditer(reply, start, end))
+        if not verbs or not _CONCLUSION.match(reply, start) or not _is_finished(reply):
+            return None
+        return self._only_option(reply, verbs[-1].end(), end)
+
+    def _only_option(self, reply: str, start: int, end: int) -> Answer | None:
+        """The option whose letter, text or both fill a stretch of the reply."""
+        found = self._option_at(reply, start, end)
+        is_all = found and _words(reply[found.span[1] : end]) in ([], self._options[found.text])
+        return found if is_all else None
 
     def _named(self, reply: str) -> list[Answer]:
         return list(filter(None, map(self._letter, _NAMED_LETTER.finditer(reply))))
@@ -282,6 +294,12 @@ def _words(text: str) -> list[str]:
     return _WORD.findall(fold(text))
 
 
+def _last_sentence(reply: str) -> Span:
+    """Replies often end with the "(X)" of the prompt, which is not one."""
+    end = len(reply.removesuffix("(X)").rstrip(" \n$\\]."))
+    return _sentence_start(reply, end), end
+
+
 def _lists(line: str, letter: str) -> bool:
     """Whether a line is that option's, in a list that goes through them one by one."""
     found = _LISTED_LETTER.match(line)
@@ -304,15 +322,22 @@ _NUMBER = re.compile(
     r"(?:(?<![\w)}\]%-])(?P<minus>[-−])(?:\\?\$)?)?"  # a minus sign, but not the one in 5-3
     r"(?:\\[dt]?frac\{(?P<above>\d{1,30})\}\{(?P<below>[1-9]\d{0,30})\}"
     r"|(?<![\w.])(?P<digits>\d{1,30}/[1-9]\d{0,30}(?!\.?\d)|\.\d{1,30}(?!\d)"
-    r"|(?:\d{1,3}(?:(?:,(?:\\!)?|\{,\}|\\,)\d{3}){1,10}|\d{1,30})(?:\.\d{1,30})?(?!\d)))",
+    r"|(?:\d{1,3}(?:(?:,(?:\\!)?|\{,\}|\\,)\d{3}){1,10}|\d{1,30})(?:\.\d{1,30})?+(?!e?\d)))",
     re.ASCII,
 )
-_UNIT_POWER = re.compile(r"(?<=[a-z}])\^\{?[23]\}?")
+_UNIT_POWER = re.compile(r"(?<=[a-z}])\^\{?[23]\}?|\^\{?\\circ\}?")
 _FORMULA = re.compile(r"[+^<>√π]|\\(?:sqrt|pi|[dt]?frac|times|cdot|div|pm|[lg]eq?)|\d[inxyz]\b")
-_SUM_GOES_ON = re.compile(r" ?(?:[-–+*/×÷^]|x |to |or |\\times|\\cdot|\\div) ?\\?\$?\(?\d")
-_RESULT = re.compile(rf"[^=\n]{{0,80}}+={_MARKUP}{{0,6}}+\\?\$?")
-_LINE_OF_A_NUMBER = re.compile(rf"(?:#|{_MARKUP}|\\\$){{0,12}}+")
-_NOT_A_QUANTITY = re.compile(r"(?i)\b(?:agent|step|round|solution)s? #?\Z")
+_OPERATOR = r"(?:[-−–+×÷/^]|(?<!\*)\*(?!\*)|\bx\b|\\times|\\cdot|\\div)"
+_UNIT = r"(?:\\?%| ?\(?[a-z]{1,20}\)?| ?\\text\{[^{}]{0,30}\})?"
+_SUM_GOES_ON = re.compile(rf"{_UNIT} ?(?:{_OPERATOR}|=|to\b|or\b) ?\\?\$?\(?\d")
+_IN_A_SUM = re.compile(rf"[\d)}}]{_UNIT} ?{_OPERATOR} ?\\?\$?\Z")
+_RESULT = re.compile(rf"[^=\n]{{0,80}}+={_MARKUP}{{0,6}}+")
+_LINE_OF_A_NUMBER = re.compile(rf"(?:#|{_MARKUP}){{0,12}}+")
+_END_OF_THE_NUMBER = re.compile(rf"{_UNIT}(?:{_MARKUP}|\.){{0,8}}+\Z")
+_A_NAME = re.compile(r"(?i)\b(?:agent|step|round|solution)s? #?\Z")
+_AN_ORDINAL = re.compile(r"(?:st|nd|rd|th)\b|(?<=\n\d)[.)] \S")
+_STATED = re.compile(r"(?:\b(?:is|are|be|equals)|=):?[ $\\(]{1,5}\Z")
+_AN_ASIDE = re.compile(r"(?<!\\)\([^()]*\Z|, (?:including|consisting)\b")
 
 
 class _Numbers:
@@ -329,31 +354,57 @@ class _Numbers:
         # A box that holds a range or a formula is the reply's answer, so nothing else can be.
         if boxes := [box for box in _boxes(reply) if re.search(r"\d", box[1])]:
             return None if _is_one_of_two(reply, boxes) else _boxed_number(reply, boxes[0])
-        for start in _announcements(reply):
-            if found := _NUMBER.match(reply, start + reply.startswith("\\$", start) * 2):
-                return _result(reply, found)
-        return _alone_on_the_last_line(reply) or self._concluded(reply)
+        if alone := _alone_on_the_last_line(reply):
+            return alone
+        last, announced = self._last_result(reply), _announced_number(reply)
+        if announced is None:
+            return last
+        # "One answer is 20, but that is a mistake. So she makes $18."
+        sentence = _sentence_start(reply, last.span[0]) if last else 0
+        if sentence > announced.end() and _CONCLUSION.match(reply, sentence):
+            return last
+        return _result(reply, announced)
 
-    def _concluded(self, reply: str) -> Answer | None:
+    def _last_result(self, reply: str) -> Answer | None:
         """The result in the last sentence that has a number, unless the reply was cut off."""
-        if not _is_finished(reply):
-            return None
-        numbers = [
-            found
-            for found in _NUMBER.finditer(reply, max(0, len(reply) - 2 * _NEARBY))
-            if not _NOT_A_QUANTITY.search(_before(reply, found.start(), 12))
-        ]
+        tail = _NUMBER.finditer(reply, max(0, len(reply) - 2 * _NEARBY))
+        numbers = [found for found in tail if _is_a_quantity(reply, found)]
         if not numbers:
             return None
         start = _sentence_start(reply, numbers[-1].start())
-        sentence = [_number(found) for found in numbers if found.start() >= start]
+        lacks_only_its_stop = _END_OF_THE_NUMBER.match(reply, numbers[-1].end())
+        if not (_is_finished(reply) or (lacks_only_its_stop and _CONCLUSION.match(reply, start))):
+            return None
 
-        def likelihood(answer: Answer) -> tuple[bool, bool, int]:
-            """Bold comes first, then what the question did not give, then what is last."""
-            before = _before(reply, answer.span[0], 4).rstrip("\\$")
-            return before.endswith("**"), _value(answer.text) not in self._given, answer.span[0]
+        def likelihood(found: re.Match[str]) -> tuple[bool, bool, bool, int]:
+            """Bold comes first, and an aside or a figure repeated from the question last."""
+            before = reply[start : found.start()]
+            is_new = _value(_number(found).text) not in self._given
+            return (
+                before.count("**") % 2 == 1 and is_new,
+                not _AN_ASIDE.search(before),
+                is_new or bool(_STATED.search(before)),
+                found.start(),
+            )
 
-        return max(sentence, key=likelihood)
+        results = [n for n in numbers if n.start() >= start and not _is_an_operand(reply, n)]
+        return _number(max(results, key=likelihood)) if results else None
+
+
+def _announced_number(reply: str) -> re.Match[str] | None:
+    found = (_NUMBER.match(reply, start) for start in _announcements(reply))
+    return next((number for number in found if number and _is_a_quantity(reply, number)), None)
+
+
+def _is_a_quantity(reply: str, found: re.Match[str]) -> bool:
+    """As "agent 2", "the 3rd" and the number of a list's item are not."""
+    before = _before(reply, found.start(), 12)
+    return not (_A_NAME.search(before) or _AN_ORDINAL.match(reply, found.end()))
+
+
+def _is_an_operand(reply: str, found: re.Match[str]) -> bool:
+    before = _before(reply, found.start(), 40)
+    return bool(_SUM_GOES_ON.match(reply, found.end()) or _IN_A_SUM.search(before))
 
 
 def _boxed_number(reply: str, box: re.Match[str]) -> Answer | None:
@@ -369,7 +420,7 @@ def _boxed_number(reply: str, box: re.Match[str]) -> Answer | None:
 
 def _is_one_of_two(reply: str, boxes: list[re.Match[str]]) -> bool:
     """As in "\\boxed{4} blue and \\boxed{6} red", which leaves the total unsaid."""
-    if len(boxes) < 2 or boxes[0][1] == boxes[1][1]:
+    if len(boxes) < 2 or _NUMBER.findall(boxes[0][1]) == _NUMBER.findall(boxes[1][1]):
         return False
     between = reply[boxes[1].end() : boxes[0].start()]
     return bool(re.fullmatch(r"[^.\n]{0,40} (?:and|or) [$\\(]{0,4}", between))
@@ -385,18 +436,19 @@ def _result(reply: str, found: re.Match[str] | None) -> Answer | None:
 
 def _alone_on_the_last_line(reply: str) -> Answer | None:
     """As in "#### 18" or "**18 eggs**"."""
-    opening = _LINE_OF_A_NUMBER.match(reply, reply.rfind("\n") + 1)
+    opening = _LINE_OF_A_NUMBER.match(reply, reply.rstrip("`$\\] \n").rfind("\n") + 1)
     found = opening and _NUMBER.match(reply, opening.end())
-    if found and re.fullmatch(rf"\\?%?(?: [a-z]+)?(?:{_MARKUP}|\.){{0,8}}", reply[found.end() :]):
-        return _number(found)
-    return None
+    return _number(found) if found and _END_OF_THE_NUMBER.match(reply, found.end()) else None
 
 
 def _number(found: re.Match[str]) -> Answer:
-    digits = found["digits"] or f"{found['above']}/{found['below']}"
-    return Answer(("-" if found["minus"] else "") + re.sub(r"[^\d./]", "", digits), found.span())
+    digits = re.sub(r"[^\d./]", "", found["digits"] or f"{found['above']}/{found['below']}")
+    if "." in digits:
+        digits = digits.rstrip("0").removesuffix(".")
+    digits = digits if digits[:1].isdigit() else f"0{digits}"
+    return Answer(f"-{digits}" if found["minus"] else digits, found.span())
 
 
 def _value(number: str) -> str:
-    """One spelling for each value: "24" for "24.00", and "1/2" for "0.5"."""
+    """One spelling for each value, so that "0.5" and "2/4" are equal."""
     return str(Fraction(number))

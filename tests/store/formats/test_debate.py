@@ -49,23 +49,11 @@ def test_rounds_are_counted_by_role(runs_of):
     assert "2 of 2 agents" in run.outcome.method
 
 
-@pytest.mark.parametrize(
-    ("reply", "answer"),
-    [
-        (r"<think>\boxed{7}?</think> So \boxed{18}, in 3 boxes.", "18"),
-        (r"\boxed{$1,200.50}", "1200.50"),
-        (r"\frac{1}{2} of it is \boxed{\$1{,}200}", "1200"),
-        (r"\boxed{-3} after 2 days", "-3"),
-        (r"\boxed{x} is 18.", "18"),
-        ("It costs $1,200.", "1200"),
-        ("It fell to -3", "-3"),
-        ("It is 21-3", "3"),
-        ("Take 1,2,3", "3"),
-        ("I give up {...}", ""),
-    ],
-)
-def test_a_gsm_answer_is_the_last_number_in_braces_or_else_in_the_text(outcome_of, reply, answer):
-    assert outcome_of(reply).answer == answer
+def test_each_reply_says_where_its_answer_is_or_that_it_has_none(runs_of):
+    [run] = runs_of(debate(["3 boxes hold 18.00 eggs."], ["I give up."]))
+    found, silent = run.proposals
+    assert (found.answer, found.answer_span, found.unanswered) == ("18", (13, 18), False)
+    assert (silent.answer_span, silent.unanswered, silent.correct) == (None, True, False)
 
 
 @pytest.mark.parametrize(
@@ -84,13 +72,18 @@ def test_a_gsm_truth_is_compared_as_a_number(outcome_of, reply, truth, correct):
     assert outcome_of(reply, truth=f"Working.\n#### {truth}").correct is correct
 
 
-def test_votes_are_compared_as_text_and_a_tie_goes_to_the_earliest_agent(outcome_of):
+def test_one_number_in_two_spellings_outvotes_another(outcome_of):
     outcome = outcome_of("12", "18", "18.00")
+    assert (outcome.answer, outcome.tie, outcome.correct) == ("18", False, True)
+
+
+def test_a_tie_goes_to_the_earliest_agent(outcome_of):
+    outcome = outcome_of("I give up.", "12", "18")
     assert (outcome.answer, outcome.tie, outcome.correct) == ("12", True, False)
 
 
-def test_mmlu_takes_the_last_letter_in_brackets_and_a_silent_agent_has_no_say(outcome_of):
-    outcome = outcome_of("Not (A), but (c).", "(C)", "I cannot tell.", truth="C")
+def test_agents_with_no_answer_have_no_say(outcome_of):
+    outcome = outcome_of("Pick one of 4. (X)", "I cannot tell. (X)", "(C)", truth="C")
     assert (outcome.answer, outcome.correct) == ("C", True)
 
 
@@ -105,10 +98,18 @@ def test_a_biography_has_no_truth_and_no_answer(runs_of):
     assert (len(run.proposals), run.outcome.kind, run.outcome.correct) == (2, "none", None)
 
 
-def test_a_fork_with_its_own_scorer_is_shown_but_not_scored(runs_of):
+def test_a_fork_whose_truth_is_a_bare_number_is_scored(runs_of):
     [run] = runs_of({"2 + 2": [[chat("2 + 2", ["It is 4."])], "4", 1]})
-    assert (run.outcome.truth, run.outcome.answer, run.outcome.correct) == ("4", "", None)
+    assert (run.outcome.truth, run.outcome.answer, run.outcome.correct) == ("4", "4", True)
     assert run.describe()[-1].value == [1]
+
+
+def test_a_fork_saves_its_replies_as_bare_strings(runs_of):
+    asked = "Which tool drives a nail? A) saw, B) hammer"
+    [run] = runs_of({asked: [[[{"content": asked}, "A saw. (A)", "No, a hammer. (B)"]] * 2, "B"]})
+    assert [(p.round, p.answer) for p in run.proposals] == [(0, "A"), (0, "A"), (1, "B"), (1, "B")]
+    assert [p.exchanges[0].prompt for p in run.proposals] == [asked, asked, None, None]
+    assert run.outcome.correct
 
 
 def test_a_damaged_question_spoils_no_other(runs_of):
