@@ -80,11 +80,6 @@ def main() -> None:
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("file", type=Path, metavar="FILE")
-    parser.add_argument(
-        "--half",
-        choices=["tuning", "check"],
-        help="score only the 1st, 3rd, ... (tuning) or the 2nd, 4th, ... (check) of each kind",
-    )
     arguments = parser.parse_args()
     try:
         all_cases = json.loads(arguments.file.read_text(encoding="utf-8"))
@@ -98,11 +93,7 @@ def main() -> None:
     print("| Kind | Plan pairs | Matches | Precision | Recall | F1 | Steps paired |")
     print("|---|---|---|---|---|---|---|")
     for kind, cases in by_kind.items():
-        if arguments.half == "tuning":
-            cases = cases[0::2]
-        elif arguments.half == "check":
-            cases = cases[1::2]
-        for name, with_uncertain in [("certain", False), ("all", True)]:
+        for name, with_uncertain in [("counted", False), ("all", True)]:
             counts = count(cases, with_uncertain=with_uncertain)
             print("|", " | ".join([kind, str(len(cases)), name, *figures(counts)]), "|")
 

@@ -4,7 +4,8 @@ Steps are compared by the character n-grams they share, which needs no knowledge
 Rare n-grams weigh most, and rarity is counted over both plans, so a score depends on its company.
 
 Different steps of one project share words too, so a score alone says little. A pair is judged
-against its rivals, which are the other pairs that either of its two steps could be in.
+against its rivals, which are the other pairs that either of its two steps could be in. And any
+two plans have a best pair, so a pair needs more where the other steps find no partners.
 """
 
 import math
@@ -22,6 +23,8 @@ _RIVALS = 3
 _MATCH_LEAD = 0.15
 # To be certain, it must lead the whole of the rivals' score by this much.
 _CERTAIN_LEAD = 0.2
+# In plans with nothing else in common it needs this much, less their likeness.
+_LONE_LEAD = 0.4
 # These four keep time and memory bounded. A step is judged by how it begins.
 _STEP_CHARACTERS = 2_000
 _ALL_CHARACTERS = 600_000
@@ -55,43 +58,56 @@ class Match(NamedTuple):
 def match_steps(before: Sequence[Wording], after: Sequence[Wording]) -> list[Match]:
     """Return the steps that continue, in the order of `after`. The rest were added or dropped."""
     old, new = dict(enumerate(before)), dict(enumerate(after))
-    matches: list[Match] = []
-
-    def pair(i: int, j: int, score: float, *, uncertain: bool) -> None:
-        del old[i], new[j]
-        matches.append(Match(i, j, score, uncertain=uncertain))
-
-    for i, j in _equal(old, new, key=lambda step: (step.title, step.description)):
-        pair(i, j, score=1.0, uncertain=False)
+    identical = _take_equal(old, new, key=lambda step: (step.title, step.description))
+    matches = [Match(i, j, score=1.0) for i, j in identical]
     if old and new:
-        comparison = _Comparison(before, after)
-        scores = comparison.scores(list(old), list(new))
-        rivals = _Rivals(scores)
-        # Two or three steps are too few to show which words are common, so they need more.
-        lead = max(_MATCH_LEAD, 0.5 / (len(before) + len(after)))
-        high_enough = [indexes for indexes, score in scores.items() if score >= lead]
-        for i, j in sorted(high_enough, key=lambda indexes: (-scores[indexes], indexes)):
-            if i not in old or j not in new:
-                continue
-            score, rival_score = scores[i, j], rivals.mean_score(i, j)
-            if score - rival_score / 2 >= lead:
-                certain = comparison.is_certain(i, j, score=score, rival_score=rival_score)
-                pair(i, j, score, uncertain=not certain)
-        # A long description, written afresh, can drown out a title that was kept.
-        for i, j in _equal(old, new, key=_title):
-            pair(i, j, scores.get((i, j), 0.0), uncertain=False)
+        matches += _match_reworded(_Comparison(before, after), old, new)
     return sorted(matches, key=lambda match: match.after)
 
 
-def _equal(
+def _match_reworded(
+    comparison: "_Comparison", old: dict[int, Wording], new: dict[int, Wording]
+) -> list[Match]:
+    """Pair the steps that have no identical partner, best first."""
+    most_pairs = min(len(old), len(new))
+    scores = comparison.scores(list(old), list(new))
+    rivals = _Rivals(scores)
+    # Two or three steps are too few to show which words are common, so they need more.
+    lead = max(_MATCH_LEAD, 0.5 / comparison.step_count)
+    high_enough = [indexes for indexes, score in scores.items() if score >= lead]
+    rival_scores: dict[tuple[int, int], float] = {}  # of the pairs that are taken
+    for i, j in sorted(high_enough, key=lambda indexes: (-scores[indexes], indexes)):
+        if i not in old or j not in new:
+            continue
+        rival_score = rivals.mean_score(i, j)
+        if scores[i, j] - rival_score / 2 >= lead:
+            rival_scores[i, j] = rival_score
+            del old[i], new[j]
+    # A long description, written afresh, can drown out a title that was kept.
+    kept_titles = _take_equal(old, new, key=_title)
+    matches = [Match(i, j, scores.get((i, j), 0.0)) for i, j in kept_titles]
+
+    # Identical steps are no part of this: copying some steps says nothing about the rest.
+    likeness = sum(scores.get(pair, 0.0) for pair in [*rival_scores, *kept_titles]) / most_pairs
+    certain_lead = max(_CERTAIN_LEAD, _LONE_LEAD - likeness)
+    for (i, j), rival_score in rival_scores.items():
+        certain = comparison.is_certain(i, j, score=scores[i, j], needed=rival_score + certain_lead)
+        matches.append(Match(i, j, scores[i, j], uncertain=not certain))
+    return matches
+
+
+def _take_equal(
     old: dict[int, Wording], new: dict[int, Wording], key: Callable[[Wording], Hashable]
 ) -> list[tuple[int, int]]:
-    """Pair the steps that have the same key, unless it is blank. Duplicates pair in order."""
+    """Pair and remove steps with the same key, unless it is blank. Duplicates pair in order."""
     waiting: defaultdict[Hashable, deque[int]] = defaultdict(deque)
     for i, step in old.items():
         waiting[key(step)].append(i)
     waiting.pop("", None)
-    return [(same.popleft(), j) for j, step in new.items() if (same := waiting.get(key(step)))]
+    pairs = [(same.popleft(), j) for j, step in new.items() if (same := waiting.get(key(step)))]
+    for i, j in pairs:
+        del old[i], new[j]
+    return pairs
 
 
 def _fold(text: str) -> str:
@@ -125,7 +141,8 @@ class _Comparison:
 
     def __init__(self, before: Sequence[Wording], after: Sequence[Wording]) -> None:
         self._before, self._after = before, after
-        self._limit = min(_STEP_CHARACTERS, _ALL_CHARACTERS // (len(before) + len(after)))
+        self.step_count = len(before) + len(after)
+        self._limit = min(_STEP_CHARACTERS, _ALL_CHARACTERS // self.step_count)
         self._before_grams = [self._step_grams(step) for step in before]
         self._after_grams = [self._step_grams(step) for step in after]
         # Repeating a step does not make its words common.
@@ -167,13 +184,12 @@ class _Comparison:
             scores.update({(-i, j): score * 0.99 for score, i in sorted(row)[-_CANDIDATES:]})
         return scores
 
-    def is_certain(self, i: int, j: int, *, score: float, rival_score: float) -> bool:
-        """Tell whether a pair stands well clear of its rivals, or has kept its title.
+    def is_certain(self, i: int, j: int, *, score: float, needed: float) -> bool:
+        """Tell whether a pair reaches the score that it needs, or has kept its title.
 
         Similar titles can make up for a low score. Different titles are not held against a pair,
         because a step is often renamed.
         """
-        needed = rival_score + _CERTAIN_LEAD
         if score >= needed:
             return True
         old_title, new_title = _title(self._before[i]), _title(self._after[j])
