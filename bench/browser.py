@@ -15,7 +15,9 @@ from bench.processes import SLOWTUI
 from bench.report import Row, duration, within_memory, within_time
 from bench.terminal import Terminal
 
-_REPEATS = 5
+_SEARCHES = 5
+_PRESSES = 20
+_FRAME_SECONDS = 0.016
 _PATIENCE_SECONDS = 900
 _IDLE_SECONDS = 10
 _FILLING = "reading usage"
@@ -76,7 +78,7 @@ def _while_filling(terminal: Terminal) -> Iterator[Row]:
         while _has_workers(terminal):
             times.append(_press_down(terminal, row=len(times) + 2))
     filled = time.perf_counter() - terminal.started
-    yield _cursor_row("while the catalog fills", times, 0.02, 0.05)
+    yield _key_row("Cursor key, while the catalog fills", times)
     yield Row("Filling it, with the cursor moving", duration(filled))
     yield within_memory("Memory of all processes, while it fills", max(samples), 300)
     terminal.read(2)
@@ -107,20 +109,20 @@ def _idle(terminal: Terminal, source: str = "folder") -> Iterator[Row]:
 def _cursor(terminal: Terminal) -> Iterator[Row]:
     terminal.time("g", " 1 of 10,000 ")
     times = [_press_down(terminal, row) for row in range(2, 102)]
-    yield _cursor_row("at rest", times, 0.02, 0.05)
+    yield _key_row("Cursor key, at rest", times)
 
 
 def _filter_and_sort(terminal: Terminal) -> Iterator[Row]:
     filters, sorts = [], []
-    for _ in range(_REPEATS):
+    for _ in range(_PRESSES):
         terminal.time("/model:o3 setup-", "setup-")
         terminal.read(0.3)
         filters.append(terminal.time("7", " of 833 "))
         terminal.time("\x15\r", " of 10,000 ")
         sorts.append(_sort(terminal, "Gkk", "cost↓"))
         _sort(terminal, "g", r"created \(.*\)↓")
-    yield within_time("Filter", median(filters), 0.1)
-    yield within_time("Sort by cost", median(sorts), 0.1)
+    yield _key_row("Filter", filters)
+    yield _key_row("Sort by cost", sorts)
 
 
 def _open_tasks(terminal: Terminal) -> Iterator[Row]:
@@ -128,19 +130,19 @@ def _open_tasks(terminal: Terminal) -> Iterator[Row]:
     early = _megabytes(terminal)
     times += [_open_and_leave(terminal, row) for row in range(52, 202)]
     late = _megabytes(terminal)
-    yield within_time("Open a task", median(times), 0.25)
+    yield _key_row("Open a task", times)
     result = f"{early:.0f} MB, {late:.0f} MB"
     yield Row("Memory after opening 50, then 200", result, "flat", late < early + 5)
 
 
 def _change_tabs(terminal: Terminal) -> Iterator[Row]:
     times: dict[str, list[float]] = {key: [] for key in _TABS}
-    for _ in range(_REPEATS):
+    for _ in range(_PRESSES):
         terminal.time("j\r", "Usage and setup")
         for key, pattern in _TABS.items():
             times[key].append(terminal.time(key, pattern))
         terminal.time("\x7f", "Tasks")
-    yield within_time("Change tab or round, the slowest", max(map(median, times.values())), 0.1)
+    yield _key_row("Change tab or round, the slowest", max(times.values(), key=_percentile_95))
 
 
 def _search(terminal: Terminal) -> Iterator[Row]:
@@ -151,7 +153,7 @@ def _search(terminal: Terminal) -> Iterator[Row]:
         terminal.read(1)
     words = {"in most tasks": generate.COMMON_WORD, "only in the oldest": generate.RARE_WORD}
     for name, word in words.items():
-        seconds = median(_first_hit(terminal, word) for _ in range(_REPEATS))
+        seconds = median(_first_hit(terminal, word) for _ in range(_SEARCHES))
         yield within_time(f"Search again, first hit of a word {name}", seconds, 0.3)
 
 
@@ -171,11 +173,15 @@ def _press_down(terminal: Terminal, row: int) -> float:
     return terminal.time("j", f" {row:,} of 10,000 ")
 
 
-def _cursor_row(when: str, times: list[float], most: float, most_of_tail: float) -> Row:
-    middle, tail = median(times), quantiles(times, n=20)[-1]
-    result = f"{duration(middle)} median, {duration(tail)} at the 95th percentile"
-    target = f"≤ {duration(most)}, ≤ {duration(most_of_tail)}"
-    return Row(f"Cursor key, {when}", result, target, middle <= most and tail <= most_of_tail)
+def _key_row(work: str, times: list[float]) -> Row:
+    tail = _percentile_95(times)
+    result = f"{duration(median(times))} median, {duration(tail)} at the 95th percentile"
+    target = f"≤ {duration(_FRAME_SECONDS)} at the 95th"
+    return Row(work, result, target, tail <= _FRAME_SECONDS)
+
+
+def _percentile_95(times: list[float]) -> float:
+    return quantiles(times, n=20, method="inclusive")[-1]
 
 
 def _sort(terminal: Terminal, keys: str, title: str) -> float:

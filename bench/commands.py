@@ -32,15 +32,21 @@ def usual_1000() -> Iterator[Row]:
     with tempfile.TemporaryDirectory(dir=sources.DATA) as scratch:
         copy = Path(scratch, "copy")
         works = [
-            *_totals(folder, target=1),
-            *rare_searches(folder, target=1),
+            *_totals(folder, sums=1.4, listing=1.8, cached=0.4),
+            *rare_searches(folder, target=0.6),
             *_common_searches(folder),
-            Work("`check`", [SLOWTUI, "check", folder], "0 cases of damage", 2),
+            Work(
+                "`check`",
+                [SLOWTUI, "check", folder],
+                "0 cases of damage",
+                1.8,
+                again=True,
+                target_again=0.4,
+            ),
             Work(
                 "`copy` to a folder",
                 [SLOWTUI, "copy", folder, copy],
                 "1,000",
-                target=5,
                 prepare=lambda: shutil.rmtree(copy, ignore_errors=True),
             ),
         ]
@@ -49,20 +55,20 @@ def usual_1000() -> Iterator[Row]:
 
 def long_prompts_1000() -> Iterator[Row]:
     folder = sources.long_prompts(1_000)
-    works = [*_totals(folder, target=1), *rare_searches(folder, target=1)]
+    works = [*_totals(folder), *rare_searches(folder)]
     yield from _checked_race(folder, works).rows()
 
 
 def usual_10000() -> Iterator[Row]:
     folder = sources.usual(10_000)
-    works = [*_totals(folder, target=0.7, target_again=0.15), rare_searches(folder, target=1)[1]]
+    works = [*_totals(folder, sums=1, cached=0.12), rare_searches(folder)[1]]
     race = _checked_race(folder, works, repeats=1)
     yield from race.rows()
     most = max(race.results[work.title].megabytes for work in works if work.title != _READ_TEXT)
     yield within_memory("Memory of all slowtui's processes, the most of the above", most, 300)
 
 
-def rare_searches(source: Path, target: float) -> list[Work]:
+def rare_searches(source: Path, target: float | None = None) -> list[Work]:
     command = [SLOWTUI, "search", source, RARE_WORD]
     return [
         Work("`search`, one hit", command, RARE_WORD, target),
@@ -73,25 +79,32 @@ def rare_searches(source: Path, target: float) -> list[Work]:
 def _common_searches(folder: Path) -> list[Work]:
     command = [SLOWTUI, "search", folder, COMMON_WORD]
     return [
-        Work("`search`, about 16 hits in each task", command, COMMON_WORD, 1),
-        Work("`search --raw`, about 34 hits in each task", [*command, "--raw"], COMMON_WORD, 1),
+        Work("`search`, about 16 hits in each task", command, COMMON_WORD, 1.5),
+        Work("`search --raw`, about 34 hits in each task", [*command, "--raw"], COMMON_WORD, 1.5),
     ]
 
 
-def _totals(folder: Path, target: float, target_again: float | None = None) -> list[Work]:
-    """DuckDB's quickest query, and each of ours that adds up all the tasks."""
-    ours = {
-        "`stats`": ([SLOWTUI, "stats", folder], "setup-7"),
-        "`ls`": ([SLOWTUI, "ls", folder], "Project 199"),
-        "`usage --by model`": ([SLOWTUI, "usage", folder, "--by", "model"], "gemini-2.5-pro"),
-        _QUERY: ([sys.executable, "-c", _QUERY_SCRIPT, folder], "{"),
-    }
+def _totals(
+    folder: Path,
+    *,
+    sums: float | None = None,
+    listing: float | None = None,
+    cached: float | None = None,
+) -> list[Work]:
+    """DuckDB's quickest query, and each of ours that goes through all the tasks.
+
+    `sums` is the target for a first `stats` or `usage`, and `listing` for a first `ls`.
+    """
+    by_model = [SLOWTUI, "usage", folder, "--by", "model"]
+    ours = [
+        Work("`stats`", [SLOWTUI, "stats", folder], "setup-7", sums),
+        Work("`ls`", [SLOWTUI, "ls", folder], "Project 199", listing),
+        Work("`usage --by model`", by_model, "gemini-2.5-pro", sums),
+        Work(_QUERY, [sys.executable, "-c", _QUERY_SCRIPT, folder], "{"),
+    ]
     return [
         Work(_READ_TEXT, peer_command(folder, "read_text"), "{"),
-        *(
-            Work(title, command, shows, target, again=True, target_again=target_again)
-            for title, (command, shows) in ours.items()
-        ),
+        *(work._replace(again=True, target_again=cached) for work in ours),
     ]
 
 

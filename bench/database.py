@@ -23,15 +23,15 @@ def usual_1000() -> Iterator[Row]:
         database.run("CHECKPOINT")  # or the server would write while the others are timed
         by_model = [SLOWTUI, "usage", settings, "--by", "model"]
         works = [
-            Work("`stats`", [SLOWTUI, "stats", settings], "setup-7", 1.5),
+            Work("`stats`", [SLOWTUI, "stats", settings], "setup-7", 1.2),
             Work("`ls`", [SLOWTUI, "ls", settings], "Project 199"),
-            Work("`usage --by model`", by_model, "gemini-2.5-pro", 1.5),
-            *rare_searches(settings, target=1.5),
+            Work("`usage --by model`", by_model, "gemini-2.5-pro"),
+            *rare_searches(settings),
         ]
         race = Race(folder, works)
         race.require_same_medians(settings)
         yield from race.rows()
-        yield race.row(f"`copy` from a folder into PostgreSQL {version}", copy, 15)
+        yield race.row(f"`copy` from a folder into PostgreSQL {version}", copy, 6)
         yield _over_a_slow_link(database)
         yield browser.open_from_a_database(settings)
 

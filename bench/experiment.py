@@ -18,12 +18,21 @@ _QUESTIONS = {
     "models": ([], "E4", "How often it wins"),
     "stability": ([], "E5", "the same winner"),
 }
+# The questions that match steps have a target for their first time, in multiples of D.
+_FIRST_TARGETS = {"rounds": 10, "models": 10, "stability": 10}
 
 
 def of_1000() -> Iterator[Row]:
     folder = sources.experiment(1_000)
     works = [
-        Work(f"`{name}`", [SLOWTUI, name, folder, *options], shows, again=True)
+        Work(
+            f"`{name}`",
+            [SLOWTUI, name, folder, *options],
+            shows,
+            _FIRST_TARGETS.get(name),
+            again=True,
+            target_again=0.8,
+        )
         for name, (options, _, shows) in _QUESTIONS.items()
     ]
     yield from Race(folder, works, repeats=1).rows()

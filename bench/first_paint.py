@@ -27,10 +27,10 @@ Empty().run()
 
 def of_10000() -> Iterator[Row]:
     folder = sources.usual(10_000)
-    yield first_rows("First rows of 10,000 in a folder", folder, folder, 1.5)
+    yield first_rows("First rows of 10,000 in a folder", folder, folder, 1.25)
     with sources.postgres() as server:
         settings = sources.small_database(server, 10_000).settings()
-        yield first_rows("First rows of 10,000 small tasks in PostgreSQL", settings, folder, 1.5)
+        yield first_rows("First rows of 10,000 small tasks in PostgreSQL", settings, folder, 1.25)
 
 
 def first_rows(work: str, source: Path, folder: Path, most: float) -> Row:

@@ -9,23 +9,27 @@ import sys
 
 import duckdb
 
-# DuckDB's JSON reader. With its columns declared, it samples no file to guess a schema.
+# DuckDB's JSON reader. With its columns declared, it samples no file to guess a schema. Without
+# `records = true`, the query of one STRUCT column takes about three times as long.
 _READ_JSON = """
 WITH calls AS (
     SELECT parse_dirpath(filename) AS folder, llm_call_info.total_tokens AS tokens
     FROM read_json(
         [$root || '/*/proposals.json', $root || '/*/votes.json'],
-        format = 'array', columns = {llm_call_info: 'STRUCT(total_tokens BIGINT)'})
+        format = 'array', records = true,
+        columns = {llm_call_info: 'STRUCT(total_tokens BIGINT)'})
     UNION ALL
     SELECT parse_dirpath(parse_dirpath(filename)), unnest(llm_calls).total_tokens
     FROM read_json(
         $root || '/*/analyses/*.json',
-        format = 'unstructured', columns = {llm_calls: 'STRUCT(total_tokens BIGINT)[]'})
+        format = 'unstructured', records = true,
+        columns = {llm_calls: 'STRUCT(total_tokens BIGINT)[]'})
 ), tasks AS (
     SELECT parse_dirpath(filename) AS folder, configuration_key
     FROM read_json(
         $root || '/*/task.json',
-        format = 'unstructured', columns = {configuration_key: 'VARCHAR'})
+        format = 'unstructured', records = true,
+        columns = {configuration_key: 'VARCHAR'})
 )
 """
 
