@@ -36,7 +36,7 @@ class Llm:
 
     provider: str | None = None
     model: str | None = None
-    settings: Mapping[str, Any] = field(default_factory=dict)
+    settings: Mapping[str, Any] = field(default_factory=dict, hash=False)
     """All else that was recorded about it, to be shown as it is."""
     base_url: str | None = None
     """Its host, port and path alone, as in `localhost:8000/v1`. The rest may hold a secret."""
