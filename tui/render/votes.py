@@ -93,7 +93,7 @@ def _reasons(
     edge = line(("▎", style_of(candidate) if candidate else styles.WARNING), " ")
     for number, vote in enumerate(votes):
         same = "same model" if candidate and candidate.has_model_of(vote) else ""
-        model: Part = "" if vote.llm.model == vote.name else model_name(vote.llm)
+        model: Part = "" if vote.llm.model in (None, vote.name) else model_name(vote.llm)
         if number:
             yield line(edge, BLANK)
         yield from indented(

@@ -92,7 +92,9 @@ def _around(matrix: list[Column[Vote]], election: Election) -> list[Column[Vote]
         last = Column[Vote]("chose", partial(_choice, election), min_width=20)
     else:
         last = Column[Vote]("", partial(_oddities, election), min_width=12)
-    return [voter, *matrix, last] if names_tell else [voter, model, *matrix, last]
+    if names_tell or not any(vote.llm.model for vote in election.votes):
+        return [voter, *matrix, last]
+    return [voter, model, *matrix, last]
 
 
 def ballot(run: Run, election: Election, vote: Vote, width: int) -> Iterator[Text]:
