@@ -1,12 +1,14 @@
 """MALLM (Multi-Agent-LLMs/mallm). A file is a list of discussions, or one, and each is a run.
 
-Agents speak in turn (`globalMemory`), and may vote after any round (`votesEachTurn`).
+Agents speak in turn (`globalMemory`), and may vote after any round (`votesEachTurn`). The
+evaluator copies NAME.json to NAME-eval.json with `scores` added, and those are the same runs.
 """
 
 import ast
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
+from itertools import dropwhile
 from typing import Any, NamedTuple
 
 from pydantic import BaseModel, Field, NonNegativeInt, TypeAdapter, ValidationError
@@ -15,8 +17,9 @@ from slowtui.store.base.errors import RefusedError
 from slowtui.store.base.ids import content_id, normal_id
 from slowtui.store.base.jsontext import Json, as_text
 from slowtui.store.base.limits import MAX_SECONDS
-from slowtui.store.base.text import fold
+from slowtui.store.base.text import Span
 from slowtui.store.base.validation import explain
+from slowtui.store.derive.answers import AnswerReader
 from slowtui.store.formats import run_file
 from slowtui.store.formats.run_file import FileFormat, RunFile
 from slowtui.store.model.agent import Agent, Llm
@@ -43,9 +46,15 @@ class _Message(BaseModel):
     turn: NonNegativeInt
     agent_id: str | None = None
     persona: str | None = None
+    contribution: Any = None
     message: str | None = None
     solution: str | None = None
     memory_ids: list[int] | None = None
+
+    @property
+    def is_comment(self) -> bool:
+        """Feedback and a judge's advice are not asked to give a solution."""
+        return self.contribution in ("feedback", "judge") and not self.solution
 
 
 class _Result(BaseModel):
@@ -69,18 +78,19 @@ class _Discussion(BaseModel):
     decided: bool | None = Field(None, alias="decisionSuccess")
     references: list[str] | None = None
     seconds: float | None = Field(None, alias="clockSeconds", ge=0, le=MAX_SECONDS)
-    scores: dict[str, Any] | None = None
-
-    @property
-    def right_letter(self) -> str | None:
-        """The truth, if the question is multiple choice. Other tasks have other metrics."""
-        found = re.match(r"([A-Z])(?:\)|\Z)", self.references[0]) if self.references else None
-        return found[1] if found else None
 
     def speakers(self) -> list[_Speaker]:
         """One for each persona, in their order."""
         personas = enumerate(self.personas or (), 1)
         return [_Speaker(Agent(n, each.persona), Llm(model=each.model)) for n, each in personas]
+
+    def deciders(self) -> list[_Speaker]:
+        """Moderators and panelists. A supervising judge comes last, and never gives a solution."""
+        solvers = {message.agent_id for message in self.messages or () if not message.is_comment}
+        match self.personas:
+            case [*_, _Persona(persona="Judge") as last] if last.id not in solvers:
+                return self.speakers()[:-1]
+        return self.speakers()
 
 
 class _Protocol(NamedTuple):
@@ -107,6 +117,7 @@ _PROTOCOLS = {
     ),
 }
 _MOST_RANKED = 5
+_MODERATOR = re.compile(r"Moderator(?: [0-9]+)?")
 
 
 def _election(
@@ -116,12 +127,12 @@ def _election(
     if voting.type not in _PROTOCOLS or deciding not in voting.alterations:
         raise RefusedError(f"slowtui does not know the protocol {voting.type[:40]!r} in this form")
     result = voting.alterations[deciding]
-    speakers = discussion.speakers()
-    has_moderator = bool(speakers) and speakers[0].agent.label == "Moderator"
-    panel = speakers[1:] if has_moderator else speakers
+    deciders = discussion.deciders()
+    panel = _panel(deciders, voting)
     ballots = _ballots(voting, result, deciding, panel)
     votes = _votes(task_id, turn, ballots, panel)
-    spoken = [proposal for proposal in proposals if proposal.round == turn - 1]
+    # A judge may have had the turn's own messages deleted.
+    spoken = [proposal for proposal in proposals if proposal.round < turn]
     return Election(
         round=turn - 1,
         rule=_PROTOCOLS[voting.type].rule,
@@ -129,9 +140,16 @@ def _election(
         votes=votes,
         # Without agreement the index is -1, or was drawn at random.
         winner_id=str(result.most_voted) if result.agreed else None,
-        first_place_points=min(_MOST_RANKED, len(panel) or len(voting.answers)),
+        first_place_points=min(_MOST_RANKED, len(deciders) or len(voting.answers)),
         shown_in_order=True,
     )
+
+
+def _panel(deciders: list[_Speaker], voting: _Voting) -> list[_Speaker]:
+    """Those who stand and vote. Moderators come before them, but a panelist may have that name."""
+    if voting.type != "consensus_voting" and len(deciders) == len(voting.answers):
+        return deciders
+    return list(dropwhile(lambda seat: _MODERATOR.fullmatch(seat.agent.label), deciders))
 
 
 def _votes(
@@ -171,14 +189,15 @@ def _candidates(
             own = (proposal for proposal in reversed(spoken) if proposal.agent == panel[index])
             yield Candidate(str(index), panel[index].name(), next(own, None), answer)
         else:
-            first = next((proposal for proposal in spoken if proposal.answer == answer), None)
+            authors = [proposal for proposal in spoken if proposal.stored.get("solution") == answer]
+            first = max(authors, key=lambda proposal: proposal.round, default=None)
             yield Candidate(str(index), f"answer {index + 1}", first, answer)
 
 
 def _ballots(
     voting: _Voting, result: _Result, alteration: str, panel: Sequence[_Speaker]
 ) -> Iterator[_Ballot]:
-    """MALLM dropped the invalid ballots, so a ballot's position does not tell its voter."""
+    """MALLM drops invalid ballots, so position tells the voter only if none is missing."""
     rule, shape, words = _PROTOCOLS[voting.type]
     try:
         ballots = shape.validate_python(result.votes or [])
@@ -193,7 +212,11 @@ def _ballots(
     )
     if rule is Rule.APPROVAL:
         ballots = _split_approvals(ballots, [listed for _, listed in lines])
-    voters = [name for name, _ in lines] if len(lines) == len(ballots) else [None] * len(ballots)
+    voters: Sequence[str | None] = [None] * len(ballots)
+    if len(lines) == len(ballots):
+        voters = [name for name, _ in lines]
+    elif len(panel) == len(ballots):
+        voters = [agent.label for agent, _ in panel]
     for voter, ballot in zip(voters, ballots, strict=True):
         if isinstance(ballot, dict):
             yield _Ballot(voter, list(ballot), list(ballot.values()))
@@ -215,8 +238,6 @@ def _split_approvals(approvals: list[int], logged: Sequence[str]) -> list[list[i
 
 MALLM = Format("mallm", "MALLM")
 
-_NAMED_LETTER = re.compile(r"(?i:Final Solution)\s*:\s*([A-Za-z])\b")
-_LONE_LETTER = re.compile(r"\b([A-Z])(?:[)\]:]|[.*\s]*\Z)")
 # These repeat what is read from elsewhere.
 _REPEATS = {"agentMemory", "agreements", "input", "context", "instruction", "dataset", "paradigm"}
 _IDS = {"exampleId", "coordinatorId"}
@@ -228,19 +249,11 @@ def _recognises(value: Any) -> bool:
 
 
 def _read_runs(value: Any, file: RunFile) -> Iterator[Run]:
-    for number, stored in enumerate(value if isinstance(value, list) else [value]):
-        fields = stored if isinstance(stored, dict) else {}
-        question, context = _lines(fields.get("input")), _lines(fields.get("context"))
-        head = Head(
-            format=MALLM,
-            task_id=normal_id(fields.get("coordinatorId")).replace("/", "-") or content_id(stored),
-            status="completed",
-            state="complete",
-            prompt_key=run_file.question_key(f"{question}\n\n{context}"),
-            title=title_of(question.partition("\n\n")[0]),
-            configuration_key=file.configuration_key,
-            label=file.label,
-        )
+    discussions = value if isinstance(value, list) else [value]
+    is_evaluated = any(isinstance(stored, dict) and "scores" in stored for stored in discussions)
+    original = _original(file) if is_evaluated else file
+    for number, stored in enumerate(discussions):
+        head = _head(stored, original)
         key = file.key(number, head.task_id)
         try:
             yield _read_run(key, file, head, _Discussion.model_validate(stored), stored)
@@ -249,8 +262,59 @@ def _read_runs(value: Any, file: RunFile) -> Iterator[Run]:
             yield run_file.unreadable_run(key, file.stamp, head, problem)
 
 
+def _original(evaluated: RunFile) -> RunFile:
+    """The file that the evaluator copied. It need not be there any more."""
+    path, real_path = (
+        re.sub(r"-eval\.json\Z", ".json", each) for each in (evaluated.path, evaluated.real_path)
+    )
+    return evaluated._replace(path=path, real_path=real_path)
+
+
+def _head(stored: Any, file: RunFile) -> Head:
+    fields = stored if isinstance(stored, dict) else {}
+    question, context = _lines(fields.get("input")), _lines(fields.get("context"))
+    task_id, former_ids = _ids(stored, fields)
+    return Head(
+        format=MALLM,
+        task_id=task_id,
+        status="completed",
+        state="complete",
+        prompt_key=run_file.question_key(f"{question}\n\n{context}"),
+        title=title_of(question.partition("\n\n")[0]),
+        configuration_key=file.configuration_key,
+        label=file.label,
+        former_ids=former_ids,
+    )
+
+
+def _ids(stored: Any, fields: Json) -> tuple[str, tuple[str, ...]]:
+    """A run's id, and its former ids. Baselines and ablations are known by their content.
+
+    An evaluated copy has the original's id. Its former id also makes it the copy that is shown.
+    """
+    if own_id := normal_id(fields.get("coordinatorId")).replace("/", "-"):
+        return own_id, (content_id(own_id, "evaluated"),) if "scores" in fields else ()
+    original = _without_scores(stored)
+    return content_id(original), () if original == stored else (content_id(stored),)
+
+
+def _without_scores(record: Any) -> Any:
+    """A discussion, or one of its messages, as it was before the evaluator added to it."""
+    if not isinstance(record, dict):
+        return record
+    unscored = {name: value for name, value in record.items() if name != "scores"}
+    if isinstance(messages := record.get("globalMemory"), list):
+        unscored["globalMemory"] = list(map(_without_scores, messages))
+    return unscored
+
+
 def _read_run(key: str, file: RunFile, head: Head, discussion: _Discussion, stored: Json) -> Run:
-    proposals = _proposals(head.task_id, discussion, stored["globalMemory"] or ())
+    parts = (_lines(stored.get(name)) for name in ("instruction", "input", "context"))
+    statement = "\n\n".join(filter(None, parts))
+    # GSM8K's reference is a worked solution, which ends with "#### 18".
+    truth = (discussion.references or [""])[0].rpartition("####")[2]
+    reader = AnswerReader(statement, truth)
+    proposals = _proposals(head.task_id, discussion, stored["globalMemory"] or (), reader)
     elections, problems = [], []
     for turn, voting in sorted((discussion.votings or {}).items()):
         try:
@@ -260,7 +324,6 @@ def _read_run(key: str, file: RunFile, head: Head, discussion: _Discussion, stor
             where = f"the vote of round {turn - 1}"
             problems.append(Problem("damage", where, str(error), stored=stored["votesEachTurn"]))
     undecided = discussion.final_answer is None
-    statement = (_lines(stored.get(name)) for name in ("instruction", "input", "context"))
     settings = {name: stored.get(name) for name in ("dataset", "paradigm") if stored.get(name)}
     if protocols := [voting.type for voting in (discussion.votings or {}).values() if voting]:
         settings["protocol"] = protocols[-1]
@@ -268,11 +331,11 @@ def _read_run(key: str, file: RunFile, head: Head, discussion: _Discussion, stor
         key=key,
         stamp=file.stamp,
         head=head._replace(status="undecided", state="failed") if undecided else head,
-        prompt=Prompt(statement="\n\n".join(filter(None, statement)), statement_field="input"),
+        prompt=Prompt(statement=statement, statement_field="input"),
         settings=settings,
         proposals=proposals,
         elections=elections,
-        outcome=_outcome(discussion, elections, unreadable=bool(problems)),
+        outcome=_outcome(discussion, elections, reader, unreadable=bool(problems)),
         failure="The discussion ended without a final answer." if undecided else "",
         seconds=discussion.seconds,
         lacking=frozenset({"votes"} if problems else ()),
@@ -280,13 +343,16 @@ def _read_run(key: str, file: RunFile, head: Head, discussion: _Discussion, stor
         stored=stored,
         describe=partial(_describe_discussion, stored, file),
         read_setup=partial(
-            dict, file=file.label, configuration=settings, input=stored.get("input")
+            dict, file=head.label, configuration=settings, input=stored.get("input")
         ),
     )
 
 
-def _proposals(task_id: str, discussion: _Discussion, stored: Sequence[Json]) -> list[Proposal]:
-    messages, letter = discussion.messages or [], discussion.right_letter
+def _proposals(
+    task_id: str, discussion: _Discussion, stored: Sequence[Json], reader: AnswerReader
+) -> list[Proposal]:
+    """An agent's answer is in its `solution`, which is what MALLM passes on and votes with."""
+    messages = discussion.messages or []
     persona_ids = [persona.id for persona in discussion.personas or ()]
     speakers = dict(zip(persona_ids, discussion.speakers(), strict=True))
     # Turns count from 1, except in an ablation, where one model with no persona improves alone.
@@ -296,8 +362,8 @@ def _proposals(task_id: str, discussion: _Discussion, stored: Sequence[Json]) ->
     for number, (message, record) in enumerate(zip(messages, stored, strict=True)):
         stranger = Agent(label=message.persona) if message.persona else Agent(1), Llm()
         agent, llm = speakers.get(message.agent_id or "", stranger)
-        answer, seen = message.solution or "", message.memory_ids
-        chosen = _letter_in(answer) if letter else None
+        text, solution, seen = message.message or "", message.solution or "", message.memory_ids
+        stance = reader.stance(solution)
         proposals.append(
             Proposal(
                 id=content_id(task_id, number),
@@ -305,10 +371,12 @@ def _proposals(task_id: str, discussion: _Discussion, stored: Sequence[Json]) ->
                 agent_label=agent.name(),
                 round=message.turn - first_turn,
                 llm=llm,
-                text=message.message or "",
-                answer=answer,
-                stance=chosen or " ".join(fold(answer).split()).rstrip("."),
-                correct=chosen == letter if letter and answer else None,
+                text=text,
+                answer=_short_answer(solution, reader),
+                answer_span=_span_of(stance, text, reader),
+                stance=stance,
+                unanswered=bool(reader.kind) and not stance and not message.is_comment,
+                correct=None if message.is_comment else reader.is_right(solution),
                 available=None if seen is None else [ids.get(n, str(n)) for n in seen],
                 stored=record,
                 read_exchanges=partial(list, [Exchange(None, message.message)]),
@@ -318,11 +386,29 @@ def _proposals(task_id: str, discussion: _Discussion, stored: Sequence[Json]) ->
     return sorted(proposals, key=lambda proposal: proposal.round)
 
 
+def _short_answer(solution: str, reader: AnswerReader) -> str:
+    """The letter or number that a solution gives or, where the task is free text, all of it."""
+    if reader.kind is None:
+        return solution
+    found = reader.find(solution)
+    return found.text if found else ""
+
+
+def _span_of(stance: str, message: str, reader: AnswerReader) -> Span | None:
+    """A solution is written apart from its message, which may give no answer or another."""
+    found = reader.find(message) if stance else None
+    return found.span if found and reader.stance(found.text) == stance else None
+
+
 def _outcome(
-    discussion: _Discussion, elections: Sequence[Election], *, unreadable: bool
+    discussion: _Discussion,
+    elections: Sequence[Election],
+    reader: AnswerReader,
+    *,
+    unreadable: bool,
 ) -> Outcome:
     election = elections[-1] if elections and not unreadable else None
-    answer, letter = discussion.final_answer, discussion.right_letter
+    answer = discussion.final_answer
     winner = election.winner.proposal if election and election.winner and answer else None
     judged = any(v and v.type == "judge" for v in (discussion.votings or {}).values())
     if answer is None:
@@ -337,19 +423,16 @@ def _outcome(
         method = "A new text by a judge, who read every agent's answer."
     else:
         method = _WITHOUT_A_VOTE[discussion.decided]
-    correct: bool | None
-    if (evaluated := (discussion.scores or {}).get("correct")) in (True, False):
-        correct = bool(evaluated)
-    else:
-        correct = _letter_in(answer) == letter if answer is not None and letter else None
+    short = _short_answer(answer or "", reader)
     return Outcome(
         kind="none" if answer is None else "synthesised" if judged else "selected",
         method=method,
         winner_id=winner.id if winner else None,
         tie=bool(election and election.tied),
-        answer=answer or "",
+        text="" if answer == short else answer or "",
+        answer=short,
         truth="\n".join(discussion.references or ()),
-        correct=correct,
+        correct=reader.is_right(answer or ""),
     )
 
 
@@ -360,19 +443,13 @@ _WITHOUT_A_VOTE = {
 }
 
 
-def _letter_in(answer: str) -> str | None:
-    """The option that an answer chooses. Unlike MALLM's evaluator, this takes none from a word."""
-    found = _NAMED_LETTER.search(answer) or _LONE_LETTER.search(answer)
-    return found[1].upper() if found else None
-
-
 def _lines(value: Any) -> str:
     return "\n".join(map(as_text, value)) if isinstance(value, list) else as_text(value)
 
 
 def _describe_discussion(stored: Json, file: RunFile) -> list[Section]:
     read = {field.alias or name for name, field in _Discussion.model_fields.items()}
-    others = run_file.other_fields(stored, (read | _REPEATS | _IDS) - {"scores"})
+    others = run_file.other_fields(stored, read | _REPEATS | _IDS)
     personas = {
         f"{number}. {persona['persona']}": as_text(persona.get("personaDescription"))
         for number, persona in enumerate(stored.get("personas") or (), 1)
@@ -397,8 +474,9 @@ def _describe_message(stored: Json) -> list[Section]:
         "contribution": as_text(stored.get("contribution")),
         "agreed": agreed[agreement] if isinstance(agreement, bool) else "",
     }
-    known = {*_Message.model_fields, "contribution", "agreement", "additional_args"}
+    known = {*_Message.model_fields, "agreement", "additional_args"}
     return [
+        Section("Its solution", stored.get("solution"), "written", field="solution"),
         Section("The draft that it was shown", draft, "written"),
         Section("Turn", facts, "facts"),
         Section("Other fields", run_file.other_fields(stored, known), field=""),

@@ -1,5 +1,6 @@
 import pytest
 
+from slowtui.store.base.ids import content_id
 from slowtui.store.derive.checks import find_problems
 from slowtui.store.derive.rounds import changed_its_mind, seats
 from slowtui.store.derive.tally import verdict
@@ -11,6 +12,7 @@ from tests.other_councils import (
     YES,
     discussion,
     read,
+    save,
     voted_discussion,
     voting,
 )
@@ -44,7 +46,7 @@ def test_a_discussion_has_rounds_votes_and_a_truth(run_of):
     ]
     assert (run.winner.name, run.outcome.answer, run.outcome.correct) == (
         "Sailor, round 1",
-        NO,
+        "B",
         True,
     )
     assert [p.name for p in run.proposals if changed_its_mind(run, p)] == ["Biologist, round 1"]
@@ -92,11 +94,11 @@ def test_turns_sort_as_numbers_and_a_null_vote_is_passed_over(run_of):
     assert run.winner.name == "Teacher, round 9"
 
 
-def test_a_tie_between_equal_answers_leaves_the_run_undecided_and_unscored(run_of):
+def test_a_tie_between_equal_answers_leaves_the_run_undecided_and_wrong(run_of):
     tie = voting("approval_voting", by_persona(*[[0, 1, 2]] * 3), None, [NO] * 3)
     run = run_of(discussion(votes={2: tie}, finalAnswer=None, decisionSuccess=False))
     assert (run.head.status, run.outcome.tie) == ("undecided", True)
-    assert (run.winner, run.outcome.correct) == (None, None)
+    assert (run.winner, run.outcome.correct) == (None, False)
 
 
 def test_an_index_drawn_at_random_is_no_winner(run_of):
@@ -117,9 +119,13 @@ def test_a_dropped_ballot_does_not_shift_the_voters(run_of):
     assert [vote.name for vote in run.votes] == ["Sailor", "Teacher"]
 
 
-def test_without_the_log_no_voter_is_guessed(run_of):
-    vote = voting("simple_voting", by_persona(1, 1, 0), 1) | {"voting_process_string": ""}
-    assert run_of(discussion(votes={2: vote})).votes[0].name == "unnamed voter 1"
+@pytest.mark.parametrize(
+    ("ballots", "voters"),
+    [(by_persona(1, 1, 0), list(PANEL)), ({"Sailor": 1}, ["unnamed voter 1"])],
+)
+def test_without_the_log_voters_are_named_only_if_no_ballot_was_dropped(run_of, ballots, voters):
+    vote = voting("simple_voting", ballots, 1) | {"voting_process_string": ""}
+    assert [vote.name for vote in run_of(discussion(votes={2: vote})).votes] == voters
 
 
 def test_a_side_experiment_decides_nothing(run_of):
@@ -132,11 +138,48 @@ def test_a_side_experiment_decides_nothing(run_of):
     assert [vote.name for vote in run.votes] == list(PANEL)
 
 
-def test_a_moderator_neither_stands_nor_votes(run_of):
-    vote = voting("simple_voting", by_persona(0, 0, 1), 0, (NO, NO, YES))
-    run = run_of(discussion([(YES, NO, NO, YES)], {1: vote}, ("Moderator", *PANEL)))
+def supervised(value):
+    """The discussion with a judge, who gives advice after the first turn."""
+    advice = {"agent_id": "judge", "contribution": "judge", "message": "Stay on the subject."}
+    value["personas"].append({"agentId": "judge", "model": "zenith/cherry", "persona": "Judge"})
+    value["globalMemory"].append({"message_id": 99, "turn": 1, "solution": None} | advice)
+    return value
+
+
+@pytest.mark.parametrize("moderators", [[], ["Moderator"], ["Moderator 1", "Moderator 2"]])
+@pytest.mark.parametrize("with_judge", [False, True])
+def test_moderators_and_a_judge_neither_stand_nor_vote(run_of, moderators, with_judge):
+    vote = voting("ranked_voting", by_persona([2, 0], [2], [0, 1]), 2, ["It is B) No."] * 3)
+    seats = (*moderators, *PANEL)
+    value = discussion([[NO] * len(seats)], {1: vote}, seats)
+    run = run_of(supervised(value) if with_judge else value)
     assert [candidate.name for candidate in run.election.candidates] == list(PANEL)
-    assert run.winner.name == "Biologist, round 0"
+    assert [vote.name for vote in run.votes] == list(PANEL)
+    assert run.winner.name == "Teacher, round 0"
+    first_place = 3 + len(moderators)
+    assert scores(run.election) == [2 * first_place - 1, first_place - 1, 2 * first_place]
+
+
+def test_panelists_may_be_called_moderator_and_judge(run_of):
+    panel = ("Moderator", "Lawyer", "Judge")
+    vote = voting("simple_voting", dict.fromkeys(panel, 2), 2, panel=panel)
+    run = run_of(discussion(votes={2: vote}, panel=panel))
+    assert [vote.name for vote in run.votes] == list(panel)
+    assert run.winner.name == "Judge, round 1"
+
+
+def test_a_vote_keeps_its_winner_when_a_judge_has_deleted_the_turn(run_of):
+    run = run_of(discussion(votes={3: voting("simple_voting", by_persona(1, 1, 1), 1)}))
+    assert run.winner.name == "Sailor, round 1"
+
+
+def test_a_judges_advice_is_not_a_missing_answer(run_of):
+    run = run_of(supervised(discussion([(NO, NO, "I cannot say.")])))
+    assert [(p.answer, p.unanswered, p.correct) for p in run.proposals[1:]] == [
+        ("B", False, True),
+        ("", True, False),
+        ("", False, None),
+    ]
 
 
 def test_a_judge_writes_a_new_answer_and_casts_no_ballot(run_of):
@@ -167,9 +210,54 @@ def test_the_repeated_memory_is_not_counted(run_of):
     assert len(run_of(value | {"agentMemory": [value["globalMemory"]] * 3}).proposals) == 6
 
 
-def test_baselines_have_no_council_and_ids_from_their_content(runs_of):
+def baseline(name, **more):
     nothing = dict.fromkeys(("coordinatorId", "personas", "globalMemory", "decisionSuccess"))
-    baselines = [discussion(name=name) | nothing for name in ("one", "two")]
+    return discussion(name=name) | nothing | more
+
+
+def evaluated(value):
+    """As the evaluator copies a run, with its `extensive` option."""
+    scored = {"scores": {"correct": True}}
+    messages = value["globalMemory"] and [message | scored for message in value["globalMemory"]]
+    return value | scored | {"globalMemory": messages}
+
+
+def ablation(name):
+    return baseline(name, globalMemory=[{"message_id": 0, "turn": 0, "solution": NO}])
+
+
+@pytest.mark.parametrize("make", [baseline, ablation, lambda name: discussion(name=name)])
+@pytest.mark.parametrize("named", [["."], ["a.json", "a-eval.json"], ["a-eval.json", "a.json"]])
+def test_an_evaluated_copy_holds_the_same_runs_of_one_configuration(cli, tmp_path, make, named):
+    save(tmp_path / "out/a.json", [make("both"), make("finished later")])
+    save(tmp_path / "out/a-eval.json", [evaluated(make("deleted since")), evaluated(make("both"))])
+    save(tmp_path / "out/a-stats.json", {"correct": {"scores": [True, True], "averageScore": 1}})
+    listed = cli("ls", *(tmp_path / "out" / name for name in named), "--json")
+    assert [row["label"] for row in listed.json] == ["a"] * 3
+    assert len({row["configuration_key"] for row in listed.json}) == 1
+    assert "a-stats" not in listed.err
+    sources = (tmp_path / "out" / name for name in named)
+    assert len(cli("ls", *sources, "--filter", "task.scores.correct=true", "--json").json) == 2
+
+
+def test_a_baseline_evaluated_into_another_folder_counts_once(cli, tmp_path):
+    save(tmp_path / "all/out/a.json", [baseline("one")])
+    save(tmp_path / "all/scored/a-eval.json", [evaluated(baseline("one"))])
+    assert len(cli("ls", tmp_path / "all", "--json").json) == 1
+
+
+def test_an_evaluated_baseline_is_also_known_by_the_hash_of_the_copy(tmp_path):
+    [run] = read(tmp_path / "a-eval.json", [copy := evaluated(baseline("one"))])
+    assert (run.task_id, run.head.former_ids) == (content_id(baseline("one")), (content_id(copy),))
+
+
+def test_a_file_that_is_only_named_like_a_copy_keeps_its_label(tmp_path):
+    [run] = read(tmp_path / "a-eval.json", [discussion()])
+    assert run.head.label == "a-eval"
+
+
+def test_baselines_have_no_council_and_ids_from_their_content(runs_of):
+    baselines = [baseline("one"), baseline("two")]
     one, two = runs_of(baselines)
     assert (one.proposals, one.outcome.correct) == ([], True)
     assert [run.task_id for run in runs_of(baselines[::-1])] == [two.task_id, one.task_id]
@@ -189,18 +277,50 @@ def test_an_ablation_has_one_nameless_agent(run_of):
         ("A) is tempting. Final Solution: b", True),
         ("[DISAGREE] I would say B) No.", True),
         ("The solution is B.", True),
+        ("A) looks likely, but fails.\n**Final Solution:** B) No", True),
+        ("Final Solution: A\nI was mistaken.\nFinal Solution: B", True),
+        ("No", True),
         ("A) Yes", False),
-        ("No", False),
+        ("[DISAGREE]", False),
     ],
 )
 def test_multiple_choice_is_scored_by_its_letter(run_of, answer, correct):
     assert run_of(discussion(finalAnswer=answer)).outcome.correct is correct
 
 
-def test_other_tasks_are_scored_only_by_the_evaluator(run_of):
-    summary = discussion(references=["Whales are mammals."], finalAnswer="They are mammals.")
-    assert run_of(summary).outcome.correct is None
-    assert run_of(summary | {"scores": {"correct": 1}}).outcome.correct is True
+def test_an_option_is_one_answer_however_it_is_spelt(runs_of):
+    spellings = ("B) No", "B) No.", "B")
+    runs = runs_of([discussion([spellings], name=said, finalAnswer=said) for said in spellings])
+    assert {run.outcome.answer for run in runs} == {p.stance for p in runs[0].proposals} == {"B"}
+    assert runs[1].outcome.text == "B) No."
+
+
+def test_an_answer_is_marked_only_in_a_message_that_gives_it(run_of):
+    value = discussion([(NO, NO)])
+    value["globalMemory"][1]["message"] = "My answer is A."
+    agreeing, differing = run_of(value).proposals
+    assert agreeing.text[slice(*agreeing.answer_span)] == "B"
+    assert (differing.answer, differing.answer_span) == ("B", None)
+
+
+@pytest.mark.parametrize("truth", ["18", "Three sixes are 18.\n#### 18"])
+def test_a_number_is_scored_by_its_value(run_of, truth):
+    run = run_of(discussion([("18", "18.00", "12")], references=[truth], finalAnswer="18 eggs."))
+    assert [proposal.correct for proposal in run.proposals] == [True, True, False]
+    assert (run.outcome.answer, run.outcome.correct) == ("18", True)
+
+
+def test_the_evaluators_misreading_stays_a_stored_field(run_of):
+    run = run_of(discussion(finalAnswer="The final answer is B.", scores={"correct": False}))
+    assert run.outcome.correct is True
+    assert run.stored_fields()["task"]["scores"] == {"correct": False}
+
+
+@pytest.mark.parametrize("answer", ["They are mammals.", None])
+def test_free_text_is_not_scored_even_by_the_evaluators_first_letter(run_of, answer):
+    told = {"references": ["Whales are mammals."], "scores": {"correct": False}}
+    outcome = run_of(discussion(finalAnswer=answer, **told)).outcome
+    assert (outcome.answer, outcome.correct) == (answer or "", None)
 
 
 @pytest.mark.parametrize(
