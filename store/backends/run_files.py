@@ -3,13 +3,17 @@
 import json
 import os
 import threading
-from collections import OrderedDict
+from collections import OrderedDict, defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from slowtui.store.base import files, jsontext
 from slowtui.store.base.errors import CutOffError, RefusedError
+from slowtui.store.base.times import instant
+from slowtui.store.formats import llm_council, unread
+from slowtui.store.formats.llm_council import Council
 from slowtui.store.formats.registry import FILE_FORMATS
 from slowtui.store.formats.run_file import FileFormat, RunFile, file_of, unreadable_run
 from slowtui.store.model.head import Head
@@ -33,6 +37,10 @@ class _Seen:
     """Each run's head, by key. An unreadable file keeps those of its last whole reading."""
     problem: Problem | None = None
     is_ours: bool = False
+    only_beside_runs: bool = False
+    """Whether it may be unrelated, so that its problem counts only in a folder with runs."""
+    councils: dict[str, Council] = field(default_factory=dict)
+    """By key, who took part in each run of llm-council that may have lost a member unseen."""
 
 
 class _Parsed(NamedTuple):
@@ -49,6 +57,7 @@ class RunFiles:
         self._seen: dict[str, _Seen] = {}
         self._parsed: OrderedDict[str, _Parsed] = OrderedDict()
         self._parsed_bytes = 0
+        self._whole_councils: dict[str, Council] = {}
         self._lock = threading.RLock()
 
     def keys(self, path: str) -> list[str]:
@@ -70,7 +79,15 @@ class RunFiles:
                 run = unreadable_run(key, seen.stamp, seen.heads[key], seen.problem)
                 return replace(run, torn=True)
             self._parsed.move_to_end(path)
-            return self._parsed[path].runs[key]
+            run = self._parsed[path].runs[key]
+            if whole := self._whole_councils.get(key):
+                run = replace(
+                    llm_council.with_lost_members(run, whole), stamp=self._marked(key, seen.stamp)
+                )
+            return run
+
+    def stamp_of_run(self, key: str) -> str:
+        return self._marked(key, self.stamp(file_of(key)))
 
     def stamp(self, path: str) -> str:
         return "-".join(map(str, files.signature(f"{self._root}/{path}")))
@@ -82,11 +99,34 @@ class RunFiles:
         with self._lock:
             self._seen = {path: seen for path, seen in self._seen.items() if path in paths}
 
+    def find_lost_members(self) -> list[str]:
+        """Once all files are read, compare each folder's councils. Returns the runs that change."""
+        with self._lock:
+            folders = defaultdict(list)
+            for path, seen in self._seen.items():
+                for key, council in seen.councils.items():
+                    began = instant(seen.heads[key].created_at)
+                    folders[os.path.dirname(path)].append((began, key, council))
+            found: dict[str, Council] = {}
+            for runs in folders.values():
+                whole = llm_council.whole_councils(council for *_, council in sorted(runs))
+                found |= {key: whole[council] for _, key, council in runs if council in whole}
+            self._whole_councils = found
+            return list(found)
+
     def problems(self) -> list[Problem]:
-        """A file too broken to be recognised counts if it stands beside one that was."""
-        seen = list(self._seen.items())
-        folders = {os.path.dirname(path) for path, file in seen if file.is_ours}
-        return [f.problem for path, f in seen if f.problem and os.path.dirname(path) in folders]
+        seen = sorted(self._seen.items())
+        with_runs = {os.path.dirname(path) for path, file in seen if file.is_ours}
+        return [
+            file.problem
+            for path, file in seen
+            if file.problem and (not file.only_beside_runs or os.path.dirname(path) in with_runs)
+        ]
+
+    def _marked(self, key: str, stamp: str) -> str:
+        """A run's council can change with the files beside it, and its stamp must then differ."""
+        whole = self._whole_councils.get(key)
+        return f"{stamp}-{whole.key}" if whole else stamp
 
     def _current(self, path: str) -> _Seen:
         with self._lock:
@@ -95,27 +135,40 @@ class RunFiles:
 
     def _load(self, path: str) -> _Seen:
         before, seen = self._seen.get(path), _Seen(self.stamp(path))
-        full_path = f"{self._root}/{path}"
         self._forget(path)
         try:
-            likely = likely_formats(full_path)
-            seen.is_ours = bool(likely)
-            value, size = _decoded(full_path) if likely else (None, 0)
-            file_format = next((each for each in likely if each.recognises(value)), None)
-            seen.is_ours = file_format is not None
-            if file_format:
-                file = RunFile(path, os.path.realpath(full_path), seen.stamp)
-                runs = {run.key: run for run in file_format.read_runs(value, file)}
-                seen.heads = {key: run.head for key, run in runs.items()}
-                self._remember(path, _Parsed(runs, size))
+            self._read_into(seen, path)
         except FileNotFoundError:
             pass
         except RefusedError as error:
-            seen.problem = Problem("damage", path, str(error))
             if before and before.is_ours:
                 seen.heads, seen.is_ours = before.heads, True
+            if seen.is_ours or not unread.belongs_to_a_tool(path):
+                seen.problem = Problem("damage", path, str(error))
         self._seen[path] = seen
         return seen
+
+    def _read_into(self, seen: _Seen, path: str) -> None:
+        full_path = f"{self._root}/{path}"
+        start = start_of(full_path)
+        likely = likely_formats(start)
+        seen.is_ours = bool(likely)
+        value, size = _decoded(full_path) if likely else (None, 0)
+        file_format = next((each for each in likely if each.recognises(value)), None)
+        seen.is_ours = file_format is not None
+        if file_format:
+            file = RunFile(path, os.path.realpath(full_path), seen.stamp)
+            runs = {run.key: run for run in file_format.read_runs(value, file)}
+            seen.heads = {key: run.head for key, run in runs.items()}
+            seen.councils = {
+                key: council
+                for key, run in runs.items()
+                if (council := llm_council.council_of(run))
+                and not llm_council.names_failed_members(run)
+            }
+            self._remember(path, _Parsed(runs, size))
+        elif not unread.belongs_to_a_tool(path):
+            _note_if_results(seen, path, start, likely)
 
     def _remember(self, path: str, parsed: _Parsed) -> None:
         self._parsed[path] = parsed
@@ -134,17 +187,38 @@ def _decoded(path: str) -> tuple[Any, int]:
     return jsontext.decode(data), len(data)
 
 
-def likely_formats(path: Path | str) -> list[FileFormat]:
-    """Going by a file's start alone, so that a huge unrelated one costs nothing.
+def _note_if_results(seen: _Seen, path: str, start: str, likely: Sequence[FileFormat]) -> None:
+    """Give a file that was not read a note, unless nothing in it looks like results."""
+    if likely:
+        message = f"like {likely[0].format.title}, but a variant that slowtui cannot read"
+    elif start.startswith("version https://git-lfs"):
+        message = "only a pointer to the file, which `git lfs pull` fetches"
+    elif not start.lstrip().startswith(("{", "[", "/")):
+        message = "not JSON"
+    elif unread.holds_replies(start):
+        message = "in no format that slowtui reads"
+    elif unread.holds_records(start):
+        message, seen.only_beside_runs = "in no format that slowtui reads", True
+    else:
+        return
+    seen.problem = Problem("note", path, message)
 
-    Raises RefusedError for a file that cannot be read, or that was cut off at its very start.
+
+def start_of(path: Path | str) -> str:
+    """As much of a file as it is judged by, so that a huge unrelated one costs nothing.
+
+    Raises RefusedError for a file that cannot be read, or was cut off too early to be recognised.
     """
-    start = files.read_bytes(path, most=_SNIFFED_BYTES)
-    text = start.decode(json.detect_encoding(start), "replace")
-    likely = [file_format for file_format in FILE_FORMATS if file_format.signature.search(text)]
-    if not likely and len(start) < _SNIFFED_BYTES and text.lstrip()[:1] in ("", "{", "["):
-        _refuse_if_cut_off(start)
-    return likely
+    data = files.read_bytes(path, most=_SNIFFED_BYTES)
+    start = data.decode(json.detect_encoding(data), "replace")
+    is_whole = len(data) < _SNIFFED_BYTES
+    if is_whole and start.lstrip()[:1] in ("", "{", "[") and not likely_formats(start):
+        _refuse_if_cut_off(data)
+    return start
+
+
+def likely_formats(start: str) -> list[FileFormat]:
+    return [file_format for file_format in FILE_FORMATS if file_format.signature.search(start)]
 
 
 def _refuse_if_cut_off(data: bytes) -> None:

@@ -117,7 +117,7 @@ class TreeReader(Reader):
         stamps = {}
         for key in keys:
             if self._is_in_a_file(key):
-                stamps[key] = self._run_files.stamp(file_of(key))
+                stamps[key] = self._run_files.stamp_of_run(key)
                 if self._run_files.has_changed(file_of(key)):  # it may hold more runs now
                     signatures.append(files.signature(f"{self._root}/{file_of(key)}"))
             else:
@@ -165,7 +165,10 @@ class TreeReader(Reader):
         return key.count("/") >= 2 and os.path.isfile(f"{self._root}/{file_of(key)}")
 
     def _find(self, *, listing: bool) -> Iterator[_Found]:
-        """Everything below the source. Only a `listing` makes summaries."""
+        """Everything below the source. Only a `listing` makes summaries.
+
+        A run of llm-council that turns out to have lost a member is summarized again at the end.
+        """
         if self._only is None:
             yield from self._walk(listing)
         elif os.path.isdir(self._root / self._only):
@@ -176,6 +179,9 @@ class TreeReader(Reader):
             raise StoreError(f"{self.folder}: {problems[0].message}.")
         else:
             yield from self._in_file(self._only, listing)
+        if self._has_run_files:
+            changed = self._run_files.find_lost_members()
+            yield _Found([], self.outlines(changed) if listing else [])
 
     def _walk(self, listing: bool) -> Iterator[_Found]:
         visits: list[Visit] = []
@@ -224,10 +230,10 @@ class TreeReader(Reader):
             yield _Found(keys, list(map(summarize, runs)))
 
     def _require_likely_format(self, path: Path) -> None:
-        from slowtui.store.backends.run_files import likely_formats
+        from slowtui.store.backends.run_files import likely_formats, start_of
 
         try:
-            if not likely_formats(path):
+            if not likely_formats(start_of(path)):
                 raise self._refusal()
         except RefusedError as error:
             raise StoreError(f"{self.folder}: {error}.") from None

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from slowtui.store.backends.folder import layout
 
 _NEVER_HOLD_RUNS = {"node_modules", "site-packages", "__pycache__", "lost+found"}
+_JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
 _MEGABYTE = 2**20
 
 
@@ -47,9 +48,10 @@ class Walk:
             if entry.name.startswith(".") or entry.name in _NEVER_HOLD_RUNS:
                 continue
             try:
-                if not (entry.is_dir() or entry.name.lower().endswith(".json")):
+                if not (entry.is_dir() or entry.name.lower().endswith(_JSON_SUFFIXES)):
                     continue
-                status = entry.stat()
+                # A link to a file that has gone is visited too, so that it can be named.
+                status = entry.stat(follow_symlinks=entry.is_dir() or entry.is_file())
             except OSError:
                 continue
             if _identity(status) in self._visited:

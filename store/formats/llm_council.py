@@ -8,10 +8,12 @@ chairman writes a new text (stage 3). Nobody wins, but someone is ranked first.
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from itertools import groupby
+from typing import Any, NamedTuple
 
 from pydantic import AliasChoices, BaseModel, Field, ValidationError
 
@@ -40,6 +42,16 @@ _SIGNATURE = re.compile(
     r'|\A(?=.*"created_at"\s*:)(?=.*"messages"\s*:)',  # the same, with its keys in another order
     re.DOTALL,
 )
+
+
+class Council(NamedTuple):
+    members: tuple[str, ...]
+    """The model of each seat, sorted."""
+    chairman: str | None
+
+    @property
+    def key(self) -> str:
+        return content_key(self._asdict()) if self.members else ""
 
 
 class _Answer(BaseModel):
@@ -145,7 +157,7 @@ def _read_run(conversation: Json, file: RunFile, number: int, question: str, rep
     if reply is None:
         return run
     try:
-        return _answered(run, _Turn.model_validate(reply), question)
+        return _answered(run, _Turn.model_validate(reply))
     except (ValidationError, RefusedError) as error:
         reason = explain(error) if isinstance(error, ValidationError) else str(error)
         message = f"a variant of llm-council that slowtui cannot read: {reason}"
@@ -164,7 +176,7 @@ def _title(conversation: Json, first_question: str) -> str:
     return title_of(first_question)
 
 
-def _answered(run: Run, turn: _Turn, question: str) -> Run:
+def _answered(run: Run, turn: _Turn) -> Run:
     letters = _letters(turn)
     proposals = [
         Proposal(
@@ -185,23 +197,21 @@ def _answered(run: Run, turn: _Turn, question: str) -> Run:
     ]
     election = _election(run, turn, proposals) if turn.stage2 else None
     failure = _failure(turn)
-    members = sorted({reply.model for reply in (*turn.stage1, *(turn.stage2 or ()))})
-    settings = {"members": members, "chairman": turn.stage3 and turn.stage3.model}
-    return replace(
+    authors = Counter(answer.model for answer in turn.stage1)
+    members = authors | Counter(review.model for review in turn.stage2 or ())
+    council = Council(tuple(sorted(members.elements())), turn.stage3.model if turn.stage3 else None)
+    answered = replace(
         run,
         head=run.head._replace(
             status="failed" if failure else "completed",
             state="failed" if failure else "complete",
-            configuration_key=content_key(settings) if members else "",
-            label=", ".join(members),
         ),
-        settings=settings,
         proposals=proposals,
         elections=[election] if election else [],
         outcome=_outcome(run, None if failure else turn.stage3, election),
         failure=failure,
-        read_setup=partial(dict, configuration=settings, question=question),
     )
+    return _with_council(answered, council)
 
 
 def _letters(turn: _Turn) -> dict[int, str]:
@@ -339,6 +349,71 @@ def _outcome(run: Run, chairman: _Answer | None, election: Election | None) -> O
 def _other_fields(stored: Json, shape: type[BaseModel]) -> list[Section]:
     known = {*shape.model_fields, "reviewer_model"} - {"error"}
     return [Section("Other fields", run_file.other_fields(stored, known), field="")]
+
+
+# The council is not saved, and a member whose calls fail is left out of a reply without a trace.
+# So only the other runs in its folder can tell that a run lost one.
+
+_LASTING = 3
+"""A council that sat for this many runs in a row, on average, was chosen and is no accident."""
+
+
+def council_of(run: Run) -> Council | None:
+    """Those who took part in a run of llm-council."""
+    if run.format is not LLM_COUNCIL or not (run.settings and run.settings["members"]):
+        return None
+    return Council(tuple(run.settings["members"]), run.settings["chairman"])
+
+
+def names_failed_members(run: Run) -> bool:
+    """Some forks keep a member that failed, so that their councils are known for certain."""
+    return any("error" in proposal.stored for proposal in run.proposals)
+
+
+def whole_councils(in_order: Iterable[Council]) -> dict[Council, Council]:
+    """From each run's council in order of time: for those that lost members, the whole one."""
+    runs: Counter[Council] = Counter()
+    stretches: Counter[Council] = Counter()
+    for council, stretch in groupby(in_order):
+        runs[council] += len(list(stretch))
+        stretches[council] += 1
+    whole: dict[Council, Council] = {}
+    for council in sorted(runs, key=lambda council: -len(council.members)):
+        larger = [other for other in runs if other not in whole and _is_most_of(council, other)]
+        if larger and runs[council] < _LASTING * stretches[council]:
+            whole[council] = max(larger, key=runs.__getitem__)
+    return whole
+
+
+def _is_most_of(part: Council, whole: Council) -> bool:
+    return (
+        part.chairman == whole.chairman
+        and len(whole.members) <= 2 * len(part.members)
+        and Counter(part.members) < Counter(whole.members)
+    )
+
+
+def with_lost_members(run: Run, whole: Council) -> Run:
+    """The run as one of the whole council, with a note on each member that it lacks."""
+    present = council_of(run) or whole
+    message = (
+        "neither answered nor voted. It sits on this council in other runs of the folder,"
+        " so it is taken to have failed"
+    )
+    lost = Counter(whole.members) - Counter(present.members)
+    notes = [Problem("note", model, message) for model in lost]
+    return replace(_with_council(run, whole), reading_problems=[*run.reading_problems, *notes])
+
+
+def _with_council(run: Run, council: Council) -> Run:
+    settings = {"members": list(council.members), "chairman": council.chairman}
+    question = run.prompt and run.prompt.statement
+    return replace(
+        run,
+        head=run.head._replace(configuration_key=council.key, label=", ".join(council.members)),
+        settings=settings,
+        read_setup=partial(dict, configuration=settings, question=question),
+    )
 
 
 FILE_FORMAT = FileFormat(LLM_COUNCIL, _SIGNATURE, _recognises, _read_runs)

@@ -2,9 +2,12 @@ from datetime import UTC, datetime
 
 import pytest
 
+from slowtui.store.collection import listed_tasks
 from slowtui.store.derive.checks import find_problems
 from slowtui.store.derive.tally import verdict
+from slowtui.store.facade import Store
 from slowtui.store.model.summary import summarize
+from slowtui.store.sources import Source
 from tests.other_councils import (
     ANSWERS,
     KETTLE,
@@ -15,6 +18,7 @@ from tests.other_councils import (
     read,
     reply,
     review,
+    save,
 )
 
 ASH, BEECH, CHERRY = MEMBERS
@@ -69,6 +73,55 @@ def test_a_member_that_failed_shifts_the_letters_and_still_votes(run_of):
 def test_one_model_in_two_seats_is_two_voters(run_of):
     run = run_of(reply(members=(ASH, ASH, BEECH)))
     assert [vote.voter for vote in run.votes] == [p.agent for p in run.proposals]
+    assert run.head.label == f"{ASH}, {ASH}, {BEECH}"
+
+
+def sittings(folder, *replies):
+    """One conversation a day."""
+    for day, answered in enumerate(replies, 10):
+        chat = conversation(question(), answered, name=str(day), created_at=f"2026-01-{day}T09:00")
+        save(folder / f"{day}.json", chat)
+    return folder
+
+
+WHOLE = reply()
+SHORT = reply(rankings=("AB", "AB"), members=(ASH, BEECH))
+
+
+@pytest.mark.parametrize(
+    ("replies", "configurations"),
+    [
+        ([WHOLE, SHORT], 1),
+        ([SHORT, SHORT, WHOLE], 1),
+        ([WHOLE, SHORT, SHORT, SHORT, WHOLE, SHORT, WHOLE], 1),
+        ([WHOLE, SHORT, SHORT, SHORT], 2),
+        ([WHOLE, SHORT | {"stage3": {"model": "zenith/chair", "response": SYNTHESIS}}], 2),
+        ([WHOLE, reply(rankings=("AB", "AB"), members=(ASH, "acme/oak"))], 2),
+        ([WHOLE, reply(rankings=("A",), members=(ASH,))], 2),
+        ([WHOLE, SHORT | {"stage1": [answer | {"error": None} for answer in SHORT["stage1"]]}], 2),
+    ],
+)
+def test_losing_a_member_makes_no_new_council_but_a_change_does(tmp_path, replies, configurations):
+    tasks = listed_tasks(Store([Source.at(sittings(tmp_path / "chats", *replies))]))
+    assert len(tasks) == len(replies)
+    assert len({(task.configuration_key, task.label) for task in tasks}) == configurations
+
+
+def test_a_lost_member_is_noted_once_another_run_shows_the_whole_council(cli, tmp_path):
+    chats = sittings(tmp_path / "chats", SHORT)
+    assert cli("ls", chats, "--json").json[0]["label"] == f"{ASH}, {BEECH}"
+    save(chats / "later.json", conversation())
+    rows = cli("ls", chats, "--json").json
+    assert [(row["label"], row["agents"]) for row in rows] == [
+        (", ".join(MEMBERS), agents) for agents in (3, 2)
+    ]
+    assert f"{CHERRY}: neither answered nor voted" in cli("check", chats).out
+
+
+def test_councils_in_different_folders_are_never_joined(cli, tmp_path):
+    sittings(tmp_path / "chats/two", SHORT)
+    sittings(tmp_path / "chats/three", WHOLE)
+    assert len({row["label"] for row in cli("ls", tmp_path / "chats", "--json").json}) == 2
 
 
 def test_messy_ballots_count_as_their_writer_counts_them_and_are_flagged(run_of):

@@ -1,0 +1,38 @@
+"""Telling a file of results that no format reads from JSON that has nothing to do with runs."""
+
+import os
+import re
+
+_OF_A_TOOL = re.compile(
+    r"(?:package|composer|npm-shrinkwrap|settings|launch|manifest|reviews|[tj]sconfig\..+"
+    r"|.*(?:config|[-.]lock|schema|index|tokenizer|vocab)"
+    r"|.+-stats"  # the averages that MALLM's evaluator writes
+    r")\.json",
+    re.IGNORECASE,
+)
+_REPLY_KEY = re.compile(
+    r'"(?:[a-z]{1,20}_){0,2}(?:answer|response|reply|replies|prediction|completion)s?"\s*:'
+    r'|"role"\s*:\s*"assistant"',
+    re.IGNORECASE,
+)
+_RECORDS = re.compile(
+    r"\[\s*[{\[]"  # a list of them
+    r"|\}\r?\n\{"  # one a line
+    r'|"[^"\n]{0,200} [^"\n]{0,200}"\s*:\s*[{\[]'  # one for each question
+    r"|\A\s*(?:\[\s*\]|\{\s*\})\s*\Z"  # none yet
+)
+
+
+def belongs_to_a_tool(path: str) -> bool:
+    """Whether its name is that of a package's, an editor's or another tool's own file."""
+    return bool(_OF_A_TOOL.fullmatch(os.path.basename(path)))
+
+
+def holds_replies(start: str) -> bool:
+    """Whether the start of a file has what a model said, which settings never do."""
+    return bool(_REPLY_KEY.search(start))
+
+
+def holds_records(start: str) -> bool:
+    """Whether the start of a file is shaped like results, whatever its keys are called."""
+    return bool(_RECORDS.search(start))

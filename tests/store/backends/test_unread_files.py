@@ -1,0 +1,90 @@
+"""A file of results that cannot be read is named, and a file of anything else is not."""
+
+import json
+
+import pytest
+
+from slowtui.store.sources import Source
+from tests.builders import fair, write_folder
+from tests.other_councils import debate, save
+
+REPLY = json.dumps({"id": 1, "model_response": "18"})
+BARE_REPLIES = json.dumps({"Why?": [[[{"content": "Why?"}, "Because."]], "B"]})
+
+
+@pytest.fixture
+def root(tmp_path):
+    save(tmp_path / "results/gsm.json", debate())
+    return tmp_path / "results"
+
+
+def left_out(root):
+    reader = Source.at(root).reader()
+    reader.keys()
+    return [str(problem) for problem in reader.problems()]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("out.json", "", "the file is empty"),
+        ("out.jsonl", "", "the file is empty"),
+        ("out.json", '{"What is', "the JSON is cut off"),
+        ("out.json", "\0" * 100, "not JSON"),
+        ("out.json", "version https://git-lfs.github.com/spec/v1\n", "git lfs pull"),
+        ("out.json", BARE_REPLIES, "like multi-agent debate, but a variant"),
+        ("out.json", '[{"exampleId": 1, "global_memory": []}]', "like MALLM, but a variant"),
+        ("out.json", f"[{REPLY}]", "in no format that slowtui reads"),
+        ("out.jsonl", f"{REPLY}\n{REPLY}\n", "in no format that slowtui reads"),
+        ("out.jsonl", f"{json.dumps(debate())}\n" * 2, "JSON Lines"),
+    ],
+)
+def test_results_are_named_even_when_alone_in_their_folder(root, name, content, cause):
+    (root / "crashed").mkdir()
+    (root / "crashed" / name).write_text(content)
+    [problem] = left_out(root)
+    assert problem.startswith(f"crashed/{name}: ")
+    assert cause in problem
+
+
+@pytest.mark.parametrize(
+    "content", ['[{"q": "6 × 3", "a": 18}]', '{"a": 1}\n{"a": 2}', '{"How many?": [18]}', "[]"]
+)
+def test_records_of_any_kind_are_named_only_beside_runs(root, content):
+    (root / "web").mkdir()
+    for name in ("other.json", "web/other.json"):
+        (root / name).write_text(content)
+    assert left_out(root) == ["other.json: in no format that slowtui reads"]
+
+
+def test_results_in_a_runs_folder_are_named(tmp_path):
+    runs = write_folder(tmp_path / "runs", fair())
+    (runs / "baseline.jsonl").write_text(REPLY)
+    assert left_out(runs) == ["baseline.jsonl: in no format that slowtui reads"]
+
+
+def test_a_link_to_a_file_that_has_gone_is_named(root):
+    (root / "large.json").symlink_to("/no/such/disk/large.json")
+    assert left_out(root) == ["large.json: a link to a file that does not exist"]
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("package.json", '{"authors": [{"name": "A"}], "dependencies": {"response": "1.0"}}'),
+        ("package-lock.json", '{"packages": {"responses": {}}}'),
+        ("tsconfig.app.json", '{\n  // paths\n  "references": [{"path": "."}]\n}'),
+        ("settings.json", ""),
+        ("args.json", '{"model": "acme/ash", "prompt": "Think.", "temperatures": [0.5, 1]}'),
+    ],
+)
+def test_settings_and_a_tools_own_files_are_passed_over(root, name, content):
+    (root / name).write_text(content)
+    assert left_out(root) == []
+
+
+def test_a_command_names_the_file_and_still_answers(cli, root):
+    (root / "variant.json").write_text(BARE_REPLIES)
+    listed = cli("ls", root, "--json")
+    assert len(listed.json) == 1
+    assert "variant.json: like multi-agent debate" in listed.err
