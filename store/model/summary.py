@@ -125,9 +125,10 @@ class Summary:
     def distinctions(self) -> tuple[str, ...]:
         """What copies of one task have in common. Each is empty where it is not known."""
         started = f"{instant(self.created_at):.0f}" if self.created_at else ""
-        # Other formats store no configuration, so theirs is worked out from where a run lies.
-        configuration = self.configuration_key if self.format.has_plans else ""
-        return self.file, self.prompt_key.lower(), configuration.lower(), started
+        # Where no configuration is stored, its key stands for the run's file. That tells repeats
+        # apart, but must not part the copies of a run that has an id of its own.
+        counts = self.format.has_plans or not self.format.has_own_ids
+        return self.prompt_key.lower(), self.configuration_key.lower() if counts else "", started
 
     @property
     def own_ids(self) -> list[str]:
@@ -160,7 +161,7 @@ def summarize(run: Run) -> Summary:
     if "proposals" not in run.lacking:
         models = {reply.llm.model for reply in (*run.proposals, *run.votes)}
         summary.models = tuple(sorted(cell(model) for model in models if model))
-        llms = {reply.llm for reply in (*run.proposals, *run.votes)}
+        llms = [reply.llm for reply in (*run.proposals, *run.votes)]
         summary.llms = tuple(sorted({cell(str(llm)) for llm in llms if llm.model}))
         summary.agents = len({proposal.agent for proposal in run.proposals})
         summary.rounds, summary.proposals = len(run.rounds), len(run.proposals)

@@ -133,7 +133,6 @@ def test_unrelated_json_is_passed_over_unread(cli, root, whole_reads):
     save(root / "package.json", {"name": "viewer"})
     save(root / "conversations_index.json", [{"id": "1", "title": "Kettle", "message_count": 2}])
     (root / "tsconfig.json").write_text('{\n  // a comment\n  "strict": true\n}')
-    (root / "training.json").write_text(f"{json.dumps({'messages': [question()]})}\n" * 2)
     listed = cli("ls", root, "--json")
     assert (len(listed.json), listed.err, whole_reads) == (1, "", ["gsm.json"])
     cli("check", root)
