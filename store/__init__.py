@@ -14,10 +14,11 @@ The names below are the public API, described in docs/sql.md and docs/recording.
 They are imported on first use, so that the browser's first paint does not wait for pydantic.
 """
 
+import sys
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from slowtui.store.base.errors import NotFoundError, RefusedError, StoreError
+from slowtui.store.base.errors import NEEDS_WSL, NotFoundError, RefusedError, StoreError
 
 if TYPE_CHECKING:
     from slowtui.store.recording.answer import parse_proposal
@@ -49,4 +50,6 @@ _MODULES = {
 def __getattr__(name: str) -> Any:
     if name not in _MODULES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    if sys.platform == "win32":
+        raise StoreError(NEEDS_WSL)
     return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)

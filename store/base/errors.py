@@ -1,5 +1,7 @@
 """The failures that a user can act on. Every message is fit to show as it is."""
 
+NEEDS_WSL = "On Windows, slowtui needs WSL. Run `wsl --install`, and install slowtui there."
+
 
 class StoreError(Exception):
     """A source cannot be read or written as asked."""

@@ -40,7 +40,10 @@ def _start(work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> Future[T]
             except BaseException as error:
                 future.set_exception(error)
 
-    threading.Thread(target=run, daemon=True).start()
+    try:
+        threading.Thread(target=run, daemon=True).start()
+    except RuntimeError:  # at a limit on processes
+        run()
     return future
 
 

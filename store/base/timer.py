@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 
 @contextmanager
@@ -10,7 +10,8 @@ def if_slower_than(seconds: float, act: Callable[[], object]) -> Iterator[None]:
     """Call `act` on another thread if the block is still running after this long."""
     timer = threading.Timer(seconds, act)
     timer.daemon = True
-    timer.start()
+    with suppress(RuntimeError):  # at a limit on processes, the block runs unwatched
+        timer.start()
     try:
         yield
     finally:

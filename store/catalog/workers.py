@@ -3,6 +3,7 @@
 Workers are fresh interpreters that are sent jobs through a pipe. Forking is unsafe in a process
 with threads, and `multiprocessing`'s other methods import `__main__` again, which a script
 without a guard or a notebook cannot bear. A worker ends when its pipe closes, so none outlives us.
+They only save time: the jobs of one that cannot start, or is killed, are done in this process.
 """
 
 import fcntl
@@ -21,7 +22,6 @@ from itertools import count, cycle
 from typing import IO, Any, TypeVar
 
 from slowtui.store.backends.protocol import Reader
-from slowtui.store.base.errors import StoreError
 
 T = TypeVar("T")
 Job = Callable[[Reader, Sequence[str]], T]
@@ -38,6 +38,7 @@ _ENVIRONMENT = {
     # glibc would hand each file's buffer back to the kernel, which costs a tenth of the reading.
     "MALLOC_TOP_PAD_": str(8 * 2**20),
     "MALLOC_MMAP_THRESHOLD_": str(8 * 2**20),
+    "OPENBLAS_NUM_THREADS": "1",  # it would start one for each core, and end if it could not
     "PYDANTIC_DISABLE_PLUGINS": "1",  # looking for them reads every installed package's metadata
 }
 
@@ -64,7 +65,10 @@ class Workers:
         tasks = sum(len(keys) for (_, keys), sent in zip(jobs, elsewhere, strict=True) if sent)
         wanted = min(worker_count(reader, tasks * self._effort), len(jobs))
         with ExitStack() as stack:
-            workers = [stack.enter_context(_worker(reader)) for _ in range(wanted)]
+            workers: list[_Worker] = []
+            with suppress(OSError):  # a login node may allow fewer processes, or none
+                while len(workers) < wanted:
+                    workers.append(stack.enter_context(_worker(reader)))
             turns = cycle(workers)
             pending: deque[Callable[[], T]] = deque()
             for (job, keys), sent in zip(jobs, elsewhere, strict=True):
@@ -79,25 +83,23 @@ class Workers:
 
 
 class _Worker:
-    def __init__(self, jobs: IO[bytes], results: IO[bytes]) -> None:
-        self._jobs, self._results = jobs, results
+    def __init__(self, reader: Reader, jobs: IO[bytes], results: IO[bytes]) -> None:
+        self._reader, self._jobs, self._results = reader, jobs, results
 
     def send(self, message: object) -> None:
-        with suppress(BrokenPipeError):  # `_receive` reports it
+        with suppress(BrokenPipeError):  # `_receive` finds that it has ended
             _write(self._jobs, message)
 
     def start(self, job: Job[T], keys: Sequence[str]) -> Callable[[], T]:
         """Returns a function that waits for the result."""
         self.send((job, keys))
-        return self._receive
+        return partial(self._receive, job, keys)
 
-    def _receive(self) -> Any:
+    def _receive(self, job: Job[T], keys: Sequence[str]) -> Any:
         try:
             result = pickle.load(self._results)
-        except (EOFError, pickle.UnpicklingError):
-            raise StoreError(
-                "A process that was reading tasks ended early. Is memory short?"
-            ) from None
+        except (EOFError, pickle.UnpicklingError):  # it was killed, as at a limit on memory
+            return job(self._reader, keys)
         if isinstance(result, Exception):
             raise result
         return result
@@ -123,7 +125,7 @@ def _worker(reader: Reader) -> Iterator[_Worker]:
         with suppress(OSError):  # with room for its results, it need not wait while we store them
             fcntl.fcntl(process.stdout, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
     try:
-        worker = _Worker(process.stdin, process.stdout)
+        worker = _Worker(reader, process.stdin, process.stdout)
         worker.send(reader.reopener())
         yield worker
     finally:

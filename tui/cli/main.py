@@ -1,6 +1,7 @@
 """The `slowtui` command. Without a command's name, the arguments are the browser's."""
 
 import gc
+import os
 import signal
 import sys
 from importlib import import_module
@@ -9,7 +10,7 @@ from typing import Any
 import click
 from click.shell_completion import CompletionItem
 
-from slowtui.store.base.errors import StoreError
+from slowtui.store.base.errors import NEEDS_WSL, StoreError
 from slowtui.store.base.text import one_line
 from slowtui.tui.cli.streams import checked_output
 from slowtui.tui.terminal.encoding import never_fail_to_encode
@@ -50,6 +51,14 @@ class SlowTuiGroup(click.Group):
             return super().invoke(ctx)
         except StoreError as error:
             raise click.ClickException(one_line(str(error))) from None
+        except MemoryError:
+            raise click.ClickException("There is not enough memory for this.") from None
+        except RuntimeError as error:
+            if str(error) != "can't start new thread":
+                raise
+            raise click.ClickException(
+                "This needs a thread, and the limit on processes (ulimit -u) allows no more."
+            ) from None
 
 
 @click.group(
@@ -82,9 +91,12 @@ def slowtui() -> None:
 
 
 def main() -> None:
+    if sys.platform == "win32":
+        sys.exit(f"Error: {NEEDS_WSL}")
     # Parsing JSON makes many objects and no cycles: collect seldom, but then thoroughly.
     gc.set_threshold(50_000, 1, 1)
-    signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # end quietly under `| head`
+    # NumPy would start a thread for each core, and end the process where that is not allowed.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     for stop in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(stop) is not signal.SIG_IGN:  # as a hangup is under nohup
             signal.signal(stop, lambda number, _: sys.exit(128 + number))  # tidy up first

@@ -4,6 +4,7 @@ import io
 import json
 import math
 import sys
+import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, TypeVar
@@ -20,6 +21,7 @@ from slowtui.tui.kit.text import Part, in_full, line
 T = TypeVar("T")
 
 _PIPED_PROSE, _PIPED_TABLE = 100, 10_000
+_REDRAW_SECONDS = 0.25
 
 
 def _console(stderr: bool = False) -> Console:
@@ -91,11 +93,20 @@ def progress_bar(label: str, *, shown: bool = True) -> Iterator[Callable[[int, i
         *columns,
         console=_console(stderr=True),
         transient=True,
-        refresh_per_second=4,
+        auto_refresh=False,  # that takes a thread, which a limit on processes may refuse
         redirect_stdout=False,
     ) as bar:
         task = bar.add_task(label, total=1, visible=False)
-        yield lambda done, total: bar.update(task, completed=done, total=total, visible=True)
+        due = time.monotonic() + _REDRAW_SECONDS
+
+        def report(done: int, total: int) -> None:
+            nonlocal due
+            bar.update(task, completed=done, total=total, visible=True)
+            if time.monotonic() > due:
+                bar.refresh()
+                due = time.monotonic() + _REDRAW_SECONDS
+
+        yield report
 
 
 def _finite(value: Any) -> Any:

@@ -2,6 +2,7 @@
 
 import io
 import os
+import signal
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -21,6 +22,11 @@ class _Stdout(io.FileIO):
         try:
             return super().write(data)
         except OSError as error:
+            if isinstance(error, BrokenPipeError):
+                # End quietly under `| head`. For any other pipe, such as a worker's, the signal
+                # stays ignored, or that one's end would be ours too.
+                signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+                signal.raise_signal(signal.SIGPIPE)
             self.failed = True
             raise _OutputError(error.strerror) from None
 

@@ -5,7 +5,9 @@ import signal
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 
@@ -20,8 +22,10 @@ def whoami(reader, keys):
     return keys, os.getpid(), os.getpriority(os.PRIO_PROCESS, 0)
 
 
-def die(reader, keys):
-    os.kill(os.getpid(), signal.SIGKILL)
+def die_elsewhere(home, reader, keys):
+    if os.getpid() != home and keys in BATCHES[3:]:
+        os.kill(os.getpid(), signal.SIGKILL)
+    return keys
 
 
 def refuse(reader, keys):
@@ -48,10 +52,19 @@ def test_only_background_work_has_a_lower_priority(tmp_path):
     assert {niceness for *_, niceness in run(whoami, tmp_path)} == {ours}
 
 
-@pytest.mark.parametrize(("job", "message"), [(die, "ended early"), (refuse, "disk has gone")])
-def test_a_failure_in_a_worker_is_raised_here(tmp_path, job, message):
-    with pytest.raises(StoreError, match=message):
-        run(job, tmp_path)
+def test_a_failure_in_a_worker_is_raised_here(tmp_path):
+    with pytest.raises(StoreError, match="disk has gone"):
+        run(refuse, tmp_path)
+
+
+def test_the_jobs_of_a_killed_worker_are_done_here(tmp_path):
+    assert run(partial(die_elsewhere, os.getpid()), tmp_path) == BATCHES
+
+
+def test_at_a_limit_on_processes_the_jobs_are_done_here(tmp_path, monkeypatch):
+    monkeypatch.setattr(subprocess, "Popen", Mock(side_effect=BlockingIOError))
+    batches, pids, _ = zip(*run(whoami, tmp_path), strict=True)
+    assert (list(batches), set(pids)) == (BATCHES, {os.getpid()})
 
 
 def test_a_large_machine_starts_no_more_workers_than_can_be_kept_busy(tmp_path, monkeypatch):

@@ -1,5 +1,6 @@
 """How a command ends when it is stopped, or has nowhere to print. Each runs as a real process."""
 
+import json
 import os
 import signal
 import subprocess
@@ -9,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.builders import fair
+from tests.builders import Run, fair
 
 SLOWTUI = Path(sys.executable).with_name("slowtui")
 
@@ -98,3 +99,42 @@ def test_a_closed_stdout_fails_only_a_command_that_prints(folder):
 def test_a_reader_that_has_had_enough_is_no_error(folder):
     folder(run := fair())
     assert in_a_shell(f"show runs {run.id} --json | true").stderr == ""
+
+
+def started_after(preparation, *words, **streams):
+    program = f"{preparation}\nfrom slowtui.tui.cli.main import main; main()"
+    streams = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE} | streams
+    return subprocess.run([sys.executable, "-c", program, *words], text=True, **streams)
+
+
+WORKERS_ARE_DEAD = """
+import subprocess
+class Killed(subprocess.Popen):
+    def __init__(self, *args, **options):
+        super().__init__(*args, **options)
+        self.kill()
+        self.wait()
+subprocess.Popen = Killed
+"""
+AT_THE_LIMIT = """
+import subprocess, threading
+from unittest.mock import Mock
+subprocess.Popen._execute_child = Mock(side_effect=BlockingIOError)
+threading.Thread.start = Mock(side_effect=RuntimeError("can't start new thread"))
+"""
+
+
+@pytest.mark.parametrize("mishap", [WORKERS_ARE_DEAD, AT_THE_LIMIT], ids=["killed", "limit"])
+def test_the_figures_come_without_workers_or_threads(source, mishap):
+    path = source(*(Run(day=day).propose(1, 0, "A") for day in range(200)))
+    screen, terminal = os.openpty()  # so that there is a progress bar
+    with open(screen), open(terminal):
+        done = started_after(mishap, "stats", path, "--json", stderr=terminal)
+    assert (done.returncode, json.loads(done.stdout)[0]["tasks"]) == (0, 200)
+
+
+def test_on_windows_one_line_says_that_wsl_is_needed():
+    windows = "import sys, click, rich.cells; sys.platform = 'win32'; sys.modules['fcntl'] = None"
+    done = started_after(windows, "--version")
+    [line] = done.stderr.splitlines()
+    assert (done.returncode, "WSL" in line) == (1, True)
