@@ -1,6 +1,7 @@
 """The arguments and options that commands share."""
 
 import os
+from collections import Counter
 from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
 from functools import wraps
@@ -120,10 +121,23 @@ class SourceCommand(click.Command):
             if self.name == "copy":
                 rest, sources = rest + sources, []
         try:
+            self._refuse_repeats(ctx, sources + rest)
             return super().parse_args(ctx, sources + rest)
         except click.UsageError as error:
             message = error.format_message().replace(_DEMO, "--demo").replace(_DATABASE, "--db ")
             raise click.UsageError(message, ctx) from None
+
+    def _refuse_repeats(self, ctx: click.Context, args: list[str]) -> None:
+        """Click would keep the last value, and drop the others without a word."""
+        _, _, given = self.make_parser(ctx).parse_args(args)
+        for param, uses in Counter(given).items():
+            if (
+                uses > 1
+                and isinstance(param, click.Option)
+                and not (param.multiple or param.is_flag)
+            ):
+                advice = " Put all the terms in one." if isinstance(param.type, FilterType) else ""
+                raise click.UsageError(f"{param.opts[-1]} can be given only once.{advice}")
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
