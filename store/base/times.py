@@ -20,6 +20,14 @@ def aware(time: datetime) -> datetime:
     return time if time.tzinfo else time.replace(tzinfo=UTC)
 
 
+def in_utc(text: str) -> str:
+    """An ISO 8601 time, moved to UTC if it has a zone. Any other text stays as it is."""
+    time = parse_time(text)
+    if time is None:
+        return text
+    return (time.astimezone(UTC) if time.tzinfo else time).isoformat()
+
+
 def instant(time: datetime | None) -> float:
     """Seconds since 1970, to sort by. An unknown time comes before all others."""
     return float("-inf") if time is None else aware(time).timestamp()

@@ -5,6 +5,7 @@ from decimal import Decimal, InvalidOperation
 from typing import Any
 
 from slowtui.store.base.jsontext import LongNumber, dumps
+from slowtui.store.base.text import one_line
 
 
 def leaves(value: Any, path: str) -> Iterator[tuple[str, Any]]:
@@ -17,6 +18,11 @@ def leaves(value: Any, path: str) -> Iterator[tuple[str, Any]]:
             yield from leaves(item, f"{path}[{number}]")
     else:
         yield path, value
+
+
+def fields_by_path(stored: Any) -> Iterator[tuple[str, Any]]:
+    """The same, with each path as it is shown, so that one with a line break can be typed."""
+    return ((one_line(path), value) for path, value in leaves(stored, ""))
 
 
 def same_value(one: Any, other: Any) -> bool:

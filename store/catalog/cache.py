@@ -1,10 +1,9 @@
 """The catalog's tables in SQLite, with the stamp that each task's rows were made for.
 
 The cache may only save time. Each task's rows are checksummed, and after any failure an empty
-one in memory takes its place.
+one in memory takes its place. Rows that are deleted are overwritten in the file.
 """
 
-import hashlib
 import marshal
 import os
 import sqlite3
@@ -12,23 +11,22 @@ import threading
 import zlib
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
+from slowtui.store.catalog.cache_files import cache_file
 from slowtui.store.catalog.tables import TABLES, Row
 
 _SETUP = """
     PRAGMA synchronous = OFF;
     PRAGMA journal_mode = MEMORY;
+    PRAGMA secure_delete = ON;
     PRAGMA temp_store = MEMORY;
     CREATE TABLE IF NOT EXISTS filled (
-        name, key, stamp, first_row, row_count, checksum, PRIMARY KEY (name, key)
+        name, key, stamp, first_row, row_count, checksum, PRIMARY KEY (key, name)
     ) WITHOUT ROWID;
 """
 _BUSY_SECONDS = 2
-# The code that decides what a run's rows are.
-_SOURCES_OF_FACTS = ("base", "model", "formats", "derive", "backends/folder")
 
 
 class Entry(NamedTuple):
@@ -42,9 +40,9 @@ class Cache:
     def __init__(self, source: Path | None) -> None:
         """It is on disk for a local source. Anything else is cached in memory alone."""
         self._lock = threading.Lock()
-        self._path = _private_file(source) if source else None
+        self._file = cache_file(source) if source else None
         try:
-            self._database = _connect(self._path or ":memory:")
+            self._database = _connect(self._file.uri if self._file else ":memory:")
         except (sqlite3.Error, ValueError) as error:
             self._give_up(error)
 
@@ -66,29 +64,37 @@ class Cache:
         if not entries:
             return
         encoded = {os.fsencode(key): entry for key, entry in entries.items()}
-        insert = f"INSERT INTO {table} VALUES ({','.join('?' * len(TABLES[table].columns))})"
+        insert = f"INSERT INTO {table} VALUES ({_marks(TABLES[table].columns)})"
         with self._transaction() as database:
             database.execute("BEGIN IMMEDIATE")
             _forget(database, table, encoded)
             filled = []
             for key, (stamp, rows) in encoded.items():
-                # Half a surrogate pair cannot be stored. Its task is read anew each time.
-                with suppress(UnicodeEncodeError):
-                    [(last,)] = database.execute(f"SELECT coalesce(max(rowid), 0) FROM {table}")
+                [(last,)] = database.execute(f"SELECT coalesce(max(rowid), 0) FROM {table}")
+                try:
                     database.executemany(insert, rows)
-                    filled.append(
-                        (table, key, stamp, last + 1, len(rows), _checksum(key, stamp, rows))
-                    )
+                except UnicodeEncodeError:  # half a surrogate pair. Its task is read each time
+                    database.execute(f"DELETE FROM {table} WHERE rowid > ?", (last,))
+                    continue
+                filled.append((table, key, stamp, last + 1, len(rows), _checksum(key, stamp, rows)))
             database.executemany("INSERT INTO filled VALUES (?, ?, ?, ?, ?, ?)", filled)
+
+    def forget_outdated(self, stamps: Mapping[str, str]) -> None:
+        """Forget, in every table, what these tasks held before they came to have these stamps."""
+        current = {os.fsencode(key): stamp for key, stamp in stamps.items()}
+        select = f"SELECT name, key, stamp FROM filled WHERE key IN ({_marks(current)})"
+        with self._transaction() as database:
+            known = database.execute(select, list(current)).fetchall()
+            outdated = [(t, key) for t, key, old in known if run_stamp(str(old)) != current[key]]
+            _forget_each(database, outdated)
 
     def keep_only(self, keys: Collection[str]) -> None:
         """Forget the tasks that have left the source."""
         present = set(map(os.fsencode, keys))
         with self._transaction() as database:
-            known = database.execute("SELECT key FROM filled WHERE name = 'tasks'").fetchall()
-            for (key,) in known:
-                for table in TABLES if key not in present else ():
-                    _forget(database, table, [key])
+            known = database.execute("SELECT DISTINCT key FROM filled").fetchall()
+            gone = [key for (key,) in known if key not in present]
+            _forget_each(database, [(table, key) for key in gone for table in TABLES])
 
     @contextmanager
     def _transaction(self) -> Iterator[sqlite3.Connection]:
@@ -102,14 +108,19 @@ class Cache:
 
     def _give_up(self, error: Exception) -> None:
         busy = getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_BUSY
-        if self._path and not busy:
+        if self._file and not busy:
             with suppress(OSError):
-                self._path.unlink()  # so that the next start makes a sound one
-        self._path, self._database = None, _connect(":memory:")
+                self._file.path.unlink()  # so that the next start makes a sound one
+        self._file, self._database = None, _connect(":memory:")
 
 
-def _connect(path: Path | str) -> sqlite3.Connection:
-    database = sqlite3.connect(path, timeout=_BUSY_SECONDS, check_same_thread=False)
+def run_stamp(stamp: str) -> str:
+    """An entry's stamp, less the revision of the prices that follows it in some tables."""
+    return stamp.partition(" ")[0]
+
+
+def _connect(uri: str) -> sqlite3.Connection:
+    database = sqlite3.connect(uri, uri=True, timeout=_BUSY_SECONDS, check_same_thread=False)
     tables = (
         f"CREATE TABLE IF NOT EXISTS {name} ({', '.join(table.columns)});"
         for name, table in TABLES.items()
@@ -122,7 +133,7 @@ def _filled(database: sqlite3.Connection, table: str, keys: Collection[bytes]) -
     query = (
         "SELECT key, stamp, first_row, row_count, checksum FROM filled WHERE name = ? AND key IN"
     )
-    return database.execute(f"{query} ({','.join('?' * len(keys))})", (table, *keys)).fetchall()
+    return database.execute(f"{query} ({_marks(keys)})", (table, *keys)).fetchall()
 
 
 def _forget(database: sqlite3.Connection, table: str, keys: Collection[bytes]) -> None:
@@ -133,36 +144,17 @@ def _forget(database: sqlite3.Connection, table: str, keys: Collection[bytes]) -
         database.execute("DELETE FROM filled WHERE name = ? AND key = ?", (table, key))
 
 
+def _forget_each(database: sqlite3.Connection, entries: Sequence[tuple[str, bytes]]) -> None:
+    if entries:
+        database.execute("BEGIN IMMEDIATE")
+    for table, key in entries:
+        _forget(database, table, [key])
+
+
+def _marks(values: Collection[object]) -> str:
+    return ",".join("?" * len(values))
+
+
 def _checksum(key: bytes, stamp: str, rows: Sequence[Row]) -> int:
     # Version 2 of marshal writes equal values alike, whether or not they are one object.
     return zlib.crc32(marshal.dumps((key, stamp, list(rows)), 2))
-
-
-def _private_file(source: Path) -> Path | None:
-    """None where there is no home, or it cannot be written to, or it is in the source."""
-    from platformdirs import user_cache_path  # a worker imports this module, and needs no cache
-
-    name = hashlib.sha256(os.fsencode(source)).hexdigest()[:16]
-    try:
-        folder = user_cache_path("slowtui")
-        if not folder.is_absolute() or Path(os.path.realpath(folder)).is_relative_to(source):
-            return None
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        path = folder / f"{name}-{code_revision():08x}.sqlite"
-        if not path.exists():
-            for outdated in set(folder.glob(f"{name}*.sqlite*")) - {path}:
-                outdated.unlink(missing_ok=True)
-        os.close(os.open(path, os.O_CREAT | os.O_RDWR, 0o600))
-    except (OSError, RuntimeError):
-        return None
-    return path
-
-
-@cache
-def code_revision() -> int:
-    """Other code may work out other facts, and an install from git keeps its version number."""
-    store = Path(__file__).parents[1]
-    folders = (store / name for name in _SOURCES_OF_FACTS)
-    modules = [path for folder in folders for path in sorted(folder.rglob("*.py"))]
-    modules += (store / "catalog" / name for name in ("tables.py", "search.py"))
-    return zlib.crc32(b"".join(module.read_bytes() for module in modules))

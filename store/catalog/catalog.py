@@ -5,11 +5,13 @@ from functools import partial
 from typing import NamedTuple
 
 from slowtui.store.backends.protocol import Reader, pages
-from slowtui.store.catalog.cache import Cache, Entry
+from slowtui.store.catalog.cache import Cache, Entry, run_stamp
+from slowtui.store.catalog.run_credentials import RunCredentials
 from slowtui.store.catalog.tables import TABLES, Row, Table
 from slowtui.store.catalog.workers import Workers
 from slowtui.store.derive.prices import Prices
 from slowtui.store.derive.usage import PricedCall, price_calls, reprice
+from slowtui.store.model.run import Run
 
 _LOOKUP = 500
 
@@ -22,6 +24,8 @@ class Facts(NamedTuple):
     rows: Mapping[str, Sequence[Row]] = {}
     lasting: bool = False
     """Whether they may be cached. A file can be unreadable for a reason that leaves no stamp."""
+    secret: Collection[str] = ()
+    """The tables in which it has a credential. They are never cached."""
 
 
 class Catalog:
@@ -43,6 +47,7 @@ class Catalog:
         job = partial(read_facts, names, self._prices)
         workers = Workers(self.reader, effort=max(table.effort for table in wanted))
         for read in workers.run([(job, b) for b in pages(unread, self.reader.batch)]):
+            self.cache.forget_outdated({facts.key: facts.stamp for facts in read})
             self._keep([facts for facts in read if facts.lasting], names)
             yield read
 
@@ -73,10 +78,9 @@ class Catalog:
         entries, renewed = self.cache.get("calls", [facts.key for facts in lacking]), []
         for facts in lacking:
             stamp, rows = entries.get(facts.key, Entry("", ()))
-            run_stamp, _, revision = stamp.partition(" ")
-            if run_stamp == facts.stamp:
+            if run_stamp(stamp) == facts.stamp:
                 calls = list(map(PricedCall._make, rows))
-                if revision != self._prices.revision:
+                if stamp != facts.stamp + self._stamp_suffix(TABLES["calls"]):
                     calls = [reprice(call, self._prices) for call in calls]
                 renewed.append(facts._replace(rows={**facts.rows, **_priced_rows(priced, calls)}))
         self._keep(renewed, [table.name for table in priced])
@@ -85,7 +89,8 @@ class Catalog:
     def _keep(self, found: Sequence[Facts], tables: Collection[str]) -> None:
         for name in tables:
             suffix = self._stamp_suffix(TABLES[name])
-            self.cache.put(name, {f.key: Entry(f.stamp + suffix, f.rows[name]) for f in found})
+            kept = (facts for facts in found if name not in facts.secret)
+            self.cache.put(name, {f.key: Entry(f.stamp + suffix, f.rows[name]) for f in kept})
 
     def _stamp_suffix(self, table: Table) -> str:
         return f" {self._prices.revision}" if table.of_calls else ""
@@ -101,8 +106,15 @@ def read_facts(
         rows = {table.name: list(map(tuple, table.of_run(run))) for table in tables if table.of_run}
         if "calls" in names:
             rows |= _priced_rows(tables, price_calls(run, prices))
-        found[run.key] = Facts(run.key, run.stamp, rows, lasting=not run.torn)
+        secret = _tables_with_credentials(run, rows) if reader.folder else ()
+        found[run.key] = Facts(run.key, run.stamp, rows, lasting=not run.torn, secret=secret)
     return list(found.values())
+
+
+def _tables_with_credentials(run: Run, rows: Mapping[str, Sequence[Row]]) -> list[str]:
+    """Words are out of their context in their table, so it looks for credentials itself."""
+    credentials = RunCredentials(run)
+    return [name for name in rows if name != "words" and credentials.are_in_rows(rows[name])]
 
 
 def _priced_rows(tables: Sequence[Table], calls: Sequence[PricedCall]) -> dict[str, list[Row]]:

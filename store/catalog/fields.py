@@ -12,7 +12,7 @@ from slowtui.store.model.summary import Summary
 from slowtui.store.reports import times, units
 
 SECONDS = {"": 1, "s": 1, "m": 60, "min": 60, "h": 3600, "d": 86400, "w": 604800}
-STORED_PATH = re.compile(r"(?:task|config|analysis)\.\S+")
+STORED_PATH = re.compile(r"(?:task|config|analysis)\..+")
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +25,8 @@ class Field:
     """What its column says. It is empty where the value is unknown."""
     also: Callable[[Summary], Sequence[str]] = lambda task: ()
     """Other spellings that a filter accepts."""
+    in_full: Callable[[Summary], Sequence[str]] = lambda task: ()
+    """Its longer names, `openai/o3` or `label (8c6a1f)`. They count if a / or ( is typed."""
     units: Mapping[str, float] | None = None
     """The endings that a number in a filter may have. A field of text has None."""
     is_partial: Callable[[Summary], bool] = lambda task: False
@@ -132,6 +134,7 @@ _FIELDS = [
         "The prompt's name, or the start of its statement",
         lambda task: task.prompt_name,
         also=lambda task: (task.prompt_name or "no prompt",),
+        in_full=lambda task: (f"{task.prompt_name} ({task.prompt_key[:6]})",),
     ),
     _text("label", "The configuration's label", lambda task: task.label),
     _text(
@@ -139,6 +142,13 @@ _FIELDS = [
         "The same, but two configurations with one label are grouped apart",
         lambda task: task.label,
         also=lambda task: (task.configuration_key, task.configuration_key[:6]),
+        in_full=lambda task: (f"{task.label} ({task.configuration_key[:6]})",),
+    ),
+    _text(
+        "id",
+        "The task's id",
+        lambda task: task.task_id,
+        also=lambda task: [task.task_id[:length] for length in range(4, 9)],
     ),
     _text("source", "Where it was found", lambda task: task.source),
     _text("format", "Which program wrote it", lambda task: task.format.name),
@@ -147,6 +157,7 @@ _FIELDS = [
         "The models of its agents and voters",
         lambda task: ", ".join(task.models or ()),
         also=lambda task: task.models or (),
+        in_full=lambda task: task.llms,
         needs=_TASKS,
     ),
     Field(
@@ -165,7 +176,13 @@ _FIELDS = [
         _winner_spellings,
         needs=_TASKS,
     ),
-    _text("winner_model", "The winner's model", lambda t: t.winner_model or "", needs=_TASKS),
+    _text(
+        "winner_model",
+        "The winner's model",
+        lambda task: task.winner_model or "",
+        in_full=lambda task: (task.winner_llm,),
+        needs=_TASKS,
+    ),
     _text("answer", "The final short answer", lambda task: task.answer, needs=_TASKS),
     Field(
         "correct",
@@ -241,7 +258,7 @@ _FIELDS = [
     _text("note", "Your note", lambda task: task.review.note, from_review=True),
 ]
 FIELDS = {each.name: each for each in _FIELDS}
-_COLUMN_TITLES = {"models": "model", "tags": "tag", "time": "duration"}
+_COLUMN_TITLES = {"models": "model", "tags": "tag", "time": "duration", "!": "problems"}
 
 
 def find_field(name: str) -> Field | None:

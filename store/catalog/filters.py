@@ -23,10 +23,12 @@ Term = Callable[[Sequence[Summary]], Test]
 EXAMPLES = {
     "database o3": "Each word is in the prompt's name, the label, the status or a model",
     "model:o3": "Any field. The whole value if some task has it, and otherwise any part of one",
+    "model:openai/o3": "A model may be named with its provider",
     "model:o3*": "A star stands for anything. label=a is always the whole value",
     'winner:"agent 2"': 'Quotes hold spaces and colons. Within them, "" is a quote',
     "cost>1": "Any number, with < <= = != > >=: tokens>50k, duration<10m, rounds>2",
     "task.seed=7": "Any stored value: task., config. or analysis. and its path",
+    '"task.my seed">3e-05': "Quotes hold a path's spaces, colons and signs too",
     "since:7d": "Also until:. An age (30m, 12h, 7d, 2w) or a date (2026-01-31)",
     "has:problems": "Also has:damage, has:tie, has:outlier, has:plan and has:analysis",
     "rating>=4 tag:vague": "Your reviews. Also has:rating, has:tag and has:note",
@@ -47,20 +49,31 @@ _HAS: dict[str, tuple[str, Test]] = {
     "note": ("note", lambda task: bool(task.review.note)),
 }
 _OTHER_KEYS = ("since", "until", "has")
+_UNKNOWN_GROUPS = {"tag": "no tag", "rating": "unrated"}
 _COMPARE = {">": operator.gt, ">=": operator.ge, "<": operator.lt, "<=": operator.le}
 _SAMPLE_BOUNDS = {"cost": ">0.5", "tokens": ">50k", "duration": "<10m"}
 
 _TERM = re.compile(
     r"""(?P<minus>-?)
     (?P<whole>
-        (?: (?P<key>[A-Za-z_]\w*(?:[.-][^\s:<>=!"]*)?) (?P<sign>:|\s*(?:[<>]=?|!?=)\s*) )?
+        (?:
+            (?P<key>
+                "(?:task|config|analysis|tag)\.(?:[^"]|"")++"
+                | [A-Za-z_]\w*(?:[.-](?:[^\s:<>=!"]|(?<=\.)"(?:[^"]|"")++")*+)?
+            )
+            (?P<sign>:|\s*(?:[<>]=?|!?=)\s*)
+        )?
         (?: "(?P<quoted>(?:[^"]|"")*)"? | (?P<bare>\S*) )
     )""",
     re.VERBOSE,
 )
 _AMOUNT = re.compile(
-    r"\$?(?P<number>-?[0-9]{1,15}(?:,[0-9]{3}){0,4}(?:\.[0-9]*)?|-?\.[0-9]+)(?P<unit>[a-z%]*)"
+    r"""\$? (?P<number>
+        [-+]? (?: [0-9]{1,300}(?:,[0-9]{3}){0,99}(?:\.[0-9]*)? | \.[0-9]+ ) (?:e[-+]?[0-9]{1,3})?
+    ) (?P<unit>[a-z%]*)""",
+    re.VERBOSE,
 )
+_TWO_UNITS = re.compile(r"([0-9]{1,9}[hm])([0-9]{2}[ms])")  # a duration, as in 1m20s
 
 
 class FilterError(StoreError):
@@ -111,7 +124,7 @@ def parse_filter(
         if whole == "OR" and not minus:
             after_or = bool(clauses)
             continue
-        value = quoted.replace('""', '"') or bare
+        key, value = _unquoted(key), quoted.replace('""', '"') or bare
         if whole.startswith("@"):
             part = _named_filter(whole, now, named)
         elif value:
@@ -128,6 +141,11 @@ def parse_filter(
         clauses[-1].append(partial(_negation, term) if minus else term)
         after_or = False
     return Filter(text.strip(), clauses, fields, doubtful)
+
+
+def _unquoted(key: str) -> str:
+    """A path may be in quotes, as a whole or name by name: `analysis."plan quality"`."""
+    return re.sub(r'"((?:[^"]|"")*)"', lambda found: found[1].replace('""', '"'), key)
 
 
 def _named_filter(word: str, now: datetime, named: Mapping[str, str]) -> Filter:
@@ -202,8 +220,10 @@ def _negation(term: Term, tasks: Sequence[Summary]) -> Test:
 
 def _word_test(word: str, tasks: Sequence[Summary]) -> Test:
     word = fold(word)
+    has_provider = "/" in word
     return lambda task: (
         word in _words(task.prompt_name, task.label, task.status, task.models)
+        or (has_provider and any(word in fold(llm) for llm in task.llms))
         or (len(word) >= 4 and task.task_id.startswith(word))
     )
 
@@ -216,11 +236,14 @@ def _words(name: str, label: str, status: str, models: tuple[str, ...] | None) -
 def _value_test(field: Field, value: str, tasks: Sequence[Summary], *, whole_only: bool) -> Test:
     """What a column shows finds exactly the rows that show it."""
     wanted, number = _as_seen(value), _amount(field, value)
-    if wanted == UNKNOWN:
-        return lambda task: field.shown(task) in ("", UNKNOWN)
     spellings = {id(task): (field.shown(task), *field.also(task)) for task in tasks}
+    if "/" in wanted or "(" in wanted:
+        spellings = {id(task): (*spellings[id(task)], *field.in_full(task)) for task in tasks}
     known = {text for texts in set(spellings.values()) for text in texts}
     matching = {text for text in known if _as_seen(text) == wanted}
+    unknown_group = _UNKNOWN_GROUPS.get(field.name, fold(f"unknown {field.name}"))
+    if wanted == UNKNOWN or (wanted == unknown_group and not matching):
+        return lambda task: field.shown(task) in ("", UNKNOWN)
     # "2" is no part of "gemini-2.5" as a winner, nor of "12" as a count.
     is_number = number is not None or (field.name == "winner" and wanted.isdecimal())
     if not (matching or whole_only or is_number):
@@ -270,11 +293,17 @@ def _comparison(field: Field, sign: str, value: str) -> Test:
 
 
 def _amount(field: Field, value: str) -> float | None:
-    found = _AMOUNT.fullmatch(value.lower())
+    value = value.lower().replace("−", "-")
+    if field.units is SECONDS and (parts := _TWO_UNITS.fullmatch(value)):
+        return sum(int(part[:-1]) * SECONDS[part[-1]] for part in parts.groups())
+    found = _AMOUNT.fullmatch(value)
     if field.units is None or not found or found["unit"] not in field.units:
         return None
-    amount = float(found["number"].replace(",", "")) * field.units[found["unit"]]
-    return float(f"{amount:.15g}") if found["unit"] else amount  # 8.2 * 10**6 falls just short
+    digits = found["number"].replace(",", "")
+    if found["unit"]:
+        amount = float(digits) * field.units[found["unit"]]
+        return float(f"{amount:.15g}")  # 8.2 * 10**6 falls just short
+    return int(digits) if digits.lstrip("-+").isdigit() else float(digits)  # a seed may be long
 
 
 def _time_test(key: str, value: str, now: datetime) -> Test:

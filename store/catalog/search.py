@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import starmap
 from typing import NamedTuple
 
 from slowtui.store.base.edited import Edit, Edited
@@ -9,6 +10,7 @@ from slowtui.store.base.jsontext import Json
 from slowtui.store.base.needle import Needle
 from slowtui.store.base.text import ESCAPE, Matches, fold, unescape
 from slowtui.store.base.values import leaves
+from slowtui.store.catalog.run_credentials import RunCredentials, is_named_credential
 from slowtui.store.model.place import Mode, Place
 from slowtui.store.model.records import Reply, Section, Step
 from slowtui.store.model.run import Run
@@ -92,9 +94,15 @@ def _decoded_excerpt(text: str, start: int, end: int) -> tuple[str, str, str]:
     return _excerpt(window.text, window.forward(start - first), window.forward(end - first))
 
 
-def vocabulary(run: Run) -> str:
-    """The run's distinct words, raw exchanges aside. They include those of any phrase in it."""
-    distinct = {text for _, _, _, text in _texts(run)}
+def vocabulary(run: Run) -> str | None:
+    """The run's distinct words, raw exchanges aside. They include those of any phrase in it.
+
+    They are made for the cache, so there are none if a credential would be among them.
+    """
+    texts = [(field, text) for _, _, field, text in _texts(run)]
+    distinct = dict.fromkeys(text for _, text in texts)
+    if any(starmap(is_named_credential, texts)) or RunCredentials(run).are_in_texts(distinct):
+        return None
     return " ".join(set(fold(" ".join(distinct)).split()))
 
 

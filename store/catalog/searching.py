@@ -44,6 +44,8 @@ def search(
                 ruled_out[key] = stamp
         unknown += [key for key in page if key not in cached]
         yield from (job(reader, [key]) for key in sorted(likely, key=page.index))
+        if likely:
+            catalog.cache.forget_outdated(reader.poll(likely).by_key)
     # A server does the narrowing itself, so workers are started only once it leaves many tasks.
     while unknown and reader.remote and (needle := Needle.of(phrase)):
         page = unknown[:_NARROWED_AT_ONCE]
@@ -55,6 +57,7 @@ def search(
     for page in pages(list(ruled_out), _LOOKUP):
         stamps = reader.poll(page).by_key
         changed = [key for key in page if stamps.get(key) != ruled_out[key]]
+        catalog.cache.forget_outdated({key: stamps.get(key, "") for key in changed})
         yield job(reader, changed)._replace(searched=len(page))
 
 

@@ -12,8 +12,10 @@ from datetime import datetime
 from functools import partial
 from typing import Annotated, Any, NamedTuple
 
-from slowtui.store.base.values import leaves
-from slowtui.store.derive import conduct, leanings, usage
+from slowtui.store.base.values import fields_by_path
+from slowtui.store.catalog.columns import ANSWER
+from slowtui.store.catalog.run_credentials import without_key
+from slowtui.store.derive import conduct, leanings, setup, usage
 from slowtui.store.derive.checks import check_counts, find_damage, find_problems
 from slowtui.store.derive.rounds import progress
 from slowtui.store.derive.steps.graph import dependencies
@@ -21,7 +23,7 @@ from slowtui.store.derive.tally import model_results
 from slowtui.store.derive.usage import PricedCall
 from slowtui.store.model.depth import Depth
 from slowtui.store.model.run import Run
-from slowtui.store.model.summary import Checks, cell, summarize
+from slowtui.store.model.summary import Checks, summarize
 from slowtui.store.model.totals import ModelResult, Totals
 
 Row = tuple[Any, ...]
@@ -56,6 +58,7 @@ class TaskRow(NamedTuple):
     label: str
     last_write: str | None
     models: str | None
+    llms: str
     agents: int | None
     voters: int | None
     rounds: int | None
@@ -66,6 +69,7 @@ class TaskRow(NamedTuple):
     winner_name: str | None
     winner_label: str | None
     winner_model: str | None
+    winner_llm: str
     margin: float | None
     tie: int
     answer: str
@@ -86,7 +90,7 @@ class ProposalRow(NamedTuple):
     model: Annotated[str | None, "The model that wrote it"]
     step_count: Annotated[int | None, "Null for free text, or if its steps are damaged"]
     characters: Annotated[int | None, "The length of its text, or of its titles and descriptions"]
-    answer: Annotated[str | None, "Its short answer"]
+    answer: Annotated[str | None, "Its short answer", ANSWER]
     correct: Annotated[int | None, "Whether that answer is right"]
     won: Annotated[int, "1 if it was selected, or ranked first"]
 
@@ -136,6 +140,7 @@ def _task_rows(run: Run) -> Iterator[Row]:
         label=task.label,
         last_write=_iso(task.last_write),
         models=None if task.models is None else json.dumps(task.models),
+        llms=json.dumps(task.llms),
         agents=task.agents,
         voters=task.voters,
         rounds=task.rounds,
@@ -146,6 +151,7 @@ def _task_rows(run: Run) -> Iterator[Row]:
         winner_name=task.winner.label if task.winner else None,
         winner_label=task.winner_label,
         winner_model=task.winner_model,
+        winner_llm=task.winner_llm,
         margin=task.margin,
         tie=int(run.outcome.tie),
         answer=task.answer,
@@ -213,18 +219,13 @@ def _vote_rows(run: Run) -> Iterator[Row]:
 
 
 def _field_rows(run: Run) -> Iterator[Row]:
-    for path, value in leaves(run.stored_fields(), ""):
-        if isinstance(value, str) or (isinstance(value, float) and math.isfinite(value)):
+    for path, value in fields_by_path(run.stored_fields()):
+        if isinstance(value, str):
+            yield FieldRow(path, without_key(path, value))
+        elif isinstance(value, float) and math.isfinite(value):
             yield FieldRow(path, value)
         elif isinstance(value, int):
             yield FieldRow(path, int(value) if abs(value) <= _LARGEST_INTEGER else str(value))
-
-
-def _setup_rows(run: Run) -> Iterator[Row]:
-    """The texts of the task's own that were set before it ran."""
-    for path, value in leaves(run.read_setup().get("task", {}), "task"):
-        if isinstance(value, str) and "[" not in path:
-            yield FieldRow(path, cell(value))
 
 
 def _plan_rows(run: Run) -> Iterator[Row]:
@@ -259,7 +260,7 @@ _TABLES = [
     Table("steps", StepRow._fields, Depth.STEPS, _step_rows),
     Table("votes", VoteRow._fields, Depth.STEPS, _vote_rows),
     Table("fields", FieldRow._fields, Depth.STEPS, _field_rows),
-    Table("setup", FieldRow._fields, Depth.TEXT, _setup_rows),
+    Table("setup", setup.Setting._fields, Depth.TEXT, setup.settings),
     Table("plan", PlanRow._fields, Depth.STEPS, _plan_rows),
     Table("rounds", conduct.RoundFacts._fields, Depth.STEPS, conduct.round_facts, effort=_MATCHING),
     Table("conduct", conduct.Conduct._fields, Depth.STEPS, conduct.conduct, effort=_MATCHING),

@@ -3,7 +3,7 @@
 import os
 import re
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from datetime import UTC, datetime
 from pathlib import Path
@@ -11,16 +11,22 @@ from typing import Any
 
 from slowtui.store.backends.protocol import Progress
 from slowtui.store.catalog.catalog import Facts
-from slowtui.store.catalog.columns import CHECKED_COLUMNS
+from slowtui.store.catalog.columns import CHECKED_COLUMNS, Column
 from slowtui.store.catalog.filters import Filter, parse_filter
 from slowtui.store.catalog.tables import Row
 from slowtui.store.collection import Task, read_tasks
 from slowtui.store.facade import Store
 from slowtui.store.sources import Source
 from slowtui.store.sql.sandbox import Result, Sandbox, words_of
-from slowtui.store.sql.schema import PUBLIC_TABLES, REVIEWS, TASKS, PublicTable
+from slowtui.store.sql.schema import FIELDS, PUBLIC_TABLES, REVIEWS, TASKS, PublicTable
 
 PathLike = str | os.PathLike[str]
+
+_VALUE_AS_A_NUMBER = re.compile(
+    r"""\bvalue \s* (?: [*/+-] | (?:[<>!=]+|between|in\s*\() \s* [-.0-9] | as\s+(?:int|real|float) )
+    | (?: [/+-] | [\w)]\s*\* | [0-9]\s*[<>!=]+ | (?:round|abs)\( ) \s* (?:\w+\.)? value\b""",
+    re.VERBOSE | re.IGNORECASE,
+)
 
 
 def query(
@@ -33,7 +39,8 @@ def query(
 ) -> list[dict[str, Any]]:
     """The rows that `slowtui sql SOURCE QUERY --json` prints, ready for `pandas.DataFrame`.
 
-    Raises StoreError if the query is wrong, or if any of the sources cannot be read.
+    Raises StoreError if the query is wrong, or if any of the sources cannot be read. It warns
+    of whatever it left out.
     """
     paths = [source] if isinstance(source, str | os.PathLike) else source
     prices = prices or os.environ.get("SLOWTUI_PRICES")
@@ -46,8 +53,8 @@ def query(
     for opened in store.sources:
         if opened.error:
             raise opened.error
-        for problem in opened.problems():
-            warnings.warn(f"{opened.name}: {problem}", stacklevel=2)
+    for note in (*store.left_out(), *result.notes):
+        warnings.warn(note, stacklevel=2)
     return result.rows
 
 
@@ -76,7 +83,20 @@ def run_query(
     with closing(Sandbox(_schema(named))) as sandbox:
         for table in named:
             sandbox.insert(table.name, _with_task_ids(table, tasks))
-        return sandbox.run(sql)
+        result = sandbox.run(sql)
+    if {FIELDS.name, "path"} <= words_of(sql) and _VALUE_AS_A_NUMBER.search(sql):
+        result.notes.extend(_notes_on_text(sql, tasks))
+    return result
+
+
+def _notes_on_text(sql: str, tasks: Sequence[Task]) -> list[str]:
+    """To SQLite, 'N/A' * 2 is 0 and 'N/A' > 7 is true, and that cannot be changed."""
+    rows = (row for task in tasks for row in task.rows[FIELDS.name])
+    texts = {path: value for path, value, *_ in rows if type(value) is str and f"'{path}'" in sql}
+    return [
+        f"{path} is text in some tasks, such as “{text[:40]}”. Use `number` in place of `value`."
+        for path, text in texts.items()
+    ]
 
 
 def _named_tables(sql: str) -> list[PublicTable]:
@@ -90,13 +110,22 @@ def _named_tables(sql: str) -> list[PublicTable]:
     ]
 
 
-def _schema(tables: Sequence[PublicTable]) -> dict[str, list[str]]:
-    return {t.name: ["task_id", *(column.name for column in t.columns)] for t in tables}
+def _schema(tables: Sequence[PublicTable]) -> dict[str, dict[str, str]]:
+    return {
+        table.name: {"task_id": "TEXT"} | {c.name: c.type.declaration for c in table.columns}
+        for table in tables
+    }
 
 
 def _rows(table: PublicTable, things: Any) -> list[Row]:
-    values = [column.value for column in table.columns]
+    values = [_stored_value(column) for column in table.columns]
     return [tuple([value(thing) for value in values]) for thing in things]
+
+
+def _stored_value(column: Column[Any]) -> Callable[[Any], Any]:
+    if (stored := column.type.stored) is None:
+        return column.value
+    return lambda thing: None if (value := column.value(thing)) is None else stored(value)
 
 
 def _with_task_ids(table: PublicTable, tasks: Sequence[Task]) -> Iterator[Row]:

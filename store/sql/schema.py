@@ -1,13 +1,25 @@
 """The tables that a query sees. `slowtui sql` and docs/sql.md list them from here."""
 
-import json
 from collections.abc import Callable, Iterable, Sequence
 from operator import itemgetter
-from typing import Any, NamedTuple, get_type_hints
+from typing import Any, NamedTuple, get_args, get_type_hints
 
 from slowtui.store.catalog import tables
-from slowtui.store.catalog.columns import CALL_COLUMNS, TASK_COLUMNS, Column
+from slowtui.store.catalog.columns import (
+    AS_STORED,
+    CALL_COLUMNS,
+    INTEGER,
+    LIST,
+    REAL,
+    TASK_COLUMNS,
+    TEXT,
+    TIME,
+    Column,
+)
+from slowtui.store.catalog.fields import as_number
 from slowtui.store.derive.usage import PricedCall
+
+_TYPES = {str: TEXT, int: INTEGER, float: REAL, Any: AS_STORED}
 
 
 class PublicTable(NamedTuple):
@@ -20,35 +32,42 @@ class PublicTable(NamedTuple):
 
 
 def _declared(row_type: type) -> list[Column[Any]]:
-    """The columns of a row whose fields are annotated with their meanings."""
-    hints = get_type_hints(row_type, include_extras=True).items()
-    return [
-        Column(name, hint.__metadata__[0], itemgetter(position))
-        for position, (name, hint) in enumerate(hints)
-    ]
-
-
-def _as_json_text(column: Column[Any]) -> Column[Any]:
-    def value(thing: Any) -> str | None:
-        items = column.value(thing)
-        return None if items is None else json.dumps(items, ensure_ascii=False)
-
-    return column._replace(value=value)
+    """The columns of a row whose fields are annotated with a meaning, and perhaps a column type."""
+    columns = []
+    for position, (name, hint) in enumerate(get_type_hints(row_type, include_extras=True).items()):
+        held, meaning, *own_type = get_args(hint)
+        known = next(iter(get_args(held)), held)  # the `int` of `int | None`
+        column_type = own_type[0] if own_type else _TYPES[known]
+        columns.append(Column(name, column_type, meaning, itemgetter(position)))
+    return columns
 
 
 TASKS = PublicTable(
     "tasks",
     "One row a task, with the keys of `ls --json`",
-    [_as_json_text(c) if c.name == "models" else c for c in TASK_COLUMNS if c.name != "task_id"],
+    [column for column in TASK_COLUMNS if column.name != "task_id"],
+)
+FIELDS = PublicTable(
+    "fields",
+    "One row a stored value, by its path",
+    [
+        *_declared(tables.FieldRow),
+        Column("number", REAL, "The same, but null for text", lambda row: as_number(row[1])),
+    ],
 )
 REVIEWS = PublicTable(
     "reviews",
     "One row a task that you have rated, tagged or annotated",
     [
-        Column("rating", "From 1 to 5", lambda review: review.rating),
-        _as_json_text(Column("tags", "As a JSON list", lambda review: review.tags)),
-        Column("note", "As written", lambda review: review.note or None),
-        Column("updated_at", "In ISO 8601", lambda r: r.updated_at and r.updated_at.isoformat()),
+        Column("rating", INTEGER, "From 1 to 5", lambda review: review.rating),
+        Column("tags", LIST, "As a JSON list", lambda review: review.tags),
+        Column("note", TEXT, "As written", lambda review: review.note or None),
+        Column(
+            "updated_at",
+            TIME,
+            "In ISO 8601 and UTC",
+            lambda review: review.updated_at and review.updated_at.isoformat(),
+        ),
     ],
 )
 _TABLES = [
@@ -62,7 +81,7 @@ _TABLES = [
     PublicTable("proposals", "One row an agent's turn", _declared(tables.ProposalRow)),
     PublicTable("steps", "One row a step of a proposal", _declared(tables.StepRow)),
     PublicTable("votes", "One row a ballot", _declared(tables.VoteRow)),
-    PublicTable("fields", "One row a stored value, by its path", _declared(tables.FieldRow)),
+    FIELDS,
     REVIEWS,
 ]
 PUBLIC_TABLES = {table.name: table for table in _TABLES}
@@ -73,5 +92,5 @@ def described() -> list[dict[str, str]]:
     return [
         {"table": table.name, "column": name, "meaning": meaning}
         for table in _TABLES
-        for name, meaning, _ in (("task_id", "The task's id", None), *table.columns)
+        for name, _, meaning, _ in (("task_id", TEXT, "The task's id", None), *table.columns)
     ]

@@ -23,11 +23,23 @@ from slowtui.tui.cli.arguments import (
     split_last,
 )
 from slowtui.tui.cli.reading import opened
+from slowtui.tui.kit import styles
 from slowtui.tui.kit.table import Column
 from slowtui.tui.kit.text import Part, facts, joined, section
 
 
-@click.command(cls=SourceCommand)
+class _SqlCommand(SourceCommand):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """A query may open with a comment. A space before it keeps it from being an option."""
+        options = {name for param in self.params for name in param.opts}
+
+        def is_a_query(word: str) -> bool:
+            return word.startswith("--") and "\n" in word and word.split("=")[0] not in options
+
+        return super().parse_args(ctx, [f" {word}" if is_a_query(word) else word for word in args])
+
+
+@click.command(cls=_SqlCommand)
 @click.argument("words", metavar="SOURCE... [QUERY]", nargs=-1, required=True)
 @filter_option
 @form_options
@@ -52,13 +64,15 @@ def sql(
         try:
             with output.progress_bar("Reading") as progress:
                 text = sys.stdin.read() if query == "-" else query
-                names, rows = run_query(store, text, where, progress)
+                names, rows, notes = run_query(store, text, where, progress)
         except QueryError as error:
             raise click.BadParameter(str(error), param_hint="QUERY") from None
         if as_json or as_csv:
             output.print_rows(names, rows, as_json=as_json)
         else:
             output.print_table([_column(name, rows) for name in names], rows)
+        for note in notes:
+            output.tell(("Note: ", styles.WARNING), note)
 
 
 def _print_tables(*, as_json: bool, as_csv: bool) -> None:

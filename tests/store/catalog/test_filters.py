@@ -23,6 +23,7 @@ from tests.strategies import texts
 
 NOW = datetime(2026, 1, 20, 12, tzinfo=UTC)
 STORED = ["task.seed", "task.a/b", "config.rounds", "analysis.outcome.score", "task.template"]
+STORED += ["task.drift", "task.long", "task.plan quality", 'task.a:b="c"']
 COLUMNS = [*FIELDS, *STORED]
 
 
@@ -37,7 +38,8 @@ def labels(query, tasks):
 
 
 def typed(name, text):
-    return '{}:"{}"'.format(name, text.replace('"', '""'))
+    name, text = (word.replace('"', '""') for word in (name, text))
+    return f'"{name}":"{text}"' if "." in name else f'{name}:"{text}"'
 
 
 def cell(name, task, tasks):
@@ -53,6 +55,8 @@ def three(folder):
     cheap.analyses[0]["content"] = {"outcome": {"score": 7, "sound": False}}
     cheap.task |= {"seed": 1, "template": "v2", "a/b": "x"}
     dear.task |= {"seed": 12, "template": "v21"}
+    cheap.task |= {"drift": 2e-05, "plan quality": 6}
+    dear.task |= {"drift": 4e-05, "plan quality": 7, 'a:b="c"': "x", "long": 2**53 + 1}
     return read(folder(cheap, dear, Run("Gala", "young", day=2).propose(1, 0, "Pick a date")))
 
 
@@ -96,6 +100,25 @@ def three(folder):
         ("config.rounds=2", "cheap dear young"),
         ("analysis.outcome.score>7", "dear"),
         ("analysis.outcome.score<=7", "cheap"),
+        ("analysis.outcome.score>75E-1", "dear"),
+        ("task.drift<3e-05", "cheap"),
+        ("task.drift=0.00002", "cheap"),
+        ("task.drift>−1e+16", "cheap dear"),
+        ("task.long>9007199254740992", "dear"),
+        ('"task.plan quality">=7', "dear"),
+        ('task."plan quality" < 7', "cheap"),
+        ('-"task.plan quality":7', "cheap young"),
+        ('"task.a:b=""c""":x', "dear"),
+        ("duration>1m05s", "cheap dear"),
+        ("duration>1h05m", ""),
+        ("model:openai/o3", "cheap dear"),
+        ("model:anthropic/*", "cheap dear young"),
+        ("model:azure/o3", ""),
+        ("model:a*", ""),
+        ("OpenAI/o3", "cheap dear"),
+        ("winner_model:openai/o3", "cheap dear"),
+        ('winner_model:"unknown winner_model"', "young"),
+        ("rating:unrated", "cheap dear young"),
     ],
 )
 def test_a_query_finds_its_tasks(three, query, expected):
@@ -165,6 +188,7 @@ def varied(folder, tmp_path):
     damaged.proposals[0]["timestamp"] = "noon"
     noted.votes[1]["voted_proposal_id"] = "nobody"
     noted.task |= {"seed": 1, "template": "v2", "a/b": -0.5}
+    noted.task |= {"drift": 1e22, "long": 10**30, "plan quality": "so so", 'a:b="c"': 1}
     noted.analyses[0]["content"] = {"outcome": {"score": 1e-7}}
 
     def debate(answer):
@@ -210,3 +234,26 @@ def test_anything_that_is_typed_gives_rows_or_a_message(rest, key):
     tasks = [summarize(fair().read())]
     with suppress(FilterError):
         assert parse_filter(key + rest, NOW).apply(tasks) in ([], tasks)
+
+
+@pytest.mark.parametrize("name", ["plan quality", "two\nlines", 'a "b": c'])
+def test_any_path_that_sql_lists_can_be_typed(cli, folder, name):
+    root = folder(*(fair(day=n).analyse({name: 70 + n}, start=80) for n in range(2)))
+    [row] = cli("sql", root, "SELECT path FROM fields WHERE number = 71", "--json").json
+    path = row["path"]
+    listed = cli("ls", root, "--column", path, "--sort", path, "--json").json
+    assert [row[path] for row in listed] == [70, 71]
+    assert [row["group"] for row in cli("stats", root, "--by", path, "--json").json] == ["70", "71"]
+    assert "70.5" in cli("compare", root, "--metric", path, "--json").out
+    assert len(cli("ls", root, "--filter", typed(path, "71"), "--json").json) == 1
+
+
+@pytest.mark.parametrize("by", ["configuration", "prompt", "winner_model", "tag", "id"])
+def test_the_name_of_a_group_finds_its_tasks(cli, folder, by):
+    other = Run(day=2)
+    other.task["configuration_key"] = other.configuration["configuration_key"] = "a" * 16
+    other.task["prompt_key"] = other.prompt["prompt_key"] = "b" * 16
+    root = folder(fair(), fair(day=1), other)
+    for row in cli("stats", root, "--by", by, "--json").json:
+        found = cli("ls", root, "--filter", typed(by, row["group"]), "--json").json
+        assert len(found) == row["tasks"]

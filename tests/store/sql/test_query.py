@@ -10,10 +10,10 @@ import pytest
 
 from slowtui.store import StoreError, query
 from slowtui.store.catalog.workers import TASKS_FOR_A_WORKER
-from tests.builders import Run, fair, snapshot
+from tests.builders import Run, fair, snapshot, write_json
 
 PAGE = (Path(__file__).parents[3] / "docs" / "sql.md").read_text("utf-8")
-ENDLESS = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT max(i) FROM n"
+COUNTING = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n)"
 
 
 def scored(score, day):
@@ -125,17 +125,147 @@ def test_a_source_that_fails_gives_no_partial_answer(folder):
         query([folder(fair()), "gone"], "SELECT count(*) FROM tasks")
 
 
-def test_ctrl_c_stops_a_runaway_query(folder):
+@pytest.fixture
+def sums(tmp_path):
+    """Debates whose answers are 9, 24 and 100."""
+
+    def debate(answer):
+        reply = {"role": "assistant", "content": f"The answer is {answer}."}
+        return [[[{"role": "user", "content": "How many?"}, reply]], "#### 24"]
+
+    write_json(tmp_path / "gsm.json", {f"Is it {n}?": debate(n) for n in (24, 100, 9)})
+    return tmp_path / "gsm.json"
+
+
+@pytest.mark.parametrize("table", ["tasks", "proposals"])
+@pytest.mark.parametrize(
+    ("condition", "answers"),
+    [
+        ("answer = 24", ["24"]),
+        ("answer = '24'", ["24"]),
+        ("answer = 24.0", ["24"]),
+        ("answer IN (9, 100)", ["9", "100"]),
+        ("answer > 10", ["24", "100"]),
+        ("correct = '1'", ["24"]),
+    ],
+)
+def test_an_answer_compares_and_sorts_as_a_number(sums, table, condition, answers):
+    rows = query(sums, f"SELECT answer FROM {table} WHERE {condition} ORDER BY answer")
+    assert [row["answer"] for row in rows] == answers
+
+
+def test_a_number_in_quotes_is_that_number(folder):
+    sql = "SELECT round_count = '3' AS three, cost_usd < '0.001' AS cheap FROM tasks"
+    assert query(folder(fair()), sql) == [{"three": 1, "cheap": 0}]
+
+
+@pytest.fixture
+def scores(folder):
+    return folder(*(scored(score, day) for day, score in enumerate([8, 6, "N/A", "9/10"])))
+
+
+OF_SCORES = "FROM fields WHERE path = 'analysis.outcome.score'"
+
+
+@pytest.mark.parametrize(
+    ("figure", "expected"),
+    [
+        ("avg(value)", 7),
+        ("AVG (DISTINCT value)", 7),
+        ("avg(coalesce(value, ')'))", 7),
+        ("avg(value) OVER ()", 7),
+        ("sum(value)", 14),
+        ("total(value)", 14),
+        ("median(value)", 7),
+        ("stdev(value)", pytest.approx(2**0.5)),
+    ],
+)
+def test_text_is_left_out_of_a_figure_and_that_is_said(scores, figure, expected):
+    with pytest.warns(UserWarning, match="such as “9/10”, was left out"):
+        assert query(scores, f"SELECT {figure} {OF_SCORES} LIMIT 1") == [{figure: expected}]
+
+
+def test_number_is_null_for_text(cli, scores):
+    done = cli("sql", scores, f"SELECT avg(number) a, sum(number > 7) b {OF_SCORES}", "--json")
+    assert (done.json, done.err) == ([{"a": 7, "b": 1}], "")
+
+
+@pytest.mark.parametrize("figure", ["avg(value * 10)", "sum(value > 7)", "cast(value AS real)"])
+def test_reckoning_with_a_field_that_holds_text_is_pointed_out(cli, scores, figure):
+    assert "Use `number`" in cli("sql", scores, f"SELECT {figure} {OF_SCORES}").err
+
+
+def test_the_mean_of_answers_is_that_of_their_numbers(cli, sums):
+    done = cli("sql", sums, "SELECT sum(answer), sqrt(min(answer)) FROM tasks", "--csv")
+    assert (done.out, done.err) == ("sum(answer),sqrt(min(answer))\n133,3.0\n", "")
+
+
+def test_a_table_may_be_named_like_an_aggregate(folder):
+    sql = "WITH total(n) AS (SELECT sum(calls) FROM tasks) SELECT n, 'avg(n)' AS t FROM total"
+    assert query(folder(fair()), sql) == [{"n": 10, "t": "avg(n)"}]
+
+
+def test_times_sort_and_compare_by_when_they_were(folder):
+    early, late = fair("Early"), fair("Late")
+    for run, time in ((early, "2026-01-15T10:00:00+09:00"), (late, "2026-01-15T03:00:00-05:00")):
+        run.task["created_at"] = run.proposals[0]["llm_call_info"]["started_at"] = time
+    root, utc = folder(early, late), ["2026-01-15T01:00:00+00:00", "2026-01-15T08:00:00+00:00"]
+    for table, column in (("tasks", "created_at"), ("calls", "started_at")):
+        rows = query(root, f"SELECT {column} AS t FROM {table} ORDER BY t LIMIT 2")
+        assert [row["t"] for row in rows] == utc
+    for time in ("2026-01-15 05:00:00", "2026-01-15T12:00+09:00"):
+        rows = query(root, f"SELECT prompt_name FROM tasks WHERE created_at > '{time}'")
+        assert rows == [{"prompt_name": "Late"}]
+
+
+@pytest.mark.parametrize("comment", ["-- how many", "--n=tasks", "/* how many */"])
+def test_a_query_may_open_with_a_comment(cli, folder, comment):
+    sql = f"{comment}\nSELECT count(*) AS n FROM tasks"
+    assert cli("sql", folder(fair()), sql, "--json").json == [{"n": 1}]
+
+
+def test_python_is_warned_of_a_damaged_task(folder):
+    root = folder(fair(), damaged := fair(day=1))
+    (root / damaged.id / "proposals.json").write_text("[{")
+    with pytest.warns(UserWarning, match=damaged.id[:8]):
+        assert query(root, "SELECT count(*) AS n FROM proposals") == [{"n": 6}]
+
+
+@pytest.mark.parametrize(
+    "ending", ["i, printf('%999d', i) FROM n", "printf('%999d', i) FROM n ORDER BY -i"]
+)
+def test_a_query_that_would_fill_the_memory_is_refused(folder, ending):
     program = (
-        "import sys; from slowtui.store import query; from slowtui.store.sql import sandbox\n"
+        "import sys; from slowtui.store.sql import sandbox; sandbox.MOST_BYTES = 2**24\n"
+        "from slowtui.tui.cli.main import main; main()"
+    )
+    command = [sys.executable, "-c", program, "sql", folder(fair()), f"{COUNTING} SELECT {ending}"]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert done.returncode == 2
+    assert "needs too much memory" in done.stderr.splitlines()[-1]
+
+
+@pytest.mark.parametrize(
+    "figures",
+    [
+        "max(i) FROM n",
+        "median(i), stdev(i), avg(i) FROM n",
+        "count(*) FROM n, tasks WHERE created_at > i",
+    ],
+)
+def test_ctrl_c_stops_a_runaway_query(folder, figures):
+    program = (
+        "import signal, sys; from slowtui.store import query\n"
+        "from slowtui.store.sql import sandbox\n"
+        "signal.signal(signal.SIGINT, signal.default_int_handler)\n"
         "run = sandbox.Sandbox.run\n"
         "sandbox.Sandbox.run = lambda *a: print(flush=True) or run(*a)\n"
         "query(*sys.argv[1:])"
     )
-    command = [sys.executable, "-c", program, folder(fair()), ENDLESS]
+    command = [sys.executable, "-c", program, folder(fair()), f"{COUNTING} SELECT {figures}"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
         process.stdout.readline()
         with pytest.raises(subprocess.TimeoutExpired):
             process.wait(0.3)
         process.send_signal(signal.SIGINT)
-        assert b"KeyboardInterrupt" in process.communicate(timeout=30)[1]
+        assert process.communicate(timeout=30)[1].splitlines()[-1] == b"KeyboardInterrupt"
