@@ -33,6 +33,8 @@ class Leaning(NamedTuple):
     """Those on which the effect could show."""
     observed: float
     expected: float
+    unknown: int = 0
+    """Further ballots, on which the order of the candidates is unknown."""
 
 
 class Support(NamedTuple):
@@ -41,7 +43,7 @@ class Support(NamedTuple):
     voter_model: str
     candidate_model: str
     ballots: int
-    """Those on which that model stood."""
+    """Those on which that model stood against another."""
     chosen: float
 
 
@@ -49,11 +51,10 @@ def leanings(run: Run) -> Iterator[Leaning]:
     each = defaultdict(list)
     for election, ballots in _contests(run):
         for effect in (_first_listed, _longest, _same_model):
-            for leaning in effect(election, ballots):
-                each[leaning.effect, leaning.model].append(leaning)
+            for name, model, *counts in effect(election, ballots):
+                each[name, model].append(counts)
     for (name, model), found in each.items():
-        observed, expected = sum(n.observed for n in found), sum(n.expected for n in found)
-        yield Leaning(name, model, len(found), observed, expected)
+        yield Leaning(name, model, *map(sum, zip(*found, strict=True)))
 
 
 def support(run: Run) -> Iterator[Support]:
@@ -62,7 +63,7 @@ def support(run: Run) -> Iterator[Support]:
     for election, ballots in _contests(run):
         for model, candidates in _by_model(election).items():
             for vote, favourites in ballots:
-                if vote.llm.model:
+                if vote.llm.model and len(candidates) < len(election.candidates):
                     offered[vote.llm.model, model] += 1
                     chosen[vote.llm.model, model] += _share(favourites, candidates)
     return (Support(*pair, offered[pair], chosen[pair]) for pair in offered)
@@ -81,6 +82,8 @@ def _first_listed(election: Election, ballots: list[Ballot]) -> Iterator[Leaning
         if order := order_shown(election, vote):
             observed = _share(favourites, order[:1])
             yield Leaning(Effect.FIRST_LISTED.value, vote.llm.model, 1, observed, 1 / len(order))
+        else:
+            yield Leaning(Effect.FIRST_LISTED.value, vote.llm.model, 0, 0, 0, unknown=1)
 
 
 def _longest(election: Election, ballots: list[Ballot]) -> Iterator[Leaning]:
