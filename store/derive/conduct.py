@@ -7,6 +7,7 @@ from itertools import combinations
 from typing import TYPE_CHECKING, NamedTuple
 
 from slowtui.store.base.errors import RefusedError
+from slowtui.store.derive.answers import round_vote
 from slowtui.store.derive.usage import known_mean
 from slowtui.store.model.agent import Agent
 from slowtui.store.model.records import Proposal
@@ -20,6 +21,8 @@ Revision = tuple[Proposal, Proposal]
 
 
 class RoundFacts(NamedTuple):
+    """How a run stands after a round. An agent that was silent in it keeps its earlier answer."""
+
     round: int
     overlap: float | None
     """The share of steps that two plans have in common (estimated)."""
@@ -27,11 +30,32 @@ class RoundFacts(NamedTuple):
     """The share of pairs of agents that give the same short answer."""
     changed: float | None
     """The mean of `change` over its agents."""
+    tied: int | None
+    """1 if several answers are the commonest. None where there are no short answers."""
+    unanswered: int | None
+    """The agents in whose reply no answer was found."""
     scored: int
-    """How many agents gave an answer that is known to be right or wrong."""
-    right: int
-    right_to_wrong: int
-    wrong_to_right: int
+    """The agents known to be right or wrong. If there are none, the rest is None."""
+    right: int | None = None
+    vote_right: int | None = None
+    """1 if the commonest answer is right."""
+    right_to_wrong: int | None = None
+    """This and the next are None in the first round too."""
+    wrong_to_right: int | None = None
+
+    @property
+    def any_right(self) -> bool | None:
+        return None if self.right is None else self.right > 0
+
+    @property
+    def accuracy(self) -> float | None:
+        return None if self.right is None else self.right / self.scored
+
+    def unchanged(self) -> "RoundFacts":
+        """The same run after a round in which nobody spoke."""
+        turns = 0 if self.scored else None
+        changed = None if self.tied is None and self.changed is None else 0
+        return self._replace(changed=changed, right_to_wrong=turns, wrong_to_right=turns)
 
 
 class Conduct(NamedTuple):
@@ -51,6 +75,8 @@ class Conduct(NamedTuple):
     scored: int = 0
     """Its agents whose last answer is known to be right or wrong."""
     right: int = 0
+    unanswered: int = 0
+    """Those of them in whose last reply no answer was found."""
 
 
 class Copying(NamedTuple):
@@ -72,21 +98,33 @@ def change(before: Proposal, after: Proposal) -> float | None:
 
 def round_facts(run: Run) -> Iterator[RoundFacts]:
     evolution, revisions = _evolution(run), list(_revisions(run))
-    for number, proposals in _last_words(run).items():
+    has_answers = any(map(_was_to_answer, run.proposals))
+    latest: dict[Agent, Proposal] = {}
+    for number, spoken in _last_words(run).items():
+        latest |= {proposal.agent: proposal for proposal in spoken}
+        standing = list(latest.values())
         overlap = evolution.rounds[number].mean if evolution else None
         revised = [(before, after) for before, after in revisions if after.round == number]
-        stances = [proposal.stance for proposal in proposals if proposal.stance]
-        turns = Counter((before.correct, after.correct) for before, after in revised)
-        yield RoundFacts(
+        stances = [proposal.stance for proposal in standing if proposal.stance]
+        vote = round_vote(standing)
+        facts = RoundFacts(
             round=number,
             overlap=overlap.shared if overlap else None,
             agreement=known_mean([one == other for one, other in combinations(stances, 2)]),
             changed=known_mean([change(*revision) for revision in revised]),
-            scored=sum(proposal.correct is not None for proposal in proposals),
-            right=sum(proposal.correct is True for proposal in proposals),
-            right_to_wrong=turns[True, False],
-            wrong_to_right=turns[False, True],
+            tied=int(vote is not None and vote.tied) if has_answers else None,
+            unanswered=sum(proposal.unanswered for proposal in standing) if has_answers else None,
+            scored=sum(proposal.correct is not None for proposal in standing),
         )
+        if facts.scored:
+            turns = Counter((before.correct, after.correct) for before, after in revised)
+            facts = facts._replace(
+                right=sum(proposal.correct is True for proposal in standing),
+                vote_right=int(vote is not None and vote.proposal.correct is True),
+                right_to_wrong=turns[True, False] if revised else None,
+                wrong_to_right=turns[False, True] if revised else None,
+            )
+        yield facts
 
 
 def conduct(run: Run) -> Iterator[Conduct]:
@@ -94,9 +132,11 @@ def conduct(run: Run) -> Iterator[Conduct]:
     for before, after in _revisions(run):
         if (share := change(before, after)) is not None:
             counts[after.llm.model].update({"revisions": 1, "change": share})
-    for last in run.last_proposals:
+    latest = {each.agent: each for spoken in _last_words(run).values() for each in spoken}
+    for last in latest.values():
         if last.correct is not None:
-            counts[last.llm.model].update(scored=1, right=int(last.correct))
+            right, unanswered = int(last.correct), int(last.unanswered)
+            counts[last.llm.model].update(scored=1, right=right, unanswered=unanswered)
     for model, figures in _authorship(run):
         counts[model].update(figures)
     return (Conduct(model, **figures) for model, figures in counts.items() if model)
@@ -141,11 +181,15 @@ def _evolution(run: Run) -> "Evolution | None":
 
 
 def _last_words(run: Run) -> dict[int, list[Proposal]]:
-    """By round, what each agent said last in it."""
+    """By round, what each agent said last in it. Among answers, a mere remark is passed over."""
     last: dict[int, dict[Agent, Proposal]] = defaultdict(dict)
-    for proposal in run.proposals:
+    for proposal in list(filter(_was_to_answer, run.proposals)) or run.proposals:
         last[proposal.round][proposal.agent] = proposal
     return {number: list(by_agent.values()) for number, by_agent in last.items()}
+
+
+def _was_to_answer(proposal: Proposal) -> bool:
+    return bool(proposal.stance) or proposal.unanswered
 
 
 def _revisions(run: Run) -> Iterator[Revision]:

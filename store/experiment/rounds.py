@@ -1,37 +1,108 @@
-"""What each round changes, costs and gets right, across runs."""
+"""What each round changes, costs and gets right, across runs.
+
+Every round of a series is of the same runs. Otherwise a late round would differ from an early
+one merely by who reaches it, and it is the hard questions that are debated longest.
+"""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from statistics import fmean
+from typing import NamedTuple
 
+from slowtui.store.base.text import plural
+from slowtui.store.catalog.fields import Field
 from slowtui.store.catalog.stats import Spread
 from slowtui.store.catalog.summaries import subtotals_of
 from slowtui.store.collection import Task
 from slowtui.store.derive.conduct import RoundFacts
 from slowtui.store.derive.usage import known_mean
+from slowtui.store.experiment.compare import separate_groups
+from slowtui.store.experiment.estimates import Estimate, Pair, rate_gap
 from slowtui.store.model.summary import Summary
 from slowtui.store.model.totals import Totals
+
+Figure = Callable[[RoundFacts], float | None]
+
+
+class RunRound(NamedTuple):
+    """One run, as it stood after a round."""
+
+    task: Summary
+    facts: RoundFacts
+    spent: Totals | None
+    """None if it did not hold the round, having stopped before."""
 
 
 @dataclass(frozen=True)
 class RoundTrend:
-    """One round, over the runs that reached it. Shares are means of runs, and counts are sums."""
+    """One round, over all the runs of a series."""
 
     round: int
-    tasks: list[Summary]
-    changed: float | None
-    overlap: float | None
-    agreement: float | None
-    cost: Spread
-    tokens: Spread
-    scored: int
-    right: int
-    right_to_wrong: int
-    wrong_to_right: int
+    runs: Sequence[RunRound]
 
     @property
-    def accuracy(self) -> float | None:
-        return self.right / self.scored if self.scored else None
+    def tasks(self) -> list[Summary]:
+        return [run.task for run in self.runs]
+
+    @property
+    def stopped(self) -> int:
+        return sum(run.spent is None for run in self.runs)
+
+    @cached_property
+    def votes(self) -> dict[str, list[float]]:
+        """For each prompt with a truth, 1 for each run whose vote is right, and 0 for the rest."""
+        return self._by_prompt(lambda facts: facts.vote_right)
+
+    @property
+    def cost(self) -> Spread:
+        return Spread.of((spent.cost, spent.unpriced) for *_, spent in self.runs if spent)
+
+    @property
+    def tokens(self) -> Spread:
+        return Spread.of((spent.tokens, spent.unreported) for *_, spent in self.runs if spent)
+
+    def share(self, figure: Figure) -> float | None:
+        """The mean over prompts, so that one with more repeats weighs no more."""
+        return known_mean(map(fmean, self._by_prompt(figure).values()))
+
+    def total(self, figure: Figure) -> float | None:
+        """The sum over the runs that have the figure, or None if none has."""
+        known = [value for run in self.runs if (value := figure(run.facts)) is not None]
+        return sum(known) if known else None
+
+    def _by_prompt(self, figure: Figure) -> dict[str, list[float]]:
+        values = defaultdict(list)
+        for run in self.runs:
+            if (value := figure(run.facts)) is not None:
+                values[run.task.prompt_key].append(value)
+        return dict(values)
+
+
+class VoteChange(NamedTuple):
+    """The last round's vote against the first's, prompt by prompt."""
+
+    gained: int
+    lost: int
+    gap: Estimate
+
+
+class Series(NamedTuple):
+    """The rounds of one group of runs."""
+
+    name: str
+    trends: list[RoundTrend]
+
+    def vote_change(self) -> VoteChange | None:
+        """None without a truth, or a second round."""
+        first, last = self.trends[0].votes, self.trends[-1].votes
+        pairs = [Pair(prompt, last[prompt], first[prompt]) for prompt in first if prompt in last]
+        if not pairs or len(self.trends) < 2:
+            return None
+        gained = sum(fmean(after) > fmean(before) for _, after, before in pairs)
+        lost = sum(fmean(after) < fmean(before) for _, after, before in pairs)
+        return VoteChange(gained, lost, rate_gap(pairs))
 
 
 def has_whole_rounds(task: Summary) -> bool:
@@ -40,29 +111,39 @@ def has_whole_rounds(task: Summary) -> bool:
     return task.state == "complete" or undecided
 
 
-def round_trends(tasks: Iterable[Task]) -> list[RoundTrend]:
-    by_round = defaultdict(list)
-    for task in tasks:
-        stages = {part.name: part.totals for part in subtotals_of(task.rows["by_stage"])}
-        for facts in map(RoundFacts._make, task.rows["rounds"]):
-            spent = stages.get(f"round {facts.round}", Totals())
-            by_round[facts.round].append((task.summary, facts, spent))
-    return [_trend(number, *zip(*by_round[number], strict=True)) for number in sorted(by_round)]
+def round_series(tasks: Sequence[Task], by: Field) -> Iterator[Series]:
+    """One for each group, or several if its configurations hold different numbers of rounds.
+
+    Every task must have a round.
+    """
+    by_id = {task.summary.task_id: task for task in tasks}
+    for group in separate_groups((task.summary for task in tasks), by):
+        lengths: dict[str, int] = defaultdict(int)
+        for task in group.tasks:
+            key = task.configuration_key
+            lengths[key] = max(lengths[key], len(by_id[task.task_id].rows["rounds"]))
+        by_length = defaultdict(list)
+        for task in group.tasks:
+            by_length[lengths[task.configuration_key]].append(by_id[task.task_id])
+        for length, runs in sorted(by_length.items()):
+            suffix = f" ({plural(length, 'round')})" if len(by_length) > 1 else ""
+            yield Series(group.name + suffix, _trends(runs))
 
 
-def _trend(
-    number: int, tasks: Sequence[Summary], facts: Sequence[RoundFacts], spent: Sequence[Totals]
-) -> RoundTrend:
-    return RoundTrend(
-        round=number,
-        tasks=list(tasks),
-        changed=known_mean(each.changed for each in facts),
-        overlap=known_mean(each.overlap for each in facts),
-        agreement=known_mean(each.agreement for each in facts),
-        cost=Spread.of((totals.cost, totals.unpriced) for totals in spent),
-        tokens=Spread.of((totals.tokens, totals.unreported) for totals in spent),
-        scored=sum(each.scored for each in facts),
-        right=sum(each.right for each in facts),
-        right_to_wrong=sum(each.right_to_wrong for each in facts),
-        wrong_to_right=sum(each.wrong_to_right for each in facts),
-    )
+def _trends(tasks: Sequence[Task]) -> list[RoundTrend]:
+    numbers = sorted({RoundFacts._make(row).round for task in tasks for row in task.rows["rounds"]})
+    by_round = zip(*(_run_rounds(task, numbers) for task in tasks), strict=True)
+    return list(map(RoundTrend, numbers, by_round))
+
+
+def _run_rounds(task: Task, numbers: Sequence[int]) -> Iterator[RunRound]:
+    """A run that stopped early, as when its agents agreed, stands as it ended."""
+    held = {facts.round: facts for facts in map(RoundFacts._make, task.rows["rounds"])}
+    stages = {part.name: part.totals for part in subtotals_of(task.rows["by_stage"])}
+    latest = held[min(held)]
+    for number in numbers:
+        if number in held:
+            latest = held[number]
+            yield RunRound(task.summary, latest, stages.get(f"round {number}", Totals()))
+        else:
+            yield RunRound(task.summary, latest.unchanged(), None)

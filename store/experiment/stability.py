@@ -1,23 +1,24 @@
 """Whether runs that should agree do: on the winner, on the answer, and on the plan's steps."""
 
-from collections import Counter
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import combinations
 from statistics import fmean
 from typing import NamedTuple
 
-from slowtui.store.base.text import fold
 from slowtui.store.catalog.tables import PlanRow
 from slowtui.store.collection import Task
+from slowtui.store.derive.answers import AnswerReader
 from slowtui.store.derive.steps.matching import match_steps
 from slowtui.store.model.summary import Summary
 
 
 class Agreement(NamedTuple):
-    """The commonest result among the runs that have one."""
+    """The commonest result of a set of runs. A run with no result agrees with none."""
 
-    result: str
+    result: str | None
+    """None if no run has one."""
     runs: int
     of: int
 
@@ -49,6 +50,15 @@ class SharedSteps(NamedTuple):
         return "most" if 2 * len(step.tasks) > len(self.plans) else "some"
 
 
+def by_prompt_and_configuration(tasks: Iterable[Task]) -> list[list[Task]]:
+    """The runs that are repeats of each other."""
+    found = defaultdict(list)
+    for task in tasks:
+        if task.summary.prompt_key and task.summary.configuration_key:
+            found[task.summary.prompt_key, task.summary.configuration_key].append(task)
+    return list(found.values())
+
+
 def winner_agreement(tasks: Sequence[Summary]) -> Agreement | None:
     """Agent 2 is the same seat only within one configuration. Across several, the model counts."""
     same_council = len({task.configuration_key for task in tasks}) == 1
@@ -59,13 +69,17 @@ def winner_agreement(tasks: Sequence[Summary]) -> Agreement | None:
             winners.append(name if model in (None, name) else f"{name} ({model})")
         elif task.winner_model:
             winners.append(task.winner_model)
-        elif task.tie and not task.answer:
-            winners.append("")  # a tie agrees with no other run
-    return _commonest(winners)
+        elif task.votes and not task.winner and not task.answer:
+            winners.append("")  # its vote decided nothing
+    return _commonest(winners, str.casefold) if len(winners) > 1 else None
 
 
 def answer_agreement(tasks: Sequence[Summary]) -> Agreement | None:
-    return _commonest([task.answer for task in tasks if task.answer])
+    """None where there are no short answers, or they are to different prompts."""
+    has_answers = any(task.answer or task.unanswered is not None for task in tasks)
+    if not has_answers or len({task.prompt_key for task in tasks}) > 1:
+        return None
+    return _commonest([task.answer for task in tasks], _without_spelling)
 
 
 def shared_steps(tasks: Sequence[Task]) -> SharedSteps | None:
@@ -89,10 +103,14 @@ def shared_steps(tasks: Sequence[Task]) -> SharedSteps | None:
     return SharedSteps([task.summary for task in planned], known, overlap)
 
 
-def _commonest(results: Sequence[str]) -> Agreement | None:
-    spelt = {fold(result): result for result in results}
-    counts = Counter(fold(result) for result in results if result)
-    if not counts or len(results) < 2:
-        return None
-    [(result, runs)] = counts.most_common(1)
-    return Agreement(spelt[result], runs, len(results))
+def _without_spelling(answer: str) -> str:
+    """A summary has no truth, so the answer itself says whether it is a letter or a number."""
+    return AnswerReader(question="", truth=answer).stance(answer) or answer
+
+
+def _commonest(results: Sequence[str], key: Callable[[str], str]) -> Agreement:
+    equals = defaultdict(list)
+    for result in filter(None, results):
+        equals[key(result)].append(result)
+    most = max(equals.values(), key=len, default=[])
+    return Agreement(min(most, key=len, default=None), len(most), len(results))

@@ -7,13 +7,15 @@ from statistics import fmean
 
 from slowtui.store.base.text import plural
 from slowtui.store.catalog.fields import FIELDS
-from slowtui.store.catalog.outliers import FEWEST_REPEATS, repeats
+from slowtui.store.catalog.outliers import FEWEST_REPEATS
 from slowtui.store.collection import Task
 from slowtui.store.experiment.conditions import conditions_of, mixed
+from slowtui.store.experiment.rounds import has_whole_rounds
 from slowtui.store.experiment.stability import (
     Agreement,
     SharedSteps,
     answer_agreement,
+    by_prompt_and_configuration,
     shared_steps,
     winner_agreement,
 )
@@ -42,9 +44,13 @@ _KEYS = (
 )
 _STEP_KEYS = ("prompt", "configuration", "title", "reach", "plans", "of", "task_ids")
 _NOTE = (
-    "Winner and answer count the runs that agree on the commonest one. Overlap is the share of "
-    "steps that two plans have in common, and the last columns count the steps that are in all, "
-    "most, some or one of the plans. Steps are matched by their wording, so these are estimates."
+    "Winner and answer count the runs that agree on the commonest one. A run with none agrees "
+    "with no other."
+)
+_NOTE_ON_PLANS = (
+    "Overlap is the share of steps that two plans have in common, and the last columns count the "
+    "steps that are in all, most, some or one of the plans. Steps are matched by their wording, "
+    "so these are estimates."
 )
 
 
@@ -53,19 +59,15 @@ def stability_sheets(tasks: Sequence[Task], *, together: bool) -> Iterator[Sheet
 
     Matching steps takes a while, so sheets that lack some overlaps come before the whole one.
     """
-    by_id = {task.summary.task_id: task for task in tasks}
-    completed = [task for task in tasks if task.summary.state == "complete"]
-    if together:
-        sets = [completed] if len(completed) >= FEWEST_REPEATS else []
-    else:
-        cells_found = repeats(task.summary for task in completed).values()
-        sets = [[by_id[task.task_id] for task in cell] for cell in cells_found]
+    ended = [task for task in tasks if has_whole_rounds(task.summary)]
+    found = [ended] if together else by_prompt_and_configuration(ended)
+    sets = [runs for runs in found if len(runs) >= FEWEST_REPEATS]
     sets.sort(key=_names)
-    reasons = Counter[str](task.summary.state for task in tasks if task.summary.state != "complete")
-    reasons[f"fewer than {FEWEST_REPEATS} repeats"] = len(completed) - sum(map(len, sets))
+    reasons = Counter[str](t.summary.state for t in tasks if not has_whole_rounds(t.summary))
+    reasons[f"fewer than {FEWEST_REPEATS} repeats"] = len(ended) - sum(map(len, sets))
     cautions = cells.left_out(reasons, len(tasks))
     summaries = ([task.summary for task in runs] for runs in sets)
-    if varying := mixed(conditions_of(completed, FIELDS["configuration"]), summaries):
+    if varying := mixed(conditions_of(ended, FIELDS["configuration"]), summaries):
         cautions.insert(0, cells.mixing(varying))
 
     rows, due = [_row(runs, None) for runs in sets], time.monotonic() + _SECONDS_BETWEEN_SHEETS / 4
@@ -78,7 +80,9 @@ def stability_sheets(tasks: Sequence[Task], *, together: bool) -> Iterator[Sheet
 
 
 def _sheet(rows: Sequence[Row], cautions: list[Finding], pending: str) -> Sheet:
-    grid = Grid("sets", "Runs that should agree", _COLUMNS, list(rows), _KEYS, note=_NOTE)
+    has_plans = any(row.tasks[0].format.has_plans for row in rows)
+    note = f"{_NOTE} {_NOTE_ON_PLANS}" if has_plans else _NOTE
+    grid = Grid("sets", "Runs that should agree", _COLUMNS, list(rows), _KEYS, note=note)
     return Sheet(_TITLE, [*_findings(grid, pending), *cautions], [grid], pending)
 
 
@@ -88,18 +92,19 @@ def _findings(grid: Grid, pending: str) -> Iterator[Finding]:
         needed = f"It takes {FEWEST_REPEATS} completed runs: marked ones, or repeats of one prompt."
         yield Finding(needed, "warning")
     for noun in ("winner", "answer"):
-        known = [record for record in records if record[noun] is not None]
+        known = [record for record in records if record[f"same_{noun}"] is not None]
         if len(records) == len(known) == 1:
             same, runs = known[0][f"same_{noun}"], plural(known[0]["tasks"], "run")
             agreed = f"{same:,} of {runs} have the same {noun}: {known[0][noun]}."
             yield Finding(agreed if same > 1 else f"No two of the {runs} have the same {noun}.")
         elif known:
-            agreed = f"{sum(record[f'same_{noun}'] == record['tasks'] for record in known):,}"
-            yield Finding(f"In {agreed} of {plural(len(known), 'set')}, all have the same {noun}.")
+            same = sum(record[f"same_{noun}"] == record["tasks"] for record in known)
+            sets = plural(len(known), "set")
+            yield Finding(f"In {same:,} of {sets} of repeats, every run has the same {noun}.")
     overlaps = [record["overlap"] for record in records if record["overlap"] is not None]
     if overlaps and not pending:
         spread = f", from {percent(min(overlaps))} to {percent(max(overlaps))} by set"
-        said = f"Two plans share {percent(fmean(overlaps))} of their steps (estimated)"
+        said = f"Two plans share {percent(fmean(overlaps))} of their steps on average (estimated)"
         yield Finding(f"{said}{spread if len(overlaps) > 1 else ''}.")
 
 
@@ -140,7 +145,7 @@ def _agreement(found: Agreement | None) -> list[Cell]:
     if found is None:
         return [cells.UNKNOWN, Cell()]
     count = Cell(f"{found.runs:,}/{found.of:,}", found.runs / found.of)
-    return [count, cells.name(found.result, "quiet") if found.runs > 1 else Cell()]
+    return [count, cells.name(found.result, "quiet") if found.result and found.runs > 1 else Cell()]
 
 
 def _steps(shared: SharedSteps, names: tuple[str, str]) -> Grid:

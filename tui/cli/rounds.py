@@ -12,7 +12,7 @@ from slowtui.tui.cli.asking import ask, question_options
 @by_option
 @question_options()
 def rounds(**options: Any) -> None:
-    """Show what each round changes, costs and gets right.
+    """Show how often each round's vote is right, and what the round changes and costs.
 
     \b
     Examples:

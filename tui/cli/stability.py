@@ -18,7 +18,7 @@ from slowtui.tui.cli.asking import ask, question_options
 )
 @question_options("sets", "steps")
 def stability(**options: Any) -> None:
-    """Show how far the repeats of a prompt agree on the winner and the plan.
+    """Show how far the repeats of a prompt agree on the winner, the answer and the plan.
 
     \b
     Examples:

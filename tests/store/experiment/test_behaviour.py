@@ -4,7 +4,7 @@ import pytest
 
 from tests.builders import LOCAL, Run, fair
 from tests.experiments import failed
-from tests.other_councils import boxed, debate, save
+from tests.other_councils import NO, YES, boxed, debate, discussion, save
 
 
 def test_each_round_has_its_change_overlap_and_cost(cli, source):
@@ -26,6 +26,129 @@ def test_where_the_truth_is_stored_a_round_has_its_accuracy_and_its_turns(cli, t
     assert (first["accuracy"], second["accuracy"]) == (0.5, 0.75)
     assert (second["wrong_to_right"], second["right_to_wrong"]) == (2, 1)
     assert (second["changed"], second["agreement"], second["cost_usd"]) == (0.75, 0.5, None)
+
+
+def said(cli, *words):
+    return " ".join(cli(*words).out.split())
+
+
+def sums(*debates):
+    """A debate is each agent's answers by round, and None is a reply with none. 18 is right."""
+    found = {}
+    for number, agents in enumerate(debates):
+        replies = [[boxed(n) if n else "I cannot say." for n in answers] for answers in agents]
+        found |= debate(*replies, asked=f"Sum {number}?")
+    return found
+
+
+def test_the_vote_may_fall_while_more_agents_are_right(cli, tmp_path):
+    won_over, misled = [(18, 18), (18, 18), (9, 18)], [(18, 9), (18, 9), (9, 9)]
+    path = save(tmp_path / "sums.json", sums(*[won_over] * 17, *[misled] * 3))
+    rows = cli("rounds", path, "--json").json
+    assert [row["accuracy"] for row in rows] == pytest.approx([2 / 3, 0.85])
+    assert [(row["vote_right"], row["any_right"]) for row in rows] == [(1, 1), (0.85, 0.85)]
+    assert said(cli, "rounds", path).startswith(
+        "sums: the vote is right on 20 of 20 prompts in round 0, and on 17 by round 1. "
+        "With 0 gained and 3 lost, no change can be told from chance"
+    )
+
+
+@pytest.mark.parametrize(("answers", "word"), [((9, 18), "rise"), ((18, 9), "fall")])
+def test_a_change_on_many_prompts_is_beyond_chance(cli, tmp_path, answers, word):
+    path = save(tmp_path / "sums.json", sums(*[[answers]] * 8, *[[(18, 18)]] * 12))
+    assert f"the {word} is beyond chance" in said(cli, "rounds", path)
+
+
+def test_one_lucky_group_among_many_is_not_claimed(cli, tmp_path):
+    save(tmp_path / "runs/lucky.json", sums(*[[(9, 18)]] * 6, *[[(18, 18)]] * 4))
+    for number in range(3):
+        save(tmp_path / f"runs/still{number}.json", sums(*[[(number + 1, number + 1)]] * 10))
+    text = said(cli, "rounds", tmp_path / "runs")
+    assert "better in 1 of 4 groups, worse in 0, and is right as often in 3." in text
+    assert "No group's change can be told from chance." in text
+    assert "With 6 gained and 0 lost, that may be chance among so many groups" in text
+
+
+def test_among_many_groups_only_a_clear_change_has_a_sentence(cli, tmp_path):
+    save(tmp_path / "runs/taught.json", sums(*[[(9, 18)]] * 12))
+    for number in range(5):
+        save(tmp_path / f"runs/still{number}.json", sums(*[[(number + 1, number + 1)]] * 12))
+    text = said(cli, "rounds", tmp_path / "runs")
+    assert "In 1, the change is beyond chance. taught: the vote is right on 0 of 12" in text
+    assert "still0:" not in text
+
+
+def test_a_tie_goes_to_the_earliest_agent_and_no_answer_abstains(cli, tmp_path):
+    agents = [(9, None, None), (18, None, None), (None, 18, None)]
+    path = save(tmp_path / "sums.json", sums(agents))
+    keys = "vote_right", "any_right", "tied", "unanswered"
+    rows = [tuple(row[key] for key in keys) for row in cli("rounds", path, "--json").json]
+    assert rows == [(0, 1, 1, 1), (1, 1, 0, 2), (0, 0, 0, 3)]
+    assert "too few prompts to tell. Replies with no answer: 1, then 3." in said(
+        cli, "rounds", path
+    )
+
+
+def quiz(name, *turns, asked="Is a whale a fish?", **more):
+    return discussion(turns, name=name, input=[f"{asked}\n\n{YES}\n{NO}"], **more)
+
+
+def test_a_discussion_that_stopped_early_counts_in_every_round(cli, tmp_path):
+    easy = [quiz(f"easy {n}", [NO] * 3, asked=f"Easy {n}?") for n in range(3)]
+    path = save(tmp_path / "quiz.json", [*easy, quiz("hard", [YES] * 3, [YES] * 3)])
+    keys = "tasks", "stopped", "vote_right", "accuracy", "changed"
+    rows = [tuple(row[key] for key in keys) for row in cli("rounds", path, "--json").json]
+    assert rows == [(4, 0, 0.75, 0.75, None), (4, 3, 0.75, 0.75, 0)]
+
+
+def test_an_agent_that_did_not_speak_in_the_last_round_keeps_its_vote(cli, tmp_path):
+    path = save(tmp_path / "quiz.json", [quiz("whale", [NO, NO, NO], [YES])])
+    last = cli("rounds", path, "--json").json[-1]
+    assert (last["vote_right"], last["right"], last["scored"]) == (1, 2, 3)
+
+
+def test_a_remark_with_no_solution_does_not_withdraw_an_answer(cli, tmp_path):
+    run = quiz("whale", [NO, NO, YES, None, None])
+    for message in run["globalMemory"][3:]:
+        message["contribution"] = "feedback"
+    [row] = cli("rounds", save(tmp_path / "quiz.json", [run]), "--json").json
+    assert (row["vote_right"], row["scored"], row["unanswered"]) == (1, 3, 0)
+
+
+def test_in_a_round_a_prompt_with_more_repeats_weighs_no_more(cli, tmp_path):
+    repeated = [quiz(f"again {n}", [YES] * 3, [NO] * 3) for n in range(9)]
+    other = quiz("other", [YES] * 3, [YES] * 3, asked="Is a bat a bird?")
+    path = save(tmp_path / "quiz.json", [*repeated, other])
+    last = cli("rounds", path, "--json").json[-1]
+    assert (last["scored_prompts"], last["vote_right"], last["accuracy"]) == (2, 0.5, 0.5)
+    assert "With 1 gained and 0 lost, that is too few prompts" in said(cli, "rounds", path)
+
+
+def test_configurations_of_different_lengths_do_not_share_rows(cli, tmp_path):
+    save(tmp_path / "runs/short.json", sums([(18, 18)]))
+    save(tmp_path / "runs/long.json", sums([(9, 9, 9)]))
+    rows = cli("rounds", tmp_path / "runs", "--by", "agents", "--json").json
+    assert [(row["group"], row["vote_right"]) for row in rows] == [
+        *[("1 (2 rounds)", 1)] * 2,
+        *[("1 (3 rounds)", 0)] * 3,
+    ]
+
+
+def test_a_model_that_sat_once_is_not_said_to_win_every_time(cli, folder):
+    guest = fair("Picnic")
+    for number in range(3):
+        guest.proposal(2, number)["llm_used"] = LOCAL
+    text = said(cli, "models", folder(guest, *(fair(day=day) for day in range(5))))
+    assert "to 100% of 5 seats for o3 (chance is 50%). Not counted: 1 model" in text
+    assert "llama3 1 1/1 50%" in text
+
+
+def test_a_models_accuracy_comes_with_its_replies_that_have_no_answer(cli, tmp_path):
+    runs = [quiz(f"whale {n}", [NO, YES, "I cannot say."]) for n in range(2)]
+    path = save(tmp_path / "quiz.json", runs)
+    [row] = cli("models", path, "--json").json
+    assert (row["right"], row["scored"], row["unanswered"]) == (2, 6, 2)
+    assert "33% of 6 last replies for acme/ash (2 with no answer)" in said(cli, "models", path)
 
 
 def test_a_model_has_its_wins_its_steps_and_who_copies_it(cli, source):
@@ -79,6 +202,34 @@ def test_repeats_agree_on_some_of_the_winner_and_the_plan(cli, source):
         "Hire a band": "one",
     }
     assert "fewer than 3 repeats (1)" in cli("stability", path).out
+
+
+@pytest.mark.parametrize(
+    ("truth", "answers", "same"),
+    [
+        (NO, (NO, "B) No.", "B"), 3),
+        ("24", ("24", "24.00", "24.5"), 2),
+        ("Paris", ("Paris", "paris.", "Lyon"), 2),
+        (NO, (NO, NO, None, None), 2),
+        (NO, (None, None, None), 0),
+    ],
+)
+def test_equal_answers_agree_and_an_undecided_run_agrees_with_none(
+    cli, tmp_path, truth, answers, same
+):
+    runs = [
+        discussion(name=f"run {number}", finalAnswer=answer, references=[truth])
+        for number, answer in enumerate(answers)
+    ]
+    [row] = cli("stability", save(tmp_path / "quiz.json", runs), "--json").json
+    assert (row["same_answer"], row["tasks"]) == (same, len(answers))
+
+
+def test_the_same_letter_for_different_questions_is_not_the_same_answer(cli, tmp_path):
+    runs = [quiz(name, [NO] * 3, asked=name) for name in ("Whale?", "Bat?", "Newt?")]
+    chosen = [word for run in runs for word in ("--task", run["coordinatorId"])]
+    [row] = cli("stability", save(tmp_path / "quiz.json", runs), *chosen, "--json").json
+    assert (row["tasks"], row["same_answer"]) == (3, None)
 
 
 def test_chosen_runs_are_one_set_whatever_their_prompts(cli, folder):
