@@ -214,7 +214,7 @@ def test_an_interval_and_the_cost_plot_are_drawn_to_scale(opened, cli, folder):
 def test_a_matrix_is_darkest_where_its_figure_is_largest(opened, folder):
     page = opened("bias", folder(*(voted(day, [((1, 2, 3), 3), ((1, 2, 3), 1)]) for day in (1, 2))))
     assert texts(page, ".matrix .shade-6") == ["2/2", "2/2"]
-    assert texts(page, ".matrix .shade-0") == ["0%", "0%"]
+    assert texts(page, ".matrix .shade-0") == ["0/2", "0/2"]
 
 
 @pytest.mark.parametrize(("command", "drawn"), [("rounds", ".bar"), ("stability", ".figures td")])
