@@ -143,7 +143,7 @@ class RunFiles:
         except RefusedError as error:
             if before and before.is_ours:
                 seen.heads, seen.is_ours = before.heads, True
-            if seen.is_ours or not unread.belongs_to_a_tool(path):
+            if seen.is_ours or not unread.is_unrelated(path):
                 seen.problem = Problem("damage", path, str(error))
         self._seen[path] = seen
         return seen
@@ -167,7 +167,7 @@ class RunFiles:
                 and not llm_council.names_failed_members(run)
             }
             self._remember(path, _Parsed(runs, size))
-        elif not unread.belongs_to_a_tool(path):
+        elif not unread.is_unrelated(path):
             _note_if_results(seen, path, start, likely)
 
     def _remember(self, path: str, parsed: _Parsed) -> None:

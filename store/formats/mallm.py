@@ -475,8 +475,10 @@ def _describe_message(stored: Json) -> list[Section]:
         "agreed": agreed[agreement] if isinstance(agreement, bool) else "",
     }
     known = {*_Message.model_fields, "agreement", "additional_args"}
+    solution = as_text(stored.get("solution"))
+    is_quoted = solution in as_text(stored.get("message"))
     return [
-        Section("Its solution", stored.get("solution"), "written", field="solution"),
+        Section("Its solution", None if is_quoted else solution, "written", field="solution"),
         Section("The draft that it was shown", draft, "written"),
         Section("Turn", facts, "facts"),
         Section("Other fields", run_file.other_fields(stored, known), field=""),

@@ -10,8 +10,10 @@ _OF_A_TOOL = re.compile(
     r")\.json",
     re.IGNORECASE,
 )
+_DATA_SET = re.compile(r"(?:\A|/)data(?:sets?)?/(?:.*/)?(?:train|test|dev|valid)[^/]*\Z")
 _REPLY_KEY = re.compile(
-    r'"(?:[a-z]{1,20}_){0,2}(?:answer|response|reply|replies|prediction|completion)s?"\s*:'
+    r'"(?:[a-z]{1,20}_){0,2}(?:answer|response|reply|replies|prediction|completion|solution)s?"\s*:'
+    r'|"(?:speaker|transcript|rounds|turns)"\s*:\s*["\[]'
     r'|"role"\s*:\s*"assistant"',
     re.IGNORECASE,
 )
@@ -23,9 +25,9 @@ _RECORDS = re.compile(
 )
 
 
-def belongs_to_a_tool(path: str) -> bool:
-    """Whether its name is that of a package's, an editor's or another tool's own file."""
-    return bool(_OF_A_TOOL.fullmatch(os.path.basename(path)))
+def is_unrelated(path: str) -> bool:
+    """Whether its path is that of a tool's own file, or of the questions that were asked."""
+    return bool(_OF_A_TOOL.fullmatch(os.path.basename(path)) or _DATA_SET.search(path))
 
 
 def holds_replies(start: str) -> bool:

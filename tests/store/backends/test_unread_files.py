@@ -9,7 +9,7 @@ from tests.builders import fair, write_folder
 from tests.other_councils import debate, save
 
 REPLY = json.dumps({"id": 1, "model_response": "18"})
-BARE_REPLIES = json.dumps({"Why?": [[[{"content": "Why?"}, "Because."]], "B"]})
+VARIANT = json.dumps({"Why?": {"chats": [[{"role": "user", "content": "Why?"}]]}})
 
 
 @pytest.fixture
@@ -32,8 +32,9 @@ def left_out(root):
         ("out.json", '{"What is', "the JSON is cut off"),
         ("out.json", "\0" * 100, "not JSON"),
         ("out.json", "version https://git-lfs.github.com/spec/v1\n", "git lfs pull"),
-        ("out.json", BARE_REPLIES, "like multi-agent debate, but a variant"),
+        ("out.json", VARIANT, "like multi-agent debate, but a variant"),
         ("out.json", '[{"exampleId": 1, "global_memory": []}]', "like MALLM, but a variant"),
+        ("out.json", '{"transcript": [{"text": "No."}]}', "in no format that slowtui reads"),
         ("out.json", f"[{REPLY}]", "in no format that slowtui reads"),
         ("out.jsonl", f"{REPLY}\n{REPLY}\n", "in no format that slowtui reads"),
         ("out.jsonl", f"{json.dumps(debate())}\n" * 2, "JSON Lines"),
@@ -75,16 +76,18 @@ def test_a_link_to_a_file_that_has_gone_is_named(root):
         ("package-lock.json", '{"packages": {"responses": {}}}'),
         ("tsconfig.app.json", '{\n  // paths\n  "references": [{"path": "."}]\n}'),
         ("settings.json", ""),
+        ("data/gsm8k/test.jsonl", '{"question": "How many?", "answer": "#### 18"}'),
         ("args.json", '{"model": "acme/ash", "prompt": "Think.", "temperatures": [0.5, 1]}'),
     ],
 )
 def test_settings_and_a_tools_own_files_are_passed_over(root, name, content):
+    (root / name).parent.mkdir(parents=True, exist_ok=True)
     (root / name).write_text(content)
     assert left_out(root) == []
 
 
 def test_a_command_names_the_file_and_still_answers(cli, root):
-    (root / "variant.json").write_text(BARE_REPLIES)
+    (root / "variant.json").write_text(VARIANT)
     listed = cli("ls", root, "--json")
     assert len(listed.json) == 1
     assert "variant.json: like multi-agent debate" in listed.err

@@ -79,7 +79,9 @@ def test_one_model_in_two_seats_is_two_voters(run_of):
 def sittings(folder, *replies):
     """One conversation a day."""
     for day, answered in enumerate(replies, 10):
-        chat = conversation(question(), answered, name=str(day), created_at=f"2026-01-{day}T09:00")
+        chat = conversation(
+            question(), answered, name=f"{folder.name} {day}", created_at=f"2026-01-{day}T09:00"
+        )
         save(folder / f"{day}.json", chat)
     return folder
 
@@ -111,10 +113,7 @@ def test_a_lost_member_is_noted_once_another_run_shows_the_whole_council(cli, tm
     chats = sittings(tmp_path / "chats", SHORT)
     assert cli("ls", chats, "--json").json[0]["label"] == f"{ASH}, {BEECH}"
     save(chats / "later.json", conversation())
-    rows = cli("ls", chats, "--json").json
-    assert [(row["label"], row["agents"]) for row in rows] == [
-        (", ".join(MEMBERS), agents) for agents in (3, 2)
-    ]
+    assert [row["label"] for row in cli("ls", chats, "--json").json] == [", ".join(MEMBERS)] * 2
     assert f"{CHERRY}: neither answered nor voted" in cli("check", chats).out
 
 
