@@ -5,6 +5,7 @@ evaluator copies NAME.json to NAME-eval.json with `scores` added, and those are 
 """
 
 import ast
+import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
@@ -237,6 +238,8 @@ def _split_approvals(approvals: list[int], logged: Sequence[str]) -> list[list[i
 
 
 MALLM = Format("mallm", "MALLM")
+_WITHOUT_IDS = MALLM._replace(has_own_ids=False)
+"""For baselines and ablations, where a repeat can by chance be equal in every field."""
 
 # These repeat what is read from elsewhere.
 _REPEATS = {"agentMemory", "agreements", "input", "context", "instruction", "dataset", "paradigm"}
@@ -252,8 +255,12 @@ def _read_runs(value: Any, file: RunFile) -> Iterator[Run]:
     discussions = value if isinstance(value, list) else [value]
     is_evaluated = any(isinstance(stored, dict) and "scores" in stored for stored in discussions)
     original = _original(file) if is_evaluated else file
+    # A copy that was saved in another folder is matched with its original by id alone.
+    is_apart = not os.path.exists(original.real_path)
     for number, stored in enumerate(discussions):
         head = _head(stored, original)
+        if is_apart:
+            head = head._replace(format=MALLM)
         key = file.key(number, head.task_id)
         try:
             yield _read_run(key, file, head, _Discussion.model_validate(stored), stored)
@@ -275,7 +282,7 @@ def _head(stored: Any, file: RunFile) -> Head:
     question, context = _lines(fields.get("input")), _lines(fields.get("context"))
     task_id, former_ids = _ids(stored, fields)
     return Head(
-        format=MALLM,
+        format=MALLM if fields.get("coordinatorId") else _WITHOUT_IDS,
         task_id=task_id,
         status="completed",
         state="complete",

@@ -240,6 +240,27 @@ def test_an_evaluated_copy_holds_the_same_runs_of_one_configuration(cli, tmp_pat
     assert len(cli("ls", *sources, "--filter", "task.scores.correct=true", "--json").json) == 2
 
 
+def test_repeats_of_a_baseline_both_count_even_if_equal_and_evaluated(cli, tmp_path):
+    for name in ("first", "second"):
+        save(tmp_path / f"out/{name}.json", [baseline("one")])
+        save(tmp_path / f"out/{name}-eval.json", [evaluated(baseline("one"))])
+    rows = cli("ls", tmp_path / "out", "--json").json
+    assert sorted(row["label"] for row in rows) == ["first", "second"]
+
+
+def test_a_review_made_on_an_evaluated_baseline_is_still_found(cli, tmp_path):
+    save(tmp_path / "out/a.json", [baseline("one")])
+    save(tmp_path / "out/a-eval.json", [copy := evaluated(baseline("one"))])
+    stored = {
+        "format": "slowtui-reviews",
+        "version": 1,
+        "reviews": {content_id(copy): {"rating": 4}},
+    }
+    reviews = save(tmp_path / "reviews.json", stored)
+    rated = cli("ls", tmp_path / "out", "--reviews", reviews, "--filter", "rating=4", "--json")
+    assert len(rated.json) == 1
+
+
 def test_a_baseline_evaluated_into_another_folder_counts_once(cli, tmp_path):
     save(tmp_path / "all/out/a.json", [baseline("one")])
     save(tmp_path / "all/scored/a-eval.json", [evaluated(baseline("one"))])
