@@ -90,6 +90,16 @@ class Group:
         return [task.correct for task in self.tasks if task.correct is not None]
 
     @cached_property
+    def unanswered(self) -> int | None:
+        """The replies in which no answer was found. None if none was looked for."""
+        return known_sum([task.unanswered for task in self.tasks])
+
+    @cached_property
+    def replies(self) -> int:
+        """The replies that `unanswered` is out of."""
+        return sum(task.proposals or 0 for task in self.tasks if task.unanswered is not None)
+
+    @cached_property
     def ratings(self) -> list[int]:
         return [task.review.rating for task in self.tasks if task.review.rating]
 
@@ -110,6 +120,7 @@ class Group:
             "not_completed": self.not_completed._asdict(),
             "scored": len(self.scored),
             "correct": sum(self.scored) if self.scored else None,
+            "unanswered": self.unanswered,
             "rated": len(self.ratings),
             "mean_rating": fmean(self.ratings) if self.ratings else None,
         }

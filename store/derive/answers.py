@@ -91,15 +91,16 @@ _MARKUP = r"""(?:[\s*_`$"'“”{}]|\\[()\[\]$]|\\(?:text|math)[a-z]{0,4})"""
 """White space, quotes, Markdown or LaTeX, which may stand around an answer."""
 _BOX = re.compile(r"boxed ?\{((?:[^{}]|\{(?:[^{}]|\{[^{}]{0,80}+\}){0,80}+\}){0,300}+)\}")
 _ANNOUNCEMENT = re.compile(
-    r"(?i:\b(?:(?<!to )answer|(?:final|correct|best|my) (?:solution|choice|option|result|response))"
-    r"(?:[*_\"]{0,3} ?[:=]|\**\n|[^.:(\n]{0,60}?\b(?:is|be|remains|as)\b:?)"
+    r"(?i:\b(?:(?<!to )answer|solution|(?:final|correct|best|my) (?:choice|option|result|response))"
+    r"(?:(?: (?:to|for) the \w{1,20})?[*_\"]{0,3} ?[:=]|\**\n|[^.:(\n]{0,60}?\b(?:is|be|remains|as)\b:?)"
     r"|\bI (?:would |will )?(?:choose|select|pick)\b:?|\(X\) ?[:=]?|<answer>)"
     rf"(?:{_MARKUP}|:|\b(?:still|indeed|therefore|(?:most )?likely|approximately)\b){{0,20}}+"
 )
 _SENTENCE_END = re.compile(r"(?<!\b[A-Z])[.!?][*\"]{0,2}(?: +|(?=\())|\n")
 _CONCLUSION = re.compile(r"[*\s]{0,4}(?:So|Therefore|Thus|Hence|In (?:total|conclusion)|Total)\b")
 _SOMEONE_ELSES = re.compile(
-    r"(?i)\b(?:previous|initial|original|earlier|incorrect|wrong|their|agent(?: \w+)?['’]s) \Z"
+    r"(?i)\b(?:previous|initial|original|earlier|incorrect|wrong|their|other|first|second"
+    r"|agent(?: \d+)?|agent(?: \w+)?['’]s) \Z"
 )
 
 
@@ -137,7 +138,8 @@ _INSTRUCTION = re.compile(r"\n|\s(?:Answer|Choose|Explain|Give|Make sure|Please|
 _WORD = re.compile(r"-?\d+(?:[.,/]\d+)*\w*|\b(?!(?i:the|an?) )\w+")
 """Articles are left out, because a reply that quotes an option often drops them."""
 _LETTER = re.compile(
-    rf"(?:\(\w{{1,2}}\) ?(?=\(?[A-Z]\))|(?i:option|choice|letter)|[(\[]|{_MARKUP}){{0,12}}+"
+    rf"(?:\(\w{{1,2}}\) ?(?=\(?[A-Z]\))|(?i:option|choice|letter|solution|answer)"
+    rf"|[(\[]|{_MARKUP}){{0,12}}+"
     r"(?P<letter>[B-HJ-Z](?![\w'’-])|[AI](?![\w'’-]| (?!and |or |is |because |as )[a-z])"
     r"|[a-z](?=\)|\.?\Z))"
 )
@@ -189,22 +191,22 @@ class _Choices:
         if (found := self._only_option(reply, start, end)) is None:
             return None
         line_before = _before(reply, start, 4 * _NEARBY).rstrip().rpartition("\n")[2]
-        ends_a_list = _lists(line_before, chr(ord(found.text) - 1)) and end - found.span[0] > 4
+        ends_a_list = _is_listed_before(line_before, found) and end - found.span[0] > 4
         return None if ends_a_list else found
 
     def _announced(self, reply: str) -> Answer | None:
         found = (self._option_at(reply, start, start + _NEARBY) for start in _announcements(reply))
-        return next(filter(None, found), None)
+        return next((each for each in found if each and not _begins_a_list(reply, each)), None)
 
     def _opening(self, reply: str) -> Answer | None:
         """The reply begins with an option, and not with a list of them all."""
-        line, _, rest = reply.lstrip().partition("\n")
+        line = reply.lstrip().partition("\n")[0]
         found = self._option_at(reply, 0, reply.index(line) + min(len(line), _NEARBY))
         if found is None or _is_rejected(reply, found):
             return None
         if reply[slice(*found.span)].upper() != found.text:
             return found if _words(line) == _words(reply[slice(*found.span)]) else None
-        return None if found.text == "A" and _lists(rest.lstrip(), "B") else found
+        return None if _begins_a_list(reply, found) else found
 
     def _affirmed(self, reply: str) -> Answer | None:
         """As in "(B) is the best choice"."""
@@ -222,7 +224,7 @@ class _Choices:
         if len({answer.text for answer in standing}) != 1:
             return None
         found = standing[-1]
-        ends_a_list = _lists(earlier.rpartition("\n\n")[2], chr(ord(found.text) - 1))
+        ends_a_list = _is_listed_before(earlier.rpartition("\n\n")[2], found)
         # Far from the end, a letter by itself may be anything, such as a magnetic field.
         is_near_the_end = reply.count("\n\n", found.span[1]) < 2
         has_its_text = self._spelt_out(reply, found.span[1], found.span[1] + _NEARBY)
@@ -300,10 +302,17 @@ def _last_sentence(reply: str) -> Span:
     return _sentence_start(reply, end), end
 
 
-def _lists(line: str, letter: str) -> bool:
-    """Whether a line is that option's, in a list that goes through them one by one."""
-    found = _LISTED_LETTER.match(line)
-    return found is not None and found[1] == letter
+def _begins_a_list(reply: str, answer: Answer) -> bool:
+    """Whether it is the A of a list that goes through the options one by one."""
+    _, _, rest = reply[answer.span[1] : answer.span[1] + 4 * _NEARBY].partition("\n")
+    listed = _LISTED_LETTER.match(rest.lstrip())
+    return answer.text == "A" and listed is not None and listed[1] == "B"
+
+
+def _is_listed_before(line: str, answer: Answer) -> bool:
+    """Whether a line is that of an earlier option in such a list."""
+    listed = _LISTED_LETTER.match(line)
+    return listed is not None and listed[1] < answer.text
 
 
 def _is_rejected(reply: str, answer: Answer) -> bool:

@@ -1,5 +1,6 @@
 """A run's result in words, for the screens and the reports alike."""
 
+from slowtui.store.base.text import plural
 from slowtui.store.model.records import Outcome
 from slowtui.store.model.run import Run
 from slowtui.store.reports.units import NOT_RECORDED
@@ -16,6 +17,16 @@ def correctness(outcome: Outcome) -> str:
     if outcome.correct is None:
         return "not scored" if outcome.truth else ""
     return "✓ right" if outcome.correct else "✗ wrong"
+
+
+def unanswered(run: Run) -> str:
+    """How many replies hold no answer. It is empty if none lacks one."""
+    count = sum(proposal.unanswered for proposal in run.proposals)
+    return f"in {count:,} of {plural(len(run.proposals), 'reply', 'replies')}" if count else ""
+
+
+def no_model(run: Run) -> str:
+    return "hidden" if run.format.blind else NOT_RECORDED
 
 
 def no_date(run: Run) -> str:

@@ -9,17 +9,18 @@ from slowtui.store.model.run import Run
 from slowtui.store.reports import units
 from slowtui.store.reports.blocks import Block, Folded, Paragraph, Prose, fields, table
 from slowtui.store.reports.changes import step_counts
-from slowtui.store.reports.outcome import in_short
+from slowtui.store.reports.outcome import in_short, no_model, unanswered
 from slowtui.store.reports.phrases import Phrase, Toned, joined, quiet
 from slowtui.store.reports.records import described, step_blocks, with_model
 
 _RIGHTNESS = {True: Toned("✓", "good"), False: Toned("✗", "bad"), None: Toned("")}
+_NONE_FOUND = Toned("none found", "warning")
 
 
 def round_blocks(run: Run) -> Iterator[Block]:
     rows: list[list[Phrase]] = []
     for seat in seats(run):
-        models = ", ".join(seat.models) or units.NOT_RECORDED
+        models = ", ".join(seat.models) or no_model(run)
         name = seat.agent.name()
         turn = f" ({seat.turn + 1})" if seat.turn else ""
         cells = [_cell(run, seat.proposals.get(number)) for number in run.rounds]
@@ -40,6 +41,8 @@ def _cell(run: Run, proposal: Proposal | None) -> Phrase:
     if proposal is None:
         return quiet("no record")
     star = Toned("★" if proposal is run.winner else "", "good")
+    if proposal.unanswered:
+        return joined([_NONE_FOUND, _RIGHTNESS[proposal.correct], star], " ")
     if proposal.answer:
         turn = Toned("→" if changed_its_mind(run, proposal) else "", "warning")
         return joined([turn, in_short(proposal.answer), _RIGHTNESS[proposal.correct], star], " ")
@@ -61,15 +64,20 @@ def _legend(run: Run) -> str:
         )
     if any(changed_its_mind(run, proposal) for proposal in run.proposals):
         notes.append("→ The agent changed its answer.")
+    if replies := unanswered(run):
+        notes.append(f"No answer was found {replies}.")
     return " ".join(notes)
 
 
 def _proposal(run: Run, proposal: Proposal) -> Iterator[Block]:
     is_news = proposal.answer != proposal.text
+    answer = joined(
+        [_NONE_FOUND if proposal.unanswered else "", proposal.answer if is_news else ""]
+    )
     facts: list[tuple[str, Phrase]] = [
         ("Failed", Toned(proposal.failure, "bad")),
         ("Stood as", proposal.alias),
-        ("Answer", joined([proposal.answer if is_news else "", _RIGHTNESS[proposal.correct]], " ")),
+        ("Answer", joined([answer, _RIGHTNESS[proposal.correct]], " ")),
     ]
     yield from fields(2, facts)
     if proposal.text:

@@ -4,16 +4,20 @@ The parser is imported only when a text has a mark in it, so that start-up does 
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 
 from rich.text import Text
 
-from slowtui.store.base.text import visible
+from slowtui.store.base.text import Span, visible
+from slowtui.tui.kit import styles
 from slowtui.tui.kit.text import Deferred, line, passages, wrap
 
 LONGEST_FORMATTED = 200_000  # characters; Markdown cannot be parsed from the middle
 _MAY_BE_MARKDOWN = re.compile(r"[*_`|]|^ *(?:[-+>#~]|\d+[.)])|^    ", re.MULTILINE)
+_POINTER = " ◀"
+# These take no room and mean nothing in Markdown, so they carry a span through the layout.
+_OPEN, _CLOSE = "\N{INVISIBLE SEPARATOR}", "\N{INVISIBLE PLUS}"
 
 
 def literal(text: str, width: int) -> Iterator[Text]:
@@ -37,6 +41,18 @@ def prose(text: str, width: int) -> Iterator[Text]:
         yield from literal(text, width)
 
 
+def with_mark(
+    draw: Callable[[str, int], Iterable[Text]], text: str, span: Span, width: int
+) -> Iterator[Text]:
+    """The rows of `prose` or `literal`, with a span of the text underlined and pointed at.
+
+    Nothing is put among the words, so that a phrase is still found and copied whole.
+    """
+    start, end = span
+    before, inside, after = map(_unmarked, (text[:start], text[start:end], text[end:]))
+    return _marked(draw(f"{before}{_OPEN}{inside}{_CLOSE}{after}", width - len(_POINTER)))
+
+
 def inline(text: str) -> Text:
     """One line, with its emphasis and code."""
     if not _MAY_BE_MARKDOWN.search(text):
@@ -44,6 +60,30 @@ def inline(text: str) -> Text:
     from slowtui.tui.kit.markdown import inline_lines
 
     return inline_lines(line(text).plain)[0]
+
+
+def _marked(rows: Iterable[Text]) -> Iterator[Text]:
+    is_open = False
+    for row in rows:
+        if isinstance(row, Deferred):
+            yield Deferred(_unmarked(row.source), partial(_marked_passage, row))
+        elif is_open or _OPEN in row.plain:
+            is_open = _CLOSE not in row.plain
+            copy = row.copy()
+            end = None if is_open else row.plain.index(_CLOSE)
+            copy.stylize(styles.MARKED, row.plain.find(_OPEN) + 1, end)
+            pieces = (piece for part in copy.split(_OPEN) for piece in part.split(_CLOSE))
+            yield line(*pieces, ("" if is_open else _POINTER, styles.ACCENT))
+        else:
+            yield row
+
+
+def _marked_passage(passage: Deferred) -> Iterator[Text]:
+    return _marked(passage.rows())
+
+
+def _unmarked(text: str) -> str:
+    return text.replace(_OPEN, "").replace(_CLOSE, "")
 
 
 def _typed(passage: str, width: int) -> Iterator[Text]:

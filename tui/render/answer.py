@@ -7,17 +7,18 @@ from rich.text import Text
 
 from slowtui.store.model.records import Proposal
 from slowtui.store.model.run import Run
-from slowtui.store.reports.outcome import answer_title, correctness
+from slowtui.store.reports.outcome import answer_title, correctness, unanswered
 from slowtui.store.reports.units import NOT_RECORDED
 from slowtui.tui.kit import styles
 from slowtui.tui.kit.prose import prose
 from slowtui.tui.kit.table import Column, table_lines
-from slowtui.tui.kit.text import BLANK, Part, clip, facts, joined, section, wrap
+from slowtui.tui.kit.text import BLANK, Part, clip, facts, joined, line, section, wrap
 from slowtui.tui.render import marks
 from slowtui.tui.render.names import agent_name, model_name, proposal_title
 from slowtui.tui.render.records import sections
 
 _SHORT_ANSWER = 200
+_BEFORE_AN_ANSWER, _AFTER_AN_ANSWER = 40, 16  # characters
 _MARKUP = re.compile(r"^#+ |(?<!\w)\*\*(?=\w)|(?<=\S)\*\*(?!\w)", re.MULTILINE)
 
 
@@ -25,6 +26,28 @@ def opening(text: str) -> str:
     """How a text begins, on one line and without Markdown's headings and bold."""
     start = " ".join(_MARKUP.sub("", text[:_SHORT_ANSWER]).split())
     return f"{start}…" if len(text) > _SHORT_ANSWER else start
+
+
+def short_answer(proposal: Proposal) -> Part:
+    """An agent's answer. One that names no option or number is shown, and said to be none."""
+    none = "none found" if proposal.unanswered or not proposal.answer else ""
+    return joined([(none, styles.WARNING), clip(proposal.answer)], " in: ")
+
+
+def found_in(proposal: Proposal) -> Part:
+    """The words around an answer, whose own place in a long reply may be out of sight."""
+    if proposal.answer_span is None:
+        return ""
+    text, (start, end) = proposal.text, proposal.answer_span
+    first, last = max(start - _BEFORE_AN_ANSWER, 0), end + _AFTER_AN_ANSWER
+    before, found, after = (
+        re.sub(r"\s+", " ", piece) for piece in (text[first:start], text[start:end], text[end:last])
+    )
+    return line(
+        (f"…{before}" if first else before.lstrip(), "dim"),
+        f"⟦{found}⟧",
+        (f"{after}…" if text[last:].strip() else after, "dim"),
+    )
 
 
 def answer_facts(run: Run) -> list[tuple[Part, Part]]:
@@ -51,6 +74,7 @@ def _facts(run: Run, answer: str) -> list[tuple[Part, Part]]:
         (answer_title(outcome), joined([shown, result, (tied, styles.WARNING)])),
         ("written by", model_name(outcome.llm) if outcome.llm.model else ""),
         ("truth", clip(outcome.truth)),
+        ("no answer", unanswered(run)),
     ]
 
 
@@ -87,7 +111,7 @@ def _last_answers(run: Run, width: int) -> Iterator[Text]:
     columns: list[Column[Proposal]] = [
         Column("", lambda proposal: agent_name(proposal.agent), min_width=10, is_name=True),
         Column("", lambda proposal: marks.rightness(proposal.correct)),
-        Column("", lambda proposal: clip(proposal.answer) or ("none found", "dim"), min_width=10),
+        Column("", short_answer, min_width=10),
     ]
-    if any(proposal.answer for proposal in last):
+    if any(proposal.answer or proposal.unanswered for proposal in last):
         yield from table_lines(columns, last, width)

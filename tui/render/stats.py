@@ -18,6 +18,7 @@ GROUPS_LEGEND: Legend = {
     "≥": "Some of the totals lack calls",
     "*": "Some tasks lack the figure, and are left out",
     "17/20": "Right answers of those scored, or wins of the seats held",
+    "unanswered": "Replies in which no answer was found, of those in all rounds",
     "4.5 (12)": "The mean of your ratings, and how many there are",
     "9 (6.5)": "Votes for its own model, and how many the other voters' choices would suggest",
 }
@@ -41,6 +42,7 @@ def group_columns(by: str, groups: Sequence[Group]) -> list[Column[Group]]:
     ]
     if any(group.scored for group in groups):
         columns.append(Column("right", _right, right=True))
+        columns.append(Column("unanswered", _unanswered, right=True))
     if any(group.ratings for group in groups):
         columns.append(Column("rating", _rating, right=True))
     if by == "model":
@@ -64,6 +66,8 @@ def group_notes(by: str, groups: Sequence[Group], revision: str) -> str:
         notes.append("“Not done” is what the failed and unfinished tasks cost together.")
     if any(group.scored for group in groups):
         notes.append("“Right” is out of the tasks that were scored.")
+        notes.append("“Unanswered” counts the replies, of all rounds, in which no answer was")
+        notes.append("found. They abstain, and a task that ends with no answer is wrong.")
     if any(group.ratings for group in groups):
         notes.append("“Rating” is the mean of your ratings, with how many there are.")
     if by == "model":
@@ -81,6 +85,9 @@ def group_facts(group: Group) -> list[tuple[Part, Part]]:
         ("completed", f"{group.completed:,} of {plural(len(group.tasks), 'task')}"),
         ("right", f"{sum(group.scored):,} of {len(group.scored):,} scored" if group.scored else ""),
     ]
+    if group.scored and group.unanswered is not None:
+        replies = plural(group.replies, "reply", "replies")
+        pairs.append(("unanswered", f"{group.unanswered:,} of {replies}"))
     if group.by == "model":
         pairs += _result_facts(group.result)
     recorded = any(task.format.has_usage for task in group.tasks)
@@ -142,6 +149,12 @@ def _right(group: Group) -> Part:
     if not group.scored:
         return units.UNKNOWN
     return line(f"{sum(group.scored):,}", (f"/{len(group.scored):,}", "dim"))
+
+
+def _unanswered(group: Group) -> Part:
+    if group.unanswered is None:
+        return units.UNKNOWN
+    return line(f"{group.unanswered:,}", (f"/{group.replies:,}", "dim"))
 
 
 def _wins(group: Group) -> Part:

@@ -46,6 +46,7 @@ _ORDERS: dict[str, Callable[[Group], Any]] = {
     "time": lambda group: group.seconds.median,
     _NAME: lambda group: group.name.casefold(),
     "right": lambda group: fmean(group.scored) if group.scored else None,
+    "unanswered": lambda g: (g.unanswered or 0) / g.replies if g.replies else None,
     "rating": lambda group: fmean(group.ratings) if group.ratings else None,
     "wins/seats": lambda g: g.result.wins / g.result.seats if g.result.seats else None,
     "own (others)": lambda group: _own_votes(group.result),

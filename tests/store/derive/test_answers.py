@@ -33,6 +33,10 @@ def marked(question, truth, reply):
         "(C) is the best choice, while (B) and (D) nest on the ground.",
         "<think>The answer is (A).</think>I agree with option C.",
         "So it is C.",
+        "The solution is: **C**",
+        "Solution C.",
+        "The final solution to the task: C.",
+        "The solution is C. One agent solution: (B), which overlooks the kiwi.",
     ],
 )
 def test_a_choice_is_found_by_its_letter(reply):
@@ -64,6 +68,7 @@ def test_a_choice_is_found_by_its_number_unless_two_options_share_it():
         "A bird that cannot fly is rare.",
         "The answer is A bird with no wings.",
         "A) the swift\nB) the heron\nC) the kiwi\nD) the gull",
+        "Answer:\nA) The swift flies fast.\nB) The heron flies slowly, and",
         "Take each.\n\n(C) The kiwi walks.\n\n(D) The gull flies far.",
         "Let us start with option A, which",
         "<think>The answer is (C).",

@@ -77,6 +77,23 @@ def test_stats_counts_the_right_answers(cli, data):
     assert "1/2" in row
 
 
+def test_an_accuracy_comes_with_the_replies_that_hold_no_answer(cli, tmp_path):
+    silent = debate(["I give up."], ["No idea."], asked="How many hens?")
+    path = save(tmp_path / "gsm.json", debate() | silent)
+    [row] = json.loads(cli("stats", path, "--json").out)
+    assert (row["correct"], row["scored"], row["unanswered"]) == (1, 2, 2)
+    assert cli("stats", path).out.splitlines()[1].split()[-2:] == ["1/2", "2/8"]
+    assert ",correct,unanswered," in cli("stats", path, "--csv").out
+
+
+def test_a_report_counts_the_replies_that_hold_no_answer(cli, tmp_path):
+    path = save(tmp_path / "gsm.json", debate(["I give up."], ["18"]))
+    cli("export", path, "-o", tmp_path / "report.md")
+    report = (tmp_path / "report.md").read_text()
+    assert "No answer was found in 1 of 2 replies." in report
+    assert "none found ✗" in report
+
+
 def test_search_reaches_answers_reviews_and_raw_prompts(cli, data):
     assert "final answer" in cli("search", data, "will do").out
     assert "Sailor, round 1" in cli("search", data, "lungs").out

@@ -62,6 +62,24 @@ async def test_the_grid_shows_who_changed_its_mind(file):
         assert "answer 18 · ✓ right · changed from 9" in screen.words
 
 
+@pytest.mark.parametrize("keys", ["", "m"])
+async def test_the_place_of_an_answer_is_marked_whether_formatted_or_literal(file, keys):
+    value = debate(["There are **18** eggs.\n\nAgent 2 agrees."])
+    async with drive(file(value), f"enter 2 {keys}") as screen:
+        assert "found in There are **⟦18⟧** eggs. Agent 2…" in screen.words
+        reply = "There are **18** eggs." if keys else "There are 18 eggs."
+        assert f"{reply} ◀ Agent 2 agrees." in screen.words
+
+
+async def test_a_reply_with_no_answer_is_plain_to_see_and_is_counted(file):
+    async with drive(file(debate(["I give up."], [boxed(18)])), "enter 2") as screen:
+        assert "agent 1 ▸none ✗ agent 2 18 ✓" in screen.words
+        assert "answer none found · ✗ wrong" in screen.words
+        assert "◀" not in screen.text
+        await screen.press("4")
+        assert "no answer in 1 of 2 replies" in screen.words
+
+
 async def test_without_short_answers_the_grid_shows_how_each_text_begins(file):
     async with drive(file(conversation()), "enter 2", (100, 24)) as screen:
         assert "A acme/ash ▸ 7 words Boil vinegar in it, and rinse twice. 2.00" in screen.words

@@ -1,7 +1,6 @@
 """The agent × round grid: what each cell says, and the figures under each round."""
 
 import math
-from collections import Counter
 from collections.abc import Callable, Collection, Iterator
 from functools import partial
 from typing import NamedTuple
@@ -9,6 +8,7 @@ from typing import NamedTuple
 from rich.cells import cell_len
 from rich.text import Text
 
+from slowtui.store.derive.answers import round_vote
 from slowtui.store.derive.examined import Examined
 from slowtui.store.derive.rounds import Seat, changed_its_mind, seats
 from slowtui.store.derive.steps.evolution import Evolution
@@ -47,6 +47,7 @@ PLAN_GRID_LEGEND: Legend = {
 TEXT_GRID_LEGEND: Legend = {
     "→B": "The agent changed its answer to B",
     "✓ ✗": "The answer is right, or wrong",
+    "none": "No answer was found in the reply, so it abstains and counts as wrong",
     **_GRID_LEGEND,
     "agreeing": "How many agents give the commonest answer",
     "rank": "The mean place that the voters gave, 1 being best",
@@ -160,6 +161,10 @@ def _cell(run: Run, evolution: Evolution | None, proposal: Proposal, width: int)
         return line(f"{len(proposal.steps):<2} ", diff_counts(diff))
     if run.format.has_plans:
         return size
+    if proposal.unanswered:
+        return joined(
+            [("none", f"italic {styles.WARNING}"), marks.rightness(proposal.correct)], " "
+        )
     if not proposal.answer:
         start = opening(proposal.text) if width >= _WORTH_AN_OPENING else ""
         return fit(joined([(f"{size:>9}" if start else size, "dim"), start], "  "), width)
@@ -212,8 +217,8 @@ def _text_figures(run: Run, width: int) -> Iterator[Figure]:
         return {p.agent: p for p in run.proposals if p.round == number}.values()
 
     def agreeing(number: int) -> Part:
-        stances = Counter(proposal.stance for proposal in last_words(number) if proposal.stance)
-        return f"{max(stances.values())} of {len(last_words(number))}" if stances else units.UNKNOWN
+        vote = round_vote(last_words(number))
+        return f"{vote.agents} of {len(last_words(number))}" if vote else units.UNKNOWN
 
     def right(number: int) -> Part:
         return f"{sum(bool(p.correct) for p in last_words(number))} of {len(last_words(number))}"

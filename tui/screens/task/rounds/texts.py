@@ -18,10 +18,11 @@ from slowtui.tui.kit import styles
 from slowtui.tui.kit.document import Document
 from slowtui.tui.kit.keymap import Basic
 from slowtui.tui.kit.pane import Pane
-from slowtui.tui.kit.prose import literal, prose
-from slowtui.tui.kit.text import BLANK, Legend, clip, facts, joined, section, wrap
+from slowtui.tui.kit.prose import literal, prose, with_mark
+from slowtui.tui.kit.text import BLANK, Legend, facts, joined, line, section, styled, wrap
 from slowtui.tui.kit.view import Hint
 from slowtui.tui.render import marks
+from slowtui.tui.render.answer import found_in, short_answer
 from slowtui.tui.render.diff import from_to
 from slowtui.tui.render.names import proposal_name, proposal_title
 from slowtui.tui.render.overview import statement
@@ -33,6 +34,10 @@ from slowtui.tui.screens.task.rounds.tab import TALL, RoundsTab
 from slowtui.tui.screens.task.tab import OpenTask
 
 _NARROWEST_SIDE = 43  # so that its headings fit
+_ANSWER_LEGEND: Legend = {
+    "B ◀": "The underlined words on this line are where the answer was found",
+    "found in ⟦B⟧": "The same place, with the words around it",
+}
 
 
 class TextRoundsTab(RoundsTab):
@@ -108,7 +113,7 @@ class TextRoundsTab(RoundsTab):
         return [*hints, (Action.DIFF, diff), *rest, form]
 
     def legend(self) -> Legend:
-        return TEXT_GRID_LEGEND | WORD_DIFF_LEGEND
+        return TEXT_GRID_LEGEND | _ANSWER_LEGEND | WORD_DIFF_LEGEND
 
     def item(self) -> Item:
         if (proposal := self.grid.proposal) is None:
@@ -137,19 +142,19 @@ class TextRoundsTab(RoundsTab):
         return [self._others]
 
     def _answer(self, proposal: Proposal, width: int) -> Iterator[Text]:
-        if not proposal.answer:
+        if not (proposal.answer or proposal.unanswered):
             return
         previous = previous_proposal(self.run, proposal)
         changed = previous and changed_its_mind(self.run, proposal)
         answer = [
-            (clip(proposal.answer), "bold"),
+            styled(line(short_answer(proposal)), "bold"),
             marks.rightness(proposal.correct, in_words=True),
             (
                 f"changed from {previous.answer[:60]}" if previous and changed else "",
                 styles.WARNING,
             ),
         ]
-        yield from facts([("answer", joined(answer))], width)
+        yield from facts([("answer", joined(answer)), ("found in", found_in(proposal))], width)
         yield BLANK
 
     def _body(self, proposal: Proposal, width: int) -> Iterator[Text]:
@@ -157,7 +162,10 @@ class TextRoundsTab(RoundsTab):
             return wrap((f"It gave no answer: {proposal.failure}", styles.BAD), width)
         if not proposal.text.strip():
             return wrap(("Its answer is empty.", "dim"), width)
-        return (prose if self._formatted else literal)(proposal.text, width)
+        draw = prose if self._formatted else literal
+        if proposal.answer_span:
+            return with_mark(draw, proposal.text, proposal.answer_span, width)
+        return draw(proposal.text, width)
 
 
 @lru_cache(4)
