@@ -92,7 +92,8 @@ _MARKUP = r"""(?:[\s*_`$"'“”{}]|\\[()\[\]$]|\\(?:text|math)[a-z]{0,4})"""
 _BOX = re.compile(r"boxed ?\{((?:[^{}]|\{(?:[^{}]|\{[^{}]{0,80}+\}){0,80}+\}){0,300}+)\}")
 _ANNOUNCEMENT = re.compile(
     r"(?i:\b(?:(?<!to )answer|solution|(?:final|correct|best|my) (?:choice|option|result|response))"
-    r"(?:(?: (?:to|for) the \w{1,20})?[*_\"]{0,3} ?[:=]|\**\n|[^.:(\n]{0,60}?\b(?:is|be|remains|as)\b:?)"
+    r"(?:(?: (?:to|for) the \w{1,20})?[*_\"]{0,3} ?[:=]|\**\n"
+    r"|(?:(?!answer)[^.:(\n]){0,60}?\b(?:is|be|remains|as)\b:?)"
     r"|\bI (?:would |will )?(?:choose|select|pick)\b:?|\(X\) ?[:=]?|<answer>)"
     rf"(?:{_MARKUP}|:|\b(?:still|indeed|therefore|(?:most )?likely|approximately)\b){{0,20}}+"
 )

@@ -35,6 +35,7 @@ def marked(question, truth, reply):
         "So it is C.",
         "The solution is: **C**",
         "Solution C.",
+        "From the first agent's solution, the answer is C, as I said.",
         "The final solution to the task: C.",
         "The solution is C. One agent solution: (B), which overlooks the kiwi.",
     ],

@@ -1,5 +1,7 @@
 """The commands on runs in free text: llm-council, MALLM and multi-agent debate."""
 
+import json
+
 import pytest
 
 from tests.builders import snapshot
@@ -88,7 +90,8 @@ def test_an_accuracy_comes_with_the_replies_that_hold_no_answer(cli, tmp_path):
 
 def test_a_report_counts_the_replies_that_hold_no_answer(cli, tmp_path):
     path = save(tmp_path / "gsm.json", debate(["I give up."], ["18"]))
-    cli("export", path, "-o", tmp_path / "report.md")
+    [task] = json.loads(cli("ls", path, "--json").out)
+    cli("export", path, task["task_id"], "-o", tmp_path / "report.md")
     report = (tmp_path / "report.md").read_text()
     assert "No answer was found in 1 of 2 replies." in report
     assert "none found ✗" in report

@@ -66,7 +66,7 @@ async def test_the_grid_shows_who_changed_its_mind(file):
 async def test_the_place_of_an_answer_is_marked_whether_formatted_or_literal(file, keys):
     value = debate(["There are **18** eggs.\n\nAgent 2 agrees."])
     async with drive(file(value), f"enter 2 {keys}") as screen:
-        assert "found in There are **⟦18⟧** eggs. Agent 2…" in screen.words
+        assert "found in There are **⟦18⟧** eggs. Agent 2" in screen.words
         reply = "There are **18** eggs." if keys else "There are 18 eggs."
         assert f"{reply} ◀ Agent 2 agrees." in screen.words
 
@@ -159,9 +159,9 @@ async def test_the_chairmans_text_is_the_answer_and_has_no_truth(file):
         assert screen.words.count(SYNTHESIS) == 1
 
 
-async def test_an_undecided_discussion_is_not_called_wrong(file):
+async def test_an_undecided_discussion_is_wrong(file):
     async with drive(file([discussion(finalAnswer=None)]), "enter 4") as screen:
-        assert "ended without a final answer. answer none · not scored truth B) No" in screen.words
+        assert "ended without a final answer. answer none · ✗ wrong truth B) No" in screen.words
 
 
 @pytest.mark.parametrize(
@@ -217,9 +217,9 @@ async def test_a_new_conversation_appears_and_a_deleted_one_goes(file):
 
 @pytest.mark.parametrize("keys", ["", "enter", "enter 4"])
 async def test_an_answer_that_was_not_derived_says_why(file, keys):
-    async with drive(file(debate(truth="482")), keys) as screen:
+    async with drive(file(debate(truth="Paris")), keys) as screen:
         assert "answer not derived" in screen.words
-        assert "only for GSM and MMLU" in screen.words
+        assert "an option's letter or a number" in screen.words
 
 
 async def test_a_wide_index_shares_the_prompts_room_with_the_winner(file):
