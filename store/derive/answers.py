@@ -153,6 +153,8 @@ _NAMED_LETTER = re.compile(
 _LISTED_LETTER = re.compile(r"[ *(-]{0,6}(?:Option )?([A-Z])[).:]")
 _ANOTHER_LETTER = re.compile(r"[)*]{0,3}(?:, ?|,? (?:and|or) |/)\**\(?[A-Z](?:[).,*]|\Z)")
 _IS = re.compile(r"\b(?:is|are|be)\b:?")
+_AFTER_IS = re.compile(rf"{_IS.pattern}[\s*(]+\Z")
+_IN_BRACKETS = re.compile(r"(?<!\w)\(([^()]{2,80})\)")
 _REJECTED_BEFORE = re.compile(
     r"(?:(?i:\b(?:not|nor|neither|than|unlike|except|instead of|out|eliminates?)|n['’]t)"
     r"|\b[A-Z]\)?(?:,|,? and|,? or))(?: be)?(?: option| choice)?[\s*(]{1,5}\Z"
@@ -180,7 +182,12 @@ class _Choices:
         if stated := [found for found in (self._announced(reply), self._affirmed(reply)) if found]:
             last = max(stated, key=lambda found: found.span)
             return None if _ANOTHER_LETTER.match(reply, last.span[1]) else last
-        return self._opening(reply) or self._last_named(reply) or self._concluded(reply)
+        return (
+            self._opening(reply)
+            or self._put_forward(reply)
+            or self._last_named(reply)
+            or self._concluded(reply)
+        )
 
     def _boxed(self, reply: str) -> Answer | None:
         found = (self._option_at(reply, *box.span(1)) for box in _boxes(reply))
@@ -216,6 +223,21 @@ class _Choices:
                 return found
         return None
 
+    def _put_forward(self, reply: str) -> Answer | None:
+        """The only option that is quoted, letter and text, on a line of its own or after "is"."""
+        quoted = []
+        for found in self._named(reply):
+            before, (_, end) = _before(reply, found.span[0], 12), found.span
+            words = _words(reply[end : end + _NEARBY].partition("\n")[0])
+            option = self._options[found.text]
+            is_alone = before.rstrip(" *(").endswith("\n") and words == option
+            if option and (
+                is_alone or (_AFTER_IS.search(before) and words[: len(option)] == option)
+            ):
+                quoted.append(found)
+        is_one = len({found.text for found in quoted}) == 1
+        return quoted[-1] if is_one and not _is_rejected(reply, quoted[-1]) else None
+
     def _last_named(self, reply: str) -> Answer | None:
         """The only option that the last paragraph to name any does not reject."""
         if not _is_finished(reply) or not (named := self._named(reply)):
@@ -232,12 +254,18 @@ class _Choices:
         return found if not ends_a_list and (is_near_the_end or has_its_text) else None
 
     def _concluded(self, reply: str) -> Answer | None:
-        """As in "So the bird is the kiwi.", which names no letter."""
-        start, end = _last_sentence(reply)
-        verbs = list(_IS.finditer(reply, start, end))
-        if not verbs or not _CONCLUSION.match(reply, start) or not _is_finished(reply):
+        """As in "So the bird is the kiwi." or "It takes (16) hours.", which name no letter."""
+        if not _is_finished(reply):
             return None
-        return self._only_option(reply, verbs[-1].end(), end)
+        start, end = _last_sentence(reply)
+        places: list[Span] = []
+        for brackets in _IN_BRACKETS.finditer(reply, start):
+            places += [brackets.span(1), (brackets.end(), end)]
+        if _CONCLUSION.match(reply, start):
+            places += [(verb.end(), end) for verb in _IS.finditer(reply, start, end)]
+        found = [option for place in places if (option := self._only_option(reply, *place))]
+        is_one = len({option.text for option in found}) == 1
+        return found[-1] if is_one and not _is_rejected(reply, found[-1]) else None
 
     def _only_option(self, reply: str, start: int, end: int) -> Answer | None:
         """The option whose letter, text or both fill a stretch of the reply."""

@@ -44,7 +44,7 @@ def prose(text: str, width: int) -> Iterator[Text]:
 def with_mark(
     draw: Callable[[str, int], Iterable[Text]], text: str, span: Span, width: int
 ) -> Iterator[Text]:
-    """The rows of `prose` or `literal`, with a span of the text underlined and pointed at.
+    """The rows of `prose` or `literal`, with a span of the text highlighted and pointed at.
 
     Nothing is put among the words, so that a phrase is still found and copied whole.
     """

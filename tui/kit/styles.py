@@ -9,7 +9,7 @@ CODE = "cyan"
 KEY, STRING, CONSTANT = "blue", "green", "magenta"
 MATCH = "reverse yellow"
 CURRENT_MATCH = "reverse bold underline bright_yellow"
-MARKED = "bold underline bright_cyan"
+MARKED = "reverse bold cyan"
 SELECTED = "reverse"
 
 

@@ -44,9 +44,9 @@ def found_in(proposal: Proposal) -> Part:
         re.sub(r"\s+", " ", piece) for piece in (text[first:start], text[start:end], text[end:last])
     )
     return line(
-        (f"…{before}" if first else before.lstrip(), "dim"),
+        (f"…{before.split(' ', 1)[-1]}" if first else before.lstrip(), "dim"),
         f"⟦{found}⟧",
-        (f"{after}…" if text[last:].strip() else after, "dim"),
+        (f"{after.rsplit(' ', 1)[0]}…" if text[last:].strip() else after, "dim"),
     )
 
 

@@ -35,6 +35,8 @@ def marked(question, truth, reply):
         "So it is C.",
         "The solution is: **C**",
         "Solution C.",
+        "Wings matter.\n\n(C) the kiwi\n\nOption A flies fast, for one.",
+        "The one that walks is C) the kiwi.\n\nAs for (D), it soars.",
         "From the first agent's solution, the answer is C, as I said.",
         "The final solution to the task: C.",
         "The solution is C. One agent solution: (B), which overlooks the kiwi.",
@@ -54,6 +56,7 @@ def test_a_choice_is_found_by_its_text(reply):
 def test_a_choice_is_found_by_its_number_unless_two_options_share_it():
     asked = "How long?\nA. 16 hours\nB. 32 hours\nC. 32 days"
     assert marked(asked, "A", "(16)") == ("A", "16")
+    assert marked(asked, "A", "It takes (16) hours to read.") == ("A", "16")
     assert marked(asked, "A", "(32)") is None
 
 

@@ -10,7 +10,7 @@ def rows_of(draw, text, phrase, width=30):
     return list(in_full(with_mark(draw, text, (start, start + len(phrase)), width)))
 
 
-def underlined(rows):
+def highlighted(rows):
     marks = ((row, span) for row in rows for span in row.spans if span.style == styles.MARKED)
     return " ".join(row.plain[span.start : span.end] for row, span in marks)
 
@@ -30,9 +30,9 @@ def underlined(rows):
     ],
     ids=lambda value: value[:12],
 )
-def test_a_mark_underlines_its_words_and_changes_no_other(draw, text, phrase):
+def test_a_mark_highlights_its_words_and_changes_no_other(draw, text, phrase):
     rows = rows_of(draw, text, phrase)
-    assert underlined(rows) == phrase
+    assert highlighted(rows) == phrase
     assert sum(row.plain.endswith(" ◀") for row in rows) == 1
     assert max(row.cell_len for row in rows) <= 30
     plain = in_full(draw(text.replace("\N{INVISIBLE SEPARATOR}", ""), 28))

@@ -66,7 +66,7 @@ async def test_the_grid_shows_who_changed_its_mind(file):
 async def test_the_place_of_an_answer_is_marked_whether_formatted_or_literal(file, keys):
     value = debate(["There are **18** eggs.\n\nAgent 2 agrees."])
     async with drive(file(value), f"enter 2 {keys}") as screen:
-        assert "found in There are **⟦18⟧** eggs. Agent 2" in screen.words
+        assert "found in There are **⟦18⟧** eggs. Agent…" in screen.words
         reply = "There are **18** eggs." if keys else "There are 18 eggs."
         assert f"{reply} ◀ Agent 2 agrees." in screen.words
 
@@ -111,7 +111,8 @@ async def test_the_raw_view_has_a_debates_exact_prompt(file):
 
 async def test_a_persona_is_shown_with_what_it_saw_and_who_won_each_vote(file):
     async with drive(file([voted_discussion()]), "enter 2 j ]", (160, 45)) as screen:
-        assert "Available to it (not necessarily used) round 0 Teacher" in screen.words
+        assert "Available to it (not necessarily used)" in screen.words
+        assert "round 0 Teacher" in screen.words
         assert "round 1 Biologist" in screen.words
         assert "won the vote tie Sailor" in screen.words
 

@@ -35,7 +35,7 @@ from slowtui.tui.screens.task.tab import OpenTask
 
 _NARROWEST_SIDE = 43  # so that its headings fit
 _ANSWER_LEGEND: Legend = {
-    "B ◀": "The underlined words on this line are where the answer was found",
+    "B ◀": "The highlighted words on this line are where the answer was found",
     "found in ⟦B⟧": "The same place, with the words around it",
 }
 
