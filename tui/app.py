@@ -25,6 +25,7 @@ from slowtui.tui.kit.mouse import Mouse
 from slowtui.tui.kit.prompt import Question
 from slowtui.tui.kit.window import Window
 from slowtui.tui.screens.common.page import Page
+from slowtui.tui.screens.common.reviewing import review_trouble
 from slowtui.tui.screens.common.sharing import copy_text
 from slowtui.tui.stack import Stack
 from slowtui.tui.terminal.app import TerminalApp
@@ -259,8 +260,8 @@ class SlowTui(TerminalApp[StoreError]):
         troubles = list(filter(None, map(_trouble, self.index.followers)))
         if troubles and self.store.blind:
             troubles = [(SOURCE_HIDDEN, styles.BAD)]
-        if error := self.store.reviews.read_error or self.store.reviews.save_error:
-            troubles.append((str(error), styles.BAD))
+        if trouble := review_trouble(self):
+            troubles.append((trouble, styles.BAD))
         repeated = troubles and self._said[1] == styles.BAD
         self._window.notices = troubles if repeated else [*troubles, self._said]
         self._window.draw()

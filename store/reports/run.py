@@ -25,7 +25,14 @@ from slowtui.store.reports.blocks import (
 )
 from slowtui.store.reports.layout import Layout
 from slowtui.store.reports.order import order_facts
-from slowtui.store.reports.outcome import answer_title, correctness, in_short, no_date, not_recorded
+from slowtui.store.reports.outcome import (
+    answer_title,
+    correctness,
+    in_short,
+    no_date,
+    not_recorded,
+    unanswered,
+)
 from slowtui.store.reports.phrases import Bar, Phrase, Tone, Toned, joined, quiet, text_of
 from slowtui.store.reports.records import described, exchange_blocks, step_blocks, with_model
 from slowtui.store.reports.rounds import round_blocks
@@ -149,6 +156,7 @@ def _final_answer(run: Run) -> Iterator[Block]:
         (answer_title(outcome).capitalize(), "" if is_long else outcome.answer),
         ("Truth", outcome.truth),
         ("Result", joined([Toned(correctness(outcome), tone), Toned(tied, "warning")])),
+        ("No answer", unanswered(run)),
         ("Written by", str(outcome.llm) if outcome.llm.model else ""),
         ("How", outcome.method),
     ]
@@ -167,7 +175,8 @@ def _analyses(run: Run) -> Iterator[Block]:
     for number, analysis in enumerate(run.analyses):
         saved = times.full_time(analysis.saved_at) or no_date(run)
         yield Heading(0, "Earlier analysis" if number else "Analysis")
-        yield Paragraph(1, quiet(f"By {analysis.llm}, {saved}."))
+        author = "a hidden model" if run.format.blind else analysis.llm
+        yield Paragraph(1, quiet(f"By {author}, {saved}."))
         yield from Layout(run.name_of).blocks(analysis.content, 1)
         yield from described(run, analysis.describe(), 1)
 

@@ -3,14 +3,12 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import chain, count
 
 from slowtui.store.derive.checks import find_problems
 from slowtui.store.derive.examined import Examined
-from slowtui.store.model.agent import UNNUMBERED, Agent, Llm
+from slowtui.store.model.agent import UNNUMBERED, Agent
 from slowtui.store.model.election import Candidate, Election
 from slowtui.store.model.head import Head
-from slowtui.store.model.problem import FAILED, Problem
 from slowtui.store.model.records import (
     Analysis,
     DamagedProposal,
@@ -25,27 +23,25 @@ from slowtui.store.model.records import (
     Vote,
 )
 from slowtui.store.model.run import Run
-from slowtui.store.reviews.blind import HIDDEN, blind_format, blind_problem, blind_summary, shuffled
+from slowtui.store.reviews.blind import (
+    HIDDEN,
+    blind_format,
+    blind_id,
+    blind_problem,
+    blind_status,
+    blind_summary,
+)
 from slowtui.store.reviews.redaction import Redactor
-
-_LETTERS = "PQRSTUVWXYZ"  # far from the A, B and C that voters know answers by
 
 
 def blind_examined(examined: Examined) -> Examined:
-    """A problem keeps its words only if it can be found in the blinded run too."""
-    run = blind_run(examined.run)
-    safe = {problem: problem for problem in find_problems(run)}
-
-    def shown(problem: Problem) -> Problem:
-        record = run.name_of(problem.place.record_id) if problem.place else None
-        where = FAILED if problem.where == FAILED else record or "a record"
-        return safe.get(problem) or blind_problem(problem, where)
-
-    problems = list(map(shown, examined.problems))
-    return Examined(run, blind_summary(examined.summary), problems, calls=[], price_revision="")
+    """The notes are those that the blinded run gives: any other is about what is hidden."""
+    run, summary = blind_run(examined.run), blind_summary(examined.summary)
+    return Examined(run, summary, find_problems(run), calls=[], price_revision="")
 
 
 def blind_run(run: Run) -> Run:
+    """What the program wrote of the result is left out: it may be an error, or name a model."""
     blinder, head = _Blinder(run), run.head
     proposals = {proposal: blinder.proposal(proposal) for proposal in run.proposals}
     return Run(
@@ -53,8 +49,8 @@ def blind_run(run: Run) -> Run:
         stamp=run.stamp,
         head=Head(
             format=blind_format(head.format),
-            task_id=head.task_id,
-            status=head.status,
+            task_id=blind_id(head.task_id),
+            status=blind_status(head.state),
             state=head.state,
             prompt_key=head.prompt_key,
             title=head.title,
@@ -71,30 +67,31 @@ def blind_run(run: Run) -> Run:
         lacking=run.lacking,
         torn=run.torn,
         stored=HIDDEN,
-        describe_result=partial(blinder.sections, run.describe_result),
+        reading_problems=[
+            blind_problem(problem, "a record")
+            for problem in run.reading_problems
+            if problem.kind == "damage"
+        ],
     )
 
 
 class _Blinder:
-    """Agents go by number and models by letter. The letters are drawn anew for each run."""
+    """Agents go by number. Models go by nothing, as even a letter tells which are the same."""
 
     def __init__(self, run: Run) -> None:
         agents = [p.agent for p in run.proposals] + [p.agent for p in run.damaged_proposals]
         self.agents = _numbered([*agents, *(vote.voter for vote in run.votes)])
         llms = [reply.llm for reply in (*run.reply_by_id.values(), run.outcome)]
-        models = sorted(
-            {llm.model for llm in llms if llm.model}, key=partial(shuffled, run.task_id)
+        llms += (call.llm for call in run.calls)
+        named = [llm for llm in llms if llm.model]
+        self._redactor = Redactor(
+            {spelling for llm in named for spelling in (str(llm), llm.model or "")},
+            providers={llm.provider for llm in llms if llm.provider},
+            agents=self._agent_names(run),
+            label=run.head.label,
+            prompt=run.prompt.statement if run.prompt else "",
         )
-        letters = chain(_LETTERS, (f"Z{number}" for number in count(2)))
-        self._aliases = {m: f"model {letter}" for m, letter in zip(models, letters, strict=False)}
-        spellings = {
-            spelling: self._aliases[llm.model]
-            for llm in llms
-            if llm.model
-            for spelling in (str(llm), llm.model, llm.model.rpartition("/")[2])
-        }
-        redactor = Redactor(self._agent_names(run) | spellings, run.head.label)
-        self._text, self._value = redactor.text, redactor.value
+        self._text, self._value = self._redactor.text, self._redactor.value
 
     def prompt(self, prompt: Prompt) -> Prompt:
         """It is left as it is: it is the same for every configuration, and a gap would not be."""
@@ -107,14 +104,16 @@ class _Blinder:
         )
 
     def proposal(self, proposal: Proposal) -> Proposal:
-        agent = self.agents[proposal.agent]
+        agent, text = self.agents[proposal.agent], self._redactor.edited(proposal.text)
+        span = proposal.answer_span
         return Proposal(
             id=proposal.id,
             agent=agent,
             agent_label=agent.name(),
             round=proposal.round,
-            llm=self._llm(proposal),
-            text=self._text(proposal.text),
+            text=text.text,
+            answer_span=span and (text.forward(span[0]), text.forward(span[1])),
+            unanswered=proposal.unanswered,
             answer=self._text(proposal.answer),
             stance=self._text(proposal.stance),
             correct=proposal.correct,
@@ -122,8 +121,8 @@ class _Blinder:
             failure=proposal.failure and HIDDEN,
             available=proposal.available,
             stored=HIDDEN,
-            read_steps=partial(self._steps, proposal),
-            read_exchanges=partial(self._exchanges, proposal),
+            read_steps=partial(self._steps, proposal, f"{agent.name()}, round {proposal.round}"),
+            read_exchanges=tuple if proposal.failure else partial(self._exchanges, proposal),
             describe=partial(self.sections, proposal.describe),
         )
 
@@ -140,7 +139,7 @@ class _Blinder:
         return replace(
             election,
             candidates=[candidate(*each) for each in enumerate(election.candidates, 1)],
-            votes=list(map(self._vote, election.votes)),
+            votes=[self._vote(vote, election) for vote in election.votes],
         )
 
     def outcome(self, outcome: Outcome) -> Outcome:
@@ -150,13 +149,12 @@ class _Blinder:
             method=outcome.method,
             winner_id=outcome.winner_id,
             tie=outcome.tie,
-            llm=self._llm(outcome),
             text=self._text(outcome.text),
             answer=self._text(outcome.answer),
             truth=outcome.truth,
             correct=outcome.correct,
             stored=None if outcome.stored is None else HIDDEN,
-            read_steps=partial(self._steps, outcome),
+            read_steps=partial(self._steps, outcome, outcome.name),
             read_exchanges=partial(self._exchanges, outcome),
             describe=partial(self.sections, outcome.describe),
         )
@@ -164,7 +162,6 @@ class _Blinder:
     def analysis(self, analysis: Analysis) -> Analysis:
         return Analysis(
             id=analysis.id,
-            llm=self._llm(analysis),
             content=self._value(analysis.content),
             stored=HIDDEN,
             read_exchanges=partial(self._exchanges, analysis),
@@ -179,35 +176,30 @@ class _Blinder:
 
     def _agent_names(self, run: Run) -> dict[str, str]:
         """What to call an agent where a text uses its id, such as `claude_planner_2`."""
-        names = {p.agent_label: self.agents[p.agent].name() for p in run.proposals}
-        names |= {vote.voter_label: self.agents[vote.voter].name("voter") for vote in run.votes}
-        return {label: name for label, name in names.items() if "_" in label or "-" in label}
+        voters = {vote.voter_label: self.agents[vote.voter].name("voter") for vote in run.votes}
+        return voters | {p.agent_label: self.agents[p.agent].name() for p in run.proposals}
 
-    def _vote(self, vote: Vote) -> Vote:
+    def _vote(self, vote: Vote, election: Election) -> Vote:
         voter = self.agents[vote.voter]
         return Vote(
             id=vote.id,
             voter=voter,
             voter_label=voter.name("voter"),
             round=vote.round,
-            llm=self._llm(vote),
-            picks=vote.picks,
+            picks=[pick if pick in election.by_id else self._text(pick) for pick in vote.picks],
             points=vote.points,
             justification=self._text(vote.justification),
             stored=HIDDEN,
             read_exchanges=partial(self._exchanges, vote),
         )
 
-    def _llm(self, reply: Reply) -> Llm:
-        return Llm(model=self._aliases.get(reply.llm.model or ""))
-
-    def _steps(self, holder: Proposal | Outcome) -> Steps:
+    def _steps(self, holder: Proposal | Outcome, name: str) -> Steps:
         steps = tuple(
             Step(step.id, self._text(step.title), self._text(step.description), step.needs)
             for step in holder.steps
         )
         damage = holder.step_damage
-        return Steps(steps, damage and blind_problem(damage, "its steps"))
+        return Steps(steps, damage and blind_problem(damage, name))
 
     def _exchanges(self, reply: Reply) -> list[Exchange]:
         return [

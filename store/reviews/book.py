@@ -10,10 +10,11 @@ from pathlib import Path
 
 from slowtui.store.base.errors import StoreError
 from slowtui.store.base.files import signature
-from slowtui.store.model.review import NO_REVIEW, Review
+from slowtui.store.model.review import Review
 from slowtui.store.model.summary import Summary
-from slowtui.store.reviews.edits import Edit
-from slowtui.store.reviews.file import read_reviews, save_edit
+from slowtui.store.reviews.blind import real_id
+from slowtui.store.reviews.edits import Edit, Typed
+from slowtui.store.reviews.file import first_review, read_reviews, save_edit
 
 VARIABLE = "SLOWTUI_REVIEWS"
 
@@ -29,9 +30,14 @@ class ReviewBook:
         """Goes up whenever a review changes, or an error comes or goes."""
         self.read_error: StoreError | None = None
         self.save_error: StoreError | None = None
-        """Why the latest edit was not saved."""
+        """Why an edit was not saved. It stays for as long as anything is `unsaved`."""
+        self.unsaved: dict[tuple[str, Typed], Edit] = {}
+        """The notes and tags that could not be saved, by task id, to be offered again."""
+        self.edited: list[str] = []
+        """The id of the task of each edit so far, as it was shown."""
         self._is_in_a_source = is_in_a_source
         self._saved: dict[str, Review] = {}
+        self._tasks: dict[str, Summary] = {}
         self._pending: list[tuple[str, Edit]] = []
         self._signature: tuple[int, ...] | None = None
         self._lock = threading.Lock()
@@ -52,15 +58,18 @@ class ReviewBook:
         return folder / "reviews.json" if folder.is_absolute() else None
 
     def of(self, task_id: str) -> Review:
+        task_id = real_id(task_id)
         # An edit leaves `_pending` only once it is in `_saved`, so they are read in this order.
         pending = self._pending.copy()
-        review = self._saved.get(task_id, NO_REVIEW)
+        review = first_review(self._saved, self._ids(task_id) if self._saved else ())
         for edited, edit in pending:
             if edited == task_id:
                 review = edit.apply(review)
         return review
 
     def attach(self, task: Summary) -> Summary:
+        """Give an unblinded task its review, and remember which other ids it is known by."""
+        self._tasks[task.task_id] = task
         task.review = self.of(task.task_id)
         return task
 
@@ -99,22 +108,45 @@ class ReviewBook:
 
     def save(self, task_id: str, edit: Edit) -> Future[None]:
         """The edit shows at once. It is on disk when the future is done, or else taken back."""
-        path = self.require_writable()
+        self.edited.append(task_id)
+        task_id = real_id(task_id)
         self._pending.append((task_id, edit))
         self.revision += 1
-        return self._writer.submit(self._write, path, task_id, edit)
+        return self._writer.submit(self._write, task_id, edit)
+
+    def forget_unsaved(self, task_id: str, typed: Typed) -> None:
+        if self.unsaved.pop((real_id(task_id), typed), None) and not self.unsaved:
+            self.save_error = None
 
     def finish(self) -> None:
-        """Wait for the edits that are being saved. Raises if the last of them was not."""
+        """Wait for the edits that are being saved. Raises, with what was typed, if any was not."""
         self._writer.shutdown()
         if self.save_error:
-            raise self.save_error
+            lost = (
+                f"Not saved, the {typed} of {task_id[:8]}: {edit.note or ', '.join(edit.tag)}"
+                for (task_id, typed), edit in self.unsaved.items()
+                if edit.note or edit.tag
+            )
+            raise StoreError("\n".join([str(self.save_error), *lost]))
 
-    def _write(self, path: Path, task_id: str, edit: Edit) -> None:
+    def _ids(self, task_id: str) -> list[str]:
+        """Where a task's review may be. An id that fewer other tasks can have comes first."""
+        if (task := self._tasks.get(task_id)) is None:
+            return [task_id]
+        return list(dict.fromkeys([*reversed(task.own_ids), task_id, *task.former_ids]))
+
+    def _write(self, task_id: str, edit: Edit) -> None:
         try:
-            save_edit(path, task_id, edit)
-            self.save_error = None
+            path = self.require_writable()
+            may_be_shared = bool(self.named) or os.path.islink(path)
+            save_edit(path, task_id, edit, self._ids(task_id), may_be_shared=may_be_shared)
+            if edit.typed:
+                self.unsaved.pop((task_id, edit.typed), None)
+            if not self.unsaved:
+                self.save_error = None
         except StoreError as error:
+            if edit.typed:
+                self.unsaved[task_id, edit.typed] = edit
             self.save_error = error
             raise
         finally:

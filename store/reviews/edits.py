@@ -4,10 +4,12 @@ It names only what changes, so it can be applied to whatever someone else has sa
 """
 
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from slowtui.store.base.text import fold
 from slowtui.store.model.review import Review
+
+Typed = Literal["note", "tags"]
 
 
 class Edit(NamedTuple):
@@ -19,6 +21,13 @@ class Edit(NamedTuple):
     """The new note. An empty one removes the note, and None leaves it."""
     note_seen: str | None = None
     """The note that the writer began from. One that has been saved since then is kept too."""
+
+    @property
+    def typed(self) -> Typed | None:
+        """The part of a review that the user typed for this edit, if any."""
+        if self.note is not None:
+            return "note"
+        return "tags" if self.tag or self.untag else None
 
     def apply(self, review: Review) -> Review:
         removed = set(map(fold, self.untag))

@@ -5,6 +5,8 @@ or the new one, writers keep each other's changes, and a file that cannot be rea
 """
 
 import os
+import stat
+from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -32,19 +34,29 @@ def read_reviews(path: Path) -> dict[str, Review]:
     return _read(path).reviews
 
 
-def save_edit(path: Path, task_id: str, edit: Edit) -> None:
-    from filelock import FileLock, Timeout
+def first_review(reviews: Mapping[str, Review], ids: Sequence[str]) -> Review:
+    """The review under the first id that has an entry, even an empty one."""
+    return next((reviews[id_] for id_ in ids if id_ in reviews), NO_REVIEW)
+
+
+def save_edit(
+    path: Path, task_id: str, edit: Edit, ids: Sequence[str] = (), *, may_be_shared: bool = True
+) -> None:
+    """`ids` are all that the task is known by, `task_id` among them, with the preferred first."""
+    from filelock import Timeout
+
+    from slowtui.store.base.locks import locked
 
     place = Path(os.path.realpath(path))  # everyone's link to a shared file takes the same lock
     _read(path)  # so that no lock is left beside something that is not a file of reviews
     try:
-        files.make_folder(place.parent)
-        # Whoever else may write the reviews has to open the lock too.
-        with FileLock(place.with_name(f".{place.name}.lock"), LOCK_SECONDS, mode=0o666):
-            if changed := _edited(_read(path), task_id, edit):
+        files.make_folder(place.parent, files.PRIVATE)
+        withheld = _unshared(place) if may_be_shared else files.PRIVATE
+        with locked(place.with_name(f".{place.name}.lock"), LOCK_SECONDS):
+            if changed := _edited(_read(path), task_id, edit, ids or [task_id]):
                 if place.exists() and not os.access(place, os.W_OK):
                     raise RefusedError("it is read-only")
-                files.replace_file(place, jsontext.encode(changed))
+                files.replace_file(place, jsontext.encode(changed), withheld)
     except Timeout:
         cause = f"another writer has held it for {LOCK_SECONDS} seconds"
         raise StoreError(f"Cannot save the review in {path}: {cause}.") from None
@@ -62,17 +74,33 @@ def as_json(review: Review) -> Json:
     }
 
 
-def _edited(contents: _Contents, task_id: str, edit: Edit) -> Json | None:
-    """What the file should hold after the edit, or None if the edit changes nothing."""
-    before = contents.reviews.get(task_id, NO_REVIEW)
+def _unshared(place: Path) -> int:
+    """The permission bits to withhold. A new file is only for those who may write in its folder."""
+    if place.exists():
+        return 0
+    folder = place.parent.stat().st_mode
+    if folder & stat.S_ISVTX:  # as in /tmp, where nobody can replace another's file
+        return files.PRIVATE
+    writers = {stat.S_IRWXG: stat.S_IWGRP, stat.S_IRWXO: stat.S_IWOTH}
+    return sum(bits for bits, may_write in writers.items() if not folder & may_write)
+
+
+def _edited(contents: _Contents, task_id: str, edit: Edit, ids: Sequence[str]) -> Json | None:
+    """What the file should hold after the edit, or None if the edit changes nothing.
+
+    An entry under an id that comes after `task_id` may be another task's too, so it is left alone.
+    """
+    before = first_review(contents.reviews, ids)
     after = edit.apply(before)
     if after == before:
         return None
-    entries = {normal_id(key): entry for key, entry in contents.stored["reviews"].items()}
+    key = next(id_ for id_ in ids if id_ in contents.reviews or id_ == task_id)
+    entries = {normal_id(id_): entry for id_, entry in contents.stored["reviews"].items()}
     known = as_json(after._replace(updated_at=datetime.now(UTC).replace(microsecond=0)))
-    entries[task_id] = entries.get(task_id, {}) | known
-    if after.is_empty and entries[task_id] == known:
-        del entries[task_id]
+    entries[key] = entries.get(key, {}) | known
+    hides_another = any(id_ in entries for id_ in ids if id_ != key)
+    if after.is_empty and entries[key] == known and not hides_another:
+        del entries[key]
     return contents.stored | {"reviews": dict(sorted(entries.items()))}
 
 

@@ -95,7 +95,8 @@ def summary_facts(task: Summary) -> list[tuple[Part, Part]]:
     council = [plural(count, noun) for count, noun in counts if count]
     if task.analyses and not task.format.blind:
         council.append(plural(task.analyses, "analysis", "analyses"))
-    unnamed = units.NOT_RECORDED if task.agents and not task.format.has_usage else ""
+    is_unrecorded = task.agents and not (task.format.has_usage or task.format.blind)
+    unnamed = units.NOT_RECORDED if is_unrecorded else ""
     return [
         ("status", status_line(task)),
         ("council", ", ".join(council)),

@@ -29,9 +29,11 @@ def sections(run: Run, described: Iterable[Section], width: int) -> Iterator[Tex
 
 
 def call_facts(run: Run, reply: Proposal | Vote) -> list[tuple[Part, Part]]:
+    if run.format.blind:
+        return []
     if not run.format.has_usage:
         model = model_name(reply.llm) if reply.llm.model else units.NOT_RECORDED
-        return [("model", model), ("tokens", "" if run.format.blind else units.NOT_RECORDED)]
+        return [("model", model), ("tokens", units.NOT_RECORDED)]
     call = next(call for call in run.calls if call.record_id == reply.id)
     tokens = total_tokens(call.tokens)
     return [

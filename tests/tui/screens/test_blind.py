@@ -8,6 +8,7 @@ import pytest
 
 from slowtui.store.base.errors import StoreError
 from slowtui.store.collection import read_tasks
+from slowtui.store.reviews.file import read_reviews
 from slowtui.tui import routes
 from slowtui.tui.app import SlowTui
 from slowtui.tui.kit.document import Document
@@ -249,3 +250,49 @@ async def test_the_analysts_verdict_waits_on_its_own_tab(browse):
         assert "agreed early" not in screen.words
         await screen.press("5")
         assert "agreed early" in screen.words
+
+
+async def seen_in_every_tab(root):
+    """All that a blind reviewer is shown of the one task, with every id made the same."""
+    async with drive(root, size=(160, 60), blind=True) as screen:
+        tour = Tour(screen)
+        await tour.press("j", "x m enter", "enter", "2", "3", "v", "4", "5", "6", "!")
+    [export] = Path().glob("slowtui-*.md")
+    shown = "\n".join([*tour.seen, export.read_text()])
+    export.unlink()
+    return re.sub(r"[0-9a-f]{8}[-0-9a-f]*", "ID", shown)
+
+
+async def test_a_mixed_council_looks_like_one_of_a_single_model(tmp_path):
+    def council(*models):
+        run = fair()
+        for number, record in enumerate([*run.proposals, *run.votes]):
+            model = models[number % len(models)]
+            record["llm_used"] = {"provider": "openai", "model": model}
+            record["raw_llm_prompt_text"] = "Plan."
+        run.votes[0]["justification"] = f"{models[0]} is shorter than {models[-1]}."
+        return write_folder(tmp_path / str(len(models)), run)
+
+    uniform = await seen_in_every_tab(council("o3"))
+    assert "[hidden] is shorter than [hidden]." in uniform
+    assert uniform == await seen_in_every_tab(council("o3", "gpt-5", "gemini-2.5-pro"))
+
+
+@pytest.mark.parametrize("status", ["failed: quota of acme", "waiting for acme", "completed"])
+async def test_a_status_and_an_error_in_the_final_output_are_hidden(folder, status):
+    run = fair()
+    run.task |= {"status": status, "final_output": "acme.RateLimitError"}
+    run.plan = run.plan if status == "completed" else None
+    assert "acme" not in await seen_in_every_tab(folder(run))
+
+
+async def test_an_id_that_is_a_name_is_hidden_and_still_takes_the_review(folder, tmp_path):
+    run, reviews = fair(), tmp_path / "reviews.json"
+    root = folder(run, index=False)
+    write_json(root / run.id / "task.json", run.task | {"task_id": None})
+    (root / run.id).rename(root / "zebra-run")
+    async with drive(root, blind=True, reviews=reviews, keys="* 4") as screen:
+        await (tour := Tour(screen)).press("a", "escape enter")
+        assert "4/5" in screen.lines[1]
+    assert "zebra" not in "".join(tour.seen)
+    assert list(read_reviews(reviews)) == ["zebra-run"]

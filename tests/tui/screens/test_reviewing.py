@@ -93,7 +93,7 @@ async def test_a_damaged_file_is_named_until_it_is_mended(browse, path):
     path.write_text("{")
     async with browse(*RUNS, reviews=path, size=(200, 24), keys="*") as screen:
         assert str(path) in screen.words
-        assert "Rate this task" not in screen.words
+        assert "No rating" not in screen.words
         assert path.read_text() == "{"
         await screen.press("j k")
         assert str(path) in screen.words
@@ -112,4 +112,80 @@ async def test_a_rating_that_could_not_be_saved_is_taken_back(browse, path, monk
             await screen.until(lambda: "3/5" not in screen.text)
         assert "Cannot save the review" in screen.words
     with pytest.raises(StoreError, match="Cannot save"):
+        screen.app.store.reviews.finish()
+
+
+@pytest.mark.parametrize("blind", [False, True], ids=["unblinded", "blind"])
+async def test_a_rated_row_stays_under_a_filter_until_the_cursor_leaves_it(browse, path, blind):
+    options = {"reviews": path, "blind": blind, "filter_text": "-has:rating", "size": (120, 30)}
+    async with browse(*RUNS, **options) as screen:
+        await screen.press("j")
+        rated = next(run for run in RUNS if run.prompt["name"] in screen.cursor)
+        await screen.press("* 4")
+        await screen.until("4/5")
+        await screen.press("a why enter t good enter")
+        assert rated.prompt["name"] in screen.cursor
+        assert "2 of 3" in screen.words
+        await screen.press("j")
+        assert rated.prompt["name"] not in screen.text
+        assert "2 of 2" in screen.words
+    assert {id_: r[:3] for id_, r in read_reviews(path).items()} == {
+        rated.id: (4, ("good",), "why")
+    }
+
+
+async def test_the_last_unrated_task_can_still_be_annotated_and_opened(browse, path):
+    async with browse(FIRST, reviews=path, filter_text="-has:rating", keys="* 4") as screen:
+        await screen.press("a why enter enter")
+        assert "6 Calls" in screen.lines[1]
+    assert read_reviews(path)[FIRST.id].note == "why"
+
+
+async def test_a_task_that_was_rated_on_its_own_screen_is_under_the_cursor_afterwards(browse, path):
+    async with browse(*RUNS, reviews=path, filter_text="-has:rating") as screen:
+        await screen.press("enter")
+        await screen.press("J")
+        await screen.press("* 4 escape")
+        await screen.press("a why enter")
+    assert {id_: r.note for id_, r in read_reviews(path).items()} == {SECOND.id: "why"}
+
+
+async def test_a_rating_does_not_move_its_row_in_a_list_that_is_sorted_by_rating(browse, path):
+    for run, rating in zip(RUNS, (5, 4, 3), strict=True):
+        save_edit(path, run.id, Edit(rating=rating))
+    async with browse(*RUNS, reviews=path, keys="s rating enter") as screen:
+        await screen.press("* 1")
+        await screen.until("1/5")
+        await screen.press("j")
+        assert "Second" in screen.cursor
+
+
+@pytest.mark.parametrize(("key", "asks"), [("*", "Rate"), ("t", "Tags of"), ("a", "Note on")])
+@pytest.mark.parametrize("screen_keys", ["j", "j enter 3"])
+async def test_every_question_names_its_task(browse, screen_keys, key, asks):
+    async with browse(*RUNS, keys=screen_keys) as screen:
+        await screen.press(key)
+        assert f"{asks} Second · {SECOND.id[:8]}" in screen.words
+
+
+@pytest.mark.parametrize("key", ["a", "t"])
+async def test_what_was_typed_and_could_not_be_saved_is_offered_again(browse, path, key):
+    (in_the_way := path.with_name(".team.json.lock")).mkdir()
+    async with browse(*RUNS, reviews=path, keys=f"{key} quince enter") as screen:
+        in_the_way.rmdir()
+        await screen.press("j * 2")
+        assert f"Not saved: {key} on task {FIRST.id[:8]} offers the" in screen.words
+        await screen.press(f"k {key} escape {key} enter")
+        assert "Not saved" not in screen.words
+    screen.app.store.reviews.finish()
+    review = read_reviews(path)[FIRST.id]
+    assert (review.note or review.tags[0]) == "quince"
+
+
+async def test_a_note_is_printed_on_quitting_if_the_file_broke_while_it_was_typed(browse, path):
+    async with browse(*RUNS, reviews=path, keys="a quince") as screen:
+        path.write_text("{")
+        await screen.until("Cannot read the reviews")
+        await screen.press("enter")
+    with pytest.raises(StoreError, match=f"the note of {FIRST.id[:8]}: quince"):
         screen.app.store.reviews.finish()

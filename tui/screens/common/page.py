@@ -23,7 +23,7 @@ class Page(Screen[Browser]):
     def delegates(self) -> Sequence[object]:
         if (item := self.item()) is None:
             return []
-        reviewing = [Reviewing(self.host, item.task_id)] if item.task_id else []
+        reviewing = [Reviewing(self.host, item)] if item.task_id else []
         return [Sharing(self.host, item), *reviewing]
 
     def reopening(self) -> routes.Route | None:

@@ -8,11 +8,14 @@ from slowtui.store.base.errors import StoreError
 from slowtui.store.base.text import one_line, plural
 from slowtui.store.model.review import RATINGS, Review
 from slowtui.store.model.summary import Summary, TaskRef
-from slowtui.store.reviews.edits import Edit, parse_tags
+from slowtui.store.reviews.blind import blind_id, real_id
+from slowtui.store.reviews.edits import Edit, Typed, parse_tags
+from slowtui.tui.items import Item
 from slowtui.tui.keys import Action
 from slowtui.tui.kit import styles
 from slowtui.tui.kit.menu import Choice
 from slowtui.tui.kit.prompt import ACCEPT, CANCEL, Question
+from slowtui.tui.kit.text import fit
 from slowtui.tui.kit.view import Hint
 from slowtui.tui.screens.common.host import Browser
 
@@ -25,11 +28,13 @@ REVIEW_HINTS: list[Hint] = [
 _ENDS = {RATINGS[0]: "worst", RATINGS[-1]: "best"}
 _LINE_BREAK = one_line("\n")
 _TAGS_OFFERED = 12
+_SHARE_FOR_A_NAME = 0.25  # of the prompt's line
 
 
 class Reviewing:
-    def __init__(self, host: Browser, task_id: str) -> None:
-        self._host, self._book, self._task_id = host, host.store.reviews, task_id
+    def __init__(self, host: Browser, item: Item) -> None:
+        self._host, self._book = host, host.store.reviews
+        self._item, self._task_id = item, item.task_id
 
     def do_rate(self) -> None:
         if (review := self._editable()) is None:
@@ -46,7 +51,7 @@ class Reviewing:
         ]
         clear = Choice("No rating", partial(self._save, Edit(unrate=True), "Unrated."), "0")
         current = RATINGS.index(review.rating) if review.rating else len(choices)
-        self._host.choose("Rate this task", [*choices, clear], current)
+        self._host.choose(f"Rate {self._name()}", [*choices, clear], current)
 
     def do_tag(self) -> None:
         if (review := self._editable()) is None:
@@ -54,6 +59,7 @@ class Reviewing:
 
         def save(typed: str) -> None:
             # Only the difference is saved, so a tag that someone else has just added stays.
+            self._book.forget_unsaved(self._task_id, "tags")
             tags = parse_tags([typed])
             added = [tag for tag in tags if tag not in review.tags]
             removed = [tag for tag in review.tags if tag not in tags]
@@ -62,20 +68,34 @@ class Reviewing:
 
         if in_use := self._book.tags_in_use()[:_TAGS_OFFERED]:
             self._host.say(f"In use: {', '.join(in_use)}", "dim")
-        typed = "".join(f"{tag}, " for tag in review.tags)
-        self._host.ask(Question("Tags", save, one_line(typed), hint="with commas between them"))
+        typed = "".join(f"{tag}, " for tag in self._with_unsaved(review, "tags").tags)
+        hint = "with commas between them"
+        self._host.ask(Question(f"Tags of {self._name()}", save, one_line(typed), hint=hint))
 
     def do_annotate(self) -> None:
         if (review := self._editable()) is None:
             return
-        before = one_line(review.note)
 
         def save(typed: str) -> None:
-            if typed != before:
+            self._book.forget_unsaved(self._task_id, "note")
+            if typed != one_line(review.note):
                 edit = Edit(note=typed.replace(_LINE_BREAK, "\n"), note_seen=review.note)
                 self._save(edit, "Noted." if typed.strip() else "The note is removed.")
 
-        self._host.ask(Question("Note", save, before, hint=f"{ACCEPT} saves, {CANCEL} cancels"))
+        note = one_line(self._with_unsaved(review, "note").note)
+        hint = f"{ACCEPT} saves, {CANCEL} cancels"
+        self._host.ask(Question(f"Note on {self._name()}", save, note, hint=hint))
+
+    def _name(self) -> str:
+        """The task's prompt, and the start of its id, which tells it from the prompt's repeats."""
+        run, task = self._item.run, self._item.task and self._host.index.get(self._item.task)
+        prompt = one_line(run.head.title if run else task.prompt_name if task else "")
+        short = fit(prompt, int(self._host.columns * _SHARE_FOR_A_NAME)).plain.strip()
+        return " · ".join(filter(None, (short, one_line(self._task_id[:8]))))
+
+    def _with_unsaved(self, review: Review, typed: Typed) -> Review:
+        """The review with what was typed earlier and could not be saved."""
+        return self._book.unsaved.get((real_id(self._task_id), typed), Edit()).apply(review)
 
     def _editable(self) -> Review | None:
         """The review as it is now. If it cannot be saved, that is said before anything is typed."""
@@ -87,12 +107,21 @@ class Reviewing:
         return self._book.of(self._task_id)
 
     def _save(self, edit: Edit, done: str) -> None:
-        if self._editable() is None:
-            return
         saving = asyncio.wrap_future(self._book.save(self._task_id, edit))
         self._host.say(done)
         # Leaving the screen, or the app, stops only the waiting.
         self._host.spawn(saving, "save", lambda: asyncio.shield(saving))
+
+
+def review_trouble(host: Browser) -> str:
+    """Why reviews cannot be read or saved, if so, and how to get back what was typed."""
+    book = host.store.reviews
+    said = [str(book.read_error or book.save_error or "")]
+    for task_id, typed in list(book.unsaved)[-1:]:
+        key = host.keymap.key(Action.ANNOTATE if typed == "note" else Action.TAG)
+        shown = blind_id(task_id) if host.store.blind else task_id
+        said.insert(0, f"Not saved: {key} on task {shown[:8]} offers the {typed} again.")
+    return " ".join(said)
 
 
 def next_unrated(host: Browser, tasks: Sequence[Summary], here: TaskRef | None) -> TaskRef | None:

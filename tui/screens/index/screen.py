@@ -15,7 +15,7 @@ from slowtui.store.catalog.fields import Field, find_field
 from slowtui.store.catalog.filters import FilterError
 from slowtui.store.model.depth import Depth
 from slowtui.store.model.place import WINNER, Place
-from slowtui.store.model.summary import Summary
+from slowtui.store.model.summary import Summary, TaskRef
 from slowtui.tui import routes
 from slowtui.tui.items import Item
 from slowtui.tui.keys import Action
@@ -33,6 +33,7 @@ from slowtui.tui.screens.common.host import Browser
 from slowtui.tui.screens.common.page import Page
 from slowtui.tui.screens.common.reviewing import REVIEW_HINTS, next_unrated
 from slowtui.tui.screens.common.task_names import TaskNames
+from slowtui.tui.screens.index.held_row import HeldRow
 from slowtui.tui.screens.index.marks import Marks
 from slowtui.tui.screens.index.preview import Preview
 from slowtui.tui.screens.index.rows import TaskRows
@@ -58,6 +59,7 @@ class IndexScreen(Page):
         self._rows = TaskRows(host, route.only)
         self._rows.set_filter(route.filter)
         self._marks = Marks(host, self._rows, self._list)
+        self._held = HeldRow(host)
         self._other_columns = False
         self._turn = 0
         """Goes up when the cursor should start from the top."""
@@ -67,7 +69,7 @@ class IndexScreen(Page):
         """Enter also waits while the task that a filter names may be still to come."""
         if action is Basic.OPEN:
             self._rows.refresh()
-            return bool(self._rows.shown) or self._rows.complete
+            return bool(self._rows.shown or self._held.ref) or self._rows.complete
         return not self.host.index.is_empty or self.host.index.listed
 
     def side_width(self, columns: int) -> int:
@@ -101,12 +103,13 @@ class IndexScreen(Page):
 
     def arrange(self) -> list[Pane]:
         rows, tasks, marked = self._rows, self._list, self._marks.task_ids
+        self._held.follow(tasks.items, self._returning_to or self._selected_ref)
         # While the list is still arriving, a cursor left at the top stays at the top.
         at_top = tasks.cursor == 0 and not rows.complete
         rows.refresh()
         look = rows.order, rows.descending, rows.columns, self._other_columns, tuple(marked)
         draw = partial(rows.drawing, marked, self._other_columns, self._sort)
-        tasks.show(rows.shown, draw, subject=self._turn, version=look)
+        tasks.show(self._held.among(rows.shown), draw, subject=self._turn, version=look)
         if at_top:
             tasks.do_top()
         if self._returning_to and (tasks.select(self._returning_to) or rows.complete):
@@ -128,7 +131,7 @@ class IndexScreen(Page):
         outlier = rows.outliers.get(tasks.selected.task_id) if tasks.selected else None
         if self._preview.turn_to(tasks.selected, outlier):
             self.host.spawn(self, "preview", self._load_preview)
-        return [tasks, self._preview] if rows.shown else [tasks]
+        return [tasks, self._preview] if tasks.items else [tasks]
 
     def hints(self) -> list[Hint]:
         hints: list[Hint] = [
@@ -193,12 +196,10 @@ class IndexScreen(Page):
             self._returning_to = item.task
 
     def reopening(self) -> routes.Index:
-        task = self._list.selected
-        return routes.Index(filter=self._rows.filter.text, selected=task.ref if task else None)
+        return routes.Index(filter=self._rows.filter.text, selected=self._selected_ref)
 
     def do_next_unrated(self) -> None:
-        task = self._list.selected
-        if ref := next_unrated(self.host, self._rows.shown, task.ref if task else None):
+        if ref := next_unrated(self.host, self._list.items, self._selected_ref):
             self._list.select(ref)
 
     def do_open(self) -> None:
@@ -206,7 +207,7 @@ class IndexScreen(Page):
 
     def _open(self, place: Place) -> None:
         if task := self._list.selected:
-            self.host.go(routes.Task(task.ref, place, siblings=self._rows.shown))
+            self.host.go(routes.Task(task.ref, place, siblings=self._list.items))
 
     def do_winner(self) -> None:
         self._open(WINNER)
@@ -239,7 +240,7 @@ class IndexScreen(Page):
         choices = [Choice(field.name, partial(self._sort, field)) for field in fields]
         choices[current] = replace(choices[current], note="again to reverse")
         if self.host.store.blind:
-            choices[0] = Choice("shuffled", rows.shuffle)
+            choices[0] = Choice("shuffled", self._shuffle)
         self.host.choose("Sort by", choices, current)
 
     def do_columns(self) -> None:
@@ -262,12 +263,21 @@ class IndexScreen(Page):
         self.host.go(routes.Problems())
 
     @property
+    def _selected_ref(self) -> TaskRef | None:
+        return self._list.selected.ref if self._list.selected else None
+
+    @property
     def _shows_other_columns(self) -> bool:
         return self._list.is_scrolled or (self._other_columns and bool(self.host.config.columns))
 
     def _sort(self, field: Field) -> None:
+        self._held.release()
         self._rows.sort(field)
         self._turn += 1
+
+    def _shuffle(self) -> None:
+        self._held.release()
+        self._rows.shuffle()
 
     def _filter(self, text: str) -> bool:
         try:
@@ -275,6 +285,7 @@ class IndexScreen(Page):
         except FilterError as error:
             self.host.say(str(error), styles.WARNING)
             return False
+        self._held.release()
         selected = self._list.selected
         if not any(task is selected for task in self._rows.shown):
             self._turn += 1

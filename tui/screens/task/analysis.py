@@ -152,6 +152,7 @@ class AnalysisTab(TabView):
 
     def _lines(self, analysis: Analysis, width: int) -> Iterator[Text]:
         yield from draw(self._blocks(analysis), width)
-        pairs = [*model_facts(analysis.llm), ("saved", times.full_time(analysis.saved_at))]
+        model = [] if self.run.format.blind else model_facts(analysis.llm)
+        pairs = [*model, ("saved", times.full_time(analysis.saved_at))]
         yield from section("About this analysis", facts(pairs, width))
         yield from sections(self.run, analysis.describe(), width)
