@@ -112,22 +112,31 @@ def has_whole_rounds(task: Summary) -> bool:
 
 
 def round_series(tasks: Sequence[Task], by: Field) -> Iterator[Series]:
-    """One for each group, or several if its configurations hold different numbers of rounds.
-
-    Every task must have a round.
-    """
+    """One for each group, or several if its runs are unlike. Every task must have a round."""
     by_id = {task.summary.task_id: task for task in tasks}
     for group in separate_groups((task.summary for task in tasks), by):
-        lengths: dict[str, int] = defaultdict(int)
-        for task in group.tasks:
-            key = task.configuration_key
-            lengths[key] = max(lengths[key], len(by_id[task.task_id].rows["rounds"]))
-        by_length = defaultdict(list)
-        for task in group.tasks:
-            by_length[lengths[task.configuration_key]].append(by_id[task.task_id])
-        for length, runs in sorted(by_length.items()):
-            suffix = f" ({plural(length, 'round')})" if len(by_length) > 1 else ""
-            yield Series(group.name + suffix, _trends(runs))
+        parts = _by_length_and_truth([by_id[task.task_id] for task in group.tasks])
+        lengths, truths = map(set, zip(*parts, strict=True))
+        for (length, has_truth), runs in sorted(parts.items()):
+            marks = [plural(length, "round")] if len(lengths) > 1 else []
+            if not has_truth and len(truths) > 1:
+                marks.append("no truth")
+            yield Series(
+                f"{group.name} ({', '.join(marks)})" if marks else group.name, _trends(runs)
+            )
+
+
+def _by_length_and_truth(tasks: Sequence[Task]) -> dict[tuple[int, bool], list[Task]]:
+    """A run's length is that of the longest in its configuration, as it may have stopped early."""
+    lengths: dict[str, int] = defaultdict(int)
+    for task in tasks:
+        key = task.summary.configuration_key
+        lengths[key] = max(lengths[key], len(task.rows["rounds"]))
+    parts = defaultdict(list)
+    for task in tasks:
+        has_truth = RoundFacts._make(task.rows["rounds"][0]).scored > 0
+        parts[lengths[task.summary.configuration_key], has_truth].append(task)
+    return dict(parts)
 
 
 def _trends(tasks: Sequence[Task]) -> list[RoundTrend]:

@@ -108,8 +108,11 @@ def _vote(series: Series, change: VoteChange, p_adjusted: float | None) -> Findi
     before, after = (
         units.fractional(sum(map(fmean, trend.votes.values()))) for trend in (first, last)
     )
+    prompts = plural(len(first.votes), "prompt")
+    if len(first.runs) > len(first.votes):
+        prompts += " (averaging repeats)"
     said = (
-        f"{series.name}: the vote is right on {before} of {plural(len(first.votes), 'prompt')} "
+        f"{series.name}: the vote is right on {before} of {prompts} "
         f"in round {first.round}, and on {after} by round {last.round}. "
         f"With {change.gained:,} gained and {change.lost:,} lost, {_verdict(change, p_adjusted)}."
     )

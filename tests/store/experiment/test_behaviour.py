@@ -134,6 +134,16 @@ def test_configurations_of_different_lengths_do_not_share_rows(cli, tmp_path):
     ]
 
 
+def test_runs_with_no_truth_do_not_swell_the_count_beside_a_vote(cli, tmp_path):
+    lives = debate(["She was born.", "She was born in May."], asked="Who was she?", truth=None)
+    path = save(tmp_path / "mixed.json", sums([(18, 18)]) | lives)
+    rows = cli("rounds", path, "--json").json
+    assert [(row["group"], row["tasks"], row["vote_right"]) for row in rows[::2]] == [
+        ("mixed", 1, 1),
+        ("mixed (no truth)", 1, None),
+    ]
+
+
 def test_a_model_that_sat_once_is_not_said_to_win_every_time(cli, folder):
     guest = fair("Picnic")
     for number in range(3):
