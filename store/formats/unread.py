@@ -13,8 +13,8 @@ _OF_A_TOOL = re.compile(
 _DATA_SET = re.compile(r"(?:\A|/)data(?:sets?)?/(?:.*/)?(?:train|test|dev|valid)[^/]*\Z")
 _REPLY_KEY = re.compile(
     r'"(?:[a-z]{1,20}_){0,2}(?:answer|response|reply|replies|prediction|completion|solution)s?"\s*:'
-    r'|"(?:speaker|transcript|rounds|turns)"\s*:\s*["\[]'
-    r'|"role"\s*:\s*"assistant"',
+    r'|"(?:speaker|agent|transcript|rounds|turns|debate[a-z_]{0,20})"\s*:\s*["\[]'
+    r'|"role"\s*:\s*"(?:assistant|user)"',
     re.IGNORECASE,
 )
 _RECORDS = re.compile(
@@ -31,7 +31,7 @@ def is_unrelated(path: str) -> bool:
 
 
 def holds_replies(start: str) -> bool:
-    """Whether the start of a file has what a model said, which settings never do."""
+    """Whether the start of a file has what was said in a conversation, which settings never do."""
     return bool(_REPLY_KEY.search(start))
 
 
