@@ -150,8 +150,7 @@ class RunFiles:
 
     def _read_into(self, seen: _Seen, path: str) -> None:
         full_path = f"{self._root}/{path}"
-        start = start_of(full_path)
-        likely = likely_formats(start)
+        start, likely = sniff(full_path)
         seen.is_ours = bool(likely)
         value, size = _decoded(full_path) if likely else (None, 0)
         file_format = next((each for each in likely if each.recognises(value)), None)
@@ -167,7 +166,7 @@ class RunFiles:
                 and not llm_council.names_failed_members(run)
             }
             self._remember(path, _Parsed(runs, size))
-        elif not unread.is_unrelated(path):
+        elif likely or not unread.is_unrelated(path):
             _note_if_results(seen, path, start, likely)
 
     def _remember(self, path: str, parsed: _Parsed) -> None:
@@ -204,21 +203,17 @@ def _note_if_results(seen: _Seen, path: str, start: str, likely: Sequence[FileFo
     seen.problem = Problem("note", path, message)
 
 
-def start_of(path: Path | str) -> str:
-    """As much of a file as it is judged by, so that a huge unrelated one costs nothing.
+def sniff(path: Path | str) -> tuple[str, list[FileFormat]]:
+    """A file's start, and the formats that it suggests. A huge unrelated file so costs nothing.
 
     Raises RefusedError for a file that cannot be read, or was cut off too early to be recognised.
     """
     data = files.read_bytes(path, most=_SNIFFED_BYTES)
     start = data.decode(json.detect_encoding(data), "replace")
-    is_whole = len(data) < _SNIFFED_BYTES
-    if is_whole and start.lstrip()[:1] in ("", "{", "[") and not likely_formats(start):
+    likely = [file_format for file_format in FILE_FORMATS if file_format.signature.search(start)]
+    if not likely and len(data) < _SNIFFED_BYTES and start.lstrip()[:1] in ("", "{", "["):
         _refuse_if_cut_off(data)
-    return start
-
-
-def likely_formats(start: str) -> list[FileFormat]:
-    return [file_format for file_format in FILE_FORMATS if file_format.signature.search(start)]
+    return start, likely
 
 
 def _refuse_if_cut_off(data: bytes) -> None:

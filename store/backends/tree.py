@@ -230,10 +230,11 @@ class TreeReader(Reader):
             yield _Found(keys, list(map(summarize, runs)))
 
     def _require_likely_format(self, path: Path) -> None:
-        from slowtui.store.backends.run_files import likely_formats, start_of
+        from slowtui.store.backends.run_files import sniff
 
         try:
-            if not likely_formats(start_of(path)):
+            _, likely = sniff(path)
+            if not likely:
                 raise self._refusal()
         except RefusedError as error:
             raise StoreError(f"{self.folder}: {error}.") from None
