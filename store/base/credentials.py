@@ -1,12 +1,13 @@
 """Telling a credential from ordinary text. docs/sharing.md has the same rules in words.
 
-A credential is known by its shape, by its place in a URL, or by its name. The vaguer the name,
-the less its value may look like a word. No rule reads a character more than a fixed number of
-times, so the time taken is linear in the length of the text.
+A credential is known by its shape, by its place in a URL or a command, or by its name. The vaguer
+the name, the less its value may look like a word. No rule reads a character more than a fixed
+number of times, so the time taken is linear in the length of the text.
 """
 
 import base64
 import re
+import string
 from collections.abc import Iterator
 from enum import IntEnum
 from functools import lru_cache
@@ -62,6 +63,13 @@ _PLACEHOLDER = re.compile(
     r"|<.*>|\[[A-Za-z _]*\]|\$?\{.*\}|\$\(.*\)|\$[A-Z_]+|%(s|\w+%)|[xX*•.…]+|.*(\*{3}|\.{3}|…).*"
     r"|(?i:none|null|true|false|empty|redacted|oauth[\d.]*|(sk-)?your[_ -][a-z_ -]*)"
 )
+_TEXT_TYPE = r"(?:secret)?(?:string|str|bytes)|text|n?(?:var)?char"
+_SCHEMA_WORD = (
+    rf"{_TEXT_TYPE}|integer|int|number|boolean|bool|uuid|any|null|none"
+    r"|required|optional|nullable|hashed|encrypted"
+)
+_SCHEMA = re.compile(rf"(?i)(?:(?:{_SCHEMA_WORD})\b(?:\([0-9]++\))?[ ,|?!()\[\]]*+)++")
+"""What a schema says of a field, such as `string (required)` or `VARCHAR(255)`."""
 _SCHEME = r"(?i:bearer|basic|token) "
 _WORDS = re.compile(r"(?:(?:[A-Z]?[a-z]++|[A-Z]++|[0-9]{1,4}+)(?:[-_./+]++|\Z))++")
 _ONE_PIECE = re.compile(r"[!-~]{7,}|[\w-]++=[^\s;]*+(?:; [^\s;]++)++")  # the latter is a cookie
@@ -73,7 +81,8 @@ _SENTENCE = re.compile(r"\S+ \S+ \S")
 
 _KEY_PREFIXES = (
     *("sk-", "sk_live_", "AIza", "ya29.", "hf_", "gsk_", "xai-", "pplx-", "nvapi-", "r8_"),
-    *("lsv2_", "tvly-", "ghp_", "gho_", "ghs_", "ghu_", "github_pat_", "glpat-", "xoxb-", "xoxp-"),
+    *("lsv2_", "tvly-", "glpat-", "xoxb-", "xoxp-"),
+    *("ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_"),
 )
 _START = r"(?<![A-Za-z0-9])|(?<=\\[nrt])|(?<=%3D|%20)"
 _VENDOR_KEY = re.compile(
@@ -81,15 +90,17 @@ _VENDOR_KEY = re.compile(
 )
 _LINE_BREAK = r"(?:\s|\\++[nr])++"
 _BASE64 = r"[A-Za-z0-9+/=]"
+_KEY_HEADER = r"(?:Proc-Type|DEK-Info): ?[\w,-]++|(?:Version|Comment): [^\n\\]{0,100}+"
 _SHAPES = (
     re.compile(r"(?P<secret>A[KS]IA(?<![A-Z0-9]{5})[A-Z0-9]{16})\b"),  # an AWS key's id
     re.compile(r"(?P<secret>eyJ(?:(?!eyJ)[\w-]){8,}+\.eyJ[\w-]++\.[\w-]++)"),  # a JSON web token
     re.compile(
-        rf"PRIVATE KEY-----{_LINE_BREAK}(?P<secret>{_BASE64}{{16,}}+"
-        rf"(?:{_LINE_BREAK}(?:{_BASE64}{{16,}}+|{_BASE64}++(?={_LINE_BREAK}-----)))*+)"
+        rf"PRIVATE KEY(?: BLOCK)?-----{_LINE_BREAK}(?:(?:{_KEY_HEADER}){_LINE_BREAK}){{0,4}}+"
+        rf"(?P<secret>{_BASE64}{{16,}}+"
+        rf"(?:{_LINE_BREAK}(?:{_BASE64}{{16,}}+|{_BASE64}++(?={_LINE_BREAK}(?:-----|=))))*+)"
     ),
-    re.compile(r"\A[\w.-]++:(?P<secret>[^\s/@]++)@[\w.-]++:[0-9]++\Z"),  # a proxy's address
 )
+_PROXY = re.compile(r"[\w.-]++:(?P<secret>[^\s/@]++)@[\w.-]++:[0-9]++")
 _BEARER = re.compile(r"[Bb]earer (?P<secret>[\w+/=~-]++(?:\.[\w+/=~-]++)*+)")
 _BASIC = re.compile(r"Basic (?P<secret>(?:[A-Za-z0-9+/]{4})++(?:[A-Za-z0-9+/]{2,3}={1,2})?)")
 
@@ -108,18 +119,47 @@ _LOGINS = (
 )
 _LOGIN = re.compile(rf"://(?:{'|'.join(_LOGINS)})")
 
+_CURL = re.compile(r"curl(?:\.exe)? (?:\\\r?\n|[^\n])*+")
+_CURL_LOGIN = re.compile(
+    r" (?:-[a-zA-Z]{0,4}?[uU] *+|--(?:proxy-)?user[ =] *+)(?P<quote>\\{0,8}+[\"'])?+"
+    r"(?P<user>[^\s:\"']*+):(?P<secret>(?(quote)(?:(?!(?P=quote)).){0,400}+|[^\s\"'`\\]*+))"
+)
+_MYSQL = re.compile(r"mysql(?:dump|admin)? (?:\\\r?\n|[^\n|;&])*+")
+_MYSQL_PASSWORD = re.compile(r" -p[\"']?(?P<secret>[^\s\"'`\\]++)")
+_SQL_OR_XML = (
+    re.compile(
+        r"(?i)(?:password(?:\s++|\()|identified\s++(?:with\s++\w++\s++)?by\s++)[EN]?'"
+        r"(?P<secret>(?![\s),;.])(?:[^'\n]|''){1,400}+)'"
+    ),
+    re.compile(r"(?i)<(?:password|api[_-]?key)>(?P<secret>[^<>\s]++)</"),
+)
+
+_GAP = r"(?:[ \t]|\\{1,4}+t)*+"
+_TYPE = (  # as in `: Optional[str]`, `: &'static str` or ` VARCHAR(40)`
+    rf"[: \t]{_GAP}(?:As )?(?:[\w.]{{1,20}}+[\[<]){{0,2}}+&?(?:'static )?"
+    rf"(?i:{_TEXT_TYPE}|final|any)\b(?:\(\w{{1,4}}\))?(?:, None)?[\w|?\[\]<> ]{{0,20}}+"
+)
+_OPENS_A_STRING = r"(?:[bruEN]|(?:SecretStr|String::from|Field)\((?:default=)?)?"
+_SIGNS = (
+    rf"{_TYPE}{_GAP}=(?={_GAP}{_OPENS_A_STRING}\\*+[\"'`])",
+    rf"(?:(?!\\++t)[\\\"'\[\]*]){{0,8}}+{_GAP}(?:=>|<-|[:?]=|[:=](?![=:]))(?:\*\* )?",
+    r"(?(option) (?!-)|(?!))",
+    r"(?P<comma>\\{0,8}+[\"'],(?= ?\\{0,8}+[\"']))",  # as in `getenv("API_KEY", "…")`
+    rf"(?P<column>[ \t]{_GAP}\|?(?={_GAP}[\"'`]?[\w+/.~-]{{16}}))",  # as in a table
+)
 _NAME = re.compile(
     r"(?:(?<![A-Za-z0-9_\\-])|(?<=\\[nrt]))"
-    r"(?P<name>(?P<option>--)?(?i:api )?[A-Za-z][A-Za-z0-9_-]{1,60}+)"
-    r"(?P<sign>[\\\"'\]*]{0,8}+ ?[:=](?![=:])(?:\*\* )? {0,8}|(?(option) (?!-)|(?!)))"
+    r"(?P<name>(?P<option>--)?(?i:api )?_{0,2}[A-Za-z][A-Za-z0-9_-]{1,60}+)"
+    rf"(?P<sign>(?:{'|'.join(_SIGNS)}){_GAP})"
 )
 _QUOTED = re.compile(
-    rf"(?:b|SecretStr\()?(?P<quote>\\*+[\"'`])(?:{_SCHEME})?"
+    rf"{_OPENS_A_STRING}(?P<quote>\\*+[\"'`])(?:{_SCHEME})?"
     r"(?P<secret>(?:(?!(?P=quote))(?:\\.|.)){0,400}+)(?P=quote)"
 )
 _BARE = re.compile(rf"(?:\\*+[\"'`])?(?:{_SCHEME})?(?P<secret>[^\s\"'`\\;]*+)")
 _BARE_IN_A_QUERY = re.compile(r"(?P<secret>[^\s\"'`\\&#)]*+)")
-_NAME_AND_SIGN = 90  # characters, at the most
+_IN_A_NAME = f"{string.ascii_letters}{string.digits}_-"
+_LONGEST_NAME = 70  # characters
 _JUDGED_BY = 200  # characters at the start of a value
 _AFTER_A_CUT = re.compile(r"\S{0,4000}+(?:\s++\S{1,200}+){0,6}")  # enough to know a credential by
 _CODE = re.compile(
@@ -128,6 +168,7 @@ _CODE = re.compile(
 )
 _HEADING = re.compile(r"[A-Z][A-Za-z ]*+[*:]++ [A-Z][A-Za-z0-9]{1,14} [a-z]")
 """A heading with prose after it, as in `Passwords: Argon2id with a salt`."""
+_LAST_WORD = re.compile(r"[\w-]++ *+(?:[\r\n]|\\[rn]|\Z)")
 _STANDS_FOR_A_PASSWORD = ("password", "passwd", "pass", "pwd")
 
 
@@ -147,7 +188,7 @@ def is_credential(value: str, suspicion: Suspicion, *, in_settings: bool = False
     if suspicion is Suspicion.NONE:
         return False
     value = re.sub(rf"\A{_SCHEME}", "", value.strip())
-    if _PLACEHOLDER.fullmatch(value):
+    if _PLACEHOLDER.fullmatch(value) or _SCHEMA.fullmatch(value):
         return False
     if suspicion is Suspicion.SURE:
         return in_settings or not _SENTENCE.match(value)
@@ -158,7 +199,8 @@ def is_credential(value: str, suspicion: Suspicion, *, in_settings: bool = False
 
 def find_credentials(text: str) -> list[Span]:
     """Where they are in a text, in order. Rules may overlap, and so may their spans."""
-    return sorted({*_by_shape(text), *(span for _, span in _logins(text)), *_by_name(text)})
+    in_urls = (span for _, span in _logins(text))
+    return sorted({*_by_shape(text), *in_urls, *_in_commands(text), *_by_name(text)})
 
 
 def cut_safely(text: str, length: int) -> str:
@@ -201,6 +243,8 @@ def _by_shape(text: str) -> Iterator[Span]:
                 yield found.span()
     for shape in _SHAPES:
         yield from (found.span("secret") for found in shape.finditer(text) if MASK not in found[0])
+    if (proxy := _PROXY.fullmatch(text)) and MASK not in text:
+        yield proxy.span("secret")
     for found in _BEARER.finditer(text):
         if len(found["secret"]) >= 16 and is_credential(found["secret"], Suspicion.LIKELY):
             yield found.span("secret")
@@ -218,50 +262,74 @@ def _logins(text: str) -> Iterator[tuple[Span, Span]]:
     for found in _LOGIN.finditer(text):
         group = found.lastgroup or 0
         suspicion = Suspicion.LIKELY if group == "token" else Suspicion.SURE
-        secret = found[group]
-        if secret.lower() not in _STANDS_FOR_A_PASSWORD and is_credential(secret, suspicion):
+        if _is_a_password(found[group], suspicion):
             yield (found.start() + len("://"), found.end()), found.span(group)
+
+
+def _is_a_password(value: str, suspicion: Suspicion = Suspicion.SURE) -> bool:
+    is_an_example = value.lower() in _STANDS_FOR_A_PASSWORD
+    return not is_an_example and is_credential(value, suspicion, in_settings=True)
+
+
+def _in_commands(text: str) -> Iterator[Span]:
+    """Passwords that are given to curl or mysql, set in SQL, or held by an XML element."""
+    for command in _CURL.finditer(text):
+        for found in _CURL_LOGIN.finditer(text, *command.span()):
+            if not found["secret"] and _is_a_password(found["user"], Suspicion.LIKELY):
+                yield found.span("user")  # a token in place of the user
+            elif _is_a_password(found["secret"]) and not found["user"].isdigit():  # not a uid
+                yield found.span("secret")
+    candidates = [
+        found
+        for command in _MYSQL.finditer(text)
+        for found in _MYSQL_PASSWORD.finditer(text, *command.span())
+    ]
+    lowered = text.lower()
+    if any(word in lowered for word in ("password", "identified", "<api")):  # for speed
+        candidates += (found for pattern in _SQL_OR_XML for found in pattern.finditer(text))
+    yield from (found.span("secret") for found in candidates if _is_a_password(found["secret"]))
 
 
 def _by_name(text: str) -> Iterator[Span]:
     """Named values, as in `name=value`, `"name": "value"`, `Name: value` and `--name value`."""
+    lowered = text.encode("ascii", "replace").lower()  # one byte for each character
     position = 0
-    for start, end in _around_names(text):
-        while named := _NAME.search(text, max(position, start), end):
+    for hint in _IN_EVERY_NAME.finditer(lowered):
+        if hint.start() >= position and (named := _name_at(text, hint.start())):
             position = named.end()
             if span := _value_after(named):
                 yield span
                 position = span[1]
 
 
-def _around_names(text: str) -> list[Span]:
-    """The stretches that could hold a credential's name. They are a small part of most texts."""
-    lowered = text.encode("ascii", "replace").lower()  # one byte for each character
-    stretches: list[Span] = []
-    for found in _IN_EVERY_NAME.finditer(lowered):
-        start = found.start() - _NAME_AND_SIGN
-        if stretches and start <= stretches[-1][1]:
-            start = stretches.pop()[0]
-        stretches.append((start, found.end() + _NAME_AND_SIGN))
-    return stretches
+def _name_at(text: str, position: int) -> re.Match[str] | None:
+    """The name that this character is part of, if a sign follows it."""
+    earliest = max(0, position - _LONGEST_NAME)
+    start = earliest + len(text[earliest:position].rstrip(_IN_A_NAME))
+    if text.endswith("\\", 0, start):  # the `n` of `\n` is no part of it
+        start += 1
+    elif text.endswith(("API ", "Api ", "api "), 0, start):
+        return _NAME.match(text, start - len("API ")) or _NAME.match(text, start)
+    return _NAME.match(text, start)
 
 
 def _value_after(named: re.Match[str]) -> Span | None:
     text, name, start = named.string, named["name"], named.end()
     in_a_query = named["sign"] == "=" and text.endswith(("?", "&", "&amp;"), 0, named.start())
-    suspicion = suspicion_of(name)
+    suspicion = _suspicion_before_sign(named)
     if in_a_query and name.lower() in _IN_A_QUERY:
         suspicion = Suspicion.LIKELY
     if suspicion is Suspicion.NONE:
         return None
     if quoted := _QUOTED.match(text, start):
-        is_phrase = named["sign"] == "="  # `password='two or three words'`
+        is_phrase = "=" in named["sign"]  # `password='two or three words'`
         is_secret = is_credential(quoted["secret"], suspicion, in_settings=is_phrase)
         return quoted.span("secret") if is_secret else None
 
     pattern = _BARE_IN_A_QUERY if in_a_query else _BARE
     value = _bare_value(pattern, text, start, start + _JUDGED_BY)[0]
-    if named["sign"] != "=" and suspicion is not Suspicion.VAGUE:
+    is_assigned = named["sign"] == "=" or _is_a_line_of_settings(named)
+    if not is_assigned and suspicion is not Suspicion.VAGUE:
         suspicion = Suspicion(suspicion - 1)  # with a colon or a space, it may well be prose
     is_a_name = _WORDS.fullmatch(value) and suspicion_of(value)  # `api_key=api_key`
     if (
@@ -273,6 +341,26 @@ def _value_after(named: re.Match[str]) -> Span | None:
     return (
         _bare_value(pattern, text, start, len(text))[1] if is_credential(value, suspicion) else None
     )
+
+
+def _suspicion_before_sign(named: re.Match[str]) -> Suspicion:
+    """A comma or a mere gap says less than `=` that what follows is the name's value."""
+    suspicion = suspicion_of(named["name"])
+    if named["comma"]:
+        opens_a_call = named.string.endswith(('("', "('", '(\\"'), 0, named.start())
+        return min(suspicion, Suspicion.LIKELY) if opens_a_call else Suspicion.NONE
+    if named["column"]:
+        return Suspicion.VAGUE if suspicion is Suspicion.SURE else Suspicion.NONE
+    return suspicion
+
+
+def _is_a_line_of_settings(named: re.Match[str]) -> bool:
+    """As in YAML or INI: the name and one word have a line to themselves."""
+    text, name = named.string, named["name"]
+    before = text[max(0, named.start() - _JUDGED_BY) : named.start()].rstrip(" \t")
+    begins_a_line = not before or before.endswith(("\n", "\\n"))
+    is_a_heading = name.istitle() or " " in name
+    return begins_a_line and not is_a_heading and bool(_LAST_WORD.match(text, named.end()))
 
 
 def _bare_value(pattern: re.Pattern[str], text: str, start: int, end: int) -> tuple[str, Span]:

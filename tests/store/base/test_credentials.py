@@ -10,7 +10,8 @@ from slowtui.store.base.masking import Masker
 RANDOM = "A1b2C3d4" * 5
 KEY = f"sk-ant-api03-{RANDOM}"
 JWT = "eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiJtZSJ9.c2lnbmF0dXJl"
-PREFIXES = "sk- sk-proj- sk-or-v1- AIza hf_ ghp_ github_pat_ glpat- gsk_ xai- lsv2_pt_ xoxb-"
+PREFIXES = "sk- sk-proj- sk-or-v1- AIza hf_ ghp_ ghr_ github_pat_ glpat- gsk_ xai- lsv2_pt_ xoxb-"
+ENCRYPTED = "-----BEGIN RSA PRIVATE KEY-----\nProc-Type: 4,ENCRYPTED\nDEK-Info: AES-128-CBC,0A\n\n"
 
 # What is between « and » is a credential, and nothing else is.
 MARKED = [
@@ -57,6 +58,48 @@ MARKED = [
     "curl -H 'X-Api-Key: «hunter2»'",
     "Send Basic «dXNlcjpwYXNz» with it.",
     f"ACME_KEY=«{RANDOM}»",
+    # Aligned.
+    f'api_key{" " * 200}= "«pw»"',
+    'api_key\t=\t"«pw»"',
+    f"password:{' ' * 30}«hunter2»",
+    "api_key:\t«hunter2»",
+    "[db]\nuser     = me\npassword = «swordfish»\n",
+    "db:\n  POSTGRES_PASSWORD: «swordfish»",
+    json.dumps('api_key\t= "@"').replace("@", "«pw»"),
+    f"API_KEY     «{RANDOM}»",
+    f'#define API_KEY "«{RANDOM}»"',
+    f"| api_key | «{RANDOM}» |",
+    # Typed.
+    'api_key: str = "«pw»"',
+    'api_key: str | None = Field(default="«pw»")',
+    'def connect(password: Optional[str]="«pw»", user: str = "me"):',
+    'const apiKey: string = `«pw»`; var password string = "«pw»"',
+    'const API_KEY: &\'static str = r"«pw»"; char password[] = "«pw»";',
+    "DECLARE @password NVARCHAR(40) = N'«pw»'",
+    '["api_key: «c2VjcmV0MTI=»", "next"]',
+    # Assigned otherwise.
+    'apiKey := "«pw»"',
+    'self._api_key = "«pw»"',
+    "API_KEY := «hunter2»\nDB_PASSWORD ?= «hunter3»",
+    "['password' => '«pw»', :api_key=>'«pw»']",
+    'api_key <- "«pw»"',
+    'password = "«correct horse battery staple»"',
+    'os.getenv("API_KEY", "«hunter2»")',
+    # In commands.
+    "curl -u me:«pw» https://h.example",
+    "curl -s https://h.example \\\n  --user 'me@example.com:«p w:x»' --proxy-user=me:«pw»",
+    "curl -sume:«pw» https://h.example",
+    "curl https://h.example -u «hunter2»:",
+    json.dumps('curl -u "me:@" -v').replace("@", "«pw»"),
+    "mysql -u root -p«pw» shop",
+    "CREATE ROLE me LOGIN PASSWORD '«it''s a long one»' VALID UNTIL '2030-01-01';",
+    "alter user me with encrypted password\n  '«pw»';",
+    "CREATE USER 'me'@'%' IDENTIFIED WITH caching_sha2_password BY '«pw»';",
+    "<server><password>«pw»</password></server>",
+    f"{ENCRYPTED}«{RANDOM}\n{RANDOM}\nAb==»\n-----END RSA PRIVATE KEY-----",
+    f"{ENCRYPTED}«{RANDOM}\n{RANDOM}»".replace("\n", "\\n"),
+    f"{ENCRYPTED}«{RANDOM}\n{RANDOM}»".replace("\n", " "),
+    f"-----BEGIN PGP PRIVATE KEY BLOCK-----\nVersion: 2\n\n«{RANDOM}\nAb==\n=Cd3f»\n-----END",
 ]
 ORDINARY = [
     "Basic A",
@@ -89,6 +132,17 @@ ORDINARY = [
     "max_tokens=4096 eos_token=</s> prompt_key=78fb801c7469ef86",
     "PWD=/home/me2/work auth=https://login.example/v2",
     "commit 9fceb02d0ae598e95dc970b74767f19372d61af8",
+    "the key 9fceb02d0ae598e95dc970b74767f19372d61af8, and password confidentiality-rules",
+    '{"password": "string", "api_key": "string (required)", "access_token": "str | None"}',
+    "password: String! and 'password' => 'required|string' and password: VARCHAR(255)",
+    'def login(password: str, user: str = "guest"): api_key: str = ""',
+    "rules.map(password => password.length); password := req.Password; token <- next(x)",
+    'fields = ("password", "confirm_password"); ["password", "address2"]',
+    "Password: forgotten\npassword = user.password\napi_key: Any\nType your password: below",
+    "Password:\tmust be long\nAPI key:        required",
+    "curl -u user:password h; curl -u $USER:$TOKEN h; curl -u me https://h.example",
+    "docker run -u 1000:1000 curlimages/curl -u 1000:1000\nsort -u a:b; mysql -u root -p shop",
+    "print('Enter the password ' + name + ' now'); CREATE ROLE me PASSWORD '<password>'",
 ]
 
 
@@ -138,6 +192,7 @@ def test_ordinary_fields_and_a_writers_own_masks_stay():
         "roles": {"auth": "You review logins", "secret": {"model": "gpt-4o-mini"}},
         "risks": {"password": "Rotate it each quarter.", "credentials": "PhD in physics"},
         "schema": {"password": {"type": "string"}},
+        "configuration": {"answer_shape": {"password": "string"}},
         "agents": [{"key": "a"}, {"key": "claude-sonnet-4-5-20250929"}],
         "session_tokens": 500,
         "What is the password": "swordfish",
@@ -159,9 +214,11 @@ def test_a_credential_that_was_named_once_is_masked_without_its_name():
     [
         *("http://h:80/a,", "://a:", "://a:b@", "a@", "key=", "token=a.", "password:", 'key="'),
         *("?key=", "eyJ", "eyJaaaaaaaa.", "sk-", "Bearer ", "\\", "a-", "PRIVATE KEY----- ", "."),
+        *(" ", "\t", "key ", "key: str ", "str ", "curl ", " -u", " -u a:", " -u 'a:", "mysql -p"),
+        *("password '", "''", "identified with ", "<password>", "PRIVATE KEY-----\nComment: "),
     ],
 )
-@pytest.mark.parametrize("opening", ["", "https://u:", "password="])
+@pytest.mark.parametrize("opening", ["", "https://u:", "password=", "password", "curl "])
 def test_the_work_is_linear_in_the_length_of_a_text(opening, piece):
     def seconds(length):
         text = opening + piece * (length // len(piece))
