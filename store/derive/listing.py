@@ -32,13 +32,13 @@ class Listing:
     def __init__(self, vendor: Provider, model: ModelInfo, tier: str | None, free: bool) -> None:
         """`tier` is None for the standard one. `free` says that no price means no charge."""
         self._model, self._free = model, free
-        # Where a vendor borrows the maker's entry, as Azure does, the list applies no tier.
+        self._context = dict.fromkeys(_WORDS_FOR_A_TIER, tier) if tier else {}
+        # A vendor may borrow the maker's entry, as Azure does, but its tiers are its own.
         borrowed = not any(model is own for own in vendor.models)
-        self._context = dict.fromkeys(_WORDS_FOR_A_TIER, tier) if tier and not borrowed else {}
         self._tier_prices = [
             variant
             for variant in model.price_variants or ()
-            if variant.when.items() <= self._context.items()
+            if not borrowed and variant.when.items() <= self._context.items()
         ]
         self._rates: dict[tuple[float, int, int], Rate | None] = {}
 

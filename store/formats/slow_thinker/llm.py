@@ -4,6 +4,7 @@ The writer calls its models through LangChain, so the spellings are those of `in
 and of the chat models' own fields.
 """
 
+import re
 from functools import lru_cache
 from typing import Any
 from urllib.parse import urlsplit
@@ -21,6 +22,8 @@ _URL = (
 )
 _NESTED = ("settings", "kwargs", "model_kwargs", "extra_body")
 _BEARS_ON_PRICE = frozenset((*_URL, *_NESTED, "service_tier", "speed"))
+_TIER = "auto|default|flex|priority|scale|standard|on_demand|batch|ultrafast|fast"
+_JOINED_TIERS = re.compile(rf"(?:{_TIER})+?({_TIER})")
 
 # Only these open a `provider:model`. Other colons are part of a name, as in `gemma3:27b`.
 _LANGCHAIN_PROVIDERS = frozenset(
@@ -45,6 +48,16 @@ def read_llm(value: Any) -> Llm:
     if isinstance(value, dict):
         return _from_object(value)
     return Llm() if value is None else Llm(settings={"llm_used": value})
+
+
+def read_tier(value: Any) -> str | None:
+    """The tier that served a call.
+
+    LangChain joins the texts of a stream's chunks, as in `defaultdefault`. The last one counts.
+    """
+    tier = as_text(value)
+    joined = _JOINED_TIERS.fullmatch(tier)
+    return joined[1] if joined else tier or None
 
 
 @lru_cache(maxsize=256)

@@ -6,9 +6,9 @@ from itertools import zip_longest
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from slowtui.store.base.ids import normal_id
-from slowtui.store.base.jsontext import Json, as_text, pretty
+from slowtui.store.base.jsontext import Json, pretty
 from slowtui.store.formats.slow_thinker import records, sections
-from slowtui.store.formats.slow_thinker.llm import read_llm
+from slowtui.store.formats.slow_thinker.llm import read_llm, read_tier
 from slowtui.store.formats.slow_thinker.stored import RAW_FIELDS, is_raw_field
 from slowtui.store.model.agent import Agent
 from slowtui.store.model.call import Call, Role, Tokens
@@ -157,7 +157,7 @@ def _call(
         started_at=info.get("started_at"),
         finished_at=info.get("finished_at"),
         saved_at=reply.saved_at,
-        service_tier=as_text(info.get("service_tier")) or None,
+        service_tier=read_tier(info.get("service_tier")),
         position=position,
         describe=partial(sections.of_call, stored),
     )

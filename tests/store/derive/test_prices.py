@@ -175,8 +175,9 @@ def test_a_tier_that_the_list_lacks_has_no_price():
     assert cost(openai(service_tier="flex"), started_at="2025-09-01T12:00Z") is None
 
 
-def test_azure_takes_the_makers_standard_price_on_every_tier():
-    assert cost("azure_openai:gpt-5", service_tier="priority") == 0.225
+def test_azure_takes_the_makers_price_on_the_standard_tier_alone():
+    assert cost("azure_openai:gpt-5", service_tier="default") == 0.225
+    assert cost("azure_openai:gpt-5", service_tier="priority") is None
 
 
 def test_the_one_hour_cache_has_its_own_price_or_none():

@@ -1,4 +1,4 @@
-"""Recording from the real LangChain packages, which talk to a scripted local server."""
+"""Recording from the real LangChain packages and SDKs, which talk to a scripted local server."""
 
 import json
 import os
@@ -33,9 +33,15 @@ def replies(monkeypatch):
         def do_POST(self):
             self.rfile.read(int(self.headers["Content-Length"]))
             self.send_response(200)
-            self.send_header("Content-Type", "application/json")
+            reply = waiting.pop(0)
+            if isinstance(reply, list):  # the chunks of a stream
+                kind = "text/event-stream"
+                body = "".join(f"data: {json.dumps(chunk)}\n\n" for chunk in reply)
+            else:
+                kind, body = "application/json", json.dumps(reply)
+            self.send_header("Content-Type", kind)
             self.end_headers()
-            self.wfile.write(json.dumps(waiting.pop(0)).encode())
+            self.wfile.write(body.encode())
 
     for name in list(os.environ):
         if re.search("^(LANGSMITH|LANGCHAIN|OPENAI|ANTHROPIC)_|_PROXY$", name.upper()):
@@ -77,7 +83,26 @@ def from_openai(text, tier):
     }
 
 
-def from_anthropic(*blocks):
+def chat_completion(tier, **fields):
+    """The same reply, in the Chat Completions API."""
+    message = {"role": "assistant", "content": TEXT}
+    return {
+        "id": "chat_1",
+        "created": 0,
+        "model": "gpt-5",
+        "service_tier": tier,
+        "choices": [{"index": 0, "finish_reason": "stop", "message": message, "delta": message}],
+        "usage": {
+            "prompt_tokens": 100_000,
+            "completion_tokens": 5000,
+            "total_tokens": 105_000,
+            "prompt_tokens_details": {"cached_tokens": 80_000},
+            "completion_tokens_details": {"reasoning_tokens": 4000},
+        },
+    } | fields
+
+
+def from_anthropic(*blocks, **served):
     by_lifetime = {"ephemeral_5m_input_tokens": 40_000, "ephemeral_1h_input_tokens": 60_000}
     return {
         "id": "msg_1",
@@ -91,6 +116,7 @@ def from_anthropic(*blocks):
             "output_tokens": 2000,
             "cache_creation_input_tokens": 100_000,
             "cache_creation": by_lifetime,
+            **served,
         },
     }
 
@@ -158,6 +184,83 @@ def test_anthropics_thinking_and_cache_writes(recorded, replies):
     message = chat_model(**llm).invoke("Plan.")
     # 1,000 at $3 + 40,000 at $3.75 + 60,000 at $6 + 2,000 at $15, a million.
     assert recorded(llm, message, message) == [0, 0, 100_000, 0.543]
+
+
+@pytest.mark.parametrize("api", ["chat", "responses"])
+def test_what_openais_sdk_returns(recorded, replies, api):
+    from openai import OpenAI
+
+    if api == "chat":
+        replies.append(chat_completion("flex"))
+        response = OpenAI().chat.completions.create(model="gpt-5", messages=[])
+    else:
+        replies.append(from_openai(TEXT, "flex"))
+        response = OpenAI().responses.create(model="gpt-5", input="Plan.")
+    assert recorded("openai:gpt-5", TEXT, response) == [4000, 80_000, 0, 0.0425]
+    whole = call_info(response, NOON, NOON)
+    assert call_info(response.model_dump(), NOON, NOON) == whole
+    for usage in (response.usage, response.usage.model_dump()):
+        assert call_info(usage, NOON, NOON) | {"service_tier": "flex"} == whole
+
+
+@pytest.mark.filterwarnings("ignore:The model .* is deprecated")
+def test_anthropics_sdk_and_langchain_give_the_same_counts(replies):
+    from anthropic import Anthropic
+
+    served = {"cache_read_input_tokens": 500, "output_tokens_details": {"thinking_tokens": 70}}
+    replies += [from_anthropic({"type": "text", "text": TEXT}, **served)] * 2
+    response = Anthropic().messages.create(model="claude-sonnet-4-5", max_tokens=9, messages=[])
+    message = chat_model(model="anthropic:claude-sonnet-4-5", max_tokens=9).invoke("Plan.")
+    for given in (response, response.usage, message, message.response_metadata):
+        counts = list(call_info(given, NOON).values())[:7]
+        assert counts == [101_500, 2000, 103_500, 70, 500, 100_000, 60_000]
+
+
+@pytest.mark.filterwarnings("ignore:The model .* is deprecated")
+@pytest.mark.parametrize(
+    ("served", "tier"),
+    [
+        ({"service_tier": "standard", "speed": "fast"}, "fast"),
+        ({"service_tier": "standard", "speed": "standard"}, "standard"),
+        ({"service_tier": "batch"}, "batch"),
+        ({"service_tier": "priority", "speed": "standard"}, "priority"),
+        ({"service_tier": "standard"}, None),
+    ],
+)
+def test_the_speed_and_tier_that_served_an_anthropic_call(replies, served, tier):
+    replies.append(from_anthropic({"type": "text", "text": TEXT}, **served))
+    message = chat_model(model="anthropic:claude-sonnet-4-5", max_tokens=9).invoke("Plan.")
+    assert call_info(message, NOON).get("service_tier") == tier
+
+
+@pytest.mark.parametrize("first", ["flex", "auto"])
+def test_a_stream_that_ends_twice_has_one_tier(recorded, replies, first):
+    replies.append([chat_completion(first, usage=None), chat_completion("flex")])
+    llm = {"model": "openai:gpt-5", "use_responses_api": False}
+    start, *rest = chat_model(**llm).stream("Plan.")
+    message = sum(rest, start)
+    assert call_info(message, NOON)["service_tier"] == "flex"
+    assert recorded(llm, TEXT, message) == [4000, 80_000, 0, 0.0425]
+
+
+def test_a_doubled_tier_that_was_stored_has_its_price(cli, tmp_path):
+    call = call_info(chat_completion("flex"), NOON, NOON) | {"service_tier": "flexflex"}
+    with Recorder(tmp_path / "runs").start_task("Plan.", {}) as task:
+        task.add_proposal("p_1", "openai:gpt-5", 0, TEXT, call=call)
+    assert cli("usage", "runs", "--json").json[0]["cost_usd"] == pytest.approx(0.0425)
+
+
+@pytest.mark.parametrize(
+    "usage", [{"inputTokens": 120}, {"usage": {"promptTokenCount": 9}}, {"input_tokens": "many"}]
+)
+def test_usage_that_is_not_understood_is_refused(usage):
+    with pytest.raises(RefusedError, match="token"):
+        call_info(usage, NOON)
+
+
+def test_a_count_that_is_absent_is_not_zero(recorded):
+    assert call_info({"prompt_tokens": 120}, NOON)["output_tokens"] is None
+    assert recorded("openai:gpt-5", TEXT, {"prompt_tokens": 120}) == [0, 0, 0, None]
 
 
 @pytest.mark.parametrize(
