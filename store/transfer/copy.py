@@ -12,7 +12,7 @@ from pathlib import Path
 
 from slowtui.store.backends.folder import manifest
 from slowtui.store.backends.folder.encoded import EncodedTask, changed_files
-from slowtui.store.backends.lookup import find_keys
+from slowtui.store.backends.lookup import find_keys, find_tasks
 from slowtui.store.backends.protocol import Progress, Reader, Writer, pages
 from slowtui.store.base import files
 from slowtui.store.base.errors import RefusedError, StoreError
@@ -67,10 +67,15 @@ def copy_tasks(
     return report
 
 
-def read_chosen(source: Source, prefixes: Sequence[str], progress: Progress) -> Iterator[Run]:
+def read_chosen(
+    source: Source, prefixes: Sequence[str], progress: Progress
+) -> Iterator[tuple[str, Run]]:
+    """Each run, and the id that it is listed under. Two that share a stored id differ in that."""
     reader = source.reader()
-    keys = find_keys(reader, prefixes)
-    return map(partial(_verified, _wrong_checksums(reader)), read_all(reader, keys, progress))
+    ids = {task.key: task.task_id for task in find_tasks(reader, prefixes)}
+    wrong = _wrong_checksums(reader)
+    for run in read_all(reader, list(ids), progress):
+        yield ids[run.key], _verified(wrong, run)
 
 
 def read_all(reader: Reader, keys: Sequence[str], progress: Progress) -> Iterator[Run]:

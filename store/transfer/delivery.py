@@ -16,6 +16,7 @@ from slowtui.store.formats.slow_thinker.head import FORMAT_1
 from slowtui.store.formats.slow_thinker.run import interpret
 from slowtui.store.formats.slow_thinker.stored import ID_FIELDS, SHARED_PARTS, StoredTask
 from slowtui.store.model.run import Run
+from slowtui.store.reviews.book import ReviewBook
 from slowtui.store.transfer.merge import missing_from, shared_notice
 from slowtui.store.transfer.originals import Original
 
@@ -38,6 +39,13 @@ class Report:
         if text and text not in self._noticed:
             self._noticed.add(text)
             self.notices.append(text)
+
+    def notice_reviews(self, reviews: ReviewBook) -> None:
+        """Say so if a task that was moved has a review, as that is no part of its records."""
+        reviews.refresh()
+        if count := sum(not reviews.of(task_id).is_empty for task_id in self.done):
+            whose = plural(count, "task")
+            self.notice(f"your reviews of {whose} are not included: they stay in {reviews.path}")
 
     def __str__(self) -> str:
         results = [*self.done.values(), *["refused"] * len(self.refused)]

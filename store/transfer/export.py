@@ -6,6 +6,7 @@ An export is passed on, so every format is given runs whose credentials are mask
 import mimetypes
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from datetime import UTC, datetime
 from importlib.metadata import version
 from pathlib import Path
@@ -116,7 +117,7 @@ def export_tasks(
         withheld = withheld_from_export(chosen, path)
         with new_folder(chosen, path, withheld, overwrite=overwrite) as folder:
             runs = _masked_runs(chosen, stored_task, report, progress)
-            written = write_all(runs, Source(folder).writer(), withheld)
+            written = write_all((run for _, run in runs), Source(folder).writer(), withheld)
             if written.done:
                 manifest.write(folder, _facts(written, prices), withheld)
         report.done = written.done
@@ -126,7 +127,7 @@ def export_tasks(
 
     file_form = FILE_FORMS["md" if blind and form not in REPORT_FORMS else form]
     runs = _masked_runs(chosen, file_form.require, report, progress)
-    if tasks := [_examined(run, prices, blind=blind) for run in runs]:
+    if tasks := [_examined(task_id, run, prices, blind=blind) for task_id, run in runs]:
         tasks.sort(key=lambda task: task.summary.shuffled)
         save_text(chosen, path, file_form.render(tasks), overwrite=overwrite)
         report.done = {task.run.task_id: "copied" for task in tasks}
@@ -148,7 +149,7 @@ def export_comparison(
     report = _begin(chosen, visible_only=visible_only)
     earlier_notices = len(report.notices)
     runs = _masked_runs(chosen, require_sound, report, lambda done, total: None)
-    tasks = {run.task_id: _examined(run, prices, blind=blind) for run in runs}
+    tasks = {task_id: _examined(task_id, run, prices, blind=blind) for task_id, run in runs}
     if report.refused:
         return report
     if gone := [task_id for _, task_id in pair if task_id not in tasks]:
@@ -193,8 +194,9 @@ def _begin(sources: Iterable[Source], *, visible_only: bool) -> Report:
     return report
 
 
-def _examined(run: Run, prices: Prices, *, blind: bool) -> Examined:
-    examined = examine(run, prices)
+def _examined(task_id: str, run: Run, prices: Prices, *, blind: bool) -> Examined:
+    """A report names a task as the lists do, whereas a bundle keeps its stored id."""
+    examined = examine(replace(run, head=run.head._replace(task_id=task_id)), prices)
     return blind_examined(examined) if blind else examined
 
 
@@ -203,26 +205,26 @@ def _masked_runs(
     require: Callable[[Run], object],
     report: Report,
     progress: Progress,
-) -> Iterator[Run]:
+) -> Iterator[tuple[str, Run]]:
     """The tasks are read twice: a credential that is named in the last may be in the first."""
 
-    def read(turn: int) -> Iterator[Run]:
+    def read(turn: int) -> Iterator[tuple[str, Run]]:
         def advance(done: int, total: int) -> None:
             progress((turn * total + done) // 2, total)
 
         for source, prefixes in chosen.items():
             yield from read_chosen(source, prefixes, advance)
 
-    masker = masker_for(read(0))
-    for run in read(1):
+    masker = masker_for(run for _, run in read(0))
+    for task_id, run in read(1):
         try:
             require(run)
         except RefusedError as error:
-            report.refused.append((run.task_id, str(error)))
+            report.refused.append((task_id, str(error)))
             continue
         masked, places = masked_run(run, masker)
-        report.notices += (f"task {run.task_id[:8]}: {text}" for text in masking_notices(places))
-        yield masked
+        report.notices += (f"task {task_id[:8]}: {text}" for text in masking_notices(places))
+        yield task_id, masked
 
 
 def _require_a_folders_name(path: Path) -> None:

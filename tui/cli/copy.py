@@ -2,11 +2,12 @@
 
 import click
 
+from slowtui.store.reviews.book import ReviewBook
 from slowtui.store.sources import Source
 from slowtui.store.transfer.copy import copy_tasks
 from slowtui.store.transfer.delivery import Report
 from slowtui.tui.cli import output
-from slowtui.tui.cli.arguments import SOURCE, SourceCommand
+from slowtui.tui.cli.arguments import SOURCE, SourceCommand, reviews_file, reviews_option
 from slowtui.tui.cli.moving import finish, tell_report
 
 
@@ -19,6 +20,7 @@ from slowtui.tui.cli.moving import finish, tell_report
     is_flag=True,
     help="Where row-level security may hide rows of FROM, copy those that this user can see.",
 )
+@reviews_option
 def copy(source: Source, target: Source, tasks: tuple[str, ...], visible_only: bool) -> None:
     """Copy tasks between folders and databases.
 
@@ -37,4 +39,5 @@ def copy(source: Source, target: Source, tasks: tuple[str, ...], visible_only: b
         if report.done or report.refused:
             tell_report(report, f"Stopped after {report}. Copy again to go on.")
         raise
+    report.notice_reviews(ReviewBook(reviews_file(), source.holds))
     finish(report, f"{report}.")

@@ -9,7 +9,14 @@ from slowtui.store.facade import Store
 from slowtui.store.sources import Source
 from slowtui.store.transfer.export import BUNDLE, FILE_FORMS, export_tasks, form_of
 from slowtui.tui.cli import output
-from slowtui.tui.cli.arguments import PATH, SOURCE, SourceCommand, prices_option
+from slowtui.tui.cli.arguments import (
+    PATH,
+    SOURCE,
+    SourceCommand,
+    prices_option,
+    reviews_file,
+    reviews_option,
+)
 from slowtui.tui.cli.moving import finish
 from slowtui.tui.cli.writing import naming_the_option, writing_options
 
@@ -26,6 +33,7 @@ from slowtui.tui.cli.writing import naming_the_option, writing_options
 )
 @writing_options
 @prices_option
+@reviews_option
 def export(
     source: Source,
     tasks: tuple[str, ...],
@@ -45,15 +53,18 @@ def export(
       slowtui export --db prod.toml 8c6a -o run.html
     """
     form = form or form_of(path)
+    store = Store([source], prices, reviews_file())
     with naming_the_option(), output.progress_bar("Exporting") as progress:
         report = export_tasks(
             {source: tasks},
             path,
             form,
-            Store([source], prices).prices,
+            store.prices,
             overwrite=force,
             visible_only=visible_only,
             progress=progress,
         )
+    if form == BUNDLE:
+        report.notice_reviews(store.reviews)
     done = f"Exported {plural(len(report.done), 'task')} to {path}."
     finish(report, done if report.done else "Nothing was written.")

@@ -5,6 +5,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from tests.builders import Run, fair, snapshot
+from tests.other_councils import debate, save
 
 HOSTILE = (
     '<script>x</script> [a](http://x.example) ![i](y) `c` **b** a|b "] --> z\n# h\n```\n\x1b[2J'
@@ -163,3 +164,29 @@ def test_a_mail_address_is_no_link_and_a_title_is_no_mermaid_statement(cli, fold
     report = (tmp_path / "report.md").read_text()
     assert "Ask `bob@example.com`." in report
     assert 's1["1: Set direction#32;LR"]' in report
+
+
+def test_a_bundle_or_a_copy_says_that_it_leaves_reviews_out(cli, folder):
+    root = folder(rated := fair(), other := Run("Unrated", "other"))
+    cli("review", root, rated.id, "--rating", "4", "--reviews", "mine.json")
+    notice, mine = "your reviews of 1 task are not included", ["--reviews", "mine.json"]
+    assert notice in cli("export", root, rated.id, other.id, "-o", "both", *mine).err
+    assert notice in cli("copy", root, "copied", *mine).err
+    assert "review" not in cli("export", root, other.id, "-o", "unrated", *mine).err
+
+
+async def test_the_browser_says_that_a_bundle_leaves_reviews_out(cli, folder, browse):
+    cli("review", root := folder(run := fair()), run.id, "--rating", "4")
+    async with browse(root, keys="enter x b ctrl+u bundle enter") as screen:
+        assert "Your reviews of 1 task are not included" in screen.words
+
+
+def test_the_same_debate_in_two_files_is_exported_as_two_tasks(cli, tmp_path):
+    for name in ("small", "large"):
+        save(tmp_path / f"results/{name}.json", debate())
+    ids = [row["task_id"] for row in cli("ls", "results", "--json").json]
+    assert "Exported 2 tasks" in cli("export", "results", *ids, "-o", "both.md").err
+    cli("diff", "results", *ids, "-o", "diff.md")
+    for name in ("both.md", "diff.md"):
+        report = (tmp_path / name).read_text()
+        assert all(word in report for word in ("small", "large", ids[0][:8], ids[1][:8]))

@@ -154,7 +154,7 @@ def _offer_formats(
 ) -> None:
     def ask(form: str, suffix: str, visible_only: bool = False) -> None:
         async def write(path: Path, overwrite: bool) -> str:
-            from slowtui.store.transfer.export import HiddenRowsError
+            from slowtui.store.transfer.export import BUNDLE, HiddenRowsError
 
             _require_outside(host, path)
             store = host.store
@@ -167,6 +167,8 @@ def _offer_formats(
                 )
                 host.choose(str(error), [_decline(host, "Export nothing"), go_on])
                 return ""
+            if form == BUNDLE:
+                await in_thread(report.notice_reviews, store.reviews)
             done = f"Exported {plural(len(report.done), 'task')} to {path}." if report.done else ""
             refused = (f"Refused {task_id[:8]}: {why}." for task_id, why in report.refused[:2])
             return " ".join((done, *refused, in_brief(host, report.notices))).strip()
