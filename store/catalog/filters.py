@@ -219,13 +219,17 @@ def _negation(term: Term, tasks: Sequence[Summary]) -> Test:
 
 
 def _word_test(word: str, tasks: Sequence[Summary]) -> Test:
+    """It is taken for the start of an id only if no name has it, as `2024` may be both."""
     word = fold(word)
-    has_provider = "/" in word
-    return lambda task: (
-        word in _words(task.prompt_name, task.label, task.status, task.models)
-        or (has_provider and any(word in fold(llm) for llm in task.llms))
-        or (len(word) >= 4 and task.task_id.startswith(word))
-    )
+
+    def is_in_a_name(task: Summary) -> bool:
+        if "/" in word and any(word in fold(llm) for llm in task.llms):
+            return True
+        return word in _words(task.prompt_name, task.label, task.status, task.models)
+
+    if len(word) < 4 or any(map(is_in_a_name, tasks)):
+        return is_in_a_name
+    return lambda task: task.task_id.startswith(word)
 
 
 @lru_cache(8192)

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterable, Sequence
 from typing import Any, TextIO
 
@@ -10,6 +11,7 @@ from slowtui.store.base.text import visible
 
 BOM = "\ufeff"
 """Without this at its start, Excel reads a file in the local code page and not as UTF-8."""
+_NEGATIVE = re.compile(r"-[0-9]+(?:\.[0-9]+)?(?:e[-+][0-9]+)?")  # such as a debate's answer
 
 
 def write_csv(file: TextIO, fields: Sequence[str], rows: Iterable[Json]) -> None:
@@ -30,4 +32,5 @@ def _cell(value: Any) -> Any:
     if not isinstance(value, str):
         return value
     text = visible(value)
-    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
+    is_formula = text.lstrip().startswith(("=", "+", "-", "@")) and not _NEGATIVE.fullmatch(text)
+    return f"'{text}" if is_formula else text

@@ -257,3 +257,10 @@ def test_the_name_of_a_group_finds_its_tasks(cli, folder, by):
     for row in cli("stats", root, "--by", by, "--json").json:
         found = cli("ls", root, "--filter", typed(by, row["group"]), "--json").json
         assert len(found) == row["tasks"]
+
+
+def test_a_word_in_a_name_brings_in_no_task_whose_id_happens_to_start_with_it():
+    other = summarize(Run(label="other").read())
+    named = summarize(Run(f"Budget {other.task_id[:4]}", "named").read())
+    assert labels(other.task_id[:4], [named, other]) == ["named"]
+    assert labels(other.task_id[:5], [named, other]) == ["other"]

@@ -269,3 +269,8 @@ def test_ctrl_c_stops_a_runaway_query(folder, figures):
             process.wait(0.3)
         process.send_signal(signal.SIGINT)
         assert process.communicate(timeout=30)[1].splitlines()[-1] == b"KeyboardInterrupt"
+
+
+def test_a_negative_number_is_no_formula_in_csv(cli, folder):
+    done = cli("sql", folder(fair()), "SELECT '-5' AS a, '-5+A1' AS b", "--csv")
+    assert done.out == "a,b\n-5,'-5+A1\n"
