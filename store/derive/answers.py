@@ -31,6 +31,7 @@ class AnswerReader:
         self.kind: Literal["choice", "number"] | None = None
         self._rules: _Choices | _Numbers | None = None
         self._truth = ""
+        self._stances: dict[str, str] = {}  # a council gives a few answers many times
         if letter := re.match(r"\(?([A-Z])(?:\)|\Z)", truth.strip()):
             self.kind, self._rules, self._truth = "choice", _Choices(question), letter[1]
         elif number := _NUMBER.fullmatch(truth.strip().removeprefix("$")):
@@ -51,9 +52,10 @@ class AnswerReader:
         """An answer without its spelling, so that two which agree are equal. Empty for none."""
         if self.kind is None:
             return " ".join(fold(answer).split()).rstrip(".")
-        if (found := self.find(answer)) is None:
-            return ""
-        return _value(found.text) if self.kind == "number" else found.text
+        if answer not in self._stances:
+            text = found.text if (found := self.find(answer)) else ""
+            self._stances[answer] = _value(text) if text and self.kind == "number" else text
+        return self._stances[answer]
 
     def is_right(self, answer: str) -> bool | None:
         """No answer is a wrong one. It is None if the truth is neither a letter nor a number."""
@@ -91,13 +93,14 @@ _MARKUP = r"""(?:[\s*_`$"'“”{}]|\\[()\[\]$]|\\(?:text|math)[a-z]{0,4})"""
 """White space, quotes, Markdown or LaTeX, which may stand around an answer."""
 _BOX = re.compile(r"boxed ?\{((?:[^{}]|\{(?:[^{}]|\{[^{}]{0,80}+\}){0,80}+\}){0,300}+)\}")
 _ANNOUNCEMENT = re.compile(
-    r"(?i:\b(?:(?<!to )answer|solution|(?:final|correct|best|my) (?:choice|option|result|response))"
+    r"(?i:(?=[abcfims(<])"  # the first letters of what follows, which makes the search faster
+    r"(?:\b(?:(?<!to )answer|solution|(?:final|correct|best|my) (?:choice|option|result|response))"
     r"(?:(?: (?:to|for) the \w{1,20})?[*_\"]{0,3} ?[:=]|\**\n"
     r"|(?:(?!answer)[^.:(\n]){0,60}?\b(?:is|be|remains|as)\b:?)"
-    r"|\bI (?:would |will )?(?:choose|select|pick)\b:?|\(X\) ?[:=]?|<answer>)"
+    r"|\bI (?:would |will )?(?:choose|select|pick)\b:?|\(X\) ?[:=]?|<answer>))"
     rf"(?:{_MARKUP}|:|\b(?:still|indeed|therefore|(?:most )?likely|approximately)\b){{0,20}}+"
 )
-_SENTENCE_END = re.compile(r"(?<!\b[A-Z])[.!?][*\"]{0,2}(?: +|(?=\())|\n")
+_SENTENCE_END = re.compile(r"[.!?](?<!\b[A-Z].)[*\"]{0,2}(?: +|(?=\())")
 _CONCLUSION = re.compile(r"[*\s]{0,4}(?:So|Therefore|Thus|Hence|In (?:total|conclusion)|Total)\b")
 _SOMEONE_ELSES = re.compile(
     r"(?i)\b(?:previous|initial|original|earlier|incorrect|wrong|their|other|first|second"
@@ -122,7 +125,7 @@ def _before(reply: str, position: int, length: int = _NEARBY) -> str:
 
 
 def _sentence_start(reply: str, position: int) -> int:
-    earliest = max(0, position - 2 * _NEARBY)
+    earliest = max(reply.rfind("\n", 0, position) + 1, position - 2 * _NEARBY)
     ends = _SENTENCE_END.finditer(reply, earliest, position)
     return max((end.end() for end in ends), default=earliest)
 
@@ -146,7 +149,7 @@ _LETTER = re.compile(
 )
 """A letter where one is expected. "A" and "I" may also be words, and "(X)" may come first."""
 _NAMED_LETTER = re.compile(
-    r"(?:(?<![\w)])\( ?\**(?=[A-Z]\** ?\))|\b(?:[Oo]ption|[Cc]hoice) \**"
+    r"(?=[(*\nA-Zoc])(?:(?<![\w)])\( ?\**(?=[A-Z]\** ?\))|\b(?:[Oo]ption|[Cc]hoice) \**"
     r"|(?<![^\s*])(?=[A-Z]\))|(?:\n|\*\*)(?=[A-Z](?:\. |\*\*)))(?P<letter>[A-Z])(?![\w'’-])"
 )
 """A letter that is plainly an option's wherever it stands: "(B)", "B)", "**B**" or "option B"."""
@@ -288,7 +291,11 @@ class _Choices:
 
     def _spelt_out(self, reply: str, start: int, end: int) -> Answer | None:
         """An option given by all of its words, or by its number without the unit."""
-        found = list(_WORD.finditer(reply, start, min(end, start + _NEARBY)))
+        end = min(end, start + _NEARBY)
+        first = _WORD.search(reply, start, end)
+        if first is None or [fold(first[0])] not in [words[:1] for words in self._options.values()]:
+            return None  # as it nearly always is, so the other words are not looked at
+        found = list(_WORD.finditer(reply, start, end))
         words = [fold(word[0]) for word in found]
         lengths = {
             letter: shared
@@ -363,6 +370,7 @@ _NUMBER = re.compile(
     r"|(?:\d{1,3}(?:(?:,(?:\\!)?|\{,\}|\\,)\d{3}){1,10}|\d{1,30})(?:\.\d{1,30})?+(?!e?\d)))",
     re.ASCII,
 )
+_SHORT_REPLY = 100  # characters
 _UNIT_POWER = re.compile(r"(?<=[a-z}])\^\{?[23]\}?|\^\{?\\circ\}?")
 _FORMULA = re.compile(r"[+^<>√π]|\\(?:sqrt|pi|[dt]?frac|times|cdot|div|pm|[lg]eq?)|\d[inxyz]\b")
 _OPERATOR = r"(?:[-−–+×÷/^]|(?<!\*)\*(?!\*)|\bx\b|\\times|\\cdot|\\div)"
@@ -410,8 +418,10 @@ class _Numbers:
         if not numbers:
             return None
         start = _sentence_start(reply, numbers[-1].start())
-        lacks_only_its_stop = _END_OF_THE_NUMBER.match(reply, numbers[-1].end())
-        if not (_is_finished(reply) or (lacks_only_its_stop and _CONCLUSION.match(reply, start))):
+        # A conclusion, or a reply too short to have met a limit, may just lack its full stop.
+        is_whole = _CONCLUSION.match(reply, start) or len(reply) <= _SHORT_REPLY
+        ends_in_it = _END_OF_THE_NUMBER.match(reply, numbers[-1].end())
+        if not (_is_finished(reply) or (is_whole and ends_in_it)):
             return None
 
         def likelihood(found: re.Match[str]) -> tuple[bool, bool, bool, int]:
