@@ -35,7 +35,7 @@ _COLUMNS = [
     Column("vote"),
     Column("tied", priority=2),
     Column("any", priority=4),
-    Column("agents", priority=1),
+    Column("right", priority=1),
     Column("no answer"),
     Column("✓→✗", priority=5),
     Column("✗→✓", priority=5),
@@ -211,7 +211,7 @@ def _note(rows: Sequence[Row]) -> str:
     if any(record["scored"] for record in records):
         notes.append(
             "Vote is how often the agents' commonest answer is right, with a tie going to the "
-            "earliest agent. Any is how often some agent is right, and agents is the share that "
+            "earliest agent. Any is how often some agent is, and right is the share of agents that "
             "are. No answer is a wrong one. The arrows count agents."
         )
     if any(task.format.has_plans for row in rows for task in row.tasks):
