@@ -5,6 +5,7 @@ from functools import partial
 from typing import NamedTuple
 
 from slowtui.store.backends.protocol import Reader, pages
+from slowtui.store.base.masking import Masker
 from slowtui.store.catalog.cache import Cache, Entry, run_stamp
 from slowtui.store.catalog.run_credentials import RunCredentials
 from slowtui.store.catalog.tables import TABLES, Row, Table
@@ -101,19 +102,21 @@ def read_facts(
 ) -> list[Facts]:
     """Read runs no deeper than the tables need. This is what a worker does."""
     tables = [TABLES[name] for name in names]
-    found = {key: Facts(key) for key in keys}
+    found, masker = {key: Facts(key) for key in keys}, Masker()
     for run in reader.read_each(keys, max(table.depth for table in tables)):
         rows = {table.name: list(map(tuple, table.of_run(run))) for table in tables if table.of_run}
         if "calls" in names:
             rows |= _priced_rows(tables, price_calls(run, prices))
-        secret = _tables_with_credentials(run, rows) if reader.folder else ()
+        secret = _tables_with_credentials(run, rows, masker) if reader.folder else ()
         found[run.key] = Facts(run.key, run.stamp, rows, lasting=not run.torn, secret=secret)
     return list(found.values())
 
 
-def _tables_with_credentials(run: Run, rows: Mapping[str, Sequence[Row]]) -> list[str]:
+def _tables_with_credentials(
+    run: Run, rows: Mapping[str, Sequence[Row]], masker: Masker
+) -> list[str]:
     """Words are out of their context in their table, so it looks for credentials itself."""
-    credentials = RunCredentials(run)
+    credentials = RunCredentials(run, masker)
     return [name for name in rows if name != "words" and credentials.are_in_rows(rows[name])]
 
 

@@ -16,12 +16,13 @@ from slowtui.store.model.run import Run
 class RunCredentials:
     """One that the run's stored fields name is recognised anywhere else in it, even unnamed."""
 
-    def __init__(self, run: Run) -> None:
-        self._masker = Masker()
-        stored = run.stored_fields()
-        masked = self._masker.value(stored)
+    def __init__(self, run: Run, masker: Masker) -> None:
+        """Runs that share a masker are quicker, since it remembers which texts hold nothing."""
+        self._masker = masker
+        stored, found_before = run.stored_fields(), len(masker.places)
+        masked = masker.value(stored)
         pairs = zip(fields_by_path(stored), fields_by_path(masked), strict=True)
-        changed = (old for old, new in pairs if old != new) if self._masker.places else ()
+        changed = (old for old, new in pairs if old != new) if masker.places[found_before:] else ()
         self._fields = {leaf for leaf in changed if isinstance(leaf[1], str | int)}
 
     def are_in_rows(self, rows: Sequence[tuple[Any, ...]]) -> bool:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from slowtui.store.base.edited import Edit, Edited
 from slowtui.store.base.jsontext import Json
+from slowtui.store.base.masking import Masker
 from slowtui.store.base.needle import Needle
 from slowtui.store.base.text import ESCAPE, Matches, fold, unescape
 from slowtui.store.base.values import leaves
@@ -101,7 +102,8 @@ def vocabulary(run: Run) -> str | None:
     """
     texts = [(field, text) for _, _, field, text in _texts(run)]
     distinct = dict.fromkeys(text for _, text in texts)
-    if any(starmap(is_named_credential, texts)) or RunCredentials(run).are_in_texts(distinct):
+    credentials = RunCredentials(run, Masker())
+    if any(starmap(is_named_credential, texts)) or credentials.are_in_texts(distinct):
         return None
     return " ".join(set(fold(" ".join(distinct)).split()))
 
