@@ -3,7 +3,9 @@
 import json
 
 from tests.builders import O3, SONNET, Run, fair
+from tests.other_councils import boxed, debate, save
 
+SCORE, CORRECT = ("--metric", "analysis.score"), ("--metric", "correct")
 SCORES = {
     # The repeats' means are 5, 7, 3 and 6, and with more rounds 6, 7.5, 4.5 and 7.
     "short": {"Fair": [4, 6], "Wedding": [7], "Picnic": [3, 3, 3], "Gala": [6]},
@@ -24,6 +26,32 @@ def experiment(scores=SCORES):
         for name, repeats in prompts.items()
         for day, score in enumerate(repeats)
     ]
+
+
+def one_each(**scores):
+    """For each label, one run of each prompt, with these scores."""
+    prompts = {label: enumerate(own) for label, own in scores.items()}
+    return [scored(f"Job {n}", label, score) for label in prompts for n, score in prompts[label]]
+
+
+def debates(tmp_path, agents=1, **files):
+    """A folder with a file for each name, whose debates end right (1) or wrong (0)."""
+    for name, rights in files.items():
+        questions = {}
+        for number, right in enumerate(rights):
+            replies = [[boxed(18 if right else 9)]] * agents
+            questions |= debate(*replies, asked=f"How many eggs are in crate {number}?")
+        save(tmp_path / "debates" / f"{name}.json", questions)
+    return tmp_path / "debates"
+
+
+def compared(cli, path, *more):
+    rows = cli("compare", path, *(more or SCORE), "--json").json
+    return {row["group"]: row for row in rows}
+
+
+def said(cli, path, *more):
+    return " ".join(cli("compare", path, *(more or SCORE)).out.split())
 
 
 def failed(name, label, day=9):

@@ -9,8 +9,6 @@ from typing import NamedTuple
 SIGNIFICANT = 0.05
 FEWEST_UNITS = 3
 """With two values, an interval rests on a single difference between them."""
-FEWEST_CLUSTERS = 5
-"""A cluster of a few trials has a coarse rate, so it takes more of them."""
 _ROUNDING = 1e-12
 _Z = NormalDist().inv_cdf(1 - SIGNIFICANT / 2)
 
@@ -51,14 +49,11 @@ class Estimate(NamedTuple):
             return self
         return self._replace(low=max(self.low, lowest), high=min(self.high, highest))
 
-    def with_second_test(self, p_value: float, ends: Sequence[float] = ()) -> "Estimate":
-        """The larger of the two p values, and an interval that covers both tests' own.
-
-        If the second test finds nothing, the interval reaches to 0, so it never contradicts p.
-        """
+    def with_second_test(self, p_value: float) -> "Estimate":
+        """The larger of two p values. If the second is not significant, the interval reaches 0."""
         if self.low is None or self.high is None:
             return self
-        ends = [self.low, self.high, *ends, *(() if is_significant(p_value) else (0,))]
+        ends = [self.low, self.mean, self.high, *(() if is_significant(p_value) else (0,))]
         return self._replace(low=min(ends), high=max(ends), p_value=max(self.p_value or 0, p_value))
 
 
@@ -73,9 +68,7 @@ def estimate(values: Sequence[float], *, scale: float = 0) -> Estimate:
     if len(values) < FEWEST_UNITS or alike:
         return Estimate(mean, len(values))
 
-    error, critical = _standard_error(values), _critical_t(len(values))
-    low, high = mean - critical * error, mean + critical * error
-    return Estimate(mean, len(values), low, high, _p_of_t(mean / error, len(values)))
+    return _t_test(mean, _standard_error(values), len(values))
 
 
 def rate_estimate(prompts: Sequence[Repeats]) -> Estimate:
@@ -111,7 +104,8 @@ def mean_gap(pairs: Sequence[Pair]) -> Estimate:
     all_one_way = min(2 * 0.5**moved, 1)
     if found.p_value is None:
         return found._replace(p_value=all_one_way) if moved >= FEWEST_UNITS else found
-    found = _allowing_for_skew(found, _standard_error(gaps), _skew_by_chance(pairs, scale))
+    error = max(_standard_error(gaps), _error_of_unequal_repeats(pairs, found.mean))
+    found = _t_test(found.mean, error, len(gaps))
     # Ties show a coarse metric, such as a rating. Four changed ones are four tosses of a coin.
     return found.with_second_test(all_one_way) if moved < len(gaps) else found
 
@@ -133,13 +127,9 @@ def rate_gap(pairs: Sequence[Pair]) -> Estimate:
     one_run = fmean(1 / min(len(own), len(base)) for _, own, base in pairs) * len(gaps) / len(pairs)
     step = max(math.sqrt(fmean(moved)), one_run)
     padded = [*gaps, gap * (1 - step) + step, gap * (1 - step) - step]
-    centre, error = fmean(padded), _standard_error(padded)
-    margin = _critical_t(len(padded)) * error
-    low, high = min(centre - margin, gap), max(centre + margin, gap)
-
-    has_repeats = sum(len(own) + len(base) for _, own, base in pairs) > 2 * len(gaps)
-    p_value = _p_of_t(centre / error, len(padded)) if has_repeats else 0
-    found = Estimate(gap, len(gaps), low, high, p_value).within(-1, 1)
+    found = estimate(padded).within(-1, 1)._replace(mean=gap, units=len(gaps))
+    if sum(len(own) + len(base) for _, own, base in pairs) == 2 * len(gaps):
+        found = found._replace(p_value=None)
     return found.with_second_test(_exact_p(pairs, upwards=gap > 0) if gap else 1.0)
 
 
@@ -149,23 +139,6 @@ def _gaps(pairs: Sequence[Pair]) -> list[float]:
     for prompt, own, base in pairs:
         by_prompt[prompt].append(fmean(own) - fmean(base))
     return [fmean(gaps) for gaps in by_prompt.values()]
-
-
-def _allowing_for_skew(found: Estimate, error: float, skew: float) -> Estimate:
-    """The t test, with Hall's transformation of it as a second test.
-
-    One run of a skewed metric, such as cost, usually lies below the mean of ten. So unequal
-    repeats skew the gaps, and the t test alone claims too much.
-    """
-    if abs(skew) < 1e-6:
-        return found
-    t, critical = found.mean / error, _critical_t(found.units)
-    unskewed = ((1 + skew * t / 3) ** 3 - 1) / skew + skew / 6
-    ends = [
-        found.mean - error * 3 / skew * (math.cbrt(1 + skew * (end - skew / 6)) - 1)
-        for end in (critical, -critical)
-    ]
-    return found.with_second_test(_p_of_t(unskewed, found.units) if unskewed * t > 0 else 1.0, ends)
 
 
 def _exact_p(pairs: Sequence[Pair], *, upwards: bool) -> float:
@@ -191,21 +164,22 @@ def _exact_p(pairs: Sequence[Pair], *, upwards: bool) -> float:
     return min(2 * float(tail.sum()), 1.0)
 
 
-def _skew_by_chance(pairs: Sequence[Pair], scale: float) -> float:
-    """The skewness of the mean gap, were each prompt's runs dealt to the two sides at random.
+def _error_of_unequal_repeats(pairs: Sequence[Pair], gap: float) -> float:
+    """The standard error that the runs' own noise gives the mean gap, on lopsided pairs.
 
-    It is 0 where both sides have as many repeats.
+    A skewed metric, such as cost, has rare large values. A side with one run a prompt often has
+    none, and then looks steadily lower than a side with ten. Those ten show how far runs vary.
+    Up to two runs against one, the plain t test holds.
     """
     sharing = Counter(pair.prompt for pair in pairs)
-    second = third = 0.0
-    for prompt, own, base in pairs:
-        values = [value / scale / sharing[prompt] for value in (*own, *base)]
-        mean, runs, sides = fmean(values), len(values), len(own) * len(base)
-        second += runs * sum((value - mean) ** 2 for value in values) / (sides * (runs - 1))
-        if lacking := len(base) - len(own):
-            cubes = sum((value - mean) ** 3 for value in values)
-            third += runs**2 * lacking * cubes / (sides**2 * (runs - 1) * (runs - 2))
-    return third / math.sqrt(second) ** 3
+    errors = [
+        _standard_error([*(value - gap for value in own), *base])
+        * (len(own) + len(base))
+        / (math.sqrt(len(own) * len(base)) * sharing[prompt])
+        for prompt, own, base in pairs
+        if len(own) > 2 * len(base) or len(base) > 2 * len(own)
+    ]
+    return math.hypot(*errors) / len(sharing)
 
 
 def _mean(values: Sequence[float], scale: float) -> float:
@@ -219,66 +193,18 @@ def _standard_error(values: Sequence[float]) -> float:
     return math.hypot(*(value - mean for value in values)) / math.sqrt(count * (count - 1))
 
 
+def _t_test(mean: float, error: float, count: int) -> Estimate:
+    from scipy.special import stdtr
+
+    margin = _critical_t(count) * error
+    p_value = float(2 * stdtr(count - 1, -abs(mean / error)))
+    return Estimate(mean, count, mean - margin, mean + margin, p_value)
+
+
 def _critical_t(count: int) -> float:
     from scipy.special import stdtrit
 
     return float(stdtrit(count - 1, 1 - SIGNIFICANT / 2))
-
-
-def _p_of_t(t: float, count: int) -> float:
-    from scipy.special import stdtr
-
-    return float(2 * stdtr(count - 1, -abs(t)))
-
-
-class Cluster(NamedTuple):
-    """Trials that are not independent of each other, such as the ballots of one run."""
-
-    trials: int
-    observed: float
-    expected: float
-
-
-def clustered_rate(clusters: Sequence[Cluster], *, expected_is_exact: bool) -> Estimate:
-    """The rate over all trials, tested against the expected one with each cluster as one unit.
-
-    A rate near 0 or 1 is skewed, and a plain t interval then claims too much, so it is worked out
-    in log odds. Where the expected rate is itself measured, the gap between the two is not skewed.
-    """
-    trials, observed, expected = map(sum, zip(*clusters, strict=True))
-    rate, baseline = observed / trials, expected / trials
-    if len(clusters) < FEWEST_CLUSTERS:
-        return Estimate(rate, len(clusters))
-    if rate in (0, 1):
-        return _unanimous(int(rate), len(clusters), baseline)
-
-    # The jackknife: how far the gap moves when each cluster in turn is left out.
-    gap = rate - baseline
-    without = [
-        (observed - expected - (each.observed - each.expected)) / (trials - each.trials)
-        for each in clusters
-    ]
-    centre = fmean(without)
-    pulls = [(len(clusters) - 1) * (centre - each) for each in without]
-    if expected_is_exact:
-        from scipy.special import expit, logit
-
-        log_gap, slope = logit(rate) - logit(baseline), rate * (1 - rate)
-        found = estimate([log_gap + pull / slope for pull in pulls], scale=len(clusters))
-        found = found.converted(lambda value: float(expit(value + logit(baseline))))
-    else:
-        found = estimate([gap + pull for pull in pulls], scale=len(clusters))
-        found = found.converted(lambda value: value + baseline).within(0, 1)
-    return found._replace(mean=rate)
-
-
-def _unanimous(rate: int, clusters: int, baseline: float) -> Estimate:
-    """Every trial went one way, so each cluster counts as a single trial in an exact test."""
-    from scipy.stats import binomtest
-
-    test = binomtest(rate * clusters, clusters, min(baseline, 1))
-    low, high = test.proportion_ci(1 - SIGNIFICANT)
-    return Estimate(rate, clusters, float(low), float(high), float(test.pvalue))
 
 
 def holm(p_values: Sequence[float | None]) -> list[float | None]:

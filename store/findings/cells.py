@@ -1,6 +1,5 @@
 """The cells and phrases that the sheets share."""
 
-import math
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 
@@ -49,13 +48,6 @@ def p_value(p: float) -> str:
     return f"{p:.3f}" if p < 0.1 else f"{p:.2f}"
 
 
-def plain_unit(values: Iterable[float]) -> Unit:
-    """A unit for figures of unknown kind, with decimals to show three digits of the largest."""
-    largest = max(map(abs, values), default=0)
-    decimals = max(2 - math.floor(math.log10(largest)), 0) if largest else 2
-    return f"{{:,.{decimals}f}}".format if decimals <= 8 and largest < 1e15 else "{:.3g}".format
-
-
 def signed(value: float, unit: Unit) -> str:
     return f"{'−' if value < 0 else '+' if value else ''}{unit(abs(value))}"
 
@@ -73,9 +65,14 @@ def left_out(reasons: Counter[str], total: int) -> list[Finding]:
     return [Finding(f"Left out {reasons.total():,} of {plural(total, 'run')}: {parts}.", "quiet")]
 
 
+def listed(names: Sequence[str]) -> str:
+    """As in "a, b and c"."""
+    return " and ".join(filter(None, (", ".join(names[:-1]), names[-1])))
+
+
 def mixing(conditions: Sequence[str]) -> Finding:
     """A sentence on what varies among runs that are taken for repeats."""
-    return Finding(f"Runs that differ in {' and '.join(conditions)} count as repeats.", "warning")
+    return Finding(f"Runs that differ in {listed(conditions)} count as repeats.", "warning")
 
 
 def at_most(findings: list[Finding], noun: str) -> list[Finding]:

@@ -9,15 +9,16 @@ from slowtui.store.catalog.fields import FIELDS, Field
 from slowtui.store.catalog.stats import group_tasks
 from slowtui.store.catalog.summaries import subtotals_of
 from slowtui.store.collection import Task
-from slowtui.store.experiment.compare import (
-    Arm,
-)
+from slowtui.store.derive.usage import known_sum
+from slowtui.store.experiment.compare import Arm
 from slowtui.store.findings import cells
 from slowtui.store.findings.metric_units import MetricUnits
+from slowtui.store.model.summary import Summary
 from slowtui.store.model.totals import Totals
 from slowtui.store.reports import units
 from slowtui.store.reports.sheet import (
     Axis,
+    Cell,
     Column,
     Grid,
     Plot,
@@ -28,7 +29,7 @@ from slowtui.store.reports.sheet import (
 _LETTERS = ascii_letters.swapcase()
 
 
-def prompt_grid(arms: Sequence[Arm], by: Field, written: MetricUnits) -> Grid:
+def prompt_grid(arms: Sequence[Arm], metric: Field, by: Field, written: MetricUnits) -> Grid:
     """Long names would not fit above columns of figures, so the groups go by letter."""
     rows = []
     prompts = group_tasks((task for arm in arms for task in arm.group.tasks), FIELDS["prompt"])
@@ -47,19 +48,22 @@ def prompt_grid(arms: Sequence[Arm], by: Field, written: MetricUnits) -> Grid:
                 "group": arm.group.name,
                 "tasks": len(arm.by_prompt[prompt.key]),
                 "mean": arm.means[prompt.key],
+                "unanswered": unanswered(arm.by_prompt[prompt.key]),
             }
             for arm in arms
             if prompt.key in arm.means
         ]
+        runs = [run for arm in arms for run in arm.by_prompt.get(prompt.key, ())]
+        shown.append(unanswered_cell(runs, metric))
         rows.append(Row(prompt.name, [cells.name(prompt.name), *shown], prompt.tasks, records))
     columns = [Column(_letter(number), priority=number) for number in range(len(arms))]
     legend = ", ".join(f"{_letter(number)} is {arm.group.name}" for number, arm in enumerate(arms))
     return Grid(
         "prompts",
         f"Each prompt, by {by.name}",
-        [Column("prompt", is_name=True), *columns],
+        [Column("prompt", is_name=True), *columns, Column("no answer", priority=1)],
         rows,
-        ("prompt", "prompt_key", "group", "tasks", "mean"),
+        ("prompt", "prompt_key", "group", "tasks", "mean", "unanswered"),
         note=f"{legend}. A figure is the mean of its repeats.",
     )
 
@@ -81,7 +85,7 @@ def cost_grid(
     arms = [arm.on(key for key in arm.by_prompt if key in common) for arm in arms]
 
     rows, points = [], []
-    keys = ("group", "mean", "council_cost_usd", "analyst_cost_usd")
+    keys = ("group", "mean", "council_cost_usd", "analyst_cost_usd", "unanswered")
     for number, arm in enumerate(arms):
         mean = arm.mean and arm.mean.mean
         council, analyst = (_mean_cost(arm, spent, by_analyst=side) for side in (False, True))
@@ -91,8 +95,10 @@ def cost_grid(
             cells.figure(mean, written.negative_or_not),
             cells.figure(council, units.dollars),
             cells.figure(analyst, units.dollars),
+            unanswered_cell(arm.used, metric),
         ]
-        record = dict(zip(keys, (arm.group.name, mean, council, analyst), strict=True))
+        figures = mean, council, analyst, unanswered(arm.used)
+        record = dict(zip(keys, (arm.group.name, *figures), strict=True))
         rows.append(Row(arm.group.name, shown, arm.group.tasks, [record]))
         if mean is not None and council is not None:
             points.append(Point(_letter(number), council, mean))
@@ -104,11 +110,22 @@ def cost_grid(
     columns = [
         Column(""),
         Column(by.name, is_name=True),
-        *map(Column, ("mean", "council", "analyst")),
+        *map(Column, ("mean", "council", "analyst", "no answer")),
     ]
     plot = _plot(points, metric, written) if points else None
     rows = rows if any(task.summary.format.has_usage for task in tasks) else []
     return Grid("cost", title, columns, rows, keys, plot=plot, note=note)
+
+
+def unanswered(runs: Sequence[Summary]) -> int | None:
+    """The replies in which no answer was found. None where no short answers are looked for."""
+    return known_sum([run.unanswered for run in runs])
+
+
+def unanswered_cell(runs: Sequence[Summary], metric: Field) -> Cell:
+    """It stands beside an accuracy, and is empty for any other metric."""
+    count = unanswered(runs) if metric.name == "correct" else None
+    return cells.figure(count, tone="warning" if count else "quiet")
 
 
 def _mean_cost(

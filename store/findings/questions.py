@@ -89,7 +89,9 @@ def answer(
         tasks = _chosen(store, [task.summary for task in tasks], question, scope, progress)
     narrowed = f", filtered by {scope.where.text}" if scope.where.text else ""
     about = f"{plural(len(tasks), 'run')} from “{store.name}”{narrowed}"
-    yield from (replace(sheet, about=about) for sheet in question.sheets(tasks, scope))
+    unread = store.left_out()
+    for sheet in question.sheets(tasks, scope):
+        yield replace(sheet, about=about, unread=unread)
 
 
 def _chosen(

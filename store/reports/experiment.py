@@ -16,7 +16,7 @@ def answer_blocks(sheet: Sheet, grids: Sequence[Grid]) -> list[Block]:
     blocks: list[Block] = []
     if sheet.pending:
         blocks.append(Paragraph(0, Toned(f"Not finished: {sheet.pending}.", "warning")))
-    blocks += [Paragraph(0, Toned(*finding)) for finding in sheet.findings]
+    blocks += [Paragraph(0, Toned(*finding)) for finding in sheet.all_findings]
     for grid in grids:
         if grid.filled_columns:
             blocks += [Heading(0, grid.title), Chart(1, grid)]

@@ -121,6 +121,12 @@ class Sheet:
     """What is still being worked out, if a fuller sheet is to follow."""
     about: str = ""
     """Which runs it is of, for a reader who was not there."""
+    unread: Sequence[str] = ()
+    """Sentences on the files and runs that could not be read, and so take no part."""
+
+    @property
+    def all_findings(self) -> list[Finding]:
+        return [*self.findings, *(Finding(text, "warning") for text in self.unread)]
 
     @property
     def all_grids(self) -> list[Grid]:

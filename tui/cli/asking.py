@@ -1,6 +1,7 @@
 """What the commands on an experiment share: their options, and how they give their answer."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -84,6 +85,7 @@ def ask(
         elif as_json or as_csv:
             output.print_rows(grid.keys, grid.records, as_json=as_json)
         else:
+            sheet = replace(sheet, unread=())  # `opened` says that on stderr
             blocks = answer_blocks(sheet, [grid] if view else sheet.all_grids)
             output.print_lines(report_lines(blocks, output.page_width(), output.table_width()))
 

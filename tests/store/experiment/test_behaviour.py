@@ -253,7 +253,7 @@ def test_chosen_runs_are_one_set_whatever_their_prompts(cli, folder):
 @pytest.mark.parametrize(
     ("words", "said"),
     [
-        ("compare --metric cost", "None of these runs has a cost"),
+        ("compare --metric cost", "None of these runs has a value for cost"),
         ("rounds", "None of these runs has a second round"),
         ("bias", "These runs have no ballots"),
         ("models", "No model is recorded"),

@@ -3,18 +3,18 @@
 import pytest
 
 from tests.builders import LOCAL, fair
-from tests.experiments import experiment, failed, scored
-
-SCORE = ("--metric", "analysis.score")
-
-
-def compared(cli, path, *more):
-    rows = cli("compare", path, *(more or SCORE), "--json").json
-    return {row["group"]: row for row in rows}
-
-
-def said(cli, path, *more):
-    return " ".join(cli("compare", path, *(more or SCORE)).out.split())
+from tests.experiments import (
+    CORRECT,
+    SCORE,
+    compared,
+    debates,
+    experiment,
+    failed,
+    one_each,
+    said,
+    scored,
+)
+from tests.other_councils import debate, discussion, save
 
 
 def test_repeats_are_averaged_and_prompts_are_paired(cli, source):
@@ -33,8 +33,8 @@ def test_repeats_are_averaged_and_prompts_are_paired(cli, source):
 
 def test_the_result_is_said_in_a_sentence_in_either_direction(cli, folder):
     path = folder(*experiment())
-    assert "short is 1.00 lower (0.35 to 1.65) on 4 prompts." in said(cli, path)
-    assert "long is 1.00 higher (0.35 to 1.65)" in said(cli, path, *SCORE, "--baseline", "sho")
+    assert "short is 1.00 lower (−1.65 to −0.35) on 4 prompts." in said(cli, path)
+    assert "long is 1.00 higher (+0.35 to +1.65)" in said(cli, path, *SCORE, "--baseline", "sho")
 
 
 def test_more_groups_make_a_claim_harder(cli, folder):
@@ -55,20 +55,23 @@ def test_without_a_shared_prompt_nothing_is_paired(cli, folder):
     assert "No group shares a prompt with a" in said(cli, path)
 
 
-@pytest.mark.parametrize(
-    ("other", "reason"),
-    [
-        ({"Fair": [9], "Gala": [9.5]}, "on 2 prompts (1 unshared left out), too few"),
-        ({"Fair": [7.3], "Gala": [5.6], "Picnic": [0.8]}, "on 3 prompts, with no spread"),
-    ],
-)
-def test_few_prompts_or_no_spread_give_no_claim(cli, folder, other, reason):
+def test_two_prompts_are_too_few_for_a_claim(cli, folder):
     base = {"Fair": [6.8], "Gala": [5.1], "Picnic": [0.3]}
-    path = folder(*experiment({"a": base, "b": other}))
+    path = folder(*experiment({"a": base, "b": {"Fair": [9], "Gala": [9.5]}}))
     row = compared(cli, path)["b"]
-    assert row["difference"] > 0
     assert (row["difference_low"], row["p_value"], row["p_adjusted"]) == (None, None, None)
-    assert reason in said(cli, path)
+    assert "3.30 higher on 2 prompts (1 unshared left out), too few" in said(cli, path)
+
+
+@pytest.mark.parametrize(
+    ("prompts", "p", "words"),
+    [(3, 0.25, ": these runs cannot tell them apart."), (8, 2 / 256, ", by as much on each.")],
+)
+def test_the_same_gap_on_every_prompt_is_judged_by_the_sign_test(cli, folder, prompts, p, words):
+    base = [0.3 + 1.7 * n for n in range(prompts)]
+    path = folder(*one_each(a=base, b=[score + 0.5 for score in base]))
+    assert compared(cli, path)["b"]["p_value"] == p
+    assert f" higher on {prompts} prompts{words}" in said(cli, path)
 
 
 def test_runs_that_are_left_out_are_counted_with_their_reason(cli, folder):
@@ -126,31 +129,80 @@ def test_a_report_is_written_in_the_format_of_its_ending(cli, folder, tmp_path):
     assert "would change" in cli("compare", path, *SCORE, "-o", path / "r.md", code=1).err
 
 
-def with_template(runs, template):
-    for run in runs:
-        run.task["template"] = template
-    return runs
-
-
-def test_no_difference_is_claimed_between_groups_that_differ_in_something_else_too(cli, folder):
-    runs = experiment()
-    short, long = with_template(runs[:7], "v1"), with_template(runs[7:], "v2")
-    path = folder(*short, *long)
-    assert compared(cli, path)["short"]["also_differs_in"] == ["task.template"]
-    assert "on 4 prompts, but task.template may be the cause." in said(cli, path)
-    by_template = compared(cli, path, *SCORE, "--by", "task.template")
-    assert by_template["v2"]["also_differs_in"] == ["configuration"]
-
-
-def test_repeats_that_are_mixed_alike_in_both_groups_are_named(cli, folder):
-    runs = experiment({label: {"Fair": [4, 6], "Gala": [5, 7]} for label in "ab"})
-    path = folder(*with_template(runs[::2], "v1"), *with_template(runs[1::2], "v2"))
-    assert compared(cli, path)["b"]["also_differs_in"] == []
-    assert "Runs that differ in task.template count as repeats." in said(cli, path)
-
-
 def test_means_and_costs_are_set_side_by_side_only_on_shared_prompts(cli, folder):
     path = folder(*experiment({"a": {"Easy": [9], "Hard": [2]}, "b": {"Hard": [3]}}))
     assert "3.00 vs 2.00 +1.00" in said(cli, path)
     rows = cli("compare", path, *SCORE, "--view", "cost", "--json").json
     assert [row["mean"] for row in rows] == [2, 3]
+
+
+def test_all_right_against_none_is_a_difference_with_an_interval_for_each(cli, tmp_path):
+    path = debates(tmp_path, strong=[1] * 30, weak=[0] * 30)
+    strong, weak = compared(cli, path, *CORRECT).values()
+    assert (strong["low"], strong["high"]) == (pytest.approx(0.8865, abs=1e-4), 1)
+    assert weak["p_value"] == 2 / 2**30
+    assert "weak is 100 points lower (−100 to −81) on 30 prompts." in said(cli, path, *CORRECT)
+
+
+def test_four_changed_answers_in_forty_are_no_difference(cli, tmp_path):
+    path = debates(tmp_path, before=[1] * 20 + [0] * 20, later=[1] * 24 + [0] * 16)
+    assert compared(cli, path, *CORRECT)["later"]["p_value"] == 0.125
+    assert "(−2 to +21) on 40 prompts: these runs cannot tell" in said(cli, path, *CORRECT)
+
+
+def test_a_stored_true_or_false_is_a_rate(cli, folder):
+    runs = one_each(a=[True] * 19 + [False])
+    [row] = compared(cli, folder(*runs)).values()
+    assert (row["low"], row["high"]) == pytest.approx((0.7639, 0.9911), abs=1e-4)
+    assert "95% 76% to 99%" in said(cli, folder(*runs))
+
+
+def test_a_small_gap_is_never_written_as_zero(cli, folder, tmp_path):
+    path = debates(tmp_path, a=[1] * 900 + [0] * 500, b=[1] * 906 + [0] * 494)
+    assert "b is 0.4 points higher (+0.03 to +1)" in said(cli, path, *CORRECT)
+
+    base = [0.9991 + n * 1e-5 for n in range(6)]
+    better = [score + 2e-4 + n * 3e-6 for n, score in enumerate(base)]
+    text = said(cli, folder(*one_each(a=base, b=better)))
+    assert "b is 0.0002 higher (+0.0002 to +0.0002)" in text
+    assert "0.9993" in text
+
+
+def test_a_price_is_given_only_for_a_difference_that_is_claimed(cli, folder):
+    runs = one_each(a=[6] * 8, b=[5, 7.1] * 4, c=[8, 8.5] * 4)
+    path = folder(*runs)
+    assert "The council of c costs an estimated $0.034 a run, against $0.034." in said(cli, path)
+    assert "The council of" not in said(cli, path, *SCORE, "--filter", "-label=c")
+
+
+def test_an_accuracy_comes_with_its_replies_that_have_no_answer(cli, tmp_path):
+    mute = debate(["I cannot say."], ["Nor can I."], asked="How many?")
+    path = save(tmp_path / "runs" / "eggs.json", debate() | mute)
+    for view in ("groups", "prompts"):
+        rows = cli("compare", path, *CORRECT, "--view", view, "--json").json
+        assert sum(row["unanswered"] for row in rows) == 2
+    text = said(cli, path, *CORRECT)
+    assert "No answer was found in 2 of 8 replies. 1 run ended with no answer, counted as" in text
+    assert "1/2 right" in text
+
+
+def test_a_discussion_that_ends_undecided_is_wrong_and_not_absent(cli, tmp_path):
+    talks = [discussion(name="whale"), discussion(name="again", finalAnswer=None)]
+    [row] = compared(cli, save(tmp_path / "runs" / "shy.json", talks), *CORRECT).values()
+    assert (row["tasks"], row["failed"], row["mean"]) == (2, 1, 0.5)
+
+
+def test_a_report_says_what_could_not_be_read_and_a_command_says_it_once(cli, tmp_path):
+    path = debates(tmp_path, a=[1], b=[0])
+    (path / "cut.json").write_text((path / "a.json").read_text()[:-9])
+    result = cli("compare", path, *CORRECT)
+    assert "cut.json" in result.err
+    assert "cut.json" not in result.out
+    cli("compare", path, *CORRECT, "-o", "report.md")
+    assert "cut.json" in (tmp_path / "report.md").read_text()
+
+
+@pytest.mark.parametrize("option", ["--by", "--metric", "--baseline"])
+def test_an_option_that_is_given_twice_is_refused(cli, folder, option):
+    words = ("--by", "label", "--metric", "cost", "--baseline", "long", option, "rounds")
+    assert option in cli("compare", folder(*experiment()), *words, code=2).err

@@ -12,10 +12,16 @@ from tests.experiments import experiment, failed, scored, voted
 async def test_it_opens_on_the_analysts_score_and_enter_lists_the_runs(browse):
     async with browse(*experiment(), keys="E") as tui:
         assert "analysis.score by configuration" in tui.words
-        assert "short is 1.00 lower (0.35 to 1.65) on 4 prompts." in tui.words
+        assert "short is 1.00 lower (−1.65 to −0.35) on 4 prompts." in tui.words
         await tui.press("j enter")
         assert "7 tasks" in tui.words
         assert "long" not in tui.words
+
+
+async def test_it_says_what_could_not_be_read(browse, folder):
+    (folder(*experiment()) / "cut.json").write_text('{"Eggs?": [[[{"role": "user", "cont')
+    async with browse(*experiment(), keys="E") as tui:
+        assert "Not read: runs: cut.json" in tui.words
 
 
 async def test_it_keeps_to_the_filter_and_copies_the_command_that_does_too(browse, copied, cli):

@@ -78,7 +78,7 @@ class SheetTab(View[Browser]):
         if self.sheet is None:
             self.active = self._lists[self._turn]
         self.sheet, self.is_answered = sheet, True
-        self._findings.show(partial(finding_lines, sheet.findings), version=sheet)
+        self._findings.show(partial(finding_lines, sheet.all_findings), version=sheet)
 
     def fail(self, reason: str) -> None:
         self.sheet, self.is_answered = None, True
@@ -173,7 +173,7 @@ class SheetTab(View[Browser]):
 
     def _spare_rows(self, sheet: Sheet, panes: list[Pane]) -> int:
         """Roughly what the panes leave of the screen's height."""
-        taken = _OTHER_ROWS + len(sheet.findings) + _FRAME_ROWS
+        taken = _OTHER_ROWS + len(sheet.all_findings) + _FRAME_ROWS
         taken += sum(len(pane.items) + _FRAME_ROWS for pane in panes if isinstance(pane, GridList))
         return self.host.rows - taken - (_PLOT_ROWS if self._plot in panes else 0)
 
