@@ -35,7 +35,7 @@ _MADE_BY = re.compile(
     r"((built|created|designed|developed|made|trained)( and \w+)? (by|at)|from)[ *]+\Z",
     re.IGNORECASE,
 )
-_ITS_WORK = re.compile(r"(['\u2019]s)? (model|LLM|agent|voter|proposal)s?\b")
+_ITS_WORK = re.compile(r"(['\u2019]s)? (model|LLM|agent|voter|proposal|plan|answer|response)s?\b")
 _SURNAME = re.compile(r" [A-Z][a-zà-ÿ]")
 _NO_MODEL = re.compile(r"anthropic (principle|reasoning|bias)|gpt (partition|disk)", re.IGNORECASE)
 
@@ -130,13 +130,13 @@ class Redactor:
         family, has_capital = written.lower(), not written.islower()
         if family in COINED or found.start("family") > found.start():
             return True
-        is_a_name = has_capital or family in GIVEN_NAMES or not family.isalpha()
         is_joined = bool(edition) and not edition[0].isspace()
-        if family in self._own:
-            return is_joined or (is_a_name and (bool(edition) or not is_a_person))
-        # One digit is too little to go by: "Sonnet 5" is a poem, and "phi-1" is a sum.
-        is_enough = len(edition) > len(" 5") or (bool(edition) and family not in _OFTEN_NUMBERED)
-        return is_enough and (is_a_name or is_joined)
+        if family in _OFTEN_NUMBERED and family not in self._own:
+            return has_capital and len(edition) > len(" 5")  # "Sonnet 5" is a poem, "phi-1" a sum
+        # A known name goes from other runs too, or else its gap would tell whose run this is.
+        is_no_word = family in GIVEN_NAMES or not family.isalpha()
+        is_a_name = has_capital or (is_no_word and (family in self._own or bool(edition)))
+        return is_joined or (is_a_name and (bool(edition) or not is_a_person))
 
     def _is_in_prompt(self, name: str) -> bool:
         return bool(re.search(rf"{_START}{re.escape(name)}s?{_END}", self._prompt, re.IGNORECASE))

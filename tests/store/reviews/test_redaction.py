@@ -64,6 +64,11 @@ def test_ordinary_words_and_peoples_names_stay(text):
     assert Redactor(COUNCIL).text(text) == text
 
 
+def test_a_gap_does_not_tell_which_well_known_models_took_part():
+    text = "Check the prices of OpenAI, Claude, Gemini and Llama."
+    assert Redactor(["o3"]).text(text) == Redactor(COUNCIL).text(text)
+
+
 def test_what_the_prompt_is_about_stays_unless_a_model_says_that_it_is_that():
     redactor = Redactor(COUNCIL, prompt="Are llamas cheaper to run than GPT-4?")
     assert redactor.text("Llama feed beats GPT-4.") == "Llama feed beats GPT-4."

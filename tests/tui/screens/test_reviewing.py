@@ -174,7 +174,7 @@ async def test_what_was_typed_and_could_not_be_saved_is_offered_again(browse, pa
     async with browse(*RUNS, reviews=path, keys=f"{key} quince enter") as screen:
         in_the_way.rmdir()
         await screen.press("j * 2")
-        assert f"Not saved: {key} on task {FIRST.id[:8]} offers the" in screen.words
+        assert f"Not saved: press {key} on task {FIRST.id[:8]} to get the" in screen.words
         await screen.press(f"k {key} escape {key} enter")
         assert "Not saved" not in screen.words
     screen.app.store.reviews.finish()

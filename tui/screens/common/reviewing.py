@@ -120,7 +120,7 @@ def review_trouble(host: Browser) -> str:
     for task_id, typed in list(book.unsaved)[-1:]:
         key = host.keymap.key(Action.ANNOTATE if typed == "note" else Action.TAG)
         shown = blind_id(task_id) if host.store.blind else task_id
-        said.insert(0, f"Not saved: {key} on task {shown[:8]} offers the {typed} again.")
+        said.insert(0, f"Not saved: press {key} on task {shown[:8]} to get the {typed} back.")
     return " ".join(said)
 
 

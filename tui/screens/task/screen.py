@@ -86,7 +86,7 @@ class TaskScreen(Page):
     def crumbs(self) -> list[Part]:
         task = self._task.examined.summary if self._task else self.host.index.get(self._ref)
         if task is None:
-            return [name_in_key(self._ref.key)[:8]]
+            return ["task" if self.host.store.blind else name_in_key(self._ref.key)[:8]]
         room = self.host.columns - line(self.status()).cell_len - _HEADER_GAPS
         return [*self._names.within(task.prompt_name or "no prompt", task.label, room)]
 
