@@ -51,8 +51,9 @@ _NAMES = {
     ),
     Suspicion.VAGUE: re.compile(r"(^|_)(keys?|token|pass|pwd|pat|auth)$"),
 }
-_IN_EVERY_NAME = re.compile(
-    rb"key|token|pass|pwd|secret|auth|credential|cookie|bearer|jwt|[_-]pat|sig(?:nature)?="
+_IN_EVERY_NAME = (
+    *(b"key", b"token", b"pass", b"pwd", b"secret", b"auth", b"credential", b"cookie"),
+    *(b"bearer", b"jwt", b"_pat", b"-pat", b"sig=", b"signature="),
 )
 _IDENTIFIER = re.compile(r"[\w.-]{1,80}( [\w-]{1,20}){0,2}")
 _IN_A_QUERY = ("key", "sig", "signature", "x-amz-signature", "x-goog-signature")
@@ -199,8 +200,11 @@ def is_credential(value: str, suspicion: Suspicion, *, in_settings: bool = False
 
 def find_credentials(text: str) -> list[Span]:
     """Where they are in a text, in order. Rules may overlap, and so may their spans."""
+    lowered = text.encode("ascii", "replace").lower()  # one byte for each character
     in_urls = (span for _, span in _logins(text))
-    return sorted({*_by_shape(text), *in_urls, *_in_commands(text), *_by_name(text)})
+    return sorted(
+        {*_by_shape(text), *in_urls, *_in_commands(text, lowered), *_by_name(text, lowered)}
+    )
 
 
 def cut_safely(text: str, length: int) -> str:
@@ -236,7 +240,8 @@ def _looks_random(value: str) -> bool:
 
 
 def _by_shape(text: str) -> Iterator[Span]:
-    if any(prefix in text for prefix in _KEY_PREFIXES):
+    # One character is found much faster than several, and prose seldom has a `_`.
+    if any(prefix[-1] in text and prefix in text for prefix in _KEY_PREFIXES):
         for found in _VENDOR_KEY.finditer(text):
             mixed = all(re.search(kind, found[0]) for kind in ("[a-z]", "[A-Z]", "[0-9]"))
             if mixed or _LONG_RUN.search(found[0]):  # unlike `sk-learn-and-its-estimators`
@@ -271,7 +276,7 @@ def _is_a_password(value: str, suspicion: Suspicion = Suspicion.SURE) -> bool:
     return not is_an_example and is_credential(value, suspicion, in_settings=True)
 
 
-def _in_commands(text: str) -> Iterator[Span]:
+def _in_commands(text: str, lowered: bytes) -> Iterator[Span]:
     """Passwords that are given to curl or mysql, set in SQL, or held by an XML element."""
     for command in _CURL.finditer(text):
         for found in _CURL_LOGIN.finditer(text, *command.span()):
@@ -284,22 +289,29 @@ def _in_commands(text: str) -> Iterator[Span]:
         for command in _MYSQL.finditer(text)
         for found in _MYSQL_PASSWORD.finditer(text, *command.span())
     ]
-    lowered = text.lower()
-    if any(word in lowered for word in ("password", "identified", "<api")):  # for speed
+    if b"password" in lowered or b"identified" in lowered or b"<api" in lowered:
         candidates += (found for pattern in _SQL_OR_XML for found in pattern.finditer(text))
     yield from (found.span("secret") for found in candidates if _is_a_password(found["secret"]))
 
 
-def _by_name(text: str) -> Iterator[Span]:
+def _by_name(text: str, lowered: bytes) -> Iterator[Span]:
     """Named values, as in `name=value`, `"name": "value"`, `Name: value` and `--name value`."""
-    lowered = text.encode("ascii", "replace").lower()  # one byte for each character
     position = 0
-    for hint in _IN_EVERY_NAME.finditer(lowered):
-        if hint.start() >= position and (named := _name_at(text, hint.start())):
+    for hint in sorted(_within_names(lowered)):
+        if hint >= position and (named := _name_at(text, hint)):
             position = named.end()
             if span := _value_after(named):
                 yield span
                 position = span[1]
+
+
+def _within_names(lowered: bytes) -> Iterator[int]:
+    """Where a credential's name could be. Looking for each word is faster than one pattern."""
+    for word in _IN_EVERY_NAME:
+        position = lowered.find(word)
+        while position >= 0:
+            yield position
+            position = lowered.find(word, position + 1)
 
 
 def _name_at(text: str, position: int) -> re.Match[str] | None:

@@ -126,7 +126,7 @@ def export_tasks(
         return report
 
     file_form = FILE_FORMS["md" if blind and form not in REPORT_FORMS else form]
-    runs = _masked_runs(chosen, file_form.require, report, progress)
+    runs = _masked_runs(chosen, file_form.require, report, progress, blind=blind)
     if tasks := [_examined(task_id, run, prices, blind=blind) for task_id, run in runs]:
         tasks.sort(key=lambda task: task.summary.shuffled)
         save_text(chosen, path, file_form.render(tasks), overwrite=overwrite)
@@ -148,7 +148,7 @@ def export_comparison(
     chosen = {source: [id_ for own, id_ in pair if own == source] for source, _ in pair}
     report = _begin(chosen, visible_only=visible_only)
     earlier_notices = len(report.notices)
-    runs = _masked_runs(chosen, require_sound, report, lambda done, total: None)
+    runs = _masked_runs(chosen, require_sound, report, lambda done, total: None, blind=blind)
     tasks = {task_id: _examined(task_id, run, prices, blind=blind) for task_id, run in runs}
     if report.refused:
         return report
@@ -205,6 +205,8 @@ def _masked_runs(
     require: Callable[[Run], object],
     report: Report,
     progress: Progress,
+    *,
+    blind: bool = False,
 ) -> Iterator[tuple[str, Run]]:
     """The tasks are read twice: a credential that is named in the last may be in the first."""
 
@@ -223,7 +225,8 @@ def _masked_runs(
             report.refused.append((task_id, str(error)))
             continue
         masked, places = masked_run(run, masker)
-        report.notices += (f"task {task_id[:8]}: {text}" for text in masking_notices(places))
+        for notice in masking_notices(places):  # an id or a path may name a model
+            report.notice("credentials were masked" if blind else f"task {task_id[:8]}: {notice}")
         yield task_id, masked
 
 

@@ -171,3 +171,9 @@ async def test_x_in_the_raw_view_masks_a_text_or_a_record(browse, tmp_path):
     assert (tmp_path / "prompt.txt").read_text() == masked
     record = json.loads((tmp_path / "record.json").read_text())
     assert record == run.proposals[0] | {"raw_llm_prompt_text": masked}
+
+
+async def test_a_blind_export_does_not_say_where_it_masked(browse, tmp_path):
+    async with browse(leaky(), keys="b enter x m ctrl+u out/it.md enter") as screen:
+        assert "Exported 1 task to out/it.md. Credentials were masked." in screen.words
+    assert "LEAK" not in everything_in(tmp_path / "out")

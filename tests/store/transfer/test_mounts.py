@@ -60,6 +60,9 @@ def test_everything_is_written_all_the_same(cli, folder, tmp_path, monkeypatch, 
     refuse(monkeypatch, what, code)
     record(root)
     cli("copy", root, "copied")
+    for rating in ("3", "4"):
+        cli("review", root, run.id, "--rating", rating, "--reviews", "mine.json")
+    assert '"rating": 4' in (tmp_path / "mine.json").read_text()
     assert [row["state"] for row in cli("ls", "copied", "--json").json] == ["complete"] * 2
     for name in ("run.md", "run.md", "bundle", "bundle"):
         cli("export", root, run.id, "-o", name, "--force")

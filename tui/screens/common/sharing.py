@@ -14,6 +14,7 @@ from slowtui.store.base.jsontext import escape_surrogates, pretty
 from slowtui.store.base.text import encodable, plural
 from slowtui.store.base.threads import in_thread
 from slowtui.store.model.summary import TaskRef
+from slowtui.store.reviews.blind import real_id
 from slowtui.tui import routes
 from slowtui.tui.items import Item
 from slowtui.tui.keys import Action
@@ -123,7 +124,7 @@ def json_text(value: object) -> str:
 def offer_export(host: Browser, task_ids: Mapping[TaskRef, str]) -> None:
     chosen = defaultdict(list)
     for ref, task_id in task_ids.items():
-        chosen[host.store.sources[ref.origin].source].append(task_id)
+        chosen[host.store.sources[ref.origin].source].append(real_id(task_id))
     count = len(task_ids)
     name = next(iter(task_ids.values()))[:8] if count == 1 else f"{count}-tasks"
 
@@ -138,7 +139,7 @@ def offer_export(host: Browser, task_ids: Mapping[TaskRef, str]) -> None:
 
 def offer_comparison(host: Browser, tasks: Sequence[tuple[TaskRef, str]]) -> None:
     """Each of the two tasks is its reference and its id."""
-    pair = [(host.store.sources[ref.origin].source, task_id) for ref, task_id in tasks]
+    pair = [(host.store.sources[ref.origin].source, real_id(task_id)) for ref, task_id in tasks]
 
     def export(*arguments: Any, **options: Any) -> "Report":
         from slowtui.store.transfer.export import export_comparison
@@ -170,7 +171,9 @@ def _offer_formats(
             if form == BUNDLE:
                 await in_thread(report.notice_reviews, store.reviews)
             done = f"Exported {plural(len(report.done), 'task')} to {path}." if report.done else ""
-            refused = (f"Refused {task_id[:8]}: {why}." for task_id, why in report.refused[:2])
+            refused = [f"Refused {task_id[:8]}: {why}." for task_id, why in report.refused[:2]]
+            if refused and store.blind:  # a reason may quote a record, or name a file
+                refused = [f"Refused {plural(len(report.refused), 'task')}."]
             return " ".join((done, *refused, in_brief(host, report.notices))).strip()
 
         ask_path(host, "Export to", f"slowtui-{name}{suffix}", write)
