@@ -111,7 +111,7 @@ def mean_gap(pairs: Sequence[Pair]) -> Estimate:
 
 
 def rate_gap(pairs: Sequence[Pair]) -> Estimate:
-    """The same for a metric of 0 and 1. The interval leaves out 0 just when p is significant.
+    """A group's lead in a metric of 0 and 1. The interval leaves out 0 just if p is significant.
 
     With one run a side, p is that of McNemar's exact test. The exact test takes repeats for
     independent, so where there are any, p is the larger of its own and the t test's.
@@ -129,7 +129,7 @@ def rate_gap(pairs: Sequence[Pair]) -> Estimate:
     padded = [*gaps, gap * (1 - step) + step, gap * (1 - step) - step]
     found = estimate(padded).within(-1, 1)._replace(mean=gap, units=len(gaps))
     if sum(len(own) + len(base) for _, own, base in pairs) == 2 * len(gaps):
-        found = found._replace(p_value=None)
+        found = found._replace(p_value=None)  # with no repeats, the exact test stands alone
     return found.with_second_test(_exact_p(pairs, upwards=gap > 0) if gap else 1.0)
 
 

@@ -85,7 +85,8 @@ def _why_none_is_paired(comparison: GroupComparison, metric: Field, by: Field) -
 
 
 def _clearest_first(contrast: Contrast) -> tuple[bool, float]:
-    return not contrast.is_claimed, 1 if contrast.p_adjusted is None else contrast.p_adjusted
+    p_value = contrast.difference and contrast.difference.p_value
+    return not contrast.is_claimed, 2 if p_value is None else p_value
 
 
 def _name(arm: Arm, by: Field) -> str:
