@@ -1,6 +1,7 @@
 """Writers taking turns, also on a mount that has no locks, such as NFS with no lock daemon."""
 
 import errno
+import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
@@ -12,6 +13,7 @@ from slowtui.store.base import files
 _NO_LOCKS_HERE = (errno.ENOLCK, errno.ENOSYS, errno.ENOTSUP, errno.EOPNOTSUPP)
 _LEASE_SECONDS = 15
 _POLL_SECONDS = 0.01
+_SIGNING_SECONDS = 1
 
 
 @contextmanager
@@ -34,6 +36,17 @@ def locked(path: Path, seconds: float) -> Iterator[None]:
         except OSError as error:
             if error.errno not in _NO_LOCKS_HERE:
                 raise
+        _remove_if_never_signed(Path(lease.lock_file))
         held.enter_context(lease.acquire(seconds, _POLL_SECONDS))
         files.set_mode(lease.lock_file, 0o644)  # others read it to tell whether its owner lives
         yield
+
+
+def _remove_if_never_signed(lease: Path) -> None:
+    """A kill or a full disk can leave a lease empty, and filelock would wait on that for ever."""
+    with suppress(FileNotFoundError):
+        seen = files.signature(lease)
+        if lease.stat().st_size == 0:
+            time.sleep(_SIGNING_SECONDS)
+            if files.signature(lease) == seen:
+                lease.unlink()

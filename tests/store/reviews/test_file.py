@@ -196,3 +196,9 @@ def test_a_writer_that_never_lets_go_is_reported(path, monkeypatch):
     held = FileLock(path.with_name(".reviews.json.lock"))
     with held, pytest.raises(StoreError, match="another writer"):
         save_edit(path, "a", Edit(rating=1))
+
+
+def test_a_writer_that_was_killed_as_it_took_its_turn_stops_nobody(path):
+    path.with_name(".reviews.json.lock.lease").touch()
+    save_edit(path, "a", Edit(rating=1))
+    assert read_reviews(path)["a"].rating == 1

@@ -296,3 +296,12 @@ async def test_an_id_that_is_a_name_is_hidden_and_still_takes_the_review(folder,
         assert "4/5" in screen.lines[1]
     assert "zebra" not in "".join(tour.seen)
     assert list(read_reviews(reviews)) == ["zebra-run"]
+
+
+async def test_a_task_whose_id_is_hidden_can_be_exported(folder):
+    run = fair()
+    root = folder(run, index=False)
+    write_json(root / run.id / "task.json", run.task | {"task_id": "zebra-run"})
+    shown = await seen_in_every_tab(root)
+    assert "## Rounds" in shown
+    assert "zebra" not in shown
