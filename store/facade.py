@@ -159,7 +159,8 @@ class Store:
         with self._naming_no_source():
             found = source.reader.read([ref.key], depth)
         if not found:
-            raise NotFoundError(f"Task {name_in_key(ref.key)} is no longer there.")
+            name = "This task" if self.blind else f"Task {name_in_key(ref.key)}"
+            raise NotFoundError(f"{name} is no longer there.")
         run = self._or_last_whole(ref, found[0])
         if (task_id := self.ids.of(ref, run.task_id)) != run.task_id:
             run = replace(run, head=run.head._replace(task_id=task_id))

@@ -73,7 +73,7 @@ def test_each_twin_opens_by_the_id_that_is_listed(cli, twins):
 
 def test_the_id_that_twins_share_is_answered_with_their_own(cli, twins):
     shared = ids_by_label(cli, twins / "small.json")["small"]
-    said = cli("show", twins, shared, code=2).err
+    said = cli("show", twins, shared, code=1).err
     assert all(f"{own[:8]} ({label})" in said for label, own in ids_by_label(cli, twins).items())
 
 
