@@ -2,7 +2,6 @@
 
 import gc
 import os
-import signal
 import sys
 from difflib import get_close_matches
 from pathlib import Path
@@ -70,7 +69,6 @@ def browse(
 
     gc.freeze()
     gc.enable()
-    signal.signal(signal.SIGPIPE, signal.SIG_IGN)  # a pager may quit before it has read all
     exit_on_hangup()
     themes = usable_themes(theme or config.theme)
     app = SlowTui(
