@@ -12,8 +12,8 @@ import sys
 from importlib import import_module, metadata, resources
 from pathlib import Path
 
-from slowtui.store.facade import Store
-from slowtui.store.sources import Source
+from slowtui.store.backends.source import Source
+from slowtui.store.sources.store import Store
 from slowtui.tui.app import SlowTui
 
 # As for a user that a container or a cluster knows only by number.

@@ -7,7 +7,7 @@ import click
 
 from slowtui.store.catalog.fields import FIELDS
 from slowtui.store.catalog.filters import EXAMPLES
-from slowtui.store.sql.schema import PUBLIC_TABLES, described
+from slowtui.store.catalog.schema import PUBLIC_TABLES, described
 from slowtui.tui.cli.main import slowtui
 from slowtui.tui.keys import KEYMAP
 

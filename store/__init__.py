@@ -21,11 +21,11 @@ from typing import TYPE_CHECKING, Any
 from slowtui.store.base.errors import NEEDS_WSL, NotFoundError, RefusedError, StoreError
 
 if TYPE_CHECKING:
-    from slowtui.store.recording.answer import parse_proposal
     from slowtui.store.recording.calls import call_info
+    from slowtui.store.recording.proposal_parser import parse_proposal
     from slowtui.store.recording.recorder import Recorder
     from slowtui.store.recording.task_recorder import TaskRecorder
-    from slowtui.store.sql.query import query
+    from slowtui.store.sources.query import query
 
 __all__ = [
     "NotFoundError",
@@ -42,8 +42,8 @@ _MODULES = {
     "Recorder": "recording.recorder",
     "TaskRecorder": "recording.task_recorder",
     "call_info": "recording.calls",
-    "parse_proposal": "recording.answer",
-    "query": "sql.query",
+    "parse_proposal": "recording.proposal_parser",
+    "query": "sources.query",
 }
 
 

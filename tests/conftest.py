@@ -8,9 +8,9 @@ import pytest
 from click.testing import CliRunner
 from hypothesis import HealthCheck, settings
 
-from slowtui.store import follower
 from slowtui.store.backends import waiting
-from slowtui.store.sources import Source
+from slowtui.store.backends.source import Source
+from slowtui.store.sources import follower
 from slowtui.store.transfer.copy import write_all
 from slowtui.tui.cli.main import slowtui
 from slowtui.tui.config import config_path

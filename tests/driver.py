@@ -7,9 +7,9 @@ from contextlib import asynccontextmanager
 from rich.cells import cell_len
 from textual import events
 
-from slowtui.store.facade import Store
+from slowtui.store.backends.source import Source
 from slowtui.store.model.place import Place
-from slowtui.store.sources import Source
+from slowtui.store.sources.store import Store
 from slowtui.tui import routes
 from slowtui.tui.app import SlowTui
 from slowtui.tui.config import read_config

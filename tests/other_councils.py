@@ -2,7 +2,7 @@
 
 import json
 
-from slowtui.store.sources import Source
+from slowtui.store.backends.source import Source
 from tests.builders import id_of
 
 MEMBERS = ("acme/ash", "acme/beech", "zenith/cherry")

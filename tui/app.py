@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING
 from textual import events
 
 from slowtui.store.base.errors import StoreError
-from slowtui.store.facade import Store
-from slowtui.store.follower import Follower
-from slowtui.store.live import LiveIndex
 from slowtui.store.model.summary import newest_first
-from slowtui.store.reviews.blind import SOURCE_HIDDEN
+from slowtui.store.privacy.blind import SOURCE_HIDDEN
+from slowtui.store.sources.follower import Follower
+from slowtui.store.sources.live_index import LiveIndex
+from slowtui.store.sources.store import Store
 from slowtui.tui import routes
 from slowtui.tui.config import THEME_NAMES, Config
 from slowtui.tui.keys import Action

@@ -5,14 +5,14 @@ from functools import partial
 from typing import NamedTuple
 
 from slowtui.store.backends.protocol import Reader, pages
-from slowtui.store.base.masking import Masker
 from slowtui.store.catalog.cache import Cache, Entry, run_stamp
 from slowtui.store.catalog.run_credentials import RunCredentials
 from slowtui.store.catalog.tables import TABLES, Row, Table
 from slowtui.store.catalog.workers import Workers
-from slowtui.store.derive.prices import Prices
 from slowtui.store.derive.usage import PricedCall, price_calls, reprice
 from slowtui.store.model.run import Run
+from slowtui.store.pricing.prices import Prices
+from slowtui.store.privacy.masking import Masker
 
 _LOOKUP = 500
 

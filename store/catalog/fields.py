@@ -9,7 +9,7 @@ from slowtui.store.base.jsontext import as_text
 from slowtui.store.base.text import fold
 from slowtui.store.base.times import instant
 from slowtui.store.model.summary import Summary
-from slowtui.store.reports import times, units
+from slowtui.store.output import times, units
 
 SECONDS = {"": 1, "s": 1, "m": 60, "min": 60, "h": 3600, "d": 86400, "w": 604800}
 STORED_PATH = re.compile(r"(?:task|config|analysis)\..+")

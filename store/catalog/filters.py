@@ -14,7 +14,7 @@ from slowtui.store.base.times import instant, parse_time
 from slowtui.store.catalog.fields import FIELDS, SECONDS, Field, as_number, find_field
 from slowtui.store.catalog.outliers import find_outliers
 from slowtui.store.model.summary import Summary
-from slowtui.store.reports.units import UNKNOWN
+from slowtui.store.output.units import UNKNOWN
 
 Test = Callable[[Summary], bool]
 Term = Callable[[Sequence[Summary]], Test]

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from slowtui.store.base.edited import Edit, Edited
 from slowtui.store.base.jsontext import Json
-from slowtui.store.base.masking import Masker
 from slowtui.store.base.needle import Needle
 from slowtui.store.base.text import ESCAPE, Matches, fold, unescape
 from slowtui.store.base.values import leaves
@@ -16,6 +15,7 @@ from slowtui.store.model.place import Mode, Place
 from slowtui.store.model.records import Reply, Section, Step
 from slowtui.store.model.run import Run
 from slowtui.store.model.summary import TaskRef
+from slowtui.store.privacy.masking import Masker
 
 _BEFORE, _AFTER = 40, 160  # characters of context
 _WINDOW = 13 * _AFTER  # an escaped emoji takes twelve characters

@@ -10,7 +10,7 @@ from typing import get_args
 from slowtui.store.catalog.catalog import Facts
 from slowtui.store.catalog.fields import STORED_PATH
 from slowtui.store.catalog.tables import Row, TaskRow
-from slowtui.store.derive.conduct import RoundFacts
+from slowtui.store.derive.behaviour import RoundFacts
 from slowtui.store.derive.usage import UNKNOWN_MODEL, Subtotal, combine, totals_by_name
 from slowtui.store.model.agent import Agent
 from slowtui.store.model.head import Format, State

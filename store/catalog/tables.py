@@ -15,7 +15,7 @@ from typing import Annotated, Any, NamedTuple
 from slowtui.store.base.values import fields_by_path
 from slowtui.store.catalog.columns import ANSWER
 from slowtui.store.catalog.run_credentials import without_key
-from slowtui.store.derive import conduct, leanings, setup, usage
+from slowtui.store.derive import behaviour, setup, usage, voting_bias
 from slowtui.store.derive.checks import check_counts, find_damage, find_problems
 from slowtui.store.derive.rounds import progress
 from slowtui.store.derive.steps.graph import dependencies
@@ -262,11 +262,13 @@ _TABLES = [
     Table("fields", FieldRow._fields, Depth.STEPS, _field_rows),
     Table("setup", setup.Setting._fields, Depth.TEXT, setup.settings),
     Table("plan", PlanRow._fields, Depth.STEPS, _plan_rows),
-    Table("rounds", conduct.RoundFacts._fields, Depth.STEPS, conduct.round_facts, effort=_MATCHING),
-    Table("conduct", conduct.Conduct._fields, Depth.STEPS, conduct.conduct, effort=_MATCHING),
-    Table("copying", conduct.Copying._fields, Depth.STEPS, conduct.copying, effort=_MATCHING),
-    Table("leanings", leanings.Leaning._fields, Depth.WHOLE, leanings.leanings),
-    Table("support", leanings.Support._fields, Depth.STEPS, leanings.support),
+    Table(
+        "rounds", behaviour.RoundFacts._fields, Depth.STEPS, behaviour.round_facts, effort=_MATCHING
+    ),
+    Table("conduct", behaviour.Conduct._fields, Depth.STEPS, behaviour.conduct, effort=_MATCHING),
+    Table("copying", behaviour.Copying._fields, Depth.STEPS, behaviour.copying, effort=_MATCHING),
+    Table("leanings", voting_bias.Leaning._fields, Depth.WHOLE, voting_bias.leanings),
+    Table("support", voting_bias.Support._fields, Depth.STEPS, voting_bias.support),
     Table("words", ("words",), Depth.TEXT, _word_rows),
 ]
 TABLES = {table.name: table for table in _TABLES}

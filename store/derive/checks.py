@@ -4,13 +4,13 @@ from collections.abc import Iterator
 
 from slowtui.store.derive.steps.graph import build_graph, cycle_name, is_in_order
 from slowtui.store.derive.tally import ballot_oddities, verdict
-from slowtui.store.derive.tokens import inconsistency
 from slowtui.store.model.election import Election, Rule
 from slowtui.store.model.place import Place, Tab
 from slowtui.store.model.problem import FAILED, Problem
 from slowtui.store.model.records import Outcome, Proposal
 from slowtui.store.model.run import Run
 from slowtui.store.model.summary import Checks
+from slowtui.store.pricing.tokens import inconsistency
 
 
 def find_damage(run: Run) -> list[Problem]:

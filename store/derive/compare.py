@@ -11,7 +11,7 @@ from slowtui.store.derive.examined import Examined
 from slowtui.store.derive.steps.diff import Diff, diff_steps
 from slowtui.store.derive.tally import verdict
 from slowtui.store.derive.usage import PricedCall, subtotals, totals_by_name
-from slowtui.store.derive.words import Piece, diff_words
+from slowtui.store.derive.word_diff import Piece, diff_words
 from slowtui.store.model.records import Outcome, Proposal
 from slowtui.store.model.run import Run
 from slowtui.store.model.totals import Totals

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 from slowtui.store.base.jsontext import Json
 from slowtui.store.derive.checks import check_counts, find_problems
-from slowtui.store.derive.prices import Prices
 from slowtui.store.derive.rounds import progress
 from slowtui.store.derive.tally import verdict
 from slowtui.store.derive.usage import PricedCall, combine, price_calls, subtotals
@@ -13,6 +12,7 @@ from slowtui.store.model.problem import Problem
 from slowtui.store.model.run import Run
 from slowtui.store.model.summary import Summary, summarize
 from slowtui.store.model.totals import Totals
+from slowtui.store.pricing.prices import Prices
 
 
 @dataclass(frozen=True, eq=False, repr=False)

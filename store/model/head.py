@@ -52,6 +52,6 @@ def cut(text: str, length: int) -> str:
     """What is cut may be exported later, when half a credential could no longer be masked."""
     if len(text) <= length:
         return text
-    from slowtui.store.base.credentials import cut_safely  # most sources start without its rules
+    from slowtui.store.privacy.credentials import cut_safely  # most sources start without its rules
 
     return cut_safely(text, length)

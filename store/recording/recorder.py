@@ -4,6 +4,7 @@ import os
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from slowtui.store.backends.source import Source
 from slowtui.store.base.errors import RefusedError
 from slowtui.store.base.ids import normal_id
 from slowtui.store.formats.slow_thinker import content_keys
@@ -11,7 +12,6 @@ from slowtui.store.formats.slow_thinker.stored import TRACE_VERSION, StoredTask
 from slowtui.store.recording.target import Target
 from slowtui.store.recording.task_recorder import TaskRecorder
 from slowtui.store.recording.values import new_id, now, plain, validated
-from slowtui.store.sources import Source
 
 
 class Recorder:

@@ -9,15 +9,15 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from slowtui.store.base.credentials import Suspicion, without_logins
-from slowtui.store.base.masking import (
+from slowtui.store.formats.slow_thinker.stored import LIST_PARTS, StoredTask
+from slowtui.store.privacy.credentials import Suspicion, without_logins
+from slowtui.store.privacy.masking import (
     Masker,
     is_secret,
     path_to,
     suspected_fields,
     suspected_items,
 )
-from slowtui.store.formats.slow_thinker.stored import LIST_PARTS, StoredTask
 
 _JSON_OR_PATH = (str, int, float, Mapping, list, tuple, os.PathLike)
 

@@ -12,7 +12,7 @@ from slowtui.store.formats.slow_thinker.run import interpret
 from slowtui.store.formats.slow_thinker.status import says_failed, says_under_way
 from slowtui.store.formats.slow_thinker.stored import StoredTask
 from slowtui.store.model.run import Run
-from slowtui.store.recording.answer import Answer, Said, parse_proposal, text_of
+from slowtui.store.recording.proposal_parser import Answer, Said, parse_proposal, text_of
 from slowtui.store.recording.target import Target
 from slowtui.store.recording.values import LlmUsed, new_id, now, validated
 

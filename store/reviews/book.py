@@ -12,7 +12,7 @@ from slowtui.store.base.errors import StoreError
 from slowtui.store.base.files import signature
 from slowtui.store.model.review import Review
 from slowtui.store.model.summary import Summary
-from slowtui.store.reviews.blind import real_id
+from slowtui.store.privacy.blind import real_id
 from slowtui.store.reviews.edits import Edit, Typed
 from slowtui.store.reviews.file import first_review, read_reviews, save_edit
 

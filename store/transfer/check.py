@@ -13,7 +13,7 @@ from slowtui.store.formats.slow_thinker.notes import key_notes
 from slowtui.store.model.identity import TaskIds
 from slowtui.store.model.problem import Problem
 from slowtui.store.model.summary import Summary, summarize
-from slowtui.store.transfer.settled import settled, settled_runs
+from slowtui.store.transfer.in_use import settled, settled_runs
 
 
 class TaskProblem(NamedTuple):

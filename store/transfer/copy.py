@@ -14,6 +14,7 @@ from slowtui.store.backends.folder import manifest
 from slowtui.store.backends.folder.encoded import EncodedTask, changed_files
 from slowtui.store.backends.lookup import find_keys, find_tasks
 from slowtui.store.backends.protocol import Progress, Reader, Writer, pages
+from slowtui.store.backends.source import Source
 from slowtui.store.base import files
 from slowtui.store.base.errors import RefusedError, StoreError
 from slowtui.store.catalog.workers import Workers, worker_count
@@ -23,10 +24,9 @@ from slowtui.store.formats.slow_thinker.index_entries import index_entry
 from slowtui.store.formats.slow_thinker.stored import StoredTask
 from slowtui.store.model.problem import Problem
 from slowtui.store.model.run import Run
-from slowtui.store.sources import Source
 from slowtui.store.transfer.delivery import Parcel, Report, require_sound, write_parcels
+from slowtui.store.transfer.in_use import root_of, settled_runs
 from slowtui.store.transfer.originals import Leftovers, examine
-from slowtui.store.transfer.settled import root_of, settled_runs
 
 _BATCH = 20
 

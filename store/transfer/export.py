@@ -14,25 +14,25 @@ from typing import Any, NamedTuple
 
 from slowtui.store.backends.folder import manifest
 from slowtui.store.backends.protocol import Progress
+from slowtui.store.backends.source import Source
 from slowtui.store.base.errors import NotFoundError, RefusedError, StoreError
 from slowtui.store.base.jsontext import escape_surrogates, pretty
 from slowtui.store.derive.compare import compare_tasks
 from slowtui.store.derive.examined import Examined, examine
-from slowtui.store.derive.prices import Prices
 from slowtui.store.formats.slow_thinker.stored import TRACE_VERSION
 from slowtui.store.model.run import Run
-from slowtui.store.reports.comparison import comparison_blocks
-from slowtui.store.reports.html import as_html
-from slowtui.store.reports.markdown import as_markdown
-from slowtui.store.reports.mermaid import flowchart
-from slowtui.store.reports.run import runs_blocks
-from slowtui.store.reviews.blind_run import blind_examined
-from slowtui.store.sources import Source
+from slowtui.store.output.html import as_html
+from slowtui.store.output.markdown import as_markdown
+from slowtui.store.output.mermaid import flowchart
+from slowtui.store.pricing.prices import Prices
+from slowtui.store.privacy.blind_run import blind_examined
 from slowtui.store.transfer.copy import read_chosen, stored_task, write_all
 from slowtui.store.transfer.delivery import Report, require_sound
-from slowtui.store.transfer.masked import masked_run, masker_for, masking_notices
+from slowtui.store.transfer.masked_run import masked_run, masker_for, masking_notices
 from slowtui.store.transfer.output import new_folder, save_text
 from slowtui.store.transfer.permissions import withheld_from_export
+from slowtui.store.views.comparison import comparison_blocks
+from slowtui.store.views.run import runs_blocks
 
 BUNDLE = "bundle"
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from slowtui.store.backends.folder import task_files
 from slowtui.store.backends.folder.reader import RunsFolder
 from slowtui.store.backends.protocol import Progress
+from slowtui.store.backends.source import Source
 from slowtui.store.backends.waiting import read_settled_task
 from slowtui.store.base.errors import StoreError
 from slowtui.store.base.files import closed_to
@@ -18,7 +19,6 @@ from slowtui.store.formats.slow_thinker.run import interpret
 from slowtui.store.formats.slow_thinker.stored import SHARED_PARTS, TRACE_VERSION, StoredTask
 from slowtui.store.model.problem import Problem
 from slowtui.store.recording.secrets import task_without_secrets
-from slowtui.store.sources import Source
 from slowtui.store.transfer.copy import pack
 from slowtui.store.transfer.delivery import Parcel, Report, write_parcels
 from slowtui.store.transfer.output import new_folder

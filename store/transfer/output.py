@@ -9,10 +9,10 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from slowtui.store.backends.folder import layout, manifest
+from slowtui.store.backends.source import Source
 from slowtui.store.base import files
 from slowtui.store.base.errors import StoreError
 from slowtui.store.base.text import encodable
-from slowtui.store.sources import Source
 from slowtui.store.transfer.permissions import withheld_from_export
 
 # It waits for its input to end, which the system sees to however this process ends.

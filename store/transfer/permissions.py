@@ -6,9 +6,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from slowtui.store.backends.folder import layout
+from slowtui.store.backends.source import Source
 from slowtui.store.backends.walk import Walk
 from slowtui.store.base import files
-from slowtui.store.sources import Source
 
 
 def withheld_from_export(sources: Iterable[Source], path: Path) -> int:

@@ -3,25 +3,25 @@
 from collections.abc import Callable, Collection
 from pathlib import Path
 
+from slowtui.store.backends.source import Source
 from slowtui.store.base.errors import StoreError
 from slowtui.store.base.jsontext import pretty
-from slowtui.store.base.masking import Masker
-from slowtui.store.reports.delimited import BOM, csv_text
-from slowtui.store.reports.experiment import sheet_blocks
-from slowtui.store.reports.sheet import Grid, Sheet
-from slowtui.store.sources import Source
-from slowtui.store.transfer.masked import masked_copy, masking_notices
+from slowtui.store.output.delimited import BOM, csv_text
+from slowtui.store.output.sheet import Grid, Sheet
+from slowtui.store.output.sheet_blocks import sheet_blocks
+from slowtui.store.privacy.masking import Masker
+from slowtui.store.transfer.masked_run import masked_copy, masking_notices
 from slowtui.store.transfer.output import save_text
 
 
 def _html(sheet: Sheet, grid: Grid) -> str:
-    from slowtui.store.reports.html import as_html
+    from slowtui.store.output.html import as_html
 
     return as_html(sheet_blocks(sheet))
 
 
 def _markdown(sheet: Sheet, grid: Grid) -> str:
-    from slowtui.store.reports.markdown import as_markdown
+    from slowtui.store.output.markdown import as_markdown
 
     return as_markdown(sheet_blocks(sheet))
 

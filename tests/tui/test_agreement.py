@@ -9,10 +9,10 @@ import pytest
 from hypothesis import example, given
 
 from slowtui.store import query
+from slowtui.store.backends.source import Source
 from slowtui.store.catalog.columns import TASK_COLUMNS, as_json
 from slowtui.store.catalog.fields import FIELDS
-from slowtui.store.facade import Store
-from slowtui.store.sources import Source
+from slowtui.store.sources.store import Store
 from tests.builders import fair, write_folder
 from tests.driver import drive
 from tests.strategies import spoiled_runs

@@ -2,7 +2,8 @@
 
 import shutil
 
-from slowtui.store import Recorder, follower
+from slowtui.store import Recorder
+from slowtui.store.sources import follower
 from tests.builders import O3, Run, fair, snapshot
 
 ANSWER = {"steps": [{"step_id": "S1", "title": "Fresh step", "description": ""}]}

@@ -5,7 +5,7 @@ import threading
 import pytest
 from textual import events
 
-from slowtui.store.facade import Store
+from slowtui.store.sources.store import Store
 from tests.builders import Run, fair
 
 

@@ -11,11 +11,11 @@ from typing import Any, TypeVar, cast
 import click
 from click.shell_completion import CompletionItem
 
+from slowtui.store.backends.source import Source
 from slowtui.store.base.text import one_line
 from slowtui.store.catalog.fields import FIELDS, Field, find_field
 from slowtui.store.catalog.filters import Filter, FilterError, parse_filter
 from slowtui.store.reviews import book
-from slowtui.store.sources import Source
 
 F = TypeVar("F", bound=Callable[..., Any])
 

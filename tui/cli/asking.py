@@ -7,11 +7,11 @@ from typing import Any
 
 import click
 
+from slowtui.store.backends.source import Source
 from slowtui.store.base.errors import StoreError
 from slowtui.store.catalog.filters import Filter
-from slowtui.store.findings.questions import QUESTIONS, Scope, answer
-from slowtui.store.reports.sheet import Grid, Sheet
-from slowtui.store.sources import Source
+from slowtui.store.output.sheet import Grid, Sheet
+from slowtui.store.questions.questions import QUESTIONS, Scope, answer
 from slowtui.tui.cli import output
 from slowtui.tui.cli.arguments import (
     PATH,
@@ -68,7 +68,7 @@ def ask(
     **scope: Any,
 ) -> None:
     """`tasks` are the ids, or their starts, of runs that the user picked as one set."""
-    from slowtui.store.reports.experiment import answer_blocks
+    from slowtui.store.output.sheet_blocks import answer_blocks
     from slowtui.store.transfer.sheets import require_sheet_form
     from slowtui.tui.render.report import report_lines
 

@@ -8,11 +8,11 @@ from pathlib import Path
 
 import click
 
+from slowtui.store.backends.source import Source
 from slowtui.store.base.errors import StoreError
 from slowtui.store.catalog.filters import Filter
-from slowtui.store.facade import Store
 from slowtui.store.model.place import Place
-from slowtui.store.sources import Source
+from slowtui.store.sources.store import Store
 from slowtui.tui import routes
 from slowtui.tui.cli.arguments import (
     SourceCommand,

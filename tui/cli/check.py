@@ -5,12 +5,12 @@ from itertools import starmap
 import click
 from rich.text import Text
 
+from slowtui.store.backends.source import Source
 from slowtui.store.base.text import plural
 from slowtui.store.catalog.filters import Filter
-from slowtui.store.facade import Store
 from slowtui.store.model.problem import Problem
 from slowtui.store.model.summary import Summary
-from slowtui.store.sources import Source
+from slowtui.store.sources.store import Store
 from slowtui.store.transfer.check import TaskProblem, check_source, shared_ids
 from slowtui.tui.cli import output
 from slowtui.tui.cli.arguments import (

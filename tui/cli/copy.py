@@ -2,8 +2,8 @@
 
 import click
 
+from slowtui.store.backends.source import Source
 from slowtui.store.reviews.book import ReviewBook
-from slowtui.store.sources import Source
 from slowtui.store.transfer.copy import copy_tasks
 from slowtui.store.transfer.delivery import Report
 from slowtui.tui.cli import output

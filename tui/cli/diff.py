@@ -6,14 +6,14 @@ from pathlib import Path
 import click
 from rich.text import Text
 
+from slowtui.store.backends.source import Source
 from slowtui.store.base.errors import AmbiguousError, NotFoundError
-from slowtui.store.collection import find_exchanges, find_proposals
 from slowtui.store.derive.compare import changes_json, compare_replies, compare_tasks
-from slowtui.store.derive.exchange_diff import ExchangeDiff
-from slowtui.store.facade import Store
+from slowtui.store.derive.prompts.exchange_diff import ExchangeDiff
 from slowtui.store.model.depth import Depth
-from slowtui.store.reports.comparison import comparison_blocks
-from slowtui.store.sources import Source
+from slowtui.store.sources.collection import find_exchanges, find_proposals
+from slowtui.store.sources.store import Store
+from slowtui.store.views.comparison import comparison_blocks
 from slowtui.tui.cli import output
 from slowtui.tui.cli.arguments import PATH, SOURCE, SourceCommand, json_option, prices_option
 from slowtui.tui.cli.reading import tell_what_was_left_out

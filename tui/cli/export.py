@@ -4,9 +4,9 @@ from pathlib import Path
 
 import click
 
+from slowtui.store.backends.source import Source
 from slowtui.store.base.text import plural
-from slowtui.store.facade import Store
-from slowtui.store.sources import Source
+from slowtui.store.sources.store import Store
 from slowtui.store.transfer.export import BUNDLE, FILE_FORMS, export_tasks, form_of
 from slowtui.tui.cli import output
 from slowtui.tui.cli.arguments import (

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from slowtui.store.sources import Source
+from slowtui.store.backends.source import Source
 from slowtui.tui.cli import output
 from slowtui.tui.cli.arguments import PATH
 

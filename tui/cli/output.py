@@ -13,7 +13,7 @@ from rich.console import Console
 from rich.text import Text
 
 from slowtui.store.base.jsontext import Json
-from slowtui.store.reports.delimited import BOM, write_csv
+from slowtui.store.output.delimited import BOM, write_csv
 from slowtui.tui.cli.arguments import wants_bom
 from slowtui.tui.kit.table import Column, table_lines
 from slowtui.tui.kit.text import Part, in_full, line

@@ -7,9 +7,9 @@ from typing import Any
 
 import click
 
-from slowtui.store.collection import Task, read_tasks
-from slowtui.store.facade import Store
-from slowtui.store.sources import Source
+from slowtui.store.backends.source import Source
+from slowtui.store.sources.collection import Task, read_tasks
+from slowtui.store.sources.store import Store
 from slowtui.tui.cli import output
 from slowtui.tui.cli.arguments import reviews_file
 from slowtui.tui.kit import styles

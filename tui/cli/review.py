@@ -2,11 +2,11 @@
 
 import click
 
-from slowtui.store.facade import Store
+from slowtui.store.backends.source import Source
 from slowtui.store.model.review import RATINGS
 from slowtui.store.reviews import file
 from slowtui.store.reviews.edits import Edit, parse_tags
-from slowtui.store.sources import Source
+from slowtui.store.sources.store import Store
 from slowtui.tui.cli import output
 from slowtui.tui.cli.arguments import (
     SOURCE,

@@ -2,11 +2,11 @@
 
 import click
 
+from slowtui.store.backends.source import Source
 from slowtui.store.base.text import plural
 from slowtui.store.catalog.filters import Filter
 from slowtui.store.catalog.search import Hit
-from slowtui.store.collection import listed_refs
-from slowtui.store.sources import Source
+from slowtui.store.sources.collection import listed_refs
 from slowtui.tui.cli import output
 from slowtui.tui.cli.arguments import (
     SOURCE,

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import click
 
-from slowtui.store.facade import Store
-from slowtui.store.reports.run import run_blocks
-from slowtui.store.sources import Source
+from slowtui.store.backends.source import Source
+from slowtui.store.sources.store import Store
+from slowtui.store.views.run import run_blocks
 from slowtui.tui.cli import output
 from slowtui.tui.cli.arguments import SOURCE, SourceCommand, json_option, prices_option
 from slowtui.tui.cli.reading import tell_what_was_left_out

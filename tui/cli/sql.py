@@ -10,10 +10,10 @@ import click
 
 from slowtui.store.base.jsontext import Json
 from slowtui.store.catalog.filters import Filter
-from slowtui.store.reports import units
-from slowtui.store.sql.query import run_query
-from slowtui.store.sql.sandbox import QueryError
-from slowtui.store.sql.schema import PUBLIC_TABLES, described
+from slowtui.store.catalog.sandbox import QueryError
+from slowtui.store.catalog.schema import PUBLIC_TABLES, described
+from slowtui.store.output import units
+from slowtui.store.sources.query import run_query
 from slowtui.tui.cli import output
 from slowtui.tui.cli.arguments import (
     SourceCommand,

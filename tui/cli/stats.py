@@ -4,11 +4,11 @@ from pathlib import Path
 
 import click
 
+from slowtui.store.backends.source import Source
 from slowtui.store.base.values import leaves
 from slowtui.store.catalog.fields import Field
 from slowtui.store.catalog.filters import Filter
 from slowtui.store.catalog.stats import Group, group_tasks, grouping_needs
-from slowtui.store.sources import Source
 from slowtui.tui.cli import output
 from slowtui.tui.cli.arguments import (
     SourceCommand,

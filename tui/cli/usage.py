@@ -10,9 +10,9 @@ from slowtui.store.base.text import plural
 from slowtui.store.catalog import columns
 from slowtui.store.catalog.filters import Filter
 from slowtui.store.catalog.summaries import subtotals_of
-from slowtui.store.collection import Task, one_task
 from slowtui.store.derive.usage import GROUPINGS, PricedCall, Subtotal, totals_by_name
-from slowtui.store.facade import Store
+from slowtui.store.sources.collection import Task, one_task
+from slowtui.store.sources.store import Store
 from slowtui.tui.cli import output
 from slowtui.tui.cli.arguments import (
     SourceCommand,

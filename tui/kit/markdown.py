@@ -1,4 +1,4 @@
-"""Markdown as rows of a given width. `store.reports.commonmark` decides what is a mark."""
+"""Markdown as rows of a given width. `store.output.commonmark` decides what is a mark."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache, partial
@@ -8,7 +8,7 @@ from typing import NamedTuple
 from markdown_it.token import Token
 from rich.text import Text
 
-from slowtui.store.reports.commonmark import parse_blocks, parse_inline
+from slowtui.store.output.commonmark import parse_blocks, parse_inline
 from slowtui.tui.kit import styles
 from slowtui.tui.kit.code import coloured
 from slowtui.tui.kit.grid import grid

@@ -7,8 +7,8 @@ from rich.text import Text
 
 from slowtui.store.model.records import Proposal
 from slowtui.store.model.run import Run
-from slowtui.store.reports.outcome import answer_title, correctness, unanswered
-from slowtui.store.reports.units import NOT_RECORDED
+from slowtui.store.output.units import NOT_RECORDED
+from slowtui.store.views.outcome import answer_title, correctness, unanswered
 from slowtui.tui.kit import styles
 from slowtui.tui.kit.prose import prose
 from slowtui.tui.kit.table import Column, table_lines

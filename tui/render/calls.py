@@ -15,7 +15,7 @@ from slowtui.store.derive.usage import (
 )
 from slowtui.store.model.agent import Agent
 from slowtui.store.model.totals import Totals
-from slowtui.store.reports import times, units
+from slowtui.store.output import times, units
 from slowtui.tui.kit import styles
 from slowtui.tui.kit.table import Column, table_lines
 from slowtui.tui.kit.text import Legend, Part, bar, line, wrap

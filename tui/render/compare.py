@@ -6,7 +6,7 @@ from rich.text import Text
 
 from slowtui.store.derive.compare import Comparison
 from slowtui.store.model.run import Run
-from slowtui.store.reports.comparison import difference_blocks
+from slowtui.store.views.comparison import difference_blocks
 from slowtui.tui.kit.text import Legend, joined
 from slowtui.tui.render.report import report_lines
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from rich.text import Text
 
 from slowtui.store.derive.steps.diff import Diff, StepChange
-from slowtui.store.derive.words import diff_words
+from slowtui.store.derive.word_diff import diff_words
 from slowtui.store.model.records import Step
 from slowtui.tui.kit import styles
 from slowtui.tui.kit.prose import literal

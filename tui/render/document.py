@@ -5,9 +5,9 @@ from typing import Any
 
 from rich.text import Text
 
-from slowtui.store.reports import blocks as doc
-from slowtui.store.reports.layout import Layout
-from slowtui.store.reports.phrases import Phrase, Toned, Written
+from slowtui.store.output import blocks as doc
+from slowtui.store.output.phrases import Phrase, Toned, Written
+from slowtui.store.views.nested_values import Layout
 from slowtui.tui.kit import styles
 from slowtui.tui.kit.grid import grid
 from slowtui.tui.kit.prose import literal, prose

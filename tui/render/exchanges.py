@@ -7,10 +7,10 @@ from functools import partial
 from rich.text import Text
 
 from slowtui.store.base.text import plural
-from slowtui.store.derive.exchange_diff import ExchangeDiff, Pieces
 from slowtui.store.derive.exchanges import RunExchange
-from slowtui.store.derive.quoted import Quoted
-from slowtui.store.derive.words import Piece
+from slowtui.store.derive.prompts.exchange_diff import ExchangeDiff, Pieces
+from slowtui.store.derive.prompts.quotes import Quoted
+from slowtui.store.derive.word_diff import Piece
 from slowtui.store.model.records import Proposal
 from slowtui.tui.kit import styles
 from slowtui.tui.kit.text import PASSAGE, Deferred, Part, facts, joined, line, passages, wrap

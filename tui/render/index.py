@@ -12,8 +12,8 @@ from slowtui.store.base.text import one_line, plural
 from slowtui.store.catalog.fields import FIELDS, Field
 from slowtui.store.catalog.outliers import Outlier
 from slowtui.store.model.summary import Summary
-from slowtui.store.reports import times, units
-from slowtui.store.reviews.blind import is_visible
+from slowtui.store.output import times, units
+from slowtui.store.privacy.blind import is_visible
 from slowtui.tui.kit import styles
 from slowtui.tui.kit.shorten import Names
 from slowtui.tui.kit.table import Column

@@ -4,7 +4,7 @@ from rich.text import Text
 
 from slowtui.store.model.head import State
 from slowtui.store.model.problem import Problem
-from slowtui.store.reports.units import STATE_MARKS
+from slowtui.store.output.units import STATE_MARKS
 from slowtui.tui.kit.styles import BAD, GOOD, WARNING
 from slowtui.tui.kit.text import Part, line
 

@@ -9,8 +9,8 @@ from slowtui.store.derive.tally import verdict
 from slowtui.store.derive.usage import add_up
 from slowtui.store.model.problem import FAILED, Problem
 from slowtui.store.model.run import Run
-from slowtui.store.reports import units
-from slowtui.store.reports.layout import Layout
+from slowtui.store.output import units
+from slowtui.store.views.nested_values import Layout
 from slowtui.tui.kit import styles
 from slowtui.tui.kit.prose import prose
 from slowtui.tui.kit.text import Legend, Part, facts, line, section, wrap

@@ -7,7 +7,7 @@ from rich.text import Text
 from slowtui.store.derive.steps.graph import Graph
 from slowtui.store.derive.steps.schedule import schedule
 from slowtui.store.model.records import Step
-from slowtui.store.reports.order import order_facts, step_numbers
+from slowtui.store.views.order import order_facts, step_numbers
 from slowtui.tui.kit import styles
 from slowtui.tui.kit.prose import prose
 from slowtui.tui.kit.text import BLANK, Heading, facts, indented, joined, wrap

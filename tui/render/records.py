@@ -5,12 +5,12 @@ from collections.abc import Iterable, Iterator
 from rich.text import Text
 
 from slowtui.store.base.jsontext import as_text
-from slowtui.store.derive.tokens import total_tokens
 from slowtui.store.model.agent import Llm
 from slowtui.store.model.records import Proposal, Section, Vote
 from slowtui.store.model.run import Run
-from slowtui.store.reports import times, units
-from slowtui.store.reports.records import section_body
+from slowtui.store.output import times, units
+from slowtui.store.pricing.tokens import total_tokens
+from slowtui.store.views.records import section_body
 from slowtui.tui.kit.text import BLANK, Part, facts, section
 from slowtui.tui.render.document import draw
 from slowtui.tui.render.names import model_name

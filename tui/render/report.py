@@ -7,7 +7,7 @@ from rich.text import Text
 from slowtui.store.derive.compare import Change
 from slowtui.store.derive.steps.diff import Diff
 from slowtui.store.derive.steps.graph import build_graph
-from slowtui.store.reports import blocks as doc
+from slowtui.store.output import blocks as doc
 from slowtui.tui.kit.text import BLANK, Part, indented, joined, line, wrap
 from slowtui.tui.render.diff import change_details, diff_rows, diff_title
 from slowtui.tui.render.document import draw

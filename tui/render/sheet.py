@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from rich.text import Text
 
-from slowtui.store.reports.sheet import Axis, Cell, Finding, Grid, Interval, Plot, Row, Tone
+from slowtui.store.output.sheet import Axis, Cell, Finding, Grid, Interval, Plot, Row, Tone
 from slowtui.tui.kit import styles
 from slowtui.tui.kit.table import Column, Drawing, Sorting, sorted_column, table, table_lines
 from slowtui.tui.kit.text import Legend, Part, bar, line, wrap

@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 from slowtui.store.base.text import plural
 from slowtui.store.catalog.stats import Group, Spread
 from slowtui.store.model.totals import ModelResult
-from slowtui.store.reports import units
-from slowtui.store.reports.units import fractional
+from slowtui.store.output import units
+from slowtui.store.output.units import fractional
 from slowtui.tui.kit.table import Column
 from slowtui.tui.kit.text import Legend, Part, line
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from rich.text import Text
 
-from slowtui.store.derive.words import Piece
+from slowtui.store.derive.word_diff import Piece
 from slowtui.tui.kit import styles
 from slowtui.tui.kit.text import Legend, Part, joined, line, wrap
 

@@ -7,7 +7,7 @@ from rich.text import Text
 
 from slowtui.store.catalog.fields import FIELDS
 from slowtui.store.catalog.filters import EXAMPLES
-from slowtui.store.reviews.blind import is_visible
+from slowtui.store.privacy.blind import is_visible
 from slowtui.tui import routes
 from slowtui.tui.kit import styles
 from slowtui.tui.kit.document import Document

@@ -12,11 +12,11 @@ from slowtui.store.base.errors import NotFoundError
 from slowtui.store.base.text import plural
 from slowtui.store.base.threads import in_thread
 from slowtui.store.derive.examined import Examined
-from slowtui.store.follower import Follower
 from slowtui.store.model.depth import Depth
 from slowtui.store.model.place import Place
 from slowtui.store.model.problem import FAILED, Problem
 from slowtui.store.model.summary import Summary, TaskRef, newest_first
+from slowtui.store.sources.follower import Follower
 from slowtui.tui import routes
 from slowtui.tui.items import Item
 from slowtui.tui.keys import Action

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from slowtui.store.sources import Source
+from slowtui.store.backends.source import Source
 from tests.builders import fair, write_folder
 from tests.other_councils import debate, save
 

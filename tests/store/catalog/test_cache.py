@@ -12,10 +12,10 @@ from unittest.mock import Mock
 import pytest
 
 from slowtui import store
+from slowtui.store.backends.source import Source
 from slowtui.store.catalog.tables import TABLES
-from slowtui.store.collection import read_tasks
-from slowtui.store.facade import Store
-from slowtui.store.sources import Source
+from slowtui.store.sources.collection import read_tasks
+from slowtui.store.sources.store import Store
 from tests.builders import fair, snapshot
 
 KEY = "Zq7Kx2Lm9Pw4Rt8Vb3Nc6Hd1"

@@ -8,13 +8,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from slowtui.store.backends.source import Source
 from slowtui.store.base.text import fold
 from slowtui.store.catalog.fields import FIELDS, find_field
 from slowtui.store.catalog.filters import FilterError, parse_filter
-from slowtui.store.collection import read_tasks
-from slowtui.store.facade import Store
 from slowtui.store.model.summary import summarize
-from slowtui.store.sources import Source
+from slowtui.store.sources.collection import read_tasks
+from slowtui.store.sources.store import Store
 from slowtui.tui.kit.shorten import Names
 from slowtui.tui.kit.text import line
 from slowtui.tui.render.index import task_columns

@@ -10,12 +10,12 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
+from slowtui.store.backends.source import Source
 from slowtui.store.base.needle import Needle
 from slowtui.store.base.text import Matches, fold
 from slowtui.store.catalog import searching, workers
-from slowtui.store.collection import listed_tasks
-from slowtui.store.facade import Store
-from slowtui.store.sources import Source
+from slowtui.store.sources.collection import listed_tasks
+from slowtui.store.sources.store import Store
 from tests.builders import Run, fair, write_folder
 
 # Letters that fold to others, to several or to none, and what escapes are made of.

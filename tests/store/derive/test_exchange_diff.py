@@ -3,8 +3,8 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from slowtui.store.derive.exchange_diff import ExchangeDiff
 from slowtui.store.derive.exchanges import exchanges_of
+from slowtui.store.derive.prompts.exchange_diff import ExchangeDiff
 from tests.builders import fair
 from tests.strategies import texts
 

@@ -2,10 +2,10 @@
 
 import pytest
 
-from slowtui.store.derive.prices import Prices
-from slowtui.store.derive.rates import Rate
 from slowtui.store.derive.usage import add_up, price_calls, timeline
-from slowtui.store.reports import units
+from slowtui.store.output import units
+from slowtui.store.pricing.prices import Prices
+from slowtui.store.pricing.rates import Rate
 from tests.builders import LOCAL, O3, SONNET, Run, fair, usage
 
 

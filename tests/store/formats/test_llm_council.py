@@ -2,12 +2,12 @@ from datetime import UTC, datetime
 
 import pytest
 
-from slowtui.store.collection import listed_tasks
+from slowtui.store.backends.source import Source
 from slowtui.store.derive.checks import find_problems
 from slowtui.store.derive.tally import verdict
-from slowtui.store.facade import Store
 from slowtui.store.model.summary import summarize
-from slowtui.store.sources import Source
+from slowtui.store.sources.collection import listed_tasks
+from slowtui.store.sources.store import Store
 from tests.other_councils import (
     ANSWERS,
     KETTLE,

@@ -9,8 +9,8 @@ from slowtui.store.model.problem import Problem
 from slowtui.store.model.records import Exchange, Outcome, Proposal
 from slowtui.store.model.run import Run
 from slowtui.store.model.summary import summarize
-from slowtui.store.reviews.blind import blind_summary
-from slowtui.store.reviews.blind_run import blind_run
+from slowtui.store.privacy.blind import blind_summary
+from slowtui.store.privacy.blind_run import blind_run
 
 
 def run_with(**fields):

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from hypothesis import given
 
-from slowtui.store.sources import Source
+from slowtui.store.backends.source import Source
 from slowtui.store.transfer.copy import copy_tasks
 from tests.builders import Run, at, fair, snapshot, write_folder
 from tests.killing import die_at_call

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from rich.cells import cell_len
 
 from slowtui.store.base.text import one_line
-from slowtui.store.reports.layout import Layout
+from slowtui.store.views.nested_values import Layout
 from slowtui.tui.kit.arrange import share
 from slowtui.tui.kit.raw_text import RawText
 from slowtui.tui.kit.text import wrap

@@ -7,8 +7,8 @@ from typing import NamedTuple, get_args
 import pytest
 
 from slowtui.store.base.errors import StoreError
-from slowtui.store.collection import read_tasks
 from slowtui.store.reviews.file import read_reviews
+from slowtui.store.sources.collection import read_tasks
 from slowtui.tui import routes
 from slowtui.tui.app import SlowTui
 from slowtui.tui.kit.document import Document

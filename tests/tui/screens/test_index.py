@@ -2,8 +2,8 @@ import time
 
 import pytest
 
-from slowtui.store.facade import Store
-from slowtui.store.sources import Source
+from slowtui.store.backends.source import Source
+from slowtui.store.sources.store import Store
 from slowtui.tui.app import SlowTui
 from slowtui.tui.keys import KEYMAP
 from tests.builders import LOCAL, Run, fair

@@ -6,7 +6,7 @@ from functools import partial
 from slowtui.store.base.threads import in_thread
 from slowtui.store.catalog.fields import FIELDS, Field, find_field
 from slowtui.store.model.summary import newest_first
-from slowtui.store.reviews.blind import is_visible
+from slowtui.store.privacy.blind import is_visible
 from slowtui.tui.kit.menu import Choice
 from slowtui.tui.screens.common.host import Browser
 
@@ -26,7 +26,7 @@ def choose_field(
     """The stored paths on offer are those of tasks from all over the list."""
 
     async def find_fields() -> list[Field]:
-        from slowtui.store.collection import stored_paths
+        from slowtui.store.sources.collection import stored_paths
 
         tasks = sorted(host.index.tasks, key=newest_first)
         sample = tasks[:: len(tasks) // _SAMPLED_TASKS + 1]

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Protocol
 
-from slowtui.store.facade import Store
-from slowtui.store.live import LiveIndex
+from slowtui.store.sources.live_index import LiveIndex
+from slowtui.store.sources.store import Store
 from slowtui.tui.config import Config
 from slowtui.tui.kit.view import Host
 from slowtui.tui.routes import Route

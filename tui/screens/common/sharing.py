@@ -14,7 +14,7 @@ from slowtui.store.base.jsontext import escape_surrogates, pretty
 from slowtui.store.base.text import encodable, plural
 from slowtui.store.base.threads import in_thread
 from slowtui.store.model.summary import TaskRef
-from slowtui.store.reviews.blind import real_id
+from slowtui.store.privacy.blind import real_id
 from slowtui.tui import routes
 from slowtui.tui.items import Item
 from slowtui.tui.keys import Action
@@ -81,7 +81,7 @@ class Sharing:
         if item.task and not self._host.store.blind:  # the command names the task's source
             yield "l", "command that reopens this place", self._command
         if item.steps:
-            from slowtui.store.reports.mermaid import flowchart
+            from slowtui.store.output.mermaid import flowchart
 
             yield "m", "graph as Mermaid", partial(flowchart, [("", item.steps)])
 

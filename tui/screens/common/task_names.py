@@ -2,7 +2,7 @@
 
 from rich.text import Text
 
-from slowtui.store.live import LiveIndex
+from slowtui.store.sources.live_index import LiveIndex
 from slowtui.tui.kit.shorten import Names, side_by_side
 from slowtui.tui.kit.text import Part, joined, line
 

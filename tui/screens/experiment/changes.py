@@ -1,6 +1,6 @@
 """Whether the runs have changed since an answer was worked out from them."""
 
-from slowtui.store.live import LiveIndex
+from slowtui.store.sources.live_index import LiveIndex
 
 
 class Changes:

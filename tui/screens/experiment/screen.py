@@ -10,8 +10,8 @@ from slowtui.store.base.errors import StoreError
 from slowtui.store.base.text import plural
 from slowtui.store.base.threads import in_thread, stream
 from slowtui.store.catalog.fields import Field
-from slowtui.store.findings.questions import QUESTIONS, Scope, answer, likely_metric
 from slowtui.store.model.summary import newest_first
+from slowtui.store.questions.questions import QUESTIONS, Scope, answer, likely_metric
 from slowtui.tui import routes
 from slowtui.tui.keys import Action
 from slowtui.tui.kit import bars, styles

@@ -6,9 +6,9 @@ from functools import partial
 from pathlib import Path
 
 from slowtui.store.base.threads import in_thread
-from slowtui.store.findings.questions import Scope
-from slowtui.store.reports.experiment import answer_blocks
-from slowtui.store.reports.sheet import Grid, Sheet
+from slowtui.store.output.sheet import Grid, Sheet
+from slowtui.store.output.sheet_blocks import answer_blocks
+from slowtui.store.questions.questions import Scope
 from slowtui.store.transfer.sheets import SHEET_FORMS, save_sheet
 from slowtui.tui.kit.menu import Choice
 from slowtui.tui.render.report import report_lines

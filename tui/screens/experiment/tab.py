@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from slowtui.store.reports.sheet import Grid, Row, Sheet
+from slowtui.store.output.sheet import Grid, Row, Sheet
 from slowtui.tui import routes
 from slowtui.tui.keys import Action
 from slowtui.tui.kit.document import Document

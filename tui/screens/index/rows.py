@@ -9,7 +9,7 @@ from slowtui.store.catalog.fields import FIELDS, Field, find_field, sort_value
 from slowtui.store.catalog.filters import Filter
 from slowtui.store.catalog.outliers import Outlier, outliers_in, repeats
 from slowtui.store.model.summary import Summary, TaskRef, newest_first
-from slowtui.store.reviews.blind import is_visible, require_visible
+from slowtui.store.privacy.blind import is_visible, require_visible
 from slowtui.tui.kit import styles
 from slowtui.tui.kit.table import Column, Drawing, sort_by, sorted_column, table
 from slowtui.tui.render.index import task_columns, with_room_for_names

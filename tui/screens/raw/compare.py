@@ -4,7 +4,7 @@ from enum import StrEnum
 from functools import partial
 
 from slowtui.store.base.threads import in_thread
-from slowtui.store.derive.exchange_diff import ExchangeDiff, Pieces
+from slowtui.store.derive.prompts.exchange_diff import ExchangeDiff, Pieces
 from slowtui.tui import routes
 from slowtui.tui.keys import Action
 from slowtui.tui.kit.document import Document

@@ -12,7 +12,7 @@ from rich.text import Text
 
 from slowtui.store.base.edited import Edit, Edited
 from slowtui.store.base.text import Matches
-from slowtui.store.derive.quoted import Quote
+from slowtui.store.derive.prompts.quotes import Quote
 from slowtui.tui.kit import styles
 from slowtui.tui.kit.raw_text import RawText
 from slowtui.tui.kit.text import Part, fit, line, styled

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 
 from slowtui.store.base.edited import Edited
-from slowtui.store.base.inline_json import Found, Token, find_json, readable
-from slowtui.store.derive.quoted import Quoted
+from slowtui.store.derive.prompts.inline_json import Found, Token, find_json, readable
+from slowtui.store.derive.prompts.quotes import Quoted
 
 _QUICK = 150_000  # characters; more would keep a key waiting
 

@@ -8,7 +8,7 @@ from functools import partial
 from slowtui.store.base.text import plural
 from slowtui.store.base.threads import in_thread
 from slowtui.store.derive.exchanges import RunExchange, counterpart, exchanges_of
-from slowtui.store.derive.quoted import Quoted, find_quoted
+from slowtui.store.derive.prompts.quotes import Quoted, find_quoted
 from slowtui.store.model.place import Mode, Place, Tab
 from slowtui.store.model.summary import TaskRef
 from slowtui.tui import routes

@@ -8,10 +8,10 @@ from rich.text import Text
 
 from slowtui.store.model.place import Place, Tab
 from slowtui.store.model.records import Analysis
-from slowtui.store.reports import times
-from slowtui.store.reports.blocks import Block, Heading
-from slowtui.store.reports.layout import Layout
-from slowtui.store.reports.outcome import no_date, not_recorded
+from slowtui.store.output import times
+from slowtui.store.output.blocks import Block, Heading
+from slowtui.store.views.nested_values import Layout
+from slowtui.store.views.outcome import no_date, not_recorded
 from slowtui.tui.items import Item
 from slowtui.tui.keys import Action
 from slowtui.tui.kit.document import Document

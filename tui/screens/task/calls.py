@@ -8,13 +8,13 @@ from rich.text import Text
 
 from slowtui.store.base.jsontext import pretty
 from slowtui.store.catalog.columns import CALL_COLUMNS, as_json
-from slowtui.store.derive.tokens import inconsistency
 from slowtui.store.derive.usage import PricedCall, subtotals, timeline
 from slowtui.store.model.place import Place, Tab
 from slowtui.store.model.records import Exchange
 from slowtui.store.model.run import Run
-from slowtui.store.reports import times, units
-from slowtui.store.reports.outcome import not_recorded
+from slowtui.store.output import times, units
+from slowtui.store.pricing.tokens import inconsistency
+from slowtui.store.views.outcome import not_recorded
 from slowtui.tui.items import Item
 from slowtui.tui.keys import Action
 from slowtui.tui.kit import styles

@@ -10,12 +10,12 @@ from slowtui.store.base.ids import name_in_key
 from slowtui.store.base.text import plural
 from slowtui.store.base.threads import in_thread
 from slowtui.store.derive.examined import Examined
-from slowtui.store.derive.quoted import quoted_for
+from slowtui.store.derive.prompts.quotes import quoted_for
 from slowtui.store.derive.steps.evolution import Evolution, follow_ideas
 from slowtui.store.model.place import Mode, Place, Tab
 from slowtui.store.model.run import Run
 from slowtui.store.model.summary import Summary, TaskRef, newest_first
-from slowtui.store.reports import units
+from slowtui.store.output import units
 from slowtui.tui import routes
 from slowtui.tui.items import Item
 from slowtui.tui.keys import Action

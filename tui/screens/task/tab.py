@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
 from slowtui.store.derive.examined import Examined
-from slowtui.store.derive.quoted import Quoted
+from slowtui.store.derive.prompts.quotes import Quoted
 from slowtui.store.derive.steps.evolution import Evolution, Idea
 from slowtui.store.model.place import Place, Tab
 from slowtui.store.model.records import Reply

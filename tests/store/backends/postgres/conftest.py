@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from slowtui.store.backends.postgres import connection
-from slowtui.store.sources import Source
+from slowtui.store.backends.source import Source
 from slowtui.store.transfer.copy import write_all
 from tests.builders import fair, id_of
 

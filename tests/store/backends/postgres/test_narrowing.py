@@ -9,13 +9,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from slowtui.store.backends.postgres import narrowing
+from slowtui.store.backends.source import Source
 from slowtui.store.base.needle import Needle
 from slowtui.store.base.text import fold
 from slowtui.store.catalog import searching
 from slowtui.store.catalog.search import find_hits
 from slowtui.store.catalog.searching import search_tasks
 from slowtui.store.model.summary import TaskRef
-from slowtui.store.sources import Source
 from tests.builders import Run, fair
 
 # What is stored, and what someone types to find it.

@@ -5,11 +5,11 @@ import json
 import pytest
 
 from bench.link import slow_link
-from slowtui.store.backends.price_file import load_prices
+from slowtui.store.backends.source import Source
 from slowtui.store.catalog.catalog import read_facts
 from slowtui.store.catalog.tables import TABLES, TaskRow
 from slowtui.store.model.depth import Depth
-from slowtui.store.sources import Source
+from slowtui.store.pricing.price_file import load_prices
 from tests.builders import Run, fair
 
 SUMS = [["stats"], ["stats", "--by", "model"], ["usage"], ["usage", "--by", "model"]]

@@ -3,7 +3,7 @@
 import pytest
 
 from slowtui.store import query
-from slowtui.store.sources import Source
+from slowtui.store.backends.source import Source
 from tests.builders import fair
 
 WARNING = "votes_log: rows may be hidden by row-level security"

@@ -10,10 +10,11 @@ from contextlib import closing
 import psycopg2
 import pytest
 
-from slowtui.store import StoreError, follower
+from slowtui.store import StoreError
 from slowtui.store.backends.postgres import connection
 from slowtui.store.backends.postgres.settings import load_settings
-from slowtui.store.sources import Source
+from slowtui.store.backends.source import Source
+from slowtui.store.sources import follower
 from slowtui.store.transfer.copy import write_all
 from tests.builders import Run, fair
 from tests.server import AS_USER, Server

@@ -5,7 +5,7 @@ from importlib import resources
 
 import pytest
 
-from slowtui.store.sources import Source
+from slowtui.store.backends.source import Source
 from tests.builders import Run, fair, id_of
 from tests.server import find_programs
 

@@ -5,7 +5,7 @@ import pytest
 from slowtui.store import RefusedError
 from slowtui.store.derive.steps.diff import diff_steps
 from slowtui.store.derive.steps.evolution import follow_ideas
-from slowtui.store.derive.words import diff_words
+from slowtui.store.derive.word_diff import diff_words
 from tests.builders import Run, fair
 
 

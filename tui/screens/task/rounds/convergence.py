@@ -8,7 +8,7 @@ from rich.text import Text
 from slowtui.store.derive.examined import Examined
 from slowtui.store.derive.steps.evolution import Evolution, Overlap
 from slowtui.store.derive.usage import add_up, round_calls
-from slowtui.store.reports import units
+from slowtui.store.output import units
 from slowtui.tui.kit import styles
 from slowtui.tui.kit.table import Column, table_lines
 from slowtui.tui.kit.text import BLANK, facts, line, section, wrap

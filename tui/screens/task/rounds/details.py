@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 from rich.text import Text
 
-from slowtui.store.derive.quoted import Quoted
+from slowtui.store.derive.prompts.quotes import Quoted
 from slowtui.store.model.records import Proposal
 from slowtui.store.model.run import Run
-from slowtui.store.reports import units
+from slowtui.store.output import units
 from slowtui.tui.kit import styles
 from slowtui.tui.kit.text import Part, facts, joined, section, wrap
 from slowtui.tui.render.exchanges import absences

@@ -16,7 +16,7 @@ from slowtui.store.derive.usage import add_up, round_calls
 from slowtui.store.model.election import Rule
 from slowtui.store.model.records import Proposal
 from slowtui.store.model.run import Run
-from slowtui.store.reports import units
+from slowtui.store.output import units
 from slowtui.tui.kit import styles
 from slowtui.tui.kit.shorten import Names
 from slowtui.tui.kit.table import Drawing, more

@@ -8,7 +8,7 @@ from itertools import chain
 from rich.text import Text
 
 from slowtui.store.derive.rounds import changed_its_mind, previous_proposal
-from slowtui.store.derive.words import Piece, diff_words
+from slowtui.store.derive.word_diff import Piece, diff_words
 from slowtui.store.model.place import Mode
 from slowtui.store.model.records import Proposal
 from slowtui.store.model.run import Run

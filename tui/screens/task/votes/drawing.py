@@ -7,13 +7,13 @@ from functools import partial
 from rich.text import Text
 
 from slowtui.store.base.text import plural
-from slowtui.store.derive.embedded import order_shown
 from slowtui.store.derive.naming import justification
+from slowtui.store.derive.prompts.passages import order_shown
 from slowtui.store.derive.tally import ballot_in_words, ballot_oddities, verdict
 from slowtui.store.model.election import Candidate, Election, Rule
 from slowtui.store.model.records import Vote
 from slowtui.store.model.run import Run
-from slowtui.store.reports.outcome import not_recorded
+from slowtui.store.views.outcome import not_recorded
 from slowtui.tui.kit import styles
 from slowtui.tui.kit.prose import prose
 from slowtui.tui.kit.shorten import Names

@@ -7,7 +7,7 @@ from slowtui.store.derive.tally import ballot_in_words
 from slowtui.store.model.election import Election
 from slowtui.store.model.place import Place, Tab
 from slowtui.store.model.records import Proposal, Vote
-from slowtui.store.reports.outcome import not_recorded
+from slowtui.store.views.outcome import not_recorded
 from slowtui.tui.items import Item
 from slowtui.tui.keys import Action
 from slowtui.tui.kit.document import Document

@@ -1,0 +1,231 @@
+"""Which stretches of a prompt are earlier proposals, and which proposals it should hold but lacks.
+
+No writer's markup is assumed. A proposal is recognised by its text, or else by its id, and the
+stretch is then widened to the JSON value, element or lines that hold nothing else.
+"""
+
+from bisect import bisect_left, insort
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
+from itertools import groupby, islice, product
+from typing import NamedTuple
+
+from slowtui.store.base.text import Span
+from slowtui.store.derive.exchanges import RunExchange
+from slowtui.store.derive.prompts.frames import Surroundings
+from slowtui.store.derive.prompts.passages import SHORTEST_PASSAGE, long_lines, spellings
+from slowtui.store.model.records import Proposal, Reply, Vote
+from slowtui.store.model.run import Run
+
+_LONGEST_GAP = 1_500  # characters between two passages of one proposal: ids, numbers, other fields
+_LONGEST_LABEL = 300  # characters from an id to the text that it introduces
+_LEAST_SHARE = 0.6  # of a proposal's text, to recognise it without its id
+_WHOLE = 0.95
+_SHORTEST_ID = 8
+
+Ids = list[tuple[int, str]]
+"""Where proposals' ids stand in a prompt, in order."""
+Passages = list[tuple[int, str]]
+"""A proposal's lines with their ranks. Those of a step share one, as its title may come last."""
+
+
+class Quote(NamedTuple):
+    proposal: Proposal
+    start: int
+    end: int
+    share: float
+    """How much of the proposal's text it holds, from 0 to 1."""
+
+    @property
+    def is_whole(self) -> bool:
+        return self.share >= _WHOLE
+
+    @property
+    def name(self) -> str:
+        if self.is_whole:
+            return self.proposal.name
+        return f"{self.proposal.name} ({'in part' if self.share else 'by its id'})"
+
+
+class Quoted(NamedTuple):
+    quotes: Sequence[Quote] = ()
+    """The quotes are in the order of the prompt, and do not overlap."""
+    missing: Sequence[Proposal] = ()
+    """The proposals that were available, but whose id and text are both absent."""
+    only_named: Sequence[Proposal] = ()
+    """Those whose id is there, but whose text is not."""
+
+    @property
+    def lacking(self) -> int:
+        return len(self.missing) + len(self.only_named)
+
+
+def find_quoted(exchange: RunExchange) -> Quoted:
+    run, reply, prompt = exchange.run, exchange.reply, exchange.exchange.prompt
+    if not prompt:
+        return Quoted()
+    available = _available(run, reply)
+    earlier = run.proposals
+    if isinstance(reply, Proposal):
+        earlier = [
+            p for p in earlier if p is not reply and (p.round <= reply.round or p.id in available)
+        ]
+    # Of two proposals with the same text, the one that was available is the likelier.
+    proposals = sorted(earlier, key=lambda proposal: proposal.id not in available)
+    ids = sorted(
+        (start, proposal.id)
+        for proposal in proposals
+        if len(proposal.id) >= _SHORTEST_ID
+        for start in _starts(prompt, proposal.id)
+    )
+    statement = run.prompt.statement if run.prompt else ""
+    passages = {proposal: _own_passages(proposal, statement) for proposal in proposals}
+    chosen = _chosen(list(_sightings(prompt, passages, ids)), passages, ids)
+    seen = {quote.proposal for quote in chosen}
+    # Without its id, a text that two proposals have in common may be either's.
+    unlabelled = [passages[q.proposal] for q in chosen if _label(q, ids) != q.proposal.id]
+    absent = [
+        proposal
+        for proposal, own in passages.items()
+        if proposal.id in available and own and proposal not in seen and own not in unlabelled
+    ]
+    quotes = _widened(prompt, chosen, proposals, ids)
+    named = {proposal_id for _, proposal_id in ids}
+    missing = [proposal for proposal in absent if proposal.id not in named]
+    return Quoted(quotes, missing, [proposal for proposal in absent if proposal.id in named])
+
+
+def quoted_for(run: Run, proposal: Proposal) -> Quoted:
+    """What a proposal's prompt holds. Of several prompts, the one that lacks the least counts."""
+    numbers = [number for number, each in enumerate(proposal.exchanges) if each.prompt]
+    found = (find_quoted(RunExchange(run, proposal, number)) for number in numbers)
+    return min(found, key=lambda quoted: quoted.lacking, default=Quoted())
+
+
+def _available(run: Run, reply: Reply) -> list[str]:
+    if isinstance(reply, Proposal):
+        return list(dict.fromkeys(reply.available or ()))
+    if isinstance(reply, Vote):
+        elections = (election for election in run.elections if reply in election.votes)
+        return [c.proposal.id for election in elections for c in election.candidates if c.proposal]
+    return []
+
+
+def _starts(prompt: str, text: str) -> Iterator[int]:
+    start = prompt.find(text)
+    while start >= 0:
+        yield start
+        start = prompt.find(text, start + len(text))
+
+
+def _own_passages(proposal: Proposal, statement: str) -> Passages:
+    """A line that the task's statement has too says nothing about who is quoted."""
+    parts = [*proposal.text.splitlines(), *(step.text for step in proposal.steps)]
+    ranked = ((rank, line) for rank, part in enumerate(parts) for line in long_lines(part))
+    return [(rank, line) for rank, line in dict.fromkeys(ranked) if line not in statement]
+
+
+def _sightings(prompt: str, passages: dict[Proposal, Passages], ids: Ids) -> Iterator[Quote]:
+    """Every stretch that may be a proposal. Agents copy each other, so these overlap."""
+
+    @cache
+    def places(text: str) -> list[Span]:
+        return [(at, at + len(form)) for form in spellings(text) for at in _starts(prompt, form)]
+
+    for proposal, own in passages.items():
+        if not own:
+            continue
+        whole = proposal.exchanges[-1].response if proposal.steps else proposal.text
+        if whole and len(whole.strip()) >= SHORTEST_PASSAGE:
+            yield from (Quote(proposal, *place, 1) for place in places(whole.strip()))
+        hits = [(place, text) for text in {text for _, text in own} for place in places(text)]
+        hits.sort(key=lambda hit: (hit[0][0], -hit[0][1]))
+        yield from _chains(proposal, own, hits, ids)
+        # If the text before ends as this proposal begins, a chain starts too soon.
+        for number, (_, text) in enumerate(hits):
+            if text == own[0][1] and (own[0][0], hits[number - 1][1]) in own:
+                yield next(_chains(proposal, own, islice(hits, number, None), ids))
+
+
+def _chains(
+    proposal: Proposal, own: Passages, hits: Iterable[tuple[Span, str]], ids: Ids
+) -> Iterator[Quote]:
+    """The stretches in which the proposal's passages follow each other as they were written."""
+    ranks = defaultdict(list)
+    for rank, passage in own:
+        ranks[passage].append(rank)
+    total = sum(len(passage) for _, passage in own)
+    start = end = size = reached = 0
+    used: set[tuple[int, str]] = set()
+    for (hit_start, hit_end), passage in hits:
+        if hit_start < end:
+            continue
+        free = [rank for rank in ranks[passage] if rank >= reached and (rank, passage) not in used]
+        passes_an_id = bisect_left(ids, (end,)) != bisect_left(ids, (hit_start,))
+        if not (size and free) or passes_an_id or hit_start - end > _LONGEST_GAP:
+            if size:
+                yield Quote(proposal, start, end, size / total)
+            start, size, used, free = hit_start, 0, set(), ranks[passage]
+        end, size, reached = hit_end, size + len(passage), free[0]
+        used.add((reached, passage))
+    if size:
+        yield Quote(proposal, start, end, size / total)
+
+
+def _label(sighting: Quote, ids: Ids) -> str | None:
+    """The id that stands just before a stretch, if one does."""
+    number = bisect_left(ids, (sighting.start, "")) - 1
+    if number >= 0 and sighting.start - ids[number][0] <= _LONGEST_LABEL:
+        return ids[number][1]
+    return None
+
+
+def _chosen(sightings: list[Quote], passages: dict[Proposal, Passages], ids: Ids) -> list[Quote]:
+    """The surest claim to a stretch wins it. Among equal claims, each proposal gets one first."""
+    sizes = {proposal: sum(len(text) for _, text in own) for proposal, own in passages.items()}
+
+    def is_labelled(sighting: Quote) -> bool:
+        return _label(sighting, ids) == sighting.proposal.id
+
+    def strength(claim: Quote) -> tuple[float, bool, int, int]:
+        return claim.share, is_labelled(claim), sizes[claim.proposal], claim.end - claim.start
+
+    claims = [each for each in sightings if each.share >= _LEAST_SHARE or is_labelled(each)]
+    chosen: list[Quote] = []
+    placed: set[Proposal] = set()
+    for _, equal in groupby(sorted(claims, key=strength, reverse=True), strength):
+        for again, claim in product((False, True), equal):
+            if (again or claim.proposal not in placed) and _is_free(chosen, claim.start, claim.end):
+                insort(chosen, claim, key=lambda quote: quote.start)
+                placed.add(claim.proposal)
+    return chosen
+
+
+def _is_free(quotes: list[Quote], start: int, end: int) -> bool:
+    before = bisect_left(quotes, end, key=lambda quote: quote.start) - 1
+    return before < 0 or quotes[before].end <= start
+
+
+def _widened(
+    prompt: str, quotes: list[Quote], proposals: Sequence[Proposal], ids: Ids
+) -> list[Quote]:
+    """The quotes with their frames, then any proposal that only a frame with its id gives away."""
+    if not (quotes or ids):
+        return []
+    surroundings = Surroundings(prompt)
+    widened: list[Quote] = []
+    for number, quote in enumerate(quotes):
+        earliest = widened[-1].end if widened else 0
+        latest = quotes[number + 1].start if number + 1 < len(quotes) else len(prompt)
+        start, end = surroundings.widen(
+            quote.proposal, (quote.start, quote.end), (earliest, latest)
+        )
+        widened.append(quote._replace(start=start, end=end))
+    by_id = {proposal.id: proposal for proposal in proposals}
+    placed = {quote.proposal.id for quote in widened}
+    for position, proposal_id in ids:
+        frame = None if proposal_id in placed else surroundings.element_named_at(position)
+        if frame and _is_free(widened, *frame):
+            insort(widened, Quote(by_id[proposal_id], *frame, 0), key=lambda quote: quote.start)
+    return widened

@@ -1,1 +1,0 @@
-"""Pure statistics over the catalog's tables: numbers in, numbers out."""

@@ -1,0 +1,119 @@
+"""Blocks as one page that needs nothing else. The markup and the style are in `templates/`.
+
+Jinja escapes every value. Should any markup get through all the same, the page's own policy lets
+it run no script, load nothing, and apply no style but the one sheet that it names by its hash.
+"""
+
+from base64 import b64encode
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import cache
+from hashlib import sha256
+from importlib import metadata, resources
+from math import dist
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined, Template
+from markupsafe import Markup
+
+from slowtui.store.base.text import visible
+from slowtui.store.model.agent import Agent
+from slowtui.store.output import blocks as doc
+from slowtui.store.output import graph_drawing, html_prose
+from slowtui.store.output.changes import spelled_out
+from slowtui.store.output.escaping import LONGEST_FORMATTED
+from slowtui.store.output.phrases import parts_of
+from slowtui.store.output.sheet import Cell, Grid, Plot
+
+_AGENT_COLOURS, _SHADES = 7, 6
+_LABEL_SIZE = 16  # pixels
+
+
+@dataclass
+class _Section:
+    heading: doc.Heading
+    blocks: list[doc.Block] = field(default_factory=list)
+
+
+@dataclass
+class _Report:
+    title: doc.Title
+    opening: list[doc.Block] = field(default_factory=list)
+    sections: list[_Section] = field(default_factory=list)
+
+
+def as_html(blocks: Iterable[doc.Block]) -> str:
+    """The first block is a title."""
+    style = (resources.files(__package__) / "templates" / "page.css").read_text("utf-8")
+    return _page().render(
+        reports=_reports(blocks),
+        style=Markup(style),
+        style_hash=b64encode(sha256(style.encode()).digest()).decode(),
+        version=metadata.version("slowtui"),
+    )
+
+
+def _reports(blocks: Iterable[doc.Block]) -> list[_Report]:
+    reports: list[_Report] = []
+    for block in blocks:
+        if isinstance(block, doc.Title):
+            reports.append(_Report(block))
+        elif isinstance(block, doc.Heading) and block.depth == 0:
+            reports[-1].sections.append(_Section(block))
+        elif reports[-1].sections:
+            reports[-1].sections[-1].blocks.append(block)
+        else:
+            reports[-1].opening.append(block)
+    return reports
+
+
+@cache
+def _page() -> Template:
+    environment = Environment(
+        loader=PackageLoader(__package__),
+        autoescape=True,
+        finalize=_shown,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {
+        "kind": lambda value: type(value).__name__,
+        "parts": parts_of,
+        "prose": html_prose.prose,
+        "inline": html_prose.inline,
+        "spelled_out": spelled_out,
+        "colour": _colour,
+        "percent": lambda share: f"{min(max(share, 0), 1):.1%}",
+        "shade": _shade,
+        "spots": _spots,
+    }
+    environment.globals |= {"graphs": graph_drawing, "longest_formatted": LONGEST_FORMATTED}
+    return environment.get_template("page.html")
+
+
+def _shown(value: Any) -> Any:
+    """Control codes and bidi overrides become marks, as they do in the terminal."""
+    return visible(value) if isinstance(value, str) and not isinstance(value, Markup) else value
+
+
+def _colour(agent: Agent | None) -> str:
+    return "" if agent is None else f"agent-{agent.colour_number % _AGENT_COLOURS}"
+
+
+def _spots(plot: Plot, width: int, height: int) -> list[tuple[int, int, list[str]]]:
+    """Each point in pixels, with labels. Those that would cover each other go with the first."""
+    spots: list[tuple[int, int, list[str]]] = []
+    for point in plot.points:
+        x, y = round(plot.x.share(point.x) * width), round(plot.y.share(point.y) * height)
+        near = [labels for *at, labels in spots if labels and dist(at, (x, y)) < _LABEL_SIZE]
+        if near:
+            near[0].append(point.label)
+        spots.append((x, y, [] if near else [point.label]))
+    return spots
+
+
+def _shade(cell: Cell, grid: Grid) -> int:
+    """How dark a matrix's cell is. The largest figure has the darkest."""
+    largest = max(each.order or 0 for row in grid.rows for each in row.cells[-len(grid.rows) :])
+    return round(_SHADES * cell.order / largest) if cell.order and largest else 0

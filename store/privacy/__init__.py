@@ -1,0 +1,1 @@
+"""What must not be seen: credentials in what is passed on, and models in a blind review."""

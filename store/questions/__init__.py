@@ -1,0 +1,1 @@
+"""Each question about many runs, and the statistics that they share."""

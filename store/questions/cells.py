@@ -1,0 +1,83 @@
+"""The cells and phrases that the sheets share."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+
+from slowtui.store.base.text import plural
+from slowtui.store.output import units
+from slowtui.store.output.sheet import Axis, Cell, Finding, Interval, Tone
+
+Unit = Callable[[float], str]
+UNKNOWN = Cell(units.UNKNOWN, tone="quiet")
+MOST_SENTENCES = 6
+
+
+def name(text: str, tone: Tone = "plain") -> Cell:
+    return Cell(text, text.casefold(), tone)
+
+
+def figure(value: float | None, unit: Unit = units.count, tone: Tone = "plain") -> Cell:
+    return UNKNOWN if value is None else Cell(unit(value), value, tone)
+
+
+def rate(part: float, whole: float, *, drawn: bool = False) -> Cell:
+    return share(ratio(part, whole), drawn=drawn)
+
+
+def share(value: float | None, *, drawn: bool = False) -> Cell:
+    return UNKNOWN if value is None else Cell(percent(value), value, share=value if drawn else None)
+
+
+def ratio(part: float, whole: float) -> float | None:
+    return part / whole if whole else None
+
+
+def percent(value: float) -> str:
+    """Only none reads as 0%, and only all as 100%."""
+    if 0 < value < 0.005:
+        return "<1%"
+    return ">99%" if 0.995 <= value < 1 else f"{value:.0%}"
+
+
+def p_value(p: float) -> str:
+    """It is never rounded across 0.05."""
+    if p < 0.001:
+        return "<0.001"
+    if 0.0495 <= p < 0.05:
+        return "<0.05"
+    return f"{p:.3f}" if p < 0.1 else f"{p:.2f}"
+
+
+def signed(value: float, unit: Unit) -> str:
+    return f"{'−' if value < 0 else '+' if value else ''}{unit(abs(value))}"
+
+
+def axis_around(intervals: Iterable[Interval], title: str, unit: Unit) -> Axis:
+    ends = [end for interval in intervals for end in interval if end is not None] or [0]
+    return Axis(title, min(ends), max(ends), unit(min(ends)), unit(max(ends)))
+
+
+def left_out(reasons: Counter[str], total: int) -> list[Finding]:
+    """A sentence on the runs that take no part, if there are any."""
+    if not reasons.total():
+        return []
+    parts = ", ".join(f"{reason} ({count:,})" for reason, count in reasons.most_common() if count)
+    return [Finding(f"Left out {reasons.total():,} of {plural(total, 'run')}: {parts}.", "quiet")]
+
+
+def listed(names: Sequence[str]) -> str:
+    """As in "a, b and c"."""
+    return " and ".join(filter(None, (", ".join(names[:-1]), names[-1])))
+
+
+def mixing(conditions: Sequence[str]) -> Finding:
+    """A sentence on what varies among runs that are taken for repeats."""
+    return Finding(f"Runs that differ in {listed(conditions)} count as repeats.", "warning")
+
+
+def at_most(findings: list[Finding], noun: str) -> list[Finding]:
+    """The first few sentences. The table has them all."""
+    if len(findings) <= MOST_SENTENCES:
+        return findings
+    rest = plural(len(findings) - MOST_SENTENCES + 1, f"more {noun}")
+    return [*findings[: MOST_SENTENCES - 1], Finding(f"The table has {rest}.", "quiet")]

@@ -1,0 +1,319 @@
+"""Groups of runs compared on one metric, prompt by prompt.
+
+Repeats of a prompt are not independent, so they are averaged first. Prompts differ far more than
+configurations do, so a difference is always between two means of the same prompt.
+"""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from statistics import fmean
+from typing import Literal, NamedTuple
+
+from slowtui.store.catalog.fields import Field, as_number
+from slowtui.store.catalog.filters import FilterError
+from slowtui.store.catalog.stats import Group, group_tasks
+from slowtui.store.model.summary import Summary
+from slowtui.store.questions.conditions import PARTS_OF_A_CONFIGURATION, Conditions
+from slowtui.store.questions.estimates import (
+    Estimate,
+    Pair,
+    estimate,
+    holm,
+    is_significant,
+    mean_gap,
+    rate_estimate,
+    rate_gap,
+)
+from slowtui.store.questions.pairing import Matching, match_runs
+
+_VERDICTS = ("correct",)
+"""The built-in metrics that do not grow as a run goes on, and so count in any run that has them."""
+_CHOSEN = 0.01
+"""The p below which the shared prompts are taken to have been chosen by their results."""
+
+Doubt = Literal["unlike", "survivors", "selection"]
+"""Why a gap may not be the grouping's doing, however small its p."""
+
+
+class Scale(NamedTuple):
+    """What values a metric can take."""
+
+    lowest: float = -math.inf
+    highest: float = math.inf
+    is_binary: bool = False
+
+    @staticmethod
+    def of(metric: Field, tasks: Iterable[Summary]) -> "Scale":
+        if metric.name == "correct" or metric.name.startswith("tag."):
+            return Scale(0, 1, is_binary=True)
+        if metric.is_stored:  # true and false are stored as 1 and 0
+            values = {as_number(metric.value(task)) for task in tasks} - {None}
+            return Scale(0, 1, is_binary=True) if values <= {0, 1} else Scale()
+        return {"overlap": Scale(0, 1), "rating": Scale(1, 5)}.get(metric.name, Scale(0))
+
+    @property
+    def is_rate(self) -> bool:
+        return (self.lowest, self.highest) == (0, 1)
+
+    def mean(self, prompts: Sequence[Sequence[float]]) -> Estimate:
+        if self.is_binary:
+            return rate_estimate(prompts)
+        return estimate(list(map(fmean, prompts))).within(self.lowest, self.highest)
+
+    def gap(self, pairs: Sequence[Pair]) -> Estimate:
+        found = rate_gap(pairs) if self.is_binary else mean_gap(pairs)
+        return found.within(self.lowest - self.highest, self.highest - self.lowest)
+
+
+@dataclass(frozen=True, eq=False)
+class Arm:
+    """One group, and its runs that have the metric."""
+
+    group: Group
+    metric: Field
+    scale: Scale
+    by_prompt: dict[str, list[Summary]]
+
+    @cached_property
+    def means(self) -> dict[str, float]:
+        """The mean of each prompt's runs, by prompt key."""
+        return {key: fmean(map(self.metric.value, runs)) for key, runs in self.by_prompt.items()}
+
+    @cached_property
+    def mean(self) -> Estimate | None:
+        """The mean of its prompts' means, so that a prompt with more repeats weighs no more."""
+        prompts = [self.values(runs) for runs in self.by_prompt.values()]
+        return self.scale.mean(prompts) if prompts else None
+
+    @property
+    def used(self) -> list[Summary]:
+        return [task for runs in self.by_prompt.values() for task in runs]
+
+    @property
+    def failed(self) -> int:
+        return sum(task.state == "failed" for task in self.group.tasks)
+
+    @property
+    def lost(self) -> list[Summary]:
+        """Its runs that broke off, and so take no part."""
+        tasks = self.group.tasks
+        return [t for t in tasks if t.state != "complete" and _why_left_out(t, self.metric)]
+
+    def values(self, runs: Iterable[Summary]) -> list[float]:
+        return [self.metric.value(run) for run in runs]
+
+    def on(self, prompts: Iterable[str]) -> "Arm":
+        """The same arm, with only these of its prompts."""
+        return replace(self, by_prompt={key: self.by_prompt[key] for key in prompts})
+
+
+@dataclass(frozen=True)
+class Contrast:
+    """An arm against the baseline. The difference is None for itself, and with no shared prompt."""
+
+    arm: Arm
+    matching: Matching
+    difference: Estimate | None = None
+    p_adjusted: float | None = None
+    paired_means: tuple[float, float] | None = None
+    """The arm's and the baseline's, over the paired runs. The difference is between these."""
+    doubts: Sequence[Doubt] = ()
+
+    @property
+    def is_claimed(self) -> bool:
+        return is_significant(self.p_adjusted) and not self.doubts
+
+
+@dataclass(frozen=True)
+class GroupComparison:
+    contrasts: list[Contrast]
+    """The baseline's comes first."""
+    scale: Scale
+    left_out: Counter[str]
+    """How many runs take no part, by the reason."""
+
+    @property
+    def baseline(self) -> Arm:
+        return self.contrasts[0].arm
+
+    @property
+    def tests(self) -> int:
+        return sum(contrast.p_adjusted is not None for contrast in self.contrasts)
+
+
+def compare_groups(
+    tasks: Sequence[Summary],
+    metric: Field,
+    by: Field,
+    conditions: Conditions,
+    baseline: str | None = None,
+) -> GroupComparison:
+    """`baseline` is a group's name. By default it is the one with the most pairs."""
+    if metric.units is None:
+        raise FilterError(f"{metric.name} is not a number, so it cannot be a metric.")
+    left_out: Counter[str] = Counter()
+    arms, scale = [], Scale.of(metric, tasks)
+    for group in separate_groups(tasks, by):
+        if group.key:
+            arms.append(_arm(group, metric, scale, left_out))
+        else:
+            left_out[f"no {by.name}"] += len(group.tasks)
+    if not arms:
+        return GroupComparison([], scale, left_out)
+
+    first = _usual_baseline(arms) if baseline is None else _named(arms, baseline)
+    others = [_contrast(arm, first, conditions) for arm in arms if arm is not first]
+    others.sort(key=lambda contrast: contrast.difference is None)
+    adjusted = holm([each.difference and each.difference.p_value for each in others])
+    others = [replace(each, p_adjusted=p) for each, p in zip(others, adjusted, strict=True)]
+    return GroupComparison([Contrast(first, Matching([], [], [])), *others], scale, left_out)
+
+
+def separate_groups(tasks: Iterable[Summary], by: Field) -> list[Group]:
+    """Groups that share no run, in an order that does not depend on their sizes.
+
+    A run has several models, and may have several tags. Here its whole set is its group.
+    """
+    whole = replace(by, name=f"{by.name}s") if by.name in ("model", "tag") else by
+    groups = group_tasks(tasks, whole)
+    if by.name in PARTS_OF_A_CONFIGURATION:
+        groups = _with_broken_runs_at_home(groups)
+    return groups if by.units is not None else sorted(groups, key=lambda group: group.name)
+
+
+def _with_broken_runs_at_home(groups: list[Group]) -> list[Group]:
+    """A run that broke off in round 2 of 4 belongs with its configuration's completed runs."""
+    homes = defaultdict(set)
+    for group in groups:
+        for task in group.tasks:
+            if task.state == "complete" and task.configuration_key:
+                homes[task.configuration_key].add(group.key)
+    members = defaultdict(list)
+    for group in groups:
+        for task in group.tasks:
+            home = homes[task.configuration_key]
+            members[min(home) if len(home) == 1 else group.key].append(task)
+    return [replace(group, tasks=members[group.key]) for group in groups if members[group.key]]
+
+
+def _arm(group: Group, metric: Field, scale: Scale, left_out: Counter[str]) -> Arm:
+    by_prompt = defaultdict(list)
+    for task in group.tasks:
+        if reason := _why_left_out(task, metric):
+            left_out[reason] += 1
+        else:
+            by_prompt[task.prompt_key].append(task)
+    return Arm(group, metric, scale, dict(by_prompt))
+
+
+def _why_left_out(task: Summary, metric: Field) -> str:
+    """A run that stopped early has spent less, and that must not pass for a saving."""
+    value = metric.value(task)
+    grows = not (metric.is_stored or metric.from_review or metric.name in _VERDICTS)
+    if task.state != "complete" and (grows or value is None):
+        return task.state
+    if value is None:
+        return f"no {metric.name}"
+    if as_number(value) is None or not math.isfinite(value):
+        return f"{metric.name} is not a number"
+    if metric.is_partial(task):
+        return f"{metric.name} lacks some calls"
+    return "" if task.prompt_key else "unknown prompt"
+
+
+def _usual_baseline(arms: list[Arm]) -> Arm:
+    holders = defaultdict(list)
+    for arm in arms:
+        for key in arm.by_prompt:
+            holders[key].append(arm)
+
+    def reach(arm: Arm) -> tuple[int, int]:
+        return sum(len(holders[key]) - 1 for key in arm.by_prompt), len(arm.by_prompt)
+
+    return max(arms, key=reach)
+
+
+def _named(arms: list[Arm], name: str) -> Arm:
+    """The group of that name, or the only one whose name holds it."""
+    exact = [arm for arm in arms if name in (arm.group.name, arm.group.key)]
+    found = exact or [arm for arm in arms if name.casefold() in arm.group.name.casefold()]
+    if len(found) != 1:
+        names = ", ".join(arm.group.name for arm in (found or arms)[:20])
+        raise FilterError(f"The baseline “{name}” names {len(found)} groups. Choose from {names}.")
+    return found[0]
+
+
+def _contrast(arm: Arm, baseline: Arm, conditions: Conditions) -> Contrast:
+    matching = match_runs(arm.by_prompt, baseline.by_prompt, conditions)
+    pairs = [Pair(key, arm.values(own), arm.values(base)) for key, own, base in matching.matches]
+    if not pairs:
+        return Contrast(arm, matching)
+    found = arm.scale.gap(pairs)
+    sharing = Counter(pair.prompt for pair in pairs)
+    weights = [1 / sharing[pair.prompt] for pair in pairs]
+    own_mean = fmean([fmean(pair.own) for pair in pairs], weights)
+    base_mean = fmean([fmean(pair.base) for pair in pairs], weights)
+
+    doubts: list[Doubt] = ["unlike"] if matching.unlike else []
+    if is_significant(found.p_value):
+        if _rests_on_survivors(arm, baseline, pairs, found.mean):
+            doubts.append("survivors")
+        higher, lower = (arm, baseline) if found.mean > 0 else (baseline, arm)
+        if _were_chosen(lower, higher, "less") or _were_chosen(higher, lower, "greater"):
+            doubts.append("selection")
+    return Contrast(arm, matching, found, None, (own_mean, base_mean), doubts)
+
+
+def _rests_on_survivors(arm: Arm, baseline: Arm, pairs: Sequence[Pair], gap: float) -> bool:
+    """Whether the gap would go, had the runs that one side lost beyond the other gone against it.
+
+    Each is put as far from the other side as any pair's two sides are, and no further than the
+    metric goes. Losses at the rate that both sides have are taken to affect both alike.
+    """
+    lost = {
+        side: [run for run in side.lost if run.prompt_key in other.by_prompt]
+        for side, other in ((arm, baseline), (baseline, arm))
+    }
+    kept = {arm: sum(len(p.own) for p in pairs), baseline: sum(len(p.base) for p in pairs)}
+    other, side = sorted(lost, key=lambda each: len(lost[each]) / kept[each])
+    excess = len(lost[side]) - round(kept[side] * len(lost[other]) / kept[other])
+    if not excess:
+        return False
+
+    scale = arm.scale
+    widest = 1 if scale.is_binary else max(abs(fmean(p.own) - fmean(p.base)) for p in pairs)
+    against = math.copysign(widest, -gap if side is arm else gap)
+    whole = list(pairs)
+    position = {pair.prompt: number for number, pair in enumerate(whole)}
+    for run in lost[side][:excess]:
+        key = run.prompt_key
+        value = min(max(other.means[key] + against, scale.lowest), scale.highest)
+        if key not in position:
+            rivals = other.values(other.by_prompt[key])
+            position[key] = len(whole)
+            whole.append(Pair(key, [], rivals) if side is arm else Pair(key, rivals, []))
+        _, own, base = whole[position[key]]
+        whole[position[key]] = (
+            Pair(key, [*own, value], base) if side is arm else Pair(key, own, [*base, value])
+        )
+    found = scale.gap(whole)
+    return not (is_significant(found.p_value) and found.mean * gap > 0)
+
+
+def _were_chosen(arm: Arm, other: Arm, direction: Literal["less", "greater"]) -> bool:
+    """Whether the other group ran only those prompts where this one is unusually low, or high.
+
+    A second try at the prompts that failed does better by chance alone.
+    """
+    tried = {run.prompt_key for run in other.group.tasks}
+    shared = [mean for key, mean in arm.means.items() if key in tried]
+    rest = [mean for key, mean in arm.means.items() if key not in tried]
+    if not rest:
+        return False
+
+    from scipy.stats import mannwhitneyu
+
+    return bool(mannwhitneyu(shared, rest, alternative=direction).pvalue < _CHOSEN)

@@ -1,0 +1,205 @@
+"""What else sets runs apart, beside the grouping: the council, a setting, the analyst or a file."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+from slowtui.store.catalog.fields import FIELDS, Field
+from slowtui.store.derive.setup import ANALYST, TEMPERATURE, comparable
+from slowtui.store.model.summary import Summary
+from slowtui.store.sources.collection import Task
+
+Values = Mapping[str, Hashable]
+"""A value for each task that has one, by task id."""
+
+
+class Condition(NamedTuple):
+    values: Values
+    is_planned: bool = True
+    """If not, it may be a result of the run. Pairing runs by a result would hide a true gap."""
+
+
+Conditions = dict[str, Condition]
+"""By name."""
+
+FILE, START_OF_FILE = "file", "start of file name"
+_MOST_VALUES = 8
+_WHOLE_CONFIGURATION = ("configuration", "label")
+_SIZES = ("agents", "rounds", "voters")
+PARTS_OF_A_CONFIGURATION = (*_SIZES, "council", "model", "format")
+_INCLUDE_THE_ANALYST = ("cost", "tokens", "duration")
+
+# What the last part of a stored field's path tells about it.
+_NAMES_ITS_OWNER = re.compile(r"config\.(label|name|title|about|description|notes?|comment)")
+_COUNTS_REPEATS = re.compile(
+    r".*seed.*|.*\.(index|idx|pid|(repeat|repetition|replicate|rep|trial|attempt|run|job)"
+    r"_?(id|index|idx|number|num|no)?)",
+    re.IGNORECASE,
+)
+_NAMES_A_SETTING = re.compile(
+    "temperature|top_?[pk]|max_tokens|budget|effort|shots|version|template|variant", re.IGNORECASE
+)
+
+
+def conditions_of(tasks: Sequence[Task], by: Field, metric: Field | None = None) -> Conditions:
+    """What varies among the runs, was fixed before they began, and is not part of the grouping."""
+    runs = [task.summary for task in tasks]
+    stored: dict[str, dict[str, Hashable]] = defaultdict(dict)
+    for task in tasks:
+        for name, value in task.rows["setup"]:
+            stored[name][task.summary.task_id] = value
+    for name in [name for name in stored if _COUNTS_REPEATS.fullmatch(name)]:
+        del stored[name]
+
+    found: Conditions = {}
+    if by.name not in _WHOLE_CONFIGURATION:
+        parts = _of_the_configuration(runs, by, stored)
+        found |= {name: Condition(values) for name, values in parts.items()}
+    for name, values in sorted(stored.items()):
+        if name.startswith("task.") and (condition := _of_the_task(name, values, runs, by)):
+            found[name] = condition
+    if metric and (metric.name.startswith("analysis.") or metric.name in _INCLUDE_THE_ANALYST):
+        found[ANALYST] = Condition(stored[ANALYST])
+    return {
+        name: condition
+        for name, condition in found.items()
+        if len(_among(condition.values, runs)) > 1
+        and not (metric and name == metric.name)
+        and not _is_the_grouping(name, condition.values, runs, by)
+    }
+
+
+def mixed(conditions: Conditions, sets: Iterable[Sequence[Summary]]) -> list[str]:
+    """The conditions that vary within some set of runs which are taken for repeats."""
+    repeats = list(sets)
+    return [
+        name
+        for name, condition in conditions.items()
+        if any(len(_among(condition.values, runs)) > 1 for runs in repeats)
+    ]
+
+
+def _of_the_configuration(
+    runs: Sequence[Summary], by: Field, stored: Mapping[str, Values]
+) -> dict[str, Values]:
+    is_part = by.name in PARTS_OF_A_CONFIGURATION or by.name.startswith("config.")
+    found = _of_files(runs, by, is_part=is_part)
+    keyed = {run.task_id: run.configuration_key for run in runs if not _is_named_by_file(run)}
+    if not is_part:
+        found["configuration"] = keyed
+
+    configurations = _split(runs, lambda run: run.configuration_key)
+    for name in ("model", *_SIZES):
+        values = _as_planned({run.task_id: FIELDS[name].value(run) for run in runs}, configurations)
+        # Where runs stop once the agents agree, their rounds and voters are results.
+        if name in ("model", "agents") or _is_constant(values, configurations):
+            found[name] = values
+    if by.name != "model":  # some models take no temperature
+        found[TEMPERATURE] = _as_planned(stored.get(TEMPERATURE, {}), configurations)
+    for name, values in sorted(stored.items()):
+        is_setting = name.startswith("config.") and not _NAMES_ITS_OWNER.fullmatch(name)
+        if is_setting and (is_part or not keyed) and _is_constant(values, configurations):
+            found[name] = values
+    return found
+
+
+def _as_planned(values: Values, configurations: Iterable[Sequence[Summary]]) -> Values:
+    """A run that broke off shows only part of its council, so it takes a completed run's value."""
+    planned = {}
+    for runs in configurations:
+        whole = next((run for run in runs if run.state == "complete"), runs[0])
+        for run in runs:
+            planned[run.task_id] = values.get((run if run.state == "complete" else whole).task_id)
+    return planned
+
+
+def _of_files(runs: Sequence[Summary], by: Field, *, is_part: bool) -> dict[str, Values]:
+    """Where a file is the configuration, its name stands in for whatever it does not record."""
+    runs = [run for run in runs if _is_named_by_file(run) and not (is_part and run.models)]
+    labels = {run.task_id: run.label for run in runs}
+    if by.name == "source" and _is_constant(labels, _split(runs, by.shown)):
+        return {}
+    words = {run.task_id: _words_in(run.label, by.name, by.shown(run)) for run in runs}
+
+    # As many words as tell apart the files that a group pools. They often name the model.
+    cells = _split(runs, lambda run: (by.shown(run), run.prompt_key))
+    pools = {frozenset(words[run.task_id] for run in cell) for cell in cells}
+    length = 0
+    while any(len({name[:length] for name in pool}) < len(pool) for pool in pools):
+        length += 1
+    return {FILE: words, START_OF_FILE: {task: name[:length] for task, name in words.items()}}
+
+
+def _words_in(label: str, field: str, value: str) -> tuple[str, ...]:
+    """The words of a file's name, less those that give its group, such as agents3 or 3_agents."""
+    noun, number = re.escape(field.removesuffix("s")), re.escape(value)
+    group = rf"{noun}s?[-_=]?{number}(?!\d)|(?<!\d){number}[-_]?{noun}s?"
+    words = re.split(r"[_/\s]", re.sub(group, "_", label, flags=re.IGNORECASE))
+    return tuple(filter(None, words))
+
+
+def _is_named_by_file(run: Summary) -> bool:
+    """A file of many runs gives them their label, and its path opens their keys."""
+    return bool(run.label) and not run.format.has_plans and run.key.startswith(run.label)
+
+
+def _of_the_task(name: str, values: Values, runs: Sequence[Summary], by: Field) -> Condition | None:
+    """A task's own fields also hold its name, its error and its results, which are no settings."""
+    completed = [run for run in runs if run.state == "complete"]
+    taken = _among(values, completed) - {None}
+    if not 0 < len(taken) <= min(_MOST_VALUES, len(runs) // 2):
+        return None
+    if _NAMES_A_SETTING.search(name):
+        return Condition(values)
+
+    cells = _split(completed, lambda run: (by.shown(run), run.prompt_key))
+    plans = {(by.shown(cell[0]), frozenset(_among(values, cell))) for cell in cells}
+    is_same_on_every_prompt = len(plans) == len({group for group, _ in plans})
+    batches = _split(completed, lambda run: (run.source, run.configuration_key))
+    is_planned = is_same_on_every_prompt or _is_constant(values, batches)
+    if any(isinstance(value, str) for value in taken):
+        return Condition(values, is_planned)
+    counts_repeats = len(cells) < len(completed) == sum(len(_among(values, c)) for c in cells)
+    return Condition(values) if is_planned and not counts_repeats else None
+
+
+def _is_the_grouping(name: str, values: Values, runs: Sequence[Summary], by: Field) -> bool:
+    """Whether it is the grouping by another name, as config.num_rounds is for rounds."""
+    grouped = _SIZES if by.name == "council" else (by.name,)
+    if name in grouped:
+        return True
+    if name in FIELDS and by.name in FIELDS and {name, by.name} != {"agents", "voters"}:
+        return False
+    completed = [run for run in runs if run.state == "complete"]
+    if not _is_constant(values, _split(completed, by.shown)):
+        return False
+    if any(_is_about(name, field) or _is_about(field, name) for field in grouped):
+        return True
+    own = by.shown if by.units is None else by.value
+    return all(
+        values.get(run.task_id) in (own(run), comparable(own(run)))
+        for run in completed
+        if own(run) is not None
+    )
+
+
+def _is_about(path: str, field: str) -> bool:
+    """Whether a stored field's path names something that slowtui reads from the run itself."""
+    return field in (*_SIZES, "model", TEMPERATURE) and field.removesuffix("s") in path
+
+
+def _split(runs: Iterable[Summary], key: Callable[[Summary], Hashable]) -> list[list[Summary]]:
+    sets = defaultdict(list)
+    for run in runs:
+        sets[key(run)].append(run)
+    return list(sets.values())
+
+
+def _is_constant(values: Values, sets: Iterable[Sequence[Summary]]) -> bool:
+    """Whether it takes one value in each set."""
+    return all(len(_among(values, runs)) == 1 for runs in sets)
+
+
+def _among(values: Values, tasks: Iterable[Summary]) -> set[Hashable]:
+    return {values.get(task.task_id) for task in tasks}

@@ -1,0 +1,1 @@
+"""The open sources as one `Store`, and keeping it current."""

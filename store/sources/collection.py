@@ -1,0 +1,206 @@
+"""Questions about every task in some sources. All of it blocks, and needs no event loop."""
+
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from difflib import get_close_matches
+from typing import NamedTuple
+
+from slowtui.store.backends.protocol import Progress
+from slowtui.store.base.errors import NotFoundError
+from slowtui.store.base.ids import by_prefix
+from slowtui.store.base.text import plural
+from slowtui.store.catalog.catalog import Facts
+from slowtui.store.catalog.fields import Field
+from slowtui.store.catalog.filters import NO_FILTER, Filter, FilterError
+from slowtui.store.catalog.summaries import summary_of, tables_for
+from slowtui.store.catalog.tables import ProposalRow, Row, VoteRow
+from slowtui.store.derive.exchanges import RunExchange
+from slowtui.store.derive.usage import PricedCall
+from slowtui.store.model.depth import Depth
+from slowtui.store.model.place import Place
+from slowtui.store.model.records import Proposal
+from slowtui.store.model.summary import Summary, TaskRef, newest_first
+from slowtui.store.sources.store import Store
+
+_MOST_PATHS_OFFERED = 12
+_TABLES_OF_STEPS = {"proposals", "steps", "plan", "rounds", "leanings"}
+_TABLES_OF_RECORDS = {
+    "proposals": ProposalRow._fields.index("proposal_id"),
+    "votes": VoteRow._fields.index("vote_id"),
+    "calls": PricedCall._fields.index("record_id"),
+}
+"""The column of each that holds a record's id."""
+
+
+Rows = Mapping[str, Sequence[Row]]
+
+
+class Task(NamedTuple):
+    summary: Summary
+    rows: Rows
+    """Its rows in the tables that were asked for."""
+
+
+def read_tasks(
+    store: Store,
+    *,
+    needs: Iterable[str] = (),
+    fields: Sequence[Field] = (),
+    tables: Collection[str] = (),
+    keep: Callable[[Facts], Rows] | None = None,
+    where: Filter = NO_FILTER,
+    progress: Progress = lambda done, total: None,
+) -> list[Task]:
+    """Each task that passes the filter, once, newest first.
+
+    Its summary has `needs` and `fields` filled in, from the task itself and never from
+    `index.json`. Its rows are those of `tables`, or as much of them as `keep` returns.
+    """
+    store.require_unblinded()
+    fields = [*fields, *where.fields]
+    _read_reviews(store, fields)
+    wanted = frozenset({"tasks", *needs}).union(*(field.needs for field in fields))
+    if _TABLES_OF_STEPS.intersection([*wanted, *tables]):
+        wanted |= {"checks"}  # which tell whether any steps were damaged, and so left out
+    found: list[Summary] = []
+    kept: dict[TaskRef, Rows] = {}
+    paths: set[str] = set()
+    for source in store.sources:
+        with source.noting_failure():
+            keys, done, own = source.keys(), 0, []
+            for page in source.catalog.facts(keys, tables_for(wanted).union(tables)):
+                for facts in filter(lambda facts: facts.rows, page):
+                    own.append(summary_of(facts, wanted))
+                    kept[TaskRef(source.number, facts.key)] = (
+                        keep(facts) if keep else {t: facts.rows[t] for t in tables}
+                    )
+                    paths.update(path for path, _ in facts.rows.get("fields", ()))
+                progress(done := done + len(page), len(keys))
+            source.forget_all_but(keys)
+            found += source.adopt(own)
+    store.require_a_source()
+    summaries = sorted(map(store.shown, store.ids.each_once(found)), key=newest_first)
+    store.damaged = list(filter(_is_damaged, summaries))
+    where.require_known_keys(summaries)
+    if summaries:
+        require_stored_paths(fields, paths)
+    return [Task(summary, kept[summary.ref]) for summary in where.apply(summaries)]
+
+
+def one_task(store: Store, ref: TaskRef, tables: Collection[str], where: Filter) -> list[Task]:
+    """As `read_tasks`, for one task: it, or nothing if it does not pass the filter."""
+    store.require_unblinded()
+    _read_reviews(store, where.fields)
+    source = store.sources[ref.origin]
+    needs = frozenset({"tasks"}).union(*(field.needs for field in where.fields))
+    found = source.catalog.facts([ref.key], tables_for(needs).union(tables))
+    tasks = [
+        Task(summary_of(facts, needs), facts.rows) for page in found for facts in page if facts.rows
+    ]
+    tasks = [t._replace(summary=store.shown(*source.adopt([t.summary]))) for t in tasks]
+    store.damaged = [task.summary for task in tasks if _is_damaged(task.summary)]
+    return [task for task in tasks if where.apply([task.summary])]
+
+
+def _is_damaged(task: Summary) -> bool:
+    return task.damaged or bool(task.checks and task.checks.damage)
+
+
+def _read_reviews(store: Store, fields: Iterable[Field]) -> None:
+    """A damaged file of reviews stops only the questions that are about reviews."""
+    store.reviews.refresh()
+    if any(field.from_review for field in fields):
+        store.reviews.require_readable()
+
+
+def listed_tasks(store: Store) -> list[Summary]:
+    """Each task once, newest first, as cheaply as they can be had. None is filled in."""
+    found: dict[TaskRef, Summary] = {}
+    for source in store.sources:
+        with source.noting_failure():
+            found |= {task.ref: task for page in source.listing() for task in page}
+    store.require_a_source()
+    return sorted(map(store.shown, store.ids.each_once(found.values())), key=newest_first)
+
+
+def listed_refs(store: Store) -> list[TaskRef]:
+    """Where each of `listed_tasks` is. One database can tell without reading any."""
+    only, *others = store.sources
+    if only.source.is_database and not others:
+        keys = only.keys()
+        return [TaskRef(only.number, key) for key in keys]
+    return [task.ref for task in listed_tasks(store)]
+
+
+def rows_of(
+    store: Store, summaries: Sequence[Summary], tables: Collection[str]
+) -> Iterator[list[Task]]:
+    """The rows of tasks that are known already, in pages and in no order."""
+    store.require_unblinded()
+    for source in store.sources:
+        own = {task.key: task for task in summaries if task.origin == source.number}
+        for page in source.catalog.facts(list(own), tables) if own else ():
+            yield [Task(own[facts.key], facts.rows) for facts in page if facts.rows]
+
+
+def stored_paths(
+    store: Store, summaries: Sequence[Summary], *, only_numbers: bool = False
+) -> list[str]:
+    """The stored fields that these tasks have."""
+    tasks = (task for page in rows_of(store, summaries, ["fields"]) for task in page)
+    rows = (row for task in tasks for row in task.rows["fields"])
+    return sorted({path for path, value in rows if not (only_numbers and isinstance(value, str))})
+
+
+def require_stored_paths(fields: Iterable[Field], paths: Collection[str]) -> None:
+    """The analysis has no fixed schema, so a wrong path is answered with those that there are."""
+    for field in fields:
+        if field.is_stored and field.name not in paths:
+            close = get_close_matches(field.name, paths, _MOST_PATHS_OFFERED, cutoff=0)
+            offer = f"The nearest that some have: {', '.join(close)}." if close else ""
+            raise FilterError(f"No task has {field.name}. {offer}".strip())
+
+
+def find_proposals(store: Store, prefixes: Sequence[str], progress: Progress) -> list[Proposal]:
+    """A proposal's id does not say which task it is in, so the catalog is asked."""
+    wanted = tuple(prefix.lower() for prefix in prefixes)
+    holders = {
+        proposal_id: task.summary
+        for task in read_tasks(store, tables=["proposals"], progress=progress)
+        for proposal_id, *_ in task.rows["proposals"]
+        if proposal_id.lower().startswith(wanted)
+    }
+    proposals = []
+    for prefix in prefixes:
+        if (proposal_id := by_prefix(holders, prefix, "proposal")) is not None:
+            task = holders[proposal_id]
+            runs = store.sources[task.origin].reader.read([task.key], Depth.STEPS)
+            proposals += [
+                r.proposal_by_id[proposal_id] for r in runs if proposal_id in r.proposal_by_id
+            ]
+        if len(proposals) <= prefixes.index(prefix):
+            raise NotFoundError(f"“{prefix}” is no proposal's id. Give two proposals or two tasks.")
+    return proposals
+
+
+def find_exchanges(store: Store, places: Sequence[str], progress: Progress) -> list[RunExchange]:
+    """Each place is the start of a record's id, and perhaps the number of an exchange: `9e1f:2`."""
+    holders = {
+        record_id: task.summary
+        for task in read_tasks(store, tables=_TABLES_OF_RECORDS, progress=progress)
+        for table, column in _TABLES_OF_RECORDS.items()
+        for row in task.rows[table]
+        if (record_id := row[column])
+    }
+    exchanges = []
+    for text in places:
+        place = Place(record_id=text) if text in holders else Place.parse(text)
+        record_id = by_prefix(holders, place.record_id, "record")
+        run = store.examine(holders[record_id].ref).run if record_id else None
+        if run is None or record_id not in run.reply_by_id:
+            raise NotFoundError(f"“{text}” is not the id of a proposal, a vote or an analysis.")
+        reply, number = run.reply_by_id[record_id], place.position or 0
+        if number >= len(reply.exchanges):
+            count = plural(len(reply.exchanges), "exchange")
+            raise NotFoundError(f"“{text}” is no exchange: {reply.name} has {count}.")
+        exchanges.append(RunExchange(run, reply, number))
+    return exchanges

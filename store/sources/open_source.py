@@ -1,0 +1,123 @@
+"""One source that is being read. Its methods block, and its summaries say where they are from."""
+
+from __future__ import annotations
+
+import os
+import threading
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from sys import intern
+from typing import TYPE_CHECKING
+
+from slowtui.store.backends.lookup import candidates, with_files
+from slowtui.store.backends.protocol import Reader, Stamps
+from slowtui.store.backends.source import Source
+from slowtui.store.base.errors import StoreError
+from slowtui.store.model.problem import Problem
+from slowtui.store.model.summary import Summary
+from slowtui.store.pricing.prices import Prices
+
+if TYPE_CHECKING:
+    from slowtui.store.catalog.catalog import Catalog
+
+_PAGE_SECONDS = 0.25
+
+
+class OpenSource:
+    def __init__(self, source: Source, number: int, name: str, prices: Prices) -> None:
+        self.source, self.number, self.name = source, number, name
+        self.error: StoreError | None = None
+        """Why it cannot be read just now."""
+        self._prices = prices
+        self._reader: Reader | None = None
+        self._catalog: Catalog | None = None
+        self._begun: Iterator[list[Summary]] | None = None
+        self._lock = threading.Lock()
+        with self.noting_failure():
+            self._reader = source.reader()
+
+    @property
+    def reader(self) -> Reader:
+        """A source that could not be opened is tried again each time."""
+        self._reader = self._reader or self.source.reader()
+        return self._reader
+
+    @property
+    def catalog(self) -> Catalog:
+        from slowtui.store.catalog.catalog import Catalog  # the first paint needs no SQLite
+
+        with self._lock:
+            self._catalog = self._catalog or Catalog(self.reader, self._prices)
+            return self._catalog
+
+    @contextmanager
+    def noting_failure(self) -> Iterator[None]:
+        try:
+            yield
+        except StoreError as error:
+            self.error = error
+
+    def begin_listing(self) -> None:
+        """Give the next `listing` a head start, in a thread."""
+        from slowtui.store.base.threads import head_start  # commands need no asyncio
+
+        self._begun = head_start(self.listing())
+
+    def listing(self) -> Iterator[list[Summary]]:
+        """Pages of summaries that are not filled in, some of the newest first."""
+
+        def read() -> Iterator[list[Summary]]:
+            yield from map(self.adopt, self.reader.listing())
+
+        begun, self._begun = self._begun, None
+        return begun or read()
+
+    def keys(self) -> list[str]:
+        return self.reader.keys()
+
+    def forget_all_but(self, keys: Sequence[str]) -> None:
+        """Take the tasks that have left the source out of its cache."""
+        self.catalog.cache.keep_only(keys)
+
+    def poll(self, keys: Sequence[str]) -> Stamps:
+        return self.reader.poll(keys)
+
+    def expire(self, keys: Iterable[str]) -> None:
+        """Stop trusting what was read of these tasks, if a change could have gone unnoticed."""
+        if self._reader and self._reader.expire(keys):
+            self._catalog = None
+
+    def find(self, prefix: str) -> list[Summary]:
+        return self.adopt(candidates(self.reader, self.keys(), prefix))
+
+    def outlines(self, keys: Sequence[str]) -> list[Summary]:
+        return self.adopt(self.reader.outlines(keys))
+
+    def summaries(
+        self, keys: Sequence[str], needs: frozenset[str]
+    ) -> Iterator[dict[str, Summary | None]]:
+        """Filled summaries by key, a few pages a second. None is for a task that has gone."""
+        from slowtui.store.catalog.summaries import summary_of, tables_for
+
+        page: dict[str, Summary | None] = {}
+        due = time.monotonic() + _PAGE_SECONDS
+        for found in self.catalog.facts(keys, tables_for(needs)):
+            page |= {facts.key: None for facts in found}
+            filled = [summary_of(facts, needs) for facts in found if facts.rows]
+            page |= {summary.key: summary for summary in self.adopt(filled)}
+            if time.monotonic() > due:
+                yield page
+                page, due = {}, time.monotonic() + _PAGE_SECONDS
+        yield page
+
+    def problems(self) -> list[Problem]:
+        return self._reader.problems() if self._reader else []
+
+    def adopt(self, summaries: list[Summary]) -> list[Summary]:
+        """Mark summaries as this source's."""
+        for summary in summaries:
+            summary.origin, summary.source = self.number, self.name
+            if "/" in summary.key and (location := self.reader.location(summary.key)):
+                summary.source = intern(os.path.join(self.name, location))
+        return with_files(self.reader, summaries)

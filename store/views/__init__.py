@@ -1,0 +1,1 @@
+"""A run, or a comparison of two, as blocks."""
