@@ -15,8 +15,8 @@ from pydoc_data.topics import topics
 from typing import Any, NamedTuple
 
 from slowtui.store.base.jsontext import Json
-from slowtui.store.formats.slow_thinker import content_keys
-from slowtui.store.formats.slow_thinker.index_entries import index_entry
+from slowtui.store.formats.slow_thinker import rules
+from slowtui.store.formats.slow_thinker.head import index_entry
 from slowtui.store.formats.slow_thinker.run import interpret
 from slowtui.store.formats.slow_thinker.stored import StoredTask
 
@@ -125,8 +125,8 @@ class _Council:
         project = self._number % self._shape.prompts
         prompt = {"initial_prompt": f"Plan project {project}.", "input_elements": []}
         settings = {"label": f"setup-{self._number % CONFIGURATIONS}"}
-        prompt_key = {"prompt_key": content_keys.prompt_key(**prompt)}
-        configuration_key = {"configuration_key": content_keys.configuration_key(settings)}
+        prompt_key = {"prompt_key": rules.prompt_key(**prompt)}
+        configuration_key = {"configuration_key": rules.configuration_key(settings)}
         task = {"task_id": task_id(self._number), **prompt_key, **configuration_key}
         return StoredTask(
             key=task_id(self._number),

@@ -4,8 +4,8 @@ import json
 import uuid
 from datetime import UTC, datetime, timedelta
 
-from slowtui.store.formats.slow_thinker import content_keys
-from slowtui.store.formats.slow_thinker.index_entries import index_entry
+from slowtui.store.formats.slow_thinker import rules
+from slowtui.store.formats.slow_thinker.head import index_entry
 from slowtui.store.formats.slow_thinker.run import interpret
 from slowtui.store.formats.slow_thinker.stored import StoredTask
 
@@ -65,8 +65,8 @@ class Run(StoredTask):
     def __init__(self, name="Village fair", label="pair", status="running", day=0):
         task_id = id_of(name, label, day)
         statement, settings = f"Plan it: {name}.", {"label": label, "rounds": 2}
-        prompt_key = content_keys.prompt_key(statement, [])
-        configuration_key = content_keys.configuration_key(settings)
+        prompt_key = rules.prompt_key(statement, [])
+        configuration_key = rules.configuration_key(settings)
         super().__init__(task_id)
         self.id, self.day = task_id, day
         self.prompt = {

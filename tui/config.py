@@ -12,7 +12,7 @@ from typing import Any
 from platformdirs import user_config_path
 
 from slowtui.store.base.errors import StoreError
-from slowtui.store.base.tomlfile import read_toml
+from slowtui.store.base.files import read_toml
 from slowtui.store.catalog.fields import FIELDS, Field, find_field
 from slowtui.store.catalog.filters import Filter, FilterError, parse_filter
 from slowtui.tui.keys import KEYMAP

@@ -13,7 +13,7 @@ _SCREENS: dict[type, str] = {
     routes.Task: "task.screen:TaskScreen",
     routes.Raw: "raw.screen:RawScreen",
     routes.CompareExchanges: "raw.compare:CompareExchangesScreen",
-    routes.Lineage: "lineage.screen:LineageScreen",
+    routes.Lineage: "lineage:LineageScreen",
     routes.CompareTasks: "compare:CompareScreen",
     routes.CompareProposals: "compare:CompareScreen",
     routes.Stats: "stats:StatsScreen",

@@ -15,7 +15,7 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from slowtui.store.backends.folder import layout, task_files
+from slowtui.store.backends.folder import task_files
 from slowtui.store.backends.folder.reader import RunsFolder
 from slowtui.store.backends.protocol import PAGE, Reader, Stamps, pages
 from slowtui.store.backends.walk import Visit, Walk
@@ -221,7 +221,7 @@ class TreeReader(Reader):
         else:
             tasks.update(filter(folder.is_task, names))
             yield _Found([os.path.join(visit.path, name) for name in sorted(tasks)], [])
-        known = tasks | layout.BESIDE_TASKS if tasks else {layout.INDEX}
+        known = tasks | task_files.BESIDE_TASKS if tasks else {task_files.INDEX}
         walk.enter(visit, [entry for entry in entries if entry.name not in known])
 
     def _in_file(self, path: str, listing: bool) -> Iterator[_Found]:

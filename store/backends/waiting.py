@@ -1,7 +1,8 @@
-"""Waiting for other writers: never in silence for a lock, and briefly for a half-written file."""
+"""Waiting for a server or another writer: never in silence, and not for long."""
 
 import logging
 import os
+import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -10,8 +11,21 @@ from pathlib import Path
 from typing import TypeVar
 
 from slowtui.store.backends.folder import task_files
-from slowtui.store.base.timer import if_slower_than
 from slowtui.store.formats.slow_thinker.stored import StoredTask
+
+
+@contextmanager
+def if_slower_than(seconds: float, act: Callable[[], object]) -> Iterator[None]:
+    """Call `act` on another thread if the block is still running after this long."""
+    timer = threading.Timer(seconds, act)
+    timer.daemon = True
+    with suppress(RuntimeError):  # at a limit on processes, the block runs unwatched
+        timer.start()
+    try:
+        yield
+    finally:
+        timer.cancel()
+
 
 T = TypeVar("T")
 

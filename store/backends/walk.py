@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from slowtui.store.backends.folder import layout
+from slowtui.store.backends.folder import task_files
 
 _NEVER_HOLD_RUNS = {"node_modules", "site-packages", "__pycache__", "lost+found"}
 _JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
@@ -60,7 +60,7 @@ class Walk:
             is_folder, cost = stat.S_ISDIR(status.st_mode), folder.cost * (len(entries) + 1)
             if not is_folder:
                 cost *= 1 + status.st_size // _MEGABYTE
-            elif os.path.lexists(f"{entry.path}/{layout.INDEX}"):
+            elif os.path.lexists(f"{entry.path}/{task_files.INDEX}"):
                 cost = folder.cost
             path = os.path.join(folder.path, entry.name)
             visit = Visit(cost, status.st_size, path, is_folder, status.st_mtime)

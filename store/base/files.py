@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from slowtui.store.base import jsontext
-from slowtui.store.base.errors import RefusedError
+from slowtui.store.base.errors import RefusedError, StoreError
 from slowtui.store.base.limits import MAX_FILE_BYTES
 
 PRIVATE = stat.S_IRWXG | stat.S_IRWXO
@@ -159,3 +159,20 @@ def _if_the_mount_can() -> Iterator[None]:
     except OSError as error:
         if error.errno not in _NOT_OFFERED:
             raise
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    """A failure names the place in the file but quotes none of it: it may hold a password."""
+    import tomllib  # most starts read no such file
+
+    try:
+        return tomllib.loads(read_bytes(path).decode("utf-8-sig"))
+    except FileNotFoundError:
+        message = "no such file"
+    except RefusedError as error:
+        message = str(error)
+    except UnicodeDecodeError:
+        message = "not UTF-8 text (UTF-16, perhaps). Save it as UTF-8."
+    except (ValueError, RecursionError) as error:
+        message = f"not valid TOML: {error}. Look for missing or curly quotes, and no-break spaces."
+    raise StoreError(f"{path}: {message}")

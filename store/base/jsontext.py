@@ -1,4 +1,4 @@
-"""JSON text in and out, within the limits. A number is written with the digits it was read with."""
+"""JSON in and out, within the limits, and nested values as flat paths."""
 
 import gc
 import json
@@ -7,11 +7,13 @@ import uuid
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from decimal import Decimal, InvalidOperation
 from itertools import islice
 from typing import Any, Self
 
 from slowtui.store.base.errors import CutOffError, RefusedError
 from slowtui.store.base.limits import MAX_FILE_BYTES, MAX_NESTING
+from slowtui.store.base.text import one_line
 
 Json = dict[str, Any]
 
@@ -158,3 +160,43 @@ def _levels(value: Any, *, is_plain: bool = False) -> Iterator[list[Any]]:
         if not is_plain:
             level = [item for item in level if type(item) in _CONTAINERS]
         level = gc.get_referents(*level)
+
+
+def leaves(value: Any, path: str) -> Iterator[tuple[str, Any]]:
+    """Every scalar, and every empty list or object, with a path such as `a.b[0]`."""
+    if isinstance(value, dict) and value:
+        for name, item in value.items():
+            yield from leaves(item, f"{path}.{name}" if path else name)
+    elif isinstance(value, list) and value:
+        for number, item in enumerate(value):
+            yield from leaves(item, f"{path}[{number}]")
+    else:
+        yield path, value
+
+
+def fields_by_path(stored: Any) -> Iterator[tuple[str, Any]]:
+    """The same, with each path as it is shown, so that one with a line break can be typed."""
+    return ((one_line(path), value) for path, value in leaves(stored, ""))
+
+
+def same_value(one: Any, other: Any) -> bool:
+    """Equality as JSON sees it: true is not 1, NaN is NaN, and every digit counts."""
+    if type(one) is str:
+        return bool(one == other)
+    if isinstance(one, dict) and isinstance(other, dict):
+        counterparts = map(other.get, one)
+        return one.keys() == other.keys() and all(map(same_value, one.values(), counterparts))
+    if isinstance(one, list) and isinstance(other, list):
+        return len(one) == len(other) and all(map(same_value, one, other))
+    if isinstance(one, bool) != isinstance(other, bool):
+        return False
+    if isinstance(one, LongNumber) or isinstance(other, LongNumber):
+        return _same_digits(dumps(one), dumps(other))
+    return bool(one == other or (one != one and other != other))
+
+
+def _same_digits(one: str, other: str) -> bool:
+    try:
+        return Decimal(one) == Decimal(other)
+    except InvalidOperation:  # not a number, or one with an exponent of many digits
+        return one == other

@@ -8,8 +8,8 @@ from typing import Any, Generic, NamedTuple, TypeVar
 from slowtui.store.base.jsontext import Json
 from slowtui.store.base.times import in_utc
 from slowtui.store.derive.usage import PricedCall
+from slowtui.store.model.call import Totals
 from slowtui.store.model.summary import Summary
-from slowtui.store.model.totals import Totals
 
 T = TypeVar("T")
 

@@ -9,7 +9,7 @@ from slowtui.store.base.jsontext import as_text
 from slowtui.store.base.text import fold
 from slowtui.store.base.times import instant
 from slowtui.store.model.summary import Summary
-from slowtui.store.output import times, units
+from slowtui.store.output import units
 
 SECONDS = {"": 1, "s": 1, "m": 60, "min": 60, "h": 3600, "d": 86400, "w": 604800}
 STORED_PATH = re.compile(r"(?:task|config|analysis)\..+")
@@ -77,7 +77,7 @@ def _date(name: str, meaning: str, form: str) -> Field:
     return _text(
         name,
         meaning,
-        lambda t: times.short_time(t.created_at, form).rstrip("*") if t.created_at else "",
+        lambda t: units.short_time(t.created_at, form).rstrip("*") if t.created_at else "",
     )
 
 
@@ -125,7 +125,7 @@ _FIELDS = [
         "created",
         "When it started, in local time",
         lambda task: task.created_at and instant(task.created_at),
-        lambda task: times.short_time(task.created_at) if task.created_at else "",
+        lambda task: units.short_time(task.created_at) if task.created_at else "",
     ),
     _date("day", "The day that it started", "%Y-%m-%d"),
     _date("month", "The month that it started", "%Y-%m"),

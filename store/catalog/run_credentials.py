@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import Any
 
-from slowtui.store.base.values import fields_by_path
+from slowtui.store.base.jsontext import fields_by_path
 from slowtui.store.model.run import Run
 from slowtui.store.privacy.credentials import MASK, Suspicion, suspicion_of
 from slowtui.store.privacy.masking import Masker, is_secret

@@ -11,8 +11,8 @@ from slowtui.store.base.jsontext import Json
 from slowtui.store.base.text import fold
 from slowtui.store.catalog.fields import Field, sort_value
 from slowtui.store.derive.usage import known_sum
+from slowtui.store.model.call import ModelResult, Totals
 from slowtui.store.model.summary import Summary
-from slowtui.store.model.totals import ModelResult, Totals
 
 USUAL_GROUPINGS = ("configuration", "prompt", "model")
 

@@ -13,9 +13,9 @@ from slowtui.store.catalog.tables import Row, TaskRow
 from slowtui.store.derive.behaviour import RoundFacts
 from slowtui.store.derive.usage import UNKNOWN_MODEL, Subtotal, combine, totals_by_name
 from slowtui.store.model.agent import Agent
+from slowtui.store.model.call import ModelResult, Totals
 from slowtui.store.model.head import Format, State
 from slowtui.store.model.summary import Checks, Summary
-from slowtui.store.model.totals import ModelResult, Totals
 
 # Ten thousand summaries share these few strings.
 _STATES: dict[str, State] = {state: state for state in get_args(State)}

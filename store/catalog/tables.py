@@ -12,7 +12,7 @@ from datetime import datetime
 from functools import partial
 from typing import Annotated, Any, NamedTuple
 
-from slowtui.store.base.values import fields_by_path
+from slowtui.store.base.jsontext import fields_by_path
 from slowtui.store.catalog.columns import ANSWER
 from slowtui.store.catalog.run_credentials import without_key
 from slowtui.store.derive import behaviour, setup, usage, voting_bias
@@ -21,10 +21,10 @@ from slowtui.store.derive.rounds import progress
 from slowtui.store.derive.steps.graph import dependencies
 from slowtui.store.derive.tally import model_results
 from slowtui.store.derive.usage import PricedCall
+from slowtui.store.model.call import ModelResult, Totals
 from slowtui.store.model.depth import Depth
 from slowtui.store.model.run import Run
 from slowtui.store.model.summary import Checks, summarize
-from slowtui.store.model.totals import ModelResult, Totals
 
 Row = tuple[Any, ...]
 _MATCHING = 20  # the effort of following every step through a run

@@ -5,11 +5,9 @@ from random import Random
 from uuid import NAMESPACE_URL, uuid5
 
 from slowtui.store.base.jsontext import Json
-from slowtui.store.demo.calls import Clock, iso
-from slowtui.store.demo.council import Council
-from slowtui.store.demo.repeats import repeated_tasks
-from slowtui.store.demo.script import read_council, read_scripts
-from slowtui.store.formats.slow_thinker.content_keys import configuration_key, prompt_key
+from slowtui.store.demo.council import Clock, Council, iso
+from slowtui.store.demo.script import read_council, read_scripts, repeated_tasks
+from slowtui.store.formats.slow_thinker.rules import configuration_key, prompt_key
 from slowtui.store.formats.slow_thinker.stored import TRACE_VERSION, StoredTask
 
 SINCE_LAST_WRITE = timedelta(minutes=4)

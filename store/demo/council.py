@@ -1,17 +1,65 @@
-"""Plays one scripted task, writing the records that each stage of a real run would."""
+"""Plays one scripted task, with made-up usage, and writes the records that a real run would."""
 
 import json
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from random import Random
 from typing import Any
 from uuid import UUID, uuid5
 
 from slowtui.store.base.jsontext import Json
-from slowtui.store.demo.calls import Clock, iso
 from slowtui.store.demo.script import expand_plan
 from slowtui.store.formats.slow_thinker.stored import StoredTask
+
+CHARACTERS_PER_TOKEN = 3.8
+CACHE_BLOCK = 128
+SMALLEST_CACHED_PROMPT = 1024
+
+
+def iso(time: datetime) -> str:
+    return time.isoformat(timespec="seconds")
+
+
+@dataclass(slots=True)
+class Clock:
+    """The calls of one stage start together; the next stage waits for the slowest."""
+
+    models: Json
+    random: Random
+    stage_start: datetime
+    last_write: datetime
+    effort: float = 1
+    """How many times longer than usual the models think."""
+
+    def next_stage(self) -> None:
+        self.stage_start = self.last_write + timedelta(seconds=1)
+
+    def call(self, llm: Json, prompt: str, response: str) -> Json:
+        model, vary = self.models[llm["model"]], self.random.uniform
+        sent = round(len(prompt) / CHARACTERS_PER_TOKEN * vary(0.95, 1.05))
+        reasoning = round(model["reasoning_tokens"] * self.effort * vary(0.5, 1.5))
+        output = round(len(response) / CHARACTERS_PER_TOKEN) + reasoning
+        cacheable = sent // 3 // CACHE_BLOCK * CACHE_BLOCK if sent > SMALLEST_CACHED_PROMPT else 0
+        hit = self.random.random() < model["cache_hit_rate"]
+        seconds = round(vary(1, 4) + output / model["tokens_per_second"] * vary(0.85, 1.3), 1)
+        started = self.stage_start + timedelta(seconds=self.random.randint(0, 1))
+        finished = started + timedelta(seconds=round(seconds))
+        self.last_write = max(self.last_write, finished)
+        return {
+            "input_tokens": sent,
+            "output_tokens": output,
+            "total_tokens": sent + output,
+            "reasoning_tokens": reasoning,
+            "cached_input_tokens": cacheable if hit else 0,
+            "cache_write_tokens": cacheable if not hit and llm["provider"] == "anthropic" else 0,
+            "duration_seconds": seconds,
+            "started_at": iso(started),
+            "finished_at": iso(finished),
+        }
+
 
 PROPOSAL_REFERENCE = re.compile(r"@(\d+)\.(\d+)")
 ANALYST_STAGES = {

@@ -10,7 +10,7 @@ from slowtui.store.model.problem import FAILED, Problem
 from slowtui.store.model.records import Outcome, Proposal
 from slowtui.store.model.run import Run
 from slowtui.store.model.summary import Checks
-from slowtui.store.pricing.tokens import inconsistency
+from slowtui.store.pricing.rates import inconsistency
 
 
 def find_damage(run: Run) -> list[Problem]:

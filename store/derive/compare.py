@@ -5,16 +5,15 @@ from dataclasses import dataclass
 from itertools import chain
 from typing import Any, NamedTuple
 
-from slowtui.store.base.jsontext import Json
-from slowtui.store.base.values import leaves, same_value
+from slowtui.store.base.jsontext import Json, leaves, same_value
 from slowtui.store.derive.examined import Examined
 from slowtui.store.derive.steps.diff import Diff, diff_steps
 from slowtui.store.derive.tally import verdict
 from slowtui.store.derive.usage import PricedCall, subtotals, totals_by_name
 from slowtui.store.derive.word_diff import Piece, diff_words
+from slowtui.store.model.call import Totals
 from slowtui.store.model.records import Outcome, Proposal
 from slowtui.store.model.run import Run
-from slowtui.store.model.totals import Totals
 
 Change = Diff | list[Piece]
 """Two plans step by step, or two free texts word by word."""

@@ -7,11 +7,11 @@ from slowtui.store.derive.checks import check_counts, find_problems
 from slowtui.store.derive.rounds import progress
 from slowtui.store.derive.tally import verdict
 from slowtui.store.derive.usage import PricedCall, combine, price_calls, subtotals
+from slowtui.store.model.call import Totals
 from slowtui.store.model.election import Election
 from slowtui.store.model.problem import Problem
 from slowtui.store.model.run import Run
 from slowtui.store.model.summary import Summary, summarize
-from slowtui.store.model.totals import Totals
 from slowtui.store.pricing.prices import Prices
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from slowtui.store.base.ids import content_key
-from slowtui.store.base.values import leaves
+from slowtui.store.base.jsontext import leaves
 from slowtui.store.model.run import Run
 
 ANALYST, TEMPERATURE = "analyst", "temperature"

@@ -5,11 +5,10 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple, TypeVar
 
 from slowtui.store.base.times import instant
-from slowtui.store.model.call import Call, Tokens
+from slowtui.store.model.call import Call, Tokens, Totals
 from slowtui.store.model.run import Run
-from slowtui.store.model.totals import Totals
 from slowtui.store.pricing.prices import ModelName, Prices
-from slowtui.store.pricing.tokens import billed_tokens, has_reasoning_apart, total_tokens
+from slowtui.store.pricing.rates import billed_tokens, has_reasoning_apart, total_tokens
 
 N = TypeVar("N", int, float)
 Interval = tuple[float, float]

@@ -12,9 +12,9 @@ from zlib import crc32
 from slowtui.store.base.jsontext import as_text
 from slowtui.store.base.times import instant
 from slowtui.store.model.agent import Agent
+from slowtui.store.model.call import ModelResult, Totals
 from slowtui.store.model.head import Format, Head, State, cut
 from slowtui.store.model.review import NO_REVIEW, Review
-from slowtui.store.model.totals import ModelResult, Totals
 
 if TYPE_CHECKING:
     from slowtui.store.model.run import Run

@@ -3,8 +3,16 @@
 from slowtui.store.derive.steps.diff import Diff, StepChange, StepFate
 from slowtui.store.derive.word_diff import diff_words
 from slowtui.store.model.records import Step
-from slowtui.store.output.blocks import Block, Changes, Paragraph, Table
-from slowtui.store.output.phrases import Phrase, Toned, joined, quiet
+from slowtui.store.output.blocks import (
+    Block,
+    Changes,
+    Paragraph,
+    Phrase,
+    Table,
+    Toned,
+    joined,
+    quiet,
+)
 
 _MARKS: dict[StepFate, Toned] = {
     "added": Toned("+", "good"),

@@ -12,8 +12,7 @@ from itertools import accumulate, pairwise
 from statistics import fmean
 from typing import Literal, NamedTuple
 
-from slowtui.store.derive.steps.graph import Graph, build_graph
-from slowtui.store.derive.steps.schedule import schedule
+from slowtui.store.derive.steps.graph import Graph, build_graph, schedule
 from slowtui.store.model.records import Step
 
 MOST_STEPS, MOST_ARROWS = 200, 600

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from slowtui.store.base.text import visible
 from slowtui.store.output import blocks as doc
 from slowtui.store.output import escaping
+from slowtui.store.output.blocks import Phrase, Toned, Written, parts_of, text_of
 from slowtui.store.output.changes import spelled_out
 from slowtui.store.output.mermaid import flowchart
-from slowtui.store.output.phrases import Phrase, Toned, Written, parts_of, text_of
 from slowtui.store.output.sheet import Grid
 
 _MARKS = {"strong": "**", "added": "**", "dropped": "~~"}

@@ -2,8 +2,7 @@
 
 from collections.abc import Sequence
 
-from slowtui.store.output.blocks import Block, Chart, Heading, Paragraph, Title
-from slowtui.store.output.phrases import Toned, quiet
+from slowtui.store.output.blocks import Block, Chart, Heading, Paragraph, Title, Toned, quiet
 from slowtui.store.output.sheet import Grid, Sheet
 
 

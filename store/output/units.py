@@ -1,11 +1,13 @@
-"""Figures in words. Unknown is never zero, and a partial total says what it lacks."""
+"""Figures and times in words. Unknown is never zero, and a partial total says what it lacks."""
 
 from __future__ import annotations
 
+import time
+from datetime import datetime
 from typing import TYPE_CHECKING
 
 from slowtui.store.base.text import plural
-from slowtui.store.model.totals import Totals
+from slowtui.store.model.call import Totals
 
 if TYPE_CHECKING:
     from slowtui.store.model.records import Proposal
@@ -120,3 +122,30 @@ def size_of(proposal: Proposal, *, has_plans: bool) -> str:
     if proposal.text:
         return plural(len(proposal.text.split()), "word")
     return plural(len(proposal.steps), "step") if has_plans else "empty"
+
+
+def zone_name() -> str:
+    return "/".join(dict.fromkeys(time.tzname))
+
+
+def short_time(when: datetime | None, form: str = "%Y-%m-%d %H:%M") -> str:
+    """A time for a column headed with `zone_name`. A star marks one stored without a zone."""
+    if when is None:
+        return UNKNOWN
+    return f"{when.astimezone():{form}}" if when.tzinfo else f"{when:{form}}*"
+
+
+def full_time(when: datetime | None) -> str:
+    if when is None:
+        return ""
+    if when.tzinfo:
+        return f"{when.astimezone():%Y-%m-%d %H:%M:%S %Z}"
+    return f"{when:%Y-%m-%d %H:%M:%S} (no zone)"
+
+
+def last_write(when: datetime | None) -> str:
+    """An age needs a zone, and a clock that agrees with ours."""
+    if when is None:
+        return ""
+    seconds = time.time() - when.timestamp()
+    return f"last write {age(seconds) if when.tzinfo and seconds > -60 else full_time(when)}"

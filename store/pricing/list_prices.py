@@ -20,8 +20,7 @@ from genai_prices.types import (
 )
 
 from slowtui.store.base.times import instant
-from slowtui.store.pricing.rates import Rate
-from slowtui.store.pricing.tokens import Billed
+from slowtui.store.pricing.rates import Billed, Rate
 
 _DAY = timedelta(days=1).total_seconds()
 # The list files a tier under one of these, by what its vendor calls it.

@@ -4,8 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 
 from slowtui.store.base.errors import NotFoundError
-from slowtui.store.catalog.search import find_hits
-from slowtui.store.catalog.searching import Found
+from slowtui.store.catalog.search import Found, find_hits
 from slowtui.store.derive.examined import Examined
 from slowtui.store.model.summary import TaskRef
 

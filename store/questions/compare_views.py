@@ -9,8 +9,8 @@ from slowtui.store.catalog.fields import FIELDS, Field
 from slowtui.store.catalog.stats import group_tasks
 from slowtui.store.catalog.summaries import subtotals_of
 from slowtui.store.derive.usage import known_sum
+from slowtui.store.model.call import Totals
 from slowtui.store.model.summary import Summary
-from slowtui.store.model.totals import Totals
 from slowtui.store.output import units
 from slowtui.store.output.sheet import (
     Axis,

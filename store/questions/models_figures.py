@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from slowtui.store.catalog.fields import FIELDS
 from slowtui.store.catalog.stats import group_tasks
 from slowtui.store.derive.behaviour import Conduct, Copying
+from slowtui.store.model.call import ModelResult
 from slowtui.store.model.summary import Summary
-from slowtui.store.model.totals import ModelResult
 from slowtui.store.sources.collection import Task
 
 

@@ -17,8 +17,8 @@ from slowtui.store.catalog.stats import Spread
 from slowtui.store.catalog.summaries import subtotals_of
 from slowtui.store.derive.behaviour import RoundFacts
 from slowtui.store.derive.usage import known_mean
+from slowtui.store.model.call import Totals
 from slowtui.store.model.summary import Summary
-from slowtui.store.model.totals import Totals
 from slowtui.store.questions.compare_figures import separate_groups
 from slowtui.store.questions.estimates import Estimate, Pair, rate_gap
 from slowtui.store.sources.collection import Task

@@ -7,11 +7,10 @@ from typing import Any
 from slowtui.store.backends.source import Source
 from slowtui.store.base.errors import RefusedError
 from slowtui.store.base.ids import normal_id
-from slowtui.store.formats.slow_thinker import content_keys
+from slowtui.store.formats.slow_thinker import rules
 from slowtui.store.formats.slow_thinker.stored import TRACE_VERSION, StoredTask
-from slowtui.store.recording.target import Target
+from slowtui.store.recording.target import Target, new_id, now, plain, validated
 from slowtui.store.recording.task_recorder import TaskRecorder
-from slowtui.store.recording.values import new_id, now, plain, validated
 
 
 class Recorder:
@@ -35,7 +34,7 @@ class Recorder:
     ) -> str:
         """Returns the prompt's key. A name or description given here replaces a stored one."""
         identity = plain({"initial_prompt": initial_prompt, "input_elements": input_elements})
-        key = content_keys.prompt_key(**identity)
+        key = rules.prompt_key(**identity)
         new = {"prompt_key": key, "name": None, "about": None, **identity, "created_at": now()}
         stored = self._target.writer.get_shared("prompt", key)
         metadata = {k: v for k, v in (("name", name), ("about", about)) if v is not None}
@@ -50,7 +49,7 @@ class Recorder:
             raise RefusedError("A configuration should be a mapping")
         settings = self._target.safe(configuration, "configuration")
         settings.pop("base_files", None)
-        key = content_keys.configuration_key(settings)
+        key = rules.configuration_key(settings)
         if self._target.writer.get_shared("configuration", key) is None:
             record = {"configuration_key": key, "configuration": settings, "created_at": now()}
             self._target.writer.put_shared("configuration", key, record)

@@ -8,13 +8,12 @@ from slowtui.store.base.errors import NotFoundError, RefusedError, StoreError
 from slowtui.store.base.ids import normal_id
 from slowtui.store.base.jsontext import Json
 from slowtui.store.base.limits import MAX_RECORDS
+from slowtui.store.formats.slow_thinker.rules import says_failed, says_under_way
 from slowtui.store.formats.slow_thinker.run import interpret
-from slowtui.store.formats.slow_thinker.status import says_failed, says_under_way
 from slowtui.store.formats.slow_thinker.stored import StoredTask
 from slowtui.store.model.run import Run
 from slowtui.store.recording.proposal_parser import Answer, Said, parse_proposal, text_of
-from slowtui.store.recording.target import Target
-from slowtui.store.recording.values import LlmUsed, new_id, now, validated
+from slowtui.store.recording.target import LlmUsed, Target, new_id, now, validated
 
 _FIXED = ("task_id", "prompt_key", "configuration_key", "trace_version", "created_at")
 

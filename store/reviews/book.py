@@ -13,8 +13,7 @@ from slowtui.store.base.files import signature
 from slowtui.store.model.review import Review
 from slowtui.store.model.summary import Summary
 from slowtui.store.privacy.blind import real_id
-from slowtui.store.reviews.edits import Edit, Typed
-from slowtui.store.reviews.file import first_review, read_reviews, save_edit
+from slowtui.store.reviews.file import Edit, Typed, first_review, read_reviews, save_edit
 
 VARIABLE = "SLOWTUI_REVIEWS"
 

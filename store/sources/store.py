@@ -24,13 +24,13 @@ from slowtui.store.model.depth import Depth
 from slowtui.store.model.identity import TaskIds
 from slowtui.store.model.problem import Problem
 from slowtui.store.model.summary import Summary, TaskRef
-from slowtui.store.pricing.price_file import load_prices
+from slowtui.store.pricing.prices import load_prices
 from slowtui.store.privacy.blind import SOURCE_HIDDEN, blind_problem, blind_summary
 from slowtui.store.reviews.book import ReviewBook
 from slowtui.store.sources.open_source import OpenSource
 
 if TYPE_CHECKING:
-    from slowtui.store.catalog.searching import Found
+    from slowtui.store.catalog.search import Found
     from slowtui.store.derive.examined import Examined
     from slowtui.store.model.run import Run
 
@@ -169,7 +169,7 @@ class Store:
         return blind_examined(examined) if self.blind else examined
 
     def search(self, refs: Sequence[TaskRef], phrase: str, *, raw: bool) -> Iterator[Found]:
-        from slowtui.store.catalog.searching import search
+        from slowtui.store.catalog.search import search
         from slowtui.store.privacy.blind_search import blind_search
 
         found = chain.from_iterable(

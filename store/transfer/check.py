@@ -9,7 +9,7 @@ from slowtui.store.backends.protocol import Progress, Reader, pages
 from slowtui.store.catalog.workers import Workers
 from slowtui.store.derive.checks import find_problems
 from slowtui.store.formats.slow_thinker.head import SLOW_THINKER
-from slowtui.store.formats.slow_thinker.notes import key_notes
+from slowtui.store.formats.slow_thinker.problems import key_notes
 from slowtui.store.model.identity import TaskIds
 from slowtui.store.model.problem import Problem
 from slowtui.store.model.summary import Summary, summarize

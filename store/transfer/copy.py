@@ -19,8 +19,7 @@ from slowtui.store.base import files
 from slowtui.store.base.errors import RefusedError, StoreError
 from slowtui.store.catalog.workers import Workers, worker_count
 from slowtui.store.formats.run_file import file_of
-from slowtui.store.formats.slow_thinker.head import SLOW_THINKER
-from slowtui.store.formats.slow_thinker.index_entries import index_entry
+from slowtui.store.formats.slow_thinker.head import SLOW_THINKER, index_entry
 from slowtui.store.formats.slow_thinker.stored import StoredTask
 from slowtui.store.model.problem import Problem
 from slowtui.store.model.run import Run

@@ -2,11 +2,9 @@
 
 from slowtui.store.base.errors import RefusedError
 from slowtui.store.base.ids import normal_id
-from slowtui.store.base.jsontext import Json
+from slowtui.store.base.jsontext import Json, same_value
 from slowtui.store.base.times import instant, parse_time
-from slowtui.store.base.values import same_value
-from slowtui.store.formats.slow_thinker.rules import settings_of
-from slowtui.store.formats.slow_thinker.status import says_ended, says_under_way
+from slowtui.store.formats.slow_thinker.rules import says_ended, says_under_way, settings_of
 from slowtui.store.formats.slow_thinker.stored import (
     CHILD_PARTS,
     ID_FIELDS,

@@ -13,7 +13,7 @@ from slowtui.store.backends.waiting import read_settled_task
 from slowtui.store.base.errors import StoreError
 from slowtui.store.base.files import closed_to
 from slowtui.store.base.ids import normal_id
-from slowtui.store.formats.slow_thinker import content_keys, format_1
+from slowtui.store.formats.slow_thinker import format_1, rules
 from slowtui.store.formats.slow_thinker.head import read_head
 from slowtui.store.formats.slow_thinker.run import interpret
 from slowtui.store.formats.slow_thinker.stored import SHARED_PARTS, TRACE_VERSION, StoredTask
@@ -95,7 +95,7 @@ def _upgrade(stored: StoredTask) -> StoredTask:
         provenance = settings.pop("base_files")
         if task.setdefault("base_files", provenance) != provenance:
             task["configuration_base_files"] = provenance
-    key = content_keys.configuration_key(settings)
+    key = rules.configuration_key(settings)
     task.setdefault("task_id", normal_id(stored.key))
     task |= {
         "prompt_key": stored.prompt["prompt_key"],

@@ -9,11 +9,11 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from slowtui.store.backends.folder import layout, task_files
+from slowtui.store.backends.folder import task_files
 from slowtui.store.base import files
 from slowtui.store.formats.slow_thinker.stored import SHARED_PARTS
 
-_OF_NO_INTEREST = {layout.WORK_FOLDER, ".DS_Store"}
+_OF_NO_INTEREST = {task_files.WORK_FOLDER, ".DS_Store"}
 _MOST_NAMED_ALIKE = 5
 
 
@@ -75,7 +75,9 @@ class Leftovers:
         self._taken.add(path)
 
     def add_task(self, key: str, original: Original) -> None:
-        derived = (os.path.join(os.path.dirname(key), n) for n in (layout.INDEX, layout.MANIFEST))
+        derived = (
+            os.path.join(os.path.dirname(key), n) for n in (task_files.INDEX, task_files.MANIFEST)
+        )
         self._taken.update([key, *original.shared, *derived])
         for name in original.others:
             self._holders[name].append(key)
@@ -112,7 +114,7 @@ def _if_it_leads_out(root: Path, link: str) -> list[str]:
 def _part_in(name: str) -> str:
     """The part that a file holds, from its path within a runs folder."""
     folder, _, rest = name.partition("/")
-    for part, shared_folder in layout.SHARED_FOLDERS.items():
+    for part, shared_folder in task_files.SHARED_FOLDERS.items():
         if folder == shared_folder:
             return part
     part = rest.removesuffix(".json")

@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from slowtui.store.backends.folder import layout, manifest
+from slowtui.store.backends.folder import manifest, task_files
 from slowtui.store.backends.source import Source
 from slowtui.store.base import files
 from slowtui.store.base.errors import StoreError
@@ -54,7 +54,7 @@ def new_folder(
         with _temporary_names(place) as (staging, replaced):
             staging.mkdir(0o777 & ~withheld)
             yield staging
-            shutil.rmtree(staging / layout.WORK_FOLDER, ignore_errors=True)
+            shutil.rmtree(staging / task_files.WORK_FOLDER, ignore_errors=True)
             if not any(staging.iterdir()):
                 return
             try:

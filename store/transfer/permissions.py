@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from slowtui.store.backends.folder import layout
+from slowtui.store.backends.folder import task_files
 from slowtui.store.backends.source import Source
 from slowtui.store.backends.walk import Walk
 from slowtui.store.base import files
@@ -28,7 +28,7 @@ def _is_private(source: Source, place: Path) -> bool:
         return True
     root = Path(os.path.realpath(source.path))
     # One task's folder is read together with the shared records above it.
-    above = layout.SHARED_FOLDERS.values() if os.path.lexists(root / "task.json") else ()
+    above = task_files.SHARED_FOLDERS.values() if os.path.lexists(root / "task.json") else ()
     trees = [root, *(root.parent / name for name in above)]
     return any(_is_closed(path) for tree in trees for path in _on_the_way_to_runs(tree, place))
 

@@ -5,24 +5,27 @@ from typing import Any
 
 from slowtui.store.base.jsontext import as_text
 from slowtui.store.derive.compare import Comparison
-from slowtui.store.derive.naming import with_names
 from slowtui.store.derive.steps.diff import Diff
+from slowtui.store.derive.tally import with_names
+from slowtui.store.model.call import Totals
 from slowtui.store.model.run import Run
-from slowtui.store.model.totals import Totals
 from slowtui.store.output import units
 from slowtui.store.output.blocks import (
     Block,
     Changes,
     Folded,
     Paragraph,
+    Phrase,
     StepGraph,
     Table,
     Title,
+    Toned,
+    Written,
+    quiet,
     section,
     table,
 )
 from slowtui.store.output.changes import changed_words
-from slowtui.store.output.phrases import Phrase, Toned, Written, quiet
 
 _SHORT_VALUE = 30  # characters
 _CALL_COUNTS = ("input", "output", "reasoning")

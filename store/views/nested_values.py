@@ -6,8 +6,16 @@ from typing import Any
 
 from slowtui.store.base.ids import UUID
 from slowtui.store.base.jsontext import as_text
-from slowtui.store.output.blocks import Block, Bullets, Fields, Heading, Prose, Table
-from slowtui.store.output.phrases import Phrase, Written
+from slowtui.store.output.blocks import (
+    Block,
+    Bullets,
+    Fields,
+    Heading,
+    Phrase,
+    Prose,
+    Table,
+    Written,
+)
 
 _SHORT = 72  # a longer text is prose under a heading, not a value beside a name
 _LONGEST_CELL = 400

@@ -5,21 +5,24 @@ from datetime import datetime
 
 from slowtui.store.base.text import plural
 from slowtui.store.derive.exchanges import exchanges_of
-from slowtui.store.derive.steps.graph import build_graph
+from slowtui.store.derive.steps.graph import Graph, build_graph, cycle_name, schedule
 from slowtui.store.model.records import Proposal, Section, Step, Vote
 from slowtui.store.model.run import Run
-from slowtui.store.output import times
+from slowtui.store.output import units
 from slowtui.store.output.blocks import (
     Block,
     Folded,
     Heading,
     Paragraph,
+    Phrase,
     Prose,
     Raw,
+    Toned,
     fields,
+    joined,
+    quiet,
     section,
 )
-from slowtui.store.output.phrases import Phrase, Toned, joined, quiet
 from slowtui.store.views.nested_values import Layout
 
 
@@ -78,4 +81,27 @@ def exchange_blocks(run: Run) -> Iterator[Block]:
 
 
 def _fact(value: str | datetime | None) -> str:
-    return value if isinstance(value, str) else times.full_time(value)
+    return value if isinstance(value, str) else units.full_time(value)
+
+
+def order_facts(graph: Graph) -> list[tuple[str, Phrase]]:
+    if graph.cycles:
+        cycle = cycle_name(graph.cycles[0])
+        return [("cycle", Toned(f"{cycle}, so the steps have no order of work", "warning"))]
+    order = schedule(graph)
+    if order is None or len(graph.order) == 1:
+        return []
+    if len(order.stages) == 1:
+        return [("order", "No step names another that it needs.")]
+    chain = " → ".join(str(step + 1) for step in order.longest_chain)
+    length = f"{len(order.longest_chain)} of {len(graph.order)} steps"
+    stages = " → ".join(f"({step_numbers(stage)})" for stage in order.stages)
+    is_one_chain = len(order.stages) == len(graph.order)
+    return [
+        ("longest chain", joined([chain, quiet(length)])),
+        ("side by side", "none: each step needs the one before" if is_one_chain else stages),
+    ]
+
+
+def step_numbers(steps: Iterable[int]) -> str:
+    return ", ".join(str(step + 1) for step in steps)

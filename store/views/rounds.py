@@ -7,9 +7,19 @@ from slowtui.store.derive.steps.diff import diff_steps
 from slowtui.store.model.records import Proposal
 from slowtui.store.model.run import Run
 from slowtui.store.output import units
-from slowtui.store.output.blocks import Block, Folded, Paragraph, Prose, fields, table
+from slowtui.store.output.blocks import (
+    Block,
+    Folded,
+    Paragraph,
+    Phrase,
+    Prose,
+    Toned,
+    fields,
+    joined,
+    quiet,
+    table,
+)
 from slowtui.store.output.changes import step_counts
-from slowtui.store.output.phrases import Phrase, Toned, joined, quiet
 from slowtui.store.views.outcome import in_short, no_model, unanswered
 from slowtui.store.views.records import described, step_blocks, with_model
 

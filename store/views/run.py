@@ -10,22 +10,27 @@ from slowtui.store.derive.usage import subtotals, totals_by_name
 from slowtui.store.model.head import State
 from slowtui.store.model.problem import FAILED
 from slowtui.store.model.run import Run
-from slowtui.store.output import times, units
+from slowtui.store.output import units
 from slowtui.store.output.blocks import (
+    Bar,
     Block,
     Bullets,
     Heading,
     Paragraph,
+    Phrase,
     Prose,
     StepGraph,
     Title,
+    Tone,
+    Toned,
     fields,
+    joined,
+    quiet,
     section,
     table,
+    text_of,
 )
-from slowtui.store.output.phrases import Bar, Phrase, Tone, Toned, joined, quiet, text_of
 from slowtui.store.views.nested_values import Layout
-from slowtui.store.views.order import order_facts
 from slowtui.store.views.outcome import (
     answer_title,
     correctness,
@@ -34,7 +39,13 @@ from slowtui.store.views.outcome import (
     not_recorded,
     unanswered,
 )
-from slowtui.store.views.records import described, exchange_blocks, step_blocks, with_model
+from slowtui.store.views.records import (
+    described,
+    exchange_blocks,
+    order_facts,
+    step_blocks,
+    with_model,
+)
 from slowtui.store.views.rounds import round_blocks
 from slowtui.store.views.votes import vote_blocks
 
@@ -102,8 +113,8 @@ def _main_facts(examined: Examined) -> list[tuple[str, Phrase]]:
         ("Council", ", ".join(plural(count, noun) for count, noun in counts if count)),
         ("Models", ", ".join(summary.models or ())),
         ("Cost", units.cost_in_words(summary.totals) if examined.calls else ""),
-        ("Created", times.full_time(run.head.created_at)),
-        ("Last write", times.full_time(run.last_write) if run.state == "unfinished" else ""),
+        ("Created", units.full_time(run.head.created_at)),
+        ("Last write", units.full_time(run.last_write) if run.state == "unfinished" else ""),
         ("Task", joined([run.task_id, quiet(run.format.title)])),
     ]
 
@@ -173,7 +184,7 @@ def _final_answer(run: Run) -> Iterator[Block]:
 
 def _analyses(run: Run) -> Iterator[Block]:
     for number, analysis in enumerate(run.analyses):
-        saved = times.full_time(analysis.saved_at) or no_date(run)
+        saved = units.full_time(analysis.saved_at) or no_date(run)
         yield Heading(0, "Earlier analysis" if number else "Analysis")
         author = "a hidden model" if run.format.blind else analysis.llm
         yield Paragraph(1, quiet(f"By {author}, {saved}."))

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from slowtui.store.derive.naming import justification
 from slowtui.store.derive.tally import (
     ballot_in_words,
+    justification,
     result_mark,
     score_in_words,
     score_share,
@@ -14,8 +14,20 @@ from slowtui.store.model.agent import Agent
 from slowtui.store.model.election import Candidate, Election
 from slowtui.store.model.records import Vote
 from slowtui.store.model.run import Run
-from slowtui.store.output.blocks import Block, Bullets, Heading, Paragraph, Prose, Quote, table
-from slowtui.store.output.phrases import Bar, Phrase, Toned, joined, quiet
+from slowtui.store.output.blocks import (
+    Bar,
+    Block,
+    Bullets,
+    Heading,
+    Paragraph,
+    Phrase,
+    Prose,
+    Quote,
+    Toned,
+    joined,
+    quiet,
+    table,
+)
 from slowtui.store.views.outcome import in_short
 from slowtui.store.views.records import described, with_model
 

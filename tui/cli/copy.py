@@ -8,7 +8,7 @@ from slowtui.store.transfer.copy import copy_tasks
 from slowtui.store.transfer.delivery import Report
 from slowtui.tui.cli import output
 from slowtui.tui.cli.arguments import SOURCE, SourceCommand, reviews_file, reviews_option
-from slowtui.tui.cli.moving import finish, tell_report
+from slowtui.tui.cli.transfers import finish, tell_report
 
 
 @click.command(cls=SourceCommand)

@@ -17,8 +17,7 @@ from slowtui.tui.cli.arguments import (
     reviews_file,
     reviews_option,
 )
-from slowtui.tui.cli.moving import finish
-from slowtui.tui.cli.writing import naming_the_option, writing_options
+from slowtui.tui.cli.transfers import finish, naming_the_option, writing_options
 
 
 @click.command(cls=SourceCommand)

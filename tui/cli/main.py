@@ -12,8 +12,7 @@ from click.shell_completion import CompletionItem
 
 from slowtui.store.base.errors import NEEDS_WSL, StoreError
 from slowtui.store.base.text import one_line
-from slowtui.tui.cli.streams import checked_output
-from slowtui.tui.terminal.encoding import never_fail_to_encode
+from slowtui.tui.cli.streams import checked_output, never_fail_to_encode
 
 # Each has a module of its name, which is imported only when it is wanted.
 _COMMANDS = (

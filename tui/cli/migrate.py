@@ -8,7 +8,7 @@ from slowtui.store.base.text import plural
 from slowtui.store.transfer import migrate as migration
 from slowtui.tui.cli import output
 from slowtui.tui.cli.arguments import PATH
-from slowtui.tui.cli.moving import finish
+from slowtui.tui.cli.transfers import finish
 from slowtui.tui.kit.text import line
 
 

@@ -5,7 +5,7 @@ import click
 from slowtui.store.backends.source import Source
 from slowtui.store.model.review import RATINGS
 from slowtui.store.reviews import file
-from slowtui.store.reviews.edits import Edit, parse_tags
+from slowtui.store.reviews.file import Edit, parse_tags
 from slowtui.store.sources.store import Store
 from slowtui.tui.cli import output
 from slowtui.tui.cli.arguments import (

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from slowtui.store.backends.source import Source
-from slowtui.store.base.values import leaves
+from slowtui.store.base.jsontext import leaves
 from slowtui.store.catalog.fields import Field
 from slowtui.store.catalog.filters import Filter
 from slowtui.store.catalog.stats import Group, group_tasks, grouping_needs

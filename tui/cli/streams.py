@@ -1,5 +1,6 @@
-"""Standard output that is full or closed: a command then ends in one line, not a traceback."""
+"""Standard output that is full, closed or not UTF-8: none of these ends in a traceback."""
 
+import codecs
 import io
 import os
 import signal
@@ -7,6 +8,8 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
+
+from rich.cells import cell_len
 
 
 class _OutputError(Exception):
@@ -57,3 +60,39 @@ def _replace_closed_streams() -> None:
         sys.stdout = os.fdopen(os.open(os.devnull, os.O_RDONLY), "w", closefd=False)
     if sys.stderr is None:
         sys.stderr = os.fdopen(os.open(os.devnull, os.O_WRONLY), "w")
+
+
+_ASCII = {
+    glyph: plain
+    for glyphs, plain in {
+        "─━╌–−": "-",
+        "│┃▎": "|",
+        "╭╮╰╯├┤┼┴✓": "+",
+        "▌▸›→≥": ">",
+        "‹←↵": "<",
+        "●◆★•†": "*",
+        "○◐": "o",
+        "▲△↑": "^",
+        "▼▽↓": "v",
+        "■": "#",
+        "□": "=",
+        "·…": ".",
+        "✗×": "x",
+        "“”": '"',
+    }.items()
+    for glyph in glyphs
+}
+
+
+def never_fail_to_encode() -> None:
+    codecs.register_error("slowtui", _substitute)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="slowtui")
+
+
+def _substitute(error: UnicodeError) -> tuple[str, int]:
+    if not isinstance(error, UnicodeEncodeError):
+        raise error
+    lacking = error.object[error.start : error.end]
+    return "".join(_ASCII.get(char, "?" * cell_len(char)) for char in lacking), error.end

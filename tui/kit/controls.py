@@ -1,10 +1,41 @@
 """The keys that act on panes in the same way on every screen."""
 
-from slowtui.tui.kit import finding, styles
+from collections.abc import Sequence
+
+from slowtui.tui.kit import styles
 from slowtui.tui.kit.keymap import Basic
 from slowtui.tui.kit.pane import Pane
 from slowtui.tui.kit.prompt import Question
 from slowtui.tui.kit.view import Host, View
+
+
+def set_phrase(panes: Sequence[Pane], phrase: str) -> None:
+    for pane in panes:
+        pane.phrase, pane.match = phrase.strip(), None
+
+
+def step(panes: Sequence[Pane], active: Pane, direction: int) -> Pane | None:
+    """Go to the next or previous match. Returns the pane that it is in."""
+    if count := active.count_matches():
+        if active.match is None or active.match >= count:
+            number = active.nearest_match() - (direction < 0)
+        else:
+            number = active.match + direction
+        if 0 <= number < count:
+            return _reveal(active, number)
+    active.match = None
+    start = panes.index(active)
+    for offset in range(1, len(panes) + 1):
+        pane = panes[(start + direction * offset) % len(panes)]
+        if pane.phrase and (count := pane.count_matches()):
+            return _reveal(pane, 0 if direction > 0 else count - 1)
+    return None
+
+
+def _reveal(pane: Pane, number: int) -> Pane:
+    pane.match = number
+    pane.reveal_match(number)
+    return pane
 
 
 class PaneControls:
@@ -25,7 +56,7 @@ class PaneControls:
     def retreat(self) -> bool:
         """Esc first ends a find, then a zoom."""
         if any(pane.phrase for pane in self.panes):
-            finding.set_phrase(self.panes, "")
+            set_phrase(self.panes, "")
         elif self._view.zoomed:
             self._view.zoomed = False
         else:
@@ -51,7 +82,7 @@ class PaneControls:
         self._step(-1)
 
     def find(self, phrase: str) -> None:
-        finding.set_phrase(self.panes, phrase)
+        set_phrase(self.panes, phrase)
         if phrase.strip():
             self._step(1)
 
@@ -64,7 +95,7 @@ class PaneControls:
         phrase, key = self.active.phrase, self._host.keymap.key
         if not phrase:
             self._host.say(f"Press {key(Basic.FIND)} to find something first.")
-        elif pane := finding.step(self.panes, self.active, direction):
+        elif pane := step(self.panes, self.active, direction):
             self._view.active = pane
             place = f"{(pane.match or 0) + 1:,} of {pane.count_matches():,}"
             keys = f"{key(Basic.FIND_NEXT)} next, {key(Basic.FIND_PREVIOUS)} previous"

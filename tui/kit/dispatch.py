@@ -5,8 +5,7 @@ from enum import StrEnum
 from functools import partial
 from typing import NamedTuple
 
-from slowtui.tui.kit.keymap import INTERRUPT, Basic, Move, TabKey
-from slowtui.tui.kit.layouts import in_latin
+from slowtui.tui.kit.keymap import INTERRUPT, Basic, Move, TabKey, in_latin
 from slowtui.tui.kit.menu import Choice, Menu
 from slowtui.tui.kit.prompt import Question
 from slowtui.tui.kit.view import Host

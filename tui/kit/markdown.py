@@ -11,8 +11,8 @@ from rich.text import Text
 from slowtui.store.output.commonmark import parse_blocks, parse_inline
 from slowtui.tui.kit import styles
 from slowtui.tui.kit.code import coloured
-from slowtui.tui.kit.grid import grid
 from slowtui.tui.kit.text import PASSAGE, Deferred, Part, line, passages, styled, wrap
+from slowtui.tui.kit.wrapping_table import grid
 
 _BULLETS = "•◦"
 _EMPHASIS = {"em": "italic", "strong": "bold"}

@@ -5,9 +5,9 @@ import math
 from textual import events
 from textual.geometry import Offset
 
+from slowtui.tui.kit.board import Selection
 from slowtui.tui.kit.dispatch import Dispatcher
 from slowtui.tui.kit.keymap import Basic
-from slowtui.tui.kit.selection import Selection
 from slowtui.tui.kit.view import Host
 from slowtui.tui.kit.window import Window
 

@@ -6,10 +6,8 @@ from itertools import groupby
 from rich.text import Text
 
 from slowtui.store.base.text import Matches, plural
-from slowtui.tui.kit.cells import MOST_PER_CELL, character_start, row_end
-from slowtui.tui.kit.frame import Position
-from slowtui.tui.kit.pane import Pane
-from slowtui.tui.kit.text import Part, line
+from slowtui.tui.kit.pane import Pane, Position
+from slowtui.tui.kit.text import MOST_PER_CELL, Part, character_start, line, row_end
 
 _SIDESTEP = 16
 _MOST_REWRAPPED = 4_000  # characters looked back over, within one very long line

@@ -8,8 +8,7 @@ from rich.text import Text
 
 from slowtui.store.base.text import Matches, fold
 from slowtui.tui.kit import styles
-from slowtui.tui.kit.frame import Position
-from slowtui.tui.kit.pane import Pane
+from slowtui.tui.kit.pane import Pane, Position
 from slowtui.tui.kit.table import Drawing
 from slowtui.tui.kit.text import BLANK, Part, fit, indented, line, styled, wrap
 

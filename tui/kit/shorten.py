@@ -9,7 +9,7 @@ from rich.cells import cell_len
 from rich.text import Text
 
 from slowtui.store.base.text import common_start, one_line
-from slowtui.tui.kit.arrange import share
+from slowtui.tui.kit.pane import share
 from slowtui.tui.kit.text import Part, clip, figure_start, fit, line
 
 _WORD = re.compile(r"[^\s_/,:+-]+")

@@ -14,8 +14,8 @@ from slowtui.store.derive.usage import (
     totals_by_name,
 )
 from slowtui.store.model.agent import Agent
-from slowtui.store.model.totals import Totals
-from slowtui.store.output import times, units
+from slowtui.store.model.call import Totals
+from slowtui.store.output import units
 from slowtui.tui.kit import styles
 from slowtui.tui.kit.table import Column, table_lines
 from slowtui.tui.kit.text import Legend, Part, bar, line, wrap
@@ -84,8 +84,8 @@ def call_columns() -> dict[str, Column[PricedCall]]:
             order=lambda call: call.seconds,
         ),
         "start": Column(
-            f"start ({times.zone_name()})",
-            lambda call: (times.short_time(parse_time(call.started_at), "%H:%M:%S"), "dim"),
+            f"start ({units.zone_name()})",
+            lambda call: (units.short_time(parse_time(call.started_at), "%H:%M:%S"), "dim"),
             right=True,
             priority=7,
             order=lambda call: call.started_at and call.priced_at,

@@ -6,12 +6,12 @@ from typing import Any
 from rich.text import Text
 
 from slowtui.store.output import blocks as doc
-from slowtui.store.output.phrases import Phrase, Toned, Written
+from slowtui.store.output.blocks import Phrase, Toned, Written
 from slowtui.store.views.nested_values import Layout
 from slowtui.tui.kit import styles
-from slowtui.tui.kit.grid import grid
 from slowtui.tui.kit.prose import literal, prose
 from slowtui.tui.kit.text import BLANK, Heading, beside, facts, indented, joined, line, wrap
+from slowtui.tui.kit.wrapping_table import grid
 from slowtui.tui.render.phrases import phrase_line
 
 OUTLINE_DEPTH = 2

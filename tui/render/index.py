@@ -12,7 +12,7 @@ from slowtui.store.base.text import one_line, plural
 from slowtui.store.catalog.fields import FIELDS, Field
 from slowtui.store.catalog.outliers import Outlier
 from slowtui.store.model.summary import Summary
-from slowtui.store.output import times, units
+from slowtui.store.output import units
 from slowtui.store.privacy.blind import is_visible
 from slowtui.tui.kit import styles
 from slowtui.tui.kit.shorten import Names
@@ -80,13 +80,13 @@ def with_room_for_names(
 
 
 def outlier_in_words(outlier: Outlier) -> str:
-    times = f"{outlier.ratio:.1f} times" if outlier.ratio > 1 else f"1/{1 / outlier.ratio:.1f} of"
-    return f"Its {outlier.figure}: {times} the median of its {outlier.repeats:,} repeats."
+    units = f"{outlier.ratio:.1f} times" if outlier.ratio > 1 else f"1/{1 / outlier.ratio:.1f} of"
+    return f"Its {outlier.figure}: {units} the median of its {outlier.repeats:,} repeats."
 
 
 def status_line(task: Summary) -> Text:
     """An unfinished task has no heartbeat, so it says how far it came, and when."""
-    written = times.last_write(task.last_write) if task.state == "unfinished" else ""
+    written = units.last_write(task.last_write) if task.state == "unfinished" else ""
     return joined([_status(task), joined([task.progress, written], ", ")])
 
 
@@ -198,12 +198,12 @@ def _created_column(tasks: Collection[Summary]) -> Column[Summary]:
     star = any(not when.tzinfo for when in known)
     form = "%m-%d %H:%M" if len({when.year for when in known}) == 1 else "%Y-%m-%d"
     brief = Column[Summary](
-        f"at ({times.zone_name()})",
-        lambda task: (times.short_time(task.created_at, form), "dim"),
+        f"at ({units.zone_name()})",
+        lambda task: (units.short_time(task.created_at, form), "dim"),
         priority=2,
         width=11 + star,
     )
-    title = f"created ({times.zone_name()})"
+    title = f"created ({units.zone_name()})"
     return _column("created", title, "dim", priority=4, brief=brief, width=16 + star)
 
 

@@ -2,7 +2,7 @@
 
 from rich.text import Text
 
-from slowtui.store.output.phrases import Bar, Phrase, Tone, Toned, Written, parts_of
+from slowtui.store.output.blocks import Bar, Phrase, Tone, Toned, Written, parts_of
 from slowtui.tui.kit import styles
 from slowtui.tui.kit.prose import inline
 from slowtui.tui.kit.text import Part, bar, line

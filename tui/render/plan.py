@@ -4,10 +4,9 @@ from collections.abc import Iterator, Sequence
 
 from rich.text import Text
 
-from slowtui.store.derive.steps.graph import Graph
-from slowtui.store.derive.steps.schedule import schedule
+from slowtui.store.derive.steps.graph import Graph, schedule
 from slowtui.store.model.records import Step
-from slowtui.store.views.order import order_facts, step_numbers
+from slowtui.store.views.records import order_facts, step_numbers
 from slowtui.tui.kit import styles
 from slowtui.tui.kit.prose import prose
 from slowtui.tui.kit.text import BLANK, Heading, facts, indented, joined, wrap

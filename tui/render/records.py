@@ -8,8 +8,8 @@ from slowtui.store.base.jsontext import as_text
 from slowtui.store.model.agent import Llm
 from slowtui.store.model.records import Proposal, Section, Vote
 from slowtui.store.model.run import Run
-from slowtui.store.output import times, units
-from slowtui.store.pricing.tokens import total_tokens
+from slowtui.store.output import units
+from slowtui.store.pricing.rates import total_tokens
 from slowtui.store.views.records import section_body
 from slowtui.tui.kit.text import BLANK, Part, facts, section
 from slowtui.tui.render.document import draw
@@ -41,7 +41,7 @@ def call_facts(run: Run, reply: Proposal | Vote) -> list[tuple[Part, Part]]:
         ("label", reply.agent_label if isinstance(reply, Proposal) else reply.voter_label),
         ("tokens", "not reported" if tokens is None else units.count(tokens)),
         ("duration", "" if call.seconds is None else units.duration(call.seconds)),
-        ("saved", times.full_time(reply.saved_at)),
+        ("saved", units.full_time(reply.saved_at)),
     ]
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 from slowtui.store.base.text import plural
 from slowtui.store.catalog.stats import Group, Spread
-from slowtui.store.model.totals import ModelResult
+from slowtui.store.model.call import ModelResult
 from slowtui.store.output import units
 from slowtui.store.output.units import fractional
 from slowtui.tui.kit.table import Column

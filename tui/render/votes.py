@@ -5,8 +5,7 @@ from collections.abc import Iterator, Sequence
 from rich.text import Text
 
 from slowtui.store.base.text import plural
-from slowtui.store.derive.naming import justification
-from slowtui.store.derive.tally import result_mark, score_in_words, score_share
+from slowtui.store.derive.tally import justification, result_mark, score_in_words, score_share
 from slowtui.store.model.election import Candidate, Election, Rule
 from slowtui.store.model.records import Vote
 from slowtui.store.model.run import Run

@@ -23,7 +23,7 @@ from slowtui.tui.render.text_diff import WORD_DIFF_LEGEND, marked_text, word_cou
 from slowtui.tui.screens.common.host import Browser
 from slowtui.tui.screens.common.page import Page
 from slowtui.tui.screens.common.sharing import offer_comparison
-from slowtui.tui.screens.common.step_diff import StepDiff
+from slowtui.tui.screens.common.steps import StepDiff
 
 
 class CompareScreen(Page):

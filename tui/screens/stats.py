@@ -12,7 +12,7 @@ from rich.text import Text
 from slowtui.store.base.text import plural
 from slowtui.store.catalog.fields import FIELDS, Field
 from slowtui.store.catalog.stats import USUAL_GROUPINGS, Group, group_tasks, grouping_needs
-from slowtui.store.model.totals import ModelResult
+from slowtui.store.model.call import ModelResult
 from slowtui.tui import routes
 from slowtui.tui.keys import Action
 from slowtui.tui.kit import styles

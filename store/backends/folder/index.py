@@ -9,7 +9,7 @@ from operator import or_
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from slowtui.store.backends.folder import layout
+from slowtui.store.backends.folder import task_files
 from slowtui.store.backends.waiting import read_settled
 from slowtui.store.base import files, jsontext
 from slowtui.store.base.errors import RefusedError
@@ -38,7 +38,7 @@ def pages_from_the_end(root: Path) -> Iterator[list[Json]]:
     long. A slice that does not parse ends it, and the tasks themselves are read for the rest.
     """
     with suppress(FileNotFoundError, RefusedError):
-        data = files.read_bytes(root / layout.INDEX)
+        data = files.read_bytes(root / task_files.INDEX)
         end, size = len(data), _FIRST_PAGE_BYTES
         while end:
             cut = end > size and _BETWEEN_ENTRIES.search(data, end - size, end)
@@ -54,7 +54,7 @@ def refresh(root: Path, fresh: Sequence[Entry]) -> list[str]:
     Other programs do not take our lock. So the new index takes the place of the old one only
     if that has not changed since it was read, and otherwise the work is done again.
     """
-    path = root / layout.INDEX
+    path = root / task_files.INDEX
     fresh, notices = _fit_to_list(path, fresh)
     withheld = reduce(or_, (entry.withheld for entry in fresh), 0)
     for _ in range(_ATTEMPTS):
@@ -63,19 +63,19 @@ def refresh(root: Path, fresh: Sequence[Entry]) -> list[str]:
             lambda read: [path] if isinstance(read[1], RefusedError) else [],
         )
         if isinstance(entries, RefusedError):
-            return [f"{layout.INDEX} was left as it is, without the new entries: {entries}"]
+            return [f"{task_files.INDEX} was left as it is, without the new entries: {entries}"]
         if (updated := _merged(entries, fresh)) == entries:
             return notices
         try:
             data = jsontext.encode(updated)
         except RefusedError as error:
-            return [f"{layout.INDEX} was left as it is: it would be {error}"]
+            return [f"{task_files.INDEX} was left as it is: it would be {error}"]
         with files.replacement(path, data, withheld) as temporary:
             if files.signature(path) == signature:
                 os.replace(temporary, path)
                 files.sync(root)
                 return notices
-    return [f"{layout.INDEX} lacks the new entries, because another program keeps changing it"]
+    return [f"{task_files.INDEX} lacks the new entries, because another program keeps changing it"]
 
 
 def audit(root: Path, summaries: Sequence[Summary]) -> Iterator[Problem]:
@@ -84,7 +84,7 @@ def audit(root: Path, summaries: Sequence[Summary]) -> Iterator[Problem]:
     except FileNotFoundError:
         return
     except RefusedError as error:
-        yield Problem("note", layout.INDEX, f"not used: {error}")
+        yield Problem("note", task_files.INDEX, f"not used: {error}")
         return
     entries.pop("", None)
     for task in summaries:
@@ -107,11 +107,11 @@ def _fit_to_list(path: Path, fresh: Sequence[Entry]) -> tuple[Sequence[Entry], l
     if len(fit) == len(fresh):
         return fit, []
     left_out = plural(len(fresh) - len(fit), "private task")
-    return fit, [f"{layout.INDEX} does not list {left_out}, because other users can read it"]
+    return fit, [f"{task_files.INDEX} does not list {left_out}, because other users can read it"]
 
 
 def _read_signed(root: Path) -> tuple[tuple[int, ...], list[Any] | RefusedError]:
-    signature = files.signature(root / layout.INDEX)
+    signature = files.signature(root / task_files.INDEX)
     try:
         return signature, _read(root)
     except FileNotFoundError:
@@ -135,7 +135,7 @@ def _disagrees(entry: Json, task: Summary) -> bool:
 
 
 def _stale(message: str) -> Problem:
-    return Problem("note", layout.INDEX, f"stale: {message}")
+    return Problem("note", task_files.INDEX, f"stale: {message}")
 
 
 def _task_id(entry: Any) -> str:
@@ -147,5 +147,5 @@ def _is_ours(entry: Any) -> bool:
 
 
 def _read(root: Path) -> list[Any]:
-    entries: list[Any] = files.read_json(root / layout.INDEX, list)
+    entries: list[Any] = files.read_json(root / task_files.INDEX, list)
     return entries

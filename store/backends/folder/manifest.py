@@ -4,13 +4,13 @@ import hashlib
 from collections.abc import Iterator
 from pathlib import Path
 
-from slowtui.store.backends.folder import layout
+from slowtui.store.backends.folder import task_files
 from slowtui.store.base import files, jsontext
 from slowtui.store.base.errors import RefusedError
 from slowtui.store.base.jsontext import Json
 from slowtui.store.model.problem import Problem
 
-NAME = layout.MANIFEST
+NAME = task_files.MANIFEST
 FORMAT = "slowtui-bundle"
 
 

@@ -4,13 +4,12 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from slowtui.store.backends.folder import index, layout, manifest, task_files
+from slowtui.store.backends.folder import index, manifest, task_files
 from slowtui.store.backends.protocol import PAGE, pages
 from slowtui.store.base import files
 from slowtui.store.base.errors import RefusedError, StoreError
 from slowtui.store.base.ids import UUID, normal_id
-from slowtui.store.formats.slow_thinker.head import read_head
-from slowtui.store.formats.slow_thinker.index_entries import summary_of_entry
+from slowtui.store.formats.slow_thinker.head import read_head, summary_of_entry
 from slowtui.store.model.problem import Problem
 from slowtui.store.model.summary import Summary
 
@@ -39,8 +38,8 @@ class RunsFolder:
         try:
             os.lstat(f"{self.path}/{name}/task.json")
         except PermissionError:
-            beside_shared = os.path.isdir(self.path / layout.SHARED_FOLDERS["prompt"])
-            plain = name[0] != "." and name not in ("lost+found", *layout.BESIDE_TASKS)
+            beside_shared = os.path.isdir(self.path / task_files.SHARED_FOLDERS["prompt"])
+            plain = name[0] != "." and name not in ("lost+found", *task_files.BESIDE_TASKS)
             return plain and (beside_shared or bool(UUID.fullmatch(name)))
         except OSError:
             return bool(UUID.fullmatch(name)) and task_files.is_broken_link(self.path, name)
@@ -59,7 +58,7 @@ class RunsFolder:
         ]
 
     def _audit_unused_shared(self, summaries: Sequence[Summary]) -> Iterator[Problem]:
-        for part, folder in layout.SHARED_FOLDERS.items():
+        for part, folder in task_files.SHARED_FOLDERS.items():
             used = {getattr(task, f"{part}_key") for task in summaries}
             try:
                 names = files.json_names(self.path / folder)

@@ -9,7 +9,6 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from slowtui.store.backends.folder import layout
 from slowtui.store.backends.protocol import missing_shared
 from slowtui.store.base import files
 from slowtui.store.base.errors import RefusedError
@@ -18,6 +17,13 @@ from slowtui.store.base.needle import Needle
 from slowtui.store.formats.slow_thinker import format_1
 from slowtui.store.formats.slow_thinker.stored import SHARED_PARTS, StoredTask
 from slowtui.store.model.problem import Problem
+
+SHARED_FOLDERS = {"prompt": "prompts", "configuration": "configurations"}
+WORK_FOLDER = ".slowtui"
+INDEX = "index.json"
+MANIFEST = "manifest.json"
+BESIDE_TASKS = frozenset({*SHARED_FOLDERS.values(), INDEX, MANIFEST})
+
 
 FILES = {"task": dict, "proposals": list, "votes": list, "plan": dict}
 
@@ -102,7 +108,7 @@ def analysis_files(folder: str, is_format_1: bool) -> list[str]:
 
 def _shared_name(root: Root, part: str, key: str) -> str:
     """The file of a prompt or configuration. Keys are hexadecimal, so either case finds it."""
-    folder = layout.SHARED_FOLDERS[part]
+    folder = SHARED_FOLDERS[part]
     for spelling in (files.plain_name(key), key.lower(), key.upper()):
         if os.access(f"{root}/{folder}/{spelling}.json", os.F_OK, follow_symlinks=False):
             return f"{folder}/{spelling}.json"

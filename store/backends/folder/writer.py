@@ -5,18 +5,20 @@ has its files replaced one by one in the order of a run, so every state in betwe
 """
 
 import os
-from collections.abc import Iterator, Sequence
+import shutil
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, contextmanager
 from functools import cached_property, reduce
-from operator import or_
+from itertools import count
+from operator import and_, or_
 from pathlib import Path
 from typing import NamedTuple
 
 from filelock import Timeout
 
-from slowtui.store.backends.folder import index, layout, task_files
+from slowtui.store.backends.folder import index, task_files
 from slowtui.store.backends.folder.encoded import File, changed_files
-from slowtui.store.backends.folder.staging import Move, Staging
 from slowtui.store.backends.protocol import Conclude, Update, Writer
 from slowtui.store.backends.waiting import announced, read_settled_task
 from slowtui.store.base import files, jsontext
@@ -24,9 +26,75 @@ from slowtui.store.base.errors import RefusedError, StoreError
 from slowtui.store.base.ids import UUID, normal_id
 from slowtui.store.base.jsontext import Json
 from slowtui.store.base.locks import locked
-from slowtui.store.formats.slow_thinker.index_entries import index_entry
+from slowtui.store.formats.slow_thinker.head import index_entry
 from slowtui.store.formats.slow_thinker.run import interpret
 from slowtui.store.formats.slow_thinker.stored import SHARED_PARTS, StoredTask
+
+# Files are written under hidden names, synced together, and only then renamed into place. So a full
+# disk stops a write before any of it shows, and many tasks share one wait for the disk.
+
+_SYNCS_AT_ONCE = 8  # a file system commits those that wait together in one go
+
+
+class Move(NamedTuple):
+    staged: Path
+    place: Path
+
+
+class Staging:
+    """Only the holder of the runs folder's lock may use it."""
+
+    def __init__(self, root: Path) -> None:
+        self._folder = root / task_files.WORK_FOLDER / "arriving"
+        self._numbers = count()
+        self._unsynced: list[Path | str] = []
+        self._single_files: list[Path] = []
+
+    def add_file(self, place: Path, file: File) -> Move:
+        """It waits beside its place, since a link may lead from there to another file system."""
+        files.make_folder(place.parent)
+        staged = place.with_name(f".{place.name}.tmp")
+        staged.unlink(missing_ok=True)  # left by a writer that was killed
+        self._single_files.append(staged)
+        files.create_file(staged, file.data, file.withheld, like=place)
+        self._unsynced.append(staged)
+        return Move(staged, place)
+
+    def add_folder(self, place: Path, contents: Mapping[str, File]) -> Move:
+        """Each folder is closed to those who may read none of the files."""
+        number = next(self._numbers)
+        if number == 0:
+            shutil.rmtree(self._folder, ignore_errors=True)  # left by a writer that was killed
+            self._folder.mkdir()
+        staged = self._folder / str(number)
+        withheld = reduce(and_, (file.withheld for file in contents.values()))
+        for name in sorted({os.path.dirname(name) for name in contents}):
+            os.mkdir(f"{staged}/{name}", 0o777 & ~withheld)
+            self._unsynced.append(f"{staged}/{name}")
+        for name, file in contents.items():
+            files.create_file(f"{staged}/{name}", file.data, file.withheld)
+            self._unsynced.append(f"{staged}/{name}")
+        return Move(staged, place)
+
+    def sync(self) -> None:
+        if len(self._unsynced) <= _SYNCS_AT_ONCE:
+            _sync_each(self._unsynced)
+            return
+        shares = [self._unsynced[start::_SYNCS_AT_ONCE] for start in range(_SYNCS_AT_ONCE)]
+        with ThreadPoolExecutor(_SYNCS_AT_ONCE) as pool:
+            list(pool.map(_sync_each, shares))
+
+    def close(self) -> None:
+        """Remove whatever was not moved into place."""
+        shutil.rmtree(self._folder, ignore_errors=True)
+        for path in self._single_files:
+            path.unlink(missing_ok=True)
+
+
+def _sync_each(paths: Iterable[Path | str]) -> None:
+    for path in paths:
+        files.sync(path)
+
 
 _LOCK_SECONDS = 120
 
@@ -109,13 +177,13 @@ class FolderWriter(Writer):
                         self._note(task_id, task_files.read_task(self._root, key), entry.withheld)
                 notices = index.refresh(self._root, [noted.entry for noted in self._noted.values()])
         except StoreError as error:
-            return [f"{layout.INDEX} is out of date, though the records are stored. {error}"]
+            return [f"{task_files.INDEX} is out of date, though the records are stored. {error}"]
         self._noted.clear()
         return notices
 
     def _stage(self, update: Update, staging: Staging, shared: _Shared) -> _Staged:
         """`shared` holds the records that earlier updates of the batch have found or staged."""
-        if files.plain_name(update.task_id).lower() in layout.BESIDE_TASKS:
+        if files.plain_name(update.task_id).lower() in task_files.BESIDE_TASKS:
             raise RefusedError(f"{update.task_id!r} cannot be the name of a task's folder")
         current = self.read(update.task_id)
         folder = self._root / current.key
@@ -193,7 +261,7 @@ class FolderWriter(Writer):
 
     @contextmanager
     def _locked(self) -> Iterator[None]:
-        path = self._root / layout.WORK_FOLDER / "lock"
+        path = self._root / task_files.WORK_FOLDER / "lock"
         waiting = f"Waiting up to {_LOCK_SECONDS} s for another writer, which holds {path}"
         try:
             files.make_folder(path.parent)

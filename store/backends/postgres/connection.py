@@ -16,8 +16,8 @@ from psycopg2.extensions import connection as Connection
 from psycopg2.sql import Composable
 
 from slowtui.store.backends.postgres.settings import DEFAULT_STATEMENT_TIMEOUT, Settings
+from slowtui.store.backends.waiting import if_slower_than
 from slowtui.store.base.errors import RefusedError, StoreError
-from slowtui.store.base.timer import if_slower_than
 
 _LOCAL_SETTINGS = """
     SET LOCAL TimeZone = 'UTC';

@@ -12,7 +12,7 @@ from functools import cache, lru_cache
 
 from psycopg2.sql import SQL
 
-from slowtui.store.backends.postgres import conditions, projection
+from slowtui.store.backends.postgres import statements
 from slowtui.store.backends.postgres.connection import Session
 from slowtui.store.backends.postgres.schema import Schema
 from slowtui.store.base.ids import normal_id
@@ -35,8 +35,8 @@ def likely_keys(
     """The keys of the tasks that may hold the needle in what is read at this depth."""
     matches = SQL("{} ~* %(pattern)s")
     branches = [
-        conditions.by_task(schema, table, matches.format(projection.searched_text(table, depth)))
-        for table in conditions.linked_tables(schema)
+        statements.by_task(schema, table, matches.format(statements.searched_text(table, depth)))
+        for table in statements.linked_tables(schema)
     ]
     query = SQL("SELECT DISTINCT key FROM ({} OFFSET 0) searched WHERE value").format(
         SQL(" UNION ALL ").join(branches)
@@ -44,9 +44,9 @@ def likely_keys(
     pattern = _pattern(needle.letters[:_MOST_LETTERS])
     if session.server_encoding != "UTF8":  # where the pattern's code points mean nothing
         pattern += r"|[^\u0001-\u007f]"
-    found = session.run(query, conditions.key_parameters(keys) | {"pattern": pattern})
+    found = session.run(query, statements.key_parameters(keys) | {"pattern": pattern})
     likely = {normal_id(key) for (key,) in found}
-    return [key for key in keys if normal_id(key) in likely or not conditions.can_be_asked_for(key)]
+    return [key for key in keys if normal_id(key) in likely or not statements.can_be_asked_for(key)]
 
 
 @lru_cache(8)

@@ -1,15 +1,16 @@
 """Reading tasks within a transaction: one statement, however many tasks are asked for."""
 
+from base64 import b64decode
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from operator import itemgetter
 from typing import NamedTuple
 
+from psycopg2.extensions import encodings
 from psycopg2.sql import SQL, Composable, Literal
 
-from slowtui.store.backends.postgres import conditions, projection, rows, stamps
+from slowtui.store.backends.postgres import rows, stamps, statements
 from slowtui.store.backends.postgres.connection import Session
-from slowtui.store.backends.postgres.encoding import Encoding
 from slowtui.store.backends.postgres.schema import TABLE_NAMES, Schema, Table, identifier
 from slowtui.store.backends.protocol import missing_shared
 from slowtui.store.base import jsontext
@@ -26,6 +27,33 @@ from slowtui.store.formats.slow_thinker.stored import (
 from slowtui.store.model.depth import Depth
 from slowtui.store.model.place import Place
 from slowtui.store.model.problem import Problem
+
+# Getting text from the server as bytes, so that a bad one fails no query. The server refuses a
+# whole answer if one byte of it cannot be sent as UTF-8. It stores such bytes in a SQL_ASCII
+# database, and in some others. From those, text comes in Base64 and is decoded here.
+
+
+class Encoding:
+    def __init__(self, session: Session) -> None:
+        self._name = session.server_encoding
+        self._is_wrapped = self._name != "UTF8" and self._name in encodings
+        self.codec = "UTF-8"
+        """What the bytes are meant to be in. SQL_ASCII declares nothing, and mostly holds this."""
+        if self._is_wrapped and self._name != "SQL_ASCII":
+            self.codec = encodings[self._name]
+
+    def wrap(self, text: Composable) -> Composable:
+        if not self._is_wrapped:
+            return text
+        return SQL("encode(convert_to({}, {}), 'base64')").format(text, Literal(self._name))
+
+    def unwrap(self, sent: str) -> bytes:
+        return b64decode(sent) if self._is_wrapped else sent.encode()
+
+    def key(self, sent: str) -> str:
+        """An id. Its bad bytes become lone surrogates, as those of a file's name do."""
+        return b64decode(sent).decode(self.codec, "surrogateescape") if self._is_wrapped else sent
+
 
 _VERSIONS = "versions"  # the name under which stamps travel among the parts
 
@@ -52,8 +80,8 @@ def read_tasks(
     session: Session, schema: Schema, keys: Sequence[str], depth: Depth
 ) -> list[StoredTask]:
     branches = [
-        _rows_query(table, depth, conditions.of_tasks(schema, table))
-        for table in conditions.linked_tables(schema)
+        _rows_query(table, depth, statements.of_tasks(schema, table))
+        for table in statements.linked_tables(schema)
     ]
     versions = SQL("SELECT {}, key, 0, text FROM ({}) v (key, text)")
     branches.append(versions.format(Literal(_VERSIONS), stamps.versions(schema)))
@@ -79,7 +107,7 @@ def select(
     session: Session, table: Table, keys: Iterable[str]
 ) -> Iterator[tuple[str, Json | RefusedError]]:
     """The whole records that one table has under these keys, or why one cannot be read."""
-    sent = _fetch(session, [_rows_query(table, Depth.WHOLE, conditions.has_key(table))], keys)
+    sent = _fetch(session, [_rows_query(table, Depth.WHOLE, statements.has_key(table))], keys)
     for key, record, problems in _decode(table, Depth.WHOLE, sent[table.part], Encoding(session)):
         yield key, RefusedError(problems[0].message) if problems or record is None else record
 
@@ -106,7 +134,7 @@ def _rows_query(table: Table, depth: Depth, condition: Composable) -> Composable
         part=Literal(table.part),
         link=identifier("t", table.link),
         order=SQL(", ").join(identifier("t", name) for name in order if name in table.columns),
-        text=projection.row_text(table, depth),
+        text=statements.row_text(table, depth),
         table=table.name,
         condition=condition,
     )
@@ -127,7 +155,7 @@ def _fetch(
         branches=SQL(" UNION ALL ").join(branches),
     )
     sent = defaultdict(list)
-    found = session.run(query, conditions.key_parameters(keys))
+    found = session.run(query, statements.key_parameters(keys))
     for part, key, _, text in sorted(found, key=itemgetter(2)):
         sent[part].append((encoding.key(key), text))
     return sent
@@ -137,7 +165,7 @@ def _decode(
     table: Table, depth: Depth, sent: Sequence[tuple[str, str | None]], encoding: Encoding
 ) -> Iterator[_Row]:
     texts = [encoding.unwrap(text) for _, text in sent if text is not None]
-    columns = projection.columns_at(table, depth)
+    columns = statements.columns_at(table, depth)
     decoded = iter(rows.decode_rows(table, columns, texts, encoding.codec))
     too_large = Problem("damage", TABLE_NAMES[table.part], f"a row: {jsontext.TOO_LARGE}")
     for key, text in sent:

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from functools import partial
 from typing import TYPE_CHECKING
 
-from slowtui.store.backends.postgres import conditions, narrowing, queries, stamps
+from slowtui.store.backends.postgres import narrowing, queries, stamps, statements
 from slowtui.store.backends.postgres.connection import Session, transaction
 from slowtui.store.backends.postgres.schema import TABLE_NAMES, Schema, read_schema
 from slowtui.store.backends.postgres.settings import Settings
@@ -88,7 +88,7 @@ class PostgresReader(StoredTaskReader):
             tasks = queries.read_tasks(session, schema, keys, depth)
         for task in tasks:
             task.stamp = self._stamp(task.key, task.stamp)
-        return tasks + [_unreadable(key) for key in keys if not conditions.can_be_asked_for(key)]
+        return tasks + [_unreadable(key) for key in keys if not statements.can_be_asked_for(key)]
 
     def read_each(self, keys: Sequence[str], depth: Depth) -> Iterator["Run"]:
         for page in pages(keys, self.batch if depth <= Depth.USAGE else _WITH_TEXT_AT_ONCE):

@@ -14,7 +14,7 @@ from psycopg2 import ProgrammingError
 from psycopg2.extensions import make_dsn
 
 from slowtui.store.base.errors import StoreError
-from slowtui.store.base.tomlfile import read_toml
+from slowtui.store.base.files import read_toml
 
 DEFAULT_STATEMENT_TIMEOUT = 15  # seconds
 

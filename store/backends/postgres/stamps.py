@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 
 from psycopg2.sql import SQL, Composable, Literal
 
-from slowtui.store.backends.postgres import conditions, projection
+from slowtui.store.backends.postgres import statements
 from slowtui.store.backends.postgres.connection import Session
 from slowtui.store.backends.postgres.schema import Schema, Table
 from slowtui.store.base.ids import normal_id
@@ -20,16 +20,16 @@ def of_listing(session: Session, schema: Schema) -> str:
 
 def of_tasks(session: Session, schema: Schema, keys: Sequence[str]) -> dict[str, str]:
     """Each task's stamp, by the `normal_id` of its key."""
-    return from_versions(session.run(versions(schema), conditions.key_parameters(keys)))
+    return from_versions(session.run(versions(schema), statements.key_parameters(keys)))
 
 
 def versions(schema: Schema) -> Composable:
     """A query that gives each task's key, and a text that sums up the versions of its rows."""
     branches = [
         SQL("SELECT key, {} AS part, count(*), sum(value) FROM ({}) v GROUP BY key").format(
-            Literal(table.part), conditions.by_task(schema, table, _version(table))
+            Literal(table.part), statements.by_task(schema, table, _version(table))
         )
-        for table in conditions.linked_tables(schema)
+        for table in statements.linked_tables(schema)
     ]
     return SQL(
         "SELECT key, string_agg(concat(left(part, 4), ':', count, ':', sum), ' ')"
@@ -56,5 +56,5 @@ def _version(table: Table) -> Composable:
     server; `Reader.expire` covers the rest.
     """
     if table.is_view:
-        return SQL("hashtextextended({}, 0)").format(projection.row_text(table, Depth.OUTLINE))
+        return SQL("hashtextextended({}, 0)").format(statements.row_text(table, Depth.OUTLINE))
     return SQL("t.xmin::text::bigint")

@@ -1,6 +1,8 @@
 """Writing a database. Each row is read back, and nothing is committed unless all are exact."""
 
+import threading
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from importlib import resources
 from typing import NamedTuple
 
@@ -17,7 +19,6 @@ from slowtui.store.backends.postgres.schema import (
     identifier,
 )
 from slowtui.store.backends.postgres.settings import Settings
-from slowtui.store.backends.postgres.turns import Turns
 from slowtui.store.backends.protocol import Conclude, Update, Writer
 from slowtui.store.backends.waiting import announced
 from slowtui.store.base import jsontext
@@ -33,6 +34,33 @@ from slowtui.store.formats.slow_thinker.stored import (
     unmatched_fields,
 )
 from slowtui.store.model.depth import Depth
+
+# Batches of one copy that would add the same prompt or configuration go one after the other. The
+# server's locks would order them too, but a wait there counts against the statement's time limit,
+# and would be announced as another writer's doing.
+
+
+class Turns:
+    def __init__(self) -> None:
+        self._changed = threading.Condition()
+        self._being_added: set[tuple[str, str]] = set()
+        self._added: set[tuple[str, str]] = set()
+
+    @contextmanager
+    def take(self, updates: Sequence[Update]) -> Iterator[None]:
+        named = {pair for update in updates for pair in update.shared_keys.items()}
+        with self._changed:
+            self._changed.wait_for(lambda: self._being_added.isdisjoint(named))
+            new = named - self._added
+            self._being_added |= new
+        try:
+            yield
+            self._added.update(new)
+        finally:
+            with self._changed:
+                self._being_added -= new
+                self._changed.notify_all()
+
 
 _READ_BACK = "RETURNING row_to_json(t.*)::text"
 _STATEMENT_CHARACTERS = 1_000_000

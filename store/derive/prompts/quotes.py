@@ -13,8 +13,12 @@ from typing import NamedTuple
 
 from slowtui.store.base.text import Span
 from slowtui.store.derive.exchanges import RunExchange
-from slowtui.store.derive.prompts.frames import Surroundings
-from slowtui.store.derive.prompts.passages import SHORTEST_PASSAGE, long_lines, spellings
+from slowtui.store.derive.prompts.passages import (
+    SHORTEST_PASSAGE,
+    Surroundings,
+    long_lines,
+    spellings,
+)
 from slowtui.store.model.records import Proposal, Reply, Vote
 from slowtui.store.model.run import Run
 

@@ -7,7 +7,7 @@ import uuid
 
 from slowtui.store.base.ids import name_in_key, normal_id
 from slowtui.store.base.jsontext import Json
-from slowtui.store.formats.slow_thinker import content_keys
+from slowtui.store.formats.slow_thinker import rules
 from slowtui.store.formats.slow_thinker.stored import StoredTask
 from slowtui.store.model.problem import Problem
 
@@ -26,11 +26,11 @@ def recognises(task: Json) -> bool:
 def lift_inline_records(stored: StoredTask, task: Json) -> None:
     kept = ("name", "about", "initial_prompt", "input_elements")
     stored.prompt = {
-        "prompt_key": content_keys.prompt_key(task["initial_prompt"], task.get("input_elements")),
+        "prompt_key": rules.prompt_key(task["initial_prompt"], task.get("input_elements")),
         **{name: task[name] for name in kept if name in task},
     }
     stored.configuration = {
-        "configuration_key": content_keys.configuration_key(task["configuration"]),
+        "configuration_key": rules.configuration_key(task["configuration"]),
         "configuration": task["configuration"],
     }
     stored.format_1 = True

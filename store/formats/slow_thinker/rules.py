@@ -4,11 +4,11 @@ They work on plain JSON values of any shape, and never raise.
 """
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from functools import lru_cache
 from typing import Any
 
-from slowtui.store.base.ids import normal_id
+from slowtui.store.base.ids import content_key, normal_id
 from slowtui.store.base.jsontext import Json, as_text
 from slowtui.store.model.agent import Agent
 from slowtui.store.model.head import State
@@ -76,3 +76,34 @@ def cause_of_failure(task: Json) -> str:
     named = [value for name, value in task.items() if _NAMES_A_CAUSE.search(name)]
     told = (value for value in named if isinstance(value, str | dict | list))
     return as_text(next(filter(None, (*told, task.get("final_output"), task.get("status"))), None))
+
+
+def prompt_key(initial_prompt: Any, input_elements: Any) -> str:
+    """A prompt's name and description are not part of its identity."""
+    return content_key({"initial_prompt": initial_prompt, "input_elements": input_elements})
+
+
+def configuration_key(settings: Mapping[str, Any]) -> str:
+    """The label is part of a configuration's identity; `base_files` is not."""
+    return content_key({name: value for name, value in settings.items() if name != "base_files"})
+
+
+_UNDER_WAY = re.compile(r"ing\b|progress|\b(active|queued|started)\b")
+_ENDED = re.compile(r"\b(complete|done|finished|succe)")
+
+
+def says_failed(status: Any) -> bool:
+    return state_of(as_text(status), has_plan=False) == "failed"
+
+
+def says_ended(status: Any) -> bool:
+    return says_failed(status) or bool(_ENDED.search(_words(status)))
+
+
+def says_under_way(status: Any) -> bool:
+    """True for "RUNNING", "in_progress" and "voting", but not for "failed while voting"."""
+    return not says_ended(status) and bool(_UNDER_WAY.search(_words(status)))
+
+
+def _words(status: Any) -> str:
+    return as_text(status).lower().replace("_", " ")

@@ -8,7 +8,7 @@ from slowtui.store.base.ids import normal_id
 from slowtui.store.base.jsontext import Json, as_text
 from slowtui.store.base.limits import MAX_RECORDS
 from slowtui.store.base.times import instant
-from slowtui.store.formats.slow_thinker import gaps, notes, records, replies, rules, sections
+from slowtui.store.formats.slow_thinker import problems, records, replies, rules, sections
 from slowtui.store.formats.slow_thinker.head import read_head
 from slowtui.store.formats.slow_thinker.replies import Valid
 from slowtui.store.formats.slow_thinker.stored import ID_FIELDS, StoredTask
@@ -39,11 +39,11 @@ def interpret(stored: StoredTask) -> Run:
     proposals = reading.proposals()
     last_round = proposals[-1].round if proposals else 0
     votes = reading.votes(last_round)
-    damaged = gaps.damaged_proposals(stored, proposals, reading.agents)
+    damaged = problems.damaged_proposals(stored, proposals, reading.agents)
     outcome_fields = reading.single("plan")
     analyses = reading.analyses()
 
-    missing = gaps.missing_parts(stored)
+    missing = problems.missing_parts(stored)
     winner_id = _winner_id(stored.plan, [*proposals, *damaged])
     unread_votes = "votes" in stored.unread or len(votes) < len(stored.votes)
     election = Election(
@@ -55,7 +55,7 @@ def interpret(stored: StoredTask) -> Run:
         partial=unread_votes or "votes" in missing,
     )
     outcome = _outcome(stored.plan, outcome_fields, election)
-    replies_read: gaps.Replies = {"proposals": proposals, "votes": votes, "analyses": analyses}
+    replies_read: problems.Replies = {"proposals": proposals, "votes": votes, "analyses": analyses}
     times = [reply.saved_at for reply in (*proposals, *votes, *analyses, outcome)]
     return Run(
         key=stored.key,
@@ -68,13 +68,13 @@ def interpret(stored: StoredTask) -> Run:
         elections=[election] if votes or stored.plan is not None else [],
         outcome=outcome,
         analyses=analyses,
-        calls=[*reading.calls, *gaps.unread_calls(stored, replies_read, damaged, missing)],
+        calls=[*reading.calls, *problems.unread_calls(stored, replies_read, damaged, missing)],
         failure=rules.cause_of_failure(stored.task or {}) if head.state == "failed" else "",
         last_write=max([head.created_at, task.get("updated_at"), *times], key=instant),
-        lacking=gaps.lacking_parts(stored, replies_read, missing),
+        lacking=problems.lacking_parts(stored, replies_read, missing),
         torn=bool(stored.unread),
         reading_problems=[*reading.problems, *missing.values()],
-        find_notes=notes.find_notes,
+        find_notes=problems.find_notes,
         stored=stored.task,
         describe=partial(sections.of_task, stored, head),
         describe_result=partial(sections.of_result, stored.task or {}),

@@ -3,9 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from slowtui.store.base.jsontext import Json
+from slowtui.store.base.jsontext import Json, same_value
 from slowtui.store.base.times import parse_time
-from slowtui.store.base.values import same_value
 from slowtui.store.model.problem import Problem
 
 TRACE_VERSION = 2

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from slowtui.store.backends.source import Source
 from slowtui.store.base.needle import Needle
 from slowtui.store.base.text import Matches, fold
-from slowtui.store.catalog import searching, workers
+from slowtui.store.catalog import search, workers
 from slowtui.store.sources.collection import listed_tasks
 from slowtui.store.sources.store import Store
 from tests.builders import Run, fair, write_folder
@@ -131,7 +131,7 @@ def test_a_task_that_its_words_rule_out_is_read_only_once_it_changes(folder, mon
     refs = [task.ref for task in listed_tasks(store)]
     list(store.prepare_searches(refs))
     with monkeypatch.context() as patched:
-        patched.setattr(searching, "find_hits", pytest.fail)
+        patched.setattr(search, "find_hits", pytest.fail)
         patched.setattr(store.sources[0].reader, "narrow", pytest.fail)
         assert not any(page.hits for page in store.search(refs, "zeppelin", raw=False))
     folder(run.vote(4, None, "Hire a Zeppelin."))

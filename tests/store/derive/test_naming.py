@@ -1,6 +1,6 @@
 """Ids in a model's text read as names."""
 
-from slowtui.store.derive.naming import with_names
+from slowtui.store.derive.tally import with_names
 from tests.builders import fair
 
 

@@ -7,8 +7,8 @@ import pytest
 
 from slowtui.store.base.times import parse_time
 from slowtui.store.derive.checks import find_problems
-from slowtui.store.formats.slow_thinker import content_keys
-from slowtui.store.formats.slow_thinker.llm import read_llm
+from slowtui.store.formats.slow_thinker import rules
+from slowtui.store.formats.slow_thinker.replies import read_llm
 from slowtui.store.formats.slow_thinker.rules import agent_of, settings_of, state_of
 from slowtui.store.model.agent import Llm
 from tests.builders import Run, fair, id_of, steps
@@ -20,10 +20,7 @@ def problems(run):
 
 def test_a_key_is_the_start_of_the_hash_of_canonical_json():
     canonical = '{"initial_prompt":"¿Qué?","input_elements":[2,1]}'
-    assert (
-        content_keys.prompt_key("¿Qué?", [2, 1])
-        == hashlib.sha256(canonical.encode()).hexdigest()[:16]
-    )
+    assert rules.prompt_key("¿Qué?", [2, 1]) == hashlib.sha256(canonical.encode()).hexdigest()[:16]
 
 
 def test_agents_sort_by_their_trailing_number():

@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from slowtui.store.output import blocks as doc
-from slowtui.store.output import html_prose
+from slowtui.store.output import html
+from slowtui.store.output.blocks import Toned, Written
 from slowtui.store.output.markdown import as_markdown
-from slowtui.store.output.phrases import Toned, Written
 from tests.builders import fair
 from tests.store.output.traces import rich
 
@@ -96,4 +96,4 @@ def test_markdown_and_html_show_the_same_characters(text):
         return re.sub(r"[\s*]", "", unescape(re.sub("<[^>]*>", "", html)))
 
     markdown = as_markdown([doc.Prose(1, text)])
-    assert characters(VIEWER.render(markdown)) == characters(str(html_prose.prose(text)))
+    assert characters(VIEWER.render(markdown)) == characters(str(html.prose(text)))

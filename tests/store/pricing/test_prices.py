@@ -16,12 +16,11 @@ from genai_prices.types import ClauseEquals, ConditionalPrice, ModelInfo, ModelP
 
 from slowtui.store import StoreError
 from slowtui.store.derive.usage import price_calls
-from slowtui.store.formats.slow_thinker.llm import read_llm
+from slowtui.store.formats.slow_thinker.replies import read_llm
 from slowtui.store.model.call import Tokens
 from slowtui.store.pricing.list_prices import Listing
-from slowtui.store.pricing.price_file import load_prices
-from slowtui.store.pricing.prices import ModelName, Prices
-from slowtui.store.pricing.tokens import billed_tokens
+from slowtui.store.pricing.prices import ModelName, Prices, load_prices
+from slowtui.store.pricing.rates import billed_tokens
 from tests.builders import SONNET, Run, usage
 
 NOON = "2026-12-01T12:00Z"

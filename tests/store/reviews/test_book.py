@@ -9,8 +9,7 @@ import pytest
 from slowtui.store.model.head import Format, Head
 from slowtui.store.model.summary import Summary
 from slowtui.store.reviews.book import ReviewBook
-from slowtui.store.reviews.edits import Edit
-from slowtui.store.reviews.file import read_reviews, save_edit
+from slowtui.store.reviews.file import Edit, read_reviews, save_edit
 
 STORED_ID = "8c6a41f0-5d0e-4b57-9a43-0c1d2e3f4a5b"
 HEAD = Head(Format("debate", "debate"), STORED_ID, "completed", "complete")

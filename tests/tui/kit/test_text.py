@@ -9,7 +9,7 @@ from rich.cells import cell_len
 
 from slowtui.store.base.text import one_line
 from slowtui.store.views.nested_values import Layout
-from slowtui.tui.kit.arrange import share
+from slowtui.tui.kit.pane import share
 from slowtui.tui.kit.raw_text import RawText
 from slowtui.tui.kit.text import wrap
 from slowtui.tui.render.document import draw

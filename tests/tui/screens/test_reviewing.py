@@ -6,8 +6,7 @@ from filelock import FileLock
 from slowtui.store.base.errors import StoreError
 from slowtui.store.model.place import Tab
 from slowtui.store.reviews import file
-from slowtui.store.reviews.edits import Edit
-from slowtui.store.reviews.file import read_reviews, save_edit
+from slowtui.store.reviews.file import Edit, read_reviews, save_edit
 from tests.builders import fair
 
 FIRST, SECOND, THIRD = RUNS = fair("First", day=2), fair("Second", day=1), fair("Third")

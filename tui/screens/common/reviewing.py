@@ -9,7 +9,7 @@ from slowtui.store.base.text import one_line, plural
 from slowtui.store.model.review import RATINGS, Review
 from slowtui.store.model.summary import Summary, TaskRef
 from slowtui.store.privacy.blind import blind_id, real_id
-from slowtui.store.reviews.edits import Edit, Typed, parse_tags
+from slowtui.store.reviews.file import Edit, Typed, parse_tags
 from slowtui.tui.items import Item
 from slowtui.tui.keys import Action
 from slowtui.tui.kit import styles

@@ -12,6 +12,7 @@ from slowtui.store.base.threads import in_thread, stream
 from slowtui.store.catalog.fields import Field
 from slowtui.store.model.summary import newest_first
 from slowtui.store.questions.questions import QUESTIONS, Scope, answer, likely_metric
+from slowtui.store.sources.live_index import LiveIndex
 from slowtui.tui import routes
 from slowtui.tui.keys import Action
 from slowtui.tui.kit import bars, styles
@@ -23,9 +24,30 @@ from slowtui.tui.kit.view import Hint
 from slowtui.tui.screens.common.field_menu import choose_field
 from slowtui.tui.screens.common.host import Browser
 from slowtui.tui.screens.common.page import Page
-from slowtui.tui.screens.experiment.changes import Changes
 from slowtui.tui.screens.experiment.sharing import SheetSharing
 from slowtui.tui.screens.experiment.tab import SheetTab
+
+
+class Changes:
+    """An answer stays still while it is read, so the screen says when it is out of date."""
+
+    def __init__(self, index: LiveIndex) -> None:
+        self._index = index
+        self._stamps: dict[str, str] | None = None
+        """The stamps by task id. A task that has not been read yet has an empty one."""
+        self._revision, self._changed = -1, False
+
+    def happened(self) -> bool:
+        index = self._index
+        if index.listed and not self._changed and index.revision != self._revision:
+            now = {task.task_id: task.stamp for task in index.tasks}
+            before = now if self._stamps is None else self._stamps
+            self._changed = before.keys() != now.keys() or any(
+                stamp not in ("", now[task_id]) for task_id, stamp in before.items()
+            )
+            self._stamps, self._revision = now, index.revision
+        return self._changed
+
 
 _NAMES = list(QUESTIONS)
 _TITLES = [name.capitalize() for name in _NAMES]

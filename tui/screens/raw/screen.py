@@ -14,7 +14,7 @@ from slowtui.store.model.summary import TaskRef
 from slowtui.tui import routes
 from slowtui.tui.items import Item, reply_item
 from slowtui.tui.keys import Action
-from slowtui.tui.kit import finding, styles
+from slowtui.tui.kit import controls, styles
 from slowtui.tui.kit.document import Document
 from slowtui.tui.kit.keymap import Basic, Move
 from slowtui.tui.kit.pane import Pane
@@ -25,8 +25,7 @@ from slowtui.tui.screens.common.host import Browser
 from slowtui.tui.screens.common.neighbours import neighbour
 from slowtui.tui.screens.common.page import Page
 from slowtui.tui.screens.common.sharing import json_text, offer_save
-from slowtui.tui.screens.raw.reading import Reading
-from slowtui.tui.screens.raw.side import Form, Side
+from slowtui.tui.screens.raw.side import Form, Reading, Side
 
 _FIRST_FRAME_SECONDS = 0.04
 _PREPARED_AT_ONCE = 20_000  # characters; a longer text is first drawn without its colours
@@ -43,8 +42,8 @@ class RawScreen(Page):
         self.active = self._response.text if route.in_response else self._prompt.text
         self._show(route.item)
         if route.phrase:
-            finding.set_phrase(panes := self.arrange(), route.phrase)
-            self.active = finding.step(panes, self.active or panes[0], 1)
+            controls.set_phrase(panes := self.arrange(), route.phrase)
+            self.active = controls.step(panes, self.active or panes[0], 1)
 
     def is_ready_for(self, action: StrEnum | None) -> bool:
         if self._loading or action not in (Action.FOLD, Action.FORMAT):

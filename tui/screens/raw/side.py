@@ -1,15 +1,220 @@
 """A prompt, a response or a stored record, in whichever form has been chosen."""
 
+import re
+from bisect import bisect_right
+from collections.abc import Callable, Iterator
 from enum import StrEnum
 from functools import partial
+from typing import NamedTuple
 
-from slowtui.store.base.text import plural
+from rich.text import Text
+
+from slowtui.store.base.edited import Edit, Edited
+from slowtui.store.base.text import Matches, plural
+from slowtui.store.derive.prompts.inline_json import Found, Token, find_json, readable
+from slowtui.store.derive.prompts.quotes import Quote, Quoted
+from slowtui.tui.kit import styles
 from slowtui.tui.kit.document import Document
 from slowtui.tui.kit.pane import Pane
 from slowtui.tui.kit.prose import prose
-from slowtui.tui.kit.text import joined
-from slowtui.tui.screens.raw.pane import ExchangeText
-from slowtui.tui.screens.raw.reading import Reading
+from slowtui.tui.kit.raw_text import RawText
+from slowtui.tui.kit.text import Part, fit, joined, line, styled
+from slowtui.tui.render.names import agent_style
+
+_QUICK = 150_000  # characters; more would keep a key waiting
+
+
+class Reading:
+    """Until it is ready, the text is shown plain. So opening one takes no longer for its size."""
+
+    def __init__(self, text: str, find_quoted: Callable[[], Quoted] = Quoted) -> None:
+        self.text, self._find_quoted = text, find_quoted
+        self.ready = False
+        self.json: list[Found] = []
+        self.tokens: list[Token] = []
+        self.is_mostly_json = False
+        self.quoted = Quoted()
+        self.readable: Edited | None = None
+        """The text with its JSON indented, once that has been asked for."""
+
+    def prepare(self, *, indent: bool) -> None:
+        """It may run in a thread."""
+        if not self.ready:
+            self.json = list(find_json(self.text))
+            self.tokens = [token for found in self.json for token in found.tokens]
+            size = sum(found.tokens[-1].end - found.tokens[0].start for found in self.json)
+            self.is_mostly_json = size > len(self.text) / 2
+            self.quoted = self._find_quoted()
+            self.ready = True
+        if indent and self.readable is None:
+            self.readable = readable(self.text, self.json)
+
+    def prepare_if_quick(self, *, indent: bool) -> None:
+        if len(self.text) <= _QUICK:
+            self.prepare(indent=indent)
+
+
+# One side of an exchange, with its JSON coloured and perhaps indented, and its proposals folded.
+# What is shown is the stored text edited twice: first for the JSON, and then for the folds.
+
+_JSON_STYLES = {"key": styles.KEY, "string": styles.STRING, "constant": styles.CONSTANT}
+_HEADING = re.compile(r"^#{1,6} .{1,200}$", re.MULTILINE)
+_REST_OF_LINE = re.compile(r"[ ,\r]*(?:\n|\Z)")
+_MOST_INDENT = 80
+
+
+class Fold(NamedTuple):
+    quote: Quote
+    start: int
+    end: int
+    """Where its line stands in what is shown."""
+
+
+class ExchangeText(RawText):
+    def __init__(self, title: Part = "", *, side: bool = False) -> None:
+        super().__init__(title, side=side)
+        self.reading = Reading("")
+        self._form = False, False
+        self._readable = self._folded = Edited("")
+        self._folds: list[Fold] = []
+        self._opened: set[Quote] = set()
+        self._cursor: Quote | None = None
+        self._opened_for = ""
+
+    def show_reading(self, reading: Reading, *, indented: bool, folded: bool) -> None:
+        if reading is not self.reading:
+            self.reading, self._form, self._folds = reading, (False, False), []
+            self._readable = self._folded = Edited(reading.text)
+            self._subject, self._cursor, self.hanging = None, None, False
+            self.show(reading.text)
+        form = indented and reading.readable is not None, folded and reading.ready
+        if form != self._form:
+            if form[1] != self._form[1]:
+                self._opened, self._opened_for = set(), ""
+            self._form, self.hanging = form, form[0]
+            self._compose()
+
+    def toggle_fold(self) -> bool:
+        """The fold under the cursor, or else the one being read. Returns whether there is one."""
+        place = self._to_stored(self._top)
+        around = (fold for fold in self._folds if fold.quote.start <= place < fold.quote.end)
+        if fold := self._selected() or next(around, None):
+            self._cursor = fold.quote
+            self._opened ^= {fold.quote}
+            self._compose()
+            if fold.quote in self._opened:
+                self.move(max(self._row_of(self._selected() or fold) - self.height // 2, 0))
+        return fold is not None
+
+    def rows(self, active: bool) -> list[Text]:
+        rows = super().rows(active)
+        if fold := self._selected():
+            y = self._row_of(fold)
+            marked = line(("▌", styles.ACCENT if active else "dim"), fit(rows[y][1:], self.width))
+            rows[y] = styled(marked, styles.cursor(active=active))
+        return rows
+
+    def do_down(self) -> None:
+        self._step(1)
+
+    def do_up(self) -> None:
+        self._step(-1)
+
+    def click(self, x: int, y: int) -> bool:
+        for fold in self._in_sight():
+            if self._row_of(fold) == y:
+                self._cursor = fold.quote
+                return True
+        return False
+
+    def count_matches(self) -> int:
+        """A fold that holds the phrase opens, so that finding misses nothing."""
+        if self._folds and self.phrase != self._opened_for:
+            self._opened_for, stored = self.phrase, self.reading.text
+            for quote, _, _ in self._folds:
+                if Matches(stored[quote.start : quote.end], self.phrase, escapes=True):
+                    self._opened.add(quote)
+            self._compose()
+        return super().count_matches()
+
+    def _step(self, direction: int) -> None:
+        """The cursor visits the folds that are in sight, and then the text scrolls."""
+        folds, selected = self._in_sight(), self._selected()
+        number = folds.index(selected) + direction if selected else -1
+        if 0 <= number < len(folds):
+            self._cursor = folds[number].quote
+        else:
+            self._cursor = selected.quote if selected else None
+            self.move(direction)
+
+    def _row_of(self, fold: Fold) -> int:
+        return bisect_right(self._starts(self._top, self.height), fold.start) - 1
+
+    def _in_sight(self) -> list[Fold]:
+        bottom = self._bottom() if self._folds else 0
+        return [fold for fold in self._folds if self._top <= fold.start < bottom]
+
+    def _selected(self) -> Fold | None:
+        """When the cursor's own fold has scrolled away, the nearest in sight stands in."""
+        wanted = self._cursor.start if self._cursor else 0
+        return min(self._in_sight(), key=lambda fold: abs(fold.quote.start - wanted), default=None)
+
+    def _compose(self) -> None:
+        """Make the shown text anew, with the same place at the top."""
+        (indented, folded), reading = self._form, self.reading
+        place = self._to_stored(self._top)
+        self._readable = (indented and reading.readable) or Edited(reading.text)
+        edits, self._folds, growth = [], [], 0
+        for quote in reading.quoted.quotes if folded else ():
+            edit, title = self._fold(quote)
+            start = edit.start + growth + edit.replacement.index(title)
+            self._folds.append(Fold(quote, start, start + len(title)))
+            growth += len(edit.replacement) - (edit.end - edit.start)
+            edits.append(edit)
+        self._folded = Edited(self._readable.text, edits)
+        titles = (fold.start for fold in self._folds if fold.quote.start == place)
+        self._replace_text(self._folded.text, next(titles, self._to_shown(place)))
+
+    def _fold(self, quote: Quote) -> tuple[Edit, str]:
+        """The edit that gives a proposal a line of its own, and that line."""
+        text, is_open = self._readable.text, quote in self._opened
+        start, end = self._readable.forward(quote.start), self._readable.forward(quote.end)
+        size = _size(self.reading.text[quote.start : quote.end])
+        title = f"{'▾' if is_open else '▸'} {quote.name} · {size}"
+        starts_a_line = not text[max(start - _MOST_INDENT, 0) : start].rpartition("\n")[2].strip()
+        before = "" if starts_a_line else "\n"
+        after = "" if not is_open and _REST_OF_LINE.match(text, end) else "\n"
+        return Edit(start, start if is_open else end, f"{before}{title}{after}"), title
+
+    def _styles(self, start: int, end: int) -> Iterator[tuple[int, int, str]]:
+        folds = [fold for fold in self._folds if fold.start < end and start < fold.end]
+        for quote, first, last in folds:
+            yield first, last, f"bold {agent_style(quote.proposal.agent)}"
+        if not folds:
+            if _HEADING.match(self.text, start):
+                yield start, end, "bold"
+            yield from self._json_styles(self._to_stored(start), self._to_stored(end))
+        yield from super()._styles(start, end)
+
+    def _json_styles(self, start: int, end: int) -> Iterator[tuple[int, int, str]]:
+        """The styles of the tokens in a stretch of the stored text."""
+        tokens = self.reading.tokens
+        number = bisect_right(tokens, start, key=lambda token: token.end)
+        while number < len(tokens) and (token := tokens[number]).start <= end:
+            style = _JSON_STYLES.get(token.kind, "dim")
+            yield self._to_shown(token.start), self._to_shown(token.end), style
+            number += 1
+
+    def _to_stored(self, offset: int) -> int:
+        return self._readable.back(self._folded.back(offset))
+
+    def _to_shown(self, offset: int) -> int:
+        return self._folded.forward(self._readable.forward(offset))
+
+
+def _size(text: str) -> str:
+    size = len(text.encode(errors="replace"))
+    return f"{size} B" if size < 1000 else f"{round(size / 1000):,} KB"
 
 
 class Form(StrEnum):

@@ -8,7 +8,7 @@ from rich.text import Text
 
 from slowtui.store.model.place import Place, Tab
 from slowtui.store.model.records import Analysis
-from slowtui.store.output import times
+from slowtui.store.output import units
 from slowtui.store.output.blocks import Block, Heading
 from slowtui.store.views.nested_values import Layout
 from slowtui.store.views.outcome import no_date, not_recorded
@@ -143,7 +143,7 @@ class AnalysisTab(TabView):
         return Layout(name_of, self._formatted).blocks(analysis.content)
 
     def _outline_of(self, analysis: Analysis) -> Iterator[Entry]:
-        when = times.full_time(analysis.saved_at) or no_date(self.run)
+        when = units.full_time(analysis.saved_at) or no_date(self.run)
         yield Entry(analysis.id, 0, line((when, "bold")))
         blocks = self._blocks(analysis)
         headings = (b for b in blocks if isinstance(b, Heading) and b.depth < OUTLINE_DEPTH)
@@ -153,6 +153,6 @@ class AnalysisTab(TabView):
     def _lines(self, analysis: Analysis, width: int) -> Iterator[Text]:
         yield from draw(self._blocks(analysis), width)
         model = [] if self.run.format.blind else model_facts(analysis.llm)
-        pairs = [*model, ("saved", times.full_time(analysis.saved_at))]
+        pairs = [*model, ("saved", units.full_time(analysis.saved_at))]
         yield from section("About this analysis", facts(pairs, width))
         yield from sections(self.run, analysis.describe(), width)

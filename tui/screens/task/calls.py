@@ -12,8 +12,8 @@ from slowtui.store.derive.usage import PricedCall, subtotals, timeline
 from slowtui.store.model.place import Place, Tab
 from slowtui.store.model.records import Exchange
 from slowtui.store.model.run import Run
-from slowtui.store.output import times, units
-from slowtui.store.pricing.tokens import inconsistency
+from slowtui.store.output import units
+from slowtui.store.pricing.rates import inconsistency
 from slowtui.store.views.outcome import not_recorded
 from slowtui.tui.items import Item
 from slowtui.tui.keys import Action
@@ -216,9 +216,9 @@ def _details(run: Run, priced: PricedCall, width: int) -> Iterator[Text]:
     note = inconsistency(call.tokens) or (APART if priced.reasoning_apart else "")
     pairs = [
         ("tokens", ", ".join(counts) if any(call.tokens) else "not reported"),
-        ("started", times.full_time(call.started_at)),
+        ("started", units.full_time(call.started_at)),
         *model_facts(call.llm),
-        ("finished", times.full_time(call.finished_at)),
+        ("finished", units.full_time(call.finished_at)),
         ("service tier", call.service_tier or ""),
         ("one-hour cache", units.count(hour) if (hour := call.tokens.written_for_an_hour) else ""),
         ("note", (note, styles.WARNING)),

@@ -26,7 +26,7 @@ from slowtui.tui.render.records import sections
 from slowtui.tui.render.steps import GRAPH_LEGEND, steps_as_text
 from slowtui.tui.screens.common.host import Browser
 from slowtui.tui.screens.common.origins import ORIGIN_LEGEND, first_seen, origin, source_of
-from slowtui.tui.screens.task.step_graph import StepGraph
+from slowtui.tui.screens.common.steps import StepGraph
 from slowtui.tui.screens.task.tab import OpenTask, TabView
 
 _LONGEST_LINE = 120  # cells; a longer one is hard to follow

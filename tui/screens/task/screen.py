@@ -19,7 +19,7 @@ from slowtui.store.output import units
 from slowtui.tui import routes
 from slowtui.tui.items import Item
 from slowtui.tui.keys import Action
-from slowtui.tui.kit import finding, styles
+from slowtui.tui.kit import controls, styles
 from slowtui.tui.kit.bars import Bar, room_beside_tabs, tab_bar
 from slowtui.tui.kit.document import Document
 from slowtui.tui.kit.keymap import Basic
@@ -41,7 +41,7 @@ from slowtui.tui.screens.task.plan import PlanTab
 from slowtui.tui.screens.task.rounds.plans import PlanRoundsTab
 from slowtui.tui.screens.task.rounds.texts import TextRoundsTab
 from slowtui.tui.screens.task.tab import OpenTask, TabView
-from slowtui.tui.screens.task.votes.tab import VotesTab
+from slowtui.tui.screens.task.votes import VotesTab
 
 _VIEWS: tuple[type[TabView], ...] = (
     OverviewTab,
@@ -295,5 +295,5 @@ class TaskScreen(Page):
                 item = replace(item, exchange=place.position or 0)
             self.host.go(routes.Raw(item))
         if landing.phrase:
-            finding.set_phrase(panes := view.arrange(), landing.phrase)
-            view.active = finding.step(panes, view.active or panes[0], 1) or view.active
+            controls.set_phrase(panes := view.arrange(), landing.phrase)
+            view.active = controls.step(panes, view.active or panes[0], 1) or view.active

@@ -12,9 +12,8 @@ from slowtui.store.backends.postgres import narrowing
 from slowtui.store.backends.source import Source
 from slowtui.store.base.needle import Needle
 from slowtui.store.base.text import fold
-from slowtui.store.catalog import searching
-from slowtui.store.catalog.search import find_hits
-from slowtui.store.catalog.searching import search_tasks
+from slowtui.store.catalog import search
+from slowtui.store.catalog.search import find_hits, search_tasks
 from slowtui.store.model.summary import TaskRef
 from tests.builders import Run, fair
 
@@ -97,7 +96,7 @@ def test_the_server_rules_the_other_tasks_out_in_any_script(filled, database):
 
 
 def test_many_tasks_are_each_searched_once_however_few_are_left(cli, filled, monkeypatch):
-    monkeypatch.setattr(searching, "_NARROWED_AT_ONCE", 130)
+    monkeypatch.setattr(search, "_NARROWED_AT_ONCE", 130)
     names = [f"Zeppelin {n}" if n in (0, 40, 139) else f"Fair {n}" for n in range(140)]
     runs = [Run(name, day=n) for n, name in enumerate(names)]
     path = filled(*runs)

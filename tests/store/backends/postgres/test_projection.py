@@ -9,7 +9,7 @@ from slowtui.store.backends.source import Source
 from slowtui.store.catalog.catalog import read_facts
 from slowtui.store.catalog.tables import TABLES, TaskRow
 from slowtui.store.model.depth import Depth
-from slowtui.store.pricing.price_file import load_prices
+from slowtui.store.pricing.prices import load_prices
 from tests.builders import Run, fair
 
 SUMS = [["stats"], ["stats", "--by", "model"], ["usage"], ["usage", "--by", "model"]]

@@ -3,8 +3,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from slowtui.store.derive.steps.graph import build_graph
-from slowtui.store.derive.steps.schedule import schedule
+from slowtui.store.derive.steps.graph import build_graph, schedule
 from slowtui.store.model.records import Step
 
 

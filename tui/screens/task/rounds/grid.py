@@ -13,8 +13,7 @@ from slowtui.tui.kit import styles
 from slowtui.tui.kit.row_list import RowList
 from slowtui.tui.kit.text import joined
 from slowtui.tui.render.steps import steps_as_text
-from slowtui.tui.screens.task.rounds.drawing import Cursor, grid, needs_of
-from slowtui.tui.screens.task.rounds.geometry import Needs, Widths, geometry
+from slowtui.tui.screens.task.rounds.drawing import Cursor, Needs, Widths, geometry, grid, needs_of
 
 
 class RoundGrid(RowList[Seat]):

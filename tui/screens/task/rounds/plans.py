@@ -23,12 +23,10 @@ from slowtui.tui.render.plan import plan_document
 from slowtui.tui.render.steps import GRAPH_LEGEND, steps_as_text
 from slowtui.tui.screens.common.host import Browser
 from slowtui.tui.screens.common.origins import ARRIVAL_LEGEND, arrival
-from slowtui.tui.screens.common.step_diff import StepDiff
+from slowtui.tui.screens.common.steps import StepDiff, StepGraph
 from slowtui.tui.screens.task.rounds.convergence import convergence
-from slowtui.tui.screens.task.rounds.details import proposal_details
 from slowtui.tui.screens.task.rounds.drawing import PLAN_GRID_LEGEND
-from slowtui.tui.screens.task.rounds.tab import TALL, RoundsTab
-from slowtui.tui.screens.task.step_graph import StepGraph
+from slowtui.tui.screens.task.rounds.tab import TALL, RoundsTab, proposal_details
 from slowtui.tui.screens.task.tab import OpenTask
 
 _AROUND_THE_LISTS = 11  # rows: the bars, two frames, and the grid's heading and figures

@@ -28,9 +28,8 @@ from slowtui.tui.render.names import proposal_name, proposal_title
 from slowtui.tui.render.overview import statement
 from slowtui.tui.render.text_diff import WORD_DIFF_LEGEND, marked_text, word_counts
 from slowtui.tui.screens.common.host import Browser
-from slowtui.tui.screens.task.rounds.details import proposal_details
 from slowtui.tui.screens.task.rounds.drawing import TEXT_GRID_LEGEND
-from slowtui.tui.screens.task.rounds.tab import TALL, RoundsTab
+from slowtui.tui.screens.task.rounds.tab import TALL, RoundsTab, proposal_details
 from slowtui.tui.screens.task.tab import OpenTask
 
 _NARROWEST_SIDE = 43  # so that its headings fit

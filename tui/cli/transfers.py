@@ -1,4 +1,4 @@
-"""What the commands that export tasks share: two options, and the errors that point to them."""
+"""What the commands that copy and export share: two options, and how they report."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -6,7 +6,25 @@ from contextlib import contextmanager
 import click
 
 from slowtui.store.base.errors import StoreError
+from slowtui.store.transfer.delivery import Report
+from slowtui.tui.cli import output
 from slowtui.tui.cli.arguments import F
+from slowtui.tui.kit import styles
+
+
+def finish(report: Report, summary: str) -> None:
+    tell_report(report, summary)
+    click.get_current_context().exit(bool(report.refused))
+
+
+def tell_report(report: Report, summary: str) -> None:
+    for notice in report.notices:
+        output.tell(("Notice: ", styles.WARNING), notice)
+    for name in report.left_behind:
+        output.tell(("Left behind: ", styles.WARNING), name)
+    for task_id, reason in report.refused:
+        output.tell((f"Refused {task_id}: ", styles.BAD), reason)
+    output.tell(summary)
 
 
 def writing_options(command: F) -> F:

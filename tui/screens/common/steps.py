@@ -1,20 +1,46 @@
-"""A plan's dependency graph, with a cursor on one step."""
+"""Panes with a cursor on one step: a plan's graph, and two plans aligned."""
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
+from functools import partial
 
 from rich.text import Text
 
+from slowtui.store.derive.steps.diff import Diff, StepChange
 from slowtui.store.derive.steps.evolution import Idea
-from slowtui.store.derive.steps.graph import Graph, build_graph, cycle_name
-from slowtui.store.derive.steps.schedule import schedule
+from slowtui.store.derive.steps.graph import Graph, build_graph, cycle_name, schedule
 from slowtui.store.model.records import Step
 from slowtui.tui.kit import styles
 from slowtui.tui.kit.prose import prose
 from slowtui.tui.kit.row_list import RowList
 from slowtui.tui.kit.text import BLANK, Part, clip, facts, line, section, wrap
+from slowtui.tui.render.diff import change_details, diff_rows, diff_title
 from slowtui.tui.render.document import generic
 from slowtui.tui.render.steps import NEEDED_BY, NEEDS, GraphRows
 from slowtui.tui.screens.common.origins import origin
+
+
+class StepDiff(RowList[StepChange]):
+    def __init__(self, *, weight: float = 1) -> None:
+        super().__init__(
+            identity=lambda change: (change.before, change.after),
+            text=self._searchable,
+            weight=weight,
+            fitted=True,
+        )
+        self.diff = Diff((), (), [])
+
+    def show_diff(self, subject: Hashable, diff: Diff, before: Part, after: Part) -> None:
+        self.diff = diff
+        self.title = partial(diff_title, diff, before, after)
+        self.placeholder = "Neither has any steps."
+        self.show(diff.changes, partial(diff_rows, diff, (before, after)), subject=subject)
+
+    def details(self, width: int) -> Iterator[Text]:
+        if self.selected:
+            yield from change_details(self.diff, self.selected, width)
+
+    def _searchable(self, change: StepChange) -> str:
+        return "\n".join(step.text for step in self.diff.steps_of(change) if step)
 
 
 class StepGraph(RowList[int]):

@@ -1,1 +1,0 @@
-"""One idea followed through the council."""

@@ -1,1 +1,0 @@
-"""Tab 3: why it won."""
