@@ -22,7 +22,7 @@ from slowtui.tui.kit.dispatch import Dispatcher
 from slowtui.tui.kit.jobs import Jobs
 from slowtui.tui.kit.menu import Choice, Menu
 from slowtui.tui.kit.mouse import Mouse
-from slowtui.tui.kit.prompt import Question
+from slowtui.tui.kit.prompt import InputRequest
 from slowtui.tui.kit.window import Window
 from slowtui.tui.screens.common.page import Page
 from slowtui.tui.screens.common.reviewing import review_trouble
@@ -138,7 +138,7 @@ class SlowTui(TerminalApp[StoreError]):
         self._said = text, style
         self.redraw()
 
-    def ask(self, question: Question) -> None:
+    def ask(self, question: InputRequest) -> None:
         self._window.prompt.ask(question)
 
     def choose(self, title: str, choices: Sequence[Choice], selected: int = 0) -> None:
@@ -183,7 +183,7 @@ class SlowTui(TerminalApp[StoreError]):
                 self.go(routes.Search(phrase))
 
         hint = "prompts, proposals, justifications and analyses"
-        self.ask(Question("Search all tasks", search, hint=hint, history="phrases"))
+        self.ask(InputRequest("Search all tasks", search, hint=hint, history="phrases"))
 
     def do_reload(self) -> None:
         self.index.reload()

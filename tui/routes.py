@@ -12,7 +12,7 @@ from slowtui.tui.items import Item
 from slowtui.tui.kit.text import Legend
 
 if TYPE_CHECKING:
-    from slowtui.store.derive.examined import Examined
+    from slowtui.store.derive.examined import CheckedRun
     from slowtui.store.derive.exchanges import RunExchange
     from slowtui.store.derive.steps.evolution import Evolution, Idea
     from slowtui.store.model.records import Proposal
@@ -82,7 +82,7 @@ class Search(NamedTuple):
 
 
 class Problems(NamedTuple):
-    examined: Examined | None = None
+    examined: CheckedRun | None = None
     """None stands for all the sources."""
 
 

@@ -5,14 +5,14 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 
-class Edit(NamedTuple):
+class Replacement(NamedTuple):
     start: int
     end: int
     replacement: str
 
 
 class Edited:
-    def __init__(self, original: str, edits: Iterable[Edit] = ()) -> None:
+    def __init__(self, original: str, edits: Iterable[Replacement] = ()) -> None:
         """The edits are in order, and do not overlap."""
         pieces: list[str] = []
         # The two texts are cut into pieces that correspond. These are where each piece starts.

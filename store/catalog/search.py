@@ -7,7 +7,7 @@ from itertools import starmap
 from typing import NamedTuple
 
 from slowtui.store.backends.protocol import Reader, pages
-from slowtui.store.base.edited import Edit, Edited
+from slowtui.store.base.edited import Edited, Replacement
 from slowtui.store.base.jsontext import Json, leaves
 from slowtui.store.base.needle import Needle
 from slowtui.store.base.text import ESCAPE, Matches, fold, unescape
@@ -94,7 +94,9 @@ def _decoded_excerpt(text: str, start: int, end: int) -> tuple[str, str, str]:
         is_json = in_line and _JSON_STRING.search(text, line_start, min(line_end, last))
         for found in in_line:
             if is_json or found[0].startswith("\\u"):
-                escapes.append(Edit(found.start() - first, found.end() - first, unescape(found[0])))
+                escapes.append(
+                    Replacement(found.start() - first, found.end() - first, unescape(found[0]))
+                )
         line_start = line_end
     window = Edited(text[first:last], escapes)
     return _excerpt(window.text, window.forward(start - first), window.forward(end - first))

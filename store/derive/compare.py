@@ -6,7 +6,7 @@ from itertools import chain
 from typing import Any, NamedTuple
 
 from slowtui.store.base.jsontext import Json, leaves, same_value
-from slowtui.store.derive.examined import Examined
+from slowtui.store.derive.examined import CheckedRun
 from slowtui.store.derive.steps.diff import Diff, diff_steps
 from slowtui.store.derive.tally import verdict
 from slowtui.store.derive.usage import PricedCall, subtotals, totals_by_name
@@ -65,7 +65,7 @@ class Comparison:
         }
 
 
-def compare_tasks(before: Examined, after: Examined) -> Comparison:
+def compare_tasks(before: CheckedRun, after: CheckedRun) -> Comparison:
     setups = (dict(leaves(task.run.read_setup(), "")) for task in (before, after))
     return Comparison(
         before=before.run,
@@ -99,7 +99,7 @@ def _differences(before: Json, after: Json) -> list[Difference]:
     ]
 
 
-def _stages(*tasks: Examined) -> dict[str, tuple[Totals | None, Totals | None]]:
+def _stages(*tasks: CheckedRun) -> dict[str, tuple[Totals | None, Totals | None]]:
     parts = [subtotals(task.calls, "stage") for task in tasks]
     before, after = (totals_by_name(own, "stage") for own in parts)
     names = totals_by_name(chain(*parts), "stage")

@@ -16,7 +16,7 @@ from slowtui.store.pricing.prices import Prices
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Examined:
+class CheckedRun:
     run: Run
     summary: Summary
     problems: list[Problem]
@@ -37,7 +37,7 @@ class Examined:
         return shown
 
 
-def examine(run: Run, prices: Prices) -> Examined:
+def examine(run: Run, prices: Prices) -> CheckedRun:
     problems, calls = find_problems(run), price_calls(run, prices)
     summary = summarize(run)
     summary.progress, summary.checks = progress(run), check_counts(run, problems)
@@ -45,7 +45,7 @@ def examine(run: Run, prices: Prices) -> Examined:
         summary.totals = combine([part.totals for part in subtotals(calls, "task")])
     else:
         summary.totals = Totals(calls=None, wall_seconds=run.seconds)
-    return Examined(run, summary, problems, calls, prices.revision)
+    return CheckedRun(run, summary, problems, calls, prices.revision)
 
 
 def _election_json(election: Election) -> Json:

@@ -100,7 +100,7 @@ class Prose(Block):
 
 
 @dataclass(frozen=True)
-class Raw(Block):
+class Verbatim(Block):
     """One side of an exchange, in which every space counts."""
 
     text: str

@@ -40,7 +40,7 @@ def _body(block: doc.Block, level: int) -> str:
             return _lines(phrase)
         case doc.Prose(_, text, formatted):
             return escaping.formatted(text, level) if formatted else escaping.typed(text)
-        case doc.Raw(_, text):
+        case doc.Verbatim(_, text):
             return escaping.fenced(visible(text))
         case doc.Bullets(_, items):
             return escaping.listed(("-", _item(item, level)) for item in items)

@@ -27,7 +27,7 @@ _DAY = timedelta(days=1).total_seconds()
 _WORDS_FOR_A_TIER = ("service_tier", "speed", "processing")
 
 
-class Listing:
+class ListPrices:
     def __init__(self, vendor: Provider, model: ModelInfo, tier: str | None, free: bool) -> None:
         """`tier` is None for the standard one. `free` says that no price means no charge."""
         self._model, self._free = model, free

@@ -13,7 +13,7 @@ from slowtui.store.pricing.rates import Billed, Rate
 from slowtui.store.pricing.vendors import find_listed, host_of, vendor_id
 
 if TYPE_CHECKING:
-    from slowtui.store.pricing.list_prices import Listing
+    from slowtui.store.pricing.list_prices import ListPrices
 
 _STANDARD_TIER = ("", "auto", "default", "on_demand", "standard", "standard_only")
 
@@ -69,14 +69,14 @@ class Prices:
 
 
 @lru_cache(maxsize=4096)
-def _listing(llm: ModelName) -> "Listing | None":
+def _listing(llm: ModelName) -> "ListPrices | None":
     model = (llm.model or "").lower()
     found = find_listed(llm.provider, model, llm.base_url) if model else None
     if found is None:
         return None
-    from slowtui.store.pricing.list_prices import Listing  # genai-prices is slow to import
+    from slowtui.store.pricing.list_prices import ListPrices  # genai-prices is slow to import
 
-    return Listing(*found, _special(llm.service_tier), free=model.endswith(":free"))
+    return ListPrices(*found, _special(llm.service_tier), free=model.endswith(":free"))
 
 
 def _special(tier: str | None) -> str | None:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from slowtui.store.derive.checks import find_problems
-from slowtui.store.derive.examined import Examined
+from slowtui.store.derive.examined import CheckedRun
 from slowtui.store.model.agent import UNNUMBERED, Agent
 from slowtui.store.model.election import Candidate, Election
 from slowtui.store.model.head import Head
@@ -34,10 +34,10 @@ from slowtui.store.privacy.blind import (
 from slowtui.store.privacy.redaction import Redactor
 
 
-def blind_examined(examined: Examined) -> Examined:
+def blind_examined(examined: CheckedRun) -> CheckedRun:
     """The notes are those that the blinded run gives: any other is about what is hidden."""
     run, summary = blind_run(examined.run), blind_summary(examined.summary)
-    return Examined(run, summary, find_problems(run), calls=[], price_revision="")
+    return CheckedRun(run, summary, find_problems(run), calls=[], price_revision="")
 
 
 def blind_run(run: Run) -> Run:

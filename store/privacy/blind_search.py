@@ -5,14 +5,14 @@ from contextlib import suppress
 
 from slowtui.store.base.errors import NotFoundError
 from slowtui.store.catalog.search import Found, find_hits
-from slowtui.store.derive.examined import Examined
+from slowtui.store.derive.examined import CheckedRun
 from slowtui.store.model.summary import TaskRef
 
 
 def blind_search(
     unblinded: Iterable[Found],
     refs: Sequence[TaskRef],
-    examine_blind: Callable[[TaskRef], Examined],
+    examine_blind: Callable[[TaskRef], CheckedRun],
     phrase: str,
     raw: bool,
 ) -> Iterator[Found]:

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from slowtui.store.base.edited import Edit, Edited
+from slowtui.store.base.edited import Edited, Replacement
 
 COINED = (
     *("chatgpt", "gpt", "openai", "anthropic", "deepseek", "qwen", "qwq", "tongyi", "mistralai"),
@@ -109,7 +109,7 @@ class Redactor:
     def edited(self, text: str) -> Edited:
         """The text, which also knows where each of its places has moved to."""
         found = ((match, self._replacement(match)) for match in self._pattern.finditer(text))
-        return Edited(text, (Edit(*match.span(), new) for match, new in found if new))
+        return Edited(text, (Replacement(*match.span(), new) for match, new in found if new))
 
     def value(self, value: Any) -> Any:
         """Any JSON. What is under a key such as `model`, `cost_usd` or a model's name goes."""

@@ -31,7 +31,7 @@ from slowtui.store.sources.open_source import OpenSource
 
 if TYPE_CHECKING:
     from slowtui.store.catalog.search import Found
-    from slowtui.store.derive.examined import Examined
+    from slowtui.store.derive.examined import CheckedRun
     from slowtui.store.model.run import Run
 
 _REMEMBERED_RUNS = 4
@@ -150,7 +150,7 @@ class Store:
         except NotFoundError as error:
             raise NotFoundError(f"{error} A task can be compared only with a task.") from None
 
-    def examine(self, ref: TaskRef, depth: Depth = Depth.WHOLE) -> Examined:
+    def examine(self, ref: TaskRef, depth: Depth = Depth.WHOLE) -> CheckedRun:
         """The task as it is now or, while a file of it is half written, as it last was whole."""
         from slowtui.store.derive.examined import examine
         from slowtui.store.privacy.blind_run import blind_examined

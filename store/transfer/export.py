@@ -18,7 +18,7 @@ from slowtui.store.backends.source import Source
 from slowtui.store.base.errors import NotFoundError, RefusedError, StoreError
 from slowtui.store.base.jsontext import escape_surrogates, pretty
 from slowtui.store.derive.compare import compare_tasks
-from slowtui.store.derive.examined import Examined, examine
+from slowtui.store.derive.examined import CheckedRun, examine
 from slowtui.store.formats.slow_thinker.stored import TRACE_VERSION
 from slowtui.store.model.run import Run
 from slowtui.store.output.html import as_html
@@ -48,20 +48,20 @@ class FileForm(NamedTuple):
     """An export that is one text file."""
 
     endings: tuple[str, ...]
-    render: Callable[[Sequence[Examined]], str]
+    render: Callable[[Sequence[CheckedRun]], str]
     require: Callable[[Run], object] = require_sound
     """Raises RefusedError for a run that it cannot show."""
 
 
-def _markdown(tasks: Sequence[Examined]) -> str:
+def _markdown(tasks: Sequence[CheckedRun]) -> str:
     return as_markdown(runs_blocks(tasks))
 
 
-def _html(tasks: Sequence[Examined]) -> str:
+def _html(tasks: Sequence[CheckedRun]) -> str:
     return as_html(runs_blocks(tasks, exchanges=True))
 
 
-def _mermaid(tasks: Sequence[Examined]) -> str:
+def _mermaid(tasks: Sequence[CheckedRun]) -> str:
     runs = [task.run for task in tasks]
     return flowchart([(f"{run.head.title} ({run.task_id[:8]})", run.outcome.steps) for run in runs])
 
@@ -194,7 +194,7 @@ def _begin(sources: Iterable[Source], *, visible_only: bool) -> Report:
     return report
 
 
-def _examined(task_id: str, run: Run, prices: Prices, *, blind: bool) -> Examined:
+def _examined(task_id: str, run: Run, prices: Prices, *, blind: bool) -> CheckedRun:
     """A report names a task as the lists do, whereas a bundle keeps its stored id."""
     examined = examine(replace(run, head=run.head._replace(task_id=task_id)), prices)
     return blind_examined(examined) if blind else examined

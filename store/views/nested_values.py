@@ -23,7 +23,7 @@ _MOST_COLUMNS = 7
 
 
 @dataclass(frozen=True)
-class Layout:
+class NestedValues:
     """With `name_of`, keys become words and ids become names. Without, both stay as stored."""
 
     name_of: Callable[[str], str | None] | None = None

@@ -16,14 +16,14 @@ from slowtui.store.output.blocks import (
     Paragraph,
     Phrase,
     Prose,
-    Raw,
     Toned,
+    Verbatim,
     fields,
     joined,
     quiet,
     section,
 )
-from slowtui.store.views.nested_values import Layout
+from slowtui.store.views.nested_values import NestedValues
 
 
 def described(run: Run, sections: Iterable[Section], depth: int) -> Iterator[Block]:
@@ -41,7 +41,7 @@ def section_body(run: Run, shown: Section, depth: int = 0) -> Iterable[Block]:
     if shown.style == "facts":
         return fields(depth, ((name, _fact(fact)) for name, fact in shown.value.items()))
     name_of = run.name_of if shown.style == "named" else None
-    return Layout(name_of, formatted=shown.style == "written").blocks(shown.value, depth)
+    return NestedValues(name_of, formatted=shown.style == "written").blocks(shown.value, depth)
 
 
 def step_blocks(steps: Sequence[Step], depth: int) -> Iterator[Block]:
@@ -54,7 +54,7 @@ def step_blocks(steps: Sequence[Step], depth: int) -> Iterator[Block]:
         if step.description:
             yield Prose(depth + 1, step.description)
         if step.unknown_fields:
-            yield from Layout(formatted=False).blocks(step.unknown_fields, depth + 1)
+            yield from NestedValues(formatted=False).blocks(step.unknown_fields, depth + 1)
 
 
 def with_model(reply: Proposal | Vote) -> Phrase:
@@ -73,7 +73,7 @@ def exchange_blocks(run: Run) -> Iterator[Block]:
         blocks: list[Block] = []
         for side, text in sides.items():
             size = "" if text is None else plural(len(text), "character")
-            body = Paragraph(3, quiet("Not recorded.")) if text is None else Raw(3, text)
+            body = Paragraph(3, quiet("Not recorded.")) if text is None else Verbatim(3, text)
             blocks += [Heading(2, side, size), body]
         reply = each.reply
         name = Toned(each.name, agent=reply.agent if isinstance(reply, Proposal) else None)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from slowtui.store.base.text import plural
-from slowtui.store.derive.examined import Examined
+from slowtui.store.derive.examined import CheckedRun
 from slowtui.store.derive.steps.graph import build_graph
 from slowtui.store.derive.tally import verdict
 from slowtui.store.derive.usage import subtotals, totals_by_name
@@ -30,7 +30,7 @@ from slowtui.store.output.blocks import (
     table,
     text_of,
 )
-from slowtui.store.views.nested_values import Layout
+from slowtui.store.views.nested_values import NestedValues
 from slowtui.store.views.outcome import (
     answer_title,
     correctness,
@@ -53,7 +53,7 @@ _STATE_TONES: dict[State, Tone] = {"complete": "good", "failed": "bad", "unfinis
 _SHORT_ANSWER = 200  # characters
 
 
-def runs_blocks(tasks: Sequence[Examined], *, exchanges: bool = False) -> list[Block]:
+def runs_blocks(tasks: Sequence[CheckedRun], *, exchanges: bool = False) -> list[Block]:
     """Several runs follow a table of them all."""
     blocks = [block for task in tasks for block in run_blocks(task, exchanges=exchanges)]
     if len(tasks) == 1:
@@ -63,7 +63,7 @@ def runs_blocks(tasks: Sequence[Examined], *, exchanges: bool = False) -> list[B
     return [Title(0, plural(len(tasks), "task")), *overview, *blocks]
 
 
-def run_blocks(examined: Examined, *, exchanges: bool = False) -> list[Block]:
+def run_blocks(examined: CheckedRun, *, exchanges: bool = False) -> list[Block]:
     """The raw exchanges are many times the rest, so only a form that folds them asks for them."""
     run = examined.run
     return [
@@ -83,7 +83,7 @@ def run_blocks(examined: Examined, *, exchanges: bool = False) -> list[Block]:
     ]
 
 
-def _in_a_row(examined: Examined) -> list[Phrase]:
+def _in_a_row(examined: CheckedRun) -> list[Phrase]:
     run, winner = examined.run, examined.run.winner
     return [
         quiet(run.task_id[:8]),
@@ -100,7 +100,7 @@ def _status(run: Run) -> Phrase:
     return Toned(run.head.status or "unknown", _STATE_TONES[run.state])
 
 
-def _main_facts(examined: Examined) -> list[tuple[str, Phrase]]:
+def _main_facts(examined: CheckedRun) -> list[tuple[str, Phrase]]:
     run, summary = examined.run, examined.summary
     no_winner = "none" if run.format.has_plans or run.elections else ""
     counts = ((summary.agents, "agent"), (summary.rounds, "round"), (summary.voters, "voter"))
@@ -125,7 +125,7 @@ def _about(run: Run) -> str:
     return prompt.about if prompt and not prompt.statement.startswith(prompt.about) else ""
 
 
-def _problems(examined: Examined) -> Iterator[Block]:
+def _problems(examined: CheckedRun) -> Iterator[Block]:
     """The cause of a failure stands above them already."""
     listed: list[Phrase] = [
         [Toned(problem.kind, "bad" if problem.kind == "damage" else "warning"), f": {problem}"]
@@ -188,11 +188,11 @@ def _analyses(run: Run) -> Iterator[Block]:
         yield Heading(0, "Earlier analysis" if number else "Analysis")
         author = "a hidden model" if run.format.blind else analysis.llm
         yield Paragraph(1, quiet(f"By {author}, {saved}."))
-        yield from Layout(run.name_of).blocks(analysis.content, 1)
+        yield from NestedValues(run.name_of).blocks(analysis.content, 1)
         yield from described(run, analysis.describe(), 1)
 
 
-def _usage(examined: Examined) -> Iterator[Block]:
+def _usage(examined: CheckedRun) -> Iterator[Block]:
     run, whole = examined.run, examined.summary.totals
     if not run.format.has_usage:
         yield Paragraph(1, not_recorded(run, "tokens and costs"))
@@ -230,5 +230,7 @@ def _usage(examined: Examined) -> Iterator[Block]:
 
 def _setup(run: Run) -> Iterator[Block]:
     if run.settings:
-        yield from section("Configuration", Layout(formatted=False).blocks(run.settings, 2), 1)
+        yield from section(
+            "Configuration", NestedValues(formatted=False).blocks(run.settings, 2), 1
+        )
     yield from described(run, run.describe(), 1)

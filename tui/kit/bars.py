@@ -18,7 +18,7 @@ _NOTICE_ROWS = 3
 
 
 @dataclass(frozen=True)
-class Bar(Generic[T]):
+class ClickableLine(Generic[T]):
     """A line, and what a click on it stands for."""
 
     text: Text
@@ -28,25 +28,25 @@ class Bar(Generic[T]):
         return next((target for cells, target in self.targets if x in cells), None)
 
 
-def title_bar(crumbs: Sequence[Part], status: Part, width: int) -> Bar[int]:
+def title_bar(crumbs: Sequence[Part], status: Part, width: int) -> ClickableLine[int]:
     """The earliest crumbs go first when the line is too short. A target is a crumb's position."""
     shown = [(line(crumb), number) for number, crumb in enumerate(crumbs) if crumb]
     shown[-1] = styled(shown[-1][0], "bold"), shown[-1][1]
     room = width - line(status).cell_len - 2
 
-    def trail() -> Bar[int]:
+    def trail() -> ClickableLine[int]:
         return _bar([[crumb] for crumb in shown], (" › ", "dim"))
 
     while len(shown) > 2 and trail().text.cell_len > room:
         del shown[0]
-    return Bar(spread(trail().text, line(status, " "), width), trail().targets)
+    return ClickableLine(spread(trail().text, line(status, " "), width), trail().targets)
 
 
 def tab_bar(
     keymap: Keymap, names: Sequence[str], current: int, note: Part, width: int
-) -> Bar[StrEnum]:
+) -> ClickableLine[StrEnum]:
     tabs = _tabs(keymap, names, current)
-    return Bar(spread(tabs.text, line(note, " "), width), tabs.targets)
+    return ClickableLine(spread(tabs.text, line(note, " "), width), tabs.targets)
 
 
 def room_beside_tabs(keymap: Keymap, names: Sequence[str], width: int) -> int:
@@ -54,14 +54,14 @@ def room_beside_tabs(keymap: Keymap, names: Sequence[str], width: int) -> int:
     return width - _tabs(keymap, names, 0).text.cell_len - 2
 
 
-def hint_bar(hints: Sequence[Sequence[tuple[Part, StrEnum]]], width: int) -> Bar[StrEnum]:
+def hint_bar(hints: Sequence[Sequence[tuple[Part, StrEnum]]], width: int) -> ClickableLine[StrEnum]:
     """As many of the hints as fit, and always the last."""
     shown = list(hints)
     sizes = [sum(line(part).cell_len for part, _ in parts) + 2 for parts in shown]
     while sum(sizes) - 1 > width and len(shown) > 1:
         del shown[-2], sizes[-2]
     bar = _bar(shown, "  ")
-    return Bar(fit(bar.text, width), bar.targets)
+    return ClickableLine(fit(bar.text, width), bar.targets)
 
 
 def hint(keymap: Keymap, action: StrEnum, label: str, tab_count: int) -> list[tuple[Part, StrEnum]]:
@@ -75,7 +75,7 @@ def notice_rows(text: str, style: str, width: int) -> list[Text]:
     return list(islice(wrap((text, style), width - 1, " "), _NOTICE_ROWS)) if text else []
 
 
-def _tabs(keymap: Keymap, names: Sequence[str], current: int) -> Bar[StrEnum]:
+def _tabs(keymap: Keymap, names: Sequence[str], current: int) -> ClickableLine[StrEnum]:
     tabs: list[tuple[Part, StrEnum]] = []
     for number, (tab, name) in enumerate(zip(TabKey, names, strict=False)):
         style = f"bold reverse {styles.ACCENT}" if number == current else ""
@@ -83,7 +83,7 @@ def _tabs(keymap: Keymap, names: Sequence[str], current: int) -> Bar[StrEnum]:
     return _bar([tabs], "")
 
 
-def _bar(groups: Iterable[Iterable[tuple[Part, T]]], separator: Part) -> Bar[T]:
+def _bar(groups: Iterable[Iterable[tuple[Part, T]]], separator: Part) -> ClickableLine[T]:
     """The groups in a row, after a margin of one cell."""
     parts: list[Text] = []
     targets, x = [], 0
@@ -94,4 +94,4 @@ def _bar(groups: Iterable[Iterable[tuple[Part, T]]], separator: Part) -> Bar[T]:
             parts.append(line(part))
             targets.append((range(x, x + parts[-1].cell_len), target))
             x += parts[-1].cell_len
-    return Bar(line(*parts), targets)
+    return ClickableLine(line(*parts), targets)

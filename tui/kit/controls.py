@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from slowtui.tui.kit import styles
 from slowtui.tui.kit.keymap import Basic
 from slowtui.tui.kit.pane import Pane
-from slowtui.tui.kit.prompt import Question
+from slowtui.tui.kit.prompt import InputRequest
 from slowtui.tui.kit.view import Host, View
 
 
@@ -73,7 +73,7 @@ class PaneControls:
         self._view.zoomed = not self._view.zoomed
 
     def do_find(self) -> None:
-        self._host.ask(Question("Find", self.find, history="phrases"))
+        self._host.ask(InputRequest("Find", self.find, history="phrases"))
 
     def do_find_next(self) -> None:
         self._step(1)

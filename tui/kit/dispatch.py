@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from slowtui.tui.kit.keymap import INTERRUPT, Basic, Move, TabKey, in_latin
 from slowtui.tui.kit.menu import Choice, Menu
-from slowtui.tui.kit.prompt import Question
+from slowtui.tui.kit.prompt import InputRequest
 from slowtui.tui.kit.view import Host
 from slowtui.tui.kit.window import Window
 
@@ -35,7 +35,7 @@ class Dispatcher:
         self._host, self._window = host, window
         self._held: list[_Press] = []
         self._menu_is_due = False
-        self._moved_under: Question | None = None
+        self._moved_under: InputRequest | None = None
         """The question under which Down has gone into the list, so that Up comes back in it."""
 
     def press(self, key: str, text: str = "") -> None:
@@ -93,7 +93,7 @@ class Dispatcher:
         self._menu_is_due = is_due
 
     def _narrow_by_typing(self, menu: Menu) -> None:
-        question = Question(
+        question = InputRequest(
             label="›",
             on_enter=lambda _: self._close(menu.selected),
             on_change=menu.narrow,
@@ -134,7 +134,7 @@ class Dispatcher:
         elif press.text.isalpha() and not press.text.isascii():
             self._host.say(f"“{press.text}” does nothing here. Try a Latin keyboard layout.")
 
-    def _press_in_prompt(self, question: Question, press: _Press) -> None:
+    def _press_in_prompt(self, question: InputRequest, press: _Press) -> None:
         prompt, move = self._window.prompt, _MOVES_WHILE_TYPING.get(press.key)
         if move is None:
             self._moved_under = None

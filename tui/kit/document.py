@@ -10,7 +10,7 @@ from rich.text import Text
 
 from slowtui.store.base.text import Matches
 from slowtui.tui.kit.pane import Pane, Position, more_text
-from slowtui.tui.kit.text import Deferred, Heading, Part, in_full, line
+from slowtui.tui.kit.text import Deferred, HeadingLine, Part, in_full, line
 
 # The rows of a document at one width, made as they are needed. A place in it is counted in letters
 # and digits, of which every width has about the same number.
@@ -158,11 +158,13 @@ class Document(Pane):
     def heading(self) -> int:
         """How many headings stand at or above the top row."""
         rows = self._current().reach(self.top + 1)
-        return sum(isinstance(row, Heading) for row in rows[: self.top + 1])
+        return sum(isinstance(row, HeadingLine) for row in rows[: self.top + 1])
 
     def go_to_heading(self, number: int) -> None:
         """Put a heading on the top row, even near the end. They count from 1, and 0 is the top."""
-        rows = (y for y, row in enumerate(self._current().reach(None)) if isinstance(row, Heading))
+        rows = (
+            y for y, row in enumerate(self._current().reach(None)) if isinstance(row, HeadingLine)
+        )
         self.top = self._pinned = next(islice(rows, number - 1, None), 0) if number else 0
 
     def wanted_height(self) -> int | None:

@@ -22,7 +22,7 @@ _NARROWEST = 10  # cells that lists and quotations must leave for the text
 Draw = Callable[[int], Iterable[Text]]
 
 
-class Block(NamedTuple):
+class MarkdownBlock(NamedTuple):
     """A paragraph, heading, table or piece of code, after the marks of all that it stands in."""
 
     source: str
@@ -59,9 +59,9 @@ def inline_lines(text: str) -> list[Text]:
 
 
 @lru_cache(16)
-def _groups(text: str) -> list[list[Block]]:
+def _groups(text: str) -> list[list[MarkdownBlock]]:
     """Each group is short enough to lay out within a frame."""
-    groups: list[list[Block]] = [[]]
+    groups: list[list[MarkdownBlock]] = [[]]
     size = 0
     for block in _blocks(parse_blocks(text)):
         if size >= PASSAGE:
@@ -72,7 +72,7 @@ def _groups(text: str) -> list[list[Block]]:
     return groups
 
 
-def _rows(blocks: Sequence[Block], width: int) -> Iterator[Text]:
+def _rows(blocks: Sequence[MarkdownBlock], width: int) -> Iterator[Text]:
     for _, draw, first, rest in blocks:
         if len(first) > max(width - _NARROWEST, width // 2):
             yield from wrap((first.strip(), "dim"), width)
@@ -109,13 +109,13 @@ class _Margin:
         self._marks.pop()
         self._drawn = min(self._drawn, len(self._marks))
 
-    def block(self, source: str, draw: Draw) -> Block:
+    def block(self, source: str, draw: Draw) -> MarkdownBlock:
         first = self.continued + "".join(self._marks[self._drawn :])
         self._drawn = len(self._marks)
-        return Block(source, draw, first, self.continued)
+        return MarkdownBlock(source, draw, first, self.continued)
 
 
-def _blocks(tokens: list[Token]) -> Iterator[Block]:
+def _blocks(tokens: list[Token]) -> Iterator[MarkdownBlock]:
     """Blocks stand apart only where the text has an empty line between them."""
     margin, empty = _Margin(), partial(wrap, "")
     next_line: int | None = None
@@ -128,7 +128,7 @@ def _blocks(tokens: list[Token]) -> Iterator[Block]:
             margin.close()
         elif token.map and (pieces := list(_pieces(tokens, number))):
             if next_line is not None and token.map[0] > next_line:
-                yield Block("", empty, margin.continued, "")
+                yield MarkdownBlock("", empty, margin.continued, "")
             next_line = token.map[1]
             yield from (margin.block(source, draw) for source, draw in pieces)
 

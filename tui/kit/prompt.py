@@ -29,7 +29,7 @@ ACCEPT, CANCEL = "Enter", "Esc"
 
 
 @dataclass(frozen=True)
-class Question:
+class InputRequest:
     label: str
     on_enter: Callable[[str], None]
     value: str = ""
@@ -40,12 +40,12 @@ class Question:
     """The name of the list that keeps the answer, for Up to recall. Without one, it is not kept."""
 
 
-class Prompt(Horizontal):
+class InputLine(Horizontal):
     """Keys are applied here and now, not queued, so none can overtake Enter or Esc."""
 
     def __init__(self) -> None:
         super().__init__()
-        self.question: Question | None = None
+        self.question: InputRequest | None = None
         self.display = False
         self.histories: defaultdict[str, list[str]] = defaultdict(list)
         """The oldest answer first. They may quote a trace, so they are never written to disk."""
@@ -56,7 +56,7 @@ class Prompt(Horizontal):
         self._input = Input(select_on_focus=False, compact=True)
         self._input.cursor_blink = False
 
-    def ask(self, question: Question) -> None:
+    def ask(self, question: InputRequest) -> None:
         if not self.children:  # mounted on first use, which spares the first paint
             self.mount(self._label, self._input)
         label = line((f" {question.label} ", f"bold {styles.ACCENT}"))

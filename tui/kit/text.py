@@ -95,7 +95,7 @@ FIGURE = re.compile(r"[≥<×÷+−~]?\$?\d+(?:[-.,:/–hm]\d+)*[%kMms×]?")
 _LONGEST_FIGURE = 24
 
 
-class Heading(Text):
+class HeadingLine(Text):
     """A line that an outline can jump to."""
 
 

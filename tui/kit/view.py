@@ -11,11 +11,11 @@ from collections.abc import Awaitable, Callable, Sequence
 from enum import StrEnum
 from typing import Generic, Protocol, TypeVar
 
-from slowtui.tui.kit.bars import Bar
+from slowtui.tui.kit.bars import ClickableLine
 from slowtui.tui.kit.keymap import Keymap
 from slowtui.tui.kit.menu import Choice
 from slowtui.tui.kit.pane import Pane
-from slowtui.tui.kit.prompt import Question
+from slowtui.tui.kit.prompt import InputRequest
 from slowtui.tui.kit.text import Legend, Part
 
 Hint = tuple[StrEnum, str]
@@ -38,7 +38,7 @@ class Host(Protocol):
     def say(self, text: str, style: str = "") -> None:
         """Show a message above the footer until the next key."""
 
-    def ask(self, question: Question) -> None: ...
+    def ask(self, question: InputRequest) -> None: ...
 
     def choose(self, title: str, choices: Sequence[Choice], selected: int = 0) -> None: ...
 
@@ -119,7 +119,7 @@ class Screen(View[H_co]):
         """Objects that do actions on this screen's behalf."""
         return ()
 
-    def tab_bar(self, width: int) -> Bar[StrEnum] | None:
+    def tab_bar(self, width: int) -> ClickableLine[StrEnum] | None:
         return None
 
     def turn_to_tab(self, number: int) -> None:

@@ -7,13 +7,13 @@ from textual.app import ComposeResult
 from textual.geometry import Offset, Size
 from textual.screen import Screen as TextualScreen
 
-from slowtui.tui.kit.bars import Bar, hint, hint_bar, notice_rows, title_bar
+from slowtui.tui.kit.bars import ClickableLine, hint, hint_bar, notice_rows, title_bar
 from slowtui.tui.kit.board import Board
 from slowtui.tui.kit.controls import PaneControls
 from slowtui.tui.kit.keymap import Basic
 from slowtui.tui.kit.lines import Lines
 from slowtui.tui.kit.menu import Menu
-from slowtui.tui.kit.prompt import Prompt
+from slowtui.tui.kit.prompt import InputLine
 from slowtui.tui.kit.text import BLANK
 from slowtui.tui.kit.view import Hint, Host, Screen
 
@@ -24,14 +24,14 @@ class Window(TextualScreen[None]):
     def __init__(self, host: Host, top: Callable[[], Screen[Host]]) -> None:
         super().__init__()
         self.top = top
-        self.board, self.prompt = Board(), Prompt()
+        self.board, self.prompt = Board(), InputLine()
         self.menu: Menu | None = None
         self.notices: list[tuple[str, str]] = []
         self._host = host
         self._header, self._footer = Lines(), Lines()
-        self._title_bar = Bar[int](BLANK)
-        self._tab_bar: Bar[StrEnum] | None = None
-        self._hint_bar: Bar[StrEnum] | None = None
+        self._title_bar = ClickableLine[int](BLANK)
+        self._tab_bar: ClickableLine[StrEnum] | None = None
+        self._hint_bar: ClickableLine[StrEnum] | None = None
 
     def compose(self) -> ComposeResult:
         yield from (self._header, self.board, self._footer, self.prompt)

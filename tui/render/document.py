@@ -7,10 +7,10 @@ from rich.text import Text
 
 from slowtui.store.output import blocks as doc
 from slowtui.store.output.blocks import Phrase, Toned, Written
-from slowtui.store.views.nested_values import Layout
+from slowtui.store.views.nested_values import NestedValues
 from slowtui.tui.kit import styles
 from slowtui.tui.kit.prose import literal, prose
-from slowtui.tui.kit.text import BLANK, Heading, beside, facts, indented, joined, line, wrap
+from slowtui.tui.kit.text import BLANK, HeadingLine, beside, facts, indented, joined, line, wrap
 from slowtui.tui.kit.wrapping_table import grid
 from slowtui.tui.render.phrases import phrase_line
 
@@ -21,7 +21,7 @@ _NARROWEST_NAMES, _ROOM_FOR_VALUES = 15, 54
 def generic(value: Any, width: int) -> Iterator[Text]:
     """Fields that we know nothing about, compactly, with keys and text as stored."""
     if value not in (None, "", [], {}):
-        yield from draw(Layout(formatted=False).blocks(value), width, airy=False)
+        yield from draw(NestedValues(formatted=False).blocks(value), width, airy=False)
 
 
 def draw(
@@ -45,7 +45,7 @@ def draw(
 def _heading(block: doc.Heading, width: int, indent: str, airy: bool) -> Iterator[Text]:
     style = ("bold " + styles.ACCENT if block.depth == 0 else "bold") if airy else "dim"
     first, *rest = wrap(joined([(block.text, style), (block.note, "dim")]), width, indent)
-    yield Heading(first.plain, spans=first.spans) if block.depth < OUTLINE_DEPTH else first
+    yield HeadingLine(first.plain, spans=first.spans) if block.depth < OUTLINE_DEPTH else first
     yield from rest
 
 

@@ -9,7 +9,7 @@ from rich.text import Text
 from slowtui.store.base.text import plural
 from slowtui.store.derive.exchanges import RunExchange
 from slowtui.store.derive.prompts.exchange_diff import ExchangeDiff, Pieces
-from slowtui.store.derive.prompts.quotes import Quoted
+from slowtui.store.derive.prompts.quotes import PromptQuotes
 from slowtui.store.derive.word_diff import Piece
 from slowtui.store.model.records import Proposal
 from slowtui.tui.kit import styles
@@ -22,7 +22,7 @@ _LEAST_FOLDED = 160
 _SPACES = str.maketrans({" ": "␣", "\t": "⇥", "\n": "↵", "\r": "␍"})
 
 
-def absences(quoted: Quoted) -> list[tuple[Part, Part]]:
+def absences(quoted: PromptQuotes) -> list[tuple[Part, Part]]:
     """The proposals that were available, but whose text the prompt lacks."""
     return [
         (("not found", styles.WARNING), _names(quoted.missing)),
@@ -83,7 +83,7 @@ def _origin(side: RunExchange, one_task: bool) -> list[Part]:
     return [model] if one_task else [model, side.run.head.title, (side.run.task_id[:8], "dim")]
 
 
-def _ids(quoted: Quoted) -> list[str]:
+def _ids(quoted: PromptQuotes) -> list[str]:
     return [quote.proposal.id for quote in quoted.quotes]
 
 

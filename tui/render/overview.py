@@ -4,13 +4,13 @@ from collections.abc import Iterable, Iterator
 
 from rich.text import Text
 
-from slowtui.store.derive.examined import Examined
+from slowtui.store.derive.examined import CheckedRun
 from slowtui.store.derive.tally import verdict
 from slowtui.store.derive.usage import add_up
 from slowtui.store.model.problem import FAILED, Problem
 from slowtui.store.model.run import Run
 from slowtui.store.output import units
-from slowtui.store.views.nested_values import Layout
+from slowtui.store.views.nested_values import NestedValues
 from slowtui.tui.kit import styles
 from slowtui.tui.kit.prose import prose
 from slowtui.tui.kit.text import Legend, Part, facts, line, section, wrap
@@ -30,7 +30,7 @@ USAGE_LEGEND: Legend = {
 
 
 def outcome(
-    examined: Examined, width: int, *, most_problems: int = LISTED_PROBLEMS
+    examined: CheckedRun, width: int, *, most_problems: int = LISTED_PROBLEMS
 ) -> Iterator[Text]:
     run = examined.run
     is_news = run.prompt and not run.prompt.statement.startswith(run.prompt.about)
@@ -45,7 +45,7 @@ def outcome(
     yield from sections(run, run.describe_result(), width)
 
 
-def setup(examined: Examined, width: int) -> Iterator[Text]:
+def setup(examined: CheckedRun, width: int) -> Iterator[Text]:
     run = examined.run
     yield from section("Usage", facts(usage_facts(examined), width))
     yield from section("Configuration", generic(run.settings, width))
@@ -57,7 +57,7 @@ def cause(run: Run) -> list[tuple[Part, Part]]:
     return [(("failed", styles.BAD), run.failure[:2000])]
 
 
-def main_facts(examined: Examined) -> list[tuple[Part, Part]]:
+def main_facts(examined: CheckedRun) -> list[tuple[Part, Part]]:
     run = examined.run
     status, *council = summary_facts(examined.summary)
     winner = run.winner
@@ -75,7 +75,7 @@ def main_facts(examined: Examined) -> list[tuple[Part, Part]]:
     ]
 
 
-def usage_facts(examined: Examined) -> list[tuple[Part, Part]]:
+def usage_facts(examined: CheckedRun) -> list[tuple[Part, Part]]:
     totals = examined.summary.totals
     if totals.calls == 0:
         return []
@@ -114,4 +114,4 @@ def statement(run: Run, width: int) -> Iterable[Text]:
 def brief(run: Run, width: int) -> Iterable[Text]:
     """Blind mode leaves it out, since the analyst's verdict would anchor the reviewer's."""
     text = run.analyses[0].brief if run.analyses and not run.format.blind else None
-    return draw(Layout(run.name_of).blocks(text), width) if text else ()
+    return draw(NestedValues(run.name_of).blocks(text), width) if text else ()

@@ -9,7 +9,7 @@ from slowtui.store.model.records import Step
 from slowtui.store.views.records import order_facts, step_numbers
 from slowtui.tui.kit import styles
 from slowtui.tui.kit.prose import prose
-from slowtui.tui.kit.text import BLANK, Heading, facts, indented, joined, wrap
+from slowtui.tui.kit.text import BLANK, HeadingLine, facts, indented, joined, wrap
 from slowtui.tui.render.document import generic
 from slowtui.tui.render.phrases import phrase_line
 
@@ -25,7 +25,7 @@ def plan_document(steps: Sequence[Step], graph: Graph, width: int) -> Iterator[T
         step, room = steps[number], width - len(indent)
         label = f"{number + 1:>{digits}} ", styles.ACCENT
         first, *rest = wrap((step.title or "untitled", "bold"), width, label)
-        yield from (BLANK, Heading(first.plain, spans=first.spans), *rest)
+        yield from (BLANK, HeadingLine(first.plain, spans=first.spans), *rest)
         needs, lost = step_numbers(graph.needs[number]), ", ".join(graph.dangling[number])
         notes = [
             (f"after {needs}" if needs else "", "dim"),

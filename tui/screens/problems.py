@@ -11,7 +11,7 @@ from rich.text import Text
 from slowtui.store.base.errors import NotFoundError
 from slowtui.store.base.text import plural
 from slowtui.store.base.threads import in_thread
-from slowtui.store.derive.examined import Examined
+from slowtui.store.derive.examined import CheckedRun
 from slowtui.store.model.depth import Depth
 from slowtui.store.model.place import Place
 from slowtui.store.model.problem import FAILED, Problem
@@ -41,7 +41,7 @@ _MEANINGS = {
 }
 
 
-class Row(NamedTuple):
+class ProblemRow(NamedTuple):
     task: Summary | None
     problem: Problem
 
@@ -50,9 +50,9 @@ class Row(NamedTuple):
         return f"{self.problem.shown_kind} {task} {self.problem}"
 
 
-_KIND = Column[Row]("", lambda row: marks.problem_kind(row.problem))
-_ID = Column[Row]("", lambda row: (row.task.task_id[:8] if row.task else "", "dim"))
-_PROMPT = Column[Row](
+_KIND = Column[ProblemRow]("", lambda row: marks.problem_kind(row.problem))
+_ID = Column[ProblemRow]("", lambda row: (row.task.task_id[:8] if row.task else "", "dim"))
+_PROMPT = Column[ProblemRow](
     "", lambda row: row.task.prompt_name if row.task else "", min_width=16, is_name=True
 )
 
@@ -64,7 +64,7 @@ class ProblemsScreen(Page):
         super().__init__(host)
         self._examined = route.examined
         self._rows = _rows_of(route.examined) if route.examined else []
-        self._list = RowList[Row]("Problems", identity=id, text=str, weight=3, fitted=True)
+        self._list = RowList[ProblemRow]("Problems", identity=id, text=str, weight=3, fitted=True)
         self._detail = Document("Problem")
         self._names = TaskNames(host.index)
         self._looking = route.examined is None
@@ -128,13 +128,13 @@ class ProblemsScreen(Page):
         elif row and row.task:
             self.host.go(routes.Task(row.task.ref, row.problem.place or Place()))
 
-    def _drawing(self, width: int) -> Drawing[Row]:
+    def _drawing(self, width: int) -> Drawing[ProblemRow]:
         """A failure has no place in the run, so its cause takes that room too."""
         wheres = {row.problem.where for row in self._rows} - {FAILED}
         longest = max((line(where).cell_len for where in wheres), default=0)
         names, room = Names(wheres), min(longest, width // (3 if self._examined else 5))
 
-        def what(row: Row) -> Part:
+        def what(row: ProblemRow) -> Part:
             where, message = row.problem.where, clip(row.problem.message)
             return (
                 message if where == FAILED else line(names.fit((where, "dim"), room), " ", message)
@@ -170,7 +170,7 @@ class ProblemsScreen(Page):
         else:
             general = await in_thread(source.reader.audit, list(follower.summaries.values()))
         shown = self.host.store.shown_problems(general)
-        self._rows = self._rows + [Row(None, problem) for problem in shown]
+        self._rows = self._rows + [ProblemRow(None, problem) for problem in shown]
 
     async def _add(self, ref: TaskRef) -> None:
         try:
@@ -181,7 +181,7 @@ class ProblemsScreen(Page):
         self.host.redraw()
 
 
-def _in_full(row: Row, width: int) -> Iterator[Text]:
+def _in_full(row: ProblemRow, width: int) -> Iterator[Text]:
     problem, task = row.problem, row.task
     yield from wrap(problem.message, width)
     yield BLANK
@@ -192,5 +192,5 @@ def _in_full(row: Row, width: int) -> Iterator[Text]:
     yield from wrap((_MEANINGS[problem.shown_kind], "dim"), width)
 
 
-def _rows_of(examined: Examined) -> list[Row]:
-    return [Row(examined.summary, problem) for problem in examined.problems]
+def _rows_of(examined: CheckedRun) -> list[ProblemRow]:
+    return [ProblemRow(examined.summary, problem) for problem in examined.problems]

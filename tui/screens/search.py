@@ -19,7 +19,7 @@ from slowtui.tui.kit import styles
 from slowtui.tui.kit.document import Document
 from slowtui.tui.kit.keymap import Basic
 from slowtui.tui.kit.pane import Pane
-from slowtui.tui.kit.prompt import Question
+from slowtui.tui.kit.prompt import InputRequest
 from slowtui.tui.kit.row_list import RowList
 from slowtui.tui.kit.table import Drawing
 from slowtui.tui.kit.text import Legend, Part, joined, wrap
@@ -117,7 +117,9 @@ class SearchScreen(Page):
         return running
 
     def do_search(self) -> None:
-        self.host.ask(Question("Search all tasks", self._start, self._phrase, history="phrases"))
+        self.host.ask(
+            InputRequest("Search all tasks", self._start, self._phrase, history="phrases")
+        )
 
     def do_view(self) -> None:
         self._raw = not self._raw

@@ -25,7 +25,7 @@ _BETWEEN_ENTRIES = re.compile(rb'\}\s*,\s*(?=\{\s*"task_id")')
 _ATTEMPTS = 20
 
 
-class Entry(NamedTuple):
+class IndexEntry(NamedTuple):
     fields: Json
     withheld: int = 0
     """The permission bits that a file which holds it must not have."""
@@ -48,7 +48,7 @@ def pages_from_the_end(root: Path) -> Iterator[list[Json]]:
             end, size = cut.start() + 1 if cut else 0, _PAGE_BYTES
 
 
-def refresh(root: Path, fresh: Sequence[Entry]) -> list[str]:
+def refresh(root: Path, fresh: Sequence[IndexEntry]) -> list[str]:
     """Add or update entries by task id. Returns notices for the user.
 
     Other programs do not take our lock. So the new index takes the place of the old one only
@@ -98,7 +98,7 @@ def audit(root: Path, summaries: Sequence[Summary]) -> Iterator[Problem]:
         yield _stale(f"it lists task {task_id[:40]}{name}, whose folder is gone")
 
 
-def _fit_to_list(path: Path, fresh: Sequence[Entry]) -> tuple[Sequence[Entry], list[str]]:
+def _fit_to_list(path: Path, fresh: Sequence[IndexEntry]) -> tuple[Sequence[IndexEntry], list[str]]:
     """An entry holds a task's name and description, so a public index gets no private one."""
     if not path.exists():
         return fresh, []
@@ -120,7 +120,7 @@ def _read_signed(root: Path) -> tuple[tuple[int, ...], list[Any] | RefusedError]
         return signature, error
 
 
-def _merged(entries: list[Any], fresh: Sequence[Entry]) -> list[Any]:
+def _merged(entries: list[Any], fresh: Sequence[IndexEntry]) -> list[Any]:
     """An entry in another program's shape is kept as it is."""
     unlisted, updated = {_task_id(entry.fields): entry.fields for entry in fresh}, []
     for entry in entries:

@@ -36,7 +36,7 @@ from slowtui.store.formats.slow_thinker.stored import SHARED_PARTS, StoredTask
 _SYNCS_AT_ONCE = 8  # a file system commits those that wait together in one go
 
 
-class Move(NamedTuple):
+class Rename(NamedTuple):
     staged: Path
     place: Path
 
@@ -50,7 +50,7 @@ class Staging:
         self._unsynced: list[Path | str] = []
         self._single_files: list[Path] = []
 
-    def add_file(self, place: Path, file: File) -> Move:
+    def add_file(self, place: Path, file: File) -> Rename:
         """It waits beside its place, since a link may lead from there to another file system."""
         files.make_folder(place.parent)
         staged = place.with_name(f".{place.name}.tmp")
@@ -58,9 +58,9 @@ class Staging:
         self._single_files.append(staged)
         files.create_file(staged, file.data, file.withheld, like=place)
         self._unsynced.append(staged)
-        return Move(staged, place)
+        return Rename(staged, place)
 
-    def add_folder(self, place: Path, contents: Mapping[str, File]) -> Move:
+    def add_folder(self, place: Path, contents: Mapping[str, File]) -> Rename:
         """Each folder is closed to those who may read none of the files."""
         number = next(self._numbers)
         if number == 0:
@@ -74,7 +74,7 @@ class Staging:
         for name, file in contents.items():
             files.create_file(f"{staged}/{name}", file.data, file.withheld)
             self._unsynced.append(f"{staged}/{name}")
-        return Move(staged, place)
+        return Rename(staged, place)
 
     def sync(self) -> None:
         if len(self._unsynced) <= _SYNCS_AT_ONCE:
@@ -108,8 +108,8 @@ class _Staged(NamedTuple):
     update: Update
     current: StoredTask
     addition: StoredTask
-    shared: list[Move]
-    own: list[Move]
+    shared: list[Rename]
+    own: list[Rename]
 
 
 class _Noted(NamedTuple):
@@ -117,7 +117,7 @@ class _Noted(NamedTuple):
 
     key: str
     stamp: str
-    entry: index.Entry
+    entry: index.IndexEntry
 
 
 class FolderWriter(Writer):
@@ -235,7 +235,7 @@ class FolderWriter(Writer):
             getattr(current, part) in (None, getattr(addition, part)) for part in SHARED_PARTS
         )
         if update.encoded and is_as_sent:
-            entry = index.Entry(update.encoded.index_entry, withheld)
+            entry = index.IndexEntry(update.encoded.index_entry, withheld)
             self._noted[update.task_id] = _Noted(key, task_files.stamp(self._root, key), entry)
         else:
             stored = task_files.read_task(self._root, key) if staged.own else current
@@ -256,7 +256,7 @@ class FolderWriter(Writer):
 
     def _note(self, task_id: str, stored: StoredTask | None, withheld: int) -> None:
         if stored and stored.task:
-            entry = index.Entry(index_entry(interpret(stored)), withheld)
+            entry = index.IndexEntry(index_entry(interpret(stored)), withheld)
             self._noted[task_id] = _Noted(stored.key, stored.stamp, entry)
 
     @contextmanager

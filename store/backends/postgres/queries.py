@@ -11,7 +11,7 @@ from psycopg2.sql import SQL, Composable, Literal
 
 from slowtui.store.backends.postgres import rows, stamps, statements
 from slowtui.store.backends.postgres.connection import Session
-from slowtui.store.backends.postgres.schema import TABLE_NAMES, Schema, Table, identifier
+from slowtui.store.backends.postgres.schema import TABLE_NAMES, Schema, ServerTable, identifier
 from slowtui.store.backends.protocol import missing_shared
 from slowtui.store.base import jsontext
 from slowtui.store.base.errors import RefusedError
@@ -104,7 +104,7 @@ def read_tasks(
 
 
 def select(
-    session: Session, table: Table, keys: Iterable[str]
+    session: Session, table: ServerTable, keys: Iterable[str]
 ) -> Iterator[tuple[str, Json | RefusedError]]:
     """The whole records that one table has under these keys, or why one cannot be read."""
     sent = _fetch(session, [_rows_query(table, Depth.WHOLE, statements.has_key(table))], keys)
@@ -124,7 +124,7 @@ def orphans(session: Session, schema: Schema) -> Iterator[Problem]:
         yield Problem("note", "tasks", f"rows without a task_id: {count:,}")
 
 
-def _rows_query(table: Table, depth: Depth, condition: Composable) -> Composable:
+def _rows_query(table: ServerTable, depth: Depth, condition: Composable) -> Composable:
     """Rows are numbered, not sorted, so that the server never has to spill their text to disk."""
     order = (rows.ORDER, "created_at", ID_FIELDS[table.part], table.link)
     return SQL(
@@ -162,7 +162,7 @@ def _fetch(
 
 
 def _decode(
-    table: Table, depth: Depth, sent: Sequence[tuple[str, str | None]], encoding: Encoding
+    table: ServerTable, depth: Depth, sent: Sequence[tuple[str, str | None]], encoding: Encoding
 ) -> Iterator[_Row]:
     texts = [encoding.unwrap(text) for _, text in sent if text is not None]
     columns = statements.columns_at(table, depth)
@@ -176,7 +176,7 @@ def _decode(
             yield _Row(key, record, [_damage(table, record, value) for value in unreadable])
 
 
-def _damage(table: Table, record: Json, value: rows.Unreadable) -> Problem:
+def _damage(table: ServerTable, record: Json, value: rows.Unreadable) -> Problem:
     """It names the row and the column, so that they can be mended with an UPDATE."""
     row_id = normal_id(record.get(ID_FIELDS[table.part]))
     message = f"{value.column} of {row_id or 'a row'}: {value.cause}"

@@ -10,7 +10,7 @@ from datetime import UTC
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from slowtui.store.backends.postgres.schema import TABLE_NAMES, Table, is_text
+from slowtui.store.backends.postgres.schema import TABLE_NAMES, ServerTable, is_text
 from slowtui.store.base import jsontext
 from slowtui.store.base.errors import RefusedError
 from slowtui.store.base.ids import UUID
@@ -45,7 +45,7 @@ class Unreadable(NamedTuple):
 
 
 def decode_rows(
-    table: Table, columns: Sequence[str], sent: Sequence[bytes], encoding: str
+    table: ServerTable, columns: Sequence[str], sent: Sequence[bytes], encoding: str
 ) -> list[tuple[Json, Sequence[Unreadable]]]:
     """The record in each row's JSON values. One that cannot be read costs only its own field."""
     try:
@@ -57,7 +57,7 @@ def decode_rows(
 
 
 def _decode_each_value(
-    table: Table, columns: Sequence[str], data: bytes, encoding: str
+    table: ServerTable, columns: Sequence[str], data: bytes, encoding: str
 ) -> tuple[Json, Sequence[Unreadable]]:
     row, unreadable = {}, []
     for column, cell in zip(columns, data.split(SEPARATOR.encode()), strict=True):
@@ -72,7 +72,7 @@ def _decode_each_value(
     return to_record(table, row), unreadable
 
 
-def to_record(table: Table, row: Json) -> Json:
+def to_record(table: ServerTable, row: Json) -> Json:
     """The record that a row holds. Raises RefusedError for a broken object in a text column."""
     row = row.copy()
     for column, convert in _conversions(table):
@@ -95,7 +95,7 @@ def to_record(table: Table, row: Json) -> Json:
     return record | {k: v for k, v in _object(row.get(EXTRA)).items() if k not in record}
 
 
-def to_row(table: Table, record: Json, link: str) -> Json:
+def to_row(table: ServerTable, record: Json, link: str) -> Json:
     """Values by column, ready to pass as parameters. `link` is the key that it is stored under."""
     columns = {name: column for column, name in _fields(table).items()}
     row: Json = {}
@@ -121,7 +121,7 @@ def to_row(table: Table, record: Json, link: str) -> Json:
 
 
 @lru_cache(32)
-def _fields(table: Table) -> dict[str, str]:
+def _fields(table: ServerTable) -> dict[str, str]:
     """The field that each column holds."""
     fields = {column: column for column in table.columns if column not in (EXTRA, EXACT, ORDER)}
     if (
@@ -134,7 +134,7 @@ def _fields(table: Table) -> dict[str, str]:
 
 
 @lru_cache(32)
-def _text_documents(table: Table) -> list[str]:
+def _text_documents(table: ServerTable) -> list[str]:
     """The text columns that hold JSON. The reference names none for a configuration's settings."""
     texts = [column for column, type_ in table.columns.items() if is_text(type_)]
     if table.part == "configuration":
@@ -143,7 +143,7 @@ def _text_documents(table: Table) -> list[str]:
 
 
 @lru_cache(32)
-def _conversions(table: Table) -> list[tuple[str, Callable[[Any], Any]]]:
+def _conversions(table: ServerTable) -> list[tuple[str, Callable[[Any], Any]]]:
     """The columns whose JSON is not yet their field's value."""
     times = [column for column, type_ in table.columns.items() if type_.startswith("timestamp")]
     return [*((c, _document) for c in _text_documents(table)), *((c, _tidy) for c in times)]

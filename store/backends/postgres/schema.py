@@ -31,7 +31,7 @@ _CATALOGUE = """
 
 
 @dataclass(frozen=True, eq=False)
-class Table:
+class ServerTable:
     part: str
     columns: dict[str, str]
     """Types by column name."""
@@ -49,7 +49,7 @@ class Table:
         return ID_FIELDS[self.part] if self.part in SHARED_PARTS else "task_id"
 
 
-Schema = dict[str, Table]
+Schema = dict[str, ServerTable]
 
 
 def identifier(*names: str) -> sql.Identifier:
@@ -78,7 +78,7 @@ def read_schema(session: Session, source: str) -> Schema:
     schema = {}
     for part, name in TABLE_NAMES.items():
         hides_rows = has_policy[name] if is_table[name] else _has_policy_behind(session, name)
-        schema[part] = table = Table(part, columns[name], not is_table[name], hides_rows)
+        schema[part] = table = ServerTable(part, columns[name], not is_table[name], hides_rows)
         if table.link not in table.columns:
             raise StoreError(
                 f"{source}: table {name} has no column {table.link}. "

@@ -8,7 +8,7 @@ from psycopg2.sql import SQL, Composable, Literal
 
 from slowtui.store.backends.postgres import statements
 from slowtui.store.backends.postgres.connection import Session
-from slowtui.store.backends.postgres.schema import Schema, Table
+from slowtui.store.backends.postgres.schema import Schema, ServerTable
 from slowtui.store.base.ids import normal_id
 from slowtui.store.model.depth import Depth
 
@@ -49,7 +49,7 @@ def from_versions(found: Iterable[Sequence[str]]) -> dict[str, str]:
     }
 
 
-def _version(table: Table) -> Composable:
+def _version(table: ServerTable) -> Composable:
     """A row's xmin is the transaction that last wrote it.
 
     A view has none. Its outline stands in, since hashing all its text each second would load the

@@ -9,7 +9,7 @@ from typing import Any
 from psycopg2.sql import SQL, Composable, Literal, Placeholder
 
 from slowtui.store.backends.postgres.rows import EXACT, OBJECT_START, ORDER, SEPARATOR
-from slowtui.store.backends.postgres.schema import Schema, Table, identifier, is_text
+from slowtui.store.backends.postgres.schema import Schema, ServerTable, identifier, is_text
 from slowtui.store.base.ids import UUID, normal_id
 from slowtui.store.formats.slow_thinker.stored import RAW_FIELDS, SHARED_PARTS, is_raw_field
 from slowtui.store.model.depth import Depth
@@ -45,7 +45,7 @@ _PROSE = {
 _REPLIES = ("proposals", "votes", "analyses")
 
 
-def columns_at(table: Table, depth: Depth) -> list[str]:
+def columns_at(table: ServerTable, depth: Depth) -> list[str]:
     columns = [column for column in table.columns if column != ORDER]
     if named := _NAMED.get(depth, {}).get(table.part):
         return [column for column in columns if column in named]
@@ -55,7 +55,7 @@ def columns_at(table: Table, depth: Depth) -> list[str]:
     return columns
 
 
-def row_text(table: Table, depth: Depth) -> Composable:
+def row_text(table: ServerTable, depth: Depth) -> Composable:
     """The JSON of each of `columns_at` in the row `t`, as `rows.decode_rows` takes them apart.
 
     As JSON, arrays, UUIDs and times of any column type look alike.
@@ -63,7 +63,7 @@ def row_text(table: Table, depth: Depth) -> Composable:
     return _joined([_cell(table, column, depth) for column in columns_at(table, depth)])
 
 
-def searched_text(table: Table, depth: Depth) -> Composable:
+def searched_text(table: ServerTable, depth: Depth) -> Composable:
     """A text that holds every string of the row `t`, as it is or with JSON's escapes."""
     texts = [_text(table, column) for column in columns_at(table, depth)]
     # Under the C collation only ASCII letters have a case, whatever the database's locale.
@@ -76,7 +76,7 @@ def _joined(cells: Sequence[Composable]) -> Composable:
     )
 
 
-def _cell(table: Table, column: str, depth: Depth) -> Composable:
+def _cell(table: ServerTable, column: str, depth: Depth) -> Composable:
     whole = _json(table, column)
     if depth <= Depth.USAGE and column == "proposal_content":
         # All that a sum needs of it is whether it spoils its record, which no object does.
@@ -92,12 +92,12 @@ def _cell(table: Table, column: str, depth: Depth) -> Composable:
     return whole
 
 
-def _json(table: Table, column: str) -> Composable:
+def _json(table: ServerTable, column: str) -> Composable:
     is_json = table.columns[column] in ("json", "jsonb")
     return SQL("{}::text" if is_json else "to_json({})::text").format(identifier("t", column))
 
 
-def _text(table: Table, column: str) -> Composable:
+def _text(table: ServerTable, column: str) -> Composable:
     return _as_text(column) if is_text(table.columns[column]) else _json(table, column)
 
 
@@ -106,14 +106,14 @@ def _as_text(column: str) -> Composable:
     return SQL('({}::text COLLATE "default")').format(identifier("t", column))
 
 
-def _is_object(table: Table, column: str) -> Composable:
+def _is_object(table: ServerTable, column: str) -> Composable:
     if table.columns[column] == "jsonb":
         return SQL("jsonb_typeof({}) = 'object'").format(identifier("t", column))
     start = Literal(f"^{OBJECT_START.pattern}")
     return SQL("left({}, 40) ~ {}").format(_text(table, column), start)
 
 
-def _json_without(table: Table, column: str, names: Sequence[str]) -> Composable:
+def _json_without(table: ServerTable, column: str, names: Sequence[str]) -> Composable:
     """A document's JSON, with null for each text under one of these names.
 
     It goes by pattern, because the server's JSON operators fail on a NUL or a lone surrogate.
@@ -127,19 +127,19 @@ def _json_without(table: Table, column: str, names: Sequence[str]) -> Composable
     return SQL("to_json({})::text").format(text) if is_text(table.columns[column]) else text
 
 
-def linked_tables(schema: Schema) -> list[Table]:
+def linked_tables(schema: Schema) -> list[ServerTable]:
     """All but a shared table that tasks have no column to name a row of."""
     task = schema["task"]
     return [t for t in schema.values() if t.part not in SHARED_PARTS or t.link in task.columns]
 
 
-def has_key(table: Table, alias: str = "t") -> Composable:
+def has_key(table: ServerTable, alias: str = "t") -> Composable:
     """The condition that a row is stored under one of the keys in `key_parameters`."""
     kind = "uuids" if table.columns[table.link] == "uuid" else "texts"
     return SQL("{} IN {}").format(identifier(alias, table.link), Placeholder(kind))
 
 
-def of_tasks(schema: Schema, table: Table) -> Composable:
+def of_tasks(schema: Schema, table: ServerTable) -> Composable:
     """The condition that the row `t` belongs to one of the tasks, or is named by one."""
     if table.part not in SHARED_PARTS:
         return has_key(table)
@@ -150,7 +150,7 @@ def of_tasks(schema: Schema, table: Table) -> Composable:
     ).format(link=identifier(table.link), asked=has_key(schema["task"], "tasks"))
 
 
-def by_task(schema: Schema, table: Table, value: Composable) -> Composable:
+def by_task(schema: Schema, table: ServerTable, value: Composable) -> Composable:
     """A query that gives a task's `key` and a `value` of the row `t`, for each of its rows.
 
     `OFFSET 0` keeps the planner from working a shared row's value out once for each task.

@@ -14,7 +14,7 @@ from slowtui.store.backends.postgres.reader import Database
 from slowtui.store.backends.postgres.schema import (
     TABLE_NAMES,
     Schema,
-    Table,
+    ServerTable,
     existing_tables,
     identifier,
 )
@@ -40,7 +40,7 @@ from slowtui.store.model.depth import Depth
 # and would be announced as another writer's doing.
 
 
-class Turns:
+class SharedRecordLocks:
     def __init__(self) -> None:
         self._changed = threading.Condition()
         self._being_added: set[tuple[str, str]] = set()
@@ -81,7 +81,7 @@ class PostgresWriter(Writer):
 
     def __init__(self, settings: Settings) -> None:
         self._database = Database(settings)
-        self._turns = Turns()
+        self._turns = SharedRecordLocks()
 
     def get_shared(self, part: str, key: str) -> Json | None:
         with self._database.open() as (session, schema):
@@ -120,7 +120,7 @@ class _Row(NamedTuple):
     cells: Json
 
     @staticmethod
-    def of(table: Table, link: str, record: Json) -> "_Row":
+    def of(table: ServerTable, link: str, record: Json) -> "_Row":
         id_field = ID_FIELDS[table.part]
         own_id = link if id_field == table.link else normal_id(record.get(id_field))
         if not link.isprintable() or (
@@ -206,7 +206,7 @@ def _lock(session: Session, records: Iterable[tuple[str, str]]) -> None:
         session.run("SELECT pg_advisory_xact_lock(hashtext(name)) FROM unnest(%s) name", [names])
 
 
-def _get(session: Session, table: Table, keys: Sequence[str]) -> dict[str, Json]:
+def _get(session: Session, table: ServerTable, keys: Sequence[str]) -> dict[str, Json]:
     found = {}
     for key, record in queries.select(session, table, keys) if keys else ():
         if isinstance(record, RefusedError):
@@ -215,7 +215,7 @@ def _get(session: Session, table: Table, keys: Sequence[str]) -> dict[str, Json]
     return found
 
 
-def _insert(session: Session, table: Table, new: Sequence[_Row]) -> None:
+def _insert(session: Session, table: ServerTable, new: Sequence[_Row]) -> None:
     for group in _statement_loads(new):
         columns = list(dict.fromkeys(name for row in group for name in row.cells))
         values = ", ".join(_placeholders(table, columns, row) for row in group)
@@ -226,7 +226,7 @@ def _insert(session: Session, table: Table, new: Sequence[_Row]) -> None:
         _require_exact(table, group, session.run(query, cells))
 
 
-def _replace(session: Session, table: Table, changed: Sequence[_Row]) -> None:
+def _replace(session: Session, table: ServerTable, changed: Sequence[_Row]) -> None:
     for row in changed:
         values = _placeholders(table, row.cells, row)
         query = SQL(f"UPDATE {{}} t SET ({{}}) = ROW{values} WHERE {{}} = %s {_READ_BACK}").format(
@@ -249,7 +249,7 @@ def _statement_loads(new: Sequence[_Row]) -> Iterator[list[_Row]]:
         yield group
 
 
-def _placeholders(table: Table, columns: Iterable[str], row: _Row) -> str:
+def _placeholders(table: ServerTable, columns: Iterable[str], row: _Row) -> str:
     def placeholder(name: str) -> str:
         if name not in row.cells:
             return "DEFAULT"
@@ -259,7 +259,7 @@ def _placeholders(table: Table, columns: Iterable[str], row: _Row) -> str:
     return f"({', '.join(map(placeholder, columns))})"
 
 
-def _require_exact(table: Table, sent: Sequence[_Row], written: Sequence[tuple[str]]) -> None:
+def _require_exact(table: ServerTable, sent: Sequence[_Row], written: Sequence[tuple[str]]) -> None:
     name = TABLE_NAMES[table.part]
     if len(written) != len(sent):
         counts = f"{plural(len(written), 'row')} for {len(sent)}"

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
 
-from slowtui.store.base.edited import Edit, Edited
+from slowtui.store.base.edited import Edited, Replacement
 from slowtui.store.base.jsontext import Json
 from slowtui.store.base.text import common_start
 from slowtui.store.derive.exchanges import RunExchange
 from slowtui.store.derive.prompts.inline_json import find_json, readable
-from slowtui.store.derive.prompts.quotes import Quote, Quoted, find_quoted
+from slowtui.store.derive.prompts.quotes import PromptQuotes, QuotedProposal, find_quoted
 from slowtui.store.derive.word_diff import Piece, diff_words
 
 _DEEPEST = 8  # rounds of lining up within what is already lined up
@@ -29,7 +29,7 @@ class ExchangeDiff:
     after: RunExchange
 
     @cached_property
-    def quoted(self) -> tuple[Quoted, Quoted]:
+    def quoted(self) -> tuple[PromptQuotes, PromptQuotes]:
         return find_quoted(self.before), find_quoted(self.after)
 
     @cached_property
@@ -72,12 +72,12 @@ class ExchangeDiff:
         }
 
 
-def _fold(quote: Quote) -> Edit:
+def _fold(quote: QuotedProposal) -> Replacement:
     """The id tells apart the proposals of two runs, which have the same names."""
-    return Edit(quote.start, quote.end, f"▸ {quote.name} · {quote.proposal.id[:8]}")
+    return Replacement(quote.start, quote.end, f"▸ {quote.name} · {quote.proposal.id[:8]}")
 
 
-def _side_json(side: RunExchange, quoted: Quoted) -> Json:
+def _side_json(side: RunExchange, quoted: PromptQuotes) -> Json:
     return {
         "task_id": side.run.task_id,
         "record_id": side.reply.id,

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from slowtui.store.base.edited import Edit, Edited
+from slowtui.store.base.edited import Edited, Replacement
 from slowtui.store.base.text import ESCAPE, unescape
 
 _STRING = r'"(?:[^"\\\n]++|\\.)*+'
@@ -31,13 +31,13 @@ class Token(NamedTuple):
     """One of the groups of `_TOKEN`."""
 
 
-class Found(NamedTuple):
+class InlineJson(NamedTuple):
     tokens: list[Token]
     whole: bool
     """Whether it closes, or is cut off by the end of the text. Otherwise it stops being JSON."""
 
 
-def find_json(text: str) -> Iterator[Found]:
+def find_json(text: str) -> Iterator[InlineJson]:
     position = 0
     while start := _START.search(text, position):
         tokens: list[Token] = []
@@ -49,27 +49,27 @@ def find_json(text: str) -> Iterator[Found]:
         whole = depth == 0 or (len(text) - position < 80 and not text[position:].strip(" \n`tfnu"))
         is_citation = len(tokens) <= 3 and all(token.kind != "key" for token in tokens)
         if not is_citation and (whole or any(token.kind == "key" for token in tokens)):
-            yield Found(tokens, whole)
+            yield InlineJson(tokens, whole)
 
 
-def readable(text: str, found: Sequence[Found]) -> Edited:
+def readable(text: str, found: Sequence[InlineJson]) -> Edited:
     """The text with its JSON indented and unescaped. That is for reading: it is JSON no longer."""
     return Edited(text, (edit for each in found for edit in _edits(text, each, 0, 0)))
 
 
-def _edits(text: str, found: Found, depth: int, quoting: int) -> Iterator[Edit]:
+def _edits(text: str, found: InlineJson, depth: int, quoting: int) -> Iterator[Replacement]:
     """`quoting` counts the strings that this JSON stands within."""
     first = found.tokens[0]
     depth += 1
     if found.whole and not quoting and text[max(first.start - 1, 0) : first.start] not in "\n":
-        yield Edit(first.start, first.start, "\n")
+        yield Replacement(first.start, first.start, "\n")
     for previous, token in pairwise(found.tokens):
         depth -= token.kind == "close"
         if found.whole and (space := _space(previous.kind, token.kind, depth)) is not None:
-            yield Edit(previous.end, token.start, space)
+            yield Replacement(previous.end, token.start, space)
         if token.kind in ("key", "string") and text.find("\\", token.start, token.end) >= 0:
             for start, end, new in _string_edits(text[token.start : token.end], depth, quoting):
-                yield Edit(token.start + start, token.start + end, new)
+                yield Replacement(token.start + start, token.start + end, new)
         depth += token.kind == "open"
 
 
@@ -84,9 +84,9 @@ def _space(before: str, after: str, depth: int) -> str | None:
     return "" if after in ("comma", "colon") else None
 
 
-def _string_edits(string: str, depth: int, quoting: int) -> list[Edit]:
+def _string_edits(string: str, depth: int, quoting: int) -> list[Replacement]:
     """Its escapes, and any JSON that it holds in turn."""
-    escapes = [Edit(*found.span(), unescape(found[0])) for found in ESCAPE.finditer(string)]
+    escapes = [Replacement(*found.span(), unescape(found[0])) for found in ESCAPE.finditer(string)]
     indented = [
         edit._replace(replacement=_new_line(depth + 1)) if edit.replacement == "\n" else edit
         for edit in escapes
@@ -99,10 +99,10 @@ def _string_edits(string: str, depth: int, quoting: int) -> list[Edit]:
         if found.whole and found.tokens[-1].kind == "close":
             start, end = found.tokens[0].start, found.tokens[-1].end
             edits = _edits(decoded.text, found, depth + 1, quoting + 1)
-            moved = (Edit(first - start, last - start, new) for first, last, new in edits)
+            moved = (Replacement(first - start, last - start, new) for first, last, new in edits)
             shown = Edited(decoded.text[start:end], moved).text
-            inner.append(Edit(decoded.back(start), decoded.back(end), shown))
-    kept: list[Edit] = []
+            inner.append(Replacement(decoded.back(start), decoded.back(end), shown))
+    kept: list[Replacement] = []
     for edit in sorted([*inner, *indented]):
         if not kept or edit.start >= kept[-1].end:
             kept.append(edit)

@@ -34,7 +34,7 @@ Passages = list[tuple[int, str]]
 """A proposal's lines with their ranks. Those of a step share one, as its title may come last."""
 
 
-class Quote(NamedTuple):
+class QuotedProposal(NamedTuple):
     proposal: Proposal
     start: int
     end: int
@@ -52,8 +52,8 @@ class Quote(NamedTuple):
         return f"{self.proposal.name} ({'in part' if self.share else 'by its id'})"
 
 
-class Quoted(NamedTuple):
-    quotes: Sequence[Quote] = ()
+class PromptQuotes(NamedTuple):
+    quotes: Sequence[QuotedProposal] = ()
     """The quotes are in the order of the prompt, and do not overlap."""
     missing: Sequence[Proposal] = ()
     """The proposals that were available, but whose id and text are both absent."""
@@ -65,10 +65,10 @@ class Quoted(NamedTuple):
         return len(self.missing) + len(self.only_named)
 
 
-def find_quoted(exchange: RunExchange) -> Quoted:
+def find_quoted(exchange: RunExchange) -> PromptQuotes:
     run, reply, prompt = exchange.run, exchange.reply, exchange.exchange.prompt
     if not prompt:
-        return Quoted()
+        return PromptQuotes()
     available = _available(run, reply)
     earlier = run.proposals
     if isinstance(reply, Proposal):
@@ -97,14 +97,14 @@ def find_quoted(exchange: RunExchange) -> Quoted:
     quotes = _widened(prompt, chosen, proposals, ids)
     named = {proposal_id for _, proposal_id in ids}
     missing = [proposal for proposal in absent if proposal.id not in named]
-    return Quoted(quotes, missing, [proposal for proposal in absent if proposal.id in named])
+    return PromptQuotes(quotes, missing, [proposal for proposal in absent if proposal.id in named])
 
 
-def quoted_for(run: Run, proposal: Proposal) -> Quoted:
+def quoted_for(run: Run, proposal: Proposal) -> PromptQuotes:
     """What a proposal's prompt holds. Of several prompts, the one that lacks the least counts."""
     numbers = [number for number, each in enumerate(proposal.exchanges) if each.prompt]
     found = (find_quoted(RunExchange(run, proposal, number)) for number in numbers)
-    return min(found, key=lambda quoted: quoted.lacking, default=Quoted())
+    return min(found, key=lambda quoted: quoted.lacking, default=PromptQuotes())
 
 
 def _available(run: Run, reply: Reply) -> list[str]:
@@ -130,7 +130,9 @@ def _own_passages(proposal: Proposal, statement: str) -> Passages:
     return [(rank, line) for rank, line in dict.fromkeys(ranked) if line not in statement]
 
 
-def _sightings(prompt: str, passages: dict[Proposal, Passages], ids: Ids) -> Iterator[Quote]:
+def _sightings(
+    prompt: str, passages: dict[Proposal, Passages], ids: Ids
+) -> Iterator[QuotedProposal]:
     """Every stretch that may be a proposal. Agents copy each other, so these overlap."""
 
     @cache
@@ -142,7 +144,7 @@ def _sightings(prompt: str, passages: dict[Proposal, Passages], ids: Ids) -> Ite
             continue
         whole = proposal.exchanges[-1].response if proposal.steps else proposal.text
         if whole and len(whole.strip()) >= SHORTEST_PASSAGE:
-            yield from (Quote(proposal, *place, 1) for place in places(whole.strip()))
+            yield from (QuotedProposal(proposal, *place, 1) for place in places(whole.strip()))
         hits = [(place, text) for text in {text for _, text in own} for place in places(text)]
         hits.sort(key=lambda hit: (hit[0][0], -hit[0][1]))
         yield from _chains(proposal, own, hits, ids)
@@ -154,7 +156,7 @@ def _sightings(prompt: str, passages: dict[Proposal, Passages], ids: Ids) -> Ite
 
 def _chains(
     proposal: Proposal, own: Passages, hits: Iterable[tuple[Span, str]], ids: Ids
-) -> Iterator[Quote]:
+) -> Iterator[QuotedProposal]:
     """The stretches in which the proposal's passages follow each other as they were written."""
     ranks = defaultdict(list)
     for rank, passage in own:
@@ -169,15 +171,15 @@ def _chains(
         passes_an_id = bisect_left(ids, (end,)) != bisect_left(ids, (hit_start,))
         if not (size and free) or passes_an_id or hit_start - end > _LONGEST_GAP:
             if size:
-                yield Quote(proposal, start, end, size / total)
+                yield QuotedProposal(proposal, start, end, size / total)
             start, size, used, free = hit_start, 0, set(), ranks[passage]
         end, size, reached = hit_end, size + len(passage), free[0]
         used.add((reached, passage))
     if size:
-        yield Quote(proposal, start, end, size / total)
+        yield QuotedProposal(proposal, start, end, size / total)
 
 
-def _label(sighting: Quote, ids: Ids) -> str | None:
+def _label(sighting: QuotedProposal, ids: Ids) -> str | None:
     """The id that stands just before a stretch, if one does."""
     number = bisect_left(ids, (sighting.start, "")) - 1
     if number >= 0 and sighting.start - ids[number][0] <= _LONGEST_LABEL:
@@ -185,18 +187,20 @@ def _label(sighting: Quote, ids: Ids) -> str | None:
     return None
 
 
-def _chosen(sightings: list[Quote], passages: dict[Proposal, Passages], ids: Ids) -> list[Quote]:
+def _chosen(
+    sightings: list[QuotedProposal], passages: dict[Proposal, Passages], ids: Ids
+) -> list[QuotedProposal]:
     """The surest claim to a stretch wins it. Among equal claims, each proposal gets one first."""
     sizes = {proposal: sum(len(text) for _, text in own) for proposal, own in passages.items()}
 
-    def is_labelled(sighting: Quote) -> bool:
+    def is_labelled(sighting: QuotedProposal) -> bool:
         return _label(sighting, ids) == sighting.proposal.id
 
-    def strength(claim: Quote) -> tuple[float, bool, int, int]:
+    def strength(claim: QuotedProposal) -> tuple[float, bool, int, int]:
         return claim.share, is_labelled(claim), sizes[claim.proposal], claim.end - claim.start
 
     claims = [each for each in sightings if each.share >= _LEAST_SHARE or is_labelled(each)]
-    chosen: list[Quote] = []
+    chosen: list[QuotedProposal] = []
     placed: set[Proposal] = set()
     for _, equal in groupby(sorted(claims, key=strength, reverse=True), strength):
         for again, claim in product((False, True), equal):
@@ -206,19 +210,19 @@ def _chosen(sightings: list[Quote], passages: dict[Proposal, Passages], ids: Ids
     return chosen
 
 
-def _is_free(quotes: list[Quote], start: int, end: int) -> bool:
+def _is_free(quotes: list[QuotedProposal], start: int, end: int) -> bool:
     before = bisect_left(quotes, end, key=lambda quote: quote.start) - 1
     return before < 0 or quotes[before].end <= start
 
 
 def _widened(
-    prompt: str, quotes: list[Quote], proposals: Sequence[Proposal], ids: Ids
-) -> list[Quote]:
+    prompt: str, quotes: list[QuotedProposal], proposals: Sequence[Proposal], ids: Ids
+) -> list[QuotedProposal]:
     """The quotes with their frames, then any proposal that only a frame with its id gives away."""
     if not (quotes or ids):
         return []
     surroundings = Surroundings(prompt)
-    widened: list[Quote] = []
+    widened: list[QuotedProposal] = []
     for number, quote in enumerate(quotes):
         earliest = widened[-1].end if widened else 0
         latest = quotes[number + 1].start if number + 1 < len(quotes) else len(prompt)
@@ -231,5 +235,9 @@ def _widened(
     for position, proposal_id in ids:
         frame = None if proposal_id in placed else surroundings.element_named_at(position)
         if frame and _is_free(widened, *frame):
-            insort(widened, Quote(by_id[proposal_id], *frame, 0), key=lambda quote: quote.start)
+            insort(
+                widened,
+                QuotedProposal(by_id[proposal_id], *frame, 0),
+                key=lambda quote: quote.start,
+            )
     return widened

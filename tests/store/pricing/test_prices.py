@@ -18,7 +18,7 @@ from slowtui.store import StoreError
 from slowtui.store.derive.usage import price_calls
 from slowtui.store.formats.slow_thinker.replies import read_llm
 from slowtui.store.model.call import Tokens
-from slowtui.store.pricing.list_prices import Listing
+from slowtui.store.pricing.list_prices import ListPrices
 from slowtui.store.pricing.prices import ModelName, Prices, load_prices
 from slowtui.store.pricing.rates import billed_tokens
 from tests.builders import SONNET, Run, usage
@@ -209,7 +209,7 @@ def test_every_listed_model_costs_what_the_library_says():
             expected = float(
                 model.calc_price(theirs, vendor, genai_request_timestamp=when).total_price
             )
-            found = Listing(vendor, model, None, free=False).cost(ours, when.timestamp())
+            found = ListPrices(vendor, model, None, free=False).cost(ours, when.timestamp())
             assert found == (pytest.approx(expected) if expected else None), model.id
             priced += found is not None
     assert priced > 1000
@@ -269,7 +269,9 @@ def test_a_new_kind_of_constraint_in_the_list_is_still_obeyed():
         ConditionalPrice(prices=ModelPrice(input_mtok=Decimal(2))),
         ConditionalPrice(Sundays(), prices=ModelPrice(input_mtok=Decimal(1))),
     ]
-    listing = Listing(providers[0], ModelInfo("m", ClauseEquals("m"), prices=prices), None, False)
+    listing = ListPrices(
+        providers[0], ModelInfo("m", ClauseEquals("m"), prices=prices), None, False
+    )
     weekend = [datetime(2026, 12, day, tzinfo=UTC).timestamp() for day in (5, 6)]
     assert [listing.cost(billed_tokens(Tokens(10**6, 0)), when) for when in weekend] == [2, 1]
 

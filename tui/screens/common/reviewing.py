@@ -14,7 +14,7 @@ from slowtui.tui.items import Item
 from slowtui.tui.keys import Action
 from slowtui.tui.kit import styles
 from slowtui.tui.kit.menu import Choice
-from slowtui.tui.kit.prompt import ACCEPT, CANCEL, Question
+from slowtui.tui.kit.prompt import ACCEPT, CANCEL, InputRequest
 from slowtui.tui.kit.text import fit
 from slowtui.tui.kit.view import Hint
 from slowtui.tui.screens.common.host import Browser
@@ -70,7 +70,7 @@ class Reviewing:
             self._host.say(f"In use: {', '.join(in_use)}", "dim")
         typed = "".join(f"{tag}, " for tag in self._with_unsaved(review, "tags").tags)
         hint = "with commas between them"
-        self._host.ask(Question(f"Tags of {self._name()}", save, one_line(typed), hint=hint))
+        self._host.ask(InputRequest(f"Tags of {self._name()}", save, one_line(typed), hint=hint))
 
     def do_annotate(self) -> None:
         if (review := self._editable()) is None:
@@ -84,7 +84,7 @@ class Reviewing:
 
         note = one_line(self._with_unsaved(review, "note").note)
         hint = f"{ACCEPT} saves, {CANCEL} cancels"
-        self._host.ask(Question(f"Note on {self._name()}", save, note, hint=hint))
+        self._host.ask(InputRequest(f"Note on {self._name()}", save, note, hint=hint))
 
     def _name(self) -> str:
         """The task's prompt, and the start of its id, which tells it from the prompt's repeats."""

@@ -20,7 +20,7 @@ from slowtui.tui.items import Item
 from slowtui.tui.keys import Action
 from slowtui.tui.kit import styles
 from slowtui.tui.kit.menu import Choice
-from slowtui.tui.kit.prompt import Question
+from slowtui.tui.kit.prompt import InputRequest
 from slowtui.tui.screens.common.host import Browser
 
 if TYPE_CHECKING:
@@ -241,4 +241,4 @@ def ask_path(
     # The name comes from a trace, so it must not be able to name another folder.
     suggestion = re.sub(r"[^A-Za-z0-9.]+", "-", name)
     inside = host.store.holds(Path(suggestion))
-    host.ask(Question(label, start, f"~/{suggestion}" if inside else suggestion))
+    host.ask(InputRequest(label, start, f"~/{suggestion}" if inside else suggestion))

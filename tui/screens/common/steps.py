@@ -43,7 +43,7 @@ class StepDiff(RowList[StepChange]):
         return "\n".join(step.text for step in self.diff.steps_of(change) if step)
 
 
-class StepGraph(RowList[int]):
+class GraphPane(RowList[int]):
     def __init__(self, title: Part = "", *, weight: float = 1, min_title: int = 28) -> None:
         """Tags give way before a title shrinks below `min_title`."""
         self._min_title = min_title

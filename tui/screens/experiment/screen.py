@@ -28,7 +28,7 @@ from slowtui.tui.screens.experiment.sharing import SheetSharing
 from slowtui.tui.screens.experiment.tab import SheetTab
 
 
-class Changes:
+class Staleness:
     """An answer stays still while it is read, so the screen says when it is out of date."""
 
     def __init__(self, index: LiveIndex) -> None:
@@ -74,7 +74,7 @@ class ExperimentScreen(Page):
         self._work = ""
         """What is being done for the tab in front, while its answer is not whole."""
         self._name = route.question
-        self._changes = Changes(host.index)
+        self._changes = Staleness(host.index)
         self._ask()
 
     @property
@@ -95,7 +95,7 @@ class ExperimentScreen(Page):
         narrowed = f"/{route.where.text}" if route.where.text else ""
         return joined([which, (narrowed, styles.WARNING)])
 
-    def tab_bar(self, width: int) -> bars.Bar[StrEnum]:
+    def tab_bar(self, width: int) -> bars.ClickableLine[StrEnum]:
         note = self._work
         if self._changes.happened() and not note:
             note = f"runs have changed: {self.host.keymap.key(Basic.RELOAD)}"
@@ -155,7 +155,7 @@ class ExperimentScreen(Page):
 
     def _change(self, scope: Scope) -> None:
         self._scope, self._answered = scope, set()
-        self._changes = Changes(self.host.index)
+        self._changes = Staleness(self.host.index)
         self._ask()
 
     def _ask(self) -> None:

@@ -5,7 +5,7 @@ from itertools import chain, islice
 
 from rich.text import Text
 
-from slowtui.store.derive.examined import Examined
+from slowtui.store.derive.examined import CheckedRun
 from slowtui.store.model.run import Run
 from slowtui.tui.kit.prose import prose
 from slowtui.tui.kit.text import beside, facts, fit, line, section
@@ -14,7 +14,7 @@ from slowtui.tui.render import overview
 _TWO_COLUMNS = 120
 
 
-def preview(examined: Examined, width: int) -> Iterator[Text]:
+def preview(examined: CheckedRun, width: int) -> Iterator[Text]:
     if width < _TWO_COLUMNS:
         return chain(_in_short(examined, width), _asked_and_answered(examined.run, width))
     half = width // 2 - 2
@@ -22,7 +22,7 @@ def preview(examined: Examined, width: int) -> Iterator[Text]:
     return beside([_in_short(examined, half), right], [half + 2, half])
 
 
-def _in_short(examined: Examined, width: int) -> Iterator[Text]:
+def _in_short(examined: CheckedRun, width: int) -> Iterator[Text]:
     run = examined.run
     spent = overview.usage_facts(examined)[:2] if run.format.has_usage else []
     yield from facts([*overview.cause(run), *overview.main_facts(examined), *spent], width)

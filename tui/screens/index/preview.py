@@ -19,7 +19,7 @@ from slowtui.tui.render.review import review_lines
 from slowtui.tui.screens.common.task_names import TaskNames
 
 if TYPE_CHECKING:
-    from slowtui.store.derive.examined import Examined
+    from slowtui.store.derive.examined import CheckedRun
 
 _READING = ("Reading…", "dim")
 
@@ -28,7 +28,7 @@ class Preview(Document):
     def __init__(self, names: TaskNames) -> None:
         super().__init__(side=True)
         self._names = names
-        self.examined: Examined | None = None
+        self.examined: CheckedRun | None = None
         self._state: Part = _READING
         self._asked: tuple[TaskRef, str] | None = None
 
@@ -56,7 +56,7 @@ class Preview(Document):
         current = self.examined is not None and self.examined.summary.stamp == task.stamp
         return asked != self._asked and not current
 
-    def fill(self, examined: Examined) -> None:
+    def fill(self, examined: CheckedRun) -> None:
         if self._asked and self._asked[0] == examined.summary.ref:
             self.examined = examined
 

@@ -23,7 +23,7 @@ from slowtui.tui.kit import styles
 from slowtui.tui.kit.keymap import Basic
 from slowtui.tui.kit.menu import Choice
 from slowtui.tui.kit.pane import Pane
-from slowtui.tui.kit.prompt import Question
+from slowtui.tui.kit.prompt import InputRequest
 from slowtui.tui.kit.row_list import RowList
 from slowtui.tui.kit.text import Legend, Part, joined
 from slowtui.tui.kit.view import Hint
@@ -227,7 +227,7 @@ class IndexScreen(Page):
             hint = _BLIND_FILTER_HINT if self.host.store.blind else _FILTER_HINT
             hint = " ".join([*(f"@{name}" for name in self.host.config.filters), hint])
             cancel = partial(change, before)
-            self.host.ask(Question("Filter", enter, text, change, cancel, hint, "filters"))
+            self.host.ask(InputRequest("Filter", enter, text, change, cancel, hint, "filters"))
 
         ask(before)
 

@@ -8,7 +8,7 @@ from functools import partial
 from slowtui.store.base.text import plural
 from slowtui.store.base.threads import in_thread
 from slowtui.store.derive.exchanges import RunExchange, counterpart, exchanges_of
-from slowtui.store.derive.prompts.quotes import Quoted, find_quoted
+from slowtui.store.derive.prompts.quotes import PromptQuotes, find_quoted
 from slowtui.store.model.place import Mode, Place, Tab
 from slowtui.store.model.summary import TaskRef
 from slowtui.tui import routes
@@ -233,7 +233,7 @@ class RawScreen(Page):
             winners = (each for each in self._all if each.reply is each.run.winner)
             self._current = next(winners, None) if item.run.outcome.kind == "selected" else None
         if exchange is not None:
-            quoted = partial(find_quoted, self._current) if self._current else Quoted
+            quoted = partial(find_quoted, self._current) if self._current else PromptQuotes
             self._prompt.reading = Reading(exchange.prompt or "", quoted)
             self._response.reading = Reading(exchange.response or "")
             hint = f"Not recorded. {self.host.keymap.key(Action.VIEW)} shows the stored JSON."

@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 from rich.text import Text
 
-from slowtui.store.base.edited import Edit, Edited
+from slowtui.store.base.edited import Edited, Replacement
 from slowtui.store.base.text import Matches, plural
-from slowtui.store.derive.prompts.inline_json import Found, Token, find_json, readable
-from slowtui.store.derive.prompts.quotes import Quote, Quoted
+from slowtui.store.derive.prompts.inline_json import InlineJson, Token, find_json, readable
+from slowtui.store.derive.prompts.quotes import PromptQuotes, QuotedProposal
 from slowtui.tui.kit import styles
 from slowtui.tui.kit.document import Document
 from slowtui.tui.kit.pane import Pane
@@ -27,13 +27,13 @@ _QUICK = 150_000  # characters; more would keep a key waiting
 class Reading:
     """Until it is ready, the text is shown plain. So opening one takes no longer for its size."""
 
-    def __init__(self, text: str, find_quoted: Callable[[], Quoted] = Quoted) -> None:
+    def __init__(self, text: str, find_quoted: Callable[[], PromptQuotes] = PromptQuotes) -> None:
         self.text, self._find_quoted = text, find_quoted
         self.ready = False
-        self.json: list[Found] = []
+        self.json: list[InlineJson] = []
         self.tokens: list[Token] = []
         self.is_mostly_json = False
-        self.quoted = Quoted()
+        self.quoted = PromptQuotes()
         self.readable: Edited | None = None
         """The text with its JSON indented, once that has been asked for."""
 
@@ -64,7 +64,7 @@ _MOST_INDENT = 80
 
 
 class Fold(NamedTuple):
-    quote: Quote
+    quote: QuotedProposal
     start: int
     end: int
     """Where its line stands in what is shown."""
@@ -77,8 +77,8 @@ class ExchangeText(RawText):
         self._form = False, False
         self._readable = self._folded = Edited("")
         self._folds: list[Fold] = []
-        self._opened: set[Quote] = set()
-        self._cursor: Quote | None = None
+        self._opened: set[QuotedProposal] = set()
+        self._cursor: QuotedProposal | None = None
         self._opened_for = ""
 
     def show_reading(self, reading: Reading, *, indented: bool, folded: bool) -> None:
@@ -175,7 +175,7 @@ class ExchangeText(RawText):
         titles = (fold.start for fold in self._folds if fold.quote.start == place)
         self._replace_text(self._folded.text, next(titles, self._to_shown(place)))
 
-    def _fold(self, quote: Quote) -> tuple[Edit, str]:
+    def _fold(self, quote: QuotedProposal) -> tuple[Replacement, str]:
         """The edit that gives a proposal a line of its own, and that line."""
         text, is_open = self._readable.text, quote in self._opened
         start, end = self._readable.forward(quote.start), self._readable.forward(quote.end)
@@ -184,7 +184,7 @@ class ExchangeText(RawText):
         starts_a_line = not text[max(start - _MOST_INDENT, 0) : start].rpartition("\n")[2].strip()
         before = "" if starts_a_line else "\n"
         after = "" if not is_open and _REST_OF_LINE.match(text, end) else "\n"
-        return Edit(start, start if is_open else end, f"{before}{title}{after}"), title
+        return Replacement(start, start if is_open else end, f"{before}{title}{after}"), title
 
     def _styles(self, start: int, end: int) -> Iterator[tuple[int, int, str]]:
         folds = [fold for fold in self._folds if fold.start < end and start < fold.end]

@@ -10,7 +10,7 @@ from slowtui.store.model.place import Place, Tab
 from slowtui.store.model.records import Analysis
 from slowtui.store.output import units
 from slowtui.store.output.blocks import Block, Heading
-from slowtui.store.views.nested_values import Layout
+from slowtui.store.views.nested_values import NestedValues
 from slowtui.store.views.outcome import no_date, not_recorded
 from slowtui.tui.items import Item
 from slowtui.tui.keys import Action
@@ -30,7 +30,7 @@ _COPY_WIDTH = 100
 _OUTLINE_WIDTH = 32
 
 
-class Entry(NamedTuple):
+class OutlineEntry(NamedTuple):
     """A row of the outline: an analysis, or one of its headings counted from 1."""
 
     analysis_id: str
@@ -43,13 +43,15 @@ class AnalysisTab(TabView):
 
     def __init__(self, host: Browser, task: OpenTask) -> None:
         super().__init__(host, task)
-        self._outline = RowList[Entry]("Outline", identity=lambda entry: entry[:2], fitted=True)
+        self._outline = RowList[OutlineEntry](
+            "Outline", identity=lambda entry: entry[:2], fitted=True
+        )
         self._document = Document(weight=2, side=True)
         self._id = ""
         self._formatted = True
         self._outlined: object = None
-        self._entries: list[Entry] = []
-        self._followed: Entry | None = None
+        self._entries: list[OutlineEntry] = []
+        self._followed: OutlineEntry | None = None
         self.active = self._document
 
     def side_width(self, columns: int) -> int:
@@ -140,15 +142,17 @@ class AnalysisTab(TabView):
 
     def _blocks(self, analysis: Analysis) -> Iterator[Block]:
         name_of = self.run.name_of if self._formatted else None
-        return Layout(name_of, self._formatted).blocks(analysis.content)
+        return NestedValues(name_of, self._formatted).blocks(analysis.content)
 
-    def _outline_of(self, analysis: Analysis) -> Iterator[Entry]:
+    def _outline_of(self, analysis: Analysis) -> Iterator[OutlineEntry]:
         when = units.full_time(analysis.saved_at) or no_date(self.run)
-        yield Entry(analysis.id, 0, line((when, "bold")))
+        yield OutlineEntry(analysis.id, 0, line((when, "bold")))
         blocks = self._blocks(analysis)
         headings = (b for b in blocks if isinstance(b, Heading) and b.depth < OUTLINE_DEPTH)
         for number, heading in enumerate(headings, 1):
-            yield Entry(analysis.id, number, line("  " * (heading.depth + 1), clip(heading.text)))
+            yield OutlineEntry(
+                analysis.id, number, line("  " * (heading.depth + 1), clip(heading.text))
+            )
 
     def _lines(self, analysis: Analysis, width: int) -> Iterator[Text]:
         yield from draw(self._blocks(analysis), width)

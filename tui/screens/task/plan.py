@@ -26,7 +26,7 @@ from slowtui.tui.render.records import sections
 from slowtui.tui.render.steps import GRAPH_LEGEND, steps_as_text
 from slowtui.tui.screens.common.host import Browser
 from slowtui.tui.screens.common.origins import ORIGIN_LEGEND, first_seen, origin, source_of
-from slowtui.tui.screens.common.steps import StepGraph
+from slowtui.tui.screens.common.steps import GraphPane
 from slowtui.tui.screens.task.tab import OpenTask, TabView
 
 _LONGEST_LINE = 120  # cells; a longer one is hard to follow
@@ -37,7 +37,7 @@ class PlanTab(TabView):
 
     def __init__(self, host: Browser, task: OpenTask) -> None:
         super().__init__(host, task)
-        self._graph = StepGraph("Plan", weight=1.3)
+        self._graph = GraphPane("Plan", weight=1.3)
         self._lost = RowList[Idea](
             "Ideas that never reached the plan (estimated)",
             identity=lambda idea: (idea.appearances[0].proposal.id, idea.appearances[0].position),

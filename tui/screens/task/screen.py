@@ -9,7 +9,7 @@ from slowtui.store.base.errors import NotFoundError, RefusedError, StoreError
 from slowtui.store.base.ids import name_in_key
 from slowtui.store.base.text import plural
 from slowtui.store.base.threads import in_thread
-from slowtui.store.derive.examined import Examined
+from slowtui.store.derive.examined import CheckedRun
 from slowtui.store.derive.prompts.quotes import quoted_for
 from slowtui.store.derive.steps.evolution import Evolution, follow_ideas
 from slowtui.store.model.place import Mode, Place, Tab
@@ -20,7 +20,7 @@ from slowtui.tui import routes
 from slowtui.tui.items import Item
 from slowtui.tui.keys import Action
 from slowtui.tui.kit import controls, styles
-from slowtui.tui.kit.bars import Bar, room_beside_tabs, tab_bar
+from slowtui.tui.kit.bars import ClickableLine, room_beside_tabs, tab_bar
 from slowtui.tui.kit.document import Document
 from slowtui.tui.kit.keymap import Basic
 from slowtui.tui.kit.pane import Pane
@@ -70,7 +70,7 @@ class TaskScreen(Page):
         self._tab = Tab.TASK
         self._message = Document("Task")
         self._source_state: object = None
-        self._prompts_read_in: Examined | None = None
+        self._prompts_read_in: CheckedRun | None = None
         self._names = TaskNames(host.index)
         self._open(route.ref, route)
 
@@ -112,7 +112,7 @@ class TaskScreen(Page):
     def legend(self) -> Legend:
         return _HEADER_LEGEND
 
-    def tab_bar(self, width: int) -> Bar[StrEnum]:
+    def tab_bar(self, width: int) -> ClickableLine[StrEnum]:
         kinds = [each.shown_kind for each in self._task.examined.problems] if self._task else []
         note: Part = ""
         if kinds:
@@ -253,7 +253,7 @@ class TaskScreen(Page):
         if task.examined is examined:
             task.evolution = evolution
 
-    async def _match(self, task: OpenTask, examined: Examined) -> Evolution | None:
+    async def _match(self, task: OpenTask, examined: CheckedRun) -> Evolution | None:
         if not examined.run.format.has_plans:
             task.no_evolution = "Free text has no steps to follow."
             return None

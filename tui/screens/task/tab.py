@@ -3,8 +3,8 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
-from slowtui.store.derive.examined import Examined
-from slowtui.store.derive.prompts.quotes import Quoted
+from slowtui.store.derive.examined import CheckedRun
+from slowtui.store.derive.prompts.quotes import PromptQuotes
 from slowtui.store.derive.steps.evolution import Evolution, Idea
 from slowtui.store.model.place import Place, Tab
 from slowtui.store.model.records import Reply
@@ -23,13 +23,13 @@ _MATCHING = "Matching steps…"
 class OpenTask:
     """Its fields are replaced as it changes in its source."""
 
-    examined: Examined
+    examined: CheckedRun
     follow: Callable[[Place], None]
     """Go to a place, so that Esc comes back."""
     evolution: Evolution | None = None
     no_evolution: str = _MATCHING
     """Why there is none."""
-    short_prompts: Mapping[str, Quoted] = field(default_factory=dict)
+    short_prompts: Mapping[str, PromptQuotes] = field(default_factory=dict)
     """The prompts that lack a proposal which was available, by their own proposal's id."""
 
     @property
@@ -51,7 +51,7 @@ class TabView(View[Browser]):
         return True
 
     @property
-    def examined(self) -> Examined:
+    def examined(self) -> CheckedRun:
         return self.task.examined
 
     @property

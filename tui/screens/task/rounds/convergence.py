@@ -5,7 +5,7 @@ from functools import partial
 
 from rich.text import Text
 
-from slowtui.store.derive.examined import Examined
+from slowtui.store.derive.examined import CheckedRun
 from slowtui.store.derive.steps.evolution import Evolution, Overlap
 from slowtui.store.derive.usage import add_up, round_calls
 from slowtui.store.output import units
@@ -22,7 +22,7 @@ _LEGEND = (
 )
 
 
-def convergence(examined: Examined, evolution: Evolution, width: int) -> Iterator[Text]:
+def convergence(examined: CheckedRun, evolution: Evolution, width: int) -> Iterator[Text]:
     rounds = evolution.rounds
     totals = {number: add_up(round_calls(examined.calls, number)) for number in rounds}
 

@@ -9,7 +9,7 @@ from rich.cells import cell_len
 from rich.text import Text
 
 from slowtui.store.derive.answers import round_vote
-from slowtui.store.derive.examined import Examined
+from slowtui.store.derive.examined import CheckedRun
 from slowtui.store.derive.rounds import Seat, changed_its_mind, seats
 from slowtui.store.derive.steps.evolution import Evolution
 from slowtui.store.derive.usage import add_up, round_calls
@@ -108,7 +108,7 @@ class Cursor(NamedTuple):
     style: str = ""
 
 
-def needs_of(examined: Examined, evolution: Evolution | None) -> Needs:
+def needs_of(examined: CheckedRun, evolution: Evolution | None) -> Needs:
     """Measured from what the cells say, so that no figure is cut."""
     run, rows = examined.run, seats(examined.run)
     name = max([len("overlap (est.)"), *(seat_name(seat).cell_len for seat in rows)])
@@ -124,7 +124,7 @@ def needs_of(examined: Examined, evolution: Evolution | None) -> Needs:
 
 
 def grid(
-    examined: Examined,
+    examined: CheckedRun,
     evolution: Evolution | None,
     needs: Needs,
     width: int,
@@ -224,7 +224,7 @@ def _gap(run: Run, seat: Seat, number: int) -> Part:
     return "no record", "dim"
 
 
-def _plan_figures(examined: Examined, evolution: Evolution | None) -> Iterator[Figure]:
+def _plan_figures(examined: CheckedRun, evolution: Evolution | None) -> Iterator[Figure]:
     def overlap(number: int) -> Part:
         return overlap_chart(evolution.rounds[number].mean, 8) if evolution else _PENDING
 

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from rich.text import Text
 
 from slowtui.store.base.text import Matches, plural
-from slowtui.store.derive.examined import Examined
+from slowtui.store.derive.examined import CheckedRun
 from slowtui.store.derive.rounds import Seat, seats
 from slowtui.store.derive.steps.evolution import Evolution
 from slowtui.store.model.records import Proposal
@@ -24,7 +24,7 @@ class RoundGrid(RowList[Seat]):
             "Rounds", identity=lambda seat: (seat.agent, seat.turn), weight=weight, fitted=True
         )
         self.round = 0
-        self._examined: Examined | None = None
+        self._examined: CheckedRun | None = None
         self._evolution: Evolution | None = None
         self._marked: Collection[str] = ()
         self._short_prompts: Collection[str] = ()
@@ -34,7 +34,7 @@ class RoundGrid(RowList[Seat]):
 
     def show_run(
         self,
-        examined: Examined,
+        examined: CheckedRun,
         evolution: Evolution | None,
         marked: Collection[str],
         short_prompts: Collection[str],

@@ -23,7 +23,7 @@ from slowtui.tui.render.plan import plan_document
 from slowtui.tui.render.steps import GRAPH_LEGEND, steps_as_text
 from slowtui.tui.screens.common.host import Browser
 from slowtui.tui.screens.common.origins import ARRIVAL_LEGEND, arrival
-from slowtui.tui.screens.common.steps import StepDiff, StepGraph
+from slowtui.tui.screens.common.steps import GraphPane, StepDiff
 from slowtui.tui.screens.task.rounds.convergence import convergence
 from slowtui.tui.screens.task.rounds.drawing import PLAN_GRID_LEGEND
 from slowtui.tui.screens.task.rounds.tab import TALL, RoundsTab, proposal_details
@@ -36,7 +36,7 @@ _LEAST_IN_FULL = 8
 class PlanRoundsTab(RoundsTab):
     def __init__(self, host: Browser, task: OpenTask) -> None:
         super().__init__(host, task)
-        self._graph = StepGraph(weight=4, min_title=40)
+        self._graph = GraphPane(weight=4, min_title=40)
         self._diff = StepDiff(weight=4)
         self._detail = Document(weight=3, side=True, fitted=True)
         self._overlap = Document("Did they converge or copy?", weight=1, side=True)
@@ -142,7 +142,7 @@ class PlanRoundsTab(RoundsTab):
             idea = evolution.ideas_in[(holder or proposal).id][position or 0]
         self.show_lineage(idea)
 
-    def _arrange_steps(self, proposal: Proposal | None) -> StepGraph | StepDiff:
+    def _arrange_steps(self, proposal: Proposal | None) -> GraphPane | StepDiff:
         evolution, graph = self.task.evolution, self._graph
         if proposal is None:
             graph.title = f"Round {self.grid.round}"
@@ -178,7 +178,7 @@ class PlanRoundsTab(RoundsTab):
             self._in_full.go_to_heading(graph.cursor + 1 if graph.cursor else 0)
         return [self._in_full]
 
-    def _details(self, steps: StepGraph | StepDiff | None, width: int) -> Iterator[Text]:
+    def _details(self, steps: GraphPane | StepDiff | None, width: int) -> Iterator[Text]:
         if steps:
             yield from steps.details(width)
         if proposal := self.grid.proposal:

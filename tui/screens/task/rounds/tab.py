@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from rich.text import Text
 
-from slowtui.store.derive.prompts.quotes import Quoted
+from slowtui.store.derive.prompts.quotes import PromptQuotes
 from slowtui.store.derive.rounds import previous_proposal
 from slowtui.store.model.place import Mode, Place, Tab
 from slowtui.store.model.records import Proposal
@@ -85,7 +85,7 @@ class RoundsTab(TabView):
 
 
 def proposal_details(
-    proposal: Proposal, run: Run, quoted: Quoted | None, width: int
+    proposal: Proposal, run: Run, quoted: PromptQuotes | None, width: int
 ) -> Iterator[Text]:
     """`quoted` is given for a prompt that lacks something."""
     described = proposal.describe()  # its unknown fields come last
