@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from slowtui.store.recording.proposal_parser import parse_proposal
     from slowtui.store.recording.recorder import Recorder
     from slowtui.store.recording.task_recorder import TaskRecorder
-    from slowtui.store.sources.query import query
+    from slowtui.store.sources.public import open_store, query
 
 __all__ = [
     "NotFoundError",
@@ -34,6 +34,7 @@ __all__ = [
     "StoreError",
     "TaskRecorder",
     "call_info",
+    "open_store",
     "parse_proposal",
     "query",
 ]
@@ -43,7 +44,8 @@ _MODULES = {
     "TaskRecorder": "recording.task_recorder",
     "call_info": "recording.calls",
     "parse_proposal": "recording.proposal_parser",
-    "query": "sources.query",
+    "open_store": "sources.public",
+    "query": "sources.public",
 }
 
 

@@ -10,8 +10,7 @@ from textual import events
 
 from slowtui.store.base.errors import StoreError
 from slowtui.store.model.summary import newest_first
-from slowtui.store.privacy.blind import SOURCE_HIDDEN
-from slowtui.store.sources.follower import Follower
+from slowtui.store.sources.async_store import AsyncStore
 from slowtui.store.sources.live_index import LiveIndex
 from slowtui.store.sources.store import Store
 from slowtui.tui import routes
@@ -61,7 +60,6 @@ class SlowTui(TerminalApp[StoreError]):
         super().__init__(theme_names)
         self.config = config or Config()
         self.keymap = self.config.keymap
-        self.store = store
         self.index = LiveIndex(store, self.redraw)
         self.marked_proposals: list[Proposal] = []
         self.marked_exchanges: list[RunExchange] = []
@@ -110,6 +108,10 @@ class SlowTui(TerminalApp[StoreError]):
             await super().on_event(event)
 
     @property
+    def store(self) -> AsyncStore:
+        return self.index.store
+
+    @property
     def columns(self) -> int:
         return self.size.width
 
@@ -127,7 +129,7 @@ class SlowTui(TerminalApp[StoreError]):
         return not (self._jobs.busy or self._redraw_due or self.index.busy)
 
     def go(self, route: routes.Route) -> None:
-        if self.store.blind and not isinstance(route, routes.OPEN_IN_BLIND_MODE):
+        if self.store.is_blind and not isinstance(route, routes.OPEN_IN_BLIND_MODE):
             leave = f"{self.keymap.key(Action.BLIND)} leaves blind mode."
             self.say(f"That screen needs labels, models or costs. {leave}", styles.WARNING)
             return
@@ -196,7 +198,7 @@ class SlowTui(TerminalApp[StoreError]):
         self.marked_proposals.clear()
         self.marked_exchanges.clear()
         where = self.index.scope
-        if self.store.blind:
+        if self.store.is_blind:
             self.index.set_blind(None)
             self.go(start._replace(filter=where.text))
             self.say("Blind mode is off.")
@@ -257,9 +259,10 @@ class SlowTui(TerminalApp[StoreError]):
     def _draw(self) -> None:
         self._dispatcher.release()
         self._redraw_due = False
-        troubles = list(filter(None, map(_trouble, self.index.followers)))
-        if troubles and self.store.blind:
-            troubles = [(SOURCE_HIDDEN, styles.BAD)]
+        troubles = [
+            (trouble.text, styles.BAD if trouble.is_failure else styles.WARNING)
+            for trouble in self.index.troubles()
+        ]
         if trouble := review_trouble(self):
             troubles.append((trouble, styles.BAD))
         repeated = troubles and self._said[1] == styles.BAD
@@ -276,13 +279,3 @@ class SlowTui(TerminalApp[StoreError]):
         self.call_later(self._window.call_after_refresh, painted.set)
         await painted.wait()
         await self.index.run()
-
-
-def _trouble(follower: Follower) -> tuple[str, str] | None:
-    """What to say of a source that does not answer, and in which style."""
-    source = follower.source
-    if follower.waiting and source.source.is_database:
-        return f"Waiting for {source.name}. What is loaded stays.", styles.WARNING
-    if source.error:
-        return f"{source.error} Retrying; what is loaded stays.", styles.BAD
-    return None

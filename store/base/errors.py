@@ -21,3 +21,11 @@ class RefusedError(StoreError):
 
 class CutOffError(RefusedError):
     """JSON ends before it is complete, as it does while its file is being written."""
+
+
+class ExistsError(StoreError):
+    """The path is taken by something that could be replaced on request."""
+
+
+class HiddenRowsError(StoreError):
+    """Tasks could be exported incomplete, which is done only on request."""

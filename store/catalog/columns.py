@@ -57,7 +57,10 @@ TASK_COLUMNS: list[Column[Summary]] = [
     ),
     Column("label", TEXT, "The configuration's label", lambda task: task.label or None),
     Column(
-        "models", LIST, "Those of its agents and voters, as a JSON list", lambda task: task.models
+        "models",
+        LIST,
+        "Those of its agents and voters, as a JSON list",
+        lambda task: None if task.models is None else list(task.models),
     ),
     Column("proposer_count", INTEGER, "Agents", lambda task: task.agents),
     Column("voter_count", INTEGER, "Voters", lambda task: task.voters),

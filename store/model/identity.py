@@ -1,11 +1,14 @@
-"""Which of the tasks that share an id are copies of one task, and which are different tasks."""
+"""The id that a task is shown under: no other task has it, and in blind mode it tells nothing."""
 
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
 
+from slowtui.store.base.ids import UUID, content_id
 from slowtui.store.base.times import instant
 from slowtui.store.model.summary import Summary, TaskRef
+
+_real_ids: dict[str, str] = {}
 
 
 class TaskIds:
@@ -44,6 +47,20 @@ class TaskIds:
         """The task under the id that `each_once` last gave it."""
         own = self._own.get(task.ref) if self._own and not task.shared_id else None
         return replace(task, task_id=own, shared_id=task.task_id) if own else task
+
+
+def blind_id(task_id: str) -> str:
+    """An id that is no UUID may be a folder's name, and say what ran in it."""
+    if UUID.fullmatch(task_id):
+        return task_id
+    shown = content_id(task_id)
+    _real_ids[shown] = task_id
+    return shown
+
+
+def real_id(shown: str) -> str:
+    """The id that a source or a review knows a task by, whether or not it was blinded."""
+    return _real_ids.get(shown, shown)
 
 
 def _copies_together(same_id: list[Summary]) -> list[list[Summary]]:

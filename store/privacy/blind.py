@@ -4,20 +4,17 @@ What is shown is built anew from the parts that are named here and in `blind_run
 added to a summary or a run later stays hidden, until someone decides that it is safe.
 """
 
-from collections.abc import Iterable
 from functools import cache, lru_cache
 from hashlib import blake2b
 
-from slowtui.store.base.ids import UUID, content_id
 from slowtui.store.catalog.fields import Field
-from slowtui.store.catalog.filters import FilterError
 from slowtui.store.model.head import Format, State
+from slowtui.store.model.identity import blind_id
 from slowtui.store.model.problem import Problem
 from slowtui.store.model.summary import Checks, Summary
 from slowtui.store.privacy.redaction import Redactor
 
 HIDDEN = "Hidden in blind mode."
-SOURCE_HIDDEN = "A source is not answering. Blind mode hides which, and why."
 
 _VISIBLE_FIELDS = {
     *("status", "prompt", "format", "answer", "correct", "unanswered"),
@@ -28,17 +25,10 @@ _STATUSES: dict[State, str] = {
     "failed": "failed",
     "unfinished": "unfinished",
 }
-_real_ids: dict[str, str] = {}
 
 
 def is_visible(field: Field) -> bool:
     return field.from_review or field.name in _VISIBLE_FIELDS
-
-
-def require_visible(fields: Iterable[Field]) -> None:
-    for field in fields:
-        if not is_visible(field):
-            raise FilterError(f"Blind mode hides {field.name}")
 
 
 def blind_summary(task: Summary) -> Summary:
@@ -71,20 +61,6 @@ def blind_summary(task: Summary) -> Summary:
         label="",
         shuffled=shuffled(task.task_id),
     )
-
-
-def blind_id(task_id: str) -> str:
-    """An id that is no UUID may be a folder's name, and say what ran in it."""
-    if UUID.fullmatch(task_id):
-        return task_id
-    shown = content_id(task_id)
-    _real_ids[shown] = task_id
-    return shown
-
-
-def real_id(shown: str) -> str:
-    """The id that a source or a review knows a task by, whether or not it was blinded."""
-    return _real_ids.get(shown, shown)
 
 
 def blind_status(state: State) -> str:

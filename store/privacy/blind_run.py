@@ -9,6 +9,7 @@ from slowtui.store.derive.examined import CheckedRun
 from slowtui.store.model.agent import UNNUMBERED, Agent
 from slowtui.store.model.election import Candidate, Election
 from slowtui.store.model.head import Head
+from slowtui.store.model.identity import blind_id
 from slowtui.store.model.records import (
     Analysis,
     DamagedProposal,
@@ -26,7 +27,6 @@ from slowtui.store.model.run import Run
 from slowtui.store.privacy.blind import (
     HIDDEN,
     blind_format,
-    blind_id,
     blind_problem,
     blind_status,
     blind_summary,

@@ -10,9 +10,9 @@ from pathlib import Path
 
 from slowtui.store.base.errors import StoreError
 from slowtui.store.base.files import signature
+from slowtui.store.model.identity import real_id
 from slowtui.store.model.review import Review
 from slowtui.store.model.summary import Summary
-from slowtui.store.privacy.blind import real_id
 from slowtui.store.reviews.file import Edit, Typed, first_review, read_reviews, save_edit
 
 VARIABLE = "SLOWTUI_REVIEWS"

@@ -3,19 +3,28 @@
 import asyncio
 from collections.abc import Callable, Sequence
 from itertools import chain
+from typing import NamedTuple
 
 from slowtui.store.base.threads import in_thread
 from slowtui.store.catalog.filters import Filter
 from slowtui.store.model.problem import Problem
 from slowtui.store.model.summary import Summary, TaskRef
 from slowtui.store.sources import follower as following
+from slowtui.store.sources.async_store import AsyncStore
 from slowtui.store.sources.follower import Follower
-from slowtui.store.sources.store import Store
+from slowtui.store.sources.store import SOURCE_HIDDEN, Store
+
+
+class Trouble(NamedTuple):
+    text: str
+    is_failure: bool
 
 
 class LiveIndex:
     def __init__(self, store: Store, on_change: Callable[[], None]) -> None:
-        self.followers = [Follower(source, on_change) for source in store.sources]
+        self.store = AsyncStore(store)
+        """The view of the store that its summaries are given through."""
+        self._followers = [Follower(source, on_change) for source in store.sources]
         self.scope = Filter()
         """In blind mode, which tasks are listed. It is applied before they are blinded."""
         self._store, self._on_change = store, on_change
@@ -26,26 +35,27 @@ class LiveIndex:
     def revision(self) -> int:
         """Goes up whenever a summary changes."""
         own = self._switches + self._store.reviews.revision
-        return own + sum(follower.revision for follower in self.followers)
+        return own + sum(follower.revision for follower in self._followers)
 
     @property
     def tasks(self) -> list[Summary]:
         """Each task once, in no order. Making the list takes a pass over them all."""
         if self._tasks[0] != (revision := self.revision):
-            found = chain.from_iterable(f.summaries.values() for f in self.followers)
-            tasks = self._store.ids.each_once(found)
-            if self.scope.clauses:
-                tasks = self.scope.apply(list(map(self._store.reviews.attach, tasks)))
-            self._tasks = revision, list(map(self._store.shown, tasks))
+            found = chain.from_iterable(f.summaries.values() for f in self._followers)
+            tasks = list(map(self._store.shown, self._store.ids.each_once(found)))
+            self._tasks = revision, list(map(self.store.shown, self.scope.apply(tasks)))
         return self._tasks[1]
 
     def get(self, ref: TaskRef) -> Summary | None:
-        task = self.followers[ref.origin].summaries.get(ref.key)
-        return task and self._store.shown(task)
+        task = self._followers[ref.origin].summaries.get(ref.key)
+        return task and self.store.shown(self._store.shown(task))
 
     def set_blind(self, scope: Filter | None) -> None:
         """List the tasks that pass a filter, blinded. With None, list all of them as they are."""
-        self._store.blind, self.scope = scope is not None, scope or Filter()
+        from slowtui.store.sources.blind_store import BlindStore  # it needs whole runs
+
+        self.store = (AsyncStore if scope is None else BlindStore)(self._store)
+        self.scope = scope or Filter()
         self._switches += 1
         for field in self.scope.fields:
             self.want(field.needs)
@@ -57,53 +67,85 @@ class LiveIndex:
         return list(filter(None, (self.get(task.ref) for task in only)))
 
     @property
-    def is_empty(self) -> bool:
-        return not any(follower.summaries for follower in self.followers)
+    def found(self) -> int:
+        """How many tasks have been found so far, copies included. It takes no pass over them."""
+        return sum(len(follower.summaries) for follower in self._followers)
+
+    @property
+    def servers(self) -> list[bool]:
+        """For each source, whether it is a server, whose tasks are read only on demand."""
+        return [opened.source.is_database for opened in self._store.sources]
 
     @property
     def listed(self) -> bool:
-        return all(follower.listed for follower in self.followers)
+        return all(follower.listed for follower in self._followers)
 
     async def until_listed(self) -> None:
-        for follower in self.followers:
+        for follower in self._followers:
             await follower.until_listed()
 
     @property
     def unfilled(self) -> int:
         """How many tasks are still to be read."""
-        return sum(follower.unfilled for follower in self.followers)
+        return sum(follower.unfilled for follower in self._followers)
 
     @property
     def reloading(self) -> bool:
-        return any(follower.reloading for follower in self.followers)
+        return any(follower.reloading for follower in self._followers)
 
     @property
     def busy(self) -> bool:
         """Whether a source that works has more to deliver."""
-        return any(follower.busy and not follower.source.error for follower in self.followers)
+        return any(follower.busy and not follower.source.error for follower in self._followers)
 
-    def problems(self) -> list[Problem]:
-        """Why tasks may be missing from the list."""
-        found = [problem for source in self._store.sources for problem in source.problems()]
-        return self._store.shown_problems(found)
+    def unread(self, *, on_servers: bool) -> int:
+        """How many files could not be read or, on servers, how many tables may hide rows."""
+        sources = zip(self._store.sources, self.servers, strict=True)
+        return sum(len(source.problems()) for source, server in sources if server == on_servers)
+
+    def is_failing(self, ref: TaskRef) -> bool:
+        """Whether the task's source cannot be read just now."""
+        return self._store.sources[ref.origin].error is not None
+
+    def troubles(self) -> list[Trouble]:
+        """What to say of the sources that do not answer."""
+        found = []
+        for follower, is_server in zip(self._followers, self.servers, strict=True):
+            source = follower.source
+            if follower.waiting and is_server:
+                found.append(Trouble(f"Waiting for {source.name}. What is loaded stays.", False))
+            elif source.error:
+                found.append(Trouble(f"{source.error} Retrying; what is loaded stays.", True))
+        return [Trouble(SOURCE_HIDDEN, True)] if found and self.store.is_blind else found
+
+    async def audit(self) -> list[Problem]:
+        """All that is wrong with the sources beyond any one task."""
+        found = []
+        for follower in self._followers:
+            source, tasks = follower.source, list(follower.summaries.values())
+            if source.error:
+                found.append(Problem("damage", source.name, str(source.error)))
+            else:
+                found += await in_thread(source.reader.audit, tasks)
+        return list(map(self.store.shown_problem, found))
 
     def watch(self, who: object, refs: Sequence[TaskRef]) -> None:
         """Fill these tasks first and poll them every time, in place of `who`'s earlier ones."""
-        for origin, follower in enumerate(self.followers):
+        for origin, follower in enumerate(self._followers):
             follower.watch(who, [ref.key for ref in refs if ref.origin == origin])
 
     def want(self, needs: frozenset[str]) -> None:
         """From now on, fill these tables and stored fields in for every task."""
-        for follower in self.followers:
+        for follower in self._followers:
             follower.want(needs)
 
     def reload(self) -> None:
-        for follower in self.followers:
+        for follower in self._followers:
             follower.reload()
 
     async def start(self) -> None:
         """Wait for some source's first page. Raises if none can be read at all."""
-        first_pages = [follower.start() for follower in self.followers]
+        first_pages = [follower.start() for follower in self._followers]
         await in_thread(self._store.reviews.refresh)
         for first_page in asyncio.as_completed(first_pages):
             if await first_page:
@@ -112,7 +154,7 @@ class LiveIndex:
 
     async def run(self) -> None:
         """Everything after `start`, until cancelled. It competes for the GIL, so paint first."""
-        await asyncio.gather(self._follow_reviews(), *(f.run() for f in self.followers))
+        await asyncio.gather(self._follow_reviews(), *(f.run() for f in self._followers))
 
     async def _follow_reviews(self) -> None:
         """Someone else may be writing to the same file."""

@@ -1,61 +1,25 @@
 """Answering a query. Only the tables and columns that it names are filled."""
 
-import os
 import re
-import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
-from datetime import UTC, datetime
-from pathlib import Path
 from typing import Any
 
 from slowtui.store.backends.protocol import Progress
-from slowtui.store.backends.source import Source
 from slowtui.store.catalog.catalog import Facts
 from slowtui.store.catalog.columns import CHECKED_COLUMNS, Column
-from slowtui.store.catalog.filters import Filter, parse_filter
+from slowtui.store.catalog.filters import Filter
 from slowtui.store.catalog.sandbox import Result, Sandbox, words_of
 from slowtui.store.catalog.schema import FIELDS, PUBLIC_TABLES, REVIEWS, TASKS, PublicTable
 from slowtui.store.catalog.tables import Row
 from slowtui.store.sources.collection import Task, read_tasks
 from slowtui.store.sources.store import Store
 
-PathLike = str | os.PathLike[str]
-
 _VALUE_AS_A_NUMBER = re.compile(
     r"""\bvalue \s* (?: [*/+-] | (?:[<>!=]+|between|in\s*\() \s* [-.0-9] | as\s+(?:int|real|float) )
     | (?: [/+-] | [\w)]\s*\* | [0-9]\s*[<>!=]+ | (?:round|abs)\( ) \s* (?:\w+\.)? value\b""",
     re.VERBOSE | re.IGNORECASE,
 )
-
-
-def query(
-    source: PathLike | Sequence[PathLike],
-    sql: str,
-    *,
-    filter: str = "",
-    prices: PathLike | None = None,
-    reviews: PathLike | None = None,
-) -> list[dict[str, Any]]:
-    """The rows that `slowtui sql SOURCE QUERY --json` prints, ready for `pandas.DataFrame`.
-
-    Raises StoreError if the query is wrong, or if any of the sources cannot be read. It warns
-    of whatever it left out.
-    """
-    paths = [source] if isinstance(source, str | os.PathLike) else source
-    prices = prices or os.environ.get("SLOWTUI_PRICES")
-    store = Store(
-        [Source.at(path) for path in paths],
-        Path(prices) if prices else None,
-        Path(reviews) if reviews else None,
-    )
-    result = run_query(store, sql, parse_filter(filter, datetime.now(UTC)))
-    for opened in store.sources:
-        if opened.error:
-            raise opened.error
-    for note in (*store.left_out(), *result.notes):
-        warnings.warn(note, stacklevel=2)
-    return result.rows
 
 
 def run_query(

@@ -1,31 +1,33 @@
-"""The open sources as one. Its methods block, so the browser calls them in a thread.
+"""The open sources as one. It blocks: commands call it, and screens await `AsyncStore`.
 
-Summaries come apart from whole runs, and pydantic is imported only for the latter. In blind mode
-all that it hands out is blinded here, so no screen has anything to give away.
+The browser's first paint imports this, so what needs pydantic or SQLite is imported on first use.
 """
 
 from __future__ import annotations
 
+import os
 import threading
-from collections import OrderedDict
+import warnings
+from collections import OrderedDict, defaultdict
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import replace
-from itertools import chain, groupby
+from datetime import UTC, datetime
+from itertools import groupby
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from slowtui.store.backends.lookup import the_one
 from slowtui.store.backends.source import Source, distinct_names
 from slowtui.store.base.errors import AmbiguousError, NotFoundError, StoreError
 from slowtui.store.base.ids import name_in_key
+from slowtui.store.base.jsontext import Json
 from slowtui.store.base.text import plural
+from slowtui.store.catalog.filters import parse_filter
 from slowtui.store.model.depth import Depth
 from slowtui.store.model.identity import TaskIds
 from slowtui.store.model.problem import Problem
 from slowtui.store.model.summary import Summary, TaskRef
 from slowtui.store.pricing.prices import load_prices
-from slowtui.store.privacy.blind import SOURCE_HIDDEN, blind_problem, blind_summary
 from slowtui.store.reviews.book import ReviewBook
 from slowtui.store.sources.open_source import OpenSource
 
@@ -33,7 +35,9 @@ if TYPE_CHECKING:
     from slowtui.store.catalog.search import Found
     from slowtui.store.derive.examined import CheckedRun
     from slowtui.store.model.run import Run
+    from slowtui.store.transfer.delivery import Report
 
+SOURCE_HIDDEN = "A source is not answering. Blind mode hides which, and why."
 _REMEMBERED_RUNS = 4
 _MOST_NAMED = 5
 
@@ -56,19 +60,31 @@ class Store:
         self.ids = TaskIds()
         self.damaged: list[Summary] = []
         """Of the tasks that were last read for an answer, those that could be read only in part."""
-        self.blind = False
+        self.holds_working_folder = self.holds(Path("a-new-file"))
         self._last_whole: OrderedDict[TaskRef, Run] = OrderedDict()
         self._lock = threading.Lock()
         self.require_a_source()
 
     @property
     def name(self) -> str:
-        return "blind review" if self.blind else ", ".join(source.name for source in self.sources)
+        return ", ".join(source.name for source in self.sources)
 
-    def require_unblinded(self) -> None:
-        """Refuse in blind mode. Call it before reading catalog rows, which are never blinded."""
-        if self.blind:
-            raise StoreError("This needs labels, models or costs, which blind mode hides.")
+    def tasks(self, filter: str = "") -> list[Json]:
+        """The rows of `ls --json`. It raises if any source fails, and warns of what it left out."""
+        from slowtui.store.catalog.columns import TASK_COLUMNS, as_json
+        from slowtui.store.sources.collection import read_tasks
+
+        found = read_tasks(self, needs=["checks"], where=parse_filter(filter, datetime.now(UTC)))
+        self._warn_or_raise()
+        return [as_json(TASK_COLUMNS, task.summary) for task in found]
+
+    def query(self, sql: str, filter: str = "") -> list[Json]:
+        """The rows of `sql --json`, on the same terms."""
+        from slowtui.store.sources.query import run_query
+
+        result = run_query(self, sql, parse_filter(filter, datetime.now(UTC)))
+        self._warn_or_raise(*result.notes)
+        return result.rows
 
     def require_a_source(self) -> None:
         """One source failing leaves the others working. This raises if all have failed."""
@@ -88,9 +104,8 @@ class Store:
         return source.name if source.name.endswith(path) else f"{source.name}/{path}"
 
     def shown(self, task: Summary) -> Summary:
-        """A summary as the interface is to see it: with its review, and perhaps blinded."""
-        task = self.reviews.attach(self.ids.named(task))
-        return blind_summary(task) if self.blind else task
+        """A summary under the id that it is listed by, with its review."""
+        return self.reviews.attach(self.ids.named(task))
 
     def left_out(self) -> list[str]:
         """What an answer about many runs lacks, in sentences. Ask once the runs have been read."""
@@ -115,10 +130,6 @@ class Store:
         if self.ids.copies:
             said.append(f"Left out {plural(self.ids.copies, 'duplicate')}: each task counts once.")
         return said
-
-    def shown_problems(self, problems: list[Problem]) -> list[Problem]:
-        """The same, for the problems of a source as a whole."""
-        return [blind_problem(each, "a source") for each in problems] if self.blind else problems
 
     def find_task(self, prefix: str) -> TaskRef:
         return self.find_summary(prefix).ref
@@ -153,31 +164,25 @@ class Store:
     def examine(self, ref: TaskRef, depth: Depth = Depth.WHOLE) -> CheckedRun:
         """The task as it is now or, while a file of it is half written, as it last was whole."""
         from slowtui.store.derive.examined import examine
-        from slowtui.store.privacy.blind_run import blind_examined
 
         source = self.sources[ref.origin]
-        with self._naming_no_source():
-            found = source.reader.read([ref.key], depth)
+        found = source.reader.read([ref.key], depth)
         if not found:
-            name = "This task" if self.blind else f"Task {name_in_key(ref.key)}"
-            raise NotFoundError(f"{name} is no longer there.")
+            raise NotFoundError(f"Task {name_in_key(ref.key)} is no longer there.")
         run = self._or_last_whole(ref, found[0])
         if (task_id := self.ids.of(ref, run.task_id)) != run.task_id:
             run = replace(run, head=run.head._replace(task_id=task_id))
         examined = examine(run, self.prices)
         source.adopt([examined.summary])
-        return blind_examined(examined) if self.blind else examined
+        return examined
 
     def search(self, refs: Sequence[TaskRef], phrase: str, *, raw: bool) -> Iterator[Found]:
         from slowtui.store.catalog.search import search
-        from slowtui.store.privacy.blind_search import blind_search
 
-        found = chain.from_iterable(
-            map(self._under_own_ids, search(source.catalog, source.number, keys, phrase, raw=raw))
-            for source, keys in self._by_source(refs)
-        )
-        with self._naming_no_source():
-            yield from blind_search(found, refs, self.examine, phrase, raw) if self.blind else found
+        for source, keys in self._by_source(refs):
+            for found in search(source.catalog, source.number, keys, phrase, raw=raw):
+                hits = [h._replace(task_id=self.ids.of(h.task, h.task_id)) for h in found.hits]
+                yield found._replace(hits=hits)
 
     def prepare_searches(self, refs: Sequence[TaskRef]) -> Iterator[int]:
         """Keep each local task's distinct words, so that the next search reads few of them.
@@ -186,22 +191,56 @@ class Store:
         """
         for source, keys in self._by_source(refs):
             if not source.source.is_database:
-                with self._naming_no_source():
-                    yield from map(len, source.catalog.facts(keys, ["words"]))
+                yield from map(len, source.catalog.facts(keys, ["words"]))
 
-    @contextmanager
-    def _naming_no_source(self) -> Iterator[None]:
-        """A folder or a file is often named after the configuration in it."""
-        try:
-            yield
-        except StoreError:
-            if self.blind:
-                raise StoreError(SOURCE_HIDDEN) from None
-            raise
+    def export(
+        self,
+        tasks: Sequence[tuple[TaskRef, str]],
+        path: Path,
+        form: str,
+        /,
+        *,
+        compared: bool = False,
+        **options: Any,
+    ) -> Report:
+        """Each task is its reference and its id. `options` are those of `export_tasks`."""
+        from slowtui.store.transfer.export import BUNDLE, export_comparison, export_tasks
 
-    def _under_own_ids(self, found: Found) -> Found:
-        hits = [hit._replace(task_id=self.ids.of(hit.task, hit.task_id)) for hit in found.hits]
-        return found._replace(hits=hits)
+        self._require_outside(path)
+        pairs = [(self.sources[ref.origin].source, task_id) for ref, task_id in tasks]
+        if compared:
+            return export_comparison(pairs, path, form, self.prices, **options)
+        chosen = defaultdict(list)
+        for source, task_id in pairs:
+            chosen[source].append(task_id)
+        report = export_tasks(chosen, path, form, self.prices, **options)
+        if form == BUNDLE:
+            report.notice_reviews(self.reviews)
+        return report
+
+    def save_excerpt(
+        self, ref: TaskRef | None, excerpt: object, path: Path, *, overwrite: bool
+    ) -> tuple[str, list[str]]:
+        """Write one of a task's texts or records. Returns it as masked, and any notice of that."""
+        from slowtui.store.transfer.export import masked_excerpt
+        from slowtui.store.transfer.output import save_text
+
+        runs = self.sources[ref.origin].reader.read([ref.key]) if ref else []
+        text, notices = masked_excerpt(excerpt, runs)
+        save_text([opened.source for opened in self.sources], path, text, overwrite=overwrite)
+        return text, notices
+
+    def _require_outside(self, path: Path) -> None:
+        if self.holds(Path(os.path.expanduser(path))):
+            raise StoreError(f"{path} would change a source. Choose a place outside it.")
+
+    def _warn_or_raise(self, *notes: str) -> None:
+        """A program reads no standard error, so it must not get part of an answer unawares."""
+        for source in self.sources:
+            if source.error:
+                raise source.error
+        for note in (*self.left_out(), *notes):
+            warnings.warn(note, stacklevel=4)
 
     def _by_source(self, refs: Sequence[TaskRef]) -> Iterator[tuple[OpenSource, list[str]]]:
         in_order = sorted(refs, key=lambda ref: ref.origin)

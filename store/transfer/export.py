@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 from slowtui.store.backends.folder import manifest
 from slowtui.store.backends.protocol import Progress
 from slowtui.store.backends.source import Source
-from slowtui.store.base.errors import NotFoundError, RefusedError, StoreError
+from slowtui.store.base.errors import HiddenRowsError, NotFoundError, RefusedError, StoreError
 from slowtui.store.base.jsontext import escape_surrogates, pretty
 from slowtui.store.derive.compare import compare_tasks
 from slowtui.store.derive.examined import CheckedRun, examine
@@ -38,10 +38,6 @@ BUNDLE = "bundle"
 
 # The dots of `gpt-4.1-runs` and `runs.v2` begin no ending.
 _ENDING = re.compile(r"\.(?!v[0-9])[a-z][a-z0-9]*")
-
-
-class HiddenRowsError(StoreError):
-    """Tasks could be exported incomplete, which is done only on request."""
 
 
 class FileForm(NamedTuple):

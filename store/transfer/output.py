@@ -11,16 +11,12 @@ from pathlib import Path
 from slowtui.store.backends.folder import manifest, task_files
 from slowtui.store.backends.source import Source
 from slowtui.store.base import files
-from slowtui.store.base.errors import StoreError
+from slowtui.store.base.errors import ExistsError, StoreError
 from slowtui.store.base.text import encodable
 from slowtui.store.transfer.permissions import withheld_from_export
 
 # It waits for its input to end, which the system sees to however this process ends.
 _REMOVE_AFTERWARDS = 'trap "" HUP INT TERM; read -r _; command -p rm -rf -- "$@"'
-
-
-class ExistsError(StoreError):
-    """The path is taken by something that could be replaced on request."""
 
 
 def save_text(sources: Collection[Source], path: Path, text: str, *, overwrite: bool) -> None:

@@ -23,7 +23,7 @@ async def test_a_letter_that_is_no_choice_leaves_the_menu_open(browse):
         assert "“q” is not one of the choices" in screen.words
         await screen.press("4")
         assert "4/5" in screen.cursor
-        assert not screen.app.store.blind
+        assert not screen.app.store.is_blind
 
 
 async def test_a_name_that_begins_so_comes_first_even_if_it_is_typed_before_the_menu(browse):

@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from slowtui.store.backends.source import Source
-from slowtui.store.base.errors import StoreError
+from slowtui.store.base.errors import ExistsError, StoreError
 from slowtui.store.catalog.filters import Filter
 from slowtui.store.output.sheet import Grid, Sheet
 from slowtui.store.questions.questions import QUESTIONS, Scope, answer
@@ -91,7 +91,6 @@ def ask(
 
 
 def _save(sources: Sequence[Source], path: Path, sheet: Sheet, grid: Grid, force: bool) -> None:
-    from slowtui.store.transfer.output import ExistsError
     from slowtui.store.transfer.sheets import save_sheet
 
     try:

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 import click
 
-from slowtui.store.base.errors import StoreError
+from slowtui.store.base.errors import ExistsError, HiddenRowsError, StoreError
 from slowtui.store.transfer.delivery import Report
 from slowtui.tui.cli import output
 from slowtui.tui.cli.arguments import F
@@ -39,8 +39,6 @@ def writing_options(command: F) -> F:
 
 @contextmanager
 def naming_the_option() -> Iterator[None]:
-    from slowtui.store.transfer.export import HiddenRowsError
-    from slowtui.store.transfer.output import ExistsError
 
     try:
         yield

@@ -82,7 +82,7 @@ class CompareScreen(Page):
             names = proposal_name(route.before), proposal_name(route.after)
         else:
             try:
-                before, after = [await in_thread(store.examine, ref, Depth.STEPS) for ref in route]
+                before, after = [await store.examine(ref, Depth.STEPS) for ref in route]
             except StoreError as error:
                 self._steps.placeholder, self._failed = str(error), True
                 return

@@ -51,7 +51,7 @@ class HelpScreen(Page):
         return ["help"]
 
     def arrange(self) -> list[Pane]:
-        wide, filters = self.wide, _blind_filters if self.host.store.blind else _filters
+        wide, filters = self.wide, _blind_filters if self.host.store.is_blind else _filters
         self._keys.show(
             lambda width: chain(
                 _listed("On this screen", self._legend, width),

@@ -10,13 +10,11 @@ from rich.text import Text
 
 from slowtui.store.base.errors import NotFoundError
 from slowtui.store.base.text import plural
-from slowtui.store.base.threads import in_thread
 from slowtui.store.derive.examined import CheckedRun
 from slowtui.store.model.depth import Depth
 from slowtui.store.model.place import Place
 from slowtui.store.model.problem import FAILED, Problem
 from slowtui.store.model.summary import Summary, TaskRef, newest_first
-from slowtui.store.sources.follower import Follower
 from slowtui.tui import routes
 from slowtui.tui.items import Item
 from slowtui.tui.keys import Action
@@ -158,23 +156,13 @@ class ProblemsScreen(Page):
                 if finished:
                     break
                 await asyncio.sleep(0.5)
-            for follower in index.followers:
-                await self._audit(follower)
+            self._rows = self._rows + [ProblemRow(None, each) for each in await index.audit()]
         finally:
             self._looking = False
 
-    async def _audit(self, follower: Follower) -> None:
-        source = follower.source
-        if source.error:
-            general = [Problem("damage", source.name, str(source.error))]
-        else:
-            general = await in_thread(source.reader.audit, list(follower.summaries.values()))
-        shown = self.host.store.shown_problems(general)
-        self._rows = self._rows + [ProblemRow(None, problem) for problem in shown]
-
     async def _add(self, ref: TaskRef) -> None:
         try:
-            examined = await in_thread(self.host.store.examine, ref, Depth.STEPS)
+            examined = await self.host.store.examine(ref, Depth.STEPS)
         except NotFoundError:
             return
         self._rows = self._rows + _rows_of(examined)

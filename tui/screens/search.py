@@ -8,7 +8,6 @@ from functools import partial
 
 from slowtui.store.base.errors import StoreError
 from slowtui.store.base.text import plural
-from slowtui.store.base.threads import in_thread, stream
 from slowtui.store.catalog.search import Hit
 from slowtui.store.model.place import Mode
 from slowtui.store.model.summary import TaskRef, newest_first
@@ -131,7 +130,7 @@ class SearchScreen(Page):
         spot = hit.spot
 
         async def open_raw() -> None:
-            run = (await in_thread(self.host.store.examine, hit.task)).run
+            run = (await self.host.store.examine(hit.task)).run
             if reply := run.reply_by_id.get(spot.record_id):
                 number = min(spot.place.position or 0, len(reply.exchanges) - 1)
                 item = replace(reply_item(hit.task, hit.task_id, reply), exchange=number, run=run)
@@ -160,7 +159,7 @@ class SearchScreen(Page):
         self._total = len(refs)
         self._names.refresh()
         try:
-            async for found in stream(host.store.search(refs, self._phrase, raw=self._raw)):
+            async for found in host.store.search(refs, self._phrase, raw=self._raw):
                 first = found.hits and not self._found.count
                 self._found.add(found.hits)
                 self._searched += found.searched
@@ -179,5 +178,5 @@ class SearchScreen(Page):
 
 async def _prepare_searches(host: Browser, refs: Sequence[TaskRef]) -> None:
     """Whoever searches once will search again."""
-    async for _ in stream(host.store.prepare_searches(refs)):
+    async for _ in host.store.prepare_searches(refs):
         pass

@@ -69,7 +69,7 @@ class StatsScreen(Page):
         self._notes = ""
         self._groups: list[Group] = []
         self._grouped: tuple[object, int, float] = (None, -1, 0)
-        self._usual = _BLIND_GROUPINGS if host.store.blind else USUAL_GROUPINGS
+        self._usual = _BLIND_GROUPINGS if host.store.is_blind else USUAL_GROUPINGS
         self._group_by(FIELDS[self._usual[0]])
 
     def crumbs(self) -> list[Part]:

@@ -236,7 +236,7 @@ def test_python_is_warned_of_a_damaged_task(folder):
 )
 def test_a_query_that_would_fill_the_memory_is_refused(folder, ending):
     program = (
-        "import sys; from slowtui.store.sql import sandbox; sandbox.MOST_BYTES = 2**24\n"
+        "import sys; from slowtui.store.catalog import sandbox; sandbox.MOST_BYTES = 2**24\n"
         "from slowtui.tui.cli.main import main; main()"
     )
     command = [sys.executable, "-c", program, "sql", folder(fair()), f"{COUNTING} SELECT {ending}"]
@@ -256,7 +256,7 @@ def test_a_query_that_would_fill_the_memory_is_refused(folder, ending):
 def test_ctrl_c_stops_a_runaway_query(folder, figures):
     program = (
         "import signal, sys; from slowtui.store import query\n"
-        "from slowtui.store.sql import sandbox\n"
+        "from slowtui.store.catalog import sandbox\n"
         "signal.signal(signal.SIGINT, signal.default_int_handler)\n"
         "run = sandbox.Sandbox.run\n"
         "sandbox.Sandbox.run = lambda *a: print(flush=True) or run(*a)\n"

@@ -160,7 +160,7 @@ async def test_any_other_screen_is_refused_and_so_are_the_catalogs_rows(sources)
         await screen.press("E")
         assert "That screen needs labels" in screen.words
         with pytest.raises(StoreError, match="blind mode hides"):
-            read_tasks(screen.app.store)
+            await screen.app.store.call(read_tasks)
 
 
 @pytest.mark.parametrize("term", ["label:zebra-3x2", "cost>0", "since:7d", "config.rounds=2"])

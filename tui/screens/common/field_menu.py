@@ -3,10 +3,8 @@
 from collections.abc import Callable
 from functools import partial
 
-from slowtui.store.base.threads import in_thread
 from slowtui.store.catalog.fields import FIELDS, Field, find_field
 from slowtui.store.model.summary import newest_first
-from slowtui.store.privacy.blind import is_visible
 from slowtui.tui.kit.menu import Choice
 from slowtui.tui.screens.common.host import Browser
 
@@ -30,10 +28,10 @@ def choose_field(
 
         tasks = sorted(host.index.tasks, key=newest_first)
         sample = tasks[:: len(tasks) // _SAMPLED_TASKS + 1]
-        if host.store.blind:
-            fields = list(filter(is_visible, FIELDS.values()))
+        if host.store.is_blind:
+            fields = list(filter(host.store.shows, FIELDS.values()))
         else:
-            paths = await in_thread(stored_paths, host.store, sample, only_numbers=only_numbers)
+            paths = await host.store.call(stored_paths, sample, only_numbers=only_numbers)
             fields = [*FIELDS.values(), *filter(None, map(find_field, paths))]
         return [field for field in fields if field.units or not only_numbers]
 

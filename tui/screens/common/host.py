@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Protocol
 
+from slowtui.store.sources.async_store import AsyncStore
 from slowtui.store.sources.live_index import LiveIndex
-from slowtui.store.sources.store import Store
 from slowtui.tui.config import Config
 from slowtui.tui.kit.view import Host
 from slowtui.tui.routes import Route
@@ -17,10 +17,12 @@ if TYPE_CHECKING:
 
 class Browser(Host, Protocol):
     config: Config
-    store: Store
     index: LiveIndex
     marked_proposals: list[Proposal]
     marked_exchanges: list[RunExchange]
+
+    @property
+    def store(self) -> AsyncStore: ...
 
     def go(self, route: Route) -> None: ...
 

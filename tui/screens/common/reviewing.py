@@ -6,9 +6,9 @@ from functools import partial
 
 from slowtui.store.base.errors import StoreError
 from slowtui.store.base.text import one_line, plural
+from slowtui.store.model.identity import blind_id, real_id
 from slowtui.store.model.review import RATINGS, Review
 from slowtui.store.model.summary import Summary, TaskRef
-from slowtui.store.privacy.blind import blind_id, real_id
 from slowtui.store.reviews.file import Edit, Typed, parse_tags
 from slowtui.tui.items import Item
 from slowtui.tui.keys import Action
@@ -119,7 +119,7 @@ def review_trouble(host: Browser) -> str:
     said = [str(book.read_error or book.save_error or "")]
     for task_id, typed in list(book.unsaved)[-1:]:
         key = host.keymap.key(Action.ANNOTATE if typed == "note" else Action.TAG)
-        shown = blind_id(task_id) if host.store.blind else task_id
+        shown = blind_id(task_id) if host.store.is_blind else task_id
         said.insert(0, f"Not saved: press {key} on task {shown[:8]} to get the {typed} back.")
     return " ".join(said)
 

@@ -3,18 +3,15 @@
 import os
 import re
 import shlex
-from collections import defaultdict
 from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
 
-from slowtui.store.base.errors import StoreError
+from slowtui.store.base.errors import ExistsError, HiddenRowsError
 from slowtui.store.base.jsontext import escape_surrogates, pretty
 from slowtui.store.base.text import encodable, plural
 from slowtui.store.base.threads import in_thread
 from slowtui.store.model.summary import TaskRef
-from slowtui.store.privacy.blind import real_id
 from slowtui.tui import routes
 from slowtui.tui.items import Item
 from slowtui.tui.keys import Action
@@ -22,9 +19,6 @@ from slowtui.tui.kit import styles
 from slowtui.tui.kit.menu import Choice
 from slowtui.tui.kit.prompt import InputRequest
 from slowtui.tui.screens.common.host import Browser
-
-if TYPE_CHECKING:
-    from slowtui.store.transfer.delivery import Report
 
 _SHOWN_IN_FULL = 160  # characters, which the user can then select by hand
 _NOTICES_IN_FULL = 140  # characters, of the three lines that a message has
@@ -78,7 +72,7 @@ class Sharing:
             yield "j", "stored JSON", partial(json_text, item.stored)
         if item.id:
             yield "i", "id", lambda: item.id
-        if item.task and not self._host.store.blind:  # the command names the task's source
+        if item.task and not self._host.store.is_blind:  # the command names the task's source
             yield "l", "command that reopens this place", self._command
         if item.steps:
             from slowtui.store.output.mermaid import flowchart
@@ -86,11 +80,9 @@ class Sharing:
             yield "m", "graph as Mermaid", partial(flowchart, [("", item.steps)])
 
     def _command(self) -> str:
-        store, item = self._host.store, self._item
-        source = store.sources[item.task.origin if item.task else 0].source
-        words = ["slowtui", *source.arguments, "--task", item.task_id]
+        item = self._item
+        words = ["slowtui", *self._host.store.arguments(item.task), "--task", item.task_id]
         words += ["--at", str(item.place)] if item.place is not None else []
-        words += ["--prices", os.path.abspath(store.prices_file)] if store.prices_file else []
         return shlex.join(words)
 
 
@@ -122,58 +114,37 @@ def json_text(value: object) -> str:
 
 
 def offer_export(host: Browser, task_ids: Mapping[TaskRef, str]) -> None:
-    chosen = defaultdict(list)
-    for ref, task_id in task_ids.items():
-        chosen[host.store.sources[ref.origin].source].append(real_id(task_id))
     count = len(task_ids)
     name = next(iter(task_ids.values()))[:8] if count == 1 else f"{count}-tasks"
-
-    def export(*arguments: Any, **options: Any) -> "Report":
-        from slowtui.store.transfer.export import export_tasks
-
-        return export_tasks(chosen, *arguments, **options)
-
-    title = f"Export {plural(count, 'task')}"
-    _offer_formats(host, title, name, export, reports_only=host.store.blind)
+    _offer_formats(host, f"Export {plural(count, 'task')}", name, list(task_ids.items()))
 
 
 def offer_comparison(host: Browser, tasks: Sequence[tuple[TaskRef, str]]) -> None:
     """Each of the two tasks is its reference and its id."""
-    pair = [(host.store.sources[ref.origin].source, real_id(task_id)) for ref, task_id in tasks]
-
-    def export(*arguments: Any, **options: Any) -> "Report":
-        from slowtui.store.transfer.export import export_comparison
-
-        return export_comparison(pair, *arguments, **options)
-
     name = "-vs-".join(task_id[:8] for _, task_id in tasks)
-    _offer_formats(host, "Export the comparison", name, export, reports_only=True)
+    _offer_formats(host, "Export the comparison", name, tasks, compared=True)
 
 
 def _offer_formats(
-    host: Browser, title: str, name: str, export: Callable[..., "Report"], *, reports_only: bool
+    host: Browser,
+    title: str,
+    name: str,
+    tasks: Sequence[tuple[TaskRef, str]],
+    compared: bool = False,
 ) -> None:
     def ask(form: str, suffix: str, visible_only: bool = False) -> None:
         async def write(path: Path, overwrite: bool) -> str:
-            from slowtui.store.transfer.export import BUNDLE, HiddenRowsError
-
-            _require_outside(host, path)
-            store = host.store
-            save = partial(export, path, form, store.prices, blind=store.blind)
+            options = {"compared": compared, "overwrite": overwrite, "visible_only": visible_only}
             try:
-                report = await in_thread(save, overwrite=overwrite, visible_only=visible_only)
+                report = await host.store.export(tasks, path, form, **options)
             except HiddenRowsError as error:
                 go_on = Choice(
                     "Export the visible rows only", partial(ask, form, suffix, True), "y"
                 )
                 host.choose(str(error), [_decline(host, "Export nothing"), go_on])
                 return ""
-            if form == BUNDLE:
-                await in_thread(report.notice_reviews, store.reviews)
             done = f"Exported {plural(len(report.done), 'task')} to {path}." if report.done else ""
             refused = [f"Refused {task_id[:8]}: {why}." for task_id, why in report.refused[:2]]
-            if refused and store.blind:  # a reason may quote a record, or name a file
-                refused = [f"Refused {plural(len(report.refused), 'task')}."]
             return " ".join((done, *refused, in_brief(host, report.notices))).strip()
 
         ask_path(host, "Export to", f"slowtui-{name}{suffix}", write)
@@ -181,7 +152,7 @@ def _offer_formats(
     choices = [
         Choice(label, partial(ask, form, suffix), key, note)
         for key, form, label, note, suffix in _FORMATS
-        if form in _REPORTS or not reports_only
+        if form in _REPORTS or not (compared or host.store.is_blind)
     ]
     host.choose(title, choices)
 
@@ -189,17 +160,11 @@ def _offer_formats(
 def offer_save(host: Browser, name: str, task: TaskRef | None, excerpt: object) -> None:
     """`excerpt` is one of the task's texts, or one of its records."""
 
-    def save(path: Path, overwrite: bool) -> str:
-        from slowtui.store.transfer.export import masked_excerpt
-        from slowtui.store.transfer.output import save_text
-
-        runs = host.store.sources[task.origin].reader.read([task.key]) if task else []
-        text, notices = masked_excerpt(excerpt, runs)
-        sources = [opened.source for opened in host.store.sources]
-        save_text(sources, path, text, overwrite=overwrite)
+    async def save(path: Path, overwrite: bool) -> str:
+        text, notices = await host.store.save_excerpt(task, excerpt, path, overwrite=overwrite)
         return f"Saved {plural(len(text), 'char')} to {path}. {in_brief(host, notices)}".strip()
 
-    ask_path(host, "Save to", name, lambda path, overwrite: in_thread(save, path, overwrite))
+    ask_path(host, "Save to", name, save)
 
 
 def in_brief(host: Browser, notices: Sequence[str]) -> str:
@@ -216,16 +181,9 @@ def _decline(host: Browser, label: str) -> Choice:
     return Choice(label, lambda: host.say("Nothing was written.", styles.WARNING), "n")
 
 
-def _require_outside(host: Browser, path: Path) -> None:
-    if host.store.holds(Path(os.path.expanduser(path))):
-        raise StoreError(f"{path} would change a source. Choose a place outside it.")
-
-
 def ask_path(
     host: Browser, label: str, name: str, write: Callable[[Path, bool], Awaitable[str]]
 ) -> None:
-    from slowtui.store.transfer.output import ExistsError
-
     def start(typed: str, overwrite: bool = False) -> None:
         async def attempt() -> None:
             try:
@@ -240,5 +198,5 @@ def ask_path(
 
     # The name comes from a trace, so it must not be able to name another folder.
     suggestion = re.sub(r"[^A-Za-z0-9.]+", "-", name)
-    inside = host.store.holds(Path(suggestion))
+    inside = host.store.holds_working_folder
     host.ask(InputRequest(label, start, f"~/{suggestion}" if inside else suggestion))

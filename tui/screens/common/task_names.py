@@ -15,7 +15,7 @@ class TaskNames:
 
     def refresh(self) -> None:
         """Names do not change as tasks are read, so only new tasks are a reason to look again."""
-        count = sum(len(follower.summaries) for follower in self._index.followers)
+        count = self._index.found
         if count != self._count:
             self._count, tasks = count, self._index.tasks
             self.prompts = Names(task.prompt_name for task in tasks)

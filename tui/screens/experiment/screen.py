@@ -8,7 +8,6 @@ from functools import partial
 
 from slowtui.store.base.errors import StoreError
 from slowtui.store.base.text import plural
-from slowtui.store.base.threads import in_thread, stream
 from slowtui.store.catalog.fields import Field
 from slowtui.store.model.summary import newest_first
 from slowtui.store.questions.questions import QUESTIONS, Scope, answer, likely_metric
@@ -180,7 +179,7 @@ class ExperimentScreen(Page):
         try:
             if name == "compare" and not self._has_metric:
                 await self._choose_first_metric()
-            async for sheet in stream(answer(store, QUESTIONS[name], self._scope, progress)):
+            async for sheet in store.stream(answer, QUESTIONS[name], self._scope, progress):
                 tab.show(sheet)
                 self._say_work(job, sheet.pending)
         except StoreError as error:
@@ -192,7 +191,7 @@ class ExperimentScreen(Page):
         index = self.host.index
         await index.until_listed()
         tasks = sorted(index.current(self._route.only), key=newest_first)
-        metric = await in_thread(likely_metric, self.host.store, tasks)
+        metric = await self.host.store.call(likely_metric, tasks)
         self._scope, self._has_metric = replace(self._scope, metric=metric), True
 
     def _say_work(self, job: asyncio.Task[object] | None, work: str) -> None:

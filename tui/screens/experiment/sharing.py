@@ -5,10 +5,10 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from slowtui.store.base.threads import in_thread
 from slowtui.store.output.sheet import Grid, Sheet
 from slowtui.store.output.sheet_blocks import answer_blocks
 from slowtui.store.questions.questions import Scope
+from slowtui.store.sources.store import Store
 from slowtui.store.transfer.sheets import SHEET_FORMS, save_sheet
 from slowtui.tui.kit.menu import Choice
 from slowtui.tui.render.report import report_lines
@@ -49,10 +49,13 @@ class SheetSharing:
 
     def do_save(self) -> None:
         async def write(path: Path, overwrite: bool, *, bom: bool) -> str:
-            sources = [opened.source for opened in self._host.store.sources]
-            notices = await in_thread(
-                save_sheet, sources, path, self._sheet, self._grid, overwrite=overwrite, bom=bom
-            )
+            def save(store: Store) -> list[str]:
+                sources = [opened.source for opened in store.sources]
+                return save_sheet(
+                    sources, path, self._sheet, self._grid, overwrite=overwrite, bom=bom
+                )
+
+            notices = await self._host.store.call(save)
             return f"Exported to {path}. {in_brief(self._host, notices)}".strip()
 
         def ask(ending: str, *, bom: bool = False) -> None:
@@ -73,7 +76,7 @@ class SheetSharing:
     def _command(self) -> str:
         scope, store = self._scope, self._host.store
         words = ["slowtui", self._question]
-        words += [word for opened in store.sources for word in opened.source.arguments]
+        words += store.arguments()
         if self._question == "compare":
             words += ["--metric", scope.metric.name]
             words += ["--baseline", scope.baseline] if scope.baseline else []
@@ -81,6 +84,4 @@ class SheetSharing:
             words += ["--by", scope.by.name]
         words += [word for task_id in sorted(scope.task_ids or ()) for word in ("--task", task_id)]
         words += [f"--filter={scope.where.text}"] if scope.where.text else []
-        words += ["--prices", str(store.prices_file.absolute())] if store.prices_file else []
-        words += ["--reviews", str(store.reviews.named.absolute())] if store.reviews.named else []
         return shlex.join(words)

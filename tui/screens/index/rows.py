@@ -6,10 +6,9 @@ from dataclasses import replace
 from functools import partial
 
 from slowtui.store.catalog.fields import FIELDS, Field, find_field, sort_value
-from slowtui.store.catalog.filters import Filter
+from slowtui.store.catalog.filters import Filter, FilterError
 from slowtui.store.catalog.outliers import Outlier, outliers_in, repeats
 from slowtui.store.model.summary import Summary, TaskRef, newest_first
-from slowtui.store.privacy.blind import is_visible, require_visible
 from slowtui.tui.kit import styles
 from slowtui.tui.kit.table import Column, Drawing, sort_by, sorted_column, table
 from slowtui.tui.render.index import task_columns, with_room_for_names
@@ -29,7 +28,7 @@ class TaskRows:
         self.shown: list[Summary] = []
         self.all: list[Summary] = []
         """Newest first, whatever the filter."""
-        self.extra = [f for f in host.config.columns if is_visible(f) or not host.store.blind]
+        self.extra = list(filter(host.store.shows, host.config.columns))
         """The columns that the user has asked for, in config.toml or since."""
         self._configured = [field.name for field in self.extra]
         self.columns = task_columns((), self.extra)
@@ -60,7 +59,9 @@ class TaskRows:
         self._seen, self.complete = (index.revision, index.listed), index.listed
         self.all = sorted(index.current(self.only), key=newest_first)
         self._repeats = (
-            {} if self._host.store.blind or index.unfilled > _A_FEW_NEW_TASKS else repeats(self.all)
+            {}
+            if self._host.store.is_blind or index.unfilled > _A_FEW_NEW_TASKS
+            else repeats(self.all)
         )
         self.outliers = outliers_in(self._repeats.values())
         self.columns = task_columns(self.all, self.extra, self.outliers)
@@ -73,7 +74,7 @@ class TaskRows:
 
     def with_unread_repeats(self, tasks: Sequence[Summary]) -> list[Summary]:
         """A server's tasks are read only on demand, and it takes its repeats to mark an outlier."""
-        if not any(opened.source.is_database for opened in self._host.store.sources):
+        if not any(self._host.index.servers):
             return list(tasks)
         keys = dict.fromkeys((task.prompt_key, task.configuration_key) for task in tasks)
         cells = (self._repeats.get(key, []) for key in keys)
@@ -83,8 +84,9 @@ class TaskRows:
     def set_filter(self, text: str) -> None:
         """Raises FilterError, and then changes nothing."""
         parsed = self._host.config.parse_filter(text)
-        if self._host.store.blind:
-            require_visible(parsed.fields)
+        for field in parsed.fields:
+            if not self._host.store.shows(field):
+                raise FilterError(f"Blind mode hides {field.name}")
         if self.complete:
             parsed.require_known_keys(self.all)
         self.filter = parsed

@@ -10,7 +10,6 @@ from functools import partial
 
 from slowtui.store.base.errors import StoreError
 from slowtui.store.base.text import plural
-from slowtui.store.base.threads import in_thread
 from slowtui.store.catalog.fields import Field, find_field
 from slowtui.store.catalog.filters import FilterError
 from slowtui.store.model.depth import Depth
@@ -70,7 +69,7 @@ class IndexScreen(Page):
         if action is Basic.OPEN:
             self._rows.refresh()
             return bool(self._rows.shown or self._held.ref) or self._rows.complete
-        return not self.host.index.is_empty or self.host.index.listed
+        return bool(self.host.index.found) or self.host.index.listed
 
     def side_width(self, columns: int) -> int:
         return columns * 3 // 10
@@ -87,9 +86,7 @@ class IndexScreen(Page):
             work = f"reading usage {max(total - index.unfilled, 0):,} of {total:,}"
         else:
             work = "reloading…" if index.reloading else ""
-        sources = self.host.store.sources
-        unread = sum(len(each.problems()) for each in sources if not each.source.is_database)
-        hidden = len(index.problems()) > unread
+        unread, hidden = index.unread(on_servers=False), index.unread(on_servers=True)
         return joined(
             [
                 (f"! {plural(unread, 'file')} not read" if unread else "", styles.BAD),
@@ -115,7 +112,7 @@ class IndexScreen(Page):
         if self._returning_to and (tasks.select(self._returning_to) or rows.complete):
             self._returning_to = None
         marks = f"{len(marked)} marked" if marked else ""
-        order = "shuffled" if self.host.store.blind and rows.order.name == "created" else ""
+        order = "shuffled" if self.host.store.is_blind and rows.order.name == "created" else ""
         scope = "filtered before going blind" if self.host.index.scope.clauses else ""
         tasks.title = joined(
             [
@@ -152,7 +149,7 @@ class IndexScreen(Page):
             (Action.COPY, "copy"),
             (Basic.COMMANDS, "commands"),
         ]
-        if self.host.store.blind:
+        if self.host.store.is_blind:
             hints = [hint for hint in hints if hint[0] not in (Action.BLIND, Action.EXPERIMENT)]
             hints[1:1] = [*REVIEW_HINTS, (Action.BLIND, "unblind")]
         elif self._rows.rated:
@@ -224,7 +221,7 @@ class IndexScreen(Page):
                 ask(text)
 
         def ask(text: str) -> None:
-            hint = _BLIND_FILTER_HINT if self.host.store.blind else _FILTER_HINT
+            hint = _BLIND_FILTER_HINT if self.host.store.is_blind else _FILTER_HINT
             hint = " ".join([*(f"@{name}" for name in self.host.config.filters), hint])
             cancel = partial(change, before)
             self.host.ask(InputRequest("Filter", enter, text, change, cancel, hint, "filters"))
@@ -239,7 +236,7 @@ class IndexScreen(Page):
         current = names.index(rows.order.name) if rows.order.name in names else 0
         choices = [Choice(field.name, partial(self._sort, field)) for field in fields]
         choices[current] = replace(choices[current], note="again to reverse")
-        if self.host.store.blind:
+        if self.host.store.is_blind:
             choices[0] = Choice("shuffled", self._shuffle)
         self.host.choose("Sort by", choices, current)
 
@@ -293,10 +290,10 @@ class IndexScreen(Page):
 
     def _nothing_to_show(self) -> str:
         index, store = self.host.index, self.host.store
-        remote = all(opened.source.is_database for opened in store.sources)
+        remote = all(index.servers)
         if not index.listed:
             return f"{'Connecting to' if remote else 'Reading'} {store.name}…"
-        if not index.is_empty:
+        if index.found:
             reading = " so far" if index.unfilled else ""
             if index.scope.clauses and not self._rows.all:
                 unblind = self.host.keymap.key(Action.BLIND)
@@ -317,6 +314,6 @@ class IndexScreen(Page):
         await asyncio.sleep(_LINGER_SECONDS)
         if task := self._list.selected:
             try:
-                self._preview.fill(await in_thread(self.host.store.examine, task.ref, Depth.STEPS))
+                self._preview.fill(await self.host.store.examine(task.ref, Depth.STEPS))
             except StoreError as error:
                 self._preview.fail(str(error))

@@ -59,7 +59,7 @@ class RawScreen(Page):
         return [task.prompt_name if task else "", self._item.name, "raw"]
 
     def status(self) -> Part:
-        caution = "raw text may give it away" if self.host.store.blind else "", styles.WARNING
+        caution = "raw text may give it away" if self.host.store.is_blind else "", styles.WARNING
         if (current := self._current) is None:
             return caution
         marked = "● marked" if current.key in self._marked_keys else ""
@@ -287,7 +287,7 @@ class RawScreen(Page):
         host = self.host
         try:
             while ref := neighbour(host, self._item.siblings, task, direction):
-                run = (await in_thread(host.store.examine, ref)).run
+                run = (await host.store.examine(ref)).run
                 if found := counterpart(current, run):
                     self._go_to(ref, found)
                     if found.name != current.name:

@@ -86,7 +86,7 @@ class TaskScreen(Page):
     def crumbs(self) -> list[Part]:
         task = self._task.examined.summary if self._task else self.host.index.get(self._ref)
         if task is None:
-            return ["task" if self.host.store.blind else name_in_key(self._ref.key)[:8]]
+            return ["task" if self.host.store.is_blind else name_in_key(self._ref.key)[:8]]
         room = self.host.columns - line(self.status()).cell_len - _HEADER_GAPS
         return [*self._names.within(task.prompt_name or "no prompt", task.label, room)]
 
@@ -127,11 +127,14 @@ class TaskScreen(Page):
         return tab_bar(self.host.keymap, self._titles, list(Tab).index(self._tab), note, width)
 
     def arrange(self) -> list[Pane]:
-        index, source = self.host.index, self.host.store.sources[self._ref.origin]
+        index = self.host.index
         index.watch(self, [self._ref])
         summary = index.get(self._ref)
         # A change of stamp is news. So is the source's recovery, if the last load failed.
-        state = summary and summary.stamp, self._error is not None and source.error is None
+        state = (
+            summary and summary.stamp,
+            self._error is not None and not index.is_failing(self._ref),
+        )
         if state != self._source_state and not self._busy:
             self._source_state = state
             stamp = self._task.examined.summary.stamp if self._task else ""
@@ -229,7 +232,7 @@ class TaskScreen(Page):
 
     async def _load(self) -> None:
         try:
-            examined = await in_thread(self.host.store.examine, self._ref)
+            examined = await self.host.store.examine(self._ref)
         except StoreError as error:
             self._error, self._busy = error, False
             if self._task:
