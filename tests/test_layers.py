@@ -32,3 +32,9 @@ def test_no_stored_fields_name_is_used_above_the_formats():
             if used and path.relative_to(package).parts[0] not in BELOW_THE_MODEL:
                 found[str(path)] = used
     assert not found
+
+
+def test_no_screen_reaches_past_the_store_to_a_source():
+    screens = Path(tui.__file__).parent / "screens"
+    reached = {"reader", "catalog", "is_database", "_store", "_blocking"}
+    assert not {path.name for path in screens.rglob("*.py") if reached & set(words_in(path))}
