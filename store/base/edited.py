@@ -13,7 +13,7 @@ class Replacement(NamedTuple):
 
 class Edited:
     def __init__(self, original: str, edits: Iterable[Replacement] = ()) -> None:
-        """The edits are in order, and do not overlap."""
+        """`edits` must be in order, and must not overlap."""
         pieces: list[str] = []
         # The two texts are cut into pieces that correspond. These are where each piece starts.
         self._old, self._new = [0], [0]

@@ -43,7 +43,7 @@ def locked(path: Path, seconds: float) -> Iterator[None]:
 
 
 def _remove_if_never_signed(lease: Path) -> None:
-    """A kill or a full disk can leave a lease empty, and filelock would wait on that for ever."""
+    """Delete an empty lease, as a kill can leave one and filelock would wait on it for ever."""
     with suppress(FileNotFoundError):
         seen = files.signature(lease)
         if lease.stat().st_size == 0:

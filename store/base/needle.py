@@ -1,4 +1,4 @@
-"""Telling from undecoded JSON that it cannot hold a phrase, in any case, spelling or escape."""
+"""A quick test that rules out a task for a search, without decoding its JSON."""
 
 import json
 import re
@@ -43,7 +43,7 @@ class Needle:
         return "\\" in others or any(map(self.may_draw_on, others))
 
     def may_draw_on(self, characters: str) -> bool:
-        """Whether these, once folded, could be all or part of the letters, or vanish among them."""
+        """Whether these characters, once folded, could take part in a match of the letters."""
         return _overlaps(self.letters, characters)
 
 

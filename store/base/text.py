@@ -47,7 +47,7 @@ ESCAPE = re.compile(
 
 
 def unescape(text: str) -> str:
-    """Raw responses hold JSON, in which `é` may be spelled `\\u00e9`."""
+    """The text with JSON's escapes decoded, so that an escaped `é` in a raw response is found."""
     return ESCAPE.sub(lambda found: _character(found[0]), text)
 
 

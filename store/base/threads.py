@@ -48,6 +48,9 @@ def _start(work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> Future[T]
 
 
 async def stream(items: Iterator[T]) -> AsyncIterator[T]:
-    """Each item is made only when it is wanted, so leaving the loop ends the work."""
+    """Iterate in a thread.
+
+    Each item is made when it is wanted, so leaving the loop ends the work.
+    """
     while (item := await in_thread(lambda: next(items, None))) is not None:
         yield item

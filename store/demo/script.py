@@ -62,10 +62,6 @@ def _needs(idea: str, ideas: Json, earlier: Collection[str]) -> Iterator[str]:
         yield from [need] if need in earlier else _needs(need, ideas, earlier)
 
 
-# More runs of each prompt, drawn from its scripted plans, so that the demo is an experiment. Each
-# configuration has a set effect on the score, voters lean to the first plan that they are shown,
-# and one run thinks far too long. All of it is made up, and the same on every start.
-
 _KEEPS_ITS_PLAN = 0.4
 _TAKES_THE_FIRST_SHOWN = 0.45
 _SCORE_NOISE = 0.25

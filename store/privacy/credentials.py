@@ -174,7 +174,7 @@ _STANDS_FOR_A_PASSWORD = ("password", "passwd", "pass", "pwd")
 
 
 def suspicion_of(name: str) -> Suspicion:
-    """A key that is itself a sentence, such as a question, names nothing."""
+    """What a key's name suggests. One that is a sentence, such as a question, suggests nothing."""
     return _suspicion_of(name) if _IDENTIFIER.fullmatch(name) else Suspicion.NONE
 
 
@@ -185,7 +185,10 @@ def _suspicion_of(name: str) -> Suspicion:
 
 
 def is_credential(value: str, suspicion: Suspicion, *, in_settings: bool = False) -> bool:
-    """Outside settings, a sentence under `password` is about passwords, and is not one."""
+    """Whether a value under a suspect name is a credential.
+
+    Outside settings, a sentence under `password` is about passwords, and is not one.
+    """
     if suspicion is Suspicion.NONE:
         return False
     value = re.sub(rf"\A{_SCHEME}", "", value.strip())
@@ -356,7 +359,10 @@ def _value_after(named: re.Match[str]) -> Span | None:
 
 
 def _suspicion_before_sign(named: re.Match[str]) -> Suspicion:
-    """A comma or a mere gap says less than `=` that what follows is the name's value."""
+    """What a name suggests, given the sign that follows it.
+
+    A comma or a mere gap says less than `=` that what follows is the name's value.
+    """
     suspicion = suspicion_of(named["name"])
     if named["comma"]:
         opens_a_call = named.string.endswith(('("', "('", '(\\"'), 0, named.start())

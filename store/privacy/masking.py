@@ -68,7 +68,7 @@ class Masker:
         return replace_spans(text, sorted([*spans, *self._find_known(text)]), MASK)
 
     def key(self, key: str, taken: Mapping[str, Any]) -> str:
-        """Masked keys are numbered, so that neither of two values is lost."""
+        """A key with any credential masked. Masked keys are numbered, so that no value is lost."""
         masked = self.text(key)
         return f"{masked} ({len(taken) + 1})" if masked in taken else masked
 
@@ -83,7 +83,7 @@ class Masker:
         return result
 
     def _find(self, text: str) -> list[Span]:
-        """Texts recur, within a run and from one reading to the next, and most hold nothing."""
+        """Where a text holds credentials. Results are kept, as texts recur and most hold none."""
         if hash(text) in self._clean:
             return []
         spans = find_credentials(text)
@@ -95,7 +95,10 @@ class Masker:
         return text[span[0] : span[1]] in self._identifiers
 
     def _remember(self, credential: str) -> None:
-        """A password that is a word, or very short, would take ordinary text with it."""
+        """Keep a credential, so as to mask it wherever else it stands.
+
+        A password that is a word, or very short, would take ordinary text with it.
+        """
         longest = max(_RUN.finditer(credential), key=lambda run: len(run[0]), default=None)
         if longest and is_credential(credential, Suspicion.LIKELY):
             self._known.add(credential)

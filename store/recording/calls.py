@@ -93,7 +93,7 @@ def _as_mapping(value: object) -> Mapping[str, Any]:
 
 
 def _usage_in(response: Mapping[str, Any]) -> Mapping[str, Any]:
-    """What was given may be the usage itself."""
+    """The usage within a message or a response, or what was given if it is the usage itself."""
     held = [response[name] for name in _USAGE_IN_A_RESPONSE if name in response]
     return _as_mapping(next(filter(None, held), None)) if held else response
 

@@ -56,7 +56,10 @@ def without_secrets(
 
 
 def _is_dropped(value: Any, suspicion: Suspicion, path: str) -> bool:
-    """An object under a credential's name, such as a `SecretStr`, cannot be looked into."""
+    """Whether a setting is left out whole.
+
+    An object under a credential's name, such as a `SecretStr`, cannot be looked into.
+    """
     if value is not None and not isinstance(value, _JSON_OR_PATH):
         return suspicion >= Suspicion.LIKELY
     return is_secret(value, suspicion, f"settings.{path}")

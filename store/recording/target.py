@@ -68,7 +68,7 @@ class Target:
         self.notices: list[str] = []
 
     def write(self, task_id: str, change: Callable[[StoredTask], StoredTask]) -> None:
-        """Raises only if the change is not stored, so that trying again adds it once."""
+        """Store a change. It raises only if nothing was stored, so trying again adds it once."""
         attempted: list[StoredTask] = []
 
         def remembered(current: StoredTask) -> StoredTask:
@@ -86,7 +86,10 @@ class Target:
         self.notify(self.writer.flush())
 
     def _is_stored(self, task_id: str, addition: StoredTask, failure: StoreError) -> bool:
-        """A write can fail late: a connection drops as it commits, or a disk as it syncs."""
+        """Whether a write that raised has reached the store after all.
+
+        A write can fail late: a connection drops as it commits, or a disk as it syncs.
+        """
         try:
             current = self.writer.read(task_id)
         except StoreError:
@@ -98,7 +101,7 @@ class Target:
         return all(_holds(current, part, addition.records(part)[0]) for part in added)
 
     def safe(self, settings: Any, path: str) -> Any:
-        """Cleaned twice: a secret need not be JSON, and a path becomes text only on the way."""
+        """Settings as JSON without secrets. It cleans twice, as a path becomes text on the way."""
         if isinstance(settings, str) and settings.lstrip().startswith("{"):
             settings = jsontext.decode(settings)
         removed: list[str] = []
@@ -107,7 +110,7 @@ class Target:
         return safe
 
     def notify(self, notices: Sequence[str]) -> None:
-        """Each is given once, though the same key may be left out of every call."""
+        """Warn the planner once of each thing, though a key may be left out of every call."""
         for notice in notices:
             if notice not in self.notices:
                 self.notices.append(notice)

@@ -157,7 +157,7 @@ class LiveIndex:
         await asyncio.gather(self._follow_reviews(), *(f.run() for f in self._followers))
 
     async def _follow_reviews(self) -> None:
-        """Someone else may be writing to the same file."""
+        """Read the reviews again when they change, as someone else may write to the same file."""
         reviews, seen = self._store.reviews, None
         while True:
             await in_thread(reviews.refresh)

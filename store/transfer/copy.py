@@ -39,7 +39,7 @@ def copy_tasks(
     visible_only: bool = False,
     report: Report | None = None,
 ) -> Report:
-    """Pass in a `report` to learn what had arrived if this raises."""
+    """Copy tasks to the target. Pass in a `report` to learn what had arrived if this raises."""
     report, reader, writer = report or Report(), source.reader(), target.writer()
     if reader.hides_rows():
         if not visible_only:
@@ -78,7 +78,7 @@ def read_chosen(
 
 
 def read_all(reader: Reader, keys: Sequence[str], progress: Progress) -> Iterator[Run]:
-    """One batch is in memory at a time."""
+    """The runs with these keys, read a batch at a time."""
     for number, batch in enumerate(pages(keys, _BATCH)):
         progress(number * _BATCH, len(keys))
         yield from settled_runs(reader, batch)
@@ -94,7 +94,7 @@ def write_all(runs: Iterable[Run], writer: Writer, withheld: int = 0) -> Report:
 def pack(
     run: Run, root: Path | None = None, *, withheld: int = 0, for_folder: bool = False
 ) -> Parcel:
-    """`root` is the folder that the run's key is a path in.
+    """A run as a parcel for the target. `root` is the folder that its key is a path in.
 
     Each file of the copy is as private as its original. With none, it lacks the `withheld` bits.
     """
@@ -137,7 +137,7 @@ def _read_parcels(
 
 
 def _into_a_folder(target: Path, withheld: int, parcels: Iterator[Parcel]) -> Iterator[Parcel]:
-    """A new target is as private as the source. It is made only once there is a task for it."""
+    """The parcels. A new target folder is made for the first, as private as the source."""
     for parcel in parcels:
         if not isinstance(parcel.content, RefusedError) and not target.exists():
             with suppress(OSError):  # the writer will say what is wrong
@@ -168,7 +168,7 @@ def _wrong_checksums(reader: Reader) -> list[Problem]:
 
 
 def _verified(wrong: Sequence[Problem], run: Run) -> Run:
-    """From a bundle, a task with a wrong checksum is damaged, so that copying cannot clear it."""
+    """The run, marked as damaged if its bundle's checksum is wrong, so a copy cannot hide that."""
     shared = f"prompts/{run.head.prompt_key}.", f"configurations/{run.head.configuration_key}."
     own = [problem for problem in wrong if problem.where.startswith((f"{run.key}/", *shared))]
     return replace(run, reading_problems=[*run.reading_problems, *own]) if own else run

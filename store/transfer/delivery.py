@@ -129,7 +129,7 @@ class _Delivery:
 
 
 def _batches(parcels: Iterable[Parcel], report: Report) -> Iterator[dict[str, _Delivery]]:
-    """A batch is keyed by task id, so a second folder for one task starts a new batch."""
+    """The parcels in batches by task id. A second folder for one task starts a new batch."""
     batch: dict[str, _Delivery] = {}
     size = 0
     for parcel in parcels:
@@ -146,7 +146,7 @@ def _batches(parcels: Iterable[Parcel], report: Report) -> Iterator[dict[str, _D
 
 
 def _rough_size(stored: StoredTask, encoded: EncodedTask | None) -> int:
-    """What makes a task large is the raw text in its records."""
+    """About how many bytes a task has, going by the raw text in its records."""
     if encoded:
         return sum(len(file.data) for file in encoded.files.values())
     values = (v for part in ID_FIELDS for record in stored.records(part) for v in record.values())
@@ -154,7 +154,7 @@ def _rough_size(stored: StoredTask, encoded: EncodedTask | None) -> int:
 
 
 def _for_each(items: Iterable[T], work: Callable[[T], None], at_once: int) -> None:
-    """Work that has begun is always waited for. Done one at a time, Ctrl+C can interrupt it."""
+    """Do the work for each item, and always wait for any that has begun."""
     if at_once == 1:
         for item in items:
             work(item)

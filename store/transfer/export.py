@@ -204,7 +204,10 @@ def _masked_runs(
     *,
     blind: bool = False,
 ) -> Iterator[tuple[str, Run]]:
-    """The tasks are read twice: a credential that is named in the last may be in the first."""
+    """The chosen runs, with their credentials masked.
+
+    The tasks are read twice: a credential that is named in the last may be in the first.
+    """
 
     def read(turn: int) -> Iterator[tuple[str, Run]]:
         def advance(done: int, total: int) -> None:
@@ -234,7 +237,7 @@ def _require_a_folders_name(path: Path) -> None:
 
 
 def _facts(report: Report, prices: Prices) -> dict[str, object]:
-    """Nothing here names the source's host or path."""
+    """What a bundle's manifest says of it. Nothing here names the source's host or path."""
     return {
         "slowtui_version": version("slowtui"),
         "trace_version": TRACE_VERSION,

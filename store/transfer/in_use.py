@@ -32,7 +32,7 @@ def settled_runs(reader: Reader, keys: Sequence[str]) -> Iterator[Run]:
 
 
 def settled(reader: Reader, read: Callable[[], T], found: Callable[[T], Iterable[Problem]]) -> T:
-    """What `read` gives once no file that it has `found` damaged is being written."""
+    """Call `read`, and again for as long as a file that it `found` damaged is being written."""
     if (root := root_of(reader)) is None:
         return read()
     return read_settled(

@@ -27,7 +27,7 @@ _PLACES_NAMED = 12
 
 
 def masker_for(runs: Iterable[Run]) -> Masker:
-    """One that knows every credential in the runs, and so masks it even where it has no name."""
+    """A masker that has seen all the runs, and so knows a credential even where it has no name."""
     masker = Masker()
     for run in runs:
         masker.spare([run.task_id, run.head.prompt_key, run.head.configuration_key])
@@ -58,7 +58,7 @@ def masked_copy(value: T, masker: Masker) -> T:
 
 
 def masking_notices(places: Sequence[str]) -> list[str]:
-    """One, or none. Where there are many places, a field of a list's records is named once."""
+    """A notice of where credentials were masked, if any were. Like places are named once."""
     if len(places) > _PLACES_NAMED:
         places = [re.sub(r"\[[0-9]+\]", "[*]", place) for place in places]
     return [f"credentials masked in {', '.join(dict.fromkeys(places))}"] if places else []
@@ -109,7 +109,7 @@ class _Copier:
         return self._lazy(value, path) if callable(value) else value
 
     def _record(self, record: Any) -> Any:
-        """Records are compared by identity, so each is copied once."""
+        """The masked copy of a record. Records are compared by identity, so each is copied once."""
         if id(record) not in self._copies:
             names = [field.name for field in fields(record) if field.init]
             changes = {name: self.copy(getattr(record, name), name) for name in names}

@@ -82,14 +82,20 @@ def _supersedes(later: StoredTask, earlier: StoredTask) -> bool:
 
 
 def _progress(stored: StoredTask) -> tuple[float, int, bool, bool]:
-    """Times are often to the second, so a run can move on without its updated_at doing so."""
+    """How far a task has come, to order two states of it.
+
+    Times are often to the second, so a run can move on without its updated_at doing so.
+    """
     records = len(stored.proposals) + len(stored.votes) + (stored.plan is not None)
     status = (stored.task or {}).get("status")
     return _written(stored), records, not says_under_way(status), _has_result(stored)
 
 
 def _was_under_way(earlier: StoredTask, later: StoredTask) -> bool:
-    """A plan does not end a run: its status and its result are written after it."""
+    """Whether the task was still being written.
+
+    A plan does not end a run: its status and its result are written after it.
+    """
     status = (earlier.task or {}).get("status")
     if earlier.plan is None or says_under_way(status):
         return True

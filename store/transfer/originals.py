@@ -1,5 +1,6 @@
-"""What a source's files say beyond their records: who may read them, where they really are, and
-what lies beside them. Every path here is text, below the source's root.
+"""A copied task's original files: who may read them, where they are, and what lies beside them.
+
+Every path here is text, below the source's root.
 """
 
 import os
@@ -65,7 +66,7 @@ def not_among(root: Path | str, known: Collection[str], enter: Iterable[str] = (
 
 
 class Leftovers:
-    """Gathers what a copy has taken from a source, to tell at the end what it has not."""
+    """Notes which of a source's files were copied, so as to name the others at the end."""
 
     def __init__(self) -> None:
         self._taken: set[str] = set()
@@ -83,7 +84,7 @@ class Leftovers:
             self._holders[name].append(key)
 
     def within_tasks(self) -> Iterator[str]:
-        """A name that many tasks have is given once."""
+        """What was left behind in tasks' folders. A name that many of them have is given once."""
         for name, keys in sorted(self._holders.items()):
             if len(keys) > _MOST_NAMED_ALIKE:
                 yield f"{name}, in the folders of {len(keys):,} tasks"

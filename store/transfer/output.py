@@ -20,7 +20,7 @@ _REMOVE_AFTERWARDS = 'trap "" HUP INT TERM; read -r _; command -p rm -rf -- "$@"
 
 
 def save_text(sources: Collection[Source], path: Path, text: str, *, overwrite: bool) -> None:
-    """The file is private if any of the sources is."""
+    """Write a file whole. It is private if any of the sources is."""
     with _writing(sources, path) as place:
         if os.path.lexists(place) and not place.is_file():
             raise StoreError(f"{path} exists, and is not a file. Choose another name.")

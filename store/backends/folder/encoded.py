@@ -1,4 +1,4 @@
-"""Records as the bytes of a task's files. It is most of the work of writing, and needs no lock."""
+"""Encoding a task's records as files. This is most of the work of writing, and needs no lock."""
 
 from dataclasses import replace
 from typing import NamedTuple

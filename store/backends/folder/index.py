@@ -99,7 +99,7 @@ def audit(root: Path, summaries: Sequence[Summary]) -> Iterator[Problem]:
 
 
 def _fit_to_list(path: Path, fresh: Sequence[IndexEntry]) -> tuple[Sequence[IndexEntry], list[str]]:
-    """An entry holds a task's name and description, so a public index gets no private one."""
+    """The entries that may go in: a private task's name must stay out of a public index."""
     if not path.exists():
         return fresh, []
     closed = files.closed_to(path.stat().st_mode)
@@ -121,7 +121,7 @@ def _read_signed(root: Path) -> tuple[tuple[int, ...], list[Any] | RefusedError]
 
 
 def _merged(entries: list[Any], fresh: Sequence[IndexEntry]) -> list[Any]:
-    """An entry in another program's shape is kept as it is."""
+    """The entry to store. One that another program wrote in its own shape is left as it is."""
     unlisted, updated = {_task_id(entry.fields): entry.fields for entry in fresh}, []
     for entry in entries:
         ours = unlisted.pop(_task_id(entry), None)

@@ -15,7 +15,7 @@ from slowtui.store.model.summary import Summary
 
 
 class RunsFolder:
-    """A task's key here is the name of its folder."""
+    """One folder of Slow Thinker tasks. A task's key here is the name of its own folder."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -34,7 +34,7 @@ class RunsFolder:
         return sorted(filter(self.is_task, self._names()))
 
     def is_task(self, name: str) -> bool:
-        """A folder that cannot be entered may hold a task, and listing it shows the user why."""
+        """Whether the folder holds a task. One that cannot be entered counts, so it is reported."""
         try:
             os.lstat(f"{self.path}/{name}/task.json")
         except PermissionError:

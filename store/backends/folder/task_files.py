@@ -70,7 +70,7 @@ def stamp(root: Root, key: str) -> str:
 
 
 def may_hold(root: Root, key: str, needle: Needle) -> bool:
-    """A file that is unreadable or cut off may hold anything, so its task is read and reported."""
+    """Whether a search must read this task. An unreadable or cut-off file may hold anything."""
     for name in file_names(root, key):
         try:
             data = files.read_bytes(f"{root}/{name}")

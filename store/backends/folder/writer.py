@@ -30,9 +30,6 @@ from slowtui.store.formats.slow_thinker.head import index_entry
 from slowtui.store.formats.slow_thinker.run import interpret
 from slowtui.store.formats.slow_thinker.stored import SHARED_PARTS, StoredTask
 
-# Files are written under hidden names, synced together, and only then renamed into place. So a full
-# disk stops a write before any of it shows, and many tasks share one wait for the disk.
-
 _SYNCS_AT_ONCE = 8  # a file system commits those that wait together in one go
 
 
@@ -42,7 +39,11 @@ class Rename(NamedTuple):
 
 
 class Staging:
-    """Only the holder of the runs folder's lock may use it."""
+    """Files that are written under hidden names, synced together, and only then renamed.
+
+    So a full disk stops a write before any of it shows, and many tasks share one wait for the disk.
+    Only the holder of the runs folder's lock may use it.
+    """
 
     def __init__(self, root: Path) -> None:
         self._folder = root / task_files.WORK_FOLDER / "arriving"
@@ -51,7 +52,7 @@ class Staging:
         self._single_files: list[Path] = []
 
     def add_file(self, place: Path, file: File) -> Rename:
-        """It waits beside its place, since a link may lead from there to another file system."""
+        """Stage a file beside its final place, as a link may lead there to another file system."""
         files.make_folder(place.parent)
         staged = place.with_name(f".{place.name}.tmp")
         staged.unlink(missing_ok=True)  # left by a writer that was killed
@@ -61,7 +62,7 @@ class Staging:
         return Rename(staged, place)
 
     def add_folder(self, place: Path, contents: Mapping[str, File]) -> Rename:
-        """Each folder is closed to those who may read none of the files."""
+        """Stage a new folder. Whoever may read none of its files may not enter it either."""
         number = next(self._numbers)
         if number == 0:
             shutil.rmtree(self._folder, ignore_errors=True)  # left by a writer that was killed
@@ -210,7 +211,7 @@ class FolderWriter(Writer):
         return _Staged(update, current, addition, shared_moves, own_moves)
 
     def _move_into_place(self, ready: Sequence[_Staged], conclude: Conclude) -> None:
-        """Nothing reaches the disk before what it refers to."""
+        """Rename what is staged, so that no record appears before one that it refers to."""
         shared = [move for staged in ready for move in staged.shared]
         for move in shared:
             move.staged.replace(move.place)
@@ -228,7 +229,7 @@ class FolderWriter(Writer):
             files.sync(self._root)
 
     def _note_written(self, staged: _Staged) -> None:
-        """The task is read again only if what we have in hand does not describe it."""
+        """Keep the task's entry for the index, reading the task again only if that is needed."""
         update, current, addition = staged.update, staged.current, staged.addition
         key, withheld = current.key, reduce(or_, addition.withheld.values(), 0)
         is_as_sent = current.task is None and all(

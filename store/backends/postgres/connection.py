@@ -53,7 +53,7 @@ _UNREACHABLE = "Check host and port, that the server is running, and any SSH tun
 
 @contextmanager
 def transaction(settings: Settings, *, writing: bool = False) -> Iterator["Session"]:
-    """Reading sees one snapshot and is read-only at the server. Writing commits at the end."""
+    """Open a transaction: a read-only snapshot or, for writing, one that commits at the end."""
     with closing(_connect(settings)) as connection:
         session = Session(connection, settings.statement_timeout or DEFAULT_STATEMENT_TIMEOUT)
         try:

@@ -28,12 +28,15 @@ from slowtui.store.model.depth import Depth
 from slowtui.store.model.place import Place
 from slowtui.store.model.problem import Problem
 
-# Getting text from the server as bytes, so that a bad one fails no query. The server refuses a
-# whole answer if one byte of it cannot be sent as UTF-8. It stores such bytes in a SQL_ASCII
-# database, and in some others. From those, text comes in Base64 and is decoded here.
-
 
 class Encoding:
+    """Gets text from the server as bytes, so that a bad one fails no query.
+
+    The server refuses a whole answer if one byte of it cannot be sent as UTF-8. It stores such
+    bytes in a SQL_ASCII database, and in some others. From those, text comes in Base64 and is
+    decoded here.
+    """
+
     def __init__(self, session: Session) -> None:
         self._name = session.server_encoding
         self._is_wrapped = self._name != "UTF8" and self._name in encodings
@@ -66,7 +69,7 @@ class _Row(NamedTuple):
 
 
 def task_keys(session: Session, schema: Schema, limit: int | None = None) -> list[str]:
-    """Newest first, and each once, though a table without a primary key may repeat a row."""
+    """Every task's key, newest first. A repeated row, as without a primary key, counts once."""
     encoding = Encoding(session)
     newest = "created_at DESC NULLS LAST," if "created_at" in schema["task"].columns else ""
     query = SQL(
@@ -125,7 +128,7 @@ def orphans(session: Session, schema: Schema) -> Iterator[Problem]:
 
 
 def _rows_query(table: ServerTable, depth: Depth, condition: Composable) -> Composable:
-    """Rows are numbered, not sorted, so that the server never has to spill their text to disk."""
+    """The statement that reads tasks. It numbers rows, as sorting them would spill text to disk."""
     order = (rows.ORDER, "created_at", ID_FIELDS[table.part], table.link)
     return SQL(
         "SELECT {part}::text, {link}::text, row_number() OVER (ORDER BY {order}), {text}"
@@ -177,7 +180,7 @@ def _decode(
 
 
 def _damage(table: ServerTable, record: Json, value: rows.Unreadable) -> Problem:
-    """It names the row and the column, so that they can be mended with an UPDATE."""
+    """A bad value as a problem that names its row and column, so an UPDATE can mend it."""
     row_id = normal_id(record.get(ID_FIELDS[table.part]))
     message = f"{value.column} of {row_id or 'a row'}: {value.cause}"
     place = Place(record_id=row_id)

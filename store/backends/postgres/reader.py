@@ -34,7 +34,7 @@ _WITH_TEXT_AT_ONCE = 25  # tasks; their text is in memory together, and sent wit
 
 
 class Database:
-    """Transactions that know the schema. It is read again after any failure."""
+    """Opens transactions, and remembers the schema until something fails."""
 
     def __init__(self, settings: Settings) -> None:
         self.schema: Schema = {}
@@ -71,7 +71,10 @@ class PostgresReader(StoredTaskReader):
         return True
 
     def listing(self) -> Iterator[list[Summary]]:
-        """The first page has only heads, which need no pydantic. The second completes them."""
+        """All tasks.
+
+        The first page has only heads, which need no pydantic, and is sent again whole.
+        """
         with self._database.open() as (session, schema):
             newest = queries.task_keys(session, schema, FIRST_PAGE)
             tasks = queries.read_tasks(session, schema, newest, Depth.OUTLINE)
@@ -95,7 +98,7 @@ class PostgresReader(StoredTaskReader):
             yield from self.read(page, depth)
 
     def narrow(self, keys: Sequence[str], needle: Needle, *, raw: bool) -> Sequence[str]:
-        """More than a batch is shared between two connections, and so two of the server's cores."""
+        """Ask the server which tasks may hold the needle, on two connections if there are many."""
         from slowtui.store.base.threads import head_start  # it imports asyncio
 
         def likely(some: Sequence[str]) -> list[str]:

@@ -183,7 +183,7 @@ def _document(value: Any) -> Any:
 
 
 def _tidy(time: Any) -> Any:
-    """PostgreSQL trims a time's trailing zeros; Python, and so every file, does not."""
+    """A time as Python writes it, with the trailing zeros that PostgreSQL trims."""
     parsed = parse_time(time) if isinstance(time, str) and "." in time else None
     return parsed.isoformat() if parsed else time
 

@@ -53,7 +53,7 @@ Schema = dict[str, ServerTable]
 
 
 def identifier(*names: str) -> sql.Identifier:
-    """psycopg2 would read a percent sign in a column's name as a placeholder."""
+    """A quoted name, safe even with a percent sign, which psycopg2 would take for a placeholder."""
     return sql.Identifier(*(name.replace("%", "%%") for name in names))
 
 
@@ -88,7 +88,10 @@ def read_schema(session: Session, source: str) -> Schema:
 
 
 def _has_policy_behind(session: Session, view: str) -> bool:
-    """With `row_security` off, the server refuses a query that a policy would filter."""
+    """Whether row-level security filters a table behind this view.
+
+    With `row_security` off, the server refuses a query that a policy would filter.
+    """
     probe = sql.SQL("SAVEPOINT probe; SET LOCAL row_security = off; SELECT FROM {} LIMIT 0")
     try:
         session.run(probe.format(sql.Identifier(view)))

@@ -56,7 +56,7 @@ def load_settings(path: Path) -> Settings:
 
 
 def _defaults(service: str | None) -> dict[str, str]:
-    """To libpq, a keyword beats a service and the environment. So we give none that they do."""
+    """Our default keywords, less any that a service or the environment sets, as ours would win."""
     taken = _service_keywords(service) if service else set()
     if taken is None:
         return {}

@@ -38,7 +38,7 @@ def versions(schema: Schema) -> Composable:
 
 
 def from_versions(found: Iterable[Sequence[str]]) -> dict[str, str]:
-    """Tables may spell one id in different cases. Rows without their task get no stamp."""
+    """Each task's stamp, from the result of `versions`. Ids match in either letter case."""
     parts: dict[str, list[str]] = defaultdict(list)
     for key, text in found:
         parts[normal_id(key)] += text.split()
@@ -50,7 +50,7 @@ def from_versions(found: Iterable[Sequence[str]]) -> dict[str, str]:
 
 
 def _version(table: ServerTable) -> Composable:
-    """A row's xmin is the transaction that last wrote it.
+    """SQL for a value that changes with the row: its xmin, the transaction that last wrote it.
 
     A view has none. Its outline stands in, since hashing all its text each second would load the
     server; `Reader.expire` covers the rest.

@@ -102,7 +102,7 @@ def _text(table: ServerTable, column: str) -> Composable:
 
 
 def _as_text(column: str) -> Composable:
-    """A column may have a collation of its own, and some of those refuse patterns."""
+    """A column as text in the default collation, since some collations refuse patterns."""
     return SQL('({}::text COLLATE "default")').format(identifier("t", column))
 
 
@@ -128,7 +128,7 @@ def _json_without(table: ServerTable, column: str, names: Sequence[str]) -> Comp
 
 
 def linked_tables(schema: Schema) -> list[ServerTable]:
-    """All but a shared table that tasks have no column to name a row of."""
+    """The tables whose rows can be traced to a task."""
     task = schema["task"]
     return [t for t in schema.values() if t.part not in SHARED_PARTS or t.link in task.columns]
 
@@ -171,7 +171,7 @@ def by_task(schema: Schema, table: ServerTable, value: Composable) -> Composable
 
 
 def key_parameters(keys: Iterable[str]) -> dict[str, Any]:
-    """Untyped literals take the column's type, so its index serves, but they must fit it."""
+    """The keys as parameters. They are untyped, so the index serves, and so must fit its type."""
     usable = list(filter(can_be_asked_for, keys))
     spellings = {case(key) for key in usable for case in (str, normal_id, _upper_id)}
     return {"uuids": _list(list(filter(UUID.fullmatch, usable))), "texts": _list(spellings)}

@@ -35,12 +35,14 @@ from slowtui.store.formats.slow_thinker.stored import (
 )
 from slowtui.store.model.depth import Depth
 
-# Batches of one copy that would add the same prompt or configuration go one after the other. The
-# server's locks would order them too, but a wait there counts against the statement's time limit,
-# and would be announced as another writer's doing.
-
 
 class SharedRecordLocks:
+    """Locks that stop two batches of a copy from inserting the same prompt at once.
+
+    The server's locks would order them too, but a wait there counts against the statement's time
+    limit, and would be announced as another writer's doing.
+    """
+
     def __init__(self) -> None:
         self._changed = threading.Condition()
         self._being_added: set[tuple[str, str]] = set()
@@ -100,7 +102,7 @@ class PostgresWriter(Writer):
         return found[0] if found else StoredTask(task_id)
 
     def update_all(self, updates: Sequence[Update], conclude: Conclude) -> None:
-        """They share a transaction. If the database refuses it, each gets one of its own."""
+        """Write the updates in one transaction or, if the database refuses that, in one each."""
         try:
             with self._turns.take(updates), self._database.open(writing=True) as (session, schema):
                 refusals = _write_updates(session, schema, updates)
@@ -197,7 +199,7 @@ def _read_shared(
 
 
 def _lock(session: Session, records: Iterable[tuple[str, str]]) -> None:
-    """Advisory, because a row that does not exist yet cannot be locked.
+    """Take advisory locks, because a row that does not exist yet cannot be locked.
 
     Every writer takes tasks before shared records, and each kind in order, so none deadlock.
     """
@@ -236,7 +238,7 @@ def _replace(session: Session, table: ServerTable, changed: Sequence[_Row]) -> N
 
 
 def _statement_loads(new: Sequence[_Row]) -> Iterator[list[_Row]]:
-    """Rows go many to a statement, but not so many that it would be slow or too large."""
+    """The rows in groups, each as many as one statement can insert without being slow."""
     group: list[_Row] = []
     size = 0
     for row in new:

@@ -38,7 +38,10 @@ def lift_inline_records(stored: StoredTask, task: Json) -> None:
 
 
 def identified(analysis: Json, stored: StoredTask, file_name: str) -> Json:
-    """Format 1 analyses have no id. One made from the file's name is the same on every run."""
+    """An analysis with an id.
+
+    Format 1 stores none, so a stable one is made from its file's name.
+    """
     if not stored.format_1 or analysis.get("analysis_id"):
         return analysis
     task_id = normal_id((stored.task or {}).get("task_id") or name_in_key(stored.key))

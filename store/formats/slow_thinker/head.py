@@ -39,7 +39,7 @@ def read_head(stored: StoredTask) -> Head:
 
 
 def _task_id(stored: StoredTask) -> str:
-    """A damaged id could be another damaged task's too, so the folder's name takes its place."""
+    """The stored id or, if that is damaged and so perhaps not unique, the folder's name."""
     named = (stored.task or {}).get("task_id")
     return normal_id(named if named and isinstance(named, str) else name_in_key(stored.key))
 

@@ -51,7 +51,7 @@ def missing_parts(stored: StoredTask) -> dict[Part, Problem]:
         "votes": stored.plan is not None and not _had_no_votes(stored.plan),
     }
     return {
-        part: Problem("note", part, "none are stored, though the run had some: totals are partial")
+        part: Problem("note", part, "none are stored, though the task had some: totals are partial")
         for part, expected in referred.items()
         if expected and not getattr(stored, part) and part not in stored.unread
     }
@@ -92,7 +92,7 @@ def unread_calls(
 
 
 def _had_no_votes(plan: Mapping[str, Any]) -> bool:
-    """The only numbers in the selection are counts of votes, whatever they are called."""
+    """Whether the plan says that nobody voted. Any number in its selection is a count of votes."""
     selection = plan.get("selection_metadata")
     values = selection.values() if isinstance(selection, dict) else ()
     counts = [value for value in values if type(value) is int]
@@ -108,7 +108,10 @@ def find_notes(run: Run) -> Iterator[Problem]:
 
 
 def key_notes(run: Run) -> Iterator[Problem]:
-    """Keys may have been hashed over another wrapper than ours, so only `check` says this."""
+    """Notes on content keys that are not the hash that we would make.
+
+    Keys may have been hashed over another wrapper than ours, so only `check` says this.
+    """
     computed = {}
     if run.prompt:
         inputs = run.prompt.stored.get("input_elements")

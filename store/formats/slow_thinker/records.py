@@ -217,7 +217,7 @@ def _adapter(shape: type) -> TypeAdapter[Any]:
 
 
 def _without_absent(value: Any) -> Any:
-    """Null means absent, as it does in a database column. So does NaN, as pandas writes it."""
+    """The record without its nulls and NaNs, which mean that a field is absent."""
     if isinstance(value, list) and len(value) <= MAX_RECORDS:
         return [_without_absent(item) for item in value]
     if isinstance(value, dict):

@@ -1,4 +1,8 @@
-"""Proposals, votes and analyses, each with its calls, from their stored records."""
+"""Proposals, votes and analyses, each with its calls, from their stored records.
+
+The reference leaves the shape of `llm_used` open. The writer calls its models through LangChain, so
+the spellings are those of `init_chat_model` and of the chat models' own fields.
+"""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -17,9 +21,6 @@ from slowtui.store.model.call import Call, Role, Tokens
 from slowtui.store.model.place import Place
 from slowtui.store.model.problem import Problem
 from slowtui.store.model.records import Analysis, Exchange, Proposal, Reply, Step, Steps, Vote
-
-# Reading `llm_used`, whose shape the reference leaves open. The writer calls its models through
-# LangChain, so the spellings are those of `init_chat_model` and of the chat models' own fields.
 
 # Of each, the first that has a value counts. Bedrock's `provider` is the model's maker.
 _PROVIDER = ("model_provider", "provider")
@@ -118,7 +119,7 @@ def _split_at_colon(name: str) -> tuple[str, str]:
 
 @lru_cache(maxsize=256)
 def _address(url: str) -> str:
-    """A URL that cannot be read still means that the provider's own server was not called."""
+    """The host in a base URL. An unreadable URL still shows that the provider was not called."""
     try:
         parts = urlsplit(url if "://" in url else f"//{url}")
     except ValueError:
@@ -132,7 +133,7 @@ _STEP_FIELDS = records.StepRecord.__annotations__.keys()
 
 
 class Valid(NamedTuple, Generic[T]):
-    """A record that can be used."""
+    """A record that passed validation."""
 
     fields: T
     stored: Json
@@ -200,7 +201,7 @@ def vote_call(vote: Vote, info: records.CallInfo | None) -> Call:
 
 
 def analysis_calls(analysis: Analysis, infos: list[records.AnalystCall] | None) -> Iterator[Call]:
-    """An analysis that lists no calls still took one."""
+    """The calls of an analysis. One that lists none still took one."""
     if not infos:
         yield _call(analysis, {}, None, "analyst", "analysis")
     for position, info in enumerate(infos or ()):
@@ -279,7 +280,7 @@ def _own_exchange(stored: Json) -> list[Exchange]:
 
 
 def _analysis_exchanges(record: Valid[records.AnalysisRecord]) -> list[Exchange]:
-    """They may sit inside each call, be a list, be one text, or be any field named `raw…`."""
+    """An analysis's raw exchanges: in each call, a list, one text, or any field named `raw…`."""
     stored = record.stored
     names = [call.get("call") or "" for call in record.fields.get("llm_calls") or ()]
     found = []

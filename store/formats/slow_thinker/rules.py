@@ -63,7 +63,10 @@ def winner_of(selection_metadata: Any, proposal_ids: Collection[str]) -> str | N
 
 
 def state_of(status: str, *, has_plan: bool) -> State:
-    """Only a plan completes a task. "LLM_Error" has failed, and "running (0 errors)" has not."""
+    """Whether a task is complete, failed or unfinished.
+
+    Only a plan completes a task. "LLM_Error" has failed, and "running (0 errors)" has not.
+    """
     if has_plan:
         return "complete"
     words = (word.lower() for word in _WORD.findall(status))
@@ -79,12 +82,12 @@ def cause_of_failure(task: Json) -> str:
 
 
 def prompt_key(initial_prompt: Any, input_elements: Any) -> str:
-    """A prompt's name and description are not part of its identity."""
+    """The hash that identifies a prompt. Its name and description are no part of that."""
     return content_key({"initial_prompt": initial_prompt, "input_elements": input_elements})
 
 
 def configuration_key(settings: Mapping[str, Any]) -> str:
-    """The label is part of a configuration's identity; `base_files` is not."""
+    """The hash that identifies a configuration: with its label, and without `base_files`."""
     return content_key({name: value for name, value in settings.items() if name != "base_files"})
 
 

@@ -215,7 +215,7 @@ def _outcome(plan: Json | None, fields: Json, election: Election) -> Outcome:
 
 
 def _plan_steps(plan: Json, winner: Proposal | None) -> Steps:
-    """The plan copies the winner's steps, so those serve where its own are not found."""
+    """The plan's own steps or, if it has none, the winner's, which it is a copy of."""
     fields, complaint = records.validate(records.StepsRecord, plan)
     damage = Problem("damage", "plan", complaint, Place(Tab.PLAN), plan) if complaint else None
     if fields and fields.get("steps") is not None:

@@ -95,7 +95,7 @@ def of_vote(vote: Json) -> list[Section]:
 
 
 def of_plan(plan: Json, winner: Json | None) -> list[Section]:
-    """The plan does not copy the winner's complexity and metrics, so they are looked up."""
+    """The plan's sections, with the winner's complexity and metrics, which it does not copy."""
     kind = as_text(plan.get("plan_type"))
     if kind == "execution":
         kind += " (which does not mean that it was executed)"
