@@ -57,12 +57,7 @@ KEYMAP = Keymap(
             Binding(Basic.BACK, "escape backspace", "Back to where you were"),
             Binding(Basic.NEXT_PANE, "tab", "Next pane"),
             Binding(Basic.PREVIOUS_PANE, "shift+tab", "Previous pane"),
-            Binding(TabKey.TAB_1, "1", "Task tab; in an experiment, Compare"),
-            Binding(TabKey.TAB_2, "2", "Rounds tab"),
-            Binding(TabKey.TAB_3, "3", "Votes tab; in an experiment, Bias"),
-            Binding(TabKey.TAB_4, "4", "Plan or Answer tab; in an experiment, Models"),
-            Binding(TabKey.TAB_5, "5", "Analysis tab; in an experiment, Stability"),
-            Binding(TabKey.TAB_6, "6", "Calls tab"),
+            *(Binding(tab, str(n), f"Tab {n}") for n, tab in enumerate(TabKey, 1)),
             Binding(Action.PREVIOUS, "[ ,", "Previous round, vote, analysis or exchange"),
             Binding(
                 Action.NEXT,

@@ -59,7 +59,7 @@ class Stack:
         *beneath, top = self.screens
         if number == 0:
             self._close_down_to(self.screens[0])
-        elif top.tab_count:
+        elif top.tab_titles():
             top.turn_to_tab(0)
         elif number < len(top.crumbs()):
             crumb = top.crumbs()[number - 1]

@@ -43,15 +43,21 @@ def title_bar(crumbs: Sequence[Part], status: Part, width: int) -> ClickableLine
 
 
 def tab_bar(
-    keymap: Keymap, names: Sequence[str], current: int, note: Part, width: int
+    keymap: Keymap, titles: Sequence[str], current: int, note: Part, width: int
 ) -> ClickableLine[StrEnum]:
-    tabs = _tabs(keymap, names, current)
-    return ClickableLine(spread(tabs.text, line(note, " "), width), tabs.targets)
+    """Where the line is too short, the titles of the tabs that are not in front are cut."""
+    note = line(note, " ") if line(note) else ""
+    room = width - line(note).cell_len - bool(note)
+    for longest in range(max(map(len, titles)), -1, -1):
+        tabs = _tabs(keymap, titles, current, longest)
+        if tabs.text.cell_len <= room:
+            break
+    return ClickableLine(spread(tabs.text, note, width), tabs.targets)
 
 
-def room_beside_tabs(keymap: Keymap, names: Sequence[str], width: int) -> int:
-    """The widest note that leaves every tab in sight."""
-    return width - _tabs(keymap, names, 0).text.cell_len - 2
+def room_beside_tabs(keymap: Keymap, titles: Sequence[str], width: int) -> int:
+    """The widest note that leaves every tab's title whole."""
+    return width - _tabs(keymap, titles, 0, width).text.cell_len - 2
 
 
 def hint_bar(hints: Sequence[Sequence[tuple[Part, StrEnum]]], width: int) -> ClickableLine[StrEnum]:
@@ -64,9 +70,11 @@ def hint_bar(hints: Sequence[Sequence[tuple[Part, StrEnum]]], width: int) -> Cli
     return ClickableLine(fit(bar.text, width), bar.targets)
 
 
-def hint(keymap: Keymap, action: StrEnum, label: str, tab_count: int) -> list[tuple[Part, StrEnum]]:
+def hint(
+    keymap: Keymap, action: StrEnum, label: str, tabs: Sequence[TabKey]
+) -> list[tuple[Part, StrEnum]]:
     """Where a hint shows several keys, as `[ ]` does, each takes its own click."""
-    keys = keymap.hint_keys(action, tab_count)
+    keys = keymap.hint_keys(action, tabs)
     parts = [((key, f"bold {styles.ACCENT}"), owner) for key, owner in keys]
     return [*parts, (f" {label}", action)]
 
@@ -75,11 +83,18 @@ def notice_rows(text: str, style: str, width: int) -> list[Text]:
     return list(islice(wrap((text, style), width - 1, " "), _NOTICE_ROWS)) if text else []
 
 
-def _tabs(keymap: Keymap, names: Sequence[str], current: int) -> ClickableLine[StrEnum]:
+def _tabs(
+    keymap: Keymap, titles: Sequence[str], current: int, longest: int
+) -> ClickableLine[StrEnum]:
     tabs: list[tuple[Part, StrEnum]] = []
-    for number, (tab, name) in enumerate(zip(TabKey, names, strict=False)):
-        style = f"bold reverse {styles.ACCENT}" if number == current else ""
-        tabs.append(((f" {keymap.key(tab)} {name} ", style), tab))
+    for number, (tab, title) in enumerate(zip(TabKey, titles, strict=False)):
+        if not title:
+            continue
+        style, shown = f"bold reverse {styles.ACCENT}", title
+        if number != current and len(title) > longest:
+            shown = f"{title[: longest - 1]}…" if longest > 2 else ""
+        words = f"{keymap.key(tab)} {shown}".strip()
+        tabs.append(((f" {words} ", style if number == current else ""), tab))
     return _bar([tabs], "")
 
 

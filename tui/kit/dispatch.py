@@ -153,7 +153,7 @@ class Dispatcher:
         controls, screen = self._window.settle(), self._window.top()
         if isinstance(action, TabKey):
             number = list(TabKey).index(action)
-            return partial(screen.turn_to_tab, number) if number < screen.tab_count else None
+            return partial(screen.turn_to_tab, number) if action in screen.tab_keys() else None
         owners = (
             controls.active,
             screen.front,

@@ -74,6 +74,9 @@ class TabKey(StrEnum):
     TAB_4 = auto()
     TAB_5 = auto()
     TAB_6 = auto()
+    TAB_7 = auto()
+    TAB_8 = auto()
+    TAB_9 = auto()
 
 
 _KEY_NAMES = {
@@ -169,16 +172,19 @@ class Keymap:
         """An action's first key, as a message should name it."""
         return self.bindings[action].shown.split()[0]
 
-    def hint_keys(self, action: StrEnum, tab_count: int) -> list[tuple[str, StrEnum]]:
-        """The shortest way to write an action's key, for the footer: pieces, and their actions."""
+    def hint_keys(self, action: StrEnum, tabs: Sequence[TabKey]) -> list[tuple[str, StrEnum]]:
+        """The shortest way to write an action's key, for the footer: pieces, and their actions.
+
+        A hint for one tab stands for all of `tabs`, the ones that the screen offers.
+        """
         covered: Sequence[StrEnum] = self.bindings[action].hint_covers or [action]
-        if isinstance(action, TabKey) and tab_count:
-            covered = list(TabKey)[:tab_count]
+        if isinstance(action, TabKey):
+            covered = tabs
         keys = [(self.key(each).replace("ctrl+", "^"), each) for each in covered]
-        (first, _), (last, _) = keys[0], keys[-1]
-        if len(keys) > 2 and "".join(key for key, _ in keys) in "123456789":
-            return [(first, covered[0]), (f"-{last}", covered[-1])]
-        return [keys[0], *((f" {key}", each) for key, each in keys[1:])]
+        names = [key for key, _ in keys]
+        if len(keys) > 2 and all(map(str.isdigit, names)) and names == sorted(names):
+            return [keys[0], (f"-{names[-1]}", covered[-1])]
+        return [*keys[:1], *((f" {key}", each) for key, each in keys[1:])]
 
 
 def _key_named(word: str, action: StrEnum) -> str:

@@ -11,8 +11,8 @@ from collections.abc import Awaitable, Callable, Sequence
 from enum import StrEnum
 from typing import Generic, Protocol, TypeVar
 
-from slowtui.tui.kit.bars import ClickableLine
-from slowtui.tui.kit.keymap import Keymap
+from slowtui.tui.kit.bars import ClickableLine, room_beside_tabs, tab_bar
+from slowtui.tui.kit.keymap import Keymap, TabKey
 from slowtui.tui.kit.menu import Choice
 from slowtui.tui.kit.pane import Pane
 from slowtui.tui.kit.prompt import InputRequest
@@ -119,8 +119,28 @@ class Screen(View[H_co]):
         """Objects that do actions on this screen's behalf."""
         return ()
 
+    def tab_titles(self) -> Sequence[str]:
+        """Up to nine. An empty title leaves that tab out, and the others keep their keys."""
+        return ["tab"] * self.tab_count
+
+    def current_tab(self) -> int:
+        """The position of the tab in front among `tab_titles`."""
+        return 0
+
+    def tab_note(self, room: int) -> Part:
+        """What stands beside the tabs. If it is wider than `room`, their titles are cut."""
+        return ""
+
+    def tab_keys(self) -> list[TabKey]:
+        """The keys of the tabs that are offered."""
+        return [key for key, title in zip(TabKey, self.tab_titles(), strict=False) if title]
+
     def tab_bar(self, width: int) -> ClickableLine[StrEnum] | None:
-        return None
+        keymap, titles = self.host.keymap, self.tab_titles()
+        if not titles:
+            return None
+        note = self.tab_note(room_beside_tabs(keymap, titles, width))
+        return tab_bar(keymap, titles, self.current_tab(), note, width)
 
     def turn_to_tab(self, number: int) -> None:
         """Tabs are counted from 0."""

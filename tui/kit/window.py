@@ -42,7 +42,7 @@ class Window(TextualScreen[None]):
         screen.arrange()
         view = screen.front
         controls = PaneControls(self._host, view)
-        above = 1 + (screen.tab_bar(width) is not None)
+        above = 1 + bool(screen.tab_titles())
         below = 1 + sum(len(notice_rows(*notice, width)) for notice in self.notices)
         area = Size(width, max(height - above - below, 1))
         self.board.place(
@@ -59,7 +59,7 @@ class Window(TextualScreen[None]):
         footer = [row for notice in self.notices for row in notice_rows(*notice, width)]
         self._hint_bar = None
         if not self.prompt.question:
-            hints = [hint(self._host.keymap, *each, screen.tab_count) for each in self._hints()]
+            hints = [hint(self._host.keymap, *each, screen.tab_keys()) for each in self._hints()]
             self._hint_bar = hint_bar(hints, width)
             footer.append(self._hint_bar.text)
         self._footer.show_fitted(footer)
