@@ -18,10 +18,10 @@ from slowtui.tui.config import THEME_NAMES, Config
 from slowtui.tui.keys import Action
 from slowtui.tui.kit import styles
 from slowtui.tui.kit.dispatch import Dispatcher
+from slowtui.tui.kit.input_line import InputRequest
 from slowtui.tui.kit.jobs import Jobs
 from slowtui.tui.kit.menu import Choice, Menu
 from slowtui.tui.kit.mouse import Mouse
-from slowtui.tui.kit.prompt import InputRequest
 from slowtui.tui.kit.window import Window
 from slowtui.tui.screens.common.page import Page
 from slowtui.tui.screens.common.reviewing import review_trouble
@@ -129,7 +129,7 @@ class SlowTui(TerminalApp[StoreError]):
         return not (self._jobs.busy or self._redraw_due or self.index.busy)
 
     def go(self, route: routes.Route) -> None:
-        if self.store.is_blind and not isinstance(route, routes.OPEN_IN_BLIND_MODE):
+        if self.store.is_blind and type(route) not in routes.OPEN_IN_BLIND_MODE:
             leave = f"{self.keymap.key(Action.BLIND)} leaves blind mode."
             self.say(f"That screen needs labels, models or costs. {leave}", styles.WARNING)
             return
@@ -218,7 +218,7 @@ class SlowTui(TerminalApp[StoreError]):
 
     def do_help(self) -> None:
         screen = self.stack[-1]
-        self.go(routes.Help(screen.front.legend() | screen.legend()))
+        self.go(routes.Help(screen.front.legend() | screen.legend(), screen.tab_titles()))
 
     def do_suspend(self) -> None:
         self.action_suspend_process()

@@ -1,4 +1,4 @@
-"""Every key, once. Dispatch, the footer, help, the command menu and docs/keys.md read this."""
+"""Every key, once. Dispatch, the footer, help, the command menu and the docs read this."""
 
 from enum import StrEnum, auto
 
@@ -57,7 +57,7 @@ KEYMAP = Keymap(
             Binding(Basic.BACK, "escape backspace", "Back to where you were"),
             Binding(Basic.NEXT_PANE, "tab", "Next pane"),
             Binding(Basic.PREVIOUS_PANE, "shift+tab", "Previous pane"),
-            *(Binding(tab, str(n), f"Tab {n}") for n, tab in enumerate(TabKey, 1)),
+            *(Binding(tab, str(n), f"Tab {n}", gives_way=n > 6) for n, tab in enumerate(TabKey, 1)),
             Binding(Action.PREVIOUS, "[ ,", "Previous round, vote, analysis or exchange"),
             Binding(
                 Action.NEXT,

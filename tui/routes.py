@@ -1,9 +1,13 @@
-"""Where a screen may send the user. The app turns a route into a screen."""
+"""Where a screen may send the user: each route names its screen, and holds what that needs.
+
+To add a screen, write a `Page` whose constructor takes the host and the route, and declare the
+route here. `host.go(route)` opens it.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from slowtui.store.catalog.filters import Filter
 from slowtui.store.model.place import Place
@@ -18,7 +22,28 @@ if TYPE_CHECKING:
     from slowtui.store.model.records import Proposal
     from slowtui.store.model.run import Run
 
+Route = tuple[object, ...]
+R = TypeVar("R", bound=Route)
 
+SCREENS: dict[type[Route], str] = {}
+"""Each route's screen, as `module:Class` in `screens`. It is imported when first visited."""
+OPEN_IN_BLIND_MODE: set[type[Route]] = set()
+"""Any other route is refused there, since its screen may be about what blind mode hides."""
+
+
+def opens(screen: str, *, in_blind_mode: bool = False) -> Callable[[type[R]], type[R]]:
+    """Declare a route to a screen."""
+
+    def declare(route: type[R]) -> type[R]:
+        SCREENS[route] = screen
+        if in_blind_mode:
+            OPEN_IN_BLIND_MODE.add(route)
+        return route
+
+    return declare
+
+
+@opens("index.screen:IndexScreen", in_blind_mode=True)
 class Index(NamedTuple):
     title: str = ""
     only: Sequence[Summary] | None = None
@@ -27,6 +52,7 @@ class Index(NamedTuple):
     selected: TaskRef | None = None
 
 
+@opens("task.screen:TaskScreen", in_blind_mode=True)
 class Task(NamedTuple):
     ref: TaskRef
     place: Place = Place()
@@ -35,12 +61,14 @@ class Task(NamedTuple):
     """The list that J and K move through."""
 
 
+@opens("raw.screen:RawScreen", in_blind_mode=True)
 class Raw(NamedTuple):
     item: Item
     phrase: str = ""
     in_response: bool = False
 
 
+@opens("lineage:LineageScreen", in_blind_mode=True)
 class Lineage(NamedTuple):
     ref: TaskRef
     run: Run
@@ -48,26 +76,31 @@ class Lineage(NamedTuple):
     idea: Idea
 
 
+@opens("compare:CompareScreen", in_blind_mode=True)
 class CompareTasks(NamedTuple):
     before: TaskRef
     after: TaskRef
 
 
+@opens("compare:CompareScreen", in_blind_mode=True)
 class CompareProposals(NamedTuple):
     before: Proposal
     after: Proposal
 
 
+@opens("raw.compare:CompareExchangesScreen")
 class CompareExchanges(NamedTuple):
     before: RunExchange
     after: RunExchange
 
 
+@opens("stats:StatsScreen", in_blind_mode=True)
 class Stats(NamedTuple):
     only: Sequence[Summary] | None = None
     """The tasks to group, if not all."""
 
 
+@opens("experiment.screen:ExperimentScreen")
 class Experiment(NamedTuple):
     only: Sequence[Summary] | None = None
     """The tasks to choose from, if not all."""
@@ -77,37 +110,19 @@ class Experiment(NamedTuple):
     question: str = "compare"
 
 
+@opens("search:SearchScreen", in_blind_mode=True)
 class Search(NamedTuple):
     phrase: str
 
 
+@opens("problems:ProblemsScreen", in_blind_mode=True)
 class Problems(NamedTuple):
     examined: CheckedRun | None = None
     """None stands for all the sources."""
 
 
+@opens("help:HelpScreen", in_blind_mode=True)
 class Help(NamedTuple):
     legend: Legend
     """The legend of the screen on which help was asked for."""
-
-
-Route = (
-    Index
-    | Task
-    | Raw
-    | Lineage
-    | CompareTasks
-    | CompareProposals
-    | CompareExchanges
-    | Stats
-    | Experiment
-    | Search
-    | Problems
-    | Help
-)
-
-OPEN_IN_BLIND_MODE = (
-    *(Index, Task, Raw, Lineage, CompareTasks, CompareProposals),
-    *(Stats, Search, Problems, Help),
-)
-"""Any other screen is refused there, since it would be about what blind mode hides."""
+    tab_titles: Sequence[str] = ()

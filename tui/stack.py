@@ -1,4 +1,4 @@
-"""The screens that are open, one above the other, and the screen that each route leads to."""
+"""The screens that are open, one above the other."""
 
 from collections.abc import Callable
 from importlib import import_module
@@ -6,22 +6,6 @@ from importlib import import_module
 from slowtui.tui import routes
 from slowtui.tui.screens.common.host import Browser
 from slowtui.tui.screens.common.page import Page
-
-# A screen is imported when first visited, so that the index paints without the others.
-_SCREENS: dict[type, str] = {
-    routes.Index: "index.screen:IndexScreen",
-    routes.Task: "task.screen:TaskScreen",
-    routes.Raw: "raw.screen:RawScreen",
-    routes.CompareExchanges: "raw.compare:CompareExchangesScreen",
-    routes.Lineage: "lineage:LineageScreen",
-    routes.CompareTasks: "compare:CompareScreen",
-    routes.CompareProposals: "compare:CompareScreen",
-    routes.Stats: "stats:StatsScreen",
-    routes.Experiment: "experiment.screen:ExperimentScreen",
-    routes.Search: "search:SearchScreen",
-    routes.Problems: "problems:ProblemsScreen",
-    routes.Help: "help:HelpScreen",
-}
 
 
 class Stack:
@@ -39,7 +23,7 @@ class Stack:
         return self.screens[-1]
 
     def open(self, route: routes.Route) -> None:
-        module, _, name = _SCREENS[type(route)].partition(":")
+        module, _, name = routes.SCREENS[type(route)].partition(":")
         screen_class = getattr(import_module(f"slowtui.tui.screens.{module}"), name)
         self.screens.append(screen_class(self._host, route))
 

@@ -1,10 +1,14 @@
 """Two texts compared word by word."""
 
 import re
-from collections.abc import Iterator, Sequence
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from difflib import SequenceMatcher
 from itertools import groupby
 from typing import Literal, NamedTuple
+
+from slowtui.store.base.text import common_start
 
 # Scripts that are written without spaces are compared a character at a time.
 _WORD = re.compile(
@@ -14,6 +18,7 @@ _WORD = re.compile(
 _SENTENCE = re.compile(r"[^.!?\n]*[.!?\n]+\s*|[^.!?\n]+")
 _LONG_TEXT = 4_000  # characters
 _MOST_PARTS = 3_000  # difflib is quadratic
+_DEEPEST = 8  # times that lines are lined up within what is already lined up
 
 
 class Piece(NamedTuple):
@@ -23,9 +28,70 @@ class Piece(NamedTuple):
 
 def diff_words(before: str, after: str) -> Iterator[Piece]:
     """The pieces that are not added make up `before`, and those not dropped make up `after`."""
-    pieces = (piece for piece in _pieces(before, after) if piece.text)
-    for change, neighbours in groupby(pieces, key=lambda piece: piece.change):
-        yield Piece(change, "".join(piece.text for piece in neighbours))
+    return _joined(_pieces(before, after))
+
+
+def diff_lines(before: str, after: str) -> Iterator[Piece]:
+    """The same for long texts that have many lines in common, such as two raw prompts."""
+    return _joined(_diff_lines(before.splitlines(True), after.splitlines(True), 0))
+
+
+def longest_increasing(values: Iterable[int]) -> list[int]:
+    """The most of these distinct values that are in rising order: the items that did not move."""
+    ends: list[int] = []  # the last value of the best sequence of each length
+    previous: dict[int, int | None] = {}
+    for value in values:
+        length = bisect_left(ends, value)
+        previous[value] = ends[length - 1] if length else None
+        ends[length : length + 1] = [value]
+    kept, last = [], ends[-1] if ends else None
+    while last is not None:
+        kept.append(last)
+        last = previous[last]
+    return kept[::-1]
+
+
+def _joined(pieces: Iterable[Piece]) -> Iterator[Piece]:
+    """Empty pieces go, and neighbours of one kind become one."""
+    for change, alike in groupby((p for p in pieces if p.text), key=lambda piece: piece.change):
+        yield Piece(change, "".join(piece.text for piece in alike))
+
+
+def _diff_lines(old: list[str], new: list[str], depth: int) -> Iterator[Piece]:
+    """Patience diff: lines that occur once in each text line the two up, and words do the rest.
+
+    difflib alone is quadratic in the many lines that a prompt repeats.
+    """
+    head = common_start(old, new)
+    tail = common_start(old[head:][::-1], new[head:][::-1])
+    yield Piece("same", "".join(old[:head]))
+    ending = Piece("same", "".join(old[len(old) - tail :]))
+    old, new = old[head : len(old) - tail], new[head : len(new) - tail]
+    if depth < _DEEPEST and (anchors := _anchors(old, new)):
+        old_at = new_at = 0
+        for in_old, in_new in anchors:
+            if (in_old, in_new) != (old_at, new_at):
+                yield from _diff_lines(old[old_at:in_old], new[new_at:in_new], depth + 1)
+            yield Piece("same", old[in_old])
+            old_at, new_at = in_old + 1, in_new + 1
+        yield from _diff_lines(old[old_at:], new[new_at:], depth + 1)
+    elif old and new:
+        yield from diff_words("".join(old), "".join(new))
+    else:
+        yield from (Piece("dropped", "".join(old)), Piece("added", "".join(new)))
+    yield ending
+
+
+def _anchors(old: list[str], new: list[str]) -> list[tuple[int, int]]:
+    """The positions of the most lines that are unique in both texts, and in the same order."""
+    in_old, in_new = Counter(old), Counter(new)
+    position = {text: number for number, text in enumerate(new) if in_new[text] == 1}
+    came_from = {
+        position[text]: number
+        for number, text in enumerate(old)
+        if in_old[text] == 1 and text in position
+    }
+    return [(came_from[number], number) for number in longest_increasing(came_from)]
 
 
 def _pieces(before: str, after: str) -> Iterator[Piece]:
@@ -56,8 +122,8 @@ def _shared(old: list[str], new: list[str]) -> Iterator[tuple[int, int]]:
     difflib's `autojunk` must stay on: without it, a model that repeats itself takes cubic time.
     It then finds no match in a text that only repeats, so equal ends are paired beforehand.
     """
-    start = _alike_at_start(old, new)
-    end = _alike_at_start(old[start:][::-1], new[start:][::-1])
+    start = common_start(old, new)
+    end = common_start(old[start:][::-1], new[start:][::-1])
     old_end, new_end = len(old) - end, len(new) - end
     blocks = [(0, 0, start)]
     if start < min(old_end, new_end) and max(old_end, new_end) - start <= _MOST_PARTS:
@@ -67,17 +133,12 @@ def _shared(old: list[str], new: list[str]) -> Iterator[tuple[int, int]]:
         yield from ((in_old + offset, in_new + offset) for offset in range(size))
 
 
-def _alike_at_start(old: Sequence[str], new: Sequence[str]) -> int:
-    pairs = enumerate(zip(old, new, strict=False))
-    return next((number for number, (a, b) in pairs if a != b), min(len(old), len(new)))
-
-
 def _between_shared_spaces(dropped: str, added: str) -> Iterator[Piece]:
     """The space on either side of a changed phrase is no part of the change."""
-    start = min(_alike_at_start(dropped, added), len(dropped) - len(dropped.lstrip()))
+    start = min(common_start(dropped, added), len(dropped) - len(dropped.lstrip()))
     yield Piece("same", dropped[:start])
     dropped, added = dropped[start:], added[start:]
-    end = min(_alike_at_start(dropped[::-1], added[::-1]), len(dropped) - len(dropped.rstrip()))
+    end = min(common_start(dropped[::-1], added[::-1]), len(dropped) - len(dropped.rstrip()))
     yield Piece("dropped", dropped[: len(dropped) - end])
     yield Piece("added", added[: len(added) - end])
     yield Piece("same", dropped[len(dropped) - end :])

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from slowtui.tui.config import Config, config_path, read_config
+from slowtui.tui.keys import KEYMAP
 from tests.builders import Run, fair
 
 FILTERS = '[filters]\nbig = "rounds>1 label:pair"\nsmall = "-@big"\n'
@@ -50,7 +51,7 @@ def test_the_example_in_the_docs_is_read_also_as_notepad_saves_it(configure):
         ('[filters]\n"a b" = "x"', "filters.a b: a name is made of"),
         ('[keys]\nquti = ["Q"]', "keys.quti: “quti” is no action. Did you mean quit?"),
         ('[keys]\nquit = ["control q"]', "keys.quit: “control q” is no key"),
-        ("[keys]\nquit = []", "keys.quit: give it at least one key"),
+        ("[keys]\ncommands = []\nsort = []", "keys.commands: keep a key for it"),
         ("[keys]\nquit = [1]", "keys.quit: write its value in quotes"),
         ('[keys]\nquit = ["s"]', "keys.quit: s is the key of sort. Give sort another key too"),
         ('[keys]\nquit = "Q"\nsort = "Q"', "keys.sort: Q is already the key of quit"),
@@ -139,3 +140,41 @@ async def test_names_shrink_before_a_configured_column_gives_way(configure, brow
     run = fair("A village fair with a rather long name", "frontier-3agents-4rounds-t0.7")
     async with browse(run) as screen:
         assert screen.cursor.split()[-3:] == ["completed", "11.0k", "$0.036"]
+
+
+async def test_an_unbound_key_does_nothing_and_is_offered_only_as_a_command(configure, browse, two):
+    configure("[keys]\nsort = []\nmark = []\nquit = []\nbottom = []")
+    async with browse(*two, keys="s q G", size=(160, 120)) as screen:
+        assert "Sort by" not in screen.text
+        assert "Bake" in screen.cursor
+        assert "* rate  F group" in screen.lines[-1]
+        assert "^c quit" in screen.lines[-1]
+        await screen.press("d")
+        assert "Mark two or more tasks with :mark" in screen.words
+        await screen.press(":mark enter :bottom enter")
+        assert "1 marked" in screen.lines[1]
+        assert "Village" in screen.cursor
+        await screen.press("?")
+        assert ":sort Sort" in screen.words
+
+
+async def test_a_tab_with_no_key_is_still_there_and_a_menu_still_answers(configure, browse):
+    configure("[keys]\nopen = []\nback = []\ntab_2 = []")
+    async with browse(fair(), keys=":open enter 2") as screen:
+        assert "1 Task  Rounds  3 Votes" in screen.lines[1]
+        assert screen.app.stack.top().front.tab == "task"
+        await screen.press(":tab_2 enter * k enter")
+        assert screen.app.stack.top().front.tab == "rounds"
+        assert "Rated 5" in screen.words
+
+
+@pytest.mark.parametrize("action", [a for a in KEYMAP.bindings if a != "commands"])
+def test_any_action_can_be_unbound(configure, action):
+    configure(f"[keys]\n{action} = []")
+    assert read_config().keymap.key(action) == ("ctrl+c" if action == "quit" else f":{action}")
+
+
+def test_a_file_that_gave_7_to_another_action_keeps_it(configure):
+    configure('[keys]\nsort = "7"')
+    keymap = read_config().keymap
+    assert (keymap.key("sort"), keymap.key("tab_7"), keymap.key("tab_8")) == ("7", ":tab_7", "8")

@@ -33,7 +33,7 @@ SPELT_OUT = re.compile(
     r"((?!problems|notes|rows)[a-z]+s\b|(and|or|then) \S |in the |to )"
 )
 # These define the keys' names, or hold queries, or are the demo's prose.
-NOT_MESSAGES = re.compile(r"/(keys|keymap|prompt|keyboard)\.py|/(demo|sql|postgres)/")
+NOT_MESSAGES = re.compile(r"/(keys|keymap|input_line|keyboard)\.py|/(demo|sql|postgres)/")
 
 
 @pytest.mark.parametrize(

@@ -62,7 +62,7 @@ def room_beside_tabs(keymap: Keymap, titles: Sequence[str], width: int) -> int:
 
 def hint_bar(hints: Sequence[Sequence[tuple[Part, StrEnum]]], width: int) -> ClickableLine[StrEnum]:
     """As many of the hints as fit, and always the last."""
-    shown = list(hints)
+    shown = list(filter(None, hints))
     sizes = [sum(line(part).cell_len for part, _ in parts) + 2 for parts in shown]
     while sum(sizes) - 1 > width and len(shown) > 1:
         del shown[-2], sizes[-2]
@@ -73,10 +73,13 @@ def hint_bar(hints: Sequence[Sequence[tuple[Part, StrEnum]]], width: int) -> Cli
 def hint(
     keymap: Keymap, action: StrEnum, label: str, tabs: Sequence[TabKey]
 ) -> list[tuple[Part, StrEnum]]:
-    """Where a hint shows several keys, as `[ ]` does, each takes its own click."""
+    """Where a hint shows several keys, as `[ ]` does, each takes its own click.
+
+    An action with no key has no hint.
+    """
     keys = keymap.hint_keys(action, tabs)
     parts = [((key, f"bold {styles.ACCENT}"), owner) for key, owner in keys]
-    return [*parts, (f" {label}", action)]
+    return [*parts, (f" {label}", action)] if parts else []
 
 
 def notice_rows(text: str, style: str, width: int) -> list[Text]:
@@ -93,7 +96,7 @@ def _tabs(
         style, shown = f"bold reverse {styles.ACCENT}", title
         if number != current and len(title) > longest:
             shown = f"{title[: longest - 1]}…" if longest > 2 else ""
-        words = f"{keymap.key(tab)} {shown}".strip()
+        words = f"{keymap.key(tab)} {shown}".strip() if keymap.is_bound(tab) else shown or title[0]
         tabs.append(((f" {words} ", style if number == current else ""), tab))
     return _bar([tabs], "")
 

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from slowtui.tui.kit import styles
+from slowtui.tui.kit.input_line import InputRequest
 from slowtui.tui.kit.keymap import Basic
 from slowtui.tui.kit.pane import Pane
-from slowtui.tui.kit.prompt import InputRequest
 from slowtui.tui.kit.view import Host, View
 
 

@@ -5,9 +5,9 @@ from enum import StrEnum
 from functools import partial
 from typing import NamedTuple
 
+from slowtui.tui.kit.input_line import CANCEL, InputRequest
 from slowtui.tui.kit.keymap import INTERRUPT, Basic, Move, TabKey, in_latin
 from slowtui.tui.kit.menu import Choice, Menu
-from slowtui.tui.kit.prompt import InputRequest
 from slowtui.tui.kit.view import Host
 from slowtui.tui.kit.window import Window
 
@@ -73,15 +73,17 @@ class Dispatcher:
             self._host.say(f"{key} does nothing here. {help_key} lists the keys.")
 
     def do_commands(self) -> None:
-        choices = [
-            Choice(
-                binding.help.partition(": then")[0], partial(self.do, action), note=binding.shown
-            )
-            for action, binding in self._host.keymap.bindings.items()
-            if not isinstance(action, Move)
-            and action is not Basic.COMMANDS
-            and self._handler(action)
-        ]
+        """A menu of all that can be done here. Moves are listed only if they have no key."""
+        keymap = self._host.keymap
+        tabs: dict[StrEnum, str] = dict(zip(TabKey, self._window.top().tab_titles(), strict=False))
+        choices = []
+        for action, binding in keymap.bindings.items():
+            is_left_out = action is Basic.COMMANDS or (isinstance(action, Move) and binding.keys)
+            if not is_left_out and self._handler(action):
+                label = f"{tabs[action]} tab" if action in tabs else binding.help
+                label = label.partition(": then")[0]
+                run = partial(self.do, action)
+                choices.append(Choice(label, run, note=binding.shown, name=action))
         self.pick("Commands", choices)
 
     def pick(self, title: str, choices: Sequence[Choice], selected: int = 0) -> None:
@@ -169,15 +171,14 @@ class Dispatcher:
         """A menu keeps every key, so that the rest of a typed word is never taken as commands."""
         if press.text and (choice := menu.by_key(in_latin(press.text))):
             self._close(choice)
-        elif press.action is Basic.OPEN:
-            self._close(menu.selected)
         elif press.action in _MOVES_IN_A_MENU:
             getattr(menu, f"do_{press.action}")()
         elif press.action is Basic.BACK or press.key == "escape":
             self._close(None)
+        elif press.action is Basic.OPEN or press.key == "enter":
+            self._close(menu.selected)
         elif press.text and menu.has_keys:
-            cancel = self._host.keymap.key(Basic.BACK)
-            self._host.say(f"“{press.text}” is not one of the choices here. {cancel} cancels.")
+            self._host.say(f"“{press.text}” is not one of the choices here. {CANCEL} cancels.")
         elif press.text:
             self._narrow_by_typing(menu)
             self._window.prompt.press(press.key, press.text)

@@ -1,9 +1,42 @@
-"""Keys as data. An action `x` is done by the first object in line that has a method `do_x`."""
+"""The actions that keys stand for, and the map from one to the other, which a user can change.
+
+An action `x` is done by a method `do_x`. `dispatch` finds the object that has it.
+"""
 
 import re
 from collections.abc import Mapping, Sequence
 from enum import StrEnum, auto
 from typing import NamedTuple
+
+INTERRUPT = "ctrl+c"
+"""It quits whatever is bound, even in the input line."""
+
+_KEY_NAMES = {
+    "down": "↓",
+    "up": "↑",
+    "left": "←",
+    "right": "→",
+    "home": "Home",
+    "end": "End",
+    "pagedown": "PgDn",
+    "pageup": "PgUp",
+    "enter": "Enter",
+    "escape": "Esc",
+    "backspace": "Backspace",
+    "tab": "Tab",
+    "shift+tab": "Shift+Tab",
+    "space": "Space",
+    "delete": "Del",
+    "insert": "Ins",
+    **{f"f{number}": f"F{number}" for number in range(1, 13)},
+}
+_SPELLINGS = {" ": "space"} | {
+    spelling.lower(): key for key, shown in _KEY_NAMES.items() for spelling in (key, shown)
+}
+_CHORD = re.compile(
+    r"ctrl\+[a-z]|alt\+[a-z0-9]|(ctrl|shift)\+(up|down|left|right|home|end|pageup|pagedown)"
+)
+_SENT_AS = {"ctrl+h": "backspace", "ctrl+i": "tab", "ctrl+m": "enter"}
 
 # Each layout's characters, over those of the same keys on a US keyboard.
 _LAYOUTS = {
@@ -21,17 +54,8 @@ _LAYOUTS = {
 _LATIN = str.maketrans(*map("".join, zip(*_LAYOUTS.values(), strict=True)))
 
 
-def in_latin(key: str) -> str:
-    """The name of the key in the same place on a US keyboard. Any other name stays as it is."""
-    return key.translate(_LATIN)
-
-
-INTERRUPT = "ctrl+c"
-"""It quits whatever is bound, even in the prompt."""
-
-
 class Move(StrEnum):
-    """These say nothing when there is nowhere to go."""
+    """Moves of the cursor. Unlike other actions, they give no message where they do nothing."""
 
     DOWN = auto()
     UP = auto()
@@ -79,34 +103,6 @@ class TabKey(StrEnum):
     TAB_9 = auto()
 
 
-_KEY_NAMES = {
-    "down": "↓",
-    "up": "↑",
-    "left": "←",
-    "right": "→",
-    "home": "Home",
-    "end": "End",
-    "pagedown": "PgDn",
-    "pageup": "PgUp",
-    "enter": "Enter",
-    "escape": "Esc",
-    "backspace": "Backspace",
-    "tab": "Tab",
-    "shift+tab": "Shift+Tab",
-    "space": "Space",
-    "delete": "Del",
-    "insert": "Ins",
-    **{f"f{number}": f"F{number}" for number in range(1, 13)},
-}
-_SPELLINGS = {" ": "space"} | {
-    spelling.lower(): key for key, shown in _KEY_NAMES.items() for spelling in (key, shown)
-}
-_CHORD = re.compile(
-    r"ctrl\+[a-z]|alt\+[a-z0-9]|(ctrl|shift)\+(up|down|left|right|home|end|pageup|pagedown)"
-)
-_SENT_AS = {"ctrl+h": "backspace", "ctrl+i": "tab", "ctrl+m": "enter"}
-
-
 class KeymapError(Exception):
     def __init__(self, action: StrEnum, reason: str) -> None:
         super().__init__(reason)
@@ -116,12 +112,14 @@ class KeymapError(Exception):
 class Binding(NamedTuple):
     action: StrEnum
     keys: str
-    """The keys as Textual names them, with spaces between."""
+    """The keys as Textual names them, with spaces between. Empty if it is unbound."""
     help: str
     hint_covers: Sequence[StrEnum] = ()
     """The actions whose keys stand together in this one's hint, as `[ ]` do."""
     asks: bool = False
-    """Whether it opens the prompt, so that the keys after it are text."""
+    """Whether it opens the input line, so that the keys after it are text."""
+    gives_way: bool = False
+    """Whether a user may take its only key unasked. A new action's does, so it breaks no config."""
 
     @property
     def shown(self) -> str:
@@ -137,12 +135,13 @@ class Keymap:
         }
 
     def rebound(self, chosen: Mapping[StrEnum, Sequence[str]]) -> "Keymap":
-        """A copy with other keys for some actions. Another gives up a key if it has a second."""
+        """A copy with other keys, or none, for some actions.
+
+        An action whose key is taken keeps its other keys. If it has none, that is an error.
+        """
         taken: dict[str, StrEnum] = {INTERRUPT: Basic.QUIT}
         keys = {}
         for action, typed in chosen.items():
-            if not typed:
-                raise KeymapError(action, "give it at least one key.")
             keys[action] = [_key_named(word, action) for word in typed]
             for key in keys[action]:
                 if taken.setdefault(key, action) is not action:
@@ -152,13 +151,18 @@ class Keymap:
 
         def rebind(binding: Binding) -> Binding:
             action, usual = binding.action, binding.keys.split()
-            kept = keys.get(action) or [key for key in usual if taken.get(key, action) is action]
-            if not kept:
-                reason = f"{usual[0]} is the key of {action}. Give {action} another key too."
-                raise KeymapError(taken[usual[0]], reason)
+            kept = keys.get(action, [key for key in usual if key not in taken or key == INTERRUPT])
+            if usual and not (kept or action in keys or binding.gives_way):
+                advice = f"Give {action} another key too, or none: {action} = []."
+                raise KeymapError(taken[usual[0]], f"{usual[0]} is the key of {action}. {advice}")
             return binding._replace(keys=" ".join(dict.fromkeys(kept)))
 
-        return Keymap({title: list(map(rebind, group)) for title, group in self.groups.items()})
+        keymap = Keymap({title: list(map(rebind, group)) for title, group in self.groups.items()})
+        unbound = [action for action in keymap.bindings if not keymap.is_bound(action)]
+        if Basic.COMMANDS in unbound and len(unbound) > 1:
+            other = next(action for action in unbound if action is not Basic.COMMANDS)
+            raise KeymapError(Basic.COMMANDS, f"keep a key for it: it is the only way to {other}.")
+        return keymap
 
     def action(self, key: str, text: str) -> StrEnum | None:
         """`text` is what the key types: Textual's name for `/` is "slash"."""
@@ -168,23 +172,36 @@ class Keymap:
     def asks(self, action: StrEnum | None) -> bool:
         return action is not None and self.bindings[action].asks
 
+    def is_bound(self, action: StrEnum) -> bool:
+        return bool(self.bindings[action].keys)
+
     def key(self, action: StrEnum) -> str:
-        """An action's first key, as a message should name it."""
-        return self.bindings[action].shown.split()[0]
+        """What a message tells the user to type: the first key, or else a command, as `:sort`."""
+        if self.is_bound(action):
+            return self.bindings[action].shown.split()[0]
+        commands = self.bindings[Basic.COMMANDS].shown.partition(" ")[0]
+        return f"{commands} {action}" if commands[1:] or commands.isalnum() else commands + action
 
     def hint_keys(self, action: StrEnum, tabs: Sequence[TabKey]) -> list[tuple[str, StrEnum]]:
         """The shortest way to write an action's key, for the footer: pieces, and their actions.
 
-        A hint for one tab stands for all of `tabs`, the ones that the screen offers.
+        A hint for one tab stands for all of `tabs`, the ones that the screen offers. Unbound
+        actions are left out.
         """
         covered: Sequence[StrEnum] = self.bindings[action].hint_covers or [action]
         if isinstance(action, TabKey):
             covered = tabs
+        covered = list(filter(self.is_bound, covered))
         keys = [(self.key(each).replace("ctrl+", "^"), each) for each in covered]
         names = [key for key, _ in keys]
         if len(keys) > 2 and all(map(str.isdigit, names)) and names == sorted(names):
             return [keys[0], (f"-{names[-1]}", covered[-1])]
         return [*keys[:1], *((f" {key}", each) for key, each in keys[1:])]
+
+
+def in_latin(key: str) -> str:
+    """The name of the key in the same place on a US keyboard. Any other name stays as it is."""
+    return key.translate(_LATIN)
 
 
 def _key_named(word: str, action: StrEnum) -> str:

@@ -16,6 +16,8 @@ class Choice:
     run: Callable[[], None]
     key: str = ""
     note: str = ""
+    name: str = ""
+    """Typed in full, it puts this choice first, whatever the label says."""
 
 
 _COLUMNS: list[Column[Choice]] = [
@@ -42,6 +44,9 @@ class Menu(RowList[Choice]):
         kept = [c for c in self.choices if all(word in fold(c.label) for word in words)]
         if words:
             kept.sort(key=lambda choice: _distance(fold(choice.label), " ".join(words)))
+            named = [choice for choice in self.choices if choice.name == " ".join(words)]
+            begun = [choice for choice in self.choices if choice.name.startswith(" ".join(words))]
+            kept = list(dict.fromkeys([*named, *kept, *begun]))
         self.show(kept, lambda width: table(_COLUMNS, self.choices, min(width, 89)), subject=typed)
 
     def by_key(self, key: str) -> Choice | None:

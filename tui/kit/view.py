@@ -12,10 +12,10 @@ from enum import StrEnum
 from typing import Generic, Protocol, TypeVar
 
 from slowtui.tui.kit.bars import ClickableLine, room_beside_tabs, tab_bar
+from slowtui.tui.kit.input_line import InputRequest
 from slowtui.tui.kit.keymap import Keymap, TabKey
 from slowtui.tui.kit.menu import Choice
 from slowtui.tui.kit.pane import Pane
-from slowtui.tui.kit.prompt import InputRequest
 from slowtui.tui.kit.text import Legend, Part
 
 Hint = tuple[StrEnum, str]

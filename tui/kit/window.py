@@ -10,10 +10,10 @@ from textual.screen import Screen as TextualScreen
 from slowtui.tui.kit.bars import ClickableLine, hint, hint_bar, notice_rows, title_bar
 from slowtui.tui.kit.board import Board
 from slowtui.tui.kit.controls import PaneControls
+from slowtui.tui.kit.input_line import InputLine
 from slowtui.tui.kit.keymap import Basic
 from slowtui.tui.kit.lines import Lines
 from slowtui.tui.kit.menu import Menu
-from slowtui.tui.kit.prompt import InputLine
 from slowtui.tui.kit.text import BLANK
 from slowtui.tui.kit.view import Hint, Host, Screen
 

@@ -1,6 +1,6 @@
 """The notation of the screen below, every key, and the filter language."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import chain
 
 from rich.text import Text
@@ -11,7 +11,7 @@ from slowtui.store.privacy.blind import is_visible
 from slowtui.tui import routes
 from slowtui.tui.kit import styles
 from slowtui.tui.kit.document import Document
-from slowtui.tui.kit.keymap import Basic, Keymap, Move
+from slowtui.tui.kit.keymap import Basic, Keymap, Move, TabKey
 from slowtui.tui.kit.pane import Pane
 from slowtui.tui.kit.text import Part, facts, section
 from slowtui.tui.kit.view import Hint
@@ -26,7 +26,7 @@ _EVERYWHERE = {
 }
 _BLIND = {
     "Hidden": "Labels, models, costs, tokens, times, sources, settings and stored JSON",
-    "model P": "One of this run's models. The letters are drawn anew for each run",
+    "model P": "One of this task's models. The letters are drawn anew for each task",
     "[hidden]": "A label, or a value such as a cost, taken out of a text",
     "Still there": "What the models wrote, their raw prompts, and the"
     " number of agents, rounds and ballots",
@@ -40,7 +40,7 @@ _BLIND_EXAMPLES = {
 class HelpScreen(Page):
     def __init__(self, host: Browser, route: routes.Help) -> None:
         super().__init__(host)
-        self._legend = route.legend
+        self._legend, self._tab_titles = route
         self._keys = Document("Legend and keys")
         self._filters = Document("Filters and fields", side=True)
 
@@ -56,7 +56,7 @@ class HelpScreen(Page):
             lambda width: chain(
                 _listed("On this screen", self._legend, width),
                 _listed("On every screen", _EVERYWHERE, width),
-                _keys(self.host.keymap, width),
+                _keys(self.host.keymap, self._tab_titles, width),
                 () if wide else filters(width),
             ),
             version=wide,
@@ -76,9 +76,24 @@ class HelpScreen(Page):
         self.host.say(f"This is the help. {self.host.keymap.key(Basic.BACK)} goes back.")
 
 
-def _keys(keymap: Keymap, width: int) -> Iterator[Text]:
+def _keys(keymap: Keymap, tab_titles: Sequence[str], width: int) -> Iterator[Text]:
     for title in sorted(keymap.groups, key=lambda title: title == "Move"):
-        yield from _listed(title, {key.shown: key.help for key in keymap.groups[title]}, width)
+        entries: dict[str, str] = {}
+        for binding in keymap.groups[title]:
+            if isinstance(binding.action, TabKey):
+                entries |= _tabs(keymap, tab_titles)
+            elif binding.keys or binding.action is not Basic.COMMANDS:
+                entries[binding.shown or keymap.key(binding.action)] = binding.help
+        yield from _listed(title, entries, width)
+
+
+def _tabs(keymap: Keymap, titles: Sequence[str]) -> dict[str, str]:
+    """The tabs of the screen below by name or, if it has none, all their keys in one entry."""
+    if titles:
+        named = zip(TabKey, titles, strict=False)
+        return {keymap.key(tab): f"{title} tab" for tab, title in named if title}
+    keys = "".join(key for key, _ in keymap.hint_keys(TabKey.TAB_1, list(TabKey)))
+    return {keys: "A tab of a task or an experiment"} if keys else {}
 
 
 def _filters(width: int) -> Iterator[Text]:

@@ -30,7 +30,7 @@ from slowtui.tui.kit.view import Hint
 from slowtui.tui.render import marks
 from slowtui.tui.screens.common.host import Browser
 from slowtui.tui.screens.common.page import Page
-from slowtui.tui.screens.common.task_names import TaskNames
+from slowtui.tui.screens.common.tasks import TaskNames
 
 _MEANINGS = {
     "damage": "Damage: this could not be read. Copy and export refuse the task; the rest opens.",

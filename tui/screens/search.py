@@ -16,9 +16,9 @@ from slowtui.tui.items import Item, reply_item
 from slowtui.tui.keys import Action
 from slowtui.tui.kit import styles
 from slowtui.tui.kit.document import Document
+from slowtui.tui.kit.input_line import InputRequest
 from slowtui.tui.kit.keymap import Basic
 from slowtui.tui.kit.pane import Pane
-from slowtui.tui.kit.prompt import InputRequest
 from slowtui.tui.kit.row_list import RowList
 from slowtui.tui.kit.table import Drawing
 from slowtui.tui.kit.text import Legend, Part, joined, wrap
@@ -26,7 +26,7 @@ from slowtui.tui.kit.view import Hint
 from slowtui.tui.render.hits import HITS_LEGEND, Repeats, excerpt, hit_table, where
 from slowtui.tui.screens.common.host import Browser
 from slowtui.tui.screens.common.page import Page
-from slowtui.tui.screens.common.task_names import TaskNames
+from slowtui.tui.screens.common.tasks import TaskNames
 
 MOST_HITS = 10_000
 _TALL = 30  # rows

@@ -1,21 +1,15 @@
 """What differs between two raw exchanges: the proposals that they hold, and then their words."""
 
-from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import groupby
 
 from slowtui.store.base.edited import Edited, Replacement
 from slowtui.store.base.jsontext import Json
-from slowtui.store.base.text import common_start
 from slowtui.store.derive.exchanges import RunExchange
 from slowtui.store.derive.prompts.inline_json import find_json, readable
 from slowtui.store.derive.prompts.quotes import PromptQuotes, QuotedProposal, find_quoted
-from slowtui.store.derive.word_diff import Piece, diff_words
-
-_DEEPEST = 8  # rounds of lining up within what is already lined up
+from slowtui.store.derive.word_diff import Piece, diff_lines
 
 Pieces = list[Piece] | None
 """None where either text was not recorded."""
@@ -73,7 +67,7 @@ class ExchangeDiff:
 
 
 def _fold(quote: QuotedProposal) -> Replacement:
-    """The id tells apart the proposals of two runs, which have the same names."""
+    """The id tells apart the proposals of two tasks, which have the same names."""
     return Replacement(quote.start, quote.end, f"▸ {quote.name} · {quote.proposal.id[:8]}")
 
 
@@ -97,50 +91,4 @@ def _readable_diff(before: str | None, after: str | None) -> Pieces:
 def _diff(before: str | None, after: str | None) -> Pieces:
     if before is None or after is None:
         return None
-    pieces = _diff_lines(before.splitlines(keepends=True), after.splitlines(keepends=True), 0)
-    alike = groupby((piece for piece in pieces if piece.text), lambda piece: piece.change)
-    return [Piece(change, "".join(piece.text for piece in run)) for change, run in alike]
-
-
-def _diff_lines(old: list[str], new: list[str], depth: int) -> Iterator[Piece]:
-    """Patience diff: lines that occur once in each text line the two up, and words do the rest.
-
-    difflib alone is quadratic in the many lines that a prompt repeats.
-    """
-    head = common_start(old, new)
-    tail = common_start(old[head:][::-1], new[head:][::-1])
-    yield Piece("same", "".join(old[:head]))
-    ending = Piece("same", "".join(old[len(old) - tail :]))
-    old, new = old[head : len(old) - tail], new[head : len(new) - tail]
-    if depth < _DEEPEST and (anchors := _anchors(old, new)):
-        old_at = new_at = 0
-        for in_old, in_new in anchors:
-            if (in_old, in_new) != (old_at, new_at):
-                yield from _diff_lines(old[old_at:in_old], new[new_at:in_new], depth + 1)
-            yield Piece("same", old[in_old])
-            old_at, new_at = in_old + 1, in_new + 1
-        yield from _diff_lines(old[old_at:], new[new_at:], depth + 1)
-    elif old and new:
-        yield from diff_words("".join(old), "".join(new))
-    else:
-        yield from (Piece("dropped", "".join(old)), Piece("added", "".join(new)))
-    yield ending
-
-
-def _anchors(old: list[str], new: list[str]) -> list[tuple[int, int]]:
-    """The positions of the most lines that are unique in both texts, and in the same order."""
-    in_old, in_new = Counter(old), Counter(new)
-    position = {text: number for number, text in enumerate(new) if in_new[text] == 1}
-    ends: list[tuple[int, int]] = []  # the last pair of the best run of each length
-    previous: dict[tuple[int, int], tuple[int, int] | None] = {}
-    for number, text in enumerate(old):
-        if in_old[text] == 1 and text in position:
-            pair = number, position[text]
-            length = bisect_left(ends, pair[1], key=lambda end: end[1])
-            previous[pair] = ends[length - 1] if length else None
-            ends[length : length + 1] = [pair]
-    anchors, last = [], ends[-1] if ends else None
-    while last:
-        anchors.append(last)
-        last = previous[last]
-    return anchors[::-1]
+    return list(diff_lines(before, after))

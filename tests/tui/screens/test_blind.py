@@ -2,7 +2,7 @@
 
 import re
 from pathlib import Path
-from typing import NamedTuple, get_args
+from typing import NamedTuple
 
 import pytest
 
@@ -153,7 +153,7 @@ async def test_any_other_screen_is_refused_and_so_are_the_catalogs_rows(sources)
 
     async with drive(sources, blind=True) as screen:
         assert "can give a configuration away" in screen.words
-        for route in {Later, *get_args(routes.Route)} - set(routes.OPEN_IN_BLIND_MODE):
+        for route in {Later, *routes.SCREENS} - set(routes.OPEN_IN_BLIND_MODE):
             screen.app.go(tuple.__new__(route))
             await screen.until("b leaves blind mode")
             assert len(screen.app.stack) == 1

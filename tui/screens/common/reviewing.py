@@ -1,23 +1,22 @@
 """Rating, tagging and annotating the task under the cursor, and finding the next one to rate."""
 
 import asyncio
-from collections.abc import Sequence
 from functools import partial
 
 from slowtui.store.base.errors import StoreError
-from slowtui.store.base.text import one_line, plural
+from slowtui.store.base.text import one_line
 from slowtui.store.model.identity import blind_id, real_id
 from slowtui.store.model.review import RATINGS, Review
-from slowtui.store.model.summary import Summary, TaskRef
 from slowtui.store.reviews.file import Edit, Typed, parse_tags
 from slowtui.tui.items import Item
 from slowtui.tui.keys import Action
 from slowtui.tui.kit import styles
+from slowtui.tui.kit.input_line import ACCEPT, CANCEL, InputRequest
 from slowtui.tui.kit.menu import Choice
-from slowtui.tui.kit.prompt import ACCEPT, CANCEL, InputRequest
 from slowtui.tui.kit.text import fit
 from slowtui.tui.kit.view import Hint
 from slowtui.tui.screens.common.host import Browser
+from slowtui.tui.screens.common.tasks import next_unrated as next_unrated
 
 REVIEW_HINTS: list[Hint] = [
     (Action.RATE, "rate"),
@@ -122,16 +121,3 @@ def review_trouble(host: Browser) -> str:
         shown = blind_id(task_id) if host.store.is_blind else task_id
         said.insert(0, f"Not saved: press {key} on task {shown[:8]} to get the {typed} back.")
     return " ".join(said)
-
-
-def next_unrated(host: Browser, tasks: Sequence[Summary], here: TaskRef | None) -> TaskRef | None:
-    """The first after `here`, going round to the top. If there is none, this says why."""
-    start = next((number + 1 for number, task in enumerate(tasks) if task.ref == here), 0)
-    for task in (*tasks[start:], *tasks[:start]):
-        if host.store.reviews.of(task.task_id).rating is None:
-            if task.ref != here:
-                return task.ref
-            host.say("This is the only unrated task in the list.")
-            return None
-    host.say(f"Nothing is left to rate: the list has {plural(len(tasks), 'task')}.", styles.GOOD)
-    return None

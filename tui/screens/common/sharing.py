@@ -16,8 +16,8 @@ from slowtui.tui import routes
 from slowtui.tui.items import Item
 from slowtui.tui.keys import Action
 from slowtui.tui.kit import styles
+from slowtui.tui.kit.input_line import InputRequest
 from slowtui.tui.kit.menu import Choice
-from slowtui.tui.kit.prompt import InputRequest
 from slowtui.tui.screens.common.host import Browser
 
 _SHOWN_IN_FULL = 160  # characters, which the user can then select by hand

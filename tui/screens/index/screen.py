@@ -19,10 +19,10 @@ from slowtui.tui import routes
 from slowtui.tui.items import Item
 from slowtui.tui.keys import Action
 from slowtui.tui.kit import styles
+from slowtui.tui.kit.input_line import InputRequest
 from slowtui.tui.kit.keymap import Basic
 from slowtui.tui.kit.menu import Choice
 from slowtui.tui.kit.pane import Pane
-from slowtui.tui.kit.prompt import InputRequest
 from slowtui.tui.kit.row_list import RowList
 from slowtui.tui.kit.text import Legend, Part, joined
 from slowtui.tui.kit.view import Hint
@@ -30,8 +30,8 @@ from slowtui.tui.render.index import OUTLIER_LEGEND, TASKS_LEGEND
 from slowtui.tui.screens.common.field_menu import choose_field
 from slowtui.tui.screens.common.host import Browser
 from slowtui.tui.screens.common.page import Page
-from slowtui.tui.screens.common.reviewing import REVIEW_HINTS, next_unrated
-from slowtui.tui.screens.common.task_names import TaskNames
+from slowtui.tui.screens.common.reviewing import REVIEW_HINTS
+from slowtui.tui.screens.common.tasks import TaskNames, next_unrated
 from slowtui.tui.screens.index.held_row import HeldRow
 from slowtui.tui.screens.index.marks import Marks
 from slowtui.tui.screens.index.preview import Preview

@@ -22,9 +22,9 @@ from slowtui.tui.kit.text import Legend, Part, facts, joined
 from slowtui.tui.kit.view import Hint
 from slowtui.tui.render.exchanges import absences
 from slowtui.tui.screens.common.host import Browser
-from slowtui.tui.screens.common.neighbours import neighbour
 from slowtui.tui.screens.common.page import Page
 from slowtui.tui.screens.common.sharing import json_text, offer_save
+from slowtui.tui.screens.common.tasks import neighbour
 from slowtui.tui.screens.raw.side import Form, Reading, Side
 
 _FIRST_FRAME_SECONDS = 0.04
