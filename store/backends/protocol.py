@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, NamedTuple, Protocol, TypeVar
 
 from slowtui.store.base.errors import RefusedError
 from slowtui.store.base.jsontext import Json
@@ -33,6 +33,16 @@ class Stamps(NamedTuple):
     """Differs when tasks may have come or gone."""
     by_key: dict[str, str]
     """Each differs whenever what is stored for its task differs."""
+
+
+class FileCache(Protocol):
+    """Keeps the index of each file of runs from one start to the next. It may lose any."""
+
+    def file_index(self, path: str) -> bytes | None: ...
+
+    def keep_file_index(self, path: str, data: bytes) -> None: ...
+
+    def keep_only_files(self, paths: Collection[str]) -> None: ...
 
 
 class Reader(ABC):
@@ -70,6 +80,18 @@ class Reader(ABC):
     def in_reading_order(self, keys: Sequence[str]) -> Sequence[str]:
         """The keys, with those that are cheap to read together next to each other."""
         return keys
+
+    def batches(self, keys: Sequence[str]) -> Iterable[Sequence[str]]:
+        """Keys that are in reading order, cut into jobs for workers."""
+        return pages(keys, self.batch)
+
+    def use_cache(self, cache: Callable[[], FileCache]) -> None:
+        """Offer a place to keep what each file holds. It is asked for only when it is needed."""
+        return
+
+    def unmapped(self) -> list[Path]:
+        """The logs that were left out because they have no mapping."""
+        return []
 
     def hides_rows(self) -> bool:
         """Whether a server may be keeping rows from this user without an error."""

@@ -1,5 +1,7 @@
 """The failures that a user can act on. Every message is fit to show as it is."""
 
+from pathlib import Path
+
 NEEDS_WSL = "On Windows, slowtui needs WSL. Run `wsl --install`, and install slowtui there."
 
 
@@ -21,6 +23,14 @@ class RefusedError(StoreError):
 
 class CutOffError(RefusedError):
     """JSON ends before it is complete, as it does while its file is being written."""
+
+
+class UnmappedError(StoreError):
+    """A file looks like a council's log, but no mapping says how to read it."""
+
+    def __init__(self, message: str, path: Path) -> None:
+        super().__init__(message)
+        self.path = path
 
 
 class ExistsError(StoreError):

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from slowtui.store.base import jsontext
 from slowtui.store.base.errors import RefusedError, StoreError
@@ -29,20 +29,23 @@ def plain_name(name: str) -> str:
     return name
 
 
-def read_bytes(path: Path | str, *, most: int | None = None) -> bytes:
-    """A whole file, or its start.
+def read_bytes(path: Path | str, *, most: int | None = None, limit: int = MAX_FILE_BYTES) -> bytes:
+    """A whole file, or its start. It fails as `opened` does."""
+    with opened(path, buffering=0) as file:
+        if most is None and os.fstat(file.fileno()).st_size > limit:
+            raise RefusedError(f"larger than the limit of {limit >> 20:,} MB")
+        return file.read(-1 if most is None else most)
 
-    Raises FileNotFoundError for an absent file, and RefusedError for any other failure.
-    """
+
+@contextmanager
+def opened(path: Path | str, buffering: int = -1) -> Iterator[IO[bytes]]:
+    """Raises FileNotFoundError for an absent file, and RefusedError for any other failure."""
     try:
         # Opening a FIFO would otherwise wait for a writer.
-        with open(path, "rb", buffering=0, opener=_open_without_waiting) as file:
-            status = os.fstat(file.fileno())
-            if not stat.S_ISREG(status.st_mode):
+        with open(path, "rb", buffering, opener=_open_without_waiting) as file:
+            if not stat.S_ISREG(os.fstat(file.fileno()).st_mode):
                 raise RefusedError("not a regular file")
-            if most is None and status.st_size > MAX_FILE_BYTES:
-                raise RefusedError(jsontext.TOO_LARGE)
-            return file.readall() if most is None else file.read(most)
+            yield file
     except FileNotFoundError:
         if os.path.islink(path):
             raise RefusedError("a link to a file that does not exist") from None

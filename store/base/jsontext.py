@@ -6,7 +6,7 @@ import re
 import uuid
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from decimal import Decimal, InvalidOperation
 from itertools import islice
 from typing import Any, Self
@@ -36,21 +36,44 @@ class LongNumber(float):
         return number
 
 
-def decode(data: bytes | str) -> Any:
-    """Given bytes, `json.loads` also reads a BOM, UTF-16, NaN and lone surrogates."""
-    has_long_number = False
+class _Numbers:
+    """Reads the floats of one value, and notes whether any has to keep its text."""
 
-    def read_number(text: str) -> float:
-        nonlocal has_long_number
+    has_long = False
+
+    def read(self, text: str) -> float:
         number = float(text)
         is_short = len(text) <= _DIGITS_A_FLOAT_KEEPS and "e" not in text and "E" not in text
         if is_short or repr(number) == text:
             return number
-        has_long_number = True
+        self.has_long = True
         return LongNumber.of(text)
 
+
+def decode(data: bytes | str) -> Any:
+    """Given bytes, `json.loads` also reads a BOM, UTF-16, NaN and lone surrogates."""
+    numbers = _Numbers()
+    with refusals():
+        value = json.loads(data, object_pairs_hook=_object, parse_float=numbers.read)
+        _refuse_deep(_levels(value, is_plain=not numbers.has_long))
+    return value
+
+
+def decode_at(text: str, start: int) -> tuple[Any, int]:
+    """The value that starts at an index of the text, and the index where it ends."""
+    numbers = _Numbers()
+    decoder = json.JSONDecoder(object_pairs_hook=_object, parse_float=numbers.read)
+    with refusals():
+        value, end = decoder.raw_decode(text, start)
+        _refuse_deep(_levels(value, is_plain=not numbers.has_long))
+    return value, end
+
+
+@contextmanager
+def refusals() -> Iterator[None]:
+    """Turn each way in which decoding can fail into a RefusedError."""
     try:
-        value = json.loads(data, object_pairs_hook=_object, parse_float=read_number)
+        yield
     except RecursionError:
         raise RefusedError(TOO_DEEP) from None
     except MemoryError:
@@ -61,8 +84,6 @@ def decode(data: bytes | str) -> Any:
         raise _syntax_refusal(error) from None
     except ValueError:
         raise RefusedError("holds a number with thousands of digits") from None
-    _refuse_deep(_levels(value, is_plain=not has_long_number))
-    return value
 
 
 def encode(value: Any) -> bytes:
@@ -116,8 +137,8 @@ def _syntax_refusal(error: json.JSONDecodeError) -> RefusedError:
     if error.msg.startswith("Unterminated") or error.pos >= len(error.doc.rstrip()):
         return CutOffError(f"the JSON is cut off at line {error.lineno}")
     cause = error.msg.removesuffix(" at")
-    if cause == "Extra data" and error.colno == 1 and error.doc[error.pos] in "{[":
-        cause = "a second value follows the first, and slowtui does not read JSON Lines"
+    if cause == "Extra data" and error.doc[error.pos] in "{[":
+        cause = "a second value follows the first"
     return RefusedError(f"not valid JSON at line {error.lineno}, column {error.colno}: {cause}")
 
 

@@ -37,7 +37,7 @@ def left_out(root):
         ("out.json", '{"transcript": [{"text": "No."}]}', "in no format that slowtui reads"),
         ("out.json", f"[{REPLY}]", "in no format that slowtui reads"),
         ("out.jsonl", f"{REPLY}\n{REPLY}\n", "in no format that slowtui reads"),
-        ("out.jsonl", f"{json.dumps(debate())}\n" * 2, "JSON Lines"),
+        ("out.jsonl", f"{json.dumps(debate())}\n" * 2, "a second value"),
     ],
 )
 def test_results_are_named_even_when_alone_in_their_folder(root, name, content, cause):

@@ -167,7 +167,7 @@ def test_a_half_written_file_is_a_named_problem(cli, root, value, length):
 
 def test_json_lines_are_refused_by_name(cli, root):
     (root / "gsm.json").write_text("\n".join(json.dumps(debate(asked=q)) for q in "ab"))
-    assert "JSON Lines" in cli("ls", root / "gsm.json", code=1).err
+    assert "a second value" in cli("ls", root / "gsm.json", code=1).err
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
