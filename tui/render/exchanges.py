@@ -20,14 +20,29 @@ from slowtui.tui.render.text_diff import marked_text
 _CONTEXT = 200  # characters kept on each side of a difference, in at most two lines more
 _LEAST_FOLDED = 160
 _SPACES = str.maketrans({" ": "␣", "\t": "⇥", "\n": "↵", "\r": "␍"})
+_INSTEAD = {
+    "same round": "from this same round",
+    "older round": "from an older round",
+    "other": "not listed as available",
+}
 
 
 def absences(quoted: PromptQuotes) -> list[tuple[Part, Part]]:
-    """The proposals that were available, but whose text the prompt lacks."""
-    return [
-        (("not found", styles.WARNING), _names(quoted.missing)),
-        (("only the id", styles.WARNING), _names(quoted.only_named)),
+    """The available proposals that a raw prompt lacks, and what it holds instead."""
+    parts = (
+        line(proposal_name(p), f" (about {max(share, 0.01):.0%})") for p, share in quoted.in_part
+    )
+    pairs: list[tuple[str, Part]] = [
+        ("not found", _names(quoted.missing)),
+        ("only the id", _names(quoted.only_named)),
+        ("only part", joined(parts)),
     ]
+    for when, words in _INSTEAD.items():
+        if held := [stand_in.proposal for stand_in in quoted.instead if stand_in.when == when]:
+            pairs.append(("instead", line(f"{words}: ", _names(held))))
+    if quoted.missing and not quoted.instead:
+        pairs.append(("instead", ("no other proposal was recognised", "dim")))
+    return [((name, styles.WARNING), value) for name, value in pairs]
 
 
 def exchange_summary(diff: ExchangeDiff, width: int) -> Iterator[Text]:

@@ -79,6 +79,7 @@ def _side_json(side: RunExchange, quoted: PromptQuotes) -> Json:
         "place": str(side.place),
         "proposal_ids": [quote.proposal.id for quote in quoted.quotes],
         "missing_proposal_ids": [proposal.id for proposal in quoted.missing],
+        "partial_proposal_ids": [proposal.id for proposal, _ in quoted.in_part],
     }
 
 

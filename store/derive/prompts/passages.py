@@ -1,4 +1,4 @@
-"""Where proposals stand in a raw prompt, and the JSON, fence or element that frames each.
+"""Looking for a proposal in a raw prompt: its passages, their order, and what frames them.
 
 No writer's markup is assumed. A prompt may hold a text as it was written, or inside JSON.
 """
@@ -18,20 +18,13 @@ from slowtui.store.model.records import Proposal, Vote
 
 SHORTEST_PASSAGE = 12  # characters; a shorter text may be in a prompt by chance
 _MOST_PASSAGES_TRIED = 8
+_OPENING_TAG = re.compile(r"<([A-Za-z][\w:.-]*)[^<>]*>")
+_FENCE_BEFORE = re.compile(r"(`{3,}|~{3,})[\w-]*\s*\Z")
+_NEAR = 300  # characters in which a frame's opening is looked for
+_MOST_LABEL_WORDS = 10
 
 Occurrences = tuple[int, int]
 """Where something first stands in a prompt, and where it last does."""
-
-
-def order_shown(election: Election, vote: Vote) -> Sequence[Candidate] | None:
-    """The candidates in the order that a voter saw them. It is unknown unless all are found."""
-    if election.shown_in_order:
-        return election.candidates
-    prompt, candidates = vote.exchanges[0].prompt, election.candidates
-    if not prompt:
-        return None
-    by_id = [_occurrences(prompt, [candidate.id]) for candidate in candidates]
-    return _in_order(candidates, by_id) or _in_order(candidates, _by_text(prompt, candidates))
 
 
 def passages(proposal: Proposal) -> list[str]:
@@ -48,6 +41,17 @@ def spellings(text: str) -> list[str]:
     """A text as written, and as JSON writes it."""
     in_json = (json.dumps(text, ensure_ascii=escape)[1:-1] for escape in (False, True))
     return list(dict.fromkeys([text, *in_json]))
+
+
+def order_shown(election: Election, vote: Vote) -> Sequence[Candidate] | None:
+    """The candidates in the order that a voter saw them. It is unknown unless all are found."""
+    if election.shown_in_order:
+        return election.candidates
+    prompt, candidates = vote.exchanges[0].prompt, election.candidates
+    if not prompt:
+        return None
+    by_id = [_occurrences(prompt, [candidate.id]) for candidate in candidates]
+    return _in_order(candidates, by_id) or _in_order(candidates, _by_text(prompt, candidates))
 
 
 def _by_text(prompt: str, candidates: Sequence[Candidate]) -> Iterator[Occurrences | None]:
@@ -80,17 +84,13 @@ def _in_order(
     return by_first if by_first == by_last else None
 
 
-# What frames a proposal in a prompt: its JSON value, a fence, an element or a line with its id. An
-# instruction must never be taken for part of a proposal, so a frame counts only if all the prose
-# that it adds is the proposal's own, or if it carries the proposal's id.
+class Frames:
+    """What frames a proposal in a raw prompt: a JSON value, a fence, an element or a label.
 
-_OPENING_TAG = re.compile(r"<([A-Za-z][\w:.-]*)[^<>]*>")
-_FENCE_BEFORE = re.compile(r"(`{3,}|~{3,})[\w-]*\s*\Z")
-_NEAR = 300  # characters in which a frame's opening is looked for
-_MOST_LABEL_WORDS = 10
+    An instruction must never be taken for part of a proposal, so a frame counts only if all the
+    prose that it adds is the proposal's own, or if it carries the proposal's id.
+    """
 
-
-class Surroundings:
     def __init__(self, prompt: str) -> None:
         self._prompt = prompt
 

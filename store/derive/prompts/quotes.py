@@ -1,4 +1,4 @@
-"""Which stretches of a prompt are earlier proposals, and which proposals it should hold but lacks.
+"""Which stretches of a raw prompt quote proposals, what it lacks, and what it holds instead.
 
 No writer's markup is assumed. A proposal is recognised by its text, or else by its id, and the
 stretch is then widened to the JSON value, element or lines that hold nothing else.
@@ -9,13 +9,13 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from itertools import groupby, islice, product
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from slowtui.store.base.text import Span
 from slowtui.store.derive.exchanges import RunExchange
 from slowtui.store.derive.prompts.passages import (
     SHORTEST_PASSAGE,
-    Surroundings,
+    Frames,
     long_lines,
     spellings,
 )
@@ -27,6 +27,8 @@ _LONGEST_LABEL = 300  # characters from an id to the text that it introduces
 _LEAST_SHARE = 0.6  # of a proposal's text, to recognise it without its id
 _WHOLE = 0.95
 _SHORTEST_ID = 8
+_SNIPPET = 40  # characters; a proposal that was cut short is looked for in snippets of this length
+_LEAST_PART = 80  # characters of its own words, to say that part of a proposal is there
 
 Ids = list[tuple[int, str]]
 """Where proposals' ids stand in a prompt, in order."""
@@ -52,6 +54,14 @@ class QuotedProposal(NamedTuple):
         return f"{self.proposal.name} ({'in part' if self.share else 'by its id'})"
 
 
+class StandIn(NamedTuple):
+    """A proposal that a raw prompt holds, though it was not among those available."""
+
+    proposal: Proposal
+    when: Literal["same round", "older round", "other"]
+    """The round being answered, one before those of the lacking proposals, or neither."""
+
+
 class PromptQuotes(NamedTuple):
     quotes: Sequence[QuotedProposal] = ()
     """The quotes are in the order of the prompt, and do not overlap."""
@@ -59,10 +69,14 @@ class PromptQuotes(NamedTuple):
     """The proposals that were available, but whose id and text are both absent."""
     only_named: Sequence[Proposal] = ()
     """Those whose id is there, but whose text is not."""
+    in_part: Sequence[tuple[Proposal, float]] = ()
+    """Those of which only some text is there, each with the share that is."""
+    instead: Sequence[StandIn] = ()
+    """What stands in their place. It is empty if nothing is lacking."""
 
     @property
     def lacking(self) -> int:
-        return len(self.missing) + len(self.only_named)
+        return len(self.missing) + len(self.only_named) + len(self.in_part)
 
 
 def find_quoted(exchange: RunExchange) -> PromptQuotes:
@@ -85,19 +99,30 @@ def find_quoted(exchange: RunExchange) -> PromptQuotes:
     )
     statement = run.prompt.statement if run.prompt else ""
     passages = {proposal: _own_passages(proposal, statement) for proposal in proposals}
-    chosen = _chosen(list(_sightings(prompt, passages, ids)), passages, ids)
-    seen = {quote.proposal for quote in chosen}
+    chosen = _chosen(list(_possible_quotes(prompt, passages, ids)), passages, ids)
     # Without its id, a text that two proposals have in common may be either's.
-    unlabelled = [passages[q.proposal] for q in chosen if _label(q, ids) != q.proposal.id]
-    absent = [
-        proposal
-        for proposal, own in passages.items()
-        if proposal.id in available and own and proposal not in seen and own not in unlabelled
+    unlabelled = [
+        passages[quote.proposal]
+        for quote in chosen
+        if quote.is_whole and _label(quote, ids) != quote.proposal.id
     ]
-    quotes = _widened(prompt, chosen, proposals, ids)
+    whole = {quote.proposal for quote in chosen if quote.is_whole}
+    doubtful = {
+        proposal: own
+        for proposal, own in passages.items()
+        if proposal.id in available and own and proposal not in whole and own not in unlabelled
+    }
+    shares = _shares_held(prompt, statement, chosen, doubtful)
+    lacking = [proposal for proposal in doubtful if shares[proposal] < _WHOLE]
+    absent = [proposal for proposal in lacking if not shares[proposal]]
     named = {proposal_id for _, proposal_id in ids}
-    missing = [proposal for proposal in absent if proposal.id not in named]
-    return PromptQuotes(quotes, missing, [proposal for proposal in absent if proposal.id in named])
+    return PromptQuotes(
+        quotes=_widened(prompt, chosen, proposals, ids),
+        missing=[proposal for proposal in absent if proposal.id not in named],
+        only_named=[proposal for proposal in absent if proposal.id in named],
+        in_part=[(proposal, shares[proposal]) for proposal in lacking if shares[proposal]],
+        instead=_stand_ins(reply, chosen, available, lacking),
+    )
 
 
 def quoted_for(run: Run, proposal: Proposal) -> PromptQuotes:
@@ -108,6 +133,7 @@ def quoted_for(run: Run, proposal: Proposal) -> PromptQuotes:
 
 
 def _available(run: Run, reply: Reply) -> list[str]:
+    """The ids of the proposals that an agent could see, or of a voter's candidates."""
     if isinstance(reply, Proposal):
         return list(dict.fromkeys(reply.available or ()))
     if isinstance(reply, Vote):
@@ -130,7 +156,7 @@ def _own_passages(proposal: Proposal, statement: str) -> Passages:
     return [(rank, line) for rank, line in dict.fromkeys(ranked) if line not in statement]
 
 
-def _sightings(
+def _possible_quotes(
     prompt: str, passages: dict[Proposal, Passages], ids: Ids
 ) -> Iterator[QuotedProposal]:
     """Every stretch that may be a proposal. Agents copy each other, so these overlap."""
@@ -179,27 +205,27 @@ def _chains(
         yield QuotedProposal(proposal, start, end, size / total)
 
 
-def _label(sighting: QuotedProposal, ids: Ids) -> str | None:
+def _label(quote: QuotedProposal, ids: Ids) -> str | None:
     """The id that stands just before a stretch, if one does."""
-    number = bisect_left(ids, (sighting.start, "")) - 1
-    if number >= 0 and sighting.start - ids[number][0] <= _LONGEST_LABEL:
+    number = bisect_left(ids, (quote.start, "")) - 1
+    if number >= 0 and quote.start - ids[number][0] <= _LONGEST_LABEL:
         return ids[number][1]
     return None
 
 
 def _chosen(
-    sightings: list[QuotedProposal], passages: dict[Proposal, Passages], ids: Ids
+    possible: list[QuotedProposal], passages: dict[Proposal, Passages], ids: Ids
 ) -> list[QuotedProposal]:
     """The surest claim to a stretch wins it. Among equal claims, each proposal gets one first."""
     sizes = {proposal: sum(len(text) for _, text in own) for proposal, own in passages.items()}
 
-    def is_labelled(sighting: QuotedProposal) -> bool:
-        return _label(sighting, ids) == sighting.proposal.id
+    def is_labelled(quote: QuotedProposal) -> bool:
+        return _label(quote, ids) == quote.proposal.id
 
     def strength(claim: QuotedProposal) -> tuple[float, bool, int, int]:
         return claim.share, is_labelled(claim), sizes[claim.proposal], claim.end - claim.start
 
-    claims = [each for each in sightings if each.share >= _LEAST_SHARE or is_labelled(each)]
+    claims = [each for each in possible if each.share >= _LEAST_SHARE or is_labelled(each)]
     chosen: list[QuotedProposal] = []
     placed: set[Proposal] = set()
     for _, equal in groupby(sorted(claims, key=strength, reverse=True), strength):
@@ -221,19 +247,17 @@ def _widened(
     """The quotes with their frames, then any proposal that only a frame with its id gives away."""
     if not (quotes or ids):
         return []
-    surroundings = Surroundings(prompt)
+    frames = Frames(prompt)
     widened: list[QuotedProposal] = []
     for number, quote in enumerate(quotes):
         earliest = widened[-1].end if widened else 0
         latest = quotes[number + 1].start if number + 1 < len(quotes) else len(prompt)
-        start, end = surroundings.widen(
-            quote.proposal, (quote.start, quote.end), (earliest, latest)
-        )
+        start, end = frames.widen(quote.proposal, (quote.start, quote.end), (earliest, latest))
         widened.append(quote._replace(start=start, end=end))
     by_id = {proposal.id: proposal for proposal in proposals}
     placed = {quote.proposal.id for quote in widened}
     for position, proposal_id in ids:
-        frame = None if proposal_id in placed else surroundings.element_named_at(position)
+        frame = None if proposal_id in placed else frames.element_named_at(position)
         if frame and _is_free(widened, *frame):
             insort(
                 widened,
@@ -241,3 +265,72 @@ def _widened(
                 key=lambda quote: quote.start,
             )
     return widened
+
+
+def _shares_held(
+    prompt: str, statement: str, quotes: list[QuotedProposal], doubtful: dict[Proposal, Passages]
+) -> dict[Proposal, float]:
+    """How much the prompt holds of each proposal that it does not quote whole.
+
+    A text may have been cut within a line, so snippets are looked for. Agents copy each other, so
+    what is in another's quote does not count, and the fullest match uses its snippets up first.
+    """
+    if not doubtful:
+        return {}
+    edges = [0, *(edge for quote in quotes for edge in (quote.start, quote.end)), len(prompt)]
+    rest = "\n".join(prompt[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
+    snippets = {proposal: _snippets(own, statement) for proposal, own in doubtful.items()}
+    fullest_first = sorted(doubtful, key=lambda p: -_length(_found_in(rest, snippets[p])))
+    shares = {}
+    for proposal in fullest_first:
+        own = [quote for quote in quotes if quote.proposal is proposal]
+        quoted = "\n".join(prompt[quote.start : quote.end] for quote in own)
+        found = _found_in(f"{quoted}\n{rest}", snippets[proposal])
+        # An agent may repeat its instructions, which the next prompt has too.
+        sent = "\n".join(exchange.prompt or "" for exchange in proposal.exchanges)
+        if not own and _length(found) - _length(_found_in(sent, found)) < _LEAST_PART:
+            found = []
+        share = _length(found) / max(_length(snippets[proposal]), 1)
+        shares[proposal] = max([share, *(quote.share for quote in own)])
+        for form in (form for snippet in found for form in spellings(snippet)):
+            if form not in quoted:
+                rest = rest.replace(form, "\n", 1)
+    return shares
+
+
+def _snippets(passages: Passages, statement: str) -> list[str]:
+    cut = (text[at : at + _SNIPPET] for _, text in passages for at in range(0, len(text), _SNIPPET))
+    return [s for s in dict.fromkeys(cut) if len(s) >= SHORTEST_PASSAGE and s not in statement]
+
+
+def _found_in(text: str, snippets: list[str]) -> list[str]:
+    return [snippet for snippet in snippets if any(form in text for form in spellings(snippet))]
+
+
+def _length(snippets: list[str]) -> int:
+    return sum(map(len, snippets))
+
+
+def _stand_ins(
+    reply: Reply, quotes: list[QuotedProposal], available: list[str], lacking: list[Proposal]
+) -> list[StandIn]:
+    """The latest of each agent's quoted proposals, unless that agent's available one is there.
+
+    A chat repeats all its earlier turns, and those stand in for nothing.
+    """
+    if not lacking:
+        return []
+    held = sorted((quote.proposal for quote in quotes), key=lambda proposal: proposal.round)
+    shown = {proposal.agent for proposal in held if proposal.id in available}
+    shown -= {proposal.agent for proposal in lacking if proposal not in held}
+    latest = {p.agent: p for p in held if p.id not in available and p.agent not in shown}
+    oldest_lacking = min(proposal.round for proposal in lacking)
+    stand_ins = []
+    for proposal in latest.values():
+        if isinstance(reply, Proposal) and proposal.round == reply.round:
+            stand_ins.append(StandIn(proposal, "same round"))
+        elif proposal.round < oldest_lacking:
+            stand_ins.append(StandIn(proposal, "older round"))
+        else:
+            stand_ins.append(StandIn(proposal, "other"))
+    return stand_ins

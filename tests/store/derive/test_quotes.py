@@ -1,11 +1,16 @@
 """Earlier proposals are found in a prompt however its writer set them out."""
 
 import json
+import re
 
 import pytest
 
+from slowtui.store.backends.source import Source
 from slowtui.store.derive.exchanges import RunExchange
-from slowtui.store.derive.prompts.quotes import find_quoted
+from slowtui.store.derive.prompts.quotes import PromptQuotes, find_quoted, quoted_for
+from slowtui.store.sources.store import Store
+from slowtui.tui.kit.text import line
+from slowtui.tui.render.exchanges import absences
 from tests.builders import fair
 
 BEFORE, AFTER = "Plan it: Village fair.\nRead these.\n\n", "\n\nNow improve on them."
@@ -99,7 +104,7 @@ def test_of_two_proposals_with_the_same_steps_the_id_tells_which_is_there():
 
 
 def test_nothing_is_missing_from_a_prompt_that_was_not_recorded():
-    assert quoted_in(lambda ps: None)[1] == ((), (), ())
+    assert quoted_in(lambda ps: None)[1] == PromptQuotes()
 
 
 def test_a_proposal_that_begins_as_the_one_before_ends_is_found_whole():
@@ -113,3 +118,57 @@ def test_a_proposal_that_begins_as_the_one_before_ends_is_found_whole():
     run = stored.read()
     quotes = find_quoted(RunExchange(run, run.proposals[2])).quotes
     assert [quote.name for quote in quotes] == ["agent 1, round 0", "agent 2, round 0"]
+
+
+def reply(agent, round_):
+    """One long line, which shares nothing with any other reply."""
+    return " ".join(f"Agent {agent} in round {round_} weighs point {n}." for n in range(12))
+
+
+def lacks(tmp_path, shown, round_=1):
+    """What is said of agent 3's prompt, in a debate whose program shows it `shown[round]`."""
+    chats = [[{"role": "user", "content": "What is 6 times 7?"}] for _ in range(3)]
+    for agent, chat in enumerate(chats, 1):
+        for number in range(3):
+            if number:
+                chat.append({"role": "user", "content": "\n\n".join(shown.get(number, ["Go on."]))})
+            chat.append({"role": "assistant", "content": reply(agent, number)})
+    (path := tmp_path / "debate.json").write_text(json.dumps({"6 times 7?": [chats, "#### 42"]}))
+    store = Store([Source.at(path)])
+    run = store.examine(store.find_task(store.tasks()[0]["task_id"])).run
+    [reader] = [p for p in run.proposals if p.name == f"agent 3, round {round_}"]
+    pairs = absences(quoted_for(run, reader))
+    return {name: line(value).plain for (name, _), value in pairs if value}
+
+
+def test_a_prompt_with_all_that_was_available_gets_no_remark(tmp_path):
+    assert lacks(tmp_path, {1: [reply(1, 0), reply(2, 0)]}) == {}
+
+
+def test_a_later_agent_that_was_shown_this_rounds_replies(tmp_path):
+    assert lacks(tmp_path, {1: [reply(1, 1), reply(2, 1)]}) == {
+        "not found": "agent 1, round 0 · agent 2, round 0",
+        "instead": "from this same round: agent 1, round 1 · agent 2, round 1",
+    }
+
+
+def test_an_agent_that_was_shown_an_older_round_again(tmp_path):
+    assert lacks(tmp_path, {1: [reply(1, 0), reply(2, 0)], 2: [reply(1, 0), reply(2, 1)]}, 2) == {
+        "not found": "agent 1, round 1",
+        "instead": "from an older round: agent 1, round 0",
+    }
+
+
+def test_a_chats_earlier_turns_stand_in_for_nothing(tmp_path):
+    assert lacks(tmp_path, {1: [reply(2, 0)], 2: [reply(2, 1)]}, 2) == {
+        "not found": "agent 1, round 1",
+        "instead": "no other proposal was recognised",
+    }
+
+
+@pytest.mark.parametrize("part", [slice(230), slice(-230, None)], ids=["its start", "its end"])
+def test_a_reply_that_was_cut_within_a_line_is_there_in_part(tmp_path, part):
+    [(name, said)] = lacks(tmp_path, {1: [reply(1, 0)[part], reply(2, 0)]}).items()
+    share = int(re.fullmatch(r"agent 1, round 0 \(about (\d+)%\)", said)[1])
+    assert name == "only part"
+    assert abs(share - 100 * 230 / len(reply(1, 0))) < 10

@@ -36,7 +36,7 @@ class RawScreen(Page):
         super().__init__(host)
         self._prompt, self._response = Side("prompt"), Side("response", on_the_right=True)
         self._record = Side("stored JSON")
-        self._absent = Document("Available, but not in this prompt", fitted=True)
+        self._absent = Document("Available, but lacking in this raw prompt", fitted=True)
         self._showing_record = not route.item.exchanges
         self._form, self._folded, self._loading = Form.STORED, False, False
         self.active = self._response.text if route.in_response else self._prompt.text
@@ -77,7 +77,7 @@ class RawScreen(Page):
             if side.owns(self.active):
                 self.active = panes[-1]
         quoted = self._prompt.reading.quoted
-        if not self._showing_record and (quoted.missing or quoted.only_named):
+        if not self._showing_record and quoted.lacking:
             self._absent.show(partial(facts, absences(quoted)), subject=self._prompt.reading)
             panes.append(self._absent)
         return panes
