@@ -9,7 +9,6 @@ from slowtui.store.base.jsontext import Json
 from slowtui.store.base.times import in_utc
 from slowtui.store.derive.usage import PricedCall
 from slowtui.store.model.call import Totals
-from slowtui.store.model.summary import Summary
 
 T = TypeVar("T")
 
@@ -41,88 +40,6 @@ class Column(NamedTuple, Generic[T]):
 def as_json(columns: Sequence[Column[T]], thing: T) -> Json:
     return {column.name: column.value(thing) for column in columns}
 
-
-TASK_COLUMNS: list[Column[Summary]] = [
-    Column("task_id", TEXT, "Its id", lambda task: task.task_id),
-    Column("status", TEXT, "As the writer words it", lambda task: task.status or None),
-    Column("state", TEXT, "complete, failed or unfinished", lambda task: task.state),
-    Column(
-        "created_at",
-        TIME,
-        "In ISO 8601. SQL gives it in UTC",
-        lambda task: task.created_at and task.created_at.isoformat(),
-    ),
-    Column(
-        "prompt_name", TEXT, "Or the start of its statement", lambda task: task.prompt_name or None
-    ),
-    Column("label", TEXT, "The configuration's label", lambda task: task.label or None),
-    Column(
-        "models",
-        LIST,
-        "Those of its agents and voters, as a JSON list",
-        lambda task: None if task.models is None else list(task.models),
-    ),
-    Column("proposer_count", INTEGER, "Agents", lambda task: task.agents),
-    Column("voter_count", INTEGER, "Voters", lambda task: task.voters),
-    Column("round_count", INTEGER, "Rounds", lambda task: task.rounds),
-    Column(
-        "winner", TEXT, "The winning agent, as the record spells it", lambda task: task.winner_label
-    ),
-    Column("analysis_count", INTEGER, "Analyses", lambda task: task.analyses),
-    Column("calls", INTEGER, "Model calls, the analyst's included", lambda task: task.totals.calls),
-    Column("total_tokens", INTEGER, "Summed over its calls", lambda task: task.totals.tokens),
-    Column(
-        "unreported_calls",
-        INTEGER,
-        "Calls that total_tokens lacks",
-        lambda task: task.totals.unreported,
-    ),
-    Column("cost_usd", REAL, "Estimated", lambda task: task.totals.cost),
-    Column(
-        "unpriced_calls", INTEGER, "Calls that cost_usd lacks", lambda task: task.totals.unpriced
-    ),
-    Column("duration_seconds", REAL, "Wall time", lambda task: task.totals.wall_seconds),
-    Column(
-        "summed_seconds", REAL, "Its calls' times added up", lambda task: task.totals.summed_seconds
-    ),
-    Column(
-        "damage",
-        INTEGER,
-        "Things that cannot be read",
-        lambda task: task.checks and task.checks.damage,
-    ),
-    Column("notes", INTEGER, "Other problems", lambda task: task.checks and task.checks.notes),
-    Column(
-        "format", TEXT, "slow-thinker, llm-council, mallm or debate", lambda task: task.format.name
-    ),
-    Column("source", TEXT, "Where it was found", lambda task: task.source),
-    Column("prompt_key", TEXT, "The prompt's identity", lambda task: task.prompt_key or None),
-    Column(
-        "configuration_key",
-        TEXT,
-        "The configuration's",
-        lambda task: task.configuration_key or None,
-    ),
-    Column("proposal_count", INTEGER, "Proposals in all rounds", lambda task: task.proposals),
-    Column("vote_count", INTEGER, "Ballots in all rounds", lambda task: task.votes),
-    Column("winner_model", TEXT, "Null in an unresolved tie", lambda task: task.winner_model),
-    Column("tie", INTEGER, "Whether the deciding vote was tied", lambda task: task.tie),
-    Column("answer", ANSWER, "The final short answer", lambda task: task.answer or None),
-    Column(
-        "correct",
-        INTEGER,
-        "Whether it was right, where the truth is stored",
-        lambda task: task.correct,
-    ),
-    Column(
-        "unanswered",
-        INTEGER,
-        "Its replies in which no answer was found",
-        lambda task: task.unanswered,
-    ),
-]
-CHECKED_COLUMNS = {"damage", "notes"}
-"""These two need every step to be read."""
 
 CALL_COLUMNS: list[Column[PricedCall]] = [
     Column("stage", TEXT, "round 0, vote, analysis: brief and so on", lambda call: call.stage),

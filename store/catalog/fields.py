@@ -1,9 +1,18 @@
-"""The one vocabulary for a task's columns, sorting, filters and grouping."""
+"""The fields of a task, each declared once.
+
+Columns, sorting, filters, groups, metrics, SQL's `tasks`, `ls --json`, the cache, blind mode and
+docs/fields.md all read these declarations. To add a field, add a `Field` with `of_run` to
+`_DECLARED`.
+"""
+
+from __future__ import annotations
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import KW_ONLY, dataclass
+from functools import cached_property, partial
+from operator import attrgetter
+from typing import TYPE_CHECKING, Any, Literal
 
 from slowtui.store.base.jsontext import as_text
 from slowtui.store.base.text import fold
@@ -11,84 +20,140 @@ from slowtui.store.base.times import instant
 from slowtui.store.model.summary import Summary
 from slowtui.store.output import units
 
+if TYPE_CHECKING:
+    from slowtui.store.derive.behaviour import RoundFacts
+    from slowtui.store.model.run import Run
+
+Type = Literal["text", "answer", "integer", "real", "boolean", "list", "time", "any"]
+"""An answer is text that SQL compares as a number where it is one. `any` is a number or text."""
+
 SECONDS = {"": 1, "s": 1, "m": 60, "min": 60, "h": 3600, "d": 86400, "w": 604800}
 STORED_PATH = re.compile(r"(?:task|config|analysis)\..+")
+
+_NUMBERS = ("integer", "real", "boolean", "any")
+_USUAL_WORDS: dict[Type, Callable[[Any], str]] = {
+    "integer": "{:,}".format,
+    "real": "{:,.10g}".format,
+    "boolean": lambda value: "yes" if value else "no",
+    "list": ", ".join,
+}
 
 
 @dataclass(frozen=True, eq=False)
 class Field:
+    """It takes its value from one of `of_run`, `attribute` and `of_task`. None is unknown."""
+
     name: str
+    type: Type
     meaning: str
-    value: Callable[[Summary], Any]
-    """What it sorts and compares by. None is unknown."""
-    shown: Callable[[Summary], str]
-    """What its column says. It is empty where the value is unknown."""
+    _: KW_ONLY
+    long_name: str = ""
+    """A second name, which is also its key in JSON and its column in SQL."""
+    title: str = ""
+    """The heading of its column, if that is not its name. It can be typed too."""
+
+    of_run: Callable[[Run], Any] | None = None
+    """Works the value out from a run. The catalog caches the result."""
+    attribute: str = ""
+    """The attribute of a `Summary` that holds the value."""
+    of_task: Callable[[Summary], Any] | None = None
+    """Works the value out from a summary, each time that it is wanted."""
+    table: str | None = "checks"
+    """What must be read first: one of `task_rows.TASK_TABLES`, or a stored path.
+
+    `of_run` sees all of a run but its raw prompts under "checks", and only ids, models, choices
+    and usage under "tasks", which is quicker. None is for what every listing has.
+    """
+
+    in_words: Callable[[Any], str] | None = None
+    """How a known value is written, if not as is usual for its type."""
+    wording: Callable[[Summary], str] | None = None
+    """In place of `in_words`, where the words take more than the value."""
+    order: Callable[[Summary], Any] | None = None
+    """What it sorts by, if not by its value."""
     also: Callable[[Summary], Sequence[str]] = lambda task: ()
-    """Other spellings that a filter accepts."""
+    """Other spellings of its value that a filter accepts."""
     in_full: Callable[[Summary], Sequence[str]] = lambda task: ()
-    """Its longer names, `openai/o3` or `label (8c6a1f)`. They count if a / or ( is typed."""
-    units: Mapping[str, float] | None = None
-    """The endings that a number in a filter may have. A field of text has None."""
+    """Spellings such as `openai/o3` or `label (8c6a1f)`. They count if a / or ( is typed."""
+    endings: Mapping[str, float] | None = None
+    """What may follow a number in a filter, and what each ending multiplies it by."""
+
     is_partial: Callable[[Summary], bool] = lambda task: False
     """Whether the value is only a lower bound."""
-    needs: frozenset[str] = field(default_factory=frozenset)
-    """What a listing lacks for it: tables of the catalog, or its own stored path."""
+    bounds: tuple[float, float] | None = None
+    """Its lowest and highest possible values, if it has both."""
+    grows: bool = True
+    """Whether it changes as a task goes on, so that only completed tasks can be compared by it."""
+
+    blind: bool = False
+    """Whether blind mode may show it: only if it tells nothing of the configuration."""
+    always: bool = False
+    """Whether `ls --json` and `select *` give it. Otherwise it has to be asked for by name."""
     from_review: bool = False
 
     @property
+    def key(self) -> str:
+        return self.long_name or self.name
+
+    @property
+    def names(self) -> list[str]:
+        """All that a user may call it."""
+        return list(dict.fromkeys(filter(None, (self.name, self.long_name, self.title))))
+
+    @cached_property
     def is_stored(self) -> bool:
         return bool(STORED_PATH.fullmatch(self.name))
 
+    @cached_property
+    def needs(self) -> frozenset[str]:
+        """The tables and stored paths that must be read before it has a value."""
+        return frozenset([self.table] if self.table else [])
+
+    @cached_property
+    def units(self) -> Mapping[str, float] | None:
+        """The endings that a number may have, the empty one included. Text has None."""
+        return self.endings or {"": 1} if self.type in _NUMBERS else None
+
     def exported(self, task: Summary) -> Any:
-        """Its value in JSON and CSV."""
-        return (self.shown(task) or None) if self.units is None else self.value(task)
+        """Its value in JSON, CSV and SQL."""
+        value = self._read(task)
+        if self.type == "list" and value is not None:
+            return list(value)
+        return None if value == "" and self.type != "any" else value
+
+    def value(self, task: Summary) -> Any:
+        """What it sorts and compares by. Text loses its letter case, and true is 1."""
+        if self.order:
+            return self.order(task)
+        if self.units is None:
+            return fold(self.shown(task)) or None
+        value = self._read(task)
+        return int(value) if type(value) is bool else value
+
+    def shown(self, task: Summary) -> str:
+        """What its column says. It is empty where the value is unknown."""
+        if self.wording:
+            return self.wording(task)
+        value = self._read(task)
+        if value is None:
+            return ""
+        if self.units is None:
+            return self._in_words(value)
+        return units.at_least(self._in_words(value), self.is_partial(task))
+
+    @cached_property
+    def _read(self) -> Callable[[Summary], Any]:
+        if self.attribute:
+            return attrgetter(self.attribute)
+        return self.of_task or (lambda task: task.values.get(self.name))
+
+    @cached_property
+    def _in_words(self) -> Callable[[Any], str]:
+        return self.in_words or _USUAL_WORDS.get(self.type, str)
 
 
-def _text(name: str, meaning: str, shown: Callable[[Summary], str], **more: Any) -> Field:
-    return Field(name, meaning, lambda task: fold(shown(task)) or None, shown, **more)
-
-
-def _number(
-    name: str,
-    meaning: str,
-    value: Callable[[Summary], float | None],
-    in_words: Callable[[Any], str] = "{:,.10g}".format,
-    *,
-    needs: str = "tasks",
-    endings: Mapping[str, float] | None = None,
-    is_partial: Callable[[Summary], bool] = lambda task: False,
-) -> Field:
-    def shown(task: Summary) -> str:
-        number = value(task)
-        return "" if number is None else units.at_least(in_words(number), is_partial(task))
-
-    return Field(
-        name,
-        meaning,
-        value,
-        shown,
-        units=endings or {"": 1},
-        is_partial=is_partial,
-        needs=frozenset({needs}),
-    )
-
-
-def _date(name: str, meaning: str, form: str) -> Field:
-    return _text(
-        name,
-        meaning,
-        lambda t: units.short_time(t.created_at, form).rstrip("*") if t.created_at else "",
-    )
-
-
-def _council(task: Summary) -> str:
-    if not task.agents or task.rounds is None:
-        return ""
-    return (
-        f"{task.agents}×{task.rounds} {task.voters}v"
-        if task.voters
-        else f"{task.agents}×{task.rounds}"
-    )
+def _local_date(form: str, task: Summary) -> str | None:
+    return units.short_time(task.created_at, form).rstrip("*") if task.created_at else None
 
 
 def _status_spellings(task: Summary) -> list[str]:
@@ -96,178 +161,481 @@ def _status_spellings(task: Summary) -> list[str]:
     return [task.state, status, f"{units.STATE_MARKS[task.state]} {status}"]
 
 
-def _correct_spellings(task: Summary) -> list[str]:
-    if task.correct is None:
-        return []
-    return ["true", "yes", "✓ right"] if task.correct else ["false", "no", "✗ wrong"]
+def _council(task: Summary) -> str | None:
+    if not task.agents or task.rounds is None:
+        return None
+    voters = f" {task.voters}v" if task.voters else ""
+    return f"{task.agents}×{task.rounds}{voters}"
 
 
 def _winner(task: Summary) -> str:
     return task.winner.name() if task.winner else "tie" if task.tie and not task.answer else ""
 
 
-def _winner_spellings(task: Summary) -> list[str]:
-    return [str(task.winner), task.winner_label or ""] if task.winner else []
+def _correct_spellings(task: Summary) -> list[str]:
+    if task.correct is None:
+        return []
+    return ["✓", "right"] if task.correct else ["✗", "wrong"]
 
 
-def _correct(task: Summary) -> str:
-    return "" if task.correct is None else "right" if task.correct else "wrong"
+def _steps(run: Run) -> int | None:
+    return len(run.outcome.steps) if run.format.has_plans and run.outcome.kind != "none" else None
 
 
-def _problems(task: Summary) -> tuple[int, int] | None:
-    return (task.checks.damage, task.checks.notes) if task.checks else None
+def _rounds(run: Run) -> list[RoundFacts]:
+    """How the run stands after each of its rounds."""
+    from slowtui.store.derive.behaviour import round_facts  # the first paint reads no run
+
+    return list(round_facts(run))
 
 
-_TASKS = frozenset({"tasks"})
-_FIELDS = [
-    _text("status", "As the writer words it", lambda t: t.status, also=_status_spellings),
+def _overlap(run: Run) -> float | None:
+    rounds = _rounds(run)
+    return rounds[-1].overlap if rounds else None
+
+
+# Those marked `always` are in the order of the keys of `ls --json`, so a new one goes after them.
+_DECLARED = [
+    Field(
+        "id",
+        "text",
+        "The task's id",
+        long_name="task_id",
+        attribute="task_id",
+        table=None,
+        also=lambda task: [task.task_id[:length] for length in range(4, 9)],
+        always=True,
+    ),
+    Field(
+        "status",
+        "text",
+        "As the writer words it. A filter takes the state here too",
+        attribute="status",
+        table=None,
+        also=_status_spellings,
+        blind=True,
+        always=True,
+    ),
+    Field(
+        "state",
+        "text",
+        "complete, failed or unfinished",
+        attribute="state",
+        table=None,
+        blind=True,
+        always=True,
+    ),
     Field(
         "created",
-        "When it started, in local time",
-        lambda task: task.created_at and instant(task.created_at),
-        lambda task: units.short_time(task.created_at) if task.created_at else "",
+        "time",
+        "When it started: in local time in a column, in ISO 8601 in JSON, and in UTC in SQL",
+        long_name="created_at",
+        of_task=lambda task: task.created_at and task.created_at.isoformat(),
+        table=None,
+        wording=lambda task: units.short_time(task.created_at) if task.created_at else "",
+        order=lambda task: task.created_at and instant(task.created_at),
+        always=True,
     ),
-    _date("day", "The day that it started", "%Y-%m-%d"),
-    _date("month", "The month that it started", "%Y-%m"),
-    _text(
+    Field(
+        "day",
+        "text",
+        "The day that it started, in local time",
+        of_task=partial(_local_date, "%Y-%m-%d"),
+        table=None,
+    ),
+    Field(
+        "month",
+        "text",
+        "The month that it started, in local time",
+        of_task=partial(_local_date, "%Y-%m"),
+        table=None,
+    ),
+    Field(
         "prompt",
+        "text",
         "The prompt's name, or the start of its statement",
-        lambda task: task.prompt_name,
+        long_name="prompt_name",
+        attribute="prompt_name",
+        table=None,
         also=lambda task: (task.prompt_name or "no prompt",),
         in_full=lambda task: (f"{task.prompt_name} ({task.prompt_key[:6]})",),
+        blind=True,
+        always=True,
     ),
-    _text("label", "The configuration's label", lambda task: task.label),
-    _text(
+    Field("label", "text", "The configuration's label", attribute="label", table=None, always=True),
+    Field(
         "configuration",
-        "The same, but two configurations with one label are grouped apart",
-        lambda task: task.label,
+        "text",
+        "The label, but two configurations with one label are grouped apart",
+        attribute="label",
+        table=None,
         also=lambda task: (task.configuration_key, task.configuration_key[:6]),
         in_full=lambda task: (f"{task.label} ({task.configuration_key[:6]})",),
     ),
-    _text(
-        "id",
-        "The task's id",
-        lambda task: task.task_id,
-        also=lambda task: [task.task_id[:length] for length in range(4, 9)],
-    ),
-    _text("source", "Where it was found", lambda task: task.source),
-    _text("format", "Which program wrote it", lambda task: task.format.name),
-    _text(
+    Field(
         "model",
+        "list",
         "The models of its agents and voters",
-        lambda task: ", ".join(task.models or ()),
+        long_name="models",
+        title="models",
+        attribute="models",
+        table="tasks",
         also=lambda task: task.models or (),
         in_full=lambda task: task.llms,
-        needs=_TASKS,
+        always=True,
     ),
     Field(
         "council",
+        "text",
         "Agents × rounds, and voters",
-        lambda task: (task.agents, task.rounds or 0) if task.agents else None,
-        _council,
-        lambda task: (_council(task).replace("×", "x"),),
-        needs=_TASKS,
+        of_task=_council,
+        table="tasks",
+        order=lambda task: (task.agents, task.rounds or 0) if task.agents else None,
+        also=lambda task: ((_council(task) or "").replace("×", "x"),),
+    ),
+    Field(
+        "agents",
+        "integer",
+        "How many agents proposed",
+        long_name="proposer_count",
+        attribute="agents",
+        table="tasks",
+        always=True,
+    ),
+    Field(
+        "voters",
+        "integer",
+        "How many voters there were",
+        long_name="voter_count",
+        attribute="voters",
+        table="tasks",
+        always=True,
+    ),
+    Field(
+        "rounds",
+        "integer",
+        "How many rounds there were",
+        long_name="round_count",
+        attribute="rounds",
+        table="tasks",
+        always=True,
     ),
     Field(
         "winner",
-        "The agent that was selected, or ranked first",
-        lambda task: task.winner,
-        _winner,
-        _winner_spellings,
-        needs=_TASKS,
+        "text",
+        "The agent that was selected, or ranked first. JSON and SQL spell it as its record does",
+        attribute="winner_label",
+        table="tasks",
+        wording=_winner,
+        order=lambda task: task.winner,
+        also=lambda task: (str(task.winner), task.winner_label or "") if task.winner else (),
+        always=True,
     ),
-    _text(
-        "winner_model",
-        "The winner's model",
-        lambda task: task.winner_model or "",
-        in_full=lambda task: (task.winner_llm,),
-        needs=_TASKS,
-    ),
-    _text("answer", "The final short answer", lambda task: task.answer, needs=_TASKS),
     Field(
-        "correct",
-        "Whether the final answer was right: 1 or 0",
-        lambda task: None if task.correct is None else int(task.correct),
-        _correct,
-        _correct_spellings,
-        units={"": 1},
-        needs=_TASKS,
+        "analyses",
+        "integer",
+        "How many analyses it has",
+        long_name="analysis_count",
+        attribute="analyses",
+        table="tasks",
+        blind=True,
+        always=True,
     ),
-    _number("unanswered", "Its replies in which no answer was found", lambda t: t.unanswered),
-    _number("agents", "How many agents proposed", lambda task: task.agents),
-    _number("rounds", "How many rounds there were", lambda task: task.rounds),
-    _number("voters", "How many voters there were", lambda task: task.voters),
-    _number("analyses", "How many analyses it has", lambda task: task.analyses),
-    _number("margin", "The first candidate's lead in the last vote", lambda task: task.margin),
-    _number(
-        "steps", "The steps in its plan", lambda t: t.checks and t.checks.steps, needs="checks"
+    Field(
+        "calls",
+        "integer",
+        "How many model calls it made, the analyst's included",
+        attribute="totals.calls",
+        table="tasks",
+        always=True,
     ),
-    _number(
-        "overlap",
-        "The share of steps that the last round's plans have in common (estimated)",
-        lambda task: task.values.get("overlap"),
-        "{:.0%}".format,
-        needs="rounds",
-        endings={"": 1, "%": 0.01},
-    ),
-    _number(
+    Field(
         "tokens",
-        "Total tokens",
-        lambda task: task.totals.tokens,
-        units.short_count,
+        "integer",
+        "The tokens of all its calls",
+        long_name="total_tokens",
+        attribute="totals.tokens",
+        table="tasks",
+        in_words=units.short_count,
         endings={"": 1, "k": 1000, "m": 10**6},
         is_partial=lambda task: bool(task.totals.unreported),
+        always=True,
     ),
-    _number(
+    Field(
+        "unreported_calls",
+        "integer",
+        "The calls that its tokens lack",
+        attribute="totals.unreported",
+        table="tasks",
+        always=True,
+    ),
+    Field(
         "cost",
+        "real",
         "Dollars (estimated)",
-        lambda task: task.totals.cost,
-        units.dollars,
+        long_name="cost_usd",
+        attribute="totals.cost",
+        table="tasks",
+        in_words=units.dollars,
         is_partial=lambda task: bool(task.totals.unpriced),
+        always=True,
     ),
-    _number(
+    Field(
+        "unpriced_calls",
+        "integer",
+        "The calls that its cost lacks",
+        attribute="totals.unpriced",
+        table="tasks",
+        always=True,
+    ),
+    Field(
+        "unread_calls",
+        "integer",
+        "The calls whose record cannot be read. Both totals lack them",
+        of_run=lambda run: sum(not call.record_id for call in run.calls),
+        table="tasks",
+    ),
+    Field(
         "duration",
+        "real",
         "Wall time, in seconds",
-        lambda task: task.totals.wall_seconds,
-        units.wall_time,
+        long_name="duration_seconds",
+        title="time",
+        attribute="totals.wall_seconds",
+        table="tasks",
+        in_words=units.wall_time,
         endings=SECONDS,
+        always=True,
+    ),
+    Field(
+        "summed_seconds",
+        "real",
+        "Its calls' times added up",
+        attribute="totals.summed_seconds",
+        table="tasks",
+        in_words=units.duration,
+        endings=SECONDS,
+        is_partial=lambda task: bool(task.totals.untimed),
+        always=True,
     ),
     Field(
         "problems",
+        "text",
         "Its damage (✗) and notes (!)",
-        _problems,
-        lambda task: units.problem_counts(*_problems(task) or (0, 0)),
-        needs=frozenset({"checks"}),
+        title="!",
+        of_task=lambda task: task.checks and units.problem_counts(*task.checks),
+        order=lambda task: task.checks,
+        blind=True,
+    ),
+    Field(
+        "damage",
+        "integer",
+        "How many things in it cannot be read",
+        of_task=lambda task: task.checks and task.checks.damage,
+        blind=True,
+        always=True,
+    ),
+    Field(
+        "notes",
+        "integer",
+        "How many other problems it has",
+        of_task=lambda task: task.checks and task.checks.notes,
+        always=True,
+    ),
+    Field(
+        "format",
+        "text",
+        "Which program wrote it",
+        of_task=lambda task: task.format.name,
+        table=None,
+        blind=True,
+        always=True,
+    ),
+    Field("source", "text", "Where it was found", attribute="source", table=None, always=True),
+    Field(
+        "prompt_key",
+        "text",
+        "The prompt's identity",
+        attribute="prompt_key",
+        table=None,
+        blind=True,
+        always=True,
+    ),
+    Field(
+        "configuration_key",
+        "text",
+        "The configuration's identity",
+        attribute="configuration_key",
+        table=None,
+        always=True,
+    ),
+    Field(
+        "proposals",
+        "integer",
+        "How many proposals all its rounds have",
+        long_name="proposal_count",
+        attribute="proposals",
+        table="tasks",
+        always=True,
+    ),
+    Field(
+        "votes",
+        "integer",
+        "How many ballots all its rounds have",
+        long_name="vote_count",
+        attribute="votes",
+        table="tasks",
+        always=True,
+    ),
+    Field(
+        "winner_model",
+        "text",
+        "The winner's model. An unresolved tie has none",
+        attribute="winner_model",
+        table="tasks",
+        in_full=lambda task: (task.winner_llm,),
+        always=True,
+    ),
+    Field(
+        "tie",
+        "boolean",
+        "Whether the deciding vote was tied",
+        attribute="tie",
+        table="tasks",
+        blind=True,
+        always=True,
+    ),
+    Field(
+        "answer",
+        "answer",
+        "The final short answer",
+        attribute="answer",
+        table="tasks",
+        blind=True,
+        always=True,
+    ),
+    Field(
+        "correct",
+        "boolean",
+        "Whether the final answer was correct, where the truth is stored",
+        attribute="correct",
+        table="tasks",
+        in_words=lambda correct: "correct" if correct else "incorrect",
+        also=_correct_spellings,
+        grows=False,
+        blind=True,
+        always=True,
+    ),
+    Field(
+        "unanswered",
+        "integer",
+        "Its replies in which no answer was found",
+        attribute="unanswered",
+        table="tasks",
+        blind=True,
+        always=True,
+    ),
+    Field(
+        "truth",
+        "answer",
+        "The correct answer, where it is stored",
+        of_run=lambda run: run.outcome.truth,
+        table="tasks",
+        blind=True,
+        always=True,
+    ),
+    Field(
+        "margin",
+        "real",
+        "The first candidate's lead in the last vote",
+        of_run=lambda run: run.election.margin if run.election else None,
+        table="tasks",
+        blind=True,
+    ),
+    Field("steps", "integer", "The steps in its plan", of_run=_steps, blind=True),
+    Field(
+        "overlap",
+        "real",
+        "The share of steps that the last round's plans have in common (estimated)",
+        of_run=_overlap,
+        table="overlap",
+        in_words="{:.0%}".format,
+        endings={"": 1, "%": 0.01},
+        bounds=(0, 1),
+        blind=True,
     ),
     Field(
         "rating",
+        "integer",
         "Your rating, from 1 to 5",
-        lambda task: task.review.rating,
-        lambda task: str(task.review.rating or ""),
-        lambda task: (f"{task.review.rating}/5",) if task.review.rating else (),
-        units={"": 1},
+        attribute="review.rating",
+        table=None,
+        also=lambda task: (f"{task.review.rating}/5",) if task.review.rating else (),
+        bounds=(1, 5),
+        grows=False,
+        blind=True,
         from_review=True,
     ),
-    _text(
+    Field(
         "tag",
+        "text",
         "Your tags. tag.NAME is 1 if a reviewed task has that tag, and 0 if not",
-        lambda task: ", ".join(task.review.tags),
+        title="tags",
+        of_task=lambda task: ", ".join(task.review.tags),
+        table=None,
         also=lambda task: task.review.tags,
+        blind=True,
         from_review=True,
     ),
-    _text("note", "Your note", lambda task: task.review.note, from_review=True),
+    Field(
+        "note",
+        "text",
+        "Your note",
+        attribute="review.note",
+        table=None,
+        blind=True,
+        from_review=True,
+    ),
 ]
-FIELDS = {each.name: each for each in _FIELDS}
-_COLUMN_TITLES = {"models": "model", "tags": "tag", "time": "duration", "!": "problems"}
+FIELDS = {field.name: field for field in _DECLARED}
+_BY_ANY_NAME = {name: field for field in _DECLARED for name in field.names}
 
 
 def find_field(name: str) -> Field | None:
-    """A built-in field, by its name or its column's title, or a stored one by its path."""
+    """A declared field by any of its names, a stored value by its path, or a tag as `tag.NAME`."""
     if STORED_PATH.fullmatch(name):
         return _stored_field(name)
     if name.startswith("tag.") and (tag := name.removeprefix("tag.")):
         return _tag_field(tag)
-    return FIELDS.get(_COLUMN_TITLES.get(name.lower(), name.lower()))
+    return _BY_ANY_NAME.get(name.lower())
+
+
+def _stored_field(path: str) -> Field:
+    return Field(
+        path,
+        "any",
+        "As stored",
+        table=path,
+        in_words=as_text,
+        also=lambda task: {1: ("true",), 0: ("false",)}.get(task.values.get(path, ""), ()),
+        endings={"": 1, "k": 1000},
+        grows=False,
+    )
+
+
+def _tag_field(tag: str) -> Field:
+    """It is unknown for a task that nobody has reviewed."""
+    return Field(
+        f"tag.{tag}",
+        "boolean",
+        "Whether its review has this tag: 1 or 0",
+        of_task=lambda task: None if task.review.is_empty else int(task.review.has_tag(tag)),
+        table=None,
+        in_words=str,
+        grows=False,
+        blind=True,
+        from_review=True,
+    )
 
 
 def as_number(value: Any) -> float | None:
@@ -275,37 +643,9 @@ def as_number(value: Any) -> float | None:
     return value if isinstance(value, int | float) else None
 
 
-def _stored_field(path: str) -> Field:
-    return Field(
-        path,
-        "As stored",
-        lambda task: task.values.get(path),
-        lambda task: as_text(task.values.get(path)),
-        lambda task: {1: ("true",), 0: ("false",)}.get(task.values.get(path, ""), ()),
-        units={"": 1, "k": 1000},
-        needs=frozenset({path}),
-    )
-
-
-def _tag_field(tag: str) -> Field:
-    """A tag as a number. It is unknown for a task that nobody has reviewed."""
-
-    def value(task: Summary) -> int | None:
-        return None if task.review.is_empty else int(task.review.has_tag(tag))
-
-    return Field(
-        f"tag.{tag}",
-        "Whether its review has this tag: 1 or 0",
-        value,
-        lambda task: as_text(value(task)),
-        units={"": 1},
-        from_review=True,
-    )
-
-
-def sort_value(each: Field, task: Summary) -> Any:
+def sort_value(field: Field, task: Summary) -> Any:
     """A stored field may hold numbers in some tasks and text in others. Numbers come first."""
-    value = each.value(task)
-    if value is None or not each.is_stored:
+    value = field.value(task)
+    if value is None or field.type != "any":
         return value
     return (1, fold(value)) if isinstance(value, str) else (0, value)

@@ -11,12 +11,12 @@ from slowtui.store.catalog.columns import (
     INTEGER,
     LIST,
     REAL,
-    TASK_COLUMNS,
     TEXT,
     TIME,
     Column,
 )
 from slowtui.store.catalog.fields import as_number
+from slowtui.store.catalog.task_rows import TASK_COLUMNS
 from slowtui.store.derive.usage import PricedCall
 
 _TYPES = {str: TEXT, int: INTEGER, float: REAL, Any: AS_STORED}

@@ -8,23 +8,21 @@ import json
 import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from datetime import datetime
 from functools import partial
 from typing import Annotated, Any, NamedTuple
 
 from slowtui.store.base.jsontext import fields_by_path
 from slowtui.store.catalog.columns import ANSWER
 from slowtui.store.catalog.run_credentials import without_key
+from slowtui.store.catalog.task_rows import TASK_TABLES, TaskTable
 from slowtui.store.derive import behaviour, setup, usage, voting_bias
-from slowtui.store.derive.checks import check_counts, find_damage, find_problems
-from slowtui.store.derive.rounds import progress
+from slowtui.store.derive.checks import find_damage
 from slowtui.store.derive.steps.graph import dependencies
 from slowtui.store.derive.tally import model_results
 from slowtui.store.derive.usage import PricedCall
 from slowtui.store.model.call import ModelResult, Totals
 from slowtui.store.model.depth import Depth
 from slowtui.store.model.run import Run
-from slowtui.store.model.summary import Checks, summarize
 
 Row = tuple[Any, ...]
 _MATCHING = 20  # the effort of following every step through a run
@@ -42,45 +40,6 @@ class Table:
     """A table that rests on prices has this, and is renewed from the calls when they change."""
     effort: int = 1
     """Roughly how many times longer its rows take than reading the run does."""
-
-
-class TaskRow(NamedTuple):
-    """A summary, with its format, times, models and winner as plain values."""
-
-    format: str
-    task_id: str
-    status: str
-    state: str
-    created_at: str | None
-    prompt_key: str
-    prompt_name: str
-    configuration_key: str
-    label: str
-    last_write: str | None
-    models: str | None
-    llms: str
-    agents: int | None
-    voters: int | None
-    rounds: int | None
-    proposals: int | None
-    votes: int | None
-    analyses: int | None
-    winner_number: int | None
-    winner_name: str | None
-    winner_label: str | None
-    winner_model: str | None
-    winner_llm: str
-    margin: float | None
-    tie: int
-    answer: str
-    correct: int | None
-    unanswered: int | None
-    progress: str
-    seconds: float | None
-    unread_calls: int
-    torn: int
-    damaged: int
-    other_ids: str
 
 
 class ProposalRow(NamedTuple):
@@ -126,53 +85,16 @@ class PlanRow(NamedTuple):
     description: str
 
 
-def _task_rows(run: Run) -> Iterator[Row]:
-    task = summarize(run)
-    yield TaskRow(
-        format=json.dumps(task.format),
-        task_id=task.task_id,
-        status=task.status,
-        state=task.state,
-        created_at=_iso(task.created_at),
-        prompt_key=task.prompt_key,
-        prompt_name=task.prompt_name,
-        configuration_key=task.configuration_key,
-        label=task.label,
-        last_write=_iso(task.last_write),
-        models=None if task.models is None else json.dumps(task.models),
-        llms=json.dumps(task.llms),
-        agents=task.agents,
-        voters=task.voters,
-        rounds=task.rounds,
-        proposals=task.proposals,
-        votes=task.votes,
-        analyses=task.analyses,
-        winner_number=task.winner.number if task.winner else None,
-        winner_name=task.winner.label if task.winner else None,
-        winner_label=task.winner_label,
-        winner_model=task.winner_model,
-        winner_llm=task.winner_llm,
-        margin=task.margin,
-        tie=int(run.outcome.tie),
-        answer=task.answer,
-        correct=_bit(task.correct),
-        unanswered=task.unanswered,
-        progress=progress(run),
-        seconds=run.seconds,
-        unread_calls=sum(not call.record_id for call in run.calls),
-        torn=int(run.torn),
-        damaged=int(task.damaged),
-        other_ids=json.dumps(task.other_ids),
-    )
+def _task_table(table: TaskTable) -> Table:
+    def rows(run: Run) -> Iterator[Row]:
+        yield table.row(run)
+
+    return Table(table.name, list(table.columns), table.depth, rows, effort=table.effort)
 
 
 def _subtotal_rows(by: str, calls: Sequence[PricedCall]) -> Iterator[Row]:
     for name, by_analyst, totals in usage.subtotals(calls, by):
         yield name, int(by_analyst), *totals
-
-
-def _check_rows(run: Run) -> Iterator[Row]:
-    yield check_counts(run, find_problems(run))
 
 
 def _proposal_rows(run: Run) -> Iterator[Row]:
@@ -238,24 +160,19 @@ def _word_rows(run: Run) -> Iterator[Row]:
     yield (None if find_damage(run) else vocabulary(run),)
 
 
-def _iso(time: datetime | None) -> str | None:
-    return time.isoformat() if time else None
-
-
 def _bit(value: bool | None) -> int | None:
     return None if value is None else int(value)
 
 
 _SUBTOTAL_COLUMNS = ("name", "by_analyst", *Totals._fields)
 _TABLES = [
-    Table("tasks", TaskRow._fields, Depth.USAGE, _task_rows),
+    *map(_task_table, TASK_TABLES.values()),
     Table("calls", PricedCall._fields, Depth.USAGE, of_calls=iter),
     *(
         Table(f"by_{by}", _SUBTOTAL_COLUMNS, Depth.USAGE, of_calls=partial(_subtotal_rows, by))
         for by in usage.GROUPINGS
     ),
     Table("models", ModelResult._fields, Depth.USAGE, lambda run: iter(model_results(run))),
-    Table("checks", Checks._fields, Depth.STEPS, _check_rows),
     Table("proposals", ProposalRow._fields, Depth.STEPS, _proposal_rows),
     Table("steps", StepRow._fields, Depth.STEPS, _step_rows),
     Table("votes", VoteRow._fields, Depth.STEPS, _vote_rows),

@@ -44,10 +44,9 @@ def find_problems(run: Run) -> list[Problem]:
     return [*found, *run.find_notes(run)]
 
 
-def check_counts(run: Run, problems: list[Problem]) -> Checks:
+def check_counts(problems: list[Problem]) -> Checks:
     damage = sum(problem.kind == "damage" for problem in problems)
-    has_plan = run.format.has_plans and run.outcome.kind != "none"
-    return Checks(damage, len(problems) - damage, len(run.outcome.steps) if has_plan else None)
+    return Checks(damage, len(problems) - damage)
 
 
 def _graph_notes(plan: Proposal | Outcome) -> Iterator[Problem]:

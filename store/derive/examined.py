@@ -1,4 +1,4 @@
-"""A run together with the quick answers that every view of it needs."""
+"""A run with its summary, problems and priced calls, which every view of it needs."""
 
 from dataclasses import dataclass
 
@@ -40,7 +40,7 @@ class CheckedRun:
 def examine(run: Run, prices: Prices) -> CheckedRun:
     problems, calls = find_problems(run), price_calls(run, prices)
     summary = summarize(run)
-    summary.progress, summary.checks = progress(run), check_counts(run, problems)
+    summary.progress, summary.checks = progress(run), check_counts(problems)
     if run.format.has_usage:
         summary.totals = combine([part.totals for part in subtotals(calls, "task")])
     else:

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 _LONGEST_CELL = 300
 _UNKNOWN = Totals()
+_NOTHING: Mapping[str, Any] = {}
 
 
 class TaskRef(NamedTuple):
@@ -31,19 +32,19 @@ class TaskRef(NamedTuple):
 
 
 class Checks(NamedTuple):
-    """What only reading every step can tell."""
+    """A task's problems, counted. Only reading every step can tell them."""
 
     damage: int
     notes: int
-    steps: int | None
-    """How many the plan has."""
 
 
 @dataclass(slots=True)
-class Summary:
-    """None stands for "not known", or "not known yet"."""
+class Outline:
+    """What a backend can list of a task before the catalog has read it. None is unknown.
 
-    key: str
+    The catalog caches every attribute. A new field needs none: see `catalog/fields.py`.
+    """
+
     format: Format
     task_id: str
     status: str
@@ -54,7 +55,11 @@ class Summary:
     configuration_key: str
     label: str
     last_write: datetime | None = None
+    seconds: float | None = None
+    """How long it took, where that is stored and does not follow from its calls."""
     models: tuple[str, ...] | None = None
+    llms: tuple[str, ...] = ()
+    """Its models with their providers, as in `openai/o3`."""
     agents: int | None = None
     voters: int | None = None
     rounds: int | None = None
@@ -64,38 +69,43 @@ class Summary:
     winner: Agent | None = None
     winner_label: str | None = None
     winner_model: str | None = None
-    llms: tuple[str, ...] = ()
-    """Its models with their providers, as in `openai/o3`."""
     winner_llm: str = ""
-    margin: float | None = None
     tie: bool | None = None
     answer: str = ""
     correct: bool | None = None
     unanswered: int | None = None
     """The replies in which no answer was found. None where no short answers are looked for."""
-    stamp: str = ""
-    filled: frozenset[str] = frozenset()
-    """Which tables of the catalog, and which stored fields, the rest has been filled in from."""
     progress: str = ""
+    """How far an unfinished task has come, in words."""
     torn: bool = False
     """Whether a file could not be read, perhaps because it is being written."""
     damaged: bool = False
     """Whether some record could not be read. Damaged steps are counted only in `checks`."""
-    totals: Totals = _UNKNOWN
-    checks: Checks | None = None
-    results: Sequence[ModelResult] = ()
-    totals_by_model: Mapping[str, Totals] = field(default_factory=dict)
-    values: Mapping[str, Any] = field(default_factory=dict)
-    """Stored fields by their path, and other figures that are worked out only on request."""
+    other_ids: tuple[str, ...] = ()
+    """Ids that its format gave it in an earlier release."""
+
+
+@dataclass(slots=True, kw_only=True)
+class Summary(Outline):
+    """An outline, with where the task is and what the catalog and the reviews have added."""
+
+    key: str
     origin: int = 0
+    stamp: str = ""
     source: str = ""
     """Where it was found, in words."""
     file: str = ""
     """The real path of its file, if its id is only a hash of its content."""
     shared_id: str = ""
     """Its stored id, if a different task has that too. `task_id` is then one of `own_ids`."""
-    other_ids: tuple[str, ...] = ()
-    """Ids that its format gave it in an earlier release."""
+    filled: frozenset[str] = frozenset()
+    """The tables of the catalog, and the stored paths, that have been read for it."""
+    values: Mapping[str, Any] = field(default_factory=lambda: _NOTHING)
+    """By name, the fields that have no attribute. Summaries share it, so it is never changed."""
+    totals: Totals = _UNKNOWN
+    checks: Checks | None = None
+    results: Sequence[ModelResult] = ()
+    totals_by_model: Mapping[str, Totals] = field(default_factory=lambda: _NOTHING)
     review: Review = NO_REVIEW
     shuffled: int = 0
     """In blind mode, which hides the time, its place in the order."""
@@ -149,14 +159,11 @@ class Summary:
 
 
 def summarize(run: Run) -> Summary:
-    """What a summary holds before it is filled in. A count of what is lacking stays unknown."""
+    """The outline of a run. A count of a part that is missing or unreadable stays unknown."""
     summary, outcome = Summary.of_head(run.key, run.head), run.outcome
-    summary.last_write, summary.stamp = run.last_write, run.stamp
-    summary.tie, summary.answer, summary.correct = (
-        outcome.tie,
-        cell(outcome.answer),
-        outcome.correct,
-    )
+    summary.last_write, summary.seconds, summary.stamp = run.last_write, run.seconds, run.stamp
+    summary.answer, summary.correct = cell(outcome.answer), outcome.correct
+    summary.tie, summary.torn = outcome.tie, run.torn
     summary.damaged = any(problem.kind == "damage" for problem in run.reading_problems)
     if "proposals" not in run.lacking:
         models = {reply.llm.model for reply in (*run.proposals, *run.votes)}
@@ -171,7 +178,6 @@ def summarize(run: Run) -> Summary:
         summary.voters, summary.votes = len({vote.voter for vote in run.votes}), len(run.votes)
     if "analyses" not in run.lacking:
         summary.analyses = len(run.analyses)
-    summary.margin = run.election.margin if run.election else None
     if winner := run.winner:
         summary.winner, summary.winner_label = winner.agent, cell(winner.agent_label)
         summary.winner_model = winner.llm.model and cell(winner.llm.model)

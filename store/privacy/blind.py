@@ -1,13 +1,13 @@
 """Blind mode: a task without what would tell a reviewer which configuration made it.
 
-What is shown is built anew from the parts that are named here and in `blind_run`. So whatever is
-added to a summary or a run later stays hidden, until someone decides that it is safe.
+What is shown is built anew, from the fields that are declared `blind` and the parts that
+`blind_run` names. So whatever is added later stays hidden, until someone decides that it is safe.
 """
 
 from functools import cache, lru_cache
 from hashlib import blake2b
 
-from slowtui.store.catalog.fields import Field
+from slowtui.store.catalog.fields import FIELDS, Field
 from slowtui.store.model.head import Format, State
 from slowtui.store.model.identity import blind_id
 from slowtui.store.model.problem import Problem
@@ -16,10 +16,9 @@ from slowtui.store.privacy.redaction import Redactor
 
 HIDDEN = "Hidden in blind mode."
 
-_VISIBLE_FIELDS = {
-    *("status", "prompt", "format", "answer", "correct", "unanswered"),
-    *("analyses", "margin", "steps", "overlap", "problems"),
-}
+_VISIBLE = [field for field in FIELDS.values() if field.blind and not field.from_review]
+_ATTRIBUTES = [field.attribute for field in _VISIBLE if field.attribute]
+_VALUES = [field.name for field in _VISIBLE if field.of_run]
 _STATUSES: dict[State, str] = {
     "complete": "completed",
     "failed": "failed",
@@ -28,34 +27,26 @@ _STATUSES: dict[State, str] = {
 
 
 def is_visible(field: Field) -> bool:
-    return field.from_review or field.name in _VISIBLE_FIELDS
+    return field.blind
 
 
 def blind_summary(task: Summary) -> Summary:
-    """Times go too, since the runs of one configuration are usually made together."""
+    """Times go too, since the tasks of one configuration are usually made together."""
+    visible = {name: getattr(task, name) for name in _ATTRIBUTES}
+    visible |= {"status": blind_status(task.state), "answer": _blind_answer(task)}
     return Summary(
+        **visible,
+        values={name: task.values[name] for name in _VALUES if name in task.values},
+        format=blind_format(task.format),
+        task_id=blind_id(task.task_id),
+        checks=_blind_checks(task),
+        review=task.review,
         key=task.key,
         origin=task.origin,
         stamp=task.stamp,
         filled=task.filled,
         torn=task.torn,
         damaged=task.damaged,
-        format=blind_format(task.format),
-        task_id=blind_id(task.task_id),
-        status=blind_status(task.state),
-        state=task.state,
-        prompt_key=task.prompt_key,
-        prompt_name=task.prompt_name,
-        answer=_blind_answer(task),
-        correct=task.correct,
-        unanswered=task.unanswered,
-        proposals=task.proposals,
-        analyses=task.analyses,
-        margin=task.margin,
-        tie=task.tie,
-        checks=_blind_checks(task),
-        values={"overlap": task.values.get("overlap")},
-        review=task.review,
         created_at=None,
         configuration_key="",
         label="",
@@ -95,6 +86,6 @@ def _redacted(answer: str, models: tuple[str, ...], label: str, prompt: str) -> 
 
 
 def shuffled(*names: str) -> int:
-    """A place in an order that follows nothing about a run, and is the same tomorrow."""
+    """A place in an order that follows nothing about a task, and is the same tomorrow."""
     digest = blake2b(ascii(names).encode(), digest_size=7).digest()
     return int.from_bytes(digest)

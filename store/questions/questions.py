@@ -9,7 +9,7 @@ from slowtui.store.backends.protocol import Progress
 from slowtui.store.base.text import plural
 from slowtui.store.catalog.fields import FIELDS, Field, as_number, find_field
 from slowtui.store.catalog.filters import NO_FILTER, Filter
-from slowtui.store.catalog.tables import TaskRow
+from slowtui.store.catalog.task_rows import TASK_TABLES
 from slowtui.store.model.summary import Summary
 from slowtui.store.output.sheet import Sheet
 from slowtui.store.questions.bias import bias_sheet
@@ -118,7 +118,10 @@ def likely_metric(store: Store, tasks: Sequence[Summary]) -> Field:
     values = defaultdict(set)
     for page in rows_of(store, sample, ["tasks", "fields"]):
         for task in page:
-            if TaskRow._make(task.rows["tasks"][0]).correct is not None:
+            if (
+                task.rows["tasks"][0][list(TASK_TABLES["tasks"].columns).index("correct")]
+                is not None
+            ):
                 return FIELDS["correct"]
             for path, value in task.rows["fields"]:
                 if (

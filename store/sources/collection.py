@@ -22,7 +22,7 @@ from slowtui.store.model.summary import Summary, TaskRef, newest_first
 from slowtui.store.sources.store import Store
 
 _MOST_PATHS_OFFERED = 12
-_TABLES_OF_STEPS = {"proposals", "steps", "plan", "rounds", "leanings"}
+_TABLES_OF_STEPS = {"proposals", "steps", "plan", "rounds", "overlap", "leanings"}
 _TABLES_OF_RECORDS = {
     "proposals": ProposalRow._fields.index("proposal_id"),
     "votes": VoteRow._fields.index("vote_id"),

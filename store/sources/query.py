@@ -7,7 +7,8 @@ from typing import Any
 
 from slowtui.store.backends.protocol import Progress
 from slowtui.store.catalog.catalog import Facts
-from slowtui.store.catalog.columns import CHECKED_COLUMNS, Column
+from slowtui.store.catalog.columns import Column
+from slowtui.store.catalog.fields import find_field
 from slowtui.store.catalog.filters import Filter
 from slowtui.store.catalog.sandbox import Result, Sandbox, words_of
 from slowtui.store.catalog.schema import FIELDS, PUBLIC_TABLES, REVIEWS, TASKS, PublicTable
@@ -38,7 +39,7 @@ def run_query(
 
     tasks = read_tasks(
         store,
-        needs=["checks"] if of_tasks & CHECKED_COLUMNS else [],
+        fields=list(filter(None, map(find_field, of_tasks))),
         tables=[table.name for table in of_records],
         keep=only_named_columns,
         where=where,

@@ -13,7 +13,6 @@ from slowtui.store.catalog.fields import FIELDS, Field
 from slowtui.store.catalog.outliers import Outlier
 from slowtui.store.model.summary import Summary
 from slowtui.store.output import units
-from slowtui.store.privacy.blind import is_visible
 from slowtui.tui.kit import styles
 from slowtui.tui.kit.shorten import Names
 from slowtui.tui.kit.table import Column
@@ -51,7 +50,7 @@ def task_columns(
     has_content = _has_content(tasks) | {"outlier": bool(outliers)}
     shown = {name: column for name, column in columns.items() if has_content.get(name, True)}
     if any(task.format.blind for task in tasks):
-        shown = {name: column for name, column in shown.items() if is_visible(FIELDS[name])}
+        shown = {name: column for name, column in shown.items() if FIELDS[name].blind}
     for field in extra:
         column = shown.get(field.name) or _extra_column(field, tasks)
         shown[field.name] = replace(column, priority=0)
@@ -262,7 +261,7 @@ def _winner(task: Summary) -> Part:
 
 
 def _correct(task: Summary) -> Part:
-    return marks.rightness(task.correct, in_words=True) or (units.UNKNOWN, "dim")
+    return marks.rightness(task.correct) or (units.UNKNOWN, "dim")
 
 
 def _analyses(task: Summary) -> Part:

@@ -7,7 +7,7 @@ import pytest
 from bench.link import slow_link
 from slowtui.store.backends.source import Source
 from slowtui.store.catalog.catalog import read_facts
-from slowtui.store.catalog.tables import TABLES, TaskRow
+from slowtui.store.catalog.tables import TABLES
 from slowtui.store.model.depth import Depth
 from slowtui.store.pricing.prices import load_prices
 from tests.builders import Run, fair
@@ -101,7 +101,8 @@ def test_each_table_has_the_same_rows_at_its_depth_as_from_a_whole_task(
             for name in TABLES
         }
         for task in found["tasks"]:  # damage is reported only in what was read
-            task.rows["tasks"] = [TaskRow(*row)._replace(damaged=0) for row in task.rows["tasks"]]
+            row = dict(zip(TABLES["tasks"].columns, task.rows["tasks"][0], strict=True))
+            task.rows["tasks"] = row | {"damaged": 0}
         return found
 
     shallow, read_stored = rows(), reader.read_stored
