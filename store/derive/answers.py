@@ -7,14 +7,14 @@ because a model that loops writes thousands of the same character.
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 from functools import cached_property
 from string import ascii_uppercase
 from typing import Literal, NamedTuple
 
-from slowtui.store.base.text import Span, common_start, fold
-from slowtui.store.model.records import Proposal
+from slowtui.store.base.text import Span, common_start, fold, plural
+from slowtui.store.model.records import Outcome, Proposal
 
 
 class Answer(NamedTuple):
@@ -83,6 +83,33 @@ def round_vote(proposals: Iterable[Proposal]) -> RoundVote | None:
     most = max(counts.values())
     first = next(proposal for proposal in voting if counts[proposal.stance] == most)
     return RoundVote(first, most, tied=list(counts.values()).count(most) > 1)
+
+
+def commonest_answer(proposals: Sequence[Proposal], truth: str) -> Outcome:
+    """The outcome of a task that stores none. To give no answer is incorrect."""
+    if not any(proposal.stance or proposal.unanswered for proposal in proposals):
+        method = (
+            "No answer is derived: the file stores only the agents' replies, and slowtui reads an"
+            " answer from them only where the truth is an option's letter or a number."
+        )
+        return Outcome(method=method, truth=truth)
+    if (vote := round_vote(proposals)) is None:
+        correct = None if proposals[-1].correct is None else False
+        return Outcome(
+            method="No agent's last reply holds an answer.", truth=truth, correct=correct
+        )
+    agents = plural(len({proposal.agent for proposal in proposals}), "agent")
+    method = f"The commonest last answer, given by {vote.agents} of {agents}."
+    if vote.tied:
+        method += " It is tied, and the earliest agent's answer stands."
+    return Outcome(
+        kind="derived",
+        method=method,
+        tie=vote.tied,
+        answer=vote.proposal.answer,
+        truth=truth,
+        correct=vote.proposal.correct,
+    )
 
 
 # What both kinds of answer share.

@@ -15,14 +15,13 @@ from pydantic import BaseModel, ValidationError
 
 from slowtui.store.base.ids import content_id
 from slowtui.store.base.jsontext import as_text
-from slowtui.store.base.text import plural
 from slowtui.store.base.validation import explain
-from slowtui.store.derive.answers import AnswerReader, round_vote
+from slowtui.store.derive.answers import AnswerReader, commonest_answer
 from slowtui.store.formats.run_file import FileFormat, RunFile, question_key, unreadable_run
 from slowtui.store.model.agent import Agent
 from slowtui.store.model.head import Format, Head, title_of
 from slowtui.store.model.problem import Problem
-from slowtui.store.model.records import Exchange, Outcome, Prompt, Proposal, Section
+from slowtui.store.model.records import Exchange, Prompt, Proposal, Section
 from slowtui.store.model.run import Run
 
 DEBATE = Format(
@@ -101,7 +100,7 @@ def _read_runs(value: Any, file: RunFile) -> Iterator[Run]:
             head=head,
             prompt=Prompt(statement=question),
             proposals=proposals,
-            outcome=_outcome(proposals, reader, truth),
+            outcome=commonest_answer(proposals, truth),
             stored={question: entry},
             describe=partial(
                 list, [Section("Provenance", {"file": file.path}, "facts"), *sections]
@@ -157,29 +156,6 @@ def _exchange(chat: Sequence[_Message], position: int) -> list[Exchange]:
     else:
         prompt = "\n\n".join(f"[{message.role}]\n{message.content or ''}" for message in before)
     return [Exchange(prompt or None, chat[position].content)]
-
-
-def _outcome(proposals: Sequence[Proposal], reader: AnswerReader, truth: str) -> Outcome:
-    if reader.kind is None:
-        method = (
-            "No answer is derived: the file stores only the agents' replies, and slowtui reads an"
-            " answer from them only where the truth is an option's letter or a number."
-        )
-        return Outcome(method=method, truth=truth)
-    if (vote := round_vote(proposals)) is None:
-        return Outcome(method="No agent's last reply holds an answer.", truth=truth, correct=False)
-    agents = plural(len({proposal.agent for proposal in proposals}), "agent")
-    method = f"The commonest last answer, given by {vote.agents} of {agents}."
-    if vote.tied:
-        method += " It is tied, and the earliest agent's answer stands."
-    return Outcome(
-        kind="derived",
-        method=method,
-        tie=vote.tied,
-        answer=vote.proposal.answer,
-        truth=truth,
-        correct=vote.proposal.correct,
-    )
 
 
 FILE_FORMAT = FileFormat(

@@ -23,7 +23,7 @@ class RunFile(NamedTuple):
 
     @property
     def label(self) -> str:
-        return self.path.removesuffix(".json")
+        return re.sub(r"\.(?:json|jsonl|ndjson|csv|tsv)\Z", "", self.path)
 
     @property
     def configuration_key(self) -> str:

@@ -1,0 +1,93 @@
+"""A log's ballots as an election. They name agents, letters by position, or answers."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from string import ascii_lowercase
+from typing import Any
+
+from slowtui.store.base.jsontext import as_text
+from slowtui.store.base.text import fold
+from slowtui.store.formats.mapped.paths import opened
+from slowtui.store.formats.mapped.scoring import Scorer
+from slowtui.store.model.election import Candidate, Election, Rule
+from slowtui.store.model.records import Proposal, Vote
+
+_TITLE = re.compile(r"\A(?:agent|response|candidate|solution|proposal)[ _#-]*+(?=.)")
+_BETWEEN_NAMES = re.compile(r"[,;>]")
+
+
+def named_proposal(name: str, last: Sequence[Proposal], *, by_letter: bool) -> Proposal | None:
+    """Among each agent's last proposal, that of "ann", "Agent ann" or, by letter, "Response A"."""
+    spellings: tuple[Callable[[str], str], ...] = (str.strip, _bare)
+    for spelling in spellings:
+        for proposal in last:
+            if spelling(proposal.agent_label) == spelling(name):
+                return proposal
+    return dict(zip(ascii_lowercase, last, strict=False)).get(_bare(name)) if by_letter else None
+
+
+def picks_of(ballot: Any) -> list[str]:
+    """A stored ballot's picks as they are written."""
+    ballot = opened(ballot)
+    return list(map(as_text, ballot)) if isinstance(ballot, list) else [as_text(ballot)]
+
+
+def election_of(
+    round_: int, votes: Sequence[Vote], last: Sequence[Proposal], scorer: Scorer
+) -> Election:
+    """Picks come as they were written. One that names nothing stays so, and is invalid."""
+    cast = [pick for vote in votes for pick in vote.picks]
+    answers = _answers(last, scorer)
+    by_agent = {pick: _agents_named(pick, last) for pick in cast}
+    by_answer = {pick: [id_] for pick in cast if (id_ := _answer_id(pick, scorer)) in answers}
+    agents_named = sum(bool(by_agent[pick]) for pick in cast)
+    answers_named = sum(pick in by_answer for pick in cast)
+    # Where the answers are letters themselves, a ballot of one letter is a vote for that answer.
+    are_letters = len(cast) == len(votes) and all(map(_is_letter, cast))
+    are_options = any(_is_letter(proposal.stance) for proposal in last)
+    names_nobody = not any(named_proposal(pick, last, by_letter=False) for pick in cast)
+    if answers_named > agents_named or (are_letters and are_options and names_nobody):
+        candidates, named = list(answers.values()), by_answer
+    else:
+        candidates, named = [Candidate(p.id, p.agent.name(), p, p.answer) for p in last], by_agent
+    votes = [
+        replace(vote, picks=[id_ for pick in vote.picks for id_ in named.get(pick) or [pick]])
+        for vote in votes
+    ]
+    is_ranking = any(len(vote.picks) > 1 for vote in votes)
+    election = Election(round_, Rule.MEAN_RANK if is_ranking else Rule.CHOICE, candidates, votes)
+    leaders = election.leaders
+    return replace(election, winner_id=leaders[0].id) if len(leaders) == 1 else election
+
+
+def _agents_named(pick: str, last: Sequence[Proposal]) -> list[str]:
+    """One name, a ranking such as "B > A", or a name with a remark, as in "Agent A, clearly"."""
+    if whole := named_proposal(pick, last, by_letter=True):
+        return [whole.id]
+    parts = [named_proposal(part, last, by_letter=True) for part in _BETWEEN_NAMES.split(pick)]
+    named = [proposal.id for proposal in parts if proposal]
+    return named if all(parts) or (parts[0] and len(named) == 1) else []
+
+
+def _answers(last: Sequence[Proposal], scorer: Scorer) -> dict[str, Candidate]:
+    """Each answer stands once. An agent is credited with it only if no other gave it."""
+    candidates: dict[str, Candidate] = {}
+    for proposal in last:
+        if proposal.stance:
+            id_ = _answer_id(proposal.answer, scorer)
+            author = None if id_ in candidates else proposal
+            candidates[id_] = Candidate(id_, f"answer {proposal.answer}", author, proposal.answer)
+    return candidates
+
+
+def _answer_id(answer: str, scorer: Scorer) -> str:
+    return f"answer {scorer.stance(answer)}"
+
+
+def _bare(name: str) -> str:
+    return _TITLE.sub("", fold(name).strip(" \n*.()\"'")).replace("_", " ")
+
+
+def _is_letter(text: str) -> bool:
+    return len(text) == 1 and text.isalpha()

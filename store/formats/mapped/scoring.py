@@ -1,0 +1,115 @@
+"""Reading answers and scoring them, where nothing promises that they are of the truth's kind.
+
+A log's truth may be a passage, and its result "Agent A" where the truth is `false`. To compare
+those would give an accuracy of nought, so such an answer has no score.
+"""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import Any
+
+from slowtui.store.base.jsontext import as_text
+from slowtui.store.base.patterns import UserPattern
+from slowtui.store.base.text import fold
+from slowtui.store.derive.answers import Answer, AnswerReader
+from slowtui.store.model.records import Proposal
+
+_YES_OR_NO = {"true": True, "yes": True, "false": False, "no": False}
+_VERDICTS = _YES_OR_NO | {"correct": True, "right": True, "incorrect": False, "wrong": False}
+_NO_ANSWER = ("", "none", "null", "n/a", "na", "nan", "unknown", "no answer")
+_LETTERED_OPTIONS = re.compile(r"(?s)(?<![^\s(])A[).:]\s.{1,2000}?(?<![^\s(])B[).:]\s")
+_MOST_WORDS = 3  # in an answer that can be compared letter for letter
+_LONGEST_WORDS = 40  # characters
+
+
+class Scorer:
+    """Reads and scores the answers to one question."""
+
+    def __init__(self, question: str, truth: str, pattern: UserPattern | None = None) -> None:
+        # GSM's truth is a worked solution, which ends in "#### 18".
+        self.truth = truth.rpartition("####")[2].strip()
+        self._pattern = pattern
+        self._reader = AnswerReader(question, self.truth)
+        self._kind = self._reader.kind or _kind_of(self.truth)
+        self.is_option_index = bool(
+            re.fullmatch("[0-9]", self.truth) and _LETTERED_OPTIONS.search(question[-8000:])
+        )
+        """Whether the truth may count the options, whose letters the replies give."""
+
+    @property
+    def reads_replies(self) -> bool:
+        return bool(self._pattern or (self._reader.kind and not self.is_option_index))
+
+    def find(self, reply: str) -> Answer | None:
+        """With a pattern: the first group that took part in its last match, or all of that."""
+        if self._pattern is None:
+            return self._reader.find(reply) if self.reads_replies else None
+        for found in self._pattern.find_all(reply)[-1:]:
+            group = next((n for n, text in enumerate(found.groups(), 1) if text is not None), 0)
+            if text := found[group].strip():
+                return Answer(text, found.span(group))
+        return None
+
+    def stance(self, answer: str) -> str:
+        """An answer without its spelling, so that two which agree are equal. Empty for none."""
+        if self._reader.kind and (stance := self._reader.stance(answer)):
+            return stance
+        words = _words(answer)
+        if words in _NO_ANSWER and words != _words(self.truth):
+            return ""
+        return as_text(_YES_OR_NO.get(words, words))
+
+    def fits(self, answer: str) -> bool:
+        """Whether it is of the truth's kind: a letter, a number, yes or no, or a few words."""
+        if self._reader.kind:
+            return bool(self._reader.stance(answer))
+        return self._kind is not None and _kind_of(answer) == self._kind
+
+    def can_score(self, answers: Iterable[str]) -> bool:
+        """One answer that fits shows that the rest are incorrect, and not of another kind."""
+        given = [answer for answer in answers if self.stance(answer)]
+        return any(map(self.fits, given)) if given else self._kind is not None
+
+    def is_correct(self, answer: str) -> bool:
+        return self.stance(answer) == self.stance(self.truth) != ""
+
+    def scored(self, proposals: Sequence[Proposal]) -> list[Proposal]:
+        """The proposals with their scores. One with no stored answer has it read from its text."""
+        read = [self._read(proposal) for proposal in proposals]
+        if not (self.reads_replies or any(proposal.answer for proposal in read)):
+            return read
+        can_score = self.can_score(proposal.answer for proposal in read)
+        return [
+            replace(
+                proposal,
+                stance=self.stance(proposal.answer),
+                unanswered=not self.stance(proposal.answer),
+                correct=self.is_correct(proposal.answer) if can_score else None,
+            )
+            for proposal in read
+        ]
+
+    def _read(self, proposal: Proposal) -> Proposal:
+        found = None if proposal.answer else self.find(proposal.text)
+        return replace(proposal, answer=found.text, answer_span=found.span) if found else proposal
+
+
+def stored_verdict(value: Any) -> bool | None:
+    """What a stored `correct` says. It is None for anything else, such as 0.5 or "B"."""
+    words = _words(as_text(value))
+    return _VERDICTS.get(words, {"1": True, "1.0": True, "0": False, "0.0": False}.get(words))
+
+
+def _words(text: str) -> str:
+    return " ".join(fold(text).split()).strip(".*\"' ")
+
+
+def _kind_of(text: str) -> str | None:
+    words = _words(text)
+    if words in _YES_OR_NO:
+        return "yes or no"
+    if kind := AnswerReader("", text).kind:
+        return kind
+    is_short = 0 < len(words) <= _LONGEST_WORDS and len(words.split()) <= _MOST_WORDS
+    return "words" if is_short else None
