@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from slowtui.store.base.text import plural
 from slowtui.store.model.call import ModelResult
@@ -111,24 +112,45 @@ def _wins(run: Run) -> Iterator[tuple[str, dict[str, float]]]:
             yield candidate.model, figures
 
 
-def _own_votes(election: Election) -> Iterator[tuple[str, dict[str, float]]]:
+class OwnModelVotes(NamedTuple):
+    """How the voters of one model treated that model's candidates in an election."""
+
+    model: str
+    ballots: int
+    chosen: float
+    """How many went to it. A ballot with several candidates on top is shared among them."""
+    expected: float | None
+    """How many would have, had they voted as the other models' voters did. None unless the
+    model stood against another, and another voted too."""
+
+
+def own_model_votes(election: Election) -> Iterator[OwnModelVotes]:
     """A popular model gets its own votes too, so the baseline is how the other voters chose."""
-    given: dict[str, dict[str | None, float]] = defaultdict(lambda: defaultdict(int))
-    cast: Counter[str] = Counter()
-    for vote in election.votes:
-        if vote.llm.model and (favourites := election.favourites(vote)):
-            cast[vote.llm.model] += 1
-            for candidate in favourites:
-                share = 1 / len(favourites) if len(favourites) > 1 else 1
-                given[vote.llm.model][candidate.model] += share
-    for model, votes in cast.items():
-        own = given[model][model]
-        figures: dict[str, float] = {"votes": votes, "same_model_votes": own}
-        if other_votes := cast.total() - votes:
-            from_others = sum(shares[model] for shares in given.values()) - own
-            figures["compared_votes"] = votes
-            figures["compared_same_model_votes"] = own
-            figures["expected_same_model_votes"] = votes * from_others / other_votes
+    ballots = [
+        (vote.llm.model, favourites)
+        for vote in election.votes
+        if vote.llm.model and (favourites := election.favourites(vote))
+    ]
+    standing = {candidate.model for candidate in election.candidates}
+    for model in dict.fromkeys(voter for voter, _ in ballots):
+        own: list[float] = []
+        others: list[float] = []
+        for voter, favourites in ballots:
+            backed = sum(candidate.model == model for candidate in favourites)
+            share = backed / len(favourites) if len(favourites) > 1 else backed
+            (own if voter == model else others).append(share)
+        is_contested = others and model in standing and len(standing) > 1
+        expected = len(own) * sum(others) / len(others) if is_contested else None
+        yield OwnModelVotes(model, len(own), sum(own), expected)
+
+
+def _own_votes(election: Election) -> Iterator[tuple[str, dict[str, float]]]:
+    for model, ballots, chosen, expected in own_model_votes(election):
+        figures: dict[str, float] = {"votes": ballots, "same_model_votes": chosen}
+        if expected is not None:
+            figures["compared_votes"] = ballots
+            figures["compared_same_model_votes"] = chosen
+            figures["expected_same_model_votes"] = expected
         yield model, figures
 
 

@@ -10,11 +10,14 @@ from slowtui.store.base.text import plural
 from slowtui.store.model.call import Totals
 
 if TYPE_CHECKING:
+    from slowtui.store.model.head import State
     from slowtui.store.model.records import Proposal
+    from slowtui.store.model.summary import Summary
 
 UNKNOWN = "–"
 NOT_RECORDED = "not recorded"
 STATE_MARKS = {"complete": "✓", "failed": "✗", "unfinished": "◐"}
+CORRECTNESS = {True: "✓ correct", False: "✗ incorrect"}
 
 
 def dollars(amount: float | None) -> str:
@@ -111,6 +114,29 @@ def at_least(figure: str, lacking: int) -> str:
 
 def problem_counts(damage: int, notes: int) -> str:
     return (f"✗{damage}" if damage else "") + (f"!{notes}" if notes else "")
+
+
+def status_in_words(status: str, state: State) -> str:
+    return f"{STATE_MARKS[state]} {status or 'unknown'}"
+
+
+def progress_in_words(task: Summary) -> str:
+    """An unfinished task has no heartbeat, so it says how far it came, and when."""
+    written = last_write(task.last_write) if task.state == "unfinished" else ""
+    return ", ".join(filter(None, (task.progress, written)))
+
+
+def council_in_words(task: Summary) -> str:
+    counts = ((task.agents, "agent"), (task.rounds, "round"), (task.voters, "voter"))
+    council = [plural(count, noun) for count, noun in counts if count]
+    if task.analyses and not task.format.blind:
+        council.append(plural(task.analyses, "analysis", "analyses"))
+    return ", ".join(council)
+
+
+def models_in_words(task: Summary) -> str:
+    is_unrecorded = task.agents and not (task.format.has_usage or task.format.blind)
+    return ", ".join(task.models or ()) or (NOT_RECORDED if is_unrecorded else "")
 
 
 def size_of(proposal: Proposal, *, has_plans: bool) -> str:

@@ -49,7 +49,7 @@ class ListPrices:
         self._dates, self._times_of_day = _changes_in_time(constraints)
         self._sizes = _changes_in_size([each.prices for each in every])
 
-    def cost(self, tokens: Billed, when: float) -> float | None:
+    def rate(self, tokens: Billed, when: float) -> Rate | None:
         stretch = (
             when if self._dates is None else bisect_right(self._dates, when),
             bisect_right(self._times_of_day, when % _DAY),
@@ -58,13 +58,13 @@ class ListPrices:
         try:
             rate = self._rates[stretch]
         except KeyError:
-            rate = self._rates[stretch] = self._rate(tokens.input, when)
+            rate = self._rates[stretch] = self._look_up(tokens.input, when)
         # The one-hour cache is dearer than the other, so it cannot take that price.
         if rate is None or (tokens.written_for_an_hour and rate.cache_write_1h is None):
             return None
-        return rate.cost(tokens)
+        return rate
 
-    def _rate(self, size: int, when: float) -> Rate | None:
+    def _look_up(self, size: int, when: float) -> Rate | None:
         moment = datetime.fromtimestamp(when, UTC)
         tier_is_listed = any(
             variant.constraint is None or variant.constraint.active(moment)

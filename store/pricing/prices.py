@@ -52,15 +52,19 @@ class Prices:
         return {name: asdict(rate) for name, rate in self.own.items()}
 
     def cost(self, llm: ModelName, tokens: Billed, when: float | None) -> float | None:
+        rate = self.rate(llm, tokens, when)
+        return rate.cost(tokens) if rate else None
+
+    def rate(self, llm: ModelName, tokens: Billed, when: float | None) -> Rate | None:
         """`when` is in seconds since 1970."""
-        if self.own and (rate := self._own_rate(llm)):
-            return rate.cost(tokens)
+        if self.own and (rate := self.own_rate(llm)):
+            return rate
         if when is None:
             return None
         listing = _listing(llm)
-        return listing.cost(tokens, when) if listing else None
+        return listing.rate(tokens, when) if listing else None
 
-    def _own_rate(self, llm: ModelName) -> Rate | None:
+    def own_rate(self, llm: ModelName) -> Rate | None:
         if llm not in self._own_by_model:
             tiers = (llm.service_tier, None)
             keys = (own_key(name, tier) for name in _own_names(llm) for tier in tiers)

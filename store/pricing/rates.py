@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from operator import mul
 from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
@@ -20,6 +21,10 @@ class Billed(NamedTuple):
     written_for_an_hour: int
     reasoning: int
     answer: int
+
+
+KINDS = ("input", "cached", "written", "written for an hour", "reasoning", "output")
+"""What people call the counts of `Billed` that follow its `input`."""
 
 
 def total_tokens(tokens: Tokens) -> int | None:
@@ -83,17 +88,14 @@ class Rate:
     per_call: float = 0
     """Dollars for the call itself, whatever its size."""
 
-    def cost(self, tokens: Billed) -> float:
+    def prices(self) -> tuple[float, float, float, float, float, float]:
+        """The price of each of the `KINDS` of token."""
         read = self.input if self.cache_read is None else self.cache_read
         write = self.input if self.cache_write is None else self.cache_write
         hour = write if self.cache_write_1h is None else self.cache_write_1h
         reasoning = self.output if self.reasoning is None else self.reasoning
-        millionths = (
-            tokens.fresh * self.input
-            + tokens.cached * read
-            + tokens.written_briefly * write
-            + tokens.written_for_an_hour * hour
-            + tokens.reasoning * reasoning
-            + tokens.answer * self.output
-        )
+        return self.input, read, write, hour, reasoning, self.output
+
+    def cost(self, tokens: Billed) -> float:
+        millionths: float = sum(map(mul, tokens[1:], self.prices()))
         return millionths / 1e6 + self.per_call

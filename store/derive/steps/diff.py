@@ -72,7 +72,8 @@ class Diff:
 def diff_steps(before: Sequence[Step], after: Sequence[Step]) -> Diff:
     matches = {match.after: match for match in match_steps(before, after)}
     became = {match.before: match.after for match in matches.values()}
-    in_place = _longest_increasing(list(became))
+    kept = list(became)
+    in_place = {kept[position] for position in longest_increasing(kept)}  # the others moved
     old_needs, new_needs = dependencies(before), dependencies(after)
 
     dropped_after: dict[int | None, list[StepChange]] = defaultdict(list)
@@ -105,17 +106,16 @@ def wording(step: Step) -> tuple[str, str]:
     return step.title, step.description
 
 
-def _longest_increasing(values: list[int]) -> set[int]:
-    """The most steps that kept their order. The others are the ones that moved."""
-    tails: list[int] = []
-    previous: dict[int, int | None] = {}
-    for value in values:
-        length = bisect_left(tails, value)
-        previous[value] = tails[length - 1] if length else None
-        tails[length : length + 1] = [value]
-    kept = set()
-    last = tails[-1] if tails else None
+def longest_increasing(values: Sequence[int]) -> list[int]:
+    """The positions of the most values that are in increasing order."""
+    ends: list[int] = []  # where the best run of each length ends
+    previous: list[int | None] = []
+    for position, value in enumerate(values):
+        length = bisect_left(ends, value, key=values.__getitem__)
+        previous.append(ends[length - 1] if length else None)
+        ends[length : length + 1] = [position]
+    run, last = [], ends[-1] if ends else None
     while last is not None:
-        kept.add(last)
+        run.append(last)
         last = previous[last]
-    return kept
+    return run[::-1]

@@ -209,7 +209,8 @@ def test_every_listed_model_costs_what_the_library_says():
             expected = float(
                 model.calc_price(theirs, vendor, genai_request_timestamp=when).total_price
             )
-            found = ListPrices(vendor, model, None, free=False).cost(ours, when.timestamp())
+            rate = ListPrices(vendor, model, None, free=False).rate(ours, when.timestamp())
+            found = rate and rate.cost(ours)
             assert found == (pytest.approx(expected) if expected else None), model.id
             priced += found is not None
     assert priced > 1000
@@ -273,7 +274,7 @@ def test_a_new_kind_of_constraint_in_the_list_is_still_obeyed():
         providers[0], ModelInfo("m", ClauseEquals("m"), prices=prices), None, False
     )
     weekend = [datetime(2026, 12, day, tzinfo=UTC).timestamp() for day in (5, 6)]
-    assert [listing.cost(billed_tokens(Tokens(10**6, 0)), when) for when in weekend] == [2, 1]
+    assert [listing.rate(billed_tokens(Tokens(1, 0)), when).input for when in weekend] == [2, 1]
 
 
 def test_the_list_is_not_imported_for_local_models_or_own_prices(folder, tmp_path):
