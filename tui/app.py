@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from textual import events
 
 from slowtui.store.base.errors import StoreError
+from slowtui.store.model.identity import blind_id
 from slowtui.store.model.summary import newest_first
 from slowtui.store.sources.async_store import AsyncStore
 from slowtui.store.sources.live_index import LiveIndex
@@ -21,11 +23,8 @@ from slowtui.tui.kit.dispatch import Dispatcher
 from slowtui.tui.kit.input_line import InputRequest
 from slowtui.tui.kit.jobs import Jobs
 from slowtui.tui.kit.menu import Choice, Menu
-from slowtui.tui.kit.mouse import Mouse
 from slowtui.tui.kit.window import Window
 from slowtui.tui.screens.common.page import Page
-from slowtui.tui.screens.common.reviewing import review_trouble
-from slowtui.tui.screens.common.sharing import copy_text
 from slowtui.tui.stack import Stack
 from slowtui.tui.terminal.app import TerminalApp
 from slowtui.tui.terminal.keyboard import keystroke
@@ -33,6 +32,7 @@ from slowtui.tui.terminal.keyboard import keystroke
 if TYPE_CHECKING:
     from slowtui.store.derive.exchanges import RunExchange
     from slowtui.store.model.records import Proposal
+    from slowtui.tui.kit.mouse import Mouse
 
 _BLIND = (
     "Blind: labels, models, costs and times are hidden, and the order is shuffled."
@@ -73,7 +73,6 @@ class SlowTui(TerminalApp[StoreError]):
         self._jobs = Jobs(self._job_ended)
         self._window = Window(self, self.stack.top)
         self._dispatcher = Dispatcher(self, self._window)
-        self._mouse = Mouse(self, self._window, self._dispatcher)
         self._begin_histories(self._filter_text)
 
     def get_default_screen(self) -> Window:
@@ -102,7 +101,7 @@ class SlowTui(TerminalApp[StoreError]):
         elif isinstance(event, events.Paste):
             self._begin_input()
             self._dispatcher.paste(event.text)
-        elif isinstance(event, events.MouseEvent) and not self._is_for_prompt(event):
+        elif isinstance(event, events.MouseEvent) and not self._is_for_input_line(event):
             self._mouse.handle(event)
         else:
             await super().on_event(event)
@@ -140,11 +139,11 @@ class SlowTui(TerminalApp[StoreError]):
         self._said = text, style
         self.redraw()
 
-    def ask(self, question: InputRequest) -> None:
-        self._window.prompt.ask(question)
+    def ask(self, request: InputRequest) -> None:
+        self._window.input_line.ask(request)
 
     def choose(self, title: str, choices: Sequence[Choice], selected: int = 0) -> None:
-        self._window.prompt.close()
+        self._window.input_line.close()
         self._window.menu = Menu(title, choices)
         self._window.menu.move(selected)
         self.say("")
@@ -167,6 +166,8 @@ class SlowTui(TerminalApp[StoreError]):
         self._jobs.start(owner, name, work)
 
     def copy(self, name: str, text: str) -> None:
+        from slowtui.tui.screens.common.sharing import copy_text  # see Page.delegates
+
         copy_text(self, name, lambda: text)
 
     def follow_crumb(self, number: int) -> None:
@@ -226,11 +227,17 @@ class SlowTui(TerminalApp[StoreError]):
     def do_quit(self) -> None:
         self.exit()
 
-    def _is_for_prompt(self, event: events.MouseEvent) -> bool:
+    @cached_property
+    def _mouse(self) -> Mouse:
+        from slowtui.tui.kit.mouse import Mouse  # 1 ms that the first paint does without
+
+        return Mouse(self, self._window, self._dispatcher)
+
+    def _is_for_input_line(self, event: events.MouseEvent) -> bool:
         """Textual's own text box places its cursor under a click."""
-        on_prompt = self._window.prompt.region.contains_point(event.screen_offset)
+        is_on_it = self._window.input_line.region.contains_point(event.screen_offset)
         is_taken = event.is_forwarded or self.mouse_captured is not None
-        return is_taken or (on_prompt and not self._mouse.is_pressed)
+        return is_taken or (is_on_it and not self._mouse.is_pressed)
 
     def _begin_input(self) -> None:
         """A message and a selection last until the next key."""
@@ -239,11 +246,11 @@ class SlowTui(TerminalApp[StoreError]):
 
     def _begin_histories(self, filter_text: str) -> None:
         """Before anything has been typed, Up recalls `--filter` and then the named filters."""
-        prompt = self._window.prompt
-        prompt.histories.clear()
+        input_line = self._window.input_line
+        input_line.histories.clear()
         for name in reversed(list(self.config.filters)):
-            prompt.remember("filters", f"@{name}")
-        prompt.remember("filters", filter_text)
+            input_line.remember("filters", f"@{name}")
+        input_line.remember("filters", filter_text)
 
     def _forget(self, screen: Page) -> None:
         self.index.watch(screen, ())
@@ -263,11 +270,21 @@ class SlowTui(TerminalApp[StoreError]):
             (trouble.text, styles.BAD if trouble.is_failure else styles.WARNING)
             for trouble in self.index.troubles()
         ]
-        if trouble := review_trouble(self):
+        if trouble := self._review_trouble():
             troubles.append((trouble, styles.BAD))
         repeated = troubles and self._said[1] == styles.BAD
         self._window.notices = troubles if repeated else [*troubles, self._said]
         self._window.draw()
+
+    def _review_trouble(self) -> str:
+        """Why reviews cannot be read or saved, if so, and how to get back what was typed."""
+        book = self.store.reviews
+        said = [str(book.read_error or book.save_error or "")]
+        for task_id, typed in list(book.unsaved)[-1:]:
+            key = self.keymap.key(Action.ANNOTATE if typed == "note" else Action.TAG)
+            shown = blind_id(task_id) if self.store.is_blind else task_id
+            said.insert(0, f"Not saved: press {key} on task {shown[:8]} to get the {typed} back.")
+        return " ".join(said)
 
     async def _follow_source(self, first_page: Awaitable[None]) -> None:
         try:

@@ -87,8 +87,12 @@ KEYMAP = Keymap(
             Binding(Action.BASELINE, "B", "Choose the group to compare with"),
         ],
         "Review": [
-            Binding(Action.RATE, "*", "Rate the task: then 1 to 5, or 0 for no rating"),
-            Binding(Action.TAG, "t", "Tag the task", asks=True),
+            Binding(
+                Action.RATE,
+                "*",
+                "Rate the task, or all that are marked: then 1 to 5, or 0 for no rating",
+            ),
+            Binding(Action.TAG, "t", "Tag the task, or all that are marked", asks=True),
             Binding(Action.ANNOTATE, "a", "Annotate the task with a note", asks=True),
             Binding(Action.NEXT_UNRATED, "u", "Next unrated task"),
             Binding(Action.BLIND, "b", "Blind mode: hide labels, models and costs, and shuffle"),
@@ -123,3 +127,10 @@ KEYMAP = Keymap(
         ],
     }
 )
+
+REVIEW_HINTS: list[tuple[StrEnum, str]] = [
+    (Action.RATE, "rate"),
+    (Action.NEXT_UNRATED, "unrated"),
+    (Action.TAG, "tag"),
+    (Action.ANNOTATE, "note"),
+]

@@ -1,5 +1,6 @@
-"""What a person thought of a run. It is theirs, and no part of the run's source."""
+"""What a person thought of a task. It is theirs, and no part of the task's source."""
 
+from collections.abc import Mapping, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
@@ -23,3 +24,8 @@ class Review(NamedTuple):
 
 
 NO_REVIEW = Review()
+
+
+def first_review(reviews: Mapping[str, Review], ids: Sequence[str]) -> Review:
+    """The review under the first id that has an entry, even an empty one."""
+    return next((reviews[id_] for id_ in ids if id_ in reviews), NO_REVIEW)

@@ -1,25 +1,36 @@
 """All the reviews of one file, in memory: what is saved, with what is being saved on top."""
 
+from __future__ import annotations
+
+import errno
 import os
 import threading
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from slowtui.store.base.errors import StoreError
 from slowtui.store.base.files import signature
 from slowtui.store.model.identity import real_id
-from slowtui.store.model.review import Review
+from slowtui.store.model.review import Review, first_review
 from slowtui.store.model.summary import Summary
-from slowtui.store.reviews.file import Edit, Typed, first_review, read_reviews, save_edit
+
+if TYPE_CHECKING:
+    from slowtui.store.reviews.file import Edit, Typed
 
 VARIABLE = "SLOWTUI_REVIEWS"
+_NO_FILE = (errno.ENOENT,)
 
 
 class ReviewBook:
-    """It holds nothing until `refresh`, and writes nothing until `save`."""
+    """It holds nothing until `refresh`, and writes nothing until `save`.
+
+    Only `refresh`, `require_readable` and `finish` wait for a disk, so screens may call the rest.
+    The file's module is imported once there is a file, which spares every start 1 to 2 ms.
+    """
 
     def __init__(self, named: Path | None, is_in_a_source: Callable[[Path], bool]) -> None:
         name = named or os.environ.get(VARIABLE)
@@ -37,8 +48,9 @@ class ReviewBook:
         self._is_in_a_source = is_in_a_source
         self._saved: dict[str, Review] = {}
         self._tasks: dict[str, Summary] = {}
-        self._pending: list[tuple[str, Edit]] = []
-        self._signature: tuple[int, ...] | None = None
+        self._pending: list[tuple[set[str], Edit]] = []
+        self._signature: tuple[int, ...] = _NO_FILE
+        self._misplaced = False
         self._lock = threading.Lock()
         # One thread keeps the edits in order, and Python waits for it before it exits.
         self._writer = ThreadPoolExecutor(1)
@@ -62,7 +74,7 @@ class ReviewBook:
         pending = self._pending.copy()
         review = first_review(self._saved, self._ids(task_id) if self._saved else ())
         for edited, edit in pending:
-            if edited == task_id:
+            if task_id in edited:
                 review = edit.apply(review)
         return review
 
@@ -80,8 +92,11 @@ class ReviewBook:
     def refresh(self) -> None:
         """Read the file if it has changed. If it has become unreadable, what was read stays."""
         with self._lock:
+            self._misplaced = bool(self.named and self._is_in_a_source(self.named))
             if self.path is None or (now := signature(self.path)) == self._signature:
                 return
+            from slowtui.store.reviews.file import read_reviews
+
             self._signature = now
             try:
                 self._saved, self.read_error = read_reviews(self.path), None
@@ -96,22 +111,22 @@ class ReviewBook:
             raise self.read_error
 
     def require_writable(self) -> Path:
-        """Raises if it is known already that an edit could not be saved."""
+        """Raises if the last `refresh` showed that an edit could not be saved."""
         if self.path is None:
             raise StoreError("There is no home folder for reviews. Name a file with --reviews.")
-        if self.named and self._is_in_a_source(self.named):
+        if self._misplaced:
             raise StoreError(f"{self.named} is in a source. Keep reviews in a file outside it.")
         if self.read_error:
             raise self.read_error
         return self.path
 
-    def save(self, task_id: str, edit: Edit) -> Future[None]:
+    def save(self, edit: Edit, task_ids: Collection[str]) -> Future[None]:
         """The edit shows at once. It is on disk when the future is done, or else taken back."""
-        self.edited.append(task_id)
-        task_id = real_id(task_id)
-        self._pending.append((task_id, edit))
+        self.edited += task_ids
+        real_ids = set(map(real_id, task_ids))
+        self._pending.append((real_ids, edit))
         self.revision += 1
-        return self._writer.submit(self._write, task_id, edit)
+        return self._writer.submit(self._write, edit, sorted(real_ids))
 
     def forget_unsaved(self, task_id: str, typed: Typed) -> None:
         if self.unsaved.pop((real_id(task_id), typed), None) and not self.unsaved:
@@ -134,18 +149,22 @@ class ReviewBook:
             return [task_id]
         return list(dict.fromkeys([*reversed(task.own_ids), task_id, *task.former_ids]))
 
-    def _write(self, task_id: str, edit: Edit) -> None:
+    def _write(self, edit: Edit, task_ids: list[str]) -> None:
+        from slowtui.store.reviews.file import save_edit
+
+        typed = [(task_id, edit.typed) for task_id in task_ids] if edit.typed else []
         try:
+            self.refresh()
             path = self.require_writable()
             may_be_shared = bool(self.named) or os.path.islink(path)
-            save_edit(path, task_id, edit, self._ids(task_id), may_be_shared=may_be_shared)
-            if edit.typed:
-                self.unsaved.pop((task_id, edit.typed), None)
+            tasks = {task_id: self._ids(task_id) for task_id in task_ids}
+            save_edit(path, edit, tasks, may_be_shared=may_be_shared)
+            for key in typed:
+                self.unsaved.pop(key, None)
             if not self.unsaved:
                 self.save_error = None
         except StoreError as error:
-            if edit.typed:
-                self.unsaved[task_id, edit.typed] = edit
+            self.unsaved |= dict.fromkeys(typed, edit)
             self.save_error = error
             raise
         finally:

@@ -17,15 +17,23 @@ from slowtui.store.base.ids import normal_id
 from slowtui.store.base.jsontext import Json
 from slowtui.store.base.text import fold
 from slowtui.store.base.times import parse_time
-from slowtui.store.model.review import NO_REVIEW, RATINGS, Review
+from slowtui.store.model.review import RATINGS, Review, first_review
 
-# A change to a review. It names only what changes, so it can be applied to whatever someone else
-# has saved meanwhile.
+FORMAT, VERSION = "slowtui-reviews", 1
+LOCK_SECONDS = 20
 
 Typed = Literal["note", "tags"]
 
 
+class _Contents(NamedTuple):
+    stored: Json
+    """The whole file, so that keys which slowtui does not know are written back."""
+    reviews: dict[str, Review]
+
+
 class Edit(NamedTuple):
+    """Only what changes in a review, so that it applies to whatever others have saved meanwhile."""
+
     rating: int | None = None
     unrate: bool = False
     tag: Sequence[str] = ()
@@ -70,14 +78,13 @@ def parse_tags(texts: Iterable[str]) -> tuple[str, ...]:
     return tuple(tags.values())
 
 
-FORMAT, VERSION = "slowtui-reviews", 1
-LOCK_SECONDS = 20
-
-
-class _Contents(NamedTuple):
-    stored: Json
-    """The whole file, so that keys which slowtui does not know are written back."""
-    reviews: dict[str, Review]
+def as_json(review: Review) -> Json:
+    return {
+        "rating": review.rating,
+        "tags": list(review.tags),
+        "note": review.note or None,
+        "updated_at": review.updated_at and review.updated_at.isoformat(),
+    }
 
 
 def read_reviews(path: Path) -> dict[str, Review]:
@@ -85,15 +92,14 @@ def read_reviews(path: Path) -> dict[str, Review]:
     return _read(path).reviews
 
 
-def first_review(reviews: Mapping[str, Review], ids: Sequence[str]) -> Review:
-    """The review under the first id that has an entry, even an empty one."""
-    return next((reviews[id_] for id_ in ids if id_ in reviews), NO_REVIEW)
-
-
 def save_edit(
-    path: Path, task_id: str, edit: Edit, ids: Sequence[str] = (), *, may_be_shared: bool = True
+    path: Path, edit: Edit, tasks: Mapping[str, Sequence[str]], *, may_be_shared: bool = True
 ) -> None:
-    """`ids` are all that the task is known by, `task_id` among them, with the preferred first."""
+    """Apply one edit to all of the tasks, or else to none.
+
+    `tasks` gives for each task's id all the ids that it is known by, with the preferred first.
+    """
+    # filelock is slow to import, and most who read the reviews write none.
     from filelock import Timeout
 
     from slowtui.store.base.locks import locked
@@ -104,7 +110,7 @@ def save_edit(
         files.make_folder(place.parent, files.PRIVATE)
         withheld = _unshared(place) if may_be_shared else files.PRIVATE
         with locked(place.with_name(f".{place.name}.lock"), LOCK_SECONDS):
-            if changed := _edited(_read(path), task_id, edit, ids or [task_id]):
+            if changed := _edited(_read(path), edit, tasks):
                 if place.exists() and not os.access(place, os.W_OK):
                     raise RefusedError("it is read-only")
                 files.replace_file(place, jsontext.encode(changed), withheld)
@@ -114,15 +120,6 @@ def save_edit(
     except (OSError, RefusedError) as error:
         cause = getattr(error, "strerror", None) or str(error)
         raise StoreError(f"Cannot save the review in {path}: {cause}.") from None
-
-
-def as_json(review: Review) -> Json:
-    return {
-        "rating": review.rating,
-        "tags": list(review.tags),
-        "note": review.note or None,
-        "updated_at": review.updated_at and review.updated_at.isoformat(),
-    }
 
 
 def _unshared(place: Path) -> int:
@@ -136,37 +133,38 @@ def _unshared(place: Path) -> int:
     return sum(bits for bits, may_write in writers.items() if not folder & may_write)
 
 
-def _edited(contents: _Contents, task_id: str, edit: Edit, ids: Sequence[str]) -> Json | None:
+def _edited(contents: _Contents, edit: Edit, tasks: Mapping[str, Sequence[str]]) -> Json | None:
     """What the file should hold after the edit, or None if the edit changes nothing.
 
-    An entry under an id that comes after `task_id` may be another task's too, so it is left alone.
+    An entry under an id that comes after a task's own may be another's too, so it is left alone.
     """
-    before = first_review(contents.reviews, ids)
-    after = edit.apply(before)
-    if after == before:
-        return None
-    key = next(id_ for id_ in ids if id_ in contents.reviews or id_ == task_id)
     entries = {normal_id(id_): entry for id_, entry in contents.stored["reviews"].items()}
-    known = as_json(after._replace(updated_at=datetime.now(UTC).replace(microsecond=0)))
-    entries[key] = entries.get(key, {}) | known
-    hides_another = any(id_ in entries for id_ in ids if id_ != key)
-    if after.is_empty and entries[key] == known and not hides_another:
-        del entries[key]
-    return contents.stored | {"reviews": dict(sorted(entries.items()))}
+    now, changed = datetime.now(UTC).replace(microsecond=0), False
+    for task_id, ids in tasks.items():
+        before = first_review(contents.reviews, ids)
+        if (after := edit.apply(before)) == before:
+            continue
+        key = next(id_ for id_ in ids if id_ in contents.reviews or id_ == task_id)
+        known, changed = as_json(after._replace(updated_at=now)), True
+        entries[key] = entries.get(key, {}) | known
+        hides_another = any(id_ in entries for id_ in ids if id_ != key)
+        if after.is_empty and entries[key] == known and not hides_another:
+            del entries[key]
+    return contents.stored | {"reviews": dict(sorted(entries.items()))} if changed else None
 
 
 def _read(path: Path) -> _Contents:
     try:
         data = files.read_bytes(path)
-        return _parse(jsontext.decode(data)) if data else _nothing()
+        return _parse(jsontext.decode(data)) if data else _empty_file()
     except FileNotFoundError:
-        return _nothing()
+        return _empty_file()
     except RefusedError as error:
         advice = "It is left as it is: mend it, or name another file with --reviews."
         raise StoreError(f"Cannot read the reviews in {path}: {error}. {advice}") from None
 
 
-def _nothing() -> _Contents:
+def _empty_file() -> _Contents:
     return _Contents({"format": FORMAT, "version": VERSION, "reviews": {}}, {})
 
 

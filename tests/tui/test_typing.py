@@ -87,3 +87,10 @@ async def test_a_menus_letters_work_on_another_layout(browse, copied):
 async def test_a_letter_of_an_unknown_layout_gets_a_message(browse):
     async with browse(fair(), keys="ت") as screen:
         assert "Try a Latin keyboard layout" in screen.text
+
+
+async def test_the_input_line_takes_one_row_and_leaves_the_rest_to_the_panes(browse):
+    async with browse(fair(), keys="/ vil") as screen:
+        window = screen.app.screen
+        assert tuple(window.input_line.region) == (0, 23, 80, 1)
+        assert window.board.region.height == 22

@@ -60,7 +60,7 @@ def review(
     task_id = store.find_summary(task).task_id
     edit = Edit(rating=rating, unrate=unrate, tag=tag, untag=untag, note=note)
     if edit != Edit():
-        store.reviews.save(task_id, edit).result()
+        store.reviews.save(edit, [task_id]).result()
     store.reviews.require_readable()
     saved = store.reviews.of(task_id)
     if as_json:

@@ -1,11 +1,11 @@
 """The body of the screen: panes stacked, or in two columns when there is room, under any menu."""
 
-import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from itertools import zip_longest
+from __future__ import annotations
 
-from rich.cells import split_graphemes
+from collections.abc import Iterator, Sequence
+from itertools import islice, zip_longest
+from typing import TYPE_CHECKING
+
 from rich.text import Text
 from textual.geometry import Offset, Region, Size
 from textual.strip import Strip
@@ -13,62 +13,18 @@ from textual.strip import Strip
 from slowtui.tui.kit import styles
 from slowtui.tui.kit.lines import Lines
 from slowtui.tui.kit.menu import Menu
-from slowtui.tui.kit.pane import Pane, framed, margins, share
-from slowtui.tui.kit.text import BLANK, line
+from slowtui.tui.kit.pane import Pane, Position, Title, share
+from slowtui.tui.kit.text import BLANK, fit, line, styled
 
-_EDGE = re.compile(r" *([▎▏])[ ↳]")
-"""The bar that is drawn down the side of a justification or of code."""
+if TYPE_CHECKING:
+    from slowtui.tui.kit.mouse import Selection
 
-
-@dataclass(frozen=True)
-class Selection:
-    area: Region
-    """The pane's content, without its frame and gutter."""
-    anchor: Offset
-    pointer: Offset
-
-    def highlighted(self, rows: Sequence[Text]) -> list[Text]:
-        marked = list(rows)
-        for y, start, end in self._stretches(rows):
-            marked[y] = rows[y].copy()
-            marked[y].stylize(styles.SELECTED, start, end)
-        return marked
-
-    def text(self, rows: Sequence[Text]) -> str:
-        lines = (rows[y].plain[start:end].rstrip() for y, start, end in self._stretches(rows))
-        return "\n".join(lines).strip("\n")
-
-    def _stretches(self, rows: Sequence[Text]) -> Iterator[tuple[int, int, int]]:
-        """Each selected row, with the offsets in its text where the selection starts and ends."""
-        area = self.area
-        (top, first), (bottom, last) = sorted((y, x) for x, y in (self.anchor, self.pointer))
-        for y in range(max(top, area.y), min(bottom + 1, area.bottom, len(rows))):
-            left = max(first, area.x) if y == top else area.x
-            right = min(last + 1, area.right) if y == bottom else area.right
-            start, end = _characters_in(rows[y].plain, left, right)
-            yield y, min(_after_edge(rows[y], start), end), end
-
-
-def _after_edge(row: Text, start: int) -> int:
-    """A bar that we drew has a style of its own, which the same character in a trace has not."""
-    while (edge := _EDGE.match(row.plain, start)) and any(
-        span.start == edge.start(1) and span.end <= edge.end() for span in row.spans
-    ):
-        start = edge.end()
-    return start
-
-
-def _characters_in(text: str, left: int, right: int) -> tuple[int, int]:
-    """The offsets around the characters that reach into those cells. None is cut in half."""
-    touched, x = [], 0
-    for start, end, cells in split_graphemes(text)[0]:
-        if left < x + cells and x < right:
-            touched += [start, end]
-        x += cells
-    return (touched[0], touched[-1]) if touched else (0, 0)
+_AROUND_TITLE = 9  # the corners, and the rules and spaces beside the title and the label
 
 
 class Board(Lines):
+    """It gives each pane its place, draws them all as one widget, and tells what is where."""
+
     def __init__(self) -> None:
         super().__init__()
         self.selection: Selection | None = None
@@ -93,7 +49,7 @@ class Board(Lines):
         for pane, region in self._places.items():
             if region.height:
                 lines = _framed(pane, region.size, self._boxed, pane is active and menu is None)
-                columns.setdefault(region.x, []).extend(lines[: region.height])
+                columns.setdefault(region.x, []).extend(islice(lines, region.height))
         rows = [line(*parts) for parts in zip_longest(*columns.values(), fillvalue=BLANK)]
         self.show(self.selection.highlighted(rows) if self.selection else rows)
         popup = self._lay_out(menu) if menu else None
@@ -128,7 +84,7 @@ class Board(Lines):
         return Strip.join([strip.crop(0, region.x), over, strip.crop(region.right)])
 
     def _stack(self, panes: Sequence[Pane], active: Pane, x: int, width: int) -> None:
-        columns, rows = margins(self._boxed)
+        columns, rows = _margins(self._boxed)
         wishes = []
         for pane in panes:
             pane.width = max(width - columns, 8)
@@ -143,15 +99,57 @@ class Board(Lines):
             y += height
 
     def _lay_out(self, menu: Menu) -> tuple[Region, list[Text]]:
-        columns, rows = margins(True)
+        columns, rows = _margins(True)
         menu.width = max(min(menu.natural_width, self._area.width - columns), 8)
         tallest = max(min(len(menu.choices), self._area.height - rows - 2), 1)
         menu.height = max(min(len(menu.items), tallest), 1)
         size = Size(menu.width + columns, menu.height + rows)
         x, y = (self._area.width - size.width) // 2, (self._area.height - tallest - rows) // 2
-        return Region(max(x, 0), max(y, 0), *size), _framed(menu, size, True, True)
+        return Region(max(x, 0), max(y, 0), *size), list(_framed(menu, size, True, True))
 
 
-def _framed(pane: Pane, size: Size, boxed: bool, active: bool) -> list[Text]:
-    rows = pane.rows(active)
-    return list(framed(rows, pane.title, pane.position(), size, boxed=boxed, active=active))
+def _margins(boxed: bool) -> tuple[int, int]:
+    """The columns and rows that a frame takes, with the gutter for the cursor."""
+    return (4, 2) if boxed else (2, 1)
+
+
+def _framed(pane: Pane, size: Size, boxed: bool, active: bool) -> Iterator[Text]:
+    """A pane's rows under its title, beside its scroll bar, and in a box if there is room."""
+    rows, title, position = pane.rows(active), pane.title, pane.position()
+    width, height = size
+    style = styles.ACCENT if active else "dim"
+    inner = max(height - _margins(boxed)[1], 0)
+    thumb = range(0)
+    if position.end - position.start < 1:
+        length = max(round((position.end - position.start) * inner), 1)
+        first = inner - length if position.end >= 1 else int(position.start * inner)
+        thumb = range(first := min(first, inner - length), first + length)
+
+    yield _top_edge(title, position, width, "╭╮" if boxed else "──", style, active)
+    side = "│" if boxed else ""
+    for y in range(inner):
+        edge = "┃" if y in thumb else side or " "
+        row = rows[y] if y < len(rows) else BLANK
+        yield line((side, style), fit(row, width - len(side) - 1), (edge, style))
+    if boxed:
+        yield line((f"╰{'─' * (width - 2)}╯", style))
+
+
+def _top_edge(
+    title: Title, position: Position, width: int, corners: str, style: str, active: bool
+) -> Text:
+    def named(room: int) -> Text:
+        return line(title(room) if callable(title) else title)
+
+    label = " · ".join(filter(None, [position.label, position.cursor]))
+    if named(width).cell_len + len(label) + _AROUND_TITLE > width:
+        label = position.label  # the cursor can be seen anyway
+    right = f" {label} ─" if label and width > len(label) + 18 else ""
+    room = width - len(right) - 6
+    name = styled(named(room), f"bold {style}" if active else "none")
+    name = fit(name, min(name.cell_len, room))
+    rule = "━" if active and corners == "──" else "─"
+    rest = f" {'─' * (width - name.cell_len - len(right) - 5)}{right}{corners[1]}"
+    return line(
+        (f"{corners[0]}─ ".replace("─", rule), style), name, (rest.replace("─", rule), style)
+    )

@@ -1,4 +1,4 @@
-"""From a key to whoever acts on it: the prompt, a menu, or the first to have `do_<action>`."""
+"""From a key to what acts on it: the input line, a menu, or the first to have `do_<action>`."""
 
 from collections.abc import Callable, Sequence
 from enum import StrEnum
@@ -19,7 +19,7 @@ _MOVES_WHILE_TYPING = {
     "pagedown": Move.PAGE_DOWN,
 }
 _MOVES_IN_A_MENU = set(Move) - {Move.LEFT, Move.RIGHT}
-_PROMPT_KEYS: dict[StrEnum, str] = {Basic.OPEN: "enter", Basic.BACK: "escape"}
+_INPUT_KEYS: dict[StrEnum, str] = {Basic.OPEN: "enter", Basic.BACK: "escape"}
 _PASTE = "paste"
 
 
@@ -36,12 +36,12 @@ class Dispatcher:
         self._held: list[_Press] = []
         self._menu_is_due = False
         self._moved_under: InputRequest | None = None
-        """The question under which Down has gone into the list, so that Up comes back in it."""
+        """The request under which Down has gone into the list, so that Up comes back in it."""
 
     def press(self, key: str, text: str = "") -> None:
         self.release()
         action = self._host.keymap.action(key, text)
-        typing = self._window.prompt.question or self._is_typing_ahead()
+        typing = self._window.input_line.request or self._is_typing_ahead()
         if in_latin(key) == INTERRUPT:
             self.do(Basic.QUIT)
         elif action is None and not typing and (second := _after_escape(key)):
@@ -51,14 +51,14 @@ class Dispatcher:
             self._accept(_Press(key, text, action))
 
     def paste(self, text: str) -> None:
-        """Pasted text is for the prompt, and is never taken as keys."""
+        """Pasted text is for the input line, and is never taken as keys."""
         self.release()
         self._accept(_Press(_PASTE, text, None))
 
     def trigger(self, action: StrEnum) -> None:
         """Act as if the action's key had been pressed."""
         self.release()
-        self._accept(_Press(_PROMPT_KEYS.get(action, ""), "", action))
+        self._accept(_Press(_INPUT_KEYS.get(action, ""), "", action))
 
     def release(self) -> None:
         """Play the keys that were typed ahead of a screen's content."""
@@ -95,17 +95,17 @@ class Dispatcher:
         self._menu_is_due = is_due
 
     def _narrow_by_typing(self, menu: Menu) -> None:
-        question = InputRequest(
+        request = InputRequest(
             label="›",
             on_enter=lambda _: self._close(menu.selected),
             on_change=menu.narrow,
             on_cancel=partial(self._close, None),
             hint="type to narrow",
         )
-        self._host.ask(question)
+        self._host.ask(request)
 
     def _is_ready_for(self, action: StrEnum | None) -> bool:
-        asking = self._window.prompt.question or self._window.menu
+        asking = self._window.input_line.request or self._window.menu
         return bool(asking) or (not self._menu_is_due and self._window.top().is_ready_for(action))
 
     def _is_typing_ahead(self) -> bool:
@@ -124,8 +124,8 @@ class Dispatcher:
             self._deliver(press)
 
     def _deliver(self, press: _Press) -> None:
-        if question := self._window.prompt.question:
-            self._press_in_prompt(question, press)
+        if request := self._window.input_line.request:
+            self._press_in_input_line(request, press)
         elif press.key == _PASTE:
             key = self._host.keymap.key(Basic.FIND)
             self._host.say(f"There is nowhere to paste. Press {key} first to look for it.")
@@ -136,19 +136,19 @@ class Dispatcher:
         elif press.text.isalpha() and not press.text.isascii():
             self._host.say(f"“{press.text}” does nothing here. Try a Latin keyboard layout.")
 
-    def _press_in_prompt(self, question: InputRequest, press: _Press) -> None:
-        prompt, move = self._window.prompt, _MOVES_WHILE_TYPING.get(press.key)
+    def _press_in_input_line(self, request: InputRequest, press: _Press) -> None:
+        input_line, move = self._window.input_line, _MOVES_WHILE_TYPING.get(press.key)
         if move is None:
             self._moved_under = None
-            prompt.press(press.key, press.text)
+            input_line.press(press.key, press.text)
             return
-        if question.history and self._moved_under is not question:
+        if request.history and self._moved_under is not request:
             if move is Move.UP:
-                prompt.recall(earlier=True)
+                input_line.recall(earlier=True)
                 return
-            if move is Move.DOWN and prompt.recall(earlier=False):
+            if move is Move.DOWN and input_line.recall(earlier=False):
                 return
-        self._moved_under = question
+        self._moved_under = request
         getattr(self._window.menu or self._window.settle().active, f"do_{move}")()
 
     def _handler(self, action: StrEnum) -> Callable[[], None] | None:
@@ -181,7 +181,7 @@ class Dispatcher:
             self._host.say(f"“{press.text}” is not one of the choices here. {CANCEL} cancels.")
         elif press.text:
             self._narrow_by_typing(menu)
-            self._window.prompt.press(press.key, press.text)
+            self._window.input_line.press(press.key, press.text)
 
     def _close(self, chosen: Choice | None) -> None:
         self._window.menu = None

@@ -1,11 +1,16 @@
 """From a click, a drag or a turn of the wheel to what it does."""
 
 import math
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
+from rich.cells import split_graphemes
+from rich.text import Text
 from textual import events
-from textual.geometry import Offset
+from textual.geometry import Offset, Region
 
-from slowtui.tui.kit.board import Selection
+from slowtui.tui.kit import styles
 from slowtui.tui.kit.dispatch import Dispatcher
 from slowtui.tui.kit.keymap import Basic
 from slowtui.tui.kit.view import Host
@@ -14,6 +19,39 @@ from slowtui.tui.kit.window import Window
 _LEFT_BUTTON = 1
 _WHEEL_ROWS = 3
 _DOUBLE_CLICK_SECONDS = 0.5
+_EDGE = re.compile(r" *([▎▏])[ ↳]")
+"""The bar that is drawn down the side of a justification or of code."""
+
+
+@dataclass(frozen=True)
+class Selection:
+    """The text that a drag has covered, within one pane."""
+
+    area: Region
+    """The pane's content, without its frame and gutter."""
+    anchor: Offset
+    pointer: Offset
+
+    def highlighted(self, rows: Sequence[Text]) -> list[Text]:
+        marked = list(rows)
+        for y, start, end in self._stretches(rows):
+            marked[y] = rows[y].copy()
+            marked[y].stylize(styles.SELECTED, start, end)
+        return marked
+
+    def text(self, rows: Sequence[Text]) -> str:
+        lines = (rows[y].plain[start:end].rstrip() for y, start, end in self._stretches(rows))
+        return "\n".join(lines).strip("\n")
+
+    def _stretches(self, rows: Sequence[Text]) -> Iterator[tuple[int, int, int]]:
+        """Each selected row, with the offsets in its text where the selection starts and ends."""
+        area = self.area
+        (top, first), (bottom, last) = sorted((y, x) for x, y in (self.anchor, self.pointer))
+        for y in range(max(top, area.y), min(bottom + 1, area.bottom, len(rows))):
+            left = max(first, area.x) if y == top else area.x
+            right = min(last + 1, area.right) if y == bottom else area.right
+            start, end = _characters_in(rows[y].plain, left, right)
+            yield y, min(_after_edge(rows[y], start), end), end
 
 
 class Mouse:
@@ -70,7 +108,7 @@ class Mouse:
 
     def _click(self, point: Offset, *, is_double: bool) -> None:
         window = self._window
-        if window.prompt.question and not window.menu:
+        if window.input_line.request and not window.menu:
             return
         # What was clicked is looked up before anything moves, as a message does when it goes.
         action, crumb = window.action_at(point), window.crumb_at(point)
@@ -93,3 +131,22 @@ class Mouse:
 
     def _on_board(self, point: Offset) -> Offset:
         return point - self._board.region.offset
+
+
+def _after_edge(row: Text, start: int) -> int:
+    """A bar that we drew has a style of its own, which the same character in a trace has not."""
+    while (edge := _EDGE.match(row.plain, start)) and any(
+        span.start == edge.start(1) and span.end <= edge.end() for span in row.spans
+    ):
+        start = edge.end()
+    return start
+
+
+def _characters_in(text: str, left: int, right: int) -> tuple[int, int]:
+    """The offsets around the characters that reach into those cells. None is cut in half."""
+    touched, x = [], 0
+    for start, end, cells in split_graphemes(text)[0]:
+        if left < x + cells and x < right:
+            touched += [start, end]
+        x += cells
+    return (touched[0], touched[-1]) if touched else (0, 0)

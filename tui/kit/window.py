@@ -24,7 +24,7 @@ class Window(TextualScreen[None]):
     def __init__(self, host: Host, top: Callable[[], Screen[Host]]) -> None:
         super().__init__()
         self.top = top
-        self.board, self.prompt = Board(), InputLine()
+        self.board, self.input_line = Board(), InputLine()
         self.menu: Menu | None = None
         self.notices: list[tuple[str, str]] = []
         self._host = host
@@ -34,7 +34,7 @@ class Window(TextualScreen[None]):
         self._hint_bar: ClickableLine[StrEnum] | None = None
 
     def compose(self) -> ComposeResult:
-        yield from (self._header, self.board, self._footer, self.prompt)
+        yield from (self._header, self.board, self._footer, self.input_line)
 
     def settle(self) -> PaneControls:
         """Bring the panes and their sizes up to date, without drawing."""
@@ -58,7 +58,7 @@ class Window(TextualScreen[None]):
         self.board.draw(controls.active, self.menu)
         footer = [row for notice in self.notices for row in notice_rows(*notice, width)]
         self._hint_bar = None
-        if not self.prompt.question:
+        if not self.input_line.request:
             hints = [hint(self._host.keymap, *each, screen.tab_keys()) for each in self._hints()]
             self._hint_bar = hint_bar(hints, width)
             footer.append(self._hint_bar.text)

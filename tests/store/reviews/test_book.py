@@ -9,7 +9,8 @@ import pytest
 from slowtui.store.model.head import Format, Head
 from slowtui.store.model.summary import Summary
 from slowtui.store.reviews.book import ReviewBook
-from slowtui.store.reviews.file import Edit, read_reviews, save_edit
+from slowtui.store.reviews.file import Edit, read_reviews
+from tests.reviewing import save_edit
 
 STORED_ID = "8c6a41f0-5d0e-4b57-9a43-0c1d2e3f4a5b"
 HEAD = Head(Format("debate", "debate"), STORED_ID, "completed", "complete")
@@ -42,7 +43,7 @@ def reviewed(path, task, edit=None):
     book.refresh()
     book.attach(task)
     if edit:
-        book.save(task.task_id, edit).result()
+        book.save(edit, [task.task_id]).result()
     return book.attach(task).review[:3]
 
 

@@ -16,8 +16,9 @@ from filelock import FileLock
 
 from slowtui.store.base.errors import StoreError
 from slowtui.store.reviews import file
-from slowtui.store.reviews.file import Edit, read_reviews, save_edit
+from slowtui.store.reviews.file import Edit, read_reviews
 from tests.killing import FORK, die_at_call
+from tests.reviewing import save_edit
 
 
 @pytest.fixture

@@ -95,7 +95,7 @@ class Tour:
 
     async def back_to(self, depth):
         app = self.screen.app
-        while len(app.stack) > depth or app.screen.menu or app.screen.prompt.question:
+        while len(app.stack) > depth or app.screen.menu or app.screen.input_line.request:
             await self.screen.press("escape")
 
     async def copy_all_that_is_offered(self):

@@ -1,13 +1,18 @@
 """Rating, tagging and annotating in the browser."""
 
+import io
+import os
+import threading
+
 import pytest
 from filelock import FileLock
 
 from slowtui.store.base.errors import StoreError
 from slowtui.store.model.place import Tab
 from slowtui.store.reviews import file
-from slowtui.store.reviews.file import Edit, read_reviews, save_edit
+from slowtui.store.reviews.file import Edit, read_reviews
 from tests.builders import fair
+from tests.reviewing import save_edit
 
 FIRST, SECOND, THIRD = RUNS = fair("First", day=2), fair("Second", day=1), fair("Third")
 
@@ -188,3 +193,70 @@ async def test_a_note_is_printed_on_quitting_if_the_file_broke_while_it_was_type
         await screen.press("enter")
     with pytest.raises(StoreError, match=f"the note of {FIRST.id[:8]}: quince"):
         screen.app.store.reviews.finish()
+
+
+@pytest.mark.parametrize("blind", [False, True], ids=["unblinded", "blind"])
+async def test_a_rating_goes_to_all_marked_tasks_and_a_note_to_one(browse, path, blind):
+    async with browse(*RUNS, reviews=path, blind=blind, keys="space j space j *") as screen:
+        unmarked = next(run for run in RUNS if run.prompt["name"] in screen.cursor)
+        assert "Rate 2 marked tasks" in screen.words
+        await screen.press("4")
+        assert "Rated 2 marked tasks: 4." in screen.words
+        await screen.press("a why enter")
+    assert {id_: review[:3] for id_, review in read_reviews(path).items()} == {
+        run.id: (None, (), "why") if run is unmarked else (4, (), "") for run in RUNS
+    }
+
+
+async def test_tags_are_added_to_and_removed_from_marked_tasks_and_the_rest_stay(browse, path):
+    save_edit(path, FIRST.id, Edit(tag=["old", "vague", "mine"]))
+    save_edit(path, SECOND.id, Edit(tag=["OLD", "long"]))
+    async with browse(*RUNS, reviews=path, keys="space j space t") as screen:
+        assert "Tags of 2 marked tasks" in screen.words
+        assert "vague, mine, long" in screen.words
+        await screen.press("ctrl+u new,-vague enter")
+        assert "Tags of 2 marked tasks: added new; removed old, vague." in screen.words
+    tags = {id_: review.tags for id_, review in read_reviews(path).items()}
+    assert tags == {FIRST.id: ("mine", "new"), SECOND.id: ("long", "new")}
+
+
+async def test_marked_tasks_that_a_filter_hides_are_still_rated(browse, path):
+    async with browse(*RUNS, reviews=path, keys="space j space / nothing enter * 2 a") as screen:
+        assert "there is none" in screen.words
+    assert sorted(read_reviews(path)) == sorted([FIRST.id, SECOND.id])
+
+
+async def test_tags_that_could_not_be_saved_for_marked_tasks_are_offered_again(browse, path):
+    (in_the_way := path.with_name(".team.json.lock")).mkdir()
+    async with browse(*RUNS, reviews=path, keys="space j space t quince enter") as screen:
+        assert "Not saved" in screen.words
+        in_the_way.rmdir()
+        await screen.press("t enter")
+        assert "Not saved" not in screen.words
+    assert [review.tags for review in read_reviews(path).values()] == [("quince",)] * 2
+
+
+async def test_no_key_touches_the_users_files_on_the_event_loop(
+    browse, path, tmp_path, monkeypatch, copied
+):
+    touched = {True: set(), False: set()}
+
+    def watch(module, name):
+        real = getattr(module, name)
+
+        def watched(place=".", *args, **options):
+            if str(place).startswith(str(tmp_path)):
+                touched[threading.current_thread() is threading.main_thread()].add((name, place))
+            return real(place, *args, **options)
+
+        monkeypatch.setattr(module, name, watched)
+
+    async with browse(*RUNS, reviews=path) as screen:
+        for name in ("stat", "lstat", "open", "scandir", "listdir"):
+            watch(os, name)
+        watch(io, "open")
+        tour = ["* 3", "t ok enter", "y l", "x h enter", "! escape", "ctrl+f hall enter", "escape"]
+        for keys in [*tour, "enter 2", "r J", "x enter", "R", "b", "b"]:
+            await screen.press(keys)
+        assert touched[True] == set()
+    assert touched[False]

@@ -1,13 +1,12 @@
 """The base of every screen of the browser."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
+from slowtui.store.model.summary import TaskRef
 from slowtui.tui import routes
 from slowtui.tui.items import Item
 from slowtui.tui.kit.view import Screen
 from slowtui.tui.screens.common.host import Browser
-from slowtui.tui.screens.common.reviewing import Reviewing
-from slowtui.tui.screens.common.sharing import Sharing
 
 
 class Page(Screen[Browser]):
@@ -20,11 +19,21 @@ class Page(Screen[Browser]):
         """The thing under the cursor."""
         return None
 
+    def marked_tasks(self) -> Mapping[TaskRef, str]:
+        """Tasks, with their ids, that rating, tagging and exporting act on instead of the item."""
+        return {}
+
     def delegates(self) -> Sequence[object]:
-        if (item := self.item()) is None:
-            return []
-        reviewing = [Reviewing(self.host, item)] if item.task_id else []
-        return [Sharing(self.host, item), *reviewing]
+        # The first key imports these, which takes 3 ms off the first paint.
+        from slowtui.tui.screens.common.reviewing import Reviewing
+        from slowtui.tui.screens.common.sharing import Exporting, Sharing
+
+        item, marked = self.item(), self.marked_tasks()
+        tasks = marked or ({item.task: item.task_id} if item and item.task else {})
+        delegates: list[object] = [Sharing(self.host, item)] if item else []
+        if tasks:
+            delegates += Exporting(self.host, tasks), Reviewing(self.host, item, marked.values())
+        return delegates
 
     def reopening(self) -> routes.Route | None:
         """Where to go on from, when blind mode is switched and every screen is built anew."""

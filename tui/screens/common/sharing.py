@@ -19,6 +19,7 @@ from slowtui.tui.kit import styles
 from slowtui.tui.kit.input_line import InputRequest
 from slowtui.tui.kit.menu import Choice
 from slowtui.tui.screens.common.host import Browser
+from slowtui.tui.terminal import clipboard
 
 _SHOWN_IN_FULL = 160  # characters, which the user can then select by hand
 _NOTICES_IN_FULL = 140  # characters, of the three lines that a message has
@@ -51,10 +52,6 @@ class Sharing:
     def do_pager(self) -> None:
         self._host.open_pager(self._item.text())
 
-    def do_save(self) -> None:
-        if self._item.task:
-            offer_export(self._host, {self._item.task: self._item.task_id})
-
     def _offers(self) -> Iterator[tuple[str, str, Callable[[], str]]]:
         item = self._item
         yield "y", item.noun or item.name, item.text
@@ -75,7 +72,7 @@ class Sharing:
         if item.task and not self._host.store.is_blind:  # the command names the task's source
             yield "l", "command that reopens this place", self._command
         if item.steps:
-            from slowtui.store.output.mermaid import flowchart
+            from slowtui.store.output.mermaid import flowchart  # it brings the graph and blocks
 
             yield "m", "graph as Mermaid", partial(flowchart, [("", item.steps)])
 
@@ -86,14 +83,22 @@ class Sharing:
         return shlex.join(words)
 
 
-def copy_text(host: Browser, name: str, produce: Callable[[], str]) -> None:
-    from slowtui.tui.terminal.clipboard import deliver
+class Exporting:
+    def __init__(self, host: Browser, task_ids: Mapping[TaskRef, str]) -> None:
+        self._host, self._task_ids = host, task_ids
 
+    def do_save(self) -> None:
+        tasks = list(self._task_ids.items())
+        name = tasks[0][1][:8] if len(tasks) == 1 else f"{len(tasks)}-tasks"
+        _offer_formats(self._host, f"Export {plural(len(tasks), 'task')}", name, tasks)
+
+
+def copy_text(host: Browser, name: str, produce: Callable[[], str]) -> None:
     text = produce()
 
     async def send() -> None:
         whole = encodable(text)
-        delivery = await in_thread(deliver, whole.encode(), os.environ)
+        delivery = await in_thread(clipboard.deliver, whole.encode(), os.environ)
         host.write_escape(delivery.escape)
         verb = "Copied" if delivery.confirmed else "Sent"
         message = f"{verb} {name} ({plural(len(text), 'char')}) to {delivery.route}."
@@ -111,12 +116,6 @@ def copy_text(host: Browser, name: str, produce: Callable[[], str]) -> None:
 def json_text(value: object) -> str:
     """Half of a surrogate pair goes back to the escape that it was stored as."""
     return escape_surrogates(pretty(value))
-
-
-def offer_export(host: Browser, task_ids: Mapping[TaskRef, str]) -> None:
-    count = len(task_ids)
-    name = next(iter(task_ids.values()))[:8] if count == 1 else f"{count}-tasks"
-    _offer_formats(host, f"Export {plural(count, 'task')}", name, list(task_ids.items()))
 
 
 def offer_comparison(host: Browser, tasks: Sequence[tuple[TaskRef, str]]) -> None:

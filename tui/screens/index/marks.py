@@ -1,4 +1,4 @@
-"""The marked tasks, and the keys that act on them or else on the task under the cursor."""
+"""The marked tasks, and the keys that mark and compare them."""
 
 from slowtui.store.model.summary import Summary, TaskRef
 from slowtui.tui import routes
@@ -6,7 +6,6 @@ from slowtui.tui.keys import Action
 from slowtui.tui.kit.keymap import Basic
 from slowtui.tui.kit.row_list import RowList
 from slowtui.tui.screens.common.host import Browser
-from slowtui.tui.screens.common.sharing import offer_export
 from slowtui.tui.screens.index.rows import TaskRows
 
 
@@ -42,12 +41,6 @@ class Marks:
             self._evaluate("compare")
         else:
             self._host.go(routes.Experiment(self._rows.only, self._rows.filter))
-
-    def do_save(self) -> None:
-        if self.task_ids:
-            offer_export(self._host, self.task_ids)
-        elif task := self._tasks.selected:
-            offer_export(self._host, {task.ref: task.task_id})
 
     def _evaluate(self, question: str) -> None:
         marked = list(filter(None, map(self._host.index.get, self.task_ids)))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from enum import StrEnum
 from functools import partial
@@ -17,7 +17,7 @@ from slowtui.store.model.place import WINNER, Place
 from slowtui.store.model.summary import Summary, TaskRef
 from slowtui.tui import routes
 from slowtui.tui.items import Item
-from slowtui.tui.keys import Action
+from slowtui.tui.keys import REVIEW_HINTS, Action
 from slowtui.tui.kit import styles
 from slowtui.tui.kit.input_line import InputRequest
 from slowtui.tui.kit.keymap import Basic
@@ -30,7 +30,6 @@ from slowtui.tui.render.index import OUTLIER_LEGEND, TASKS_LEGEND
 from slowtui.tui.screens.common.field_menu import choose_field
 from slowtui.tui.screens.common.host import Browser
 from slowtui.tui.screens.common.page import Page
-from slowtui.tui.screens.common.reviewing import REVIEW_HINTS
 from slowtui.tui.screens.common.tasks import TaskNames, next_unrated
 from slowtui.tui.screens.index.held_row import HeldRow
 from slowtui.tui.screens.index.marks import Marks
@@ -44,6 +43,13 @@ _LIST_LEGEND: Legend = {
     "cost↓": "The order of the list",
     "← →": "There are more columns on that side",
 }
+_MARKED_HINTS: list[Hint] = [
+    (Action.DIFF, "compare"),
+    (Action.MARK, "mark"),
+    (Action.SAVE, "export"),
+    (Action.RATE, "rate"),
+    (Action.TAG, "tag"),
+]
 _LINGER_SECONDS = 0.06  # before the preview is read, so that scrolling past a task costs nothing
 
 
@@ -157,11 +163,14 @@ class IndexScreen(Page):
         if (task := self._list.selected) and task.task_id in self._rows.outliers:
             hints.insert(1, (Action.DIFF, "why the outlier"))
         if self._marks.task_ids:
-            hints[:0] = [(Action.DIFF, "compare"), (Action.MARK, "mark"), (Action.SAVE, "export")]
+            hints[:0] = _MARKED_HINTS
         return list(dict.fromkeys(hints))
 
     def legend(self) -> Legend:
         return TASKS_LEGEND | OUTLIER_LEGEND | _LIST_LEGEND
+
+    def marked_tasks(self) -> Mapping[TaskRef, str]:
+        return self._marks.task_ids
 
     def delegates(self) -> Sequence[object]:
         return [self._marks, *super().delegates()]
@@ -306,7 +315,7 @@ class IndexScreen(Page):
         rule = (
             ""
             if remote
-            else " A task is a folder with a task.json, or a run in another council's JSON file."
+            else " A task is a folder with a task.json, or an entry in another council's JSON file."
         )
         return f"No tasks in {store.name} yet.{rule} New ones appear here by themselves."
 

@@ -1,0 +1,7 @@
+"""Reviews as another writer saves them."""
+
+from slowtui.store.reviews import file
+
+
+def save_edit(path, task_id, edit):
+    file.save_edit(path, edit, {task_id: [task_id]})
