@@ -33,7 +33,25 @@ def picks_of(ballot: Any) -> list[str]:
     return list(map(as_text, ballot)) if isinstance(ballot, list) else [as_text(ballot)]
 
 
-def election_of(
+def elections_of(
+    votes: Sequence[Vote], proposals: Sequence[Proposal], scorer: Scorer
+) -> list[Election]:
+    """One for each round with ballots, among what each agent had last said by then."""
+    elections = []
+    for round_ in sorted({vote.round for vote in votes}):
+        standing = last_of_each([proposal for proposal in proposals if proposal.round <= round_])
+        cast = [vote for vote in votes if vote.round == round_]
+        elections.append(_election(round_, cast, standing, scorer))
+    return elections
+
+
+def last_of_each(proposals: Sequence[Proposal]) -> list[Proposal]:
+    """Each agent's last proposal, in the order of the agents."""
+    by_agent = {proposal.agent: proposal for proposal in proposals}
+    return [by_agent[agent] for agent in sorted(by_agent)]
+
+
+def _election(
     round_: int, votes: Sequence[Vote], last: Sequence[Proposal], scorer: Scorer
 ) -> Election:
     """Picks come as they were written. One that names nothing stays so, and is invalid."""

@@ -17,11 +17,12 @@ VERSION = 1
 USAGE_RULES = ("input_tokens", "output_tokens", "seconds")
 MESSAGE_RULES = ("agent", "model", "answer", "round", "prompt", "time", *USAGE_RULES)
 TASK_RULES = ("question", "label", "truth", "correct", "winner", "final_answer", "final_text")
-PATH_RULES = ("tasks", "task", "text", "vote", *MESSAGE_RULES, *TASK_RULES)
+PATH_RULES = ("tasks", "task", "text", "vote", "voter", *MESSAGE_RULES, *TASK_RULES)
 _FOR_ANY_FORMAT = ("file", "answer_pattern")
 RULES = (*PATH_RULES, "split", *_FOR_ANY_FORMAT)
 
 _LONGEST_RULE = 1_000  # characters
+_PLAIN_NAME = "the plain layout"
 
 
 @dataclass(frozen=True)
@@ -94,11 +95,8 @@ def plain_mapping(columns: Collection[str]) -> Mapping | None:
     grouping = next((column for column in ("task", "question") if column in columns), None)
     if grouping is None:
         return None
-    rules = {rule: rule for rule in ("text", "vote", *MESSAGE_RULES, *TASK_RULES)}
+    rules = {rule: rule for rule in ("text", "vote", "voter", *MESSAGE_RULES, *TASK_RULES)}
     return mapping_of(rules | {"task": grouping}, _PLAIN_NAME)
-
-
-_PLAIN_NAME = "the plain layout"
 
 
 def _parse_rule(rule: str, value: Any, name: str) -> tuple[Any, ...]:
@@ -131,6 +129,6 @@ def _parse_text(rule: str, text: str) -> LogPath | Pattern | UserPattern:
             raise MappingError('nothing is captured. Write the speaker as in "{agent}: "')
         return pattern
     path = LogPath.parse(text)
-    if path.is_relative and rule not in MESSAGE_RULES:
-        raise MappingError(f"“{text}” starts with a dot, which only a message's rules can")
+    if path.is_relative and rule not in (*MESSAGE_RULES, "voter"):
+        raise MappingError(f"“{text}” starts with a dot, which only a rule of a message can")
     return path

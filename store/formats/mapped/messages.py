@@ -26,6 +26,11 @@ def texts_of(mapping: Mapping, entry: Found) -> Iterator[Found]:
                 yield found
 
 
+def ballots_of(mapping: Mapping, entry: Found) -> Iterator[Found]:
+    for path in mapping.paths.get("vote", ()):
+        yield from (found for found in matches(path, entry) if found.value is not None)
+
+
 def messages_of(mapping: Mapping, entry: Found) -> tuple[list[LogMessage], list[str]]:
     """An entry's messages, and any text that `split` finds before the first speaker."""
     messages, openings = [], []

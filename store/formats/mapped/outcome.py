@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from slowtui.store.base.ids import content_id
 from slowtui.store.base.jsontext import as_text
 from slowtui.store.derive.answers import commonest_answer
-from slowtui.store.formats.mapped.ballots import named_proposal
+from slowtui.store.formats.mapped.ballots import last_of_each, named_proposal
 from slowtui.store.formats.mapped.scoring import Scorer, stored_verdict
 from slowtui.store.model.election import Election
 from slowtui.store.model.head import title_of
@@ -62,8 +62,7 @@ def outcome_of(
 def _result(
     stored: StoredResult, proposals: Sequence[Proposal], election: Election | None, scorer: Scorer
 ) -> Outcome:
-    by_agent = {proposal.agent: proposal for proposal in proposals}
-    last = [by_agent[agent] for agent in sorted(by_agent)]
+    last = last_of_each(proposals)
     answers = [proposal.stance for proposal in proposals]
     if _names_an_agent(stored.answer, last, scorer):
         stored = stored._replace(
@@ -80,14 +79,14 @@ def _result(
         text=stored.text,
     )
     if stored.text:
-        exchanges = partial(list, [Exchange(None, stored.text)])
-        outcome = replace(outcome, kind="synthesised", read_exchanges=exchanges)
+        said = [Exchange(None, stored.text)]
+        outcome = replace(outcome, kind="synthesised", read_exchanges=partial(list, said))
     if stored.winner and not winner:
         named = Section("Stored winner, which names no agent", stored.winner, "written")
         outcome = replace(outcome, describe=partial(list, [named]))
 
-    if stored.answer or stored.has_answer:
-        answer = stored.answer.strip()
+    if stored.has_answer:
+        answer = stored.answer
         method = "The log's own final answer." if answer else "The log's final answer is empty."
     elif stored.is_expected:
         kind = outcome.kind if stored.text or winner else "none"

@@ -17,7 +17,8 @@ Trail = tuple[str | int, ...]
 _TOKEN = re.compile(r"\\.|\{(?:\\.|[^\\{}])*+\}|\[(?:\\.|[^\\\[\]])*+\]|.", re.DOTALL)
 _GLOB_TOKEN = re.compile(r"\\.|\[!?[^\\\[\]]++\]|.", re.DOTALL)
 _INDEX = re.compile(r"-?[0-9]{1,18}")
-_LONGEST_SPEAKER = 40  # characters
+_SPEAKER = r"(?![-#>•]|\d+[.)]\s)[^\s*]{1,60}?(?: [^\s*]{1,60}?){0,3}?"
+"""Up to four words that are no heading and no item of a list."""
 
 
 class MappingError(StoreError):
@@ -68,8 +69,7 @@ class Pattern:
 
     def line_starts(self, text: str) -> list[tuple[int, int, Captures]]:
         """The start, end and captures of each match at the start of a line."""
-        expression = self.expression({}, rf"\S[^\n]{{0,{_LONGEST_SPEAKER - 1}}}?")
-        starts = _compiled(rf"(?m)^[ \t]*+{expression}").find_all(text)
+        starts = _compiled(rf"(?m)^[ \t]*+{self.expression({}, _SPEAKER)}").find_all(text)
         return [(found.start(), found.end(), found.groupdict()) for found in starts]
 
     def expression(self, known: Captures, anything: str) -> str:

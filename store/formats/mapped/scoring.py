@@ -19,8 +19,9 @@ _YES_OR_NO = {"true": True, "yes": True, "false": False, "no": False}
 _VERDICTS = _YES_OR_NO | {"correct": True, "right": True, "incorrect": False, "wrong": False}
 _NO_ANSWER = ("", "none", "null", "n/a", "na", "nan", "unknown", "no answer")
 _LETTERED_OPTIONS = re.compile(r"(?s)(?<![^\s(])A[).:]\s.{1,2000}?(?<![^\s(])B[).:]\s")
-_MOST_WORDS = 3  # in an answer that can be compared letter for letter
-_LONGEST_WORDS = 40  # characters
+_UNDECIDED = ("maybe", "unsure", "uncertain", "unclear")
+_FEW_WORDS = re.compile(r"(?:[^\W\d]|['’-]){1,30}(?: (?:[^\W\d]|['’-]){1,30}){0,2}")
+"""What can be compared letter for letter. A sentence or a formula has too many spellings."""
 
 
 class Scorer:
@@ -60,7 +61,7 @@ class Scorer:
             return ""
         return as_text(_YES_OR_NO.get(words, words))
 
-    def fits(self, answer: str) -> bool:
+    def _fits(self, answer: str) -> bool:
         """Whether it is of the truth's kind: a letter, a number, yes or no, or a few words."""
         if self._reader.kind:
             return bool(self._reader.stance(answer))
@@ -69,10 +70,14 @@ class Scorer:
     def can_score(self, answers: Iterable[str]) -> bool:
         """One answer that fits shows that the rest are incorrect, and not of another kind."""
         given = [answer for answer in answers if self.stance(answer)]
-        return any(map(self.fits, given)) if given else self._kind is not None
+        return any(map(self._fits, given)) if given else self._kind is not None
 
-    def is_correct(self, answer: str) -> bool:
-        return self.stance(answer) == self.stance(self.truth) != ""
+    def is_correct(self, answer: str) -> bool | None:
+        """No answer is an incorrect one. It is None for a sentence, which may hold the truth."""
+        stance = self.stance(answer)
+        if stance and not self._reader.kind and _kind_of(answer) is None:
+            return None
+        return stance == self.stance(self.truth) != ""
 
     def scored(self, proposals: Sequence[Proposal]) -> list[Proposal]:
         """The proposals with their scores. One with no stored answer has it read from its text."""
@@ -102,14 +107,13 @@ def stored_verdict(value: Any) -> bool | None:
 
 
 def _words(text: str) -> str:
-    return " ".join(fold(text).split()).strip(".*\"' ")
+    return " ".join(fold(text).split()).strip(".*\"' ").removeprefix("the ")
 
 
 def _kind_of(text: str) -> str | None:
     words = _words(text)
-    if words in _YES_OR_NO:
+    if words in _YES_OR_NO or words in _UNDECIDED:
         return "yes or no"
     if kind := AnswerReader("", text).kind:
         return kind
-    is_short = 0 < len(words) <= _LONGEST_WORDS and len(words.split()) <= _MOST_WORDS
-    return "words" if is_short else None
+    return "words" if _FEW_WORDS.fullmatch(words) else None

@@ -7,11 +7,20 @@ from typing import Any
 
 from slowtui.store.formats.mapped.known import file_settings
 from slowtui.store.formats.mapped.mapping import MESSAGE_RULES, Mapping
-from slowtui.store.formats.mapped.messages import matches, messages_of, readable, texts_of
+from slowtui.store.formats.mapped.messages import (
+    ballots_of,
+    matches,
+    messages_of,
+    readable,
+    texts_of,
+    value_of,
+)
 from slowtui.store.formats.mapped.paths import LogPath, Trail, children, escape
+from slowtui.store.formats.mapped.scoring import stored_verdict
 from slowtui.store.formats.mapped.tasks import Entry, entries_of
 from slowtui.store.formats.run_file import RunFile
 
+_SUSPECT = 20  # tasks, all of them stored as incorrect
 _SAMPLED = 5  # records
 _MOST_VALUES = 5_000  # whose paths are listed, in each of those
 _LONGEST_KEY = 60  # characters
@@ -26,13 +35,15 @@ class UnmatchedRules:
         self._waiting = [(rule, path) for rule, paths in rules.items() for path in paths]
         self._split_is_waiting = bool(mapping.split)
         self._records = 0
+        self._incorrect: int | None = 0 if "correct" in rules else None
+        """How many tasks are stored as incorrect, until one is stored as correct."""
         self._in_file: set[str] = set()
         self._in_task: set[str] = set()
         self._in_message: set[str] = set()
 
     def see(self, record: Any, trail: Trail = ()) -> None:
         """Takes what `entries_of` does."""
-        if not (self._waiting or self._split_is_waiting):
+        if not (self._waiting or self._split_is_waiting or self._incorrect is not None):
             return
         self._records += 1
         entries = entries_of(self._mapping, record, trail)
@@ -54,11 +65,19 @@ class UnmatchedRules:
         ]
         if self._split_is_waiting and self._records and has_texts and not waiting:
             found.append(f"`split` in {mapping.name} fits the start of no line of any text")
+        if (self._incorrect or 0) >= _SUSPECT:
+            found.append(
+                f"`correct` in {mapping.name} is false wherever it is stored. If the log's"
+                " evaluator failed, leave the rule out, and slowtui scores the answers itself"
+            )
         if mapping.file and file_settings(mapping, file) is None:
             found.append(f"`file` in {mapping.name} does not fit this file's name")
         return found
 
     def _see_entry(self, entry: Entry) -> None:
+        if self._incorrect is not None:
+            verdict = stored_verdict(value_of(self._mapping, "correct", entry))
+            self._incorrect = None if verdict else self._incorrect + (verdict is False)
         if not (self._waiting or self._split_is_waiting):
             return
         mapping = self._mapping
@@ -67,6 +86,8 @@ class UnmatchedRules:
         def has_matched(rule: str, path: LogPath) -> bool:
             if rule in MESSAGE_RULES:
                 return any(matches(path, entry, text) for text in texts)
+            if rule == "voter":
+                return any(matches(path, entry, ballot) for ballot in ballots_of(mapping, entry))
             return rule == "tasks" or bool(matches(path, entry))
 
         self._waiting = [each for each in self._waiting if not has_matched(*each)]
