@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
 from slowtui.store.base import jsontext
@@ -114,8 +114,18 @@ class LogPath:
         patterns = (step.key for step in self.steps if isinstance(step.key, Pattern))
         return [name for pattern in patterns for name in pattern.names]
 
+    @cached_property
+    def _only_key(self) -> str | None:
+        match self.steps:
+            case [_Step(key=str(key), conditions=())]:
+                return key
+        return None
+
     def find(self, value: Any, captures: Captures, trail: Trail = ()) -> list[Found]:
         """Every match below a value, in the order of the file."""
+        if self._only_key is not None and type(value) is dict:  # as in each of a million rows
+            key = self._only_key
+            return [Found(value[key], captures, (*trail, key), value)] if key in value else []
         found = [Found(value, captures, trail)]
         for step in self.steps:
             found = [child for parent in found for child in _follow(step, parent)]

@@ -123,7 +123,7 @@ def _task_values(
         found = (value_of(mapping, rule, entry) for entry in entries)
         different = {as_text(value): value for value in found if value is not None}
         values[rule] = next(iter(different.values()), None)
-        if len(different) > 1 and rule in ("truth", "label"):
+        if len(different) > 1 and rule == "truth":
             raise RefusedError(
                 f"its rows have {len(different)} values of `{rule}`, so they are of several tasks."
                 " Give each task a `task` value of its own"
