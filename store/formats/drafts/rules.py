@@ -1,0 +1,263 @@
+"""The rules of a draft, each with the other paths that it might have had.
+
+A rule is left out where it is in doubt. A missing one shows, while a wrong one gives wrong figures.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+from slowtui.store.formats.drafts import vocabulary as words
+from slowtui.store.formats.drafts.layout import Layout
+from slowtui.store.formats.drafts.messages import Series, text_paths
+from slowtui.store.formats.drafts.trails import Trail, path_of, prose_size
+from slowtui.store.formats.drafts.vocabulary import snake_case
+
+_LONGEST_ANSWER = 60  # characters, on average
+_SHORTEST_VERDICT = 100
+
+# Each is matched with a whole path in snake case, with dots between its keys.
+_OF_A_MESSAGE = {
+    "answer": r"((final|refined|revised|extracted|parsed|predicted)_)?(answer|label|prediction)",
+    "model": r"(\w+\.)?(model|model_name|model_id|llm)",
+    "prompt": r"(user_|full_|raw_)?prompt",
+    "input_tokens": r"(\w+\.)?(input|prompt)_tokens",
+    "output_tokens": r"(\w+\.)?(output|completion)_tokens",
+    "seconds": r"(latency|duration|elapsed|time)_(s|sec|secs|seconds)|seconds",
+    "time": r"timestamp|created_at",
+}
+_TRUTH = r"(ground_truth|gold|truth|expected|reference|(correct|true)(?=_\w))(_answer|_label|_\w+)?"
+_FINAL_ANSWER = (
+    r"((final|predicted|consensus|majority|debate|judge|council)[_.](\w+\.)?)"
+    r"(answer|verdict|decision|label|prediction)|predicted|prediction|verdict|decision"
+)
+_FINAL_TEXT = (
+    r"(\w+[_.])*(final|verdict|synthesis|synthesizer|conclusion|judge|judgment|judgement|result)"
+    r"([_.]\w+)*"
+)
+_BALLOTS = {"votes", "rankings", "ballots", "verdicts"}
+_BASELINE = re.compile(r"baseline|single|direct|solo|initial|self_consistency|incorrect")
+
+
+class Candidate(NamedTuple):
+    path: str
+    sample: Any
+
+
+class Rule(NamedTuple):
+    name: str
+    paths: list[str]
+    """Empty if none was chosen."""
+    others: Sequence[Candidate] = ()
+    doubt: str = ""
+    """Why none was."""
+
+
+class _Field(NamedTuple):
+    """A scalar of the tasks or of the messages."""
+
+    path: str
+    name: str
+    values: list[Any]
+
+    @property
+    def candidate(self) -> Candidate:
+        return Candidate(self.path, self.values[0])
+
+    @property
+    def length(self) -> float:
+        return sum(len(str(value)) for value in self.values) / len(self.values)
+
+    @property
+    def spellings(self) -> set[str]:
+        return {str(value).strip().lower() for value in self.values}
+
+    def is_called(self, pattern: str) -> bool:
+        return bool(re.fullmatch(rf"(.*\.)?(?:{pattern})", self.name))
+
+
+def draft_rules(layout: Layout) -> list[Rule]:
+    rules = [*_of_messages(layout), *_of_tasks(layout)]
+    if layout.task_rule:  # the paths were found from the list of rows, and must start at a row
+        rules = [Rule("task", [layout.task_rule]), *map(_from_a_row, rules)]
+    if layout.tasks_rule is not None:
+        rules.insert(0, Rule("tasks", [layout.tasks_rule]))
+    return [rule for rule in rules if rule.paths or rule.others]
+
+
+def _from_a_row(rule: Rule) -> Rule:
+    def shortened(path: str) -> str:
+        return re.sub(r"^(\*|\{n1\})(\[.*?\])?\.", "", path)
+
+    others = [other._replace(path=shortened(other.path)) for other in rule.others]
+    return rule._replace(paths=list(map(shortened, rule.paths)), others=others)
+
+
+def _of_messages(layout: Layout) -> Iterator[Rule]:
+    chosen = layout.chosen
+    others = [
+        Candidate(series.path, series.first.text)
+        for series in layout.candidates
+        if not any(series is each for each in chosen)
+    ]
+    if layout.split:
+        yield Rule("text", [layout.split.path], others)
+        yield Rule("split", [layout.split.pattern])
+        return
+    yield Rule("text", text_paths(chosen), others)
+    yield Rule("agent", _each_once(series.agent_path for series in chosen))
+    beside = _fields(_beside_messages(layout), ".")
+    for name, pattern in _OF_A_MESSAGE.items():
+        found = [field for field in beside if re.fullmatch(pattern, field.name)]
+        usable = [field for field in found if name != "answer" or field.length <= _LONGEST_ANSWER]
+        yield Rule(
+            name,
+            [field.path for field in sorted(usable, key=lambda field: "label" in field.name)],
+            [field.candidate for field in found if field not in usable],
+            "it is too long for an answer",
+        )
+
+
+def _beside_messages(layout: Layout) -> Iterator[Trail]:
+    """The scalars in and just below each object that holds one speaker's text, from there on."""
+    holders = {
+        id(message.trail[-2].value): len(message.trail) - 1
+        for series in layout.chosen
+        for message in series.messages
+        if len(message.trail) - 2 >= message.depth
+    }
+    for trail in (trail for task in layout.tasks for trail in task):
+        for step in trail[-3:-1]:
+            below = trail[holders.get(id(step.value), len(trail)) :]
+            if below and not any(each.repeats for each in below):
+                yield below
+
+
+def _of_tasks(layout: Layout) -> Iterator[Rule]:
+    """In a list of rows, a task's own values stand in some row, or in all."""
+    in_rows = int(layout.task_rule is not None or layout.tasks_rule == "")
+    texts = {path_of(message.trail) for series in layout.chosen for message in series.messages}
+    texts.add(layout.split.path if layout.split else "")
+    own = [
+        trail
+        for task in layout.tasks
+        for trail in task
+        if path_of(trail) not in texts
+        and not any(
+            step.repeats or (step.speaker and not step.speaker.field) for step in trail[in_rows:]
+        )
+    ]
+    fields = sorted(_fields(own), key=lambda field: field.name.count("."))
+    of_council = [field for field in fields if not _BASELINE.search(field.name)]
+    speakers = {name.lower() for series in layout.chosen for name in series.speakers}
+
+    if layout.tasks_rule is None or "{question}" not in layout.tasks_rule:
+        yield _first("question", _questions(fields))
+    truths = [f for f in fields if f.is_called(_TRUTH) or re.fullmatch("answer|label", f.name)]
+    truth = _only("truth", truths, _doubt_of_truth)
+    yield truth
+    marks = [field for field in fields if field.is_called(r"(\w+_)?(correct|accurate)(ness|_\w+)?")]
+    marks = [
+        field for field in marks if field.spellings <= {"true", "false", "0", "1", "0.0", "1.0"}
+    ]
+    yield _only("correct", marks, _doubt_of_correct)
+    short = [field for field in of_council if field.length <= _LONGEST_ANSWER]
+    answers = [field for field in short if field.is_called(_FINAL_ANSWER)]
+    yield _final_answer(answers, [field for field in truths if field.length <= _LONGEST_ANSWER])
+    winners = [field for field in short if field.is_called(r"(\w+_)?winn(er|ing)(_\w+)?")]
+    yield _first("winner", winners, lambda field: bool(field.spellings & speakers))
+    verdicts = [f for f in of_council if f.is_called(_FINAL_TEXT) and f.length >= _SHORTEST_VERDICT]
+    verdicts = [field for field in verdicts if not _words(field) & words.PROMPT]
+    yield _first("final_text", sorted(verdicts, key=_verdict_order))
+    yield Rule(
+        "vote", [], list(_ballots(layout.tasks, layout.chosen)), "only you know what a ballot names"
+    )
+
+
+def _fields(trails: Iterable[Trail], start: str = "") -> list[_Field]:
+    found: dict[tuple[str, str], list[Any]] = defaultdict(list)
+    for trail in trails:
+        name = ".".join(snake_case(step.key) for step in trail if isinstance(step.key, str))
+        found[start + path_of(trail), name].append(trail[-1].value)
+    return [_Field(path, name, values) for (path, name), values in found.items()]
+
+
+def _first(
+    name: str, fields: Sequence[_Field], suits: Callable[[_Field], bool] = lambda field: True
+) -> Rule:
+    chosen = next(filter(suits, fields), None)
+    others = [field.candidate for field in fields if field is not chosen]
+    return Rule(name, [chosen.path] if chosen else [], others, "its values do not fit")
+
+
+def _only(name: str, fields: Sequence[_Field], doubt_of: Callable[[_Field], str]) -> Rule:
+    """Accuracy rests on this rule, so the draft never picks among several."""
+    doubt = doubt_of(fields[0]) if len(fields) == 1 else "there are several"
+    if doubt:
+        return Rule(name, [], [field.candidate for field in fields], doubt)
+    return Rule(name, [fields[0].path])
+
+
+def _doubt_of_truth(field: _Field) -> str:
+    if not field.is_called(_TRUTH):
+        return "it may be the council's own answer"
+    return "it is too long for an answer" if field.length > _LONGEST_ANSWER else ""
+
+
+def _doubt_of_correct(field: _Field) -> str:
+    if _BASELINE.search(field.name):
+        return "it may be a baseline's"
+    return "" if field.spellings & {"true", "1", "1.0"} else "it is false in every task"
+
+
+def _final_answer(fields: Sequence[_Field], truths: Sequence[_Field]) -> Rule:
+    """Where there is a truth, it must be of that kind: "Agent A" is never `False`."""
+    known = {spelling for truth in truths for spelling in truth.spellings}
+    ranked = sorted(fields, key=lambda field: -len(field.spellings & known))
+    return _first("final_answer", ranked, lambda f: not known or bool(f.spellings & known))
+
+
+def _questions(fields: Sequence[_Field]) -> list[_Field]:
+    """Texts that are called a question, the likeliest first, and then the ids of questions."""
+    ranked = []
+    for field in fields:
+        *above, last = field.name.split(".")
+        is_plain = last in ("text", "statement", "description", "content") and above
+        own = set((above[-1] if is_plain else last).split("_"))
+        rank = next((n for n, word in enumerate(words.QUESTION) if word in own), None)
+        if rank is None or _words(field) & (words.ASIDE | {"system", "template"}):
+            continue
+        extra = own - {*words.QUESTION, "text", "statement", "user", "debate", "original"}
+        is_prose = any(map(prose_size, field.values))
+        if not extra or extra == {"id"} or is_prose:
+            ranked.append(((not is_prose, bool(extra), rank), field))
+    return [field for _, field in sorted(ranked, key=lambda each: each[0])]
+
+
+def _verdict_order(field: _Field) -> tuple[bool, float]:
+    return not _words(field) & {"final", "synthesis", "verdict"}, -field.length
+
+
+def _ballots(tasks: Sequence[Sequence[Trail]], chosen: Sequence[Series]) -> Iterator[Candidate]:
+    """A letter may stand for a shuffled position, which only the log's author knows."""
+    speakers = {name for series in chosen for name in series.speakers}
+    found: dict[str, str] = {}
+    for trail in (trail for task in tasks for trail in task):
+        at = next((n for n, s in enumerate(trail[:-1]) if s.words & _BALLOTS), None)
+        if at is None or not isinstance(value := trail[-1].value, str) or len(value) > 40:
+            continue
+        voter, below = trail[at + 1], [step for step in trail[at + 2 :] if not step.repeats]
+        is_choice = not below or below[-1].words & {"vote", "verdict", "choice", "winner"}
+        if is_choice and (voter.repeats or voter.key in speakers):
+            parts = [path_of(trail[: at + 1]), "{voter}", *(step.pattern for step in below)]
+            found.setdefault(".".join(parts), value)
+    return (Candidate(path, value) for path, value in found.items())
+
+
+def _words(field: _Field) -> set[str]:
+    return set(re.split("[._]", field.name))
+
+
+def _each_once(paths: Iterable[str | None]) -> list[str]:
+    return list(dict.fromkeys(filter(None, paths)))
