@@ -102,7 +102,7 @@ KEYMAP = Keymap(
             Binding(Action.VIEW, "v", "Other view"),
             Binding(Action.FORMAT, "m", "Literal or formatted text"),
             Binding(
-                Action.FOLD, "f", "Fold or unfold: a prompt's proposals, a plan's descriptions"
+                Action.FOLD, "f", "Fold or unfold: a raw prompt's proposals, a plan's descriptions"
             ),
             Binding(Action.WRAP, "w", "Wrap long lines"),
             Binding(Basic.ZOOM, "z", "Zoom the pane"),

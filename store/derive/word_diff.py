@@ -1,7 +1,6 @@
 """Two texts compared word by word."""
 
 import re
-from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from difflib import SequenceMatcher
@@ -9,6 +8,7 @@ from itertools import groupby
 from typing import Literal, NamedTuple
 
 from slowtui.store.base.text import common_start
+from slowtui.store.derive.steps.diff import longest_increasing
 
 # Scripts that are written without spaces are compared a character at a time.
 _WORD = re.compile(
@@ -34,21 +34,6 @@ def diff_words(before: str, after: str) -> Iterator[Piece]:
 def diff_lines(before: str, after: str) -> Iterator[Piece]:
     """The same for long texts that have many lines in common, such as two raw prompts."""
     return _joined(_diff_lines(before.splitlines(True), after.splitlines(True), 0))
-
-
-def longest_increasing(values: Iterable[int]) -> list[int]:
-    """The most of these distinct values that are in rising order: the items that did not move."""
-    ends: list[int] = []  # the last value of the best sequence of each length
-    previous: dict[int, int | None] = {}
-    for value in values:
-        length = bisect_left(ends, value)
-        previous[value] = ends[length - 1] if length else None
-        ends[length : length + 1] = [value]
-    kept, last = [], ends[-1] if ends else None
-    while last is not None:
-        kept.append(last)
-        last = previous[last]
-    return kept[::-1]
 
 
 def _joined(pieces: Iterable[Piece]) -> Iterator[Piece]:
@@ -86,12 +71,9 @@ def _anchors(old: list[str], new: list[str]) -> list[tuple[int, int]]:
     """The positions of the most lines that are unique in both texts, and in the same order."""
     in_old, in_new = Counter(old), Counter(new)
     position = {text: number for number, text in enumerate(new) if in_new[text] == 1}
-    came_from = {
-        position[text]: number
-        for number, text in enumerate(old)
-        if in_old[text] == 1 and text in position
-    }
-    return [(came_from[number], number) for number in longest_increasing(came_from)]
+    unique = (number for number, text in enumerate(old) if in_old[text] == 1)
+    pairs = [(number, position[old[number]]) for number in unique if old[number] in position]
+    return [pairs[kept] for kept in longest_increasing([place for _, place in pairs])]
 
 
 def _pieces(before: str, after: str) -> Iterator[Piece]:

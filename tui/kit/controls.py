@@ -9,36 +9,9 @@ from slowtui.tui.kit.pane import Pane
 from slowtui.tui.kit.view import Host, View
 
 
-def set_phrase(panes: Sequence[Pane], phrase: str) -> None:
-    for pane in panes:
-        pane.phrase, pane.match = phrase.strip(), None
-
-
-def step(panes: Sequence[Pane], active: Pane, direction: int) -> Pane | None:
-    """Go to the next or previous match. Returns the pane that it is in."""
-    if count := active.count_matches():
-        if active.match is None or active.match >= count:
-            number = active.nearest_match() - (direction < 0)
-        else:
-            number = active.match + direction
-        if 0 <= number < count:
-            return _reveal(active, number)
-    active.match = None
-    start = panes.index(active)
-    for offset in range(1, len(panes) + 1):
-        pane = panes[(start + direction * offset) % len(panes)]
-        if pane.phrase and (count := pane.count_matches()):
-            return _reveal(pane, 0 if direction > 0 else count - 1)
-    return None
-
-
-def _reveal(pane: Pane, number: int) -> Pane:
-    pane.match = number
-    pane.reveal_match(number)
-    return pane
-
-
 class PaneControls:
+    """A view's panes as they are now: moving between them, zooming one, and finding in them."""
+
     def __init__(self, host: Host, view: View[Host]) -> None:
         self._host, self._view = host, view
         self.panes = view.arrange()
@@ -105,3 +78,33 @@ class PaneControls:
                 f"“{phrase}” is not on this screen. {key(Basic.SEARCH)} searches everywhere.",
                 styles.WARNING,
             )
+
+
+def set_phrase(panes: Sequence[Pane], phrase: str) -> None:
+    """Have the panes highlight a phrase. An empty one ends the find."""
+    for pane in panes:
+        pane.phrase, pane.match = phrase.strip(), None
+
+
+def step(panes: Sequence[Pane], active: Pane, direction: int) -> Pane | None:
+    """Go to the next or previous match. Returns the pane that it is in."""
+    if count := active.count_matches():
+        if active.match is None or active.match >= count:
+            number = active.nearest_match() - (direction < 0)
+        else:
+            number = active.match + direction
+        if 0 <= number < count:
+            return _reveal(active, number)
+    active.match = None
+    start = panes.index(active)
+    for offset in range(1, len(panes) + 1):
+        pane = panes[(start + direction * offset) % len(panes)]
+        if pane.phrase and (count := pane.count_matches()):
+            return _reveal(pane, 0 if direction > 0 else count - 1)
+    return None
+
+
+def _reveal(pane: Pane, number: int) -> Pane:
+    pane.match = number
+    pane.reveal_match(number)
+    return pane

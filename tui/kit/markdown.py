@@ -1,16 +1,18 @@
 """Markdown as rows of a given width. `store.output.commonmark` decides what is a mark."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
 from itertools import takewhile
 from typing import NamedTuple
 
 from markdown_it.token import Token
+from pygments import lexers
+from pygments.lexer import Lexer
+from pygments.token import Token as Code
 from rich.text import Text
 
 from slowtui.store.output.commonmark import parse_blocks, parse_inline
 from slowtui.tui.kit import styles
-from slowtui.tui.kit.code import coloured
 from slowtui.tui.kit.text import PASSAGE, Deferred, Part, line, passages, styled, wrap
 from slowtui.tui.kit.wrapping_table import grid
 
@@ -18,6 +20,20 @@ _BULLETS = "•◦"
 _EMPHASIS = {"em": "italic", "strong": "bold"}
 _ROWS_IN_A_PAGE = 100
 _NARROWEST = 10  # cells that lists and quotations must leave for the text
+_CODE_STYLES = (
+    (Code.Comment, "dim italic"),
+    (Code.Name.Tag, styles.KEY),
+    (Code.Name.Function, styles.KEY),
+    (Code.Name.Class, styles.KEY),
+    (Code.Name.Builtin, styles.CODE),
+    (Code.String, styles.STRING),
+    (Code.Number, styles.CONSTANT),
+    (Code.Keyword.Constant, styles.CONSTANT),
+    (Code.Keyword, "bright_blue"),
+    (Code.Generic.Inserted, styles.GOOD),
+    (Code.Generic.Deleted, styles.BAD),
+    (Code.Generic.Heading, "bold"),
+)
 
 Draw = Callable[[int], Iterable[Text]]
 
@@ -162,7 +178,7 @@ def _paragraph(text: str, style: str, width: int) -> Iterator[Text]:
 
 
 def _code(code: str, language: str, width: int) -> Iterator[Text]:
-    for row in coloured(code, language):
+    for row in _coloured(code, language):
         yield from wrap(row, width, ("▏ ", "dim"), ("▏↳", "dim"))
 
 
@@ -184,3 +200,28 @@ def _table_pieces(tokens: list[Token]) -> Iterator[tuple[str, Draw]]:
 def _table(page: list[list[str]], right: list[bool], width: int) -> Iterator[Text]:
     head, *rows = ([inline_lines(cell)[0] for cell in row] for row in page)
     return grid(head, rows, width, right)
+
+
+def _coloured(code: str, language: str) -> list[Text]:
+    """A row for each line. Code in an unknown language has one colour.
+
+    Pygments only says where the colours go: the text is never its own.
+    """
+    if language.lower() not in _languages():
+        return [line((row, styles.CODE)) for row in code.split("\n")]
+    text = Text(code)
+    for start, kind, piece in _lexer(language.lower()).get_tokens_unprocessed(f"{code}\n"):
+        if style := next((style for parent, style in _CODE_STYLES if kind in parent), None):
+            text.stylize(style, start, start + len(piece))
+    return list(text.split("\n", allow_blank=True))
+
+
+@cache
+def _languages() -> set[str]:
+    """Asked for any other name, Pygments would search all installed packages."""
+    return {name for _, names, *_ in lexers.get_all_lexers(plugins=False) for name in names}
+
+
+@cache
+def _lexer(language: str) -> Lexer:
+    return lexers.get_lexer_by_name(language)

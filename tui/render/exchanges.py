@@ -1,4 +1,4 @@
-"""Two raw exchanges compared, and what is to be said of the proposals in a prompt."""
+"""Two raw exchanges compared, and what is to be said of the proposals in a raw prompt."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence

@@ -1,4 +1,4 @@
-"""Search hits, and their repeats."""
+"""Search hits as a table and as lines, with repeats of the same words grouped."""
 
 from __future__ import annotations
 
@@ -26,7 +26,7 @@ _GAPS = re.compile(r"[ \t\r\n]{2,}|[\t\r\n]")
 _ROOM_FOR_WHERE, _ROOM_FOR_LABEL = 100, 130
 
 
-class Repeats:
+class HitGroups:
     """Hits in the order found, with those of one task that read the same kept together."""
 
     def __init__(self) -> None:
@@ -47,7 +47,7 @@ def hit_table(prompts: Names, labels: Names, width: int) -> Drawing[list[Hit]]:
     """Fixed widths, so that the columns stand still while hits arrive."""
     before: list[Column[Hit]] = [
         Column("id", lambda hit: (hit.task_id[:8], "dim"), width=8),
-        Column("task", lambda hit: hit.title, width=min(width // 5, 36), names=prompts),
+        Column("prompt", lambda hit: hit.title, width=min(width // 5, 36), names=prompts),
     ]
     if width >= _ROOM_FOR_LABEL:
         size = min(width // 7, 30)

@@ -34,7 +34,7 @@ from slowtui.tui.screens.common.tasks import TaskNames
 
 _MEANINGS = {
     "damage": "Damage: this could not be read. Copy and export refuse the task; the rest opens.",
-    "failed": "A failure: the run stopped with this error. What it had saved can be read.",
+    "failed": "A failure: the task stopped with this error. What it had saved can be read.",
     "note": "A note: this was read whole, and is only odd.",
 }
 
@@ -127,7 +127,7 @@ class ProblemsScreen(Page):
             self.host.go(routes.Task(row.task.ref, row.problem.place or Place()))
 
     def _drawing(self, width: int) -> Drawing[ProblemRow]:
-        """A failure has no place in the run, so its cause takes that room too."""
+        """A failure has no place in the task, so its cause takes that room too."""
         wheres = {row.problem.where for row in self._rows} - {FAILED}
         longest = max((line(where).cell_len for where in wheres), default=0)
         names, room = Names(wheres), min(longest, width // (3 if self._examined else 5))

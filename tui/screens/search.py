@@ -23,7 +23,7 @@ from slowtui.tui.kit.row_list import RowList
 from slowtui.tui.kit.table import Drawing
 from slowtui.tui.kit.text import Legend, Part, joined, wrap
 from slowtui.tui.kit.view import Hint
-from slowtui.tui.render.hits import HITS_LEGEND, Repeats, excerpt, hit_table, where
+from slowtui.tui.render.hits import HITS_LEGEND, HitGroups, excerpt, hit_table, where
 from slowtui.tui.screens.common.host import Browser
 from slowtui.tui.screens.common.page import Page
 from slowtui.tui.screens.common.tasks import TaskNames
@@ -148,7 +148,7 @@ class SearchScreen(Page):
     def _start(self, phrase: str) -> None:
         if phrase.strip():
             self._phrase, self._running = phrase.strip(), True
-            self._found = Repeats()
+            self._found = HitGroups()
             self._searched = self._total = self._damaged = 0
             self.host.spawn(self, "search", self._search)
 

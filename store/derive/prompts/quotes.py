@@ -42,6 +42,8 @@ class QuotedProposal(NamedTuple):
     end: int
     share: float
     """How much of the proposal's text it holds, from 0 to 1."""
+    is_verbatim: bool = False
+    """Whether the text is there in one piece, and not only line by line."""
 
     @property
     def is_whole(self) -> bool:
@@ -99,7 +101,7 @@ def find_quoted(exchange: RunExchange) -> PromptQuotes:
     )
     statement = run.prompt.statement if run.prompt else ""
     passages = {proposal: _own_passages(proposal, statement) for proposal in proposals}
-    chosen = _chosen(list(_possible_quotes(prompt, passages, ids)), passages, ids)
+    chosen = _chosen(list(_possible_quotes(prompt, passages, ids)), passages, ids, available)
     # Without its id, a text that two proposals have in common may be either's.
     unlabelled = [
         passages[quote.proposal]
@@ -170,7 +172,7 @@ def _possible_quotes(
             continue
         whole = proposal.exchanges[-1].response if proposal.steps else proposal.text
         if whole and len(whole.strip()) >= SHORTEST_PASSAGE:
-            yield from (QuotedProposal(proposal, *place, 1) for place in places(whole.strip()))
+            yield from (QuotedProposal(proposal, *at, 1, True) for at in places(whole.strip()))
         hits = [(place, text) for text in {text for _, text in own} for place in places(text)]
         hits.sort(key=lambda hit: (hit[0][0], -hit[0][1]))
         yield from _chains(proposal, own, hits, ids)
@@ -214,7 +216,10 @@ def _label(quote: QuotedProposal, ids: Ids) -> str | None:
 
 
 def _chosen(
-    possible: list[QuotedProposal], passages: dict[Proposal, Passages], ids: Ids
+    possible: list[QuotedProposal],
+    passages: dict[Proposal, Passages],
+    ids: Ids,
+    available: list[str],
 ) -> list[QuotedProposal]:
     """The surest claim to a stretch wins it. Among equal claims, each proposal gets one first."""
     sizes = {proposal: sum(len(text) for _, text in own) for proposal, own in passages.items()}
@@ -222,8 +227,11 @@ def _chosen(
     def is_labelled(quote: QuotedProposal) -> bool:
         return _label(quote, ids) == quote.proposal.id
 
-    def strength(claim: QuotedProposal) -> tuple[float, bool, int, int]:
-        return claim.share, is_labelled(claim), sizes[claim.proposal], claim.end - claim.start
+    def strength(claim: QuotedProposal) -> tuple[float, bool, bool, int, int]:
+        # A later reply that gathers lines from several quoted ones seems to span them all.
+        is_likely = claim.is_verbatim or claim.proposal.id in available
+        length = claim.end - claim.start
+        return claim.share, is_labelled(claim), is_likely, sizes[claim.proposal], length
 
     claims = [each for each in possible if each.share >= _LEAST_SHARE or is_labelled(each)]
     chosen: list[QuotedProposal] = []
@@ -259,11 +267,8 @@ def _widened(
     for position, proposal_id in ids:
         frame = None if proposal_id in placed else frames.element_named_at(position)
         if frame and _is_free(widened, *frame):
-            insort(
-                widened,
-                QuotedProposal(by_id[proposal_id], *frame, 0),
-                key=lambda quote: quote.start,
-            )
+            named = QuotedProposal(by_id[proposal_id], *frame, 0)
+            insort(widened, named, key=lambda quote: quote.start)
     return widened
 
 

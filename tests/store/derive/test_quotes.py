@@ -125,7 +125,7 @@ def reply(agent, round_):
     return " ".join(f"Agent {agent} in round {round_} weighs point {n}." for n in range(12))
 
 
-def lacks(tmp_path, shown, round_=1):
+def lacks(tmp_path, shown, round_=1, reply=reply):
     """What is said of agent 3's prompt, in a debate whose program shows it `shown[round]`."""
     chats = [[{"role": "user", "content": "What is 6 times 7?"}] for _ in range(3)]
     for agent, chat in enumerate(chats, 1):
@@ -172,3 +172,13 @@ def test_a_reply_that_was_cut_within_a_line_is_there_in_part(tmp_path, part):
     share = int(re.fullmatch(r"agent 1, round 0 \(about (\d+)%\)", said)[1])
     assert name == "only part"
     assert abs(share - 100 * 230 / len(reply(1, 0))) < 10
+
+
+def test_a_reply_that_gathers_the_quoted_lines_is_not_taken_for_the_quotes(tmp_path):
+    def gathering(agent, round_):
+        return (
+            f"{reply(1, 0)}\n{reply(2, 0)}" if (agent, round_) == (1, 1) else reply(agent, round_)
+        )
+
+    shown = {1: [f"One agent: {reply(1, 0)}", f"Another: {reply(2, 0)}"]}
+    assert lacks(tmp_path, shown, reply=gathering) == {}

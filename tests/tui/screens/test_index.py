@@ -144,7 +144,19 @@ async def test_the_palette_runs_a_command_by_name(browse):
 
 async def test_help_lists_every_key(browse):
     async with browse(fair(), keys="?", size=(200, 120)) as screen:
-        assert all(f"{key.shown} {key.help}" in screen.words for key in KEYMAP.bindings.values())
+        for key in KEYMAP.bindings.values():
+            listed = "1-9 A tab" if key.action.startswith("tab_") else f"{key.shown} {key.help}"
+            assert listed in screen.words
+
+
+async def test_help_and_commands_name_the_tabs_of_the_screen_and_no_others(browse):
+    async with browse(fair(), keys="enter 8", size=(200, 120)) as screen:
+        assert "8 does nothing here" in screen.words
+        await screen.press("?")
+        assert "5 Analysis tab 6 Calls tab" in screen.words
+        assert "Tab 8" not in screen.words
+        await screen.press("escape :votes enter")
+        assert screen.app.stack.top().front.tab == "votes"
 
 
 async def test_the_demo_says_that_it_is_illustrative():

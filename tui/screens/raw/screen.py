@@ -25,7 +25,7 @@ from slowtui.tui.screens.common.host import Browser
 from slowtui.tui.screens.common.page import Page
 from slowtui.tui.screens.common.sharing import json_text, offer_save
 from slowtui.tui.screens.common.tasks import neighbour
-from slowtui.tui.screens.raw.side import Form, Reading, Side
+from slowtui.tui.screens.raw.side import Form, ParsedText, Side
 
 _FIRST_FRAME_SECONDS = 0.04
 _PREPARED_AT_ONCE = 20_000  # characters; a longer text is first drawn without its colours
@@ -49,7 +49,7 @@ class RawScreen(Page):
         if self._loading or action not in (Action.FOLD, Action.FORMAT):
             return not self._loading
         self._prepare_if_quick()
-        return all(side.reading.ready for side in self._sides)
+        return all(side.parsed.ready for side in self._sides)
 
     def side_width(self, columns: int) -> int:
         return columns // 2
@@ -76,15 +76,15 @@ class RawScreen(Page):
             panes.append(side.pane(self._form, folded=self._folded))
             if side.owns(self.active):
                 self.active = panes[-1]
-        quoted = self._prompt.reading.quoted
+        quoted = self._prompt.parsed.quoted
         if not self._showing_record and quoted.lacking:
-            self._absent.show(partial(facts, absences(quoted)), subject=self._prompt.reading)
+            self._absent.show(partial(facts, absences(quoted)), subject=self._prompt.parsed)
             panes.append(self._absent)
         return panes
 
     def hints(self) -> list[Hint]:
         hints: list[Hint] = []
-        if self._prompt.reading.quoted.quotes and not self._showing_record:
+        if self._prompt.parsed.quoted.quotes and not self._showing_record:
             hints.append((Action.FOLD, "unfold" if self._folded else "fold"))
             if self._folded and self._form is not Form.MARKDOWN:
                 hints.append((Basic.OPEN, "open"))
@@ -110,7 +110,7 @@ class RawScreen(Page):
 
     def legend(self) -> Legend:
         return {
-            "▸ ▾": "An earlier proposal within the prompt, folded to one line or unfolded",
+            "▸ ▾": "An earlier proposal within the raw prompt, folded to one line or unfolded",
             "3 of 23": "In the header: which of the task's exchanges this is",
             "● marked": "It is one of the two exchanges to compare",
         }
@@ -122,7 +122,7 @@ class RawScreen(Page):
             position = item.exchange if len(item.exchanges) > 1 else None
             record_id = place.record_id if place.tab is not Tab.CALLS else item.id
             place = Place(place.tab, record_id, position, Mode.RAW)
-        text = side.reading.text
+        text = side.parsed.text
         return replace(item, noun=side.name, text=lambda: text, place=place)
 
     def do_raw(self) -> None:
@@ -146,7 +146,7 @@ class RawScreen(Page):
 
     def do_format(self) -> None:
         """Where there is no JSON, that form is passed over."""
-        has_json = any(side.reading.json for side in self._sides)
+        has_json = any(side.parsed.json for side in self._sides)
         if self._form is Form.STORED:
             self._form = Form.JSON if has_json else Form.MARKDOWN
         elif self._form is Form.JSON and not self._showing_record:
@@ -156,12 +156,14 @@ class RawScreen(Page):
         self._read_sides()
 
     def do_fold(self) -> None:
-        quotes = () if self._showing_record else self._prompt.reading.quoted.quotes
+        quotes = () if self._showing_record else self._prompt.parsed.quoted.quotes
         self._folded = bool(quotes) and not self._folded
         if self._folded:
             size = sum(quote.end - quote.start for quote in quotes)
-            share = size / len(self._prompt.reading.text)
-            self.host.say(f"Folded {plural(len(quotes), 'proposal')}: {share:.0%} of the prompt.")
+            share = size / len(self._prompt.parsed.text)
+            self.host.say(
+                f"Folded {plural(len(quotes), 'proposal')}: {share:.0%} of the raw prompt."
+            )
         elif not quotes:
             self.host.say("No earlier proposal was found here, so there is nothing to fold.")
 
@@ -170,7 +172,7 @@ class RawScreen(Page):
             self._form = Form.JSON
         elif self._showing_record or not self._prompt.text.toggle_fold():
             fold = self.host.keymap.key(Action.FOLD)
-            self.host.say(f"No fold is in sight. {fold} folds the proposals in a prompt.")
+            self.host.say(f"No fold is in sight. {fold} folds the proposals in a raw prompt.")
 
     def do_next(self) -> None:
         self._turn(1)
@@ -209,7 +211,7 @@ class RawScreen(Page):
     def do_save(self) -> None:
         side, item = self._active_side, self._item
         ending = "record.json" if self._showing_record else f"{side.name}.txt"
-        excerpt = item.stored if self._showing_record else side.reading.text
+        excerpt = item.stored if self._showing_record else side.parsed.text
         offer_save(self.host, f"{item.task_id[:8]}-{item.name[:40]}-{ending}", item.task, excerpt)
 
     @property
@@ -234,33 +236,33 @@ class RawScreen(Page):
             self._current = next(winners, None) if item.run.outcome.kind == "selected" else None
         if exchange is not None:
             quoted = partial(find_quoted, self._current) if self._current else PromptQuotes
-            self._prompt.reading = Reading(exchange.prompt or "", quoted)
-            self._response.reading = Reading(exchange.response or "")
+            self._prompt.parsed = ParsedText(exchange.prompt or "", quoted)
+            self._response.parsed = ParsedText(exchange.response or "")
             hint = f"Not recorded. {self.host.keymap.key(Action.VIEW)} shows the stored JSON."
             self._prompt.text.placeholder = hint if exchange.prompt is None else "Empty."
             self._response.text.placeholder = hint if exchange.response is None else "Empty."
             if exchange.prompt is None:
                 self.active = self._response.text
-        self._record.reading = Reading("")
+        self._record.parsed = ParsedText("")
         self._read_sides()
 
     def _read_sides(self) -> None:
         """Those in sight. The record's JSON is written only when it is looked at."""
-        if self._showing_record and not self._record.reading.text:
-            self._record.reading = Reading(json_text(self._item.stored))
-        is_short = sum(len(side.reading.text) for side in self._sides) <= _PREPARED_AT_ONCE
+        if self._showing_record and not self._record.parsed.text:
+            self._record.parsed = ParsedText(json_text(self._item.stored))
+        is_short = sum(len(side.parsed.text) for side in self._sides) <= _PREPARED_AT_ONCE
         if is_short or self._folded or self._form is not Form.STORED:
             self._prepare_if_quick()
         self.host.spawn(self, "prepare", self._prepare)
 
     def _prepare_if_quick(self) -> None:
         for side in self._sides:
-            side.reading.prepare_if_quick(indent=self._form is not Form.STORED)
+            side.parsed.prepare_if_quick(indent=self._form is not Form.STORED)
 
     async def _prepare(self) -> None:
         await asyncio.sleep(_FIRST_FRAME_SECONDS)
         for side in self._sides:
-            await in_thread(side.reading.prepare, indent=self._form is not Form.STORED)
+            await in_thread(side.parsed.prepare, indent=self._form is not Form.STORED)
 
     def _go_to(self, task: TaskRef, to: RunExchange) -> None:
         item = reply_item(task, to.run.task_id, to.reply)

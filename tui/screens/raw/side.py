@@ -1,4 +1,6 @@
-"""A prompt, a response or a stored record, in whichever form has been chosen."""
+"""A raw prompt, a response or a stored record, in whichever form has been chosen."""
+
+from __future__ import annotations
 
 import re
 from bisect import bisect_right
@@ -22,10 +24,53 @@ from slowtui.tui.kit.text import Part, fit, joined, line, styled
 from slowtui.tui.render.names import agent_style
 
 _QUICK = 150_000  # characters; more would keep a key waiting
+_JSON_STYLES = {"key": styles.KEY, "string": styles.STRING, "constant": styles.CONSTANT}
+_HEADING = re.compile(r"^#{1,6} .{1,200}$", re.MULTILINE)
+_REST_OF_LINE = re.compile(r"[ ,\r]*(?:\n|\Z)")
+_MOST_INDENT = 80
 
 
-class Reading:
-    """Until it is ready, the text is shown plain. So opening one takes no longer for its size."""
+class Form(StrEnum):
+    STORED = "as stored"
+    JSON = "JSON indented"
+    MARKDOWN = "Markdown"
+    """Its JSON is indented too. A text that is mostly JSON is only indented."""
+
+
+class Side:
+    """One of the raw view's texts, with a pane for it as typed and another for it as Markdown."""
+
+    def __init__(self, name: str, *, on_the_right: bool = False) -> None:
+        self.name = name
+        self.parsed = ParsedText("")
+        self.text = ExchangeText(side=on_the_right)
+        self._markdown = Document(side=on_the_right)
+
+    def owns(self, pane: Pane | None) -> bool:
+        return pane in (self.text, self._markdown)
+
+    def pane(self, form: Form, *, folded: bool) -> Pane:
+        parsed, held = self.parsed, len(self.parsed.quoted.quotes)
+        self.text.show_parsed(parsed, indented=form is not Form.STORED, folded=folded)
+        pane: Pane = self.text
+        if form is Form.MARKDOWN and parsed.is_mostly_json and not (folded and held):
+            form = Form.JSON
+        if form is Form.MARKDOWN and parsed.text:
+            shown = self.text.text
+            self._markdown.show(partial(prose, shown), subject=parsed, version=shown)
+            pane = self._markdown
+        notes = [plural(held, "proposal") if held else "", "" if form is Form.STORED else form]
+        if form is not Form.STORED and parsed.readable is None:
+            notes[-1] = "formatting…"
+        pane.title = joined([self.name[0].upper() + self.name[1:], *((n, "dim") for n in notes)])
+        return pane
+
+
+class ParsedText:
+    """A stored text, and the JSON and proposals that have been found in it.
+
+    Until those are ready it is shown plain, so a long text opens as fast as a short one.
+    """
 
     def __init__(self, text: str, find_quoted: Callable[[], PromptQuotes] = PromptQuotes) -> None:
         self.text, self._find_quoted = text, find_quoted
@@ -54,15 +99,6 @@ class Reading:
             self.prepare(indent=indent)
 
 
-# One side of an exchange, with its JSON coloured and perhaps indented, and its proposals folded.
-# What is shown is the stored text edited twice: first for the JSON, and then for the folds.
-
-_JSON_STYLES = {"key": styles.KEY, "string": styles.STRING, "constant": styles.CONSTANT}
-_HEADING = re.compile(r"^#{1,6} .{1,200}$", re.MULTILINE)
-_REST_OF_LINE = re.compile(r"[ ,\r]*(?:\n|\Z)")
-_MOST_INDENT = 80
-
-
 class Fold(NamedTuple):
     quote: QuotedProposal
     start: int
@@ -71,9 +107,14 @@ class Fold(NamedTuple):
 
 
 class ExchangeText(RawText):
+    """A pane that colours a text's JSON, and may indent that and fold its proposals.
+
+    What is shown is the stored text edited twice: first for the JSON, and then for the folds.
+    """
+
     def __init__(self, title: Part = "", *, side: bool = False) -> None:
         super().__init__(title, side=side)
-        self.reading = Reading("")
+        self.parsed = ParsedText("")
         self._form = False, False
         self._readable = self._folded = Edited("")
         self._folds: list[Fold] = []
@@ -81,13 +122,13 @@ class ExchangeText(RawText):
         self._cursor: QuotedProposal | None = None
         self._opened_for = ""
 
-    def show_reading(self, reading: Reading, *, indented: bool, folded: bool) -> None:
-        if reading is not self.reading:
-            self.reading, self._form, self._folds = reading, (False, False), []
-            self._readable = self._folded = Edited(reading.text)
+    def show_parsed(self, parsed: ParsedText, *, indented: bool, folded: bool) -> None:
+        if parsed is not self.parsed:
+            self.parsed, self._form, self._folds = parsed, (False, False), []
+            self._readable = self._folded = Edited(parsed.text)
             self._subject, self._cursor, self.hanging = None, None, False
-            self.show(reading.text)
-        form = indented and reading.readable is not None, folded and reading.ready
+            self.show(parsed.text)
+        form = indented and parsed.readable is not None, folded and parsed.ready
         if form != self._form:
             if form[1] != self._form[1]:
                 self._opened, self._opened_for = set(), ""
@@ -130,7 +171,7 @@ class ExchangeText(RawText):
     def count_matches(self) -> int:
         """A fold that holds the phrase opens, so that finding misses nothing."""
         if self._folds and self.phrase != self._opened_for:
-            self._opened_for, stored = self.phrase, self.reading.text
+            self._opened_for, stored = self.phrase, self.parsed.text
             for quote, _, _ in self._folds:
                 if Matches(stored[quote.start : quote.end], self.phrase, escapes=True):
                     self._opened.add(quote)
@@ -161,11 +202,11 @@ class ExchangeText(RawText):
 
     def _compose(self) -> None:
         """Make the shown text anew, with the same place at the top."""
-        (indented, folded), reading = self._form, self.reading
+        (indented, folded), parsed = self._form, self.parsed
         place = self._to_stored(self._top)
-        self._readable = (indented and reading.readable) or Edited(reading.text)
+        self._readable = (indented and parsed.readable) or Edited(parsed.text)
         edits, self._folds, growth = [], [], 0
-        for quote in reading.quoted.quotes if folded else ():
+        for quote in parsed.quoted.quotes if folded else ():
             edit, title = self._fold(quote)
             start = edit.start + growth + edit.replacement.index(title)
             self._folds.append(Fold(quote, start, start + len(title)))
@@ -179,7 +220,7 @@ class ExchangeText(RawText):
         """The edit that gives a proposal a line of its own, and that line."""
         text, is_open = self._readable.text, quote in self._opened
         start, end = self._readable.forward(quote.start), self._readable.forward(quote.end)
-        size = _size(self.reading.text[quote.start : quote.end])
+        size = _size(self.parsed.text[quote.start : quote.end])
         title = f"{'▾' if is_open else '▸'} {quote.name} · {size}"
         starts_a_line = not text[max(start - _MOST_INDENT, 0) : start].rpartition("\n")[2].strip()
         before = "" if starts_a_line else "\n"
@@ -198,7 +239,7 @@ class ExchangeText(RawText):
 
     def _json_styles(self, start: int, end: int) -> Iterator[tuple[int, int, str]]:
         """The styles of the tokens in a stretch of the stored text."""
-        tokens = self.reading.tokens
+        tokens = self.parsed.tokens
         number = bisect_right(tokens, start, key=lambda token: token.end)
         while number < len(tokens) and (token := tokens[number]).start <= end:
             style = _JSON_STYLES.get(token.kind, "dim")
@@ -215,37 +256,3 @@ class ExchangeText(RawText):
 def _size(text: str) -> str:
     size = len(text.encode(errors="replace"))
     return f"{size} B" if size < 1000 else f"{round(size / 1000):,} KB"
-
-
-class Form(StrEnum):
-    STORED = "as stored"
-    JSON = "JSON indented"
-    MARKDOWN = "Markdown"
-    """Its JSON is indented too. A text that is mostly JSON is only indented."""
-
-
-class Side:
-    def __init__(self, name: str, *, on_the_right: bool = False) -> None:
-        self.name = name
-        self.reading = Reading("")
-        self.text = ExchangeText(side=on_the_right)
-        self._markdown = Document(side=on_the_right)
-
-    def owns(self, pane: Pane | None) -> bool:
-        return pane in (self.text, self._markdown)
-
-    def pane(self, form: Form, *, folded: bool) -> Pane:
-        reading, held = self.reading, len(self.reading.quoted.quotes)
-        self.text.show_reading(reading, indented=form is not Form.STORED, folded=folded)
-        pane: Pane = self.text
-        if form is Form.MARKDOWN and reading.is_mostly_json and not (folded and held):
-            form = Form.JSON
-        if form is Form.MARKDOWN and reading.text:
-            shown = self.text.text
-            self._markdown.show(partial(prose, shown), subject=reading, version=shown)
-            pane = self._markdown
-        notes = [plural(held, "proposal") if held else "", "" if form is Form.STORED else form]
-        if form is not Form.STORED and reading.readable is None:
-            notes[-1] = "formatting…"
-        pane.title = joined([self.name[0].upper() + self.name[1:], *((n, "dim") for n in notes)])
-        return pane
