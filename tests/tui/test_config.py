@@ -28,7 +28,7 @@ def test_without_a_file_or_a_home_the_defaults_hold(monkeypatch):
 
 
 def test_the_example_in_the_docs_is_read_also_as_notepad_saves_it(configure):
-    page = (Path(__file__).parents[2] / "docs/configuration.md").read_text("utf-8")
+    page = (Path(__file__).parents[2] / "docs/keys.md").read_text("utf-8")
     configure("\ufeff" + re.search(r"```toml\n(.*?)```", page, re.S)[1].replace("\n", "\r\n"))
     config = read_config()
     assert (config.theme, list(config.filters)) == ("light", ["dear", "todo"])

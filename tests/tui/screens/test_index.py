@@ -150,7 +150,7 @@ async def test_help_lists_every_key(browse):
 
 
 async def test_help_and_commands_name_the_tabs_of_the_screen_and_no_others(browse):
-    async with browse(fair(), keys="enter 8", size=(200, 120)) as screen:
+    async with browse(fair(), keys="enter 8", size=(100, 120)) as screen:
         assert "8 does nothing here" in screen.words
         await screen.press("?")
         assert "5 Analysis tab 6 Calls tab" in screen.words
