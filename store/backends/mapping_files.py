@@ -98,7 +98,7 @@ def _shape(value: Any) -> Any:
     """
     if isinstance(value, list):
         first = next((item for item in value if isinstance(item, dict | list)), None)
-        return _shape(first)
+        return [_shape(first)]
     if not isinstance(value, dict):
         return None
     nested = [item for item in value.values() if isinstance(item, dict | list)]

@@ -93,6 +93,10 @@ class Reader(ABC):
         """The logs that were left out because they have no mapping."""
         return []
 
+    def take_changed(self) -> Collection[str]:
+        """Tasks that were seen to change since this was last asked. This never blocks."""
+        return ()
+
     def hides_rows(self) -> bool:
         """Whether a server may be keeping rows from this user without an error."""
         return False

@@ -1,175 +1,317 @@
-"""JSON files that each hold whole runs, in any of the formats that are recognised by shape."""
+"""Files that each hold whole runs: those of the known formats, and logs that a mapping describes.
 
-import json
+Each has an index, which is kept in the cache. So a file is parsed only when it has changed or one
+of its runs is wanted, and of a log of lines or rows, only what is new or wanted.
+"""
+
+from __future__ import annotations
+
 import os
 import threading
+import time
 from collections import OrderedDict, defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
+from itertools import groupby, islice
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from slowtui.store.base import files, jsontext
-from slowtui.store.base.errors import CutOffError, RefusedError
+from slowtui.store.backends import log_scan
+from slowtui.store.backends.file_index import FileIndex, Parsed, decode_index, encode_index
+from slowtui.store.backends.mapping_files import MappingFinder
+from slowtui.store.backends.protocol import PAGE, FileCache, pages
+from slowtui.store.base import files
+from slowtui.store.base.errors import RefusedError
 from slowtui.store.base.times import instant
-from slowtui.store.formats import llm_council, unread
-from slowtui.store.formats.llm_council import Council
-from slowtui.store.formats.registry import FILE_FORMATS
-from slowtui.store.formats.run_file import FileFormat, RunFile, file_of, unreadable_run
-from slowtui.store.model.head import Head
+from slowtui.store.formats import unread
+from slowtui.store.formats.run_file import file_of, unreadable_run
 from slowtui.store.model.problem import Problem
-from slowtui.store.model.run import Run
+from slowtui.store.model.summary import Summary, summarize
 
-_SNIFFED_BYTES = 256 * 1024
+if TYPE_CHECKING:
+    from slowtui.store.backends.file_parser import FileParser
+    from slowtui.store.formats.llm_council import Council
+    from slowtui.store.model.run import Run
+
 # The files that were read last stay parsed: at least this many, and more while they are small.
 _FILES_IN_MEMORY = 2
 _BYTES_IN_MEMORY = 32 * 2**20
-_TITLES = ", ".join(file_format.format.title for file_format in FILE_FORMATS)
-UNKNOWN_FORMAT = f"in no format that slowtui reads (a Slow Thinker runs folder, {_TITLES})"
+_LARGEST_FOR_A_WORKER = 32 * 2**20  # one that is larger would be in memory twice, for little gain
+_WRITING_SECONDS = 600  # a writer may hold half a line in its buffer while it waits for a model
 
 
-@dataclass
-class _Seen:
-    """What is remembered of every file, when its runs are not."""
+class ForWorkers(NamedTuple):
+    """What a worker cannot learn from the tasks that it is given."""
 
-    stamp: str
-    heads: dict[str, Head] = field(default_factory=dict)
-    """Each run's head, by key. An unreadable file keeps those of its last whole reading."""
-    problem: Problem | None = None
-    is_ours: bool = False
-    only_beside_runs: bool = False
-    """Whether it may be unrelated, so that its problem counts only in a folder with runs."""
-    councils: dict[str, Council] = field(default_factory=dict)
-    """By key, who took part in each run of llm-council that may have lost a member unseen."""
-
-
-class _Parsed(NamedTuple):
-    runs: dict[str, Run]
-    size: int
-    """The size of the file, in bytes."""
+    logs: dict[str, FileIndex]
+    whole_councils: dict[str, Council]
 
 
 class RunFiles:
-    """Files are named by their path below `root`. One is parsed again only when it has to be."""
+    """Files are named by their path below `root`."""
 
-    def __init__(self, root: Path) -> None:
-        self._root = root
-        self._seen: dict[str, _Seen] = {}
-        self._parsed: OrderedDict[str, _Parsed] = OrderedDict()
+    def __init__(
+        self,
+        root: Path,
+        mapping: Path | None,
+        only: str | None,
+        cache: Callable[[], FileCache | None],
+    ) -> None:
+        self._root, self._cache = root, cache
+        self._finder = MappingFinder(root, mapping, only)
+        self._indexes: dict[str, FileIndex] = {}
+        self._taken_over: dict[str, FileIndex] = {}
+        self._being_listed: set[str] = set()
+        self._unsaved: set[str] = set()
+        self._parsed: OrderedDict[str, Parsed] = OrderedDict()
         self._parsed_bytes = 0
         self._whole_councils: dict[str, Council] = {}
+        self._changed: set[str] = set()
+        self._changes = 0
         self._lock = threading.RLock()
 
-    def keys(self, path: str) -> list[str]:
-        """The keys of a file's runs. An unrelated file has none."""
-        return list(self._current(path).heads)
+    def keys(self, path: str) -> Iterator[Sequence[str]]:
+        """The keys of a file's runs, in pages as they are found. An unrelated file has none."""
+        listed, given, is_complete = None, 0, False
+        self._being_listed.add(path)
+        try:
+            while not is_complete:
+                with self._lock:
+                    index = self._advance(path)
+                    given = given if index is listed else 0
+                    new = list(islice(reversed(index.heads), max(len(index.heads) - given, 0)))
+                    listed, given, is_complete = index, len(index.heads), index.is_complete
+                yield from pages(new[::-1], PAGE)
+        finally:
+            self._being_listed.discard(path)
 
-    def is_ours(self, path: str) -> bool:
-        return self._current(path).is_ours
+    def outlines(self, keys: Sequence[str]) -> list[Summary]:
+        """Of a run that is not in memory, only its head."""
+        found = []
+        with self._lock:
+            for path, own in groupby(keys, file_of):
+                index, parsed = self._current(path), self._parsed.get(path)
+                is_read = index.is_unreadable or (parsed and not parsed.is_made_on_demand)
+                for key in filter(index.heads.__contains__, own):
+                    if (is_read or key in self._whole_councils) and (run := self.read(key)):
+                        found.append(summarize(run))
+                    else:
+                        found.append(Summary.of_head(key, index.heads[key]))
+        return found
 
     def read(self, key: str) -> Run | None:
-        path = file_of(key)
         with self._lock:
-            seen = self._current(path)
-            if key in seen.heads and not seen.problem and path not in self._parsed:
-                seen = self._load(path)
-            if key not in seen.heads:
+            try:
+                return self._read(key)
+            except (log_scan.RewrittenError, RefusedError, FileNotFoundError):
+                self._taken_over.pop(file_of(key), None)
+                self._load(file_of(key))
+            try:
+                return self._read(key)
+            except (log_scan.RewrittenError, RefusedError, FileNotFoundError):
                 return None
-            if seen.problem:
-                run = unreadable_run(key, seen.stamp, seen.heads[key], seen.problem)
-                return replace(run, torn=True)
-            self._parsed.move_to_end(path)
-            run = self._parsed[path].runs[key]
-            if whole := self._whole_councils.get(key):
-                run = replace(
-                    llm_council.with_lost_members(run, whole), stamp=self._marked(key, seen.stamp)
-                )
-            return run
 
-    def stamp_of_run(self, key: str) -> str:
-        return self._marked(key, self.stamp(file_of(key)))
+    def stamps(self, keys: Sequence[str]) -> dict[str, str]:
+        self.look_for_mappings()
+        with self._lock:
+            indexes = {path: self._current(path) for path in set(map(file_of, keys))}
+            pairs = ((key, indexes[file_of(key)]) for key in keys)
+            return {key: self._stamp(key, index) for key, index in pairs if key in index.heads}
 
-    def stamp(self, path: str) -> str:
-        return "-".join(map(str, files.signature(f"{self._root}/{path}")))
+    def listing_stamp(self, watched: Iterable[str]) -> object:
+        """Differs once any file was found changed, or a mapping of one of these files is."""
+        known = filter(self.knows, watched)
+        return self._changes, [self._finder.candidates(path).revision for path in known]
 
-    def has_changed(self, path: str) -> bool:
-        return path in self._seen and self._seen[path].stamp != self.stamp(path)
+    def take_changed(self) -> Collection[str]:
+        changed, self._changed = self._changed, set()
+        return list(changed)
+
+    def look_for_mappings(self) -> None:
+        self._finder.refresh()
+
+    def distrust_spot_checks(self) -> None:
+        for index in list(self._indexes.values()):
+            if index.scan and index.scan.is_spot_checked:
+                index.signature = ()
+
+    def knows(self, path: str) -> bool:
+        return path in self._indexes or path in self._taken_over
 
     def keep_only(self, paths: set[str]) -> None:
         with self._lock:
-            self._seen = {path: seen for path, seen in self._seen.items() if path in paths}
+            self._indexes = {path: each for path, each in self._indexes.items() if path in paths}
+            if cache := self._cache():
+                cache.keep_only_files(paths)
+
+    def is_for_a_worker(self, path: str) -> bool:
+        index = self._indexes.get(path)
+        return self.is_one_job(path) or bool(index and index.scan and index.is_complete)
+
+    def is_one_job(self, path: str) -> bool:
+        """Whether a file has to be parsed whole, which a worker may as well do."""
+        index = self._indexes.get(path)
+        if not index or index.scan or index.is_unreadable:
+            return False
+        return path not in self._parsed and index.size <= _LARGEST_FOR_A_WORKER
+
+    def for_workers(self) -> ForWorkers:
+        with self._lock:
+            logs = {
+                path: replace(index, heads={}, scan=log_scan.places_only(index.scan))
+                for path, index in self._indexes.items()
+                if index.scan and index.is_complete
+            }
+            return ForWorkers(logs, self._whole_councils)
+
+    def take_over(self, known: ForWorkers) -> None:
+        self._taken_over, self._whole_councils = known
 
     def find_lost_members(self) -> list[str]:
         """Once all files are read, compare each folder's councils. Returns the runs that change."""
         with self._lock:
             folders = defaultdict(list)
-            for path, seen in self._seen.items():
-                for key, council in seen.councils.items():
-                    began = instant(seen.heads[key].created_at)
+            for path, index in self._indexes.items():
+                for key, council in index.councils.items():
+                    began = instant(index.heads[key].created_at)
                     folders[os.path.dirname(path)].append((began, key, council))
-            found: dict[str, Council] = {}
+            self._whole_councils = {}
             for runs in folders.values():
-                whole = llm_council.whole_councils(council for *_, council in sorted(runs))
-                found |= {key: whole[council] for _, key, council in runs if council in whole}
-            self._whole_councils = found
-            return list(found)
+                councils = {key: council for _, key, council in sorted(runs)}
+                self._whole_councils |= self._parser.whole_councils(councils)
+            return list(self._whole_councils)
 
     def problems(self) -> list[Problem]:
-        seen = sorted(self._seen.items())
-        with_runs = {os.path.dirname(path) for path, file in seen if file.is_ours}
+        indexes = sorted(self._indexes.items())
+        with_runs = {os.path.dirname(path) for path, index in indexes if index.is_ours}
         return [
-            file.problem
-            for path, file in seen
-            if file.problem and (not file.only_beside_runs or os.path.dirname(path) in with_runs)
+            problem
+            for path, index in indexes
+            if not index.only_beside_runs or os.path.dirname(path) in with_runs
+            for problem in _problems_of(path, index)
         ]
 
-    def _marked(self, key: str, stamp: str) -> str:
+    def unmapped(self) -> list[str]:
+        named = {problem.where for problem in self.problems()}
+        indexes = sorted(self._indexes.items())
+        return [path for path, index in indexes if index.is_unmapped and path in named]
+
+    def require_mapping(self, mapping: Path) -> None:
+        self._parser.require_mapping(mapping)
+
+    def refuse_if_plainly_unreadable(self, path: str) -> None:
+        """As `refuse_if_unread`, as far as can be told at once."""
+        self._parser.refuse_if_plainly_unreadable(path)
+
+    def refuse_if_unread(self, path: str) -> None:
+        """Raises StoreError with the reason, if a file that the user named gave no runs."""
+        index = self._indexes[path]
+        problems = _problems_of(path, index)
+        if not index.heads and (not index.is_ours or any(p.kind == "damage" for p in problems)):
+            raise self._parser.refusal(path, replace(index, problems=problems))
+
+    @cached_property
+    def _parser(self) -> FileParser:
+        # The formats take 0.15 s to import, which is half of an answer from the cache.
+        from slowtui.store.backends.file_parser import FileParser
+
+        return FileParser(self._root, self._finder)
+
+    def _read(self, key: str) -> Run | None:
+        path = file_of(key)
+        if index := self._taken_over.get(path):
+            return self._parser.read_task(key, index)
+        index = self._current(path)
+        if key in index.heads and not (index.scan or index.is_unreadable or path in self._parsed):
+            self._load(path)
+            index = self._current(path)
+        if key not in index.heads:
+            return None
+        if index.is_unreadable:
+            run = unreadable_run(key, index.stamp_of(key), index.heads[key], index.problems[0])
+            return replace(run, torn=True)
+        if index.scan:
+            return self._parser.read_task(key, index)
+        self._parsed.move_to_end(path)
+        run = self._parsed[path].read(key)
+        if whole := self._whole_councils.get(key):
+            run = replace(self._parser.with_lost_members(run, whole), stamp=self._stamp(key, index))
+        return run
+
+    def _stamp(self, key: str, index: FileIndex) -> str:
         """A run's council can change with the files beside it, and its stamp must then differ."""
         whole = self._whole_councils.get(key)
-        return f"{stamp}-{whole.key}" if whole else stamp
+        return f"{index.stamp_of(key)}-{whole.key}" if whole else index.stamp_of(key)
 
-    def _current(self, path: str) -> _Seen:
-        with self._lock:
-            seen = self._seen.get(path)
-            return seen if seen and seen.stamp == self.stamp(path) else self._load(path)
+    def _current(self, path: str) -> FileIndex:
+        """The file's index. While a log is being listed, that is of what has been reached."""
+        if path in self._being_listed and path in self._indexes:
+            return self._renewed(path)
+        while not (index := self._advance(path)).is_complete:
+            pass
+        return index
 
-    def _load(self, path: str) -> _Seen:
-        before, seen = self._seen.get(path), _Seen(self.stamp(path))
+    def _advance(self, path: str) -> FileIndex:
+        """Bring an index up to date or, for a long log, a step closer."""
+        index = self._renewed(path)
+        if not index.is_complete:
+            try:
+                self._changed.update(self._parser.scan_further(path, index))
+            except (RefusedError, FileNotFoundError) as error:
+                index = self._indexes[path] = _unreadable(path, index, index, error)
+        if index.is_complete and path in self._unsaved:
+            self._unsaved.remove(path)
+            self._save(path, index)
+        return index
+
+    def _renewed(self, path: str) -> FileIndex:
+        signature = files.signature(f"{self._root}/{path}")
+        mappings = self._finder.candidates(path).revision
+        is_new = path not in self._indexes
+        index = self._cached(path) if is_new else self._indexes[path]
+        if index is None or index.mappings != mappings:
+            return self._load(path)
+        if index.signature != signature:
+            if not log_scan.resume(f"{self._root}/{path}", index, signature, thorough=is_new):
+                return self._load(path)
+            self._changes += 1
+            if is_new:
+                self._unsaved.add(path)
+        self._indexes[path] = index
+        return index
+
+    def _load(self, path: str) -> FileIndex:
+        before = self._indexes.get(path)
+        signature = files.signature(f"{self._root}/{path}")
+        index = FileIndex(signature, self._finder.candidates(path).revision)
         self._forget(path)
         try:
-            self._read_into(seen, path)
-        except FileNotFoundError:
-            pass
-        except RefusedError as error:
-            if before and before.is_ours:
-                seen.heads, seen.is_ours = before.heads, True
-            if seen.is_ours or not unread.is_unrelated(path):
-                seen.problem = Problem("damage", path, str(error))
-        self._seen[path] = seen
-        return seen
+            if parsed := self._parser.parse(path, index):
+                self._remember(path, parsed)
+        except (RefusedError, FileNotFoundError) as error:
+            index = _unreadable(path, index, before, error)
+        self._indexes[path] = index
+        if not before or (before.signature, before.mappings) != (signature, index.mappings):
+            self._unsaved.add(path)
+        if before and (path in self._unsaved or before.scan):
+            self._changed.update(before.heads)
+            self._changes += 1
+        return index
 
-    def _read_into(self, seen: _Seen, path: str) -> None:
-        full_path = f"{self._root}/{path}"
-        start, likely = sniff(full_path)
-        seen.is_ours = bool(likely)
-        value, size = _decoded(full_path) if likely else (None, 0)
-        file_format = next((each for each in likely if each.recognises(value)), None)
-        seen.is_ours = file_format is not None
-        if file_format:
-            file = RunFile(path, os.path.realpath(full_path), seen.stamp)
-            runs = {run.key: run for run in file_format.read_runs(value, file)}
-            seen.heads = {key: run.head for key, run in runs.items()}
-            seen.councils = {
-                key: council
-                for key, run in runs.items()
-                if (council := llm_council.council_of(run))
-                and not llm_council.names_failed_members(run)
-            }
-            self._remember(path, _Parsed(runs, size))
-        elif likely or not unread.is_unrelated(path):
-            _note_if_results(seen, path, start, likely)
+    def _cached(self, path: str) -> FileIndex | None:
+        data = (cache := self._cache()) and cache.file_index(path)
+        return decode_index(data) if data else None
 
-    def _remember(self, path: str, parsed: _Parsed) -> None:
+    def _save(self, path: str, index: FileIndex) -> None:
+        """A file can be unreadable for a reason that leaves no stamp, so that is never kept."""
+        if cache := self._cache():
+            is_kept = not (index.is_unreadable or self._parser.holds_credential(index))
+            if index.scan and index.scan.is_spot_checked:
+                index = replace(index, signature=())
+            cache.keep_file_index(path, encode_index(index) if is_kept else b"")
+
+    def _remember(self, path: str, parsed: Parsed) -> None:
         self._parsed[path] = parsed
         self._parsed_bytes += parsed.size
         while len(self._parsed) > _FILES_IN_MEMORY and self._parsed_bytes > _BYTES_IN_MEMORY:
@@ -180,46 +322,26 @@ class RunFiles:
             self._parsed_bytes -= parsed.size
 
 
-def _decoded(path: str) -> tuple[Any, int]:
-    """A file's value and its size."""
-    data = files.read_bytes(path)
-    return jsontext.decode(data), len(data)
+def _unreadable(
+    path: str, index: FileIndex, before: FileIndex | None, error: Exception
+) -> FileIndex:
+    """A file that has gone has no runs. Any other keeps those of its last whole reading."""
+    failed = FileIndex(index.signature, index.mappings, is_unreadable=True)
+    if isinstance(error, RefusedError):
+        failed.is_ours = index.is_ours or bool(before and before.is_ours)
+        failed.heads = before.heads if before else {}
+        if failed.is_ours or not unread.is_unrelated(path):
+            failed.problems = [Problem("damage", path, str(error))]
+    return failed
 
 
-def _note_if_results(seen: _Seen, path: str, start: str, likely: Sequence[FileFormat]) -> None:
-    """Give a file that was not read a note, unless nothing in it looks like results."""
-    if likely:
-        message = f"like {likely[0].format.title}, but a variant that slowtui cannot read"
-    elif start.startswith("version https://git-lfs"):
-        message = "only a pointer to the file, which `git lfs pull` fetches"
-    elif not start.lstrip().startswith(("{", "[", "/")):
-        message = "not JSON"
-    elif unread.holds_replies(start):
-        message = "in no format that slowtui reads"
-    elif unread.holds_records(start):
-        message, seen.only_beside_runs = "in no format that slowtui reads", True
-    else:
-        return
-    seen.problem = Problem("note", path, message)
-
-
-def sniff(path: Path | str) -> tuple[str, list[FileFormat]]:
-    """A file's start, and the formats that it suggests. A huge unrelated file so costs nothing.
-
-    Raises RefusedError for a file that cannot be read, or was cut off too early to be recognised.
-    """
-    data = files.read_bytes(path, most=_SNIFFED_BYTES)
-    start = data.decode(json.detect_encoding(data), "replace")
-    likely = [file_format for file_format in FILE_FORMATS if file_format.signature.search(start)]
-    if not likely and len(data) < _SNIFFED_BYTES and start.lstrip()[:1] in ("", "{", "["):
-        _refuse_if_cut_off(data)
-    return start, likely
-
-
-def _refuse_if_cut_off(data: bytes) -> None:
-    """Any other fault marks an unrelated file, such as an editor's settings with comments."""
-    try:
-        jsontext.decode(data)
-    except RefusedError as error:
-        if isinstance(error, CutOffError):
-            raise
+def _problems_of(path: str, index: FileIndex) -> list[Problem]:
+    found = list(index.problems)
+    if index.scan:
+        found += log_scan.bad_records(path, index.scan.errors, index.scan.bad_records)
+    if index.open_end and time.time() - index.modified < _WRITING_SECONDS:
+        message = f"{index.open_end}. It is the last, and may still be being written"
+        found.append(Problem("note", path, message))
+    elif index.open_end:
+        found.append(Problem("damage", path, index.open_end))
+    return found

@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -37,6 +37,8 @@ class Source:
 
     path: Path | None = None
     is_database: bool = False
+    mapping: Path | None = None
+    """The mapping that the user named for its logs."""
 
     @staticmethod
     def at(path: str | os.PathLike[str], *, is_database: bool = False) -> "Source":
@@ -46,6 +48,12 @@ class Source:
         return Source(
             place, is_database or (place.suffix.lower() == ".toml" and not os.path.isdir(place))
         )
+
+    def with_mapping(self, mapping: str | os.PathLike[str] | None) -> "Source":
+        """A database and the demo hold no logs, and stay as they are."""
+        if mapping is None or self.path is None or self.is_database:
+            return self
+        return replace(self, mapping=Path(os.path.abspath(os.path.expanduser(mapping))))
 
     @property
     def name(self) -> str:
@@ -57,6 +65,8 @@ class Source:
         if self.path is None:
             return ["--demo"]
         path = os.path.abspath(self.path)
+        if self.mapping:
+            return [path, "--mapping", str(self.mapping)]
         return ["--db", path] if self.is_database else [path]
 
     def reader(self) -> Reader:
@@ -72,7 +82,7 @@ class Source:
             return PostgresReader(load_settings(self.path))
         from slowtui.store.backends.tree import TreeReader
 
-        return TreeReader(Path(os.path.realpath(self.path)))
+        return TreeReader(Path(os.path.realpath(self.path)), self.mapping)
 
     def writer(self) -> Writer:
         if self.path is None:

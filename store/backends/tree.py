@@ -9,7 +9,7 @@ import heapq
 import os
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
@@ -17,18 +17,18 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from slowtui.store.backends.folder import task_files
 from slowtui.store.backends.folder.reader import RunsFolder
-from slowtui.store.backends.protocol import PAGE, Reader, Stamps, pages
+from slowtui.store.backends.protocol import PAGE, FileCache, Reader, Stamps
 from slowtui.store.backends.walk import Visit, Walk
 from slowtui.store.base import files
-from slowtui.store.base.errors import RefusedError, StoreError
+from slowtui.store.base.errors import StoreError
 from slowtui.store.base.needle import Needle
 from slowtui.store.formats.run_file import file_of
 from slowtui.store.model.depth import Depth
 from slowtui.store.model.problem import Problem
-from slowtui.store.model.summary import Summary, summarize
+from slowtui.store.model.summary import Summary
 
 if TYPE_CHECKING:
-    from slowtui.store.backends.run_files import RunFiles
+    from slowtui.store.backends.run_files import ForWorkers, RunFiles
     from slowtui.store.model.run import Run
 
 _WATCHED = 200  # of the folders and files that were changed last
@@ -37,17 +37,24 @@ _SETTLING_NANOSECONDS = 2e9
 
 
 class TreeReader(Reader):
-    def __init__(self, path: Path) -> None:
-        """Raises StoreError for a file that is plainly in no known format."""
+    def __init__(self, path: Path, mapping: Path | None = None) -> None:
+        """Raises StoreError for a file that plainly cannot be read, and for a faulty `mapping`."""
         self.folder = path
         is_one = os.path.isfile(path) or os.path.lexists(path / "task.json")
         self._root = path.parent if is_one else path
         self._only = path.name if is_one else None
+        self._mapping = mapping
+        self._cache: Callable[[], FileCache] | None = None
         self._watched: list[str] = []
         self._unreadable_folders: list[Problem] = []
         self._has_run_files = False
+        if mapping:
+            self._run_files.require_mapping(mapping)
         if os.path.isfile(path):
-            self._require_likely_format(path)
+            self._run_files.refuse_if_plainly_unreadable(path.name)
+
+    def use_cache(self, cache: Callable[[], FileCache]) -> None:
+        self._cache = cache
 
     def listing(self) -> Iterator[list[Summary]]:
         """Small finds are gathered into pages, but nothing is held back for long."""
@@ -67,12 +74,12 @@ class TreeReader(Reader):
         return list(self.read_each(keys, depth))
 
     def read_each(self, keys: Sequence[str], depth: Depth) -> Iterator[Run]:
-        from slowtui.store.formats.slow_thinker.run import interpret  # it needs pydantic
-
         for key in keys:
             if self._is_in_a_file(key):
                 yield from filter(None, [self._run_files.read(key)])
             elif stored := task_files.read_task(*self._task_folder(key)):
+                from slowtui.store.formats.slow_thinker.run import interpret  # it needs pydantic
+
                 stored.key = key
                 yield interpret(stored)
 
@@ -84,7 +91,7 @@ class TreeReader(Reader):
         ]
 
     def in_reading_order(self, keys: Sequence[str]) -> Sequence[str]:
-        """A file is parsed whole, so going back and forth between files would be quadratic."""
+        """Going back and forth between files that are parsed whole would be quadratic."""
         if not self._has_run_files:
             return keys
         together = defaultdict(list)
@@ -92,17 +99,39 @@ class TreeReader(Reader):
             together[file_of(key) if self._is_in_a_file(key) else key].append(key)
         return [key for group in together.values() for key in group]
 
+    def batches(self, keys: Sequence[str]) -> Iterator[Sequence[str]]:
+        """A file that a worker has to parse whole goes to one worker."""
+        batch: list[str] = []
+        for key in keys:
+            if len(batch) >= PAGE or (len(batch) >= self.batch and self._may_part(batch[-1], key)):
+                yield batch
+                batch = []
+            batch.append(key)
+        if batch:
+            yield batch
+
     def reopener(self) -> Callable[[], Reader]:
-        return partial(TreeReader, self._root)
+        known = self._run_files.for_workers() if self._has_run_files else None
+        return partial(TreeReader._reopened, self._root, self._mapping, self._only, known)
+
+    @staticmethod
+    def _reopened(
+        root: Path, mapping: Path | None, only: str | None, known: ForWorkers | None
+    ) -> Reader:
+        reader = TreeReader(root)
+        reader._mapping, reader._only = mapping, only
+        if known:
+            reader._run_files.take_over(known)
+        return reader
 
     def is_read_alone(self, key: str) -> bool:
-        return not self._is_in_a_file(key)
+        return not self._is_in_a_file(key) or self._run_files.is_for_a_worker(file_of(key))
 
     def outlines(self, keys: Sequence[str]) -> list[Summary]:
         summaries = []
         for key in keys:
             if self._is_in_a_file(key):
-                summaries += super().outlines([key])
+                summaries += self._run_files.outlines([key])
             else:
                 folder, name = self._task_folder(key)
                 heads = RunsFolder(Path(folder)).heads([name])
@@ -114,18 +143,32 @@ class TreeReader(Reader):
         if len(own) == 1:
             raise StoreError(f"{self.folder} cannot be read: {os.strerror(own[0])}")
         signatures = [own, *(files.signature(f"{self._root}/{path}") for path in self._watched)]
-        stamps = {}
+        stamps, in_files, of_files = {}, [], None
         for key in keys:
             if self._is_in_a_file(key):
-                stamps[key] = self._run_files.stamp_of_run(key)
-                if self._run_files.has_changed(file_of(key)):  # it may hold more runs now
-                    signatures.append(files.signature(f"{self._root}/{file_of(key)}"))
+                in_files.append(key)
             else:
                 stamps[key] = task_files.stamp(*self._task_folder(key))
+        if in_files or self._has_run_files:
+            stamps |= self._run_files.stamps(in_files)
+            of_files = self._run_files.listing_stamp([self._only] if self._only else self._watched)
         # Two changes within one tick of the file system's clock look like one.
         now = time.time_ns()
         settling = any(0 <= now - signature[0] < _SETTLING_NANOSECONDS for signature in signatures)
-        return Stamps(repr((signatures, settling)), stamps)
+        return Stamps(repr((signatures, settling, of_files)), stamps)
+
+    def take_changed(self) -> Collection[str]:
+        return self._run_files.take_changed() if self._has_run_files else ()
+
+    def expire(self, keys: Iterable[str]) -> bool:
+        """The logs are checked in full. Their stamps come from their bytes, and need no help."""
+        if self._has_run_files:
+            self._run_files.distrust_spot_checks()
+        return False
+
+    def unmapped(self) -> list[Path]:
+        paths = self._run_files.unmapped() if self._has_run_files else []
+        return [self._root / path for path in paths]
 
     def location(self, key: str) -> str:
         return os.path.dirname(self.path_of(key))
@@ -151,10 +194,14 @@ class TreeReader(Reader):
 
     @cached_property
     def _run_files(self) -> RunFiles:
-        from slowtui.store.backends.run_files import RunFiles  # it needs pydantic
+        from slowtui.store.backends.run_files import (
+            RunFiles,
+        )  # a runs folder's first paint is spared
 
         self._has_run_files = True
-        return RunFiles(self._root)
+        return RunFiles(
+            self._root, self._mapping, self._only, lambda: self._cache() if self._cache else None
+        )
 
     def _task_folder(self, key: str) -> tuple[str, str]:
         """The runs folder that a task is in, and its name there."""
@@ -162,23 +209,30 @@ class TreeReader(Reader):
         return folder, name
 
     def _is_in_a_file(self, key: str) -> bool:
-        return key.count("/") >= 2 and os.path.isfile(f"{self._root}/{file_of(key)}")
+        if key.count("/") < 2:
+            return False
+        is_known = self._has_run_files and self._run_files.knows(file_of(key))
+        return is_known or os.path.isfile(f"{self._root}/{file_of(key)}")
+
+    def _may_part(self, key: str, following: str) -> bool:
+        path = file_of(key)
+        is_one_file = path == file_of(following) and self._is_in_a_file(key)
+        return not (is_one_file and self._run_files.is_one_job(path))
 
     def _find(self, *, listing: bool) -> Iterator[_Found]:
         """Everything below the source. Only a `listing` makes summaries.
 
         A run of llm-council that turns out to have lost a member is summarized again at the end.
         """
+        if self._has_run_files:
+            self._run_files.look_for_mappings()
         if self._only is None:
             yield from self._walk(listing)
         elif os.path.isdir(self._root / self._only):
             yield _Found([self._only], self.outlines([self._only]) if listing else [])
-        elif not self._run_files.is_ours(self._only):
-            raise self._refusal()
-        elif (problems := self.problems()) and not self._run_files.keys(self._only):
-            raise StoreError(f"{self.folder}: {problems[0].message}.")
         else:
             yield from self._in_file(self._only, listing)
+            self._run_files.refuse_if_unread(self._only)
         if self._has_run_files:
             changed = self._run_files.find_lost_members()
             yield _Found([], self.outlines(changed) if listing else [])
@@ -225,24 +279,8 @@ class TreeReader(Reader):
         walk.enter(visit, [entry for entry in entries if entry.name not in known])
 
     def _in_file(self, path: str, listing: bool) -> Iterator[_Found]:
-        for keys in pages(self._run_files.keys(path), PAGE):
-            runs = filter(None, map(self._run_files.read, keys if listing else ()))
-            yield _Found(keys, list(map(summarize, runs)))
-
-    def _require_likely_format(self, path: Path) -> None:
-        from slowtui.store.backends.run_files import sniff
-
-        try:
-            _, likely = sniff(path)
-            if not likely:
-                raise self._refusal()
-        except RefusedError as error:
-            raise StoreError(f"{self.folder}: {error}.") from None
-
-    def _refusal(self) -> StoreError:
-        from slowtui.store.backends.run_files import UNKNOWN_FORMAT
-
-        return StoreError(f"{self.folder} is {UNKNOWN_FORMAT}.")
+        for keys in self._run_files.keys(path):
+            yield _Found(keys, self._run_files.outlines(keys) if listing else [])
 
 
 class _Found(NamedTuple):

@@ -10,12 +10,12 @@ from typing import NamedTuple
 from slowtui.store.backends.folder import task_files
 
 _NEVER_HOLD_RUNS = {"node_modules", "site-packages", "__pycache__", "lost+found"}
-_JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
+_SUFFIXES = (".json", ".jsonl", ".ndjson", ".csv", ".tsv")
 _MEGABYTE = 2**20
 
 
 class Visit(NamedTuple):
-    """A folder or a JSON file that is waiting to be looked at. The cheapest comes first."""
+    """A folder or a file that is waiting to be looked at. The cheapest comes first."""
 
     cost: float
     size: int
@@ -48,7 +48,7 @@ class Walk:
             if entry.name.startswith(".") or entry.name in _NEVER_HOLD_RUNS:
                 continue
             try:
-                if not (entry.is_dir() or entry.name.lower().endswith(_JSON_SUFFIXES)):
+                if not (entry.is_dir() or entry.name.lower().endswith(_SUFFIXES)):
                     continue
                 # A link to a file that has gone is visited too, so that it can be named.
                 status = entry.stat(follow_symlinks=entry.is_dir() or entry.is_file())

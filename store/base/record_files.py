@@ -37,6 +37,7 @@ _CODEC_AFTER = {
 _AS_EXCEL_RESPELLS = {"TRUE": "true", "FALSE": "false"}
 _BETWEEN_VALUES = re.compile(r"[\s,\ufeff]*")
 _VALUE_ON_A_NEW_LINE = re.compile(r"\n(?=[{\[])")
+_VALUES_RUN_TOGETHER = re.compile(r'\} ?\{"\w')
 _TOO_LONG = f"longer than the limit of {MAX_FILE_BYTES >> 20} MB"
 
 csv.field_size_limit(max(csv.field_size_limit(), MAX_FILE_BYTES))
@@ -73,12 +74,12 @@ class FileRecord(NamedTuple):
     end: Position = Position(0, 0)
 
 
-def read_records(path: Path | str) -> Iterator[FileRecord]:
+def read_records(path: Path | str, layout: Layout | None = None) -> Iterator[FileRecord]:
     """Every record, good or bad. A JSON file has one, unless more were appended to it.
 
     Like all here, it raises FileNotFoundError, or RefusedError if none of the file can be read.
     """
-    layout = layout_of(path)
+    layout = layout or layout_of(path)
     if layout.kind == "json":
         yield from _json_values(_whole_text(path, layout.encoding))
         return
@@ -86,9 +87,11 @@ def read_records(path: Path | str) -> Iterator[FileRecord]:
         yield from stream(file, layout, layout.start)
 
 
-def read_value(path: Path | str, most: int | None = None) -> tuple[Any, list[FileRecord]]:
+def read_value(
+    path: Path | str, most: int | None = None, layout: Layout | None = None
+) -> tuple[Any, list[FileRecord]]:
     """A JSON file's one value, or else a list of the good records. Then, the bad records."""
-    records = list(islice(read_records(path), most))
+    records = list(islice(read_records(path, layout), most))
     values = [record.value for record in records if not record.error]
     is_one = len(records) == 1 and not records[0].data
     return values[0] if is_one else values, [record for record in records if record.error]
@@ -144,12 +147,13 @@ class _Lines:
         self.number += not self.is_at_open_end
         return line
 
-    def record(self, value: Any, line: int, error: str = "", *, may_grow: bool) -> FileRecord:
+    def record(self, value: Any, line: int, error: str = "") -> FileRecord:
         """A record of all that was read since the last one."""
         data = self.encoded("".join(self._unclaimed))
         self._unclaimed.clear()
         self._offset += len(data)
-        return FileRecord(value, line, error, may_grow, data, Position(self._offset, self.number))
+        end = Position(self._offset, self.number)
+        return FileRecord(value, line, error, self.is_at_open_end, data, end)
 
     def encoded(self, text: str) -> bytes:
         return text.encode(self._text.encoding, self._text.errors or "strict")
@@ -179,6 +183,8 @@ def _has_a_value_a_line(lines: _Lines, *, is_named_so: bool) -> bool:
     try:
         first, second = (*islice(filter(None, map(str.strip, lines)), 2), "", "")[:2]
     except RefusedError:  # no record is that long, but a whole file may be
+        return False
+    if _VALUES_RUN_TOGETHER.search(first):
         return False
     if is_named_so:
         return first not in ("", "{", "[") and bool(second or not first.startswith("["))
@@ -222,9 +228,9 @@ def _json_lines(lines: _Lines) -> Iterator[FileRecord]:
         try:
             value = _json_line(line, lines)
         except RefusedError as error:
-            yield lines.record(None, number, str(error), may_grow=lines.is_at_open_end)
+            yield lines.record(None, number, str(error))
         else:
-            yield lines.record(value, number, may_grow=False)
+            yield lines.record(value, number)
 
 
 def _json_line(line: str, lines: _Lines) -> Any:
@@ -260,7 +266,7 @@ def _rows(lines: _Lines, layout: Layout) -> Iterator[FileRecord]:
             value, error = _row(cells, layout.columns, lines)
         if error and (last := lines.number - (not lines.is_at_open_end)) > number:
             error += f" (the row ends at line {last})"
-        yield lines.record(value, number, error, may_grow=lines.is_at_open_end)
+        yield lines.record(value, number, error)
 
 
 def _row(cells: list[str], columns: Sequence[str], lines: _Lines) -> tuple[Any, str]:
@@ -301,7 +307,7 @@ def _csv_layout(file: IO[bytes], layout: Layout) -> Layout:
     with _lines(file, layout.encoding, layout.start) as lines:
         rows = _cells(lines, delimiter, strict=False)
         names = [name.strip() for name in next(islice(rows, headers[delimiter].row, None))]
-        end = lines.record(None, 0, may_grow=False).end
+        end = lines.record(None, 0).end
         if not all(map(lines.is_unicode, names)):
             raise _not_utf_8(end.line - 1)
     if twice := [name for name, count in Counter(names).items() if name and count > 1]:

@@ -1,7 +1,8 @@
-"""Telling a file of results that no format reads from JSON that has nothing to do with runs."""
+"""Telling a file of results that no format reads from a file that has nothing to do with runs."""
 
 import os
 import re
+from collections.abc import Sequence
 
 _OF_A_TOOL = re.compile(
     r"(?:package|composer|npm-shrinkwrap|settings|launch|manifest|reviews|[tj]sconfig\..+"
@@ -23,6 +24,15 @@ _RECORDS = re.compile(
     r'|"[^"\n]{0,200} [^"\n]{0,200}"\s*:\s*[{\[]'  # one for each question
     r"|\A\s*(?:\[\s*\]|\{\s*\})\s*\Z"  # none yet
 )
+_GRADES = re.compile(r'\A\s*\{(?=[^{\[\n]*\}\s*$)[^\n]*"(?:task_id|prompt_key|prompt|label)"', re.M)
+_PLAIN_KEYS = [
+    re.compile(rf'"(?:{names})"\s*:') for names in ("text", "agent|model", "task|question")
+]
+_SPEAKER_COLUMN = re.compile(r"agent|speaker|debater|player|persona|\brole\b")
+_TEXT_COLUMN = re.compile(
+    r"(?<![a-z])(?:text|message|content|response|reply|argument|utterance|reasoning)\Z"
+)
+_TRANSCRIPT_COLUMN = re.compile(r"(?<![a-z])(?:conversation|transcript|dialogue)\Z")
 
 
 def is_unrelated(path: str) -> bool:
@@ -37,4 +47,18 @@ def holds_replies(start: str) -> bool:
 
 def holds_records(start: str) -> bool:
     """Whether the start of a file is shaped like results, whatever its keys are called."""
-    return bool(_RECORDS.search(start))
+    return bool(_RECORDS.search(start)) and not _GRADES.match(start)
+
+
+def may_be_plain(start: str) -> bool:
+    """Whether the start of a JSON file has the keys that the plain layout needs."""
+    return all(key.search(start) for key in _PLAIN_KEYS)
+
+
+def has_columns_of_a_log(columns: Sequence[str]) -> bool:
+    """Whether a table has who spoke and what was said. One of grades or settings does not."""
+    names = [name.strip().lower() for name in columns]
+    has_speaker = any(map(_SPEAKER_COLUMN.search, names))
+    return any(map(_TRANSCRIPT_COLUMN.search, names)) or (
+        has_speaker and any(map(_TEXT_COLUMN.search, names))
+    )

@@ -20,6 +20,8 @@ class Problem:
     place: Place | None = None
     stored: Any = field(default=None, compare=False, repr=False)
     """The invalid record, so that its JSON can still be read."""
+    leaves_out: bool = True
+    """For a problem of a file: whether the file, or some of it, is missing from the source."""
 
     def __str__(self) -> str:
         return f"{self.where}: {self.message}"

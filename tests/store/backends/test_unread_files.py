@@ -24,6 +24,11 @@ def left_out(root):
     return [str(problem) for problem in reader.problems()]
 
 
+def note_on(path):
+    advice = f"If it is a council's log, run `slowtui map {path}`"
+    return f"{path.name}: in no format that slowtui reads. {advice}"
+
+
 @pytest.mark.parametrize(
     ("name", "content", "cause"),
     [
@@ -37,7 +42,7 @@ def left_out(root):
         ("out.json", '{"transcript": [{"text": "No."}]}', "in no format that slowtui reads"),
         ("out.json", f"[{REPLY}]", "in no format that slowtui reads"),
         ("out.jsonl", f"{REPLY}\n{REPLY}\n", "in no format that slowtui reads"),
-        ("out.jsonl", f"{json.dumps(debate())}\n" * 2, "a second value"),
+        ("out.jsonl", f"{json.dumps(debate())}\n" * 2, "run `slowtui map "),
     ],
 )
 def test_results_are_named_even_when_alone_in_their_folder(root, name, content, cause):
@@ -55,13 +60,13 @@ def test_records_of_any_kind_are_named_only_beside_runs(root, content):
     (root / "web").mkdir()
     for name in ("other.json", "web/other.json"):
         (root / name).write_text(content)
-    assert left_out(root) == ["other.json: in no format that slowtui reads"]
+    assert left_out(root) == [note_on(root / "other.json")]
 
 
 def test_results_in_a_runs_folder_are_named(tmp_path):
     runs = write_folder(tmp_path / "runs", fair())
     (runs / "baseline.jsonl").write_text(REPLY)
-    assert left_out(runs) == ["baseline.jsonl: in no format that slowtui reads"]
+    assert left_out(runs) == [note_on(runs / "baseline.jsonl")]
 
 
 def test_a_link_to_a_file_that_has_gone_is_named(root):

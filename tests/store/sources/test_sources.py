@@ -30,10 +30,10 @@ def whole_reads(monkeypatch, root):
     """The name of each file of a source that is read to its end, as often as it is."""
     names, read_bytes = [], files.read_bytes
 
-    def noting(path, *, most=None):
+    def noting(path, *, most=None, **limit):
         if most is None and Path(path).is_relative_to(root):
             names.append(Path(path).name)
-        return read_bytes(path, most=most)
+        return read_bytes(path, most=most, **limit)
 
     monkeypatch.setattr(files, "read_bytes", noting)
     return names
@@ -167,7 +167,7 @@ def test_a_half_written_file_is_a_named_problem(cli, root, value, length):
 
 def test_json_lines_are_refused_by_name(cli, root):
     (root / "gsm.json").write_text("\n".join(json.dumps(debate(asked=q)) for q in "ab"))
-    assert "a second value" in cli("ls", root / "gsm.json", code=1).err
+    assert "run `slowtui map " in cli("ls", root / "gsm.json", code=1).err
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])

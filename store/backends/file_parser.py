@@ -1,0 +1,364 @@
+"""Choosing how a file is read: by its mapping, as a known format, or as the plain layout."""
+
+import json
+import os
+import shlex
+import tomllib
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from functools import cached_property, lru_cache
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from slowtui.store.backends import log_scan, mapped_log
+from slowtui.store.backends.file_index import FileIndex, Members, Parsed, Rules, Scan
+from slowtui.store.backends.mapping_files import MappingFinder, saved_path
+from slowtui.store.base import files, jsontext, record_files
+from slowtui.store.base.errors import CutOffError, RefusedError, StoreError, UnmappedError
+from slowtui.store.base.record_files import FileRecord, Layout
+from slowtui.store.formats import llm_council, unread
+from slowtui.store.formats.llm_council import Council
+from slowtui.store.formats.mapped.known import with_mapping
+from slowtui.store.formats.mapped.mapping import Mapping, mapping_of, parse_mapping, plain_mapping
+from slowtui.store.formats.mapped.paths import Trail
+from slowtui.store.formats.mapped.unmatched import UnmatchedRules
+from slowtui.store.formats.registry import FILE_FORMATS
+from slowtui.store.formats.run_file import FileFormat, RunFile, file_of
+from slowtui.store.model.problem import Problem
+from slowtui.store.model.run import Run
+from slowtui.store.privacy.masking import Masker
+
+_SNIFFED_BYTES = 256 * 1024
+_PARSED_AT_ONCE = 4 * 2**20  # bytes
+_RECORDS_TRIED = 1_000  # in which a mapping has to find a message
+_RECORDS_TRIED_AS_PLAIN = 20
+_TITLES = ", ".join(file_format.format.title for file_format in FILE_FORMATS)
+_UNKNOWN_FORMAT = f"in no format that slowtui reads (a Slow Thinker runs folder, {_TITLES})"
+
+
+class FileParser:
+    """Files are named by their path below `root`."""
+
+    def __init__(self, root: Path, finder: MappingFinder) -> None:
+        self._root, self._finder = root, finder
+        self._scanners: dict[str, mapped_log.Scanner] = {}
+        self._task_reader = mapped_log.TaskReader()
+
+    def parse(self, path: str, index: FileIndex) -> Parsed | None:
+        """Fill a new index. That of a log of lines or rows is only begun, for `scan_further`.
+
+        Raises FileNotFoundError, or RefusedError if the file cannot be read.
+        """
+        try:
+            return self._parse(_Content(self._root, path), index)
+        except RefusedError:
+            raise
+        except StoreError as error:  # a rule's pattern took too long
+            raise RefusedError(str(error)) from None
+
+    def scan_further(self, path: str, index: FileIndex) -> list[str]:
+        """Returns the keys of the tasks that have changed."""
+        assert index.scan
+        scanner = self._scanners.pop(path, None)
+        if not (scanner and scanner.index is index and scanner.signature == index.signature):
+            file = _run_file(self._root, path)
+            scanner = mapped_log.Scanner(_mapping(index.rules), file, index, index.scan)
+        try:
+            changed = scanner.step()
+        except StoreError as error:
+            raise RefusedError(str(error)) from None
+        if not index.is_complete:
+            self._scanners[path] = scanner
+        return changed
+
+    def read_task(self, key: str, index: FileIndex) -> Run:
+        """Of a log of lines or rows."""
+        assert index.scan
+        file = _run_file(self._root, file_of(key), index.stamp_of(key))
+        return self._task_reader.read(_mapping(index.rules), file, index.scan, key)
+
+    def require_mapping(self, mapping: Path) -> None:
+        self._rules_in(str(mapping))
+
+    def refuse_if_plainly_unreadable(self, path: str) -> None:
+        """A large file that some mapping may fit is left for later, when progress can be shown."""
+        index = FileIndex(files.signature(f"{self._root}/{path}"), "")
+        content = _Content(self._root, path)
+        try:
+            may_fit = self._finder.candidates(path).revision or unread.may_be_plain(content.start)
+            if content.likely_formats or (may_fit and index.size > _PARSED_AT_ONCE):
+                return
+            self.parse(path, index)
+        except RefusedError as error:
+            index.problems, index.is_ours = [Problem("damage", path, str(error))], False
+        if not index.is_ours:
+            raise self.refusal(path, index)
+
+    def refusal(self, path: str, index: FileIndex) -> StoreError:
+        """Why a file that the user named gives no runs."""
+        place = self._root / path
+        if damage := [problem for problem in index.problems if problem.kind == "damage"]:
+            return StoreError(f"{place}: {damage[0].message.rstrip('.')}.")
+        with suppress(RefusedError, FileNotFoundError):
+            if _Content(self._root, path).may_hold_records:
+                return UnmappedError(f"{place} is {_UNKNOWN_FORMAT}. {_advice(place)}.", place)
+        return StoreError(f"{place} is {_UNKNOWN_FORMAT}.")
+
+    @staticmethod
+    def holds_credential(index: FileIndex) -> bool:
+        whole = "\n".join(dict.fromkeys(index.texts()))
+        return Masker().text(whole) != whole
+
+    @staticmethod
+    def whole_councils(in_order: dict[str, Members]) -> dict[str, Council]:
+        """From a folder's councils by key: for each run that lost members, its whole council."""
+        councils = {key: Council(*members) for key, members in in_order.items()}
+        whole = llm_council.whole_councils(councils.values())
+        return {key: whole[council] for key, council in councils.items() if council in whole}
+
+    with_lost_members = staticmethod(llm_council.with_lost_members)
+
+    def _parse(self, content: "_Content", index: FileIndex) -> Parsed | None:
+        """A mapping that is meant for many files is passed over for those that it does not fit."""
+        chosen, is_own, _ = self._finder.candidates(content.path)
+        is_unrelated = unread.is_unrelated(content.path) and not is_own
+        rules, failure = None, None
+        try:
+            rules = self._rules_in(chosen) if chosen else None
+            if rules and _mapping(rules).reads_logs and not is_unrelated:
+                return _read_log(content, rules, index)
+        except StoreError as error:
+            failure = RefusedError(str(error).rstrip("."))
+            if is_own or (rules is None and content.likely_formats):
+                index.is_ours = True
+                raise failure from None
+        added = rules if rules and not _mapping(rules).reads_logs else None
+        if parsed := _read_known_format(content, added, index):
+            return parsed
+        if is_unrelated and not content.likely_formats:
+            return None
+        is_mapping_faulty = chosen and rules is None
+        if not is_mapping_faulty and (found := self._saved(content) or _plain(content)):
+            index.is_ours = True
+            return _read_log(content, found._replace(added=added.own if added else ""), index)
+        _note_if_results(content, index, failure)
+        return None
+
+    def _saved(self, content: "_Content") -> Rules | None:
+        """One that does not fit was saved for another log, which only begins like this one."""
+        if not (self._finder.saved() and content.may_hold_records):
+            return None
+        try:
+            path = saved_path(content.sample)
+        except RefusedError:
+            return None
+        rules = self._rules_in(str(path)) if os.path.lexists(path) else None
+        return rules if rules and not content.misfit(_mapping(rules)) else None
+
+    def _rules_in(self, path: str) -> Rules:
+        name = path.removeprefix(f"{self._root}/")
+        try:
+            text = files.read_bytes(path).decode("utf-8-sig")
+        except FileNotFoundError:
+            raise StoreError(f"{name}: there is no such mapping.") from None
+        except RefusedError as error:
+            raise StoreError(f"{name}: {error}.") from None
+        except UnicodeDecodeError:
+            raise StoreError(f"{name}: not UTF-8 text. Save it as UTF-8.") from None
+        return _rules_of(text, name)
+
+
+class _Content:
+    """What a file holds. Each part is read only if it is asked for, and may raise RefusedError."""
+
+    def __init__(self, root: Path, path: str) -> None:
+        self.path, self.place, self.file = path, root / path, _run_file(root, path)
+        self.is_csv = path.lower().endswith(record_files.CSV_SUFFIXES)
+
+    @cached_property
+    def start(self) -> str:
+        """A huge unrelated file so costs nothing."""
+        return self._first_bytes.decode(json.detect_encoding(self._first_bytes), "replace")
+
+    @cached_property
+    def _first_bytes(self) -> bytes:
+        return files.read_bytes(self.place, most=_SNIFFED_BYTES)
+
+    @cached_property
+    def likely_formats(self) -> list[FileFormat]:
+        start = "" if self.is_csv else self.start
+        return [each for each in FILE_FORMATS if each.signature.search(start)]
+
+    @property
+    def may_hold_records(self) -> bool:
+        return self.is_csv or self.start.lstrip().startswith(("{", "["))
+
+    @cached_property
+    def layout(self) -> Layout:
+        return record_files.layout_of(self.place)
+
+    @property
+    def is_streamed(self) -> bool:
+        return self.layout.kind != "json"
+
+    @cached_property
+    def whole(self) -> tuple[Any, list[FileRecord]]:
+        return record_files.read_value(self.place, layout=self.layout)
+
+    @property
+    def sample(self) -> Any:
+        return record_files.sample(self.place) if self.is_streamed else self.whole[0]
+
+    def first_records(self, most: int) -> Iterator[tuple[Any, Trail]]:
+        for number, record in enumerate(islice(record_files.read_records(self.place), most)):
+            if not record.error:
+                yield mapped_log.value_of(record, self.layout), (number,)
+
+    def misfit(self, mapping: Mapping) -> str:
+        if self.is_streamed and not mapping.needs_whole_file:
+            return mapped_log.misfit(mapping, self.first_records(_RECORDS_TRIED), self.file)
+        return mapped_log.misfit(mapping, [(self.whole[0], ())], self.file)
+
+    def refuse_if_cut_off(self) -> None:
+        """Any other fault marks an unrelated file, such as an editor's settings with comments."""
+        is_short = len(self._first_bytes) < _SNIFFED_BYTES
+        if is_short and not self.is_csv and self.start.lstrip()[:1] in ("", "{", "["):
+            try:
+                jsontext.decode(self._first_bytes)
+            except RefusedError as error:
+                if isinstance(error, CutOffError):
+                    raise
+
+
+def _read_log(content: _Content, rules: Rules, index: FileIndex) -> Parsed | None:
+    """Raises RefusedError if the mapping finds no message."""
+    mapping = _mapping(rules)
+    if content.is_streamed and not next(content.first_records(_RECORDS_TRIED), None):
+        _note_no_records(content, index)
+        return None
+    if not mapping.is_plain and (misfit := content.misfit(mapping)):
+        raise RefusedError(misfit)
+    index.is_ours, index.rules, index.mapping_revision = True, rules, mapping.digest
+    if content.is_streamed and not mapping.needs_whole_file:
+        index.scan = Scan(content.layout, content.layout.start)
+        return None
+    value, bad = content.whole
+    if content.is_csv:
+        value = [mapped_log.value_of(FileRecord(row, 0), content.layout) for row in value]
+    errors = [f"line {record.line}: {record.error}" for record in bad if not record.may_grow]
+    file = content.file._replace(stamp=index.stamp)
+    read = mapped_log.read_whole(mapping, value, file, index, errors)
+    index.problems += log_scan.bad_records(content.path, errors, len(errors))
+    index.open_end = next((f"line {r.line}: {r.error}" for r in bad if r.may_grow), "")
+    return Parsed(read, index.size, is_made_on_demand=True)
+
+
+def _note_no_records(content: _Content, index: FileIndex) -> None:
+    """A log that has only begun has no tasks, and nothing wrong with it."""
+    first = next(record_files.read_records(content.place), None)
+    if first and not first.may_grow:
+        raise RefusedError(f"line {first.line}: {first.error}")
+    index.is_ours, index.open_end = True, f"line {first.line}: {first.error}" if first else ""
+
+
+def _read_known_format(content: _Content, added: Rules | None, index: FileIndex) -> Parsed | None:
+    if not content.likely_formats or content.is_streamed:
+        return None
+    index.is_ours = True  # so that it is named if it is damaged
+    value, bad = content.whole
+    if bad:
+        raise RefusedError(bad[0].error)
+    file_format = next((each for each in content.likely_formats if each.recognises(value)), None)
+    if file_format is None:
+        index.is_ours = False
+        return None
+    mapping = _mapping(added) if added else None
+    index.mapping_revision = mapping.digest if mapping else ""
+    file = content.file._replace(stamp=index.stamp)
+    runs = {run.key: run for run in file_format.read_runs(value, file)}
+    index.councils = {
+        key: council
+        for key, run in runs.items()
+        if (council := llm_council.council_of(run)) and not llm_council.names_failed_members(run)
+    }
+    if mapping:
+        runs = {key: with_mapping(run, mapping, file) for key, run in runs.items()}
+        messages = UnmatchedRules(mapping).messages(file)
+        index.problems = mapped_log.unmatched_notes(content.path, messages)
+    index.heads = {key: run.head for key, run in runs.items()}
+    return Parsed(runs.__getitem__, index.size)
+
+
+def _plain(content: _Content) -> Rules | None:
+    try:
+        if content.is_csv:
+            rows: list[Any] = [dict.fromkeys(content.layout.columns)]
+        elif not unread.may_be_plain(content.start):
+            return None
+        elif content.is_streamed:
+            rows = [value for value, _ in content.first_records(_RECORDS_TRIED_AS_PLAIN)]
+        else:
+            value = content.whole[0]
+            rows = value[:_RECORDS_TRIED_AS_PLAIN] if isinstance(value, list) else [value]
+    except RefusedError:
+        if unread.may_be_plain(content.start):
+            raise
+        return None
+    keys = next((list(row) for row in rows if isinstance(row, dict) and plain_mapping(row)), None)
+    return Rules("", "{}", tuple(keys)) if keys else None
+
+
+def _note_if_results(content: _Content, index: FileIndex, failure: RefusedError | None) -> None:
+    """Give a file that was not read a note, unless nothing in it looks like results."""
+    start, message = content.start, "in no format that slowtui reads"
+    if start.startswith("version https://git-lfs") and not content.is_csv:
+        message = "only a pointer to the file, which `git lfs pull` fetches"
+    elif content.is_csv:
+        with suppress(RefusedError):
+            index.is_unmapped = unread.has_columns_of_a_log(content.layout.columns)
+        if not index.is_unmapped:
+            return
+    elif content.likely_formats:
+        title, index.is_unmapped = content.likely_formats[0].format.title, True
+        message = f"like {title}, but a variant that slowtui cannot read"
+    else:
+        content.refuse_if_cut_off()
+        if not start.lstrip().startswith(("{", "[", "/")):
+            message = "not JSON"
+        elif unread.holds_replies(start) or unread.holds_records(start):
+            index.is_unmapped, index.only_beside_runs = True, not unread.holds_replies(start)
+        else:
+            return
+    if index.is_unmapped:
+        message = str(failure) if failure else f"{message}. {_advice(content.place)}"
+    index.problems = [Problem("note", content.path, message)]
+
+
+def _advice(place: Path) -> str:
+    return f"If it is a council's log, run `slowtui map {shlex.quote(str(place))}`"
+
+
+def _run_file(root: Path, path: str, stamp: str = "") -> RunFile:
+    return RunFile(path, os.path.realpath(f"{root}/{path}"), stamp)
+
+
+@lru_cache(64)
+def _rules_of(text: str, name: str) -> Rules:
+    parse_mapping(text, name)  # which says what is wrong with it
+    return Rules(name, json.dumps(tomllib.loads(text)))
+
+
+@lru_cache(64)
+def _mapping(rules: Rules) -> Mapping:
+    mapping = plain_mapping(rules.plain_keys) or mapping_of(json.loads(rules.own), rules.name)
+    if not rules.added:
+        return mapping
+    added = mapping_of(json.loads(rules.added), rules.name)
+    return replace(
+        mapping,
+        digest=mapping.digest + added.digest,
+        file=added.file or mapping.file,
+        answer_pattern=added.answer_pattern or mapping.answer_pattern,
+    )

@@ -1,0 +1,138 @@
+"""Keeping the places of a log's tasks true to the file, as it grows or is rewritten."""
+
+import zlib
+from array import array
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import IO
+
+from slowtui.store.backends.file_index import FileIndex, OpenRecord, Scan
+from slowtui.store.base import files
+from slowtui.store.base.errors import RefusedError
+from slowtui.store.base.record_files import FileRecord, Position, layout_of
+from slowtui.store.base.text import plural
+from slowtui.store.model.problem import Problem
+
+MOST_NAMED = 20  # of the bad records of one file
+_CHECKED_IN_FULL = 4 * 2**20  # bytes. Of a longer log that grows while it is open, some tasks are
+_SPOT_CHECKS = 32
+_BLOCK = 2**20
+
+
+class RewrittenError(Exception):
+    """A task is no longer where the index has it."""
+
+
+def add_record(scan: Scan, record: FileRecord, tasks: Iterable[tuple[int, int]]) -> None:
+    """Note the next record. `tasks` are the number and the entry of each task that it holds."""
+    first_entries = dict(reversed(list(tasks)))
+    if record.may_grow:
+        earlier = [(n, scan.checksums[n]) for n in first_entries if n < len(scan.spans)]
+        scan.open_record = OpenRecord(*scan.end, scan.checksum, len(scan.spans), earlier)
+    start, end = scan.end.offset, record.end.offset
+    for number, entry in sorted(first_entries.items()):
+        if number == len(scan.spans):
+            scan.spans.append(array("q", (scan.records, entry, start, end)))
+            scan.checksums.append(0)
+        elif scan.spans[number][-1] == start:
+            scan.spans[number][-1] = end
+        else:
+            scan.spans[number].extend((start, end))
+        scan.checksums[number] = zlib.crc32(record.data, scan.checksums[number])
+    scan.checksum = zlib.crc32(record.data, scan.checksum)
+    scan.end, scan.records = record.end, scan.records + 1
+
+
+def add_bad_record(index: FileIndex, scan: Scan, record: FileRecord, error: str) -> None:
+    """One that ends the file is not passed, as the rest of it may still come."""
+    if record.may_grow:
+        index.open_end = f"line {record.line}: {error}"
+        return
+    scan.bad_records += 1
+    if scan.bad_records <= MOST_NAMED:
+        scan.errors.append(f"line {record.line}: {error}")
+    add_record(scan, record, ())
+
+
+def bad_records(path: str, errors: Sequence[str], count: int) -> list[Problem]:
+    messages = list(errors[:MOST_NAMED])
+    if count > MOST_NAMED:
+        messages.append(f"{plural(count - MOST_NAMED, 'more record')} cannot be read")
+    return [Problem("damage", path, message) for message in messages]
+
+
+def read_task(file: IO[bytes], scan: Scan, number: int) -> bytes:
+    """The bytes of a task's records. Raises RewrittenError if they are not those of the scan."""
+    stretches = []
+    for start, end in scan.stretches(number):
+        file.seek(start)
+        stretches.append(file.read(end - start))
+    data = b"".join(stretches)
+    if zlib.crc32(data) != scan.checksums[number]:
+        raise RewrittenError
+    return data
+
+
+def places_only(scan: Scan) -> Scan:
+    """What is needed to read a task, and not to go on scanning. It stays as it is now."""
+    spans = [span[:] for span in scan.spans]
+    return replace(scan, spans=spans, checksums=scan.checksums[:], task_numbers={})
+
+
+def resume(path: str, index: FileIndex, signature: tuple[int, ...], *, thorough: bool) -> bool:
+    """If the file still starts with all that was read of it, let the scan go on from there."""
+    if not (scan := index.scan) or len(signature) == 1:
+        return False
+    *_, size, inode = signature
+    has_grown = bool(index.signature) and size > index.size and inode == index.signature[-1]
+    is_spot_check = has_grown and not thorough and scan.end.offset > _CHECKED_IN_FULL
+    try:
+        if layout_of(path) != scan.layout:
+            return False
+        with files.opened(path, buffering=0) as file:
+            if is_spot_check:
+                _check_some_tasks(file, scan)
+            else:
+                _check_all(file, scan)
+    except (RewrittenError, RefusedError, FileNotFoundError):
+        return False
+    _take_back_open_record(index, scan)
+    index.signature, index.open_end = signature, ""
+    scan.is_complete, scan.is_spot_checked = False, is_spot_check
+    return True
+
+
+def _check_some_tasks(file: IO[bytes], scan: Scan) -> None:
+    """An edit that changes the length of anything moves the last task, which is always checked."""
+    last = len(scan.spans) - 1
+    for number in {last * step // _SPOT_CHECKS for step in range(_SPOT_CHECKS + 1) if last >= 0}:
+        read_task(file, scan, number)
+
+
+def _check_all(file: IO[bytes], scan: Scan) -> None:
+    checksum = 0
+    file.seek(scan.layout.start.offset)
+    for start in range(scan.layout.start.offset, scan.end.offset, _BLOCK):
+        checksum = zlib.crc32(file.read(min(_BLOCK, scan.end.offset - start)), checksum)
+    if checksum != scan.checksum:
+        raise RewrittenError
+
+
+def _take_back_open_record(index: FileIndex, scan: Scan) -> None:
+    if not (last := scan.open_record):
+        return
+    while len(scan.spans) > last.tasks_before:
+        index.heads.popitem()
+        scan.spans.pop()
+        scan.checksums.pop()
+        if scan.task_numbers:
+            scan.task_numbers.popitem()
+    for number, checksum in last.checksums_before:
+        span = scan.spans[number]
+        if span[-2] == last.offset:
+            del span[-2:]
+        else:
+            span[-1] = last.offset
+        scan.checksums[number] = checksum
+    scan.end, scan.checksum = Position(last.offset, last.line), last.checksum_before
+    scan.records, scan.open_record = scan.records - 1, None
