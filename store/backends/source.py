@@ -138,3 +138,10 @@ def distinct_names(sources: Sequence[Source]) -> dict[Source, str]:
         unique = (end for end in endings if sum(p.endswith(f"/{end}") for p in by_path) == 1)
         names[source] = next(unique, path)
     return names
+
+
+def arguments_for(sources: Sequence[Source]) -> list[str]:
+    """What opens these sources again. They share a mapping, which can be named only once."""
+    places = [word for source in sources for word in replace(source, mapping=None).arguments]
+    mapping = next((source.mapping for source in sources if source.mapping), None)
+    return [*places, "--mapping", str(mapping)] if mapping else places
