@@ -85,19 +85,17 @@ def round_vote(proposals: Iterable[Proposal]) -> RoundVote | None:
     return RoundVote(first, most, tied=list(counts.values()).count(most) > 1)
 
 
-def commonest_answer(proposals: Sequence[Proposal], truth: str) -> Outcome:
-    """The outcome of a task that stores none. To give no answer is incorrect."""
-    if not any(proposal.stance or proposal.unanswered for proposal in proposals):
+def commonest_answer(proposals: Sequence[Proposal], truth: str, *, is_scored: bool) -> Outcome:
+    """The outcome of a task that stores none. If it is scored, no answer is incorrect."""
+    if not (is_scored or any(proposal.stance or proposal.unanswered for proposal in proposals)):
         method = (
             "No answer is derived: the file stores only the agents' replies, and slowtui reads an"
             " answer from them only where the truth is an option's letter or a number."
         )
         return Outcome(method=method, truth=truth)
     if (vote := round_vote(proposals)) is None:
-        correct = None if proposals[-1].correct is None else False
-        return Outcome(
-            method="No agent's last reply holds an answer.", truth=truth, correct=correct
-        )
+        method = "No agent's last reply holds an answer."
+        return Outcome(method=method, truth=truth, correct=False if is_scored else None)
     agents = plural(len({proposal.agent for proposal in proposals}), "agent")
     method = f"The commonest last answer, given by {vote.agents} of {agents}."
     if vote.tied:

@@ -100,7 +100,7 @@ def _read_runs(value: Any, file: RunFile) -> Iterator[Run]:
             head=head,
             prompt=Prompt(statement=question),
             proposals=proposals,
-            outcome=commonest_answer(proposals, truth),
+            outcome=commonest_answer(proposals, truth, is_scored=reader.kind is not None),
             stored={question: entry},
             describe=partial(
                 list, [Section("Provenance", {"file": file.path}, "facts"), *sections]

@@ -8,7 +8,7 @@ from slowtui.store.base.jsontext import Json
 from slowtui.store.base.patterns import PatternError
 from slowtui.store.derive.answers import commonest_answer
 from slowtui.store.formats.mapped.mapping import Mapping
-from slowtui.store.formats.mapped.scoring import Scorer
+from slowtui.store.formats.mapped.scoring import Scorer, are_scored
 from slowtui.store.formats.mapped.tasks import typed
 from slowtui.store.formats.run_file import RunFile
 from slowtui.store.formats.slow_thinker.replies import read_llm
@@ -70,7 +70,7 @@ def _reread(run: Run, scorer: Scorer) -> Run:
     proposals = scorer.scored([_unanswered(proposal) for proposal in run.proposals])
     outcome = run.outcome
     if run.format.derives_answer:
-        outcome = commonest_answer(proposals, outcome.truth)
+        outcome = commonest_answer(proposals, outcome.truth, is_scored=are_scored(proposals))
     elif outcome.text:
         found = scorer.find(outcome.text)
         answer = found.text if found else ""

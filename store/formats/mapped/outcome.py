@@ -9,7 +9,7 @@ from slowtui.store.base.ids import content_id
 from slowtui.store.base.jsontext import as_text
 from slowtui.store.derive.answers import commonest_answer
 from slowtui.store.formats.mapped.ballots import last_of_each, named_proposal
-from slowtui.store.formats.mapped.scoring import Scorer, stored_verdict
+from slowtui.store.formats.mapped.scoring import Scorer, are_scored, stored_verdict
 from slowtui.store.model.election import Election
 from slowtui.store.model.head import title_of
 from slowtui.store.model.problem import Problem
@@ -106,7 +106,7 @@ def _result(
         method = "The log's winner is no agent." if stored.winner else "The vote was tied."
         return replace(outcome, kind="none", method=method)
     else:
-        return commonest_answer(proposals, scorer.truth)
+        return commonest_answer(proposals, scorer.truth, is_scored=are_scored(proposals))
     # Replies that were scored show that an answer like theirs is of the truth's kind.
     is_like_a_reply = any(
         p.correct is not None and p.stance == scorer.stance(answer) for p in proposals

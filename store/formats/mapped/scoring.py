@@ -100,6 +100,10 @@ class Scorer:
         return replace(proposal, answer=found.text, answer_span=found.span) if found else proposal
 
 
+def are_scored(proposals: Iterable[Proposal]) -> bool:
+    return any(proposal.correct is not None for proposal in proposals)
+
+
 def stored_verdict(value: Any) -> bool | None:
     """What a stored `correct` says. It is None for anything else, such as 0.5 or "B"."""
     words = _words(as_text(value))
