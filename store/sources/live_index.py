@@ -3,8 +3,10 @@
 import asyncio
 from collections.abc import Callable, Sequence
 from itertools import chain
+from pathlib import Path
 from typing import NamedTuple
 
+from slowtui.store.base.errors import UnmappedError
 from slowtui.store.base.threads import in_thread
 from slowtui.store.catalog.filters import Filter
 from slowtui.store.model.problem import Problem
@@ -84,6 +86,11 @@ class LiveIndex:
         for follower in self._followers:
             await follower.until_listed()
 
+    async def logs_to_map(self) -> list[Path]:
+        """The logs that have no mapping, if the sources turn out to hold nothing else."""
+        await self.until_listed()
+        return [] if self.found else await in_thread(self._store.unmapped)
+
     @property
     def unfilled(self) -> int:
         """How many tasks are still to be read."""
@@ -114,7 +121,7 @@ class LiveIndex:
             source = follower.source
             if follower.waiting and is_server:
                 found.append(Trouble(f"Waiting for {source.name}. What is loaded stays.", False))
-            elif source.error:
+            elif source.error and (self.found or not isinstance(source.error, UnmappedError)):
                 found.append(Trouble(f"{source.error} Retrying; what is loaded stays.", True))
         return [Trouble(SOURCE_HIDDEN, True)] if found and self.store.is_blind else found
 
@@ -150,7 +157,8 @@ class LiveIndex:
         for first_page in asyncio.as_completed(first_pages):
             if await first_page:
                 return
-        self._store.require_a_source()
+        if not self._store.unmapped():
+            self._store.require_a_source()
 
     async def run(self) -> None:
         """Everything after `start`, until cancelled. It competes for the GIL, so paint first."""

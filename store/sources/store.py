@@ -18,7 +18,7 @@ from typing import TYPE_CHECKING, Any
 
 from slowtui.store.backends.lookup import the_one
 from slowtui.store.backends.source import Source, distinct_names
-from slowtui.store.base.errors import AmbiguousError, NotFoundError, StoreError
+from slowtui.store.base.errors import AmbiguousError, NotFoundError, StoreError, UnmappedError
 from slowtui.store.base.ids import name_in_key
 from slowtui.store.base.jsontext import Json
 from slowtui.store.base.text import plural
@@ -63,7 +63,8 @@ class Store:
         self.holds_working_folder = self.holds(Path("a-new-file"))
         self._last_whole: OrderedDict[TaskRef, Run] = OrderedDict()
         self._lock = threading.Lock()
-        self.require_a_source()
+        if not self.unmapped():  # the browser offers a draft, and a command fails when it reads
+            self.require_a_source()
 
     @property
     def name(self) -> str:
@@ -91,6 +92,16 @@ class Store:
         """One source failing leaves the others working. This raises if all have failed."""
         if all(source.error for source in self.sources):
             raise StoreError(" ".join(str(source.error) for source in self.sources))
+
+    def unmapped(self) -> list[Path]:
+        """The logs that have so far been left out for want of a mapping."""
+        found = []
+        for source in self.sources:
+            if isinstance(source.error, UnmappedError):
+                found.append(source.error.path)
+            elif not source.error:
+                found += source.reader.unmapped()
+        return found
 
     def holds(self, path: Path) -> bool:
         """Whether writing to `path` would change a source."""
