@@ -1,32 +1,43 @@
-"""One source's facts, table by table. A table is filled for a task when something asks for it."""
+"""One source's tables. A table is filled for a task when something asks for it."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import partial
-from typing import NamedTuple
+from itertools import chain, tee
+from operator import ne
+from typing import Any, NamedTuple
 
 from slowtui.store.backends.protocol import Reader, pages
 from slowtui.store.catalog.cache import Cache, Entry, run_stamp
 from slowtui.store.catalog.run_credentials import RunCredentials
-from slowtui.store.catalog.tables import TABLES, Row, Table
+from slowtui.store.catalog.table import Row, Rows, Table
+from slowtui.store.catalog.tables import CALLS
 from slowtui.store.catalog.workers import Workers
-from slowtui.store.derive.usage import PricedCall, price_calls, reprice
+from slowtui.store.derive.usage import price_calls, reprice
 from slowtui.store.model.run import Run
 from slowtui.store.pricing.prices import Prices
 from slowtui.store.privacy.masking import Masker
 
-_LOOKUP = 500
+_LOOKUP = 200
+
+Tables = Collection[Table[Any]]
 
 
-class Facts(NamedTuple):
-    """One task's rows, by table. There are none for a task that has gone."""
+class TaskRows(NamedTuple):
+    """One task's rows as of a stamp. It has no table at all if the task has gone."""
+
+    key: str
+    stamp: str
+    rows: Rows
+
+
+class FreshRows(NamedTuple):
+    """One task's rows as a worker sends them: plain tuples, by the name of their table."""
 
     key: str
     stamp: str = ""
     rows: Mapping[str, Sequence[Row]] = {}
-    lasting: bool = False
-    """Whether they may be cached. A file can be unreadable for a reason that leaves no stamp."""
-    secret: Collection[str] = ()
-    """The tables in which it has a credential. They are never cached."""
+    cacheable: Collection[str] = ()
+    """The names of the tables in which they may be cached."""
 
 
 class Catalog:
@@ -35,90 +46,122 @@ class Catalog:
         self.cache = Cache(reader.folder)
         self._prices = prices
 
-    def facts(self, keys: Sequence[str], tables: Collection[str]) -> Iterator[list[Facts]]:
-        """Each task's current rows, in pages: first those in the cache, then those read now."""
-        wanted = [TABLES[name] for name in tables]
-        unread = []
-        for page in pages(self.reader.in_reading_order(keys), _LOOKUP):
-            cached = self._cached(page, wanted)
-            unread += [key for key in page if key not in cached]
-            yield list(cached.values())
-        # The calls are kept too, so that other prices need no reading.
-        names = {*tables, "calls"} if any(table.of_calls for table in wanted) else set(tables)
-        job = partial(read_facts, names, self._prices)
-        workers = Workers(self.reader, effort=max(table.effort for table in wanted))
-        for read in workers.run([(job, b) for b in pages(unread, self.reader.batch)]):
-            self.cache.forget_outdated({facts.key: facts.stamp for facts in read})
-            self._keep([facts for facts in read if facts.lasting], names)
-            yield read
+    def rows(
+        self, keys: Sequence[str], tables: Tables, *, in_place: Tables = ()
+    ) -> Iterator[list[TaskRows]]:
+        """Each task's current rows, in pages: first those in the cache, then those read now.
 
-    def _cached(self, keys: Sequence[str], tables: Sequence[Table]) -> dict[str, Facts]:
+        The tables `in_place` are filled too. They are left out wherever the cache's file has them.
+        """
+        wanted = {*tables, *in_place}
+        on_disk = {table for table in set(in_place) - set(tables) if self.cache.is_on_disk(table)}
+        unread: list[str] = []
+        stamps: dict[str, str] = {}
+        try:
+            for page in pages(self.reader.in_reading_order(keys), _LOOKUP):
+                cached = self._cached(page, wanted, on_disk)
+                unread += [key for key in page if key not in cached]
+                yield list(cached.values())
+            # The calls are kept too, so that other prices need no reading.
+            filled = wanted | {CALLS} if any(table.of_calls for table in wanted) else wanted
+            job = partial(read_rows, filled, self._prices)
+            workers = Workers(self.reader, effort=max(table.effort for table in wanted))
+            for read in workers.run([(job, batch) for batch in self.reader.batches(unread)]):
+                stamps |= {task.key: task.stamp for task in read}
+                yield self._keep(read, filled, wanted, on_disk)
+        finally:
+            self.cache.forget_outdated(stamps)
+            self.cache.save()
+
+    def facts(self, keys: Sequence[str], names: Collection[str]) -> Iterator[list[TaskRows]]:
+        from slowtui.store.catalog.search import WORDS
+
+        return self.rows(keys, [WORDS])
+
+    def stamp_in(self, table: Table[Any], stamp: str) -> str:
+        """The stamp that a task's rows have in this table when they are current."""
+        return f"{stamp} {self._prices.revision}" if table.of_calls else stamp
+
+    def _cached(self, keys: Sequence[str], tables: Tables, on_disk: Tables) -> dict[str, TaskRows]:
         """The tasks for which every table is current, or can be renewed from the calls."""
-        entries = {table.name: self.cache.get(table.name, keys) for table in tables}
-        if not tables or not all(entries[table.name] for table in tables if table.of_run):
-            return {}
-        known = [key for key in keys if any(key in found for found in entries.values())]
+        entries = {t: self.cache.get(t, keys, with_rows=t not in on_disk) for t in tables}
+        of_runs = [entries[table] for table in tables if not table.of_calls]
+        known = [key for key in keys if all(key in found for found in of_runs)]
         stamps = self.reader.poll(known).by_key if known else {}
-        current: dict[str, dict[str, Sequence[Row]]] = {key: {} for key in stamps}
-        for table in tables:
-            suffix = self._stamp_suffix(table)
-            for key, (stamp, rows) in entries[table.name].items():
-                if key in stamps and stamp == stamps[key] + suffix:
-                    current[key][table.name] = rows
-        facts = [Facts(key, stamps[key], rows, lasting=True) for key, rows in current.items()]
-        lacking = [each for each in facts if len(each.rows) < len(tables)]
-        by_key = {each.key: each for each in (*facts, *self._renewed_from_calls(lacking, tables))}
-        return {
-            key: each for key, each in by_key.items() if all(t.name in each.rows for t in tables)
-        }
-
-    def _renewed_from_calls(self, lacking: Sequence[Facts], tables: Sequence[Table]) -> list[Facts]:
+        tasks = {key: TaskRows(key, stamp, Rows()) for key, stamp in stamps.items()}
+        lacking: dict[Table[Any], set[str]] = {}
+        for table, found in entries.items():
+            lacking[table] = set(tasks)
+            for key, (stamp, rows) in found.items():
+                if key in tasks and stamp == self.stamp_in(table, stamps[key]):
+                    lacking[table].remove(key)
+                    if table not in on_disk:
+                        tasks[key].rows[table] = rows
+        unread = set().union(*(lacking[table] for table in tables if not table.of_calls))
+        unpriced = set().union(*lacking.values()) - unread
         priced = [table for table in tables if table.of_calls]
-        if not (lacking and priced):
-            return []
-        entries, renewed = self.cache.get("calls", [facts.key for facts in lacking]), []
-        for facts in lacking:
-            stamp, rows = entries.get(facts.key, Entry("", ()))
-            if run_stamp(stamp) == facts.stamp:
-                calls = list(map(PricedCall._make, rows))
-                if stamp != facts.stamp + self._stamp_suffix(TABLES["calls"]):
+        for task in self._from_cached_calls(
+            {key: stamps[key] for key in unpriced}, priced, on_disk
+        ):
+            tasks[task.key].rows.update(task.rows)
+            unpriced.remove(task.key)
+        return {key: task for key, task in tasks.items() if not (key in unread or key in unpriced)}
+
+    def _from_cached_calls(
+        self, stamps: Mapping[str, str], tables: Tables, on_disk: Tables
+    ) -> list[TaskRows]:
+        renewed = []
+        for key, (stamp, calls) in self.cache.get(CALLS, list(stamps)).items() if stamps else ():
+            if run_stamp(stamp) == stamps[key]:
+                if stamp != self.stamp_in(CALLS, stamps[key]):
                     calls = [reprice(call, self._prices) for call in calls]
-                renewed.append(facts._replace(rows={**facts.rows, **_priced_rows(priced, calls)}))
-        self._keep(renewed, [table.name for table in priced])
-        return renewed
+                rows = {table.name: list(table.rows_of(calls)) for table in tables}
+                renewed.append(FreshRows(key, stamps[key], rows, _storable(rows)))
+        return self._keep(renewed, tables, tables, on_disk) if renewed else []
 
-    def _keep(self, found: Sequence[Facts], tables: Collection[str]) -> None:
-        for name in tables:
-            suffix = self._stamp_suffix(TABLES[name])
-            kept = (facts for facts in found if name not in facts.secret)
-            self.cache.put(name, {f.key: Entry(f.stamp + suffix, f.rows[name]) for f in kept})
+    def _keep(
+        self, read: Sequence[FreshRows], filled: Tables, wanted: Tables, on_disk: Tables
+    ) -> list[TaskRows]:
+        """Put the rows of the `filled` tables in the cache, and return those that are wanted."""
+        tasks = {task.key: TaskRows(task.key, task.stamp, Rows()) for task in read}
+        for table in filled:
+            entries = {
+                task.key: Entry(self.stamp_in(table, task.stamp), task.rows[table.name])
+                for task in read
+                if table.name in task.cacheable
+            }
+            kept = self.cache.put(table, entries)
+            in_its_file = kept if table in on_disk else ()
+            for task in read if table in wanted else ():
+                if task.rows and task.key not in in_its_file:
+                    tasks[task.key].rows[table] = table.typed(task.rows[table.name])
+        return list(tasks.values())
 
-    def _stamp_suffix(self, table: Table) -> str:
-        return f" {self._prices.revision}" if table.of_calls else ""
 
-
-def read_facts(
-    names: Collection[str], prices: Prices, reader: Reader, keys: Sequence[str]
-) -> list[Facts]:
+def read_rows(
+    tables: Tables, prices: Prices, reader: Reader, keys: Sequence[str]
+) -> list[FreshRows]:
     """Read runs no deeper than the tables need. This is what a worker does."""
-    tables = [TABLES[name] for name in names]
-    found, masker = {key: Facts(key) for key in keys}, Masker()
+    found, masker = {key: FreshRows(key) for key in keys}, Masker()
     for run in reader.read_each(keys, max(table.depth for table in tables)):
-        rows = {table.name: list(map(tuple, table.of_run(run))) for table in tables if table.of_run}
-        if "calls" in names:
-            rows |= _priced_rows(tables, price_calls(run, prices))
-        secret = _tables_with_credentials(run, rows, masker) if reader.folder else ()
-        found[run.key] = Facts(run.key, run.stamp, rows, lasting=not run.torn, secret=secret)
+        calls = price_calls(run, prices) if any(table.of_calls for table in tables) else []
+        rows = {t.name: list(map(tuple, t.rows_of(calls if t.of_calls else run))) for t in tables}
+        # A file can be unreadable for a reason that leaves its stamp as it is.
+        cacheable = set() if run.torn else _storable(rows)
+        if cacheable and reader.folder:
+            cacheable.difference_update(_with_credentials(run, tables, rows, masker))
+        found[run.key] = FreshRows(run.key, run.stamp, rows, cacheable)
     return list(found.values())
 
 
-def _tables_with_credentials(
-    run: Run, rows: Mapping[str, Sequence[Row]], masker: Masker
-) -> list[str]:
-    """Words are out of their context in their table, so it looks for credentials itself."""
+def _storable(rows: Mapping[str, Sequence[Row]]) -> set[str]:
+    """The tables with no NaN, the one value that differs from itself. SQLite makes it null."""
+    return {name for name in rows if not any(map(ne, *tee(chain.from_iterable(rows[name]))))}
+
+
+def _with_credentials(
+    run: Run, tables: Tables, rows: Mapping[str, Sequence[Row]], masker: Masker
+) -> Iterable[str]:
     credentials = RunCredentials(run, masker)
-    return [name for name in rows if name != "words" and credentials.are_in_rows(rows[name])]
-
-
-def _priced_rows(tables: Sequence[Table], calls: Sequence[PricedCall]) -> dict[str, list[Row]]:
-    return {t.name: list(map(tuple, t.of_calls(calls))) for t in tables if t.of_calls}
+    suspected = (table.name for table in tables if table.may_hold_credentials)
+    return [name for name in suspected if credentials.are_in_rows(rows[name])]

@@ -1,6 +1,7 @@
 """What a query can use beyond SQLite's own functions.
 
-SQLite hides what a function raises. None of these raises, so a failure in one is a Ctrl+C.
+SQLite hides what a function raises. Only REGEXP raises, and it notes why. Any other failure in
+one of them is a Ctrl+C.
 """
 
 import math
@@ -13,6 +14,7 @@ from decimal import Decimal
 from functools import lru_cache, partial
 from typing import Any
 
+from slowtui.store.base.errors import StoreError
 from slowtui.store.base.times import aware, parse_time
 
 AGGREGATES_OF_NUMBERS = ("avg", "sum", "total", "median", "stdev")
@@ -23,8 +25,11 @@ _NUMBER = re.compile(r"\s*[-+]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]
 _WHOLE_NUMBER = re.compile(r"[-+]?[0-9]{1,18}")
 
 
-def add_functions(database: sqlite3.Connection, passed_over: set[str]) -> None:
-    """`passed_over` gathers the texts that an aggregate left out."""
+def add_functions(
+    database: sqlite3.Connection, passed_over: set[str], errors: list[StoreError]
+) -> None:
+    """`passed_over` gathers the texts that aggregates left out, and `errors` those of REGEXP."""
+    database.create_function("regexp", 2, partial(_regexp, errors), deterministic=True)
     database.create_function(ONLY_A_NUMBER, 1, partial(_only_a_number, passed_over))
     database.create_function("sqrt", 1, _square_root)  # SQLite before 3.35 has none
     database.create_aggregate("median", 1, _Median)  # type: ignore[arg-type]
@@ -46,6 +51,25 @@ def _only_a_number(passed_over: set[str], value: Any) -> float | None:
     if number is None and value is not None:
         passed_over.add(str(value))
     return number
+
+
+def _regexp(errors: list[StoreError], pattern: Any, text: Any) -> bool | None:
+    if pattern is None or text is None:
+        return None
+    try:
+        return _compiled(str(pattern))(str(text)) is not None
+    except StoreError as error:
+        errors.append(error)
+        raise
+
+
+@lru_cache(64)
+def _compiled(pattern: str) -> Callable[[str], object]:
+    from slowtui.store.base.patterns import (
+        UserPattern,  # it takes 15 ms, and most queries have none
+    )
+
+    return UserPattern(pattern).search
 
 
 def _square_root(value: Any) -> float | None:

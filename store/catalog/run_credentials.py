@@ -26,7 +26,7 @@ class RunCredentials:
         self._fields = {leaf for leaf in changed if isinstance(leaf[1], str | int)}
 
     def are_in_rows(self, rows: Sequence[tuple[Any, ...]]) -> bool:
-        if self._fields and not self._fields.isdisjoint(rows):
+        if self._fields and not self._fields.isdisjoint(row[:2] for row in rows):
             return True
         return self.are_in_texts(value for row in rows for value in row if type(value) is str)
 

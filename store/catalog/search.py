@@ -13,6 +13,7 @@ from slowtui.store.base.needle import Needle
 from slowtui.store.base.text import ESCAPE, Matches, fold, unescape
 from slowtui.store.catalog.catalog import Catalog
 from slowtui.store.catalog.run_credentials import RunCredentials, is_named_credential
+from slowtui.store.catalog.table import Table
 from slowtui.store.catalog.workers import TASKS_FOR_A_WORKER, Workers
 from slowtui.store.derive.checks import find_damage
 from slowtui.store.model.depth import Depth
@@ -102,17 +103,24 @@ def _decoded_excerpt(text: str, start: int, end: int) -> tuple[str, str, str]:
     return _excerpt(window.text, window.forward(start - first), window.forward(end - first))
 
 
-def vocabulary(run: Run) -> str | None:
-    """The run's distinct words, raw exchanges aside. They include those of any phrase in it.
+class Vocabulary(NamedTuple):
+    words: str | None
+    """A run's distinct words, raw exchanges aside. They include those of any phrase in it."""
 
-    They are made for the cache, so there are none if a credential would be among them.
-    """
+
+def _vocabulary(run: Run) -> list[Vocabulary]:
+    """It is unknown for a damaged run, and if a credential would be among the words."""
     texts = [(field, text) for _, _, field, text in _texts(run)]
     distinct = dict.fromkeys(text for _, text in texts)
     credentials = RunCredentials(run, Masker())
-    if any(starmap(is_named_credential, texts)) or credentials.are_in_texts(distinct):
-        return None
-    return " ".join(set(fold(" ".join(distinct)).split()))
+    is_secret = any(starmap(is_named_credential, texts)) or credentials.are_in_texts(distinct)
+    if is_secret or find_damage(run):
+        return [Vocabulary(None)]
+    return [Vocabulary(" ".join(set(fold(" ".join(distinct)).split())))]
+
+
+# A credential is known by its context, which the words have lost, so `_vocabulary` looks for them.
+WORDS = Table("words", Vocabulary, _vocabulary, Depth.TEXT, may_hold_credentials=False)
 
 
 def _likely_texts(run: Run, phrase: str, *, raw: bool) -> Iterator[tuple[Spot, str]]:
@@ -201,13 +209,22 @@ class Found(NamedTuple):
 def search(
     catalog: Catalog, origin: int, keys: Sequence[str], phrase: str, *, raw: bool
 ) -> Iterator[Found]:
+    try:
+        yield from _search(catalog, origin, keys, phrase, raw=raw)
+    finally:
+        catalog.cache.save()
+
+
+def _search(
+    catalog: Catalog, origin: int, keys: Sequence[str], phrase: str, *, raw: bool
+) -> Iterator[Found]:
     """Tasks that their cached words rule out come last, and are read only if they have changed."""
     reader, wanted = catalog.reader, fold(phrase).split()
     job = partial(search_tasks, origin, phrase, raw)
     ruled_out: dict[str, str] = {}
     unknown: list[str] = []
     for page in pages(reader.in_reading_order(keys), _LOOKUP):
-        cached = {} if raw else catalog.cache.get("words", page)
+        cached = {} if raw else catalog.cache.get(WORDS, page)
         likely = []
         for key, (stamp, [(words,)]) in cached.items():
             if words is None or all(word in words for word in wanted):
@@ -225,7 +242,7 @@ def search(
             break
         yield _read_and_search(origin, phrase, raw, reader, left)._replace(searched=len(page))
         del unknown[: len(page)]
-    yield from Workers(reader).run([(job, batch) for batch in pages(unknown, reader.batch)])
+    yield from Workers(reader).run([(job, batch) for batch in reader.batches(unknown)])
     for page in pages(list(ruled_out), _LOOKUP):
         stamps = reader.poll(page).by_key
         changed = [key for key in page if stamps.get(key) != ruled_out[key]]

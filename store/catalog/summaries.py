@@ -1,38 +1,72 @@
 """Summaries made from the catalog's rows, as full as was asked for."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import partial
+from typing import Any
 
-from slowtui.store.catalog.catalog import Facts
-from slowtui.store.catalog.fields import STORED_PATH
-from slowtui.store.catalog.tables import Row
+from slowtui.store.catalog.catalog import TaskRows
+from slowtui.store.catalog.table import Row, Table
+from slowtui.store.catalog.tables import FIELDS, SUBTOTALS
 from slowtui.store.catalog.task_rows import TASK_TABLES, summary_from
+from slowtui.store.derive.tally import model_results
 from slowtui.store.derive.usage import UNKNOWN_MODEL, Subtotal, combine, totals_by_name
 from slowtui.store.model.call import ModelResult, Totals
+from slowtui.store.model.depth import Depth
+from slowtui.store.model.run import Run
 from slowtui.store.model.summary import Summary
 
 
-def tables_for(needs: Iterable[str]) -> set[str]:
-    """A need is the name of a table, or the path of a stored field."""
-    tables = {"tasks", "by_task"}
-    tables.update("fields" if STORED_PATH.fullmatch(need) else need for need in needs)
-    return tables | {"by_model"} if "models" in tables else tables
+class _TableOfFields(Table[Row]):
+    """One row a task, whose columns follow from the declared fields and not from a named tuple."""
+
+    @property
+    def sql_types(self) -> Mapping[str, str]:
+        return TASK_TABLES[self.name].columns
 
 
-def summary_of(facts: Facts, needs: frozenset[str]) -> Summary:
-    rows = facts.rows
-    own = {name: rows[name][0] for name in TASK_TABLES if name in needs or name == "tasks"}
-    summary = summary_from(facts.key, facts.stamp, own, needs)
+def _task_row(name: str, run: Run) -> Iterator[Row]:
+    yield TASK_TABLES[name].row(run)
+
+
+_OF_FIELDS = {
+    name: _TableOfFields(
+        name,
+        tuple,
+        partial(_task_row, name),
+        table.depth,
+        effort=table.effort,
+        reads_steps=table.depth >= Depth.STEPS,
+    )
+    for name, table in TASK_TABLES.items()
+}
+_MODELS = Table("models", ModelResult, model_results, Depth.USAGE)
+_NEEDED: dict[str, list[Table[Any]]] = {name: [table] for name, table in _OF_FIELDS.items()}
+_NEEDED["models"] = [_MODELS, SUBTOTALS["model"]]
+
+
+def tables_for(needs: Iterable[str]) -> set[Table[Any]]:
+    """A need is the name of a table of fields, or "models", or the path of a stored field."""
+    needed = (table for need in ("tasks", *needs) for table in _NEEDED.get(need, [FIELDS]))
+    return {SUBTOTALS["task"], *needed}
+
+
+def summary_of(task: TaskRows, needs: frozenset[str]) -> Summary:
+    rows = task.rows
+    own = {name: rows[t][0] for name, t in _OF_FIELDS.items() if name in needs or name == "tasks"}
+    summary = summary_from(task.key, task.stamp, own, needs)
     if summary.format.has_usage:
-        summary.totals = combine([Totals._make(row[2:]) for row in rows["by_task"]])
+        summary.totals = combine([Totals._make(row[2:]) for row in rows[SUBTOTALS["task"]]])
     if "models" in needs:
-        summary.results = tuple(map(ModelResult._make, rows["models"]))
-        summary.totals_by_model = _own_totals(rows["by_model"], summary.values["unread_calls"])
-    if stored := {path: value for path, value in rows.get("fields", ()) if path in needs}:
+        summary.results = tuple(rows[_MODELS])
+        unread = summary.values["unread_calls"]
+        summary.totals_by_model = _own_totals(rows[SUBTOTALS["model"]], unread)
+    if stored := {row.path: row.value for row in rows.get(FIELDS, ()) if row.path in needs}:
         summary.values = {**summary.values, **stored}
     return summary
 
 
 def subtotals_of(rows: Iterable[Row]) -> list[Subtotal]:
+    """From the rows of one of the tables `SUBTOTALS`."""
     return [Subtotal(row[0], bool(row[1]), Totals._make(row[2:])) for row in rows]
 
 

@@ -1,105 +1,50 @@
-"""The tables of the catalog: what each row holds, and how a run gives its rows.
-
-Every value is one that SQLite returns unchanged: None, a whole number, a float or text. A row
-does not name its task, since the cache keeps each task's rows together.
-"""
+"""The tables of a task's records, which are also those that SQL reads: each row and its source."""
 
 import json
 import math
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections import namedtuple
+from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Annotated, Any, NamedTuple
 
 from slowtui.store.base.jsontext import fields_by_path
-from slowtui.store.catalog.columns import ANSWER
 from slowtui.store.catalog.run_credentials import without_key
-from slowtui.store.catalog.task_rows import TASK_TABLES, TaskTable
-from slowtui.store.derive import behaviour, setup, usage, voting_bias
-from slowtui.store.derive.checks import find_damage
+from slowtui.store.catalog.table import Row, Table
+from slowtui.store.derive import behaviour, setup, voting_bias
+from slowtui.store.derive.exchanges import exchanges_of
 from slowtui.store.derive.steps.graph import dependencies
-from slowtui.store.derive.tally import model_results
-from slowtui.store.derive.usage import PricedCall
-from slowtui.store.model.call import ModelResult, Totals
+from slowtui.store.derive.usage import GROUPINGS, PricedCall, subtotals
+from slowtui.store.model.call import Totals
+from slowtui.store.model.columns import ANSWER, Public
 from slowtui.store.model.depth import Depth
 from slowtui.store.model.run import Run
 
-Row = tuple[Any, ...]
-_MATCHING = 20  # the effort of following every step through a run
 _LARGEST_INTEGER = 2**63 - 1
 
 
-@dataclass(frozen=True, eq=False)
-class Table:
-    name: str
-    columns: Sequence[str]
-    depth: Depth
-    """How much of a run its rows need."""
-    of_run: Callable[[Run], Iterator[Row]] | None = None
-    of_calls: Callable[[Sequence[PricedCall]], Iterator[Row]] | None = None
-    """A table that rests on prices has this, and is renewed from the calls when they change."""
-    effort: int = 1
-    """Roughly how many times longer its rows take than reading the run does."""
-
-
 class ProposalRow(NamedTuple):
-    proposal_id: Annotated[str, "Its id"]
-    round: Annotated[int, "Counted from 0"]
-    agent: Annotated[str, "Who wrote it"]
-    model: Annotated[str | None, "The model that wrote it"]
-    step_count: Annotated[int | None, "Null for free text, or if its steps are damaged"]
-    characters: Annotated[int | None, "The length of its text, or of its titles and descriptions"]
-    answer: Annotated[str | None, "Its short answer", ANSWER]
-    correct: Annotated[int | None, "Whether that answer is right"]
-    won: Annotated[int, "1 if it was selected, or ranked first"]
+    proposal_id: Annotated[str, Public("Its id")]
+    round: Annotated[int, Public("Counted from 0")]
+    agent: Annotated[str, Public("Who wrote it")]
+    model: Annotated[str | None, Public("The model that wrote it")]
+    step_count: Annotated[int | None, Public("Null for free text, or if its steps are damaged")]
+    characters: Annotated[
+        int | None, Public("The length of its text, or of its titles and descriptions")
+    ]
+    answer: Annotated[str | None, Public("Its short answer", type=ANSWER)]
+    correct: Annotated[bool | None, Public("Whether that answer is correct")]
+    won: Annotated[bool, Public("1 if it was selected, or ranked first")]
+    text: Annotated[
+        str | None, Public("Its free text or, for a plan, its steps as lines", is_long=True)
+    ]
 
 
-class StepRow(NamedTuple):
-    proposal_id: Annotated[str, "The proposal that holds it"]
-    step: Annotated[int, "Its number, from 1"]
-    step_id: Annotated[str, "Its id, which carries nothing from round to round"]
-    title: Annotated[str, "As written"]
-    description: Annotated[str, "As written"]
-    needs: Annotated[str, "The numbers of the steps that it depends on, as a JSON list"]
-
-
-class VoteRow(NamedTuple):
-    vote_id: Annotated[str, "The ballot's id"]
-    round: Annotated[int, "The round after which it was cast"]
-    voter: Annotated[str, "Who cast it"]
-    model: Annotated[str | None, "The voter's model"]
-    rule: Annotated[str, "choice, approval, points, ranked points or mean rank"]
-    proposal_id: Annotated[str | None, "Its first choice. Null if it is invalid, or has several"]
-    proposal_model: Annotated[str | None, "The model that wrote that proposal"]
-    marks: Annotated[str, "What it gave each candidate that it names, as JSON pairs"]
-    justification: Annotated[str | None, "As written"]
-
-
-class FieldRow(NamedTuple):
-    path: Annotated[str, "Such as task.seed, config.label or analysis.outcome.score"]
-    value: Annotated[Any, "A number or text. True and false are 1 and 0"]
-
-
-class PlanRow(NamedTuple):
-    title: str
-    description: str
-
-
-def _task_table(table: TaskTable) -> Table:
-    def rows(run: Run) -> Iterator[Row]:
-        yield table.row(run)
-
-    return Table(table.name, list(table.columns), table.depth, rows, effort=table.effort)
-
-
-def _subtotal_rows(by: str, calls: Sequence[PricedCall]) -> Iterator[Row]:
-    for name, by_analyst, totals in usage.subtotals(calls, by):
-        yield name, int(by_analyst), *totals
-
-
-def _proposal_rows(run: Run) -> Iterator[Row]:
+def _proposal_rows(run: Run) -> Iterator[ProposalRow]:
     for proposal in run.proposals:
         has_steps = run.format.has_plans and not proposal.step_damage
+        lines = [proposal.text]
+        for step in proposal.steps:
+            lines += step.title, step.description
         yield ProposalRow(
             proposal_id=proposal.id,
             round=proposal.round,
@@ -108,12 +53,22 @@ def _proposal_rows(run: Run) -> Iterator[Row]:
             step_count=len(proposal.steps) if has_steps else None,
             characters=proposal.length,
             answer=proposal.answer or None,
-            correct=_bit(proposal.correct),
-            won=int(proposal is run.winner),
+            correct=proposal.correct,
+            won=proposal is run.winner,
+            text="\n".join(filter(None, lines)) or None,
         )
 
 
-def _step_rows(run: Run) -> Iterator[Row]:
+class StepRow(NamedTuple):
+    proposal_id: Annotated[str, Public("The proposal that holds it")]
+    step: Annotated[int, Public("Its number, from 1")]
+    step_id: Annotated[str, Public("Its id, which carries nothing from round to round")]
+    title: Annotated[str, Public("As written")]
+    description: Annotated[str | None, Public("As written", is_long=True)]
+    needs: Annotated[str, Public("The numbers of the steps that it depends on, as a JSON list")]
+
+
+def _step_rows(run: Run) -> Iterator[StepRow]:
     for proposal in run.proposals:
         needs = dependencies(proposal.steps)
         for position, step in enumerate(proposal.steps):
@@ -121,7 +76,21 @@ def _step_rows(run: Run) -> Iterator[Row]:
             yield StepRow(proposal.id, position + 1, step.id, step.title, step.description, numbers)
 
 
-def _vote_rows(run: Run) -> Iterator[Row]:
+class VoteRow(NamedTuple):
+    vote_id: Annotated[str, Public("The ballot's id")]
+    round: Annotated[int, Public("The round after which it was cast")]
+    voter: Annotated[str, Public("Who cast it")]
+    model: Annotated[str | None, Public("The voter's model")]
+    rule: Annotated[str, Public("choice, approval, points, ranked points or mean rank")]
+    proposal_id: Annotated[
+        str | None, Public("Its first choice. Null if it is invalid, or has several")
+    ]
+    proposal_model: Annotated[str | None, Public("The model that wrote that proposal")]
+    marks: Annotated[str, Public("What it gave each candidate that it names, as JSON pairs")]
+    justification: Annotated[str | None, Public("As written", is_long=True)]
+
+
+def _vote_rows(run: Run) -> Iterator[VoteRow]:
     for election in run.elections:
         for vote in election.votes:
             favourites = election.favourites(vote)
@@ -140,52 +109,89 @@ def _vote_rows(run: Run) -> Iterator[Row]:
             )
 
 
-def _field_rows(run: Run) -> Iterator[Row]:
+class ExchangeRow(NamedTuple):
+    record_id: Annotated[str, Public("Its proposal, vote or analysis")]
+    prompt: Annotated[
+        str | None, Public("The raw prompt. Null if it was not recorded", is_long=True)
+    ]
+    response: Annotated[str | None, Public("The raw response, likewise", is_long=True)]
+
+
+def _exchange_rows(run: Run) -> Iterator[ExchangeRow]:
+    for each in exchanges_of(run):
+        yield ExchangeRow(each.reply.id, each.exchange.prompt, each.exchange.response)
+
+
+class FieldRow(NamedTuple):
+    path: Annotated[str, Public("Such as task.seed, config.label or analysis.outcome.score")]
+    value: Annotated[Any, Public("A number or text. True and false are 1 and 0")]
+    number: Annotated[float | None, Public("The same, but null for text")] = None
+
+
+def _field_rows(run: Run) -> Iterator[FieldRow]:
     for path, value in fields_by_path(run.stored_fields()):
         if isinstance(value, str):
             yield FieldRow(path, without_key(path, value))
         elif isinstance(value, float) and math.isfinite(value):
-            yield FieldRow(path, value)
+            yield FieldRow(path, value, value)
+        elif isinstance(value, int) and abs(value) <= _LARGEST_INTEGER:
+            yield FieldRow(path, int(value), float(value))
         elif isinstance(value, int):
-            yield FieldRow(path, int(value) if abs(value) <= _LARGEST_INTEGER else str(value))
+            yield FieldRow(path, str(value))
 
 
-def _plan_rows(run: Run) -> Iterator[Row]:
+class StatementRow(NamedTuple):
+    statement: Annotated[str | None, Public("The whole text of its prompt")]
+
+
+def _statement_rows(run: Run) -> Iterator[StatementRow]:
+    yield StatementRow(run.prompt.statement or None if run.prompt else None)
+
+
+SubtotalRow = namedtuple("SubtotalRow", ("name", "by_analyst", *Totals._fields))  # type: ignore[misc]
+
+
+def _subtotal_rows(by: str, calls: Sequence[PricedCall]) -> Iterator[Any]:
+    for name, by_analyst, totals in subtotals(calls, by):
+        yield name, int(by_analyst), *totals
+
+
+CALLS = Table("calls", PricedCall, iter, Depth.USAGE, of_calls=True)
+PROPOSALS = Table("proposals", ProposalRow, _proposal_rows, reads_steps=True)
+STEPS = Table("steps", StepRow, _step_rows, reads_steps=True)
+VOTES = Table("votes", VoteRow, _vote_rows)
+EXCHANGES = Table("exchanges", ExchangeRow, _exchange_rows, Depth.WHOLE)
+FIELDS = Table("fields", FieldRow, _field_rows)
+STATEMENTS = Table("statements", StatementRow, _statement_rows)
+"""SQL gives it as a column of `tasks`."""
+SUBTOTALS: dict[str, Table[Row]] = {
+    by: Table(f"by_{by}", SubtotalRow, partial(_subtotal_rows, by), Depth.USAGE, of_calls=True)
+    for by in GROUPINGS
+}
+"""They follow from the calls, but adding those up each time would double the time of `stats`."""
+
+
+class PlanRow(NamedTuple):
+    title: str
+    description: str
+
+
+def _plan_rows(run: Run) -> Iterator[PlanRow]:
     return (PlanRow(step.title, step.description) for step in run.outcome.steps)
 
 
-def _word_rows(run: Run) -> Iterator[Row]:
-    from slowtui.store.catalog.search import vocabulary
-
-    yield (None if find_damage(run) else vocabulary(run),)
-
-
-def _bit(value: bool | None) -> int | None:
-    return None if value is None else int(value)
-
-
-_SUBTOTAL_COLUMNS = ("name", "by_analyst", *Totals._fields)
-_TABLES = [
-    *map(_task_table, TASK_TABLES.values()),
-    Table("calls", PricedCall._fields, Depth.USAGE, of_calls=iter),
-    *(
-        Table(f"by_{by}", _SUBTOTAL_COLUMNS, Depth.USAGE, of_calls=partial(_subtotal_rows, by))
-        for by in usage.GROUPINGS
-    ),
-    Table("models", ModelResult._fields, Depth.USAGE, lambda run: iter(model_results(run))),
-    Table("proposals", ProposalRow._fields, Depth.STEPS, _proposal_rows),
-    Table("steps", StepRow._fields, Depth.STEPS, _step_rows),
-    Table("votes", VoteRow._fields, Depth.STEPS, _vote_rows),
-    Table("fields", FieldRow._fields, Depth.STEPS, _field_rows),
-    Table("setup", setup.Setting._fields, Depth.TEXT, setup.settings),
-    Table("plan", PlanRow._fields, Depth.STEPS, _plan_rows),
-    Table(
-        "rounds", behaviour.RoundFacts._fields, Depth.STEPS, behaviour.round_facts, effort=_MATCHING
-    ),
-    Table("conduct", behaviour.Conduct._fields, Depth.STEPS, behaviour.conduct, effort=_MATCHING),
-    Table("copying", behaviour.Copying._fields, Depth.STEPS, behaviour.copying, effort=_MATCHING),
-    Table("leanings", voting_bias.Leaning._fields, Depth.WHOLE, voting_bias.leanings),
-    Table("support", voting_bias.Support._fields, Depth.STEPS, voting_bias.support),
-    Table("words", ("words",), Depth.TEXT, _word_rows),
+ROUNDS = Table("rounds", behaviour.RoundFacts, behaviour.round_facts, effort=20, reads_steps=True)
+_BY_NAME: list[Table[Any]] = [
+    CALLS,
+    FIELDS,
+    ROUNDS,
+    *SUBTOTALS.values(),
+    Table("setup", setup.Setting, setup.settings, Depth.TEXT),
+    Table("plan", PlanRow, _plan_rows, reads_steps=True),
+    Table("conduct", behaviour.Conduct, behaviour.conduct, effort=20),
+    Table("copying", behaviour.Copying, behaviour.copying, effort=20),
+    Table("leanings", voting_bias.Leaning, voting_bias.leanings, Depth.WHOLE, reads_steps=True),
+    Table("support", voting_bias.Support, voting_bias.support),
 ]
-TABLES = {table.name: table for table in _TABLES}
+TABLES = {table.name: table for table in _BY_NAME}
+"""For the questions that still ask for a table by its name."""

@@ -8,13 +8,13 @@ from functools import cached_property, lru_cache
 from sys import intern
 from typing import Any, NamedTuple
 
-from slowtui.store.catalog import columns
-from slowtui.store.catalog.columns import Column
 from slowtui.store.catalog.fields import FIELDS, Field, Type
 from slowtui.store.derive.checks import check_counts, find_problems
 from slowtui.store.derive.rounds import progress
+from slowtui.store.model import columns
 from slowtui.store.model.agent import Agent
 from slowtui.store.model.call import Totals
+from slowtui.store.model.columns import Column
 from slowtui.store.model.depth import Depth
 from slowtui.store.model.head import Format
 from slowtui.store.model.run import Run

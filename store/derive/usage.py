@@ -2,10 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any, NamedTuple, TypeVar
+from typing import Annotated, Any, NamedTuple, TypeVar
 
 from slowtui.store.base.times import instant
 from slowtui.store.model.call import Call, Tokens, Totals
+from slowtui.store.model.columns import TIME, Public, public_columns
 from slowtui.store.model.run import Run
 from slowtui.store.pricing.prices import ModelName, Prices
 from slowtui.store.pricing.rates import billed_tokens, has_reasoning_apart, total_tokens
@@ -17,38 +18,44 @@ UNKNOWN_MODEL = "unknown model"
 
 
 class PricedCall(NamedTuple):
-    """A call as plain values. They are enough to price it again without reading its run."""
+    """A row of the table `calls`. It is enough to price the call again without reading its run."""
 
+    stage: Annotated[str, Public("round 0, vote, analysis: brief and so on")]
+    caller: Annotated[str, Public("agent 1, voter 2 or analyst", "agent")]
+    provider: Annotated[str | None, Public("As recorded")]
+    model: Annotated[str | None, Public("As recorded")]
+    input: Annotated[int | None, Public("Cached and written ones included", "input_tokens")]
+    output: Annotated[int | None, Public("Reasoning included, unless it is apart", "output_tokens")]
+    total: Annotated[int | None, Public("As reported, or input plus output", "total_tokens")]
+    reasoning: Annotated[int | None, Public("As reported", "reasoning_tokens")]
+    cached: Annotated[int | None, Public("Read from the provider's cache", "cached_input_tokens")]
+    written: Annotated[int | None, Public("Written to it", "cache_write_tokens")]
+    seconds: Annotated[float | None, Public("Retry waits included", "duration_seconds")]
+    cost: Annotated[float | None, Public("Estimated", "cost_usd")]
+    started_at: Annotated[str | None, Public("In ISO 8601. SQL gives it in UTC", type=TIME)]
+    reasoning_apart: Annotated[bool, Public("Reported outside output")]
+    record_id: Annotated[str | None, Public("Its proposal, vote or analysis")]
+    round: Annotated[int | None, Public("Null for the analyst")]
     number: int
     """Its position among its run's calls, counted from 0."""
-    record_id: str
     role: str
-    stage: str
-    round: int | None
-    caller: str
-    provider: str | None
-    model: str | None
+    colour: int | None
+    """Its agent's colour, if it proposed."""
     base_url: str | None
     service_tier: str | None
-    input: int | None
-    output: int | None
-    total: int | None
-    reasoning: int | None
-    cached: int | None
-    written: int | None
     written_for_an_hour: int | None
-    reasoning_apart: int
-    seconds: float | None
-    started_at: str | None
     start: float | None
     """When it began, in seconds since 1970. It is None unless `end` is known too."""
     end: float | None
     priced_at: float | None
-    cost: float | None
 
     @property
     def by_analyst(self) -> bool:
         return self.role == "analyst"
+
+
+CALL_COLUMNS = public_columns(PricedCall)
+"""The keys of `usage --json`, but for `task_id`."""
 
 
 class Subtotal(NamedTuple):
@@ -79,27 +86,31 @@ def price_calls(run: Run, prices: Prices) -> list[PricedCall]:
         priced_at = start or (instant(when) if when else None)
         priced.append(
             PricedCall(
-                number,
-                call.record_id,
-                call.role,
-                call.stage,
-                call.round,
-                call.caller,
-                *name,
-                tokens.input,
-                tokens.output,
-                total_tokens(tokens),
-                tokens.reasoning,
-                tokens.cached,
-                tokens.written,
-                tokens.written_for_an_hour,
-                int(has_reasoning_apart(tokens)),
-                call.seconds,
-                call.started_at.isoformat() if call.started_at else None,
-                start,
-                end,
-                priced_at,
-                _cost(prices, name, tokens, priced_at),
+                stage=call.stage,
+                caller=call.caller,
+                provider=name.provider,
+                model=name.model,
+                input=tokens.input,
+                output=tokens.output,
+                total=total_tokens(tokens),
+                reasoning=tokens.reasoning,
+                cached=tokens.cached,
+                written=tokens.written,
+                seconds=None if call.seconds is None else float(call.seconds),
+                cost=_cost(prices, name, tokens, priced_at),
+                started_at=call.started_at.isoformat() if call.started_at else None,
+                reasoning_apart=has_reasoning_apart(tokens),
+                record_id=call.record_id or None,
+                round=call.round,
+                number=number,
+                role=call.role,
+                colour=call.agent.colour_number if call.agent and call.role == "agent" else None,
+                base_url=name.base_url,
+                service_tier=name.service_tier,
+                written_for_an_hour=tokens.written_for_an_hour,
+                start=start,
+                end=end,
+                priced_at=priced_at,
             )
         )
     return priced
@@ -213,7 +224,7 @@ def _stage_order(stage: str) -> tuple[bool, bool, int, str]:
 
 def _phase(call: PricedCall) -> str:
     """The council is one phase, and each analysis another: one may run days later."""
-    return call.record_id if call.role == "analyst" else ""
+    return (call.role == "analyst" and call.record_id) or ""
 
 
 def _phases(calls: Iterable[PricedCall]) -> dict[str, Interval]:

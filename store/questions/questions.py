@@ -123,7 +123,7 @@ def likely_metric(store: Store, tasks: Sequence[Summary]) -> Field:
                 is not None
             ):
                 return FIELDS["correct"]
-            for path, value in task.rows["fields"]:
+            for path, value, _ in task.rows["fields"]:
                 if (
                     path.startswith("analysis.")
                     and "[" not in path

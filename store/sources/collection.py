@@ -1,20 +1,20 @@
 """Questions about every task in some sources. All of it blocks, and needs no event loop."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from difflib import get_close_matches
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from slowtui.store.backends.protocol import Progress
 from slowtui.store.base.errors import NotFoundError
 from slowtui.store.base.ids import by_prefix
 from slowtui.store.base.text import plural
-from slowtui.store.catalog.catalog import Facts
+from slowtui.store.catalog.catalog import Tables
 from slowtui.store.catalog.fields import Field
 from slowtui.store.catalog.filters import NO_FILTER, Filter, FilterError
 from slowtui.store.catalog.summaries import summary_of, tables_for
-from slowtui.store.catalog.tables import ProposalRow, Row, VoteRow
+from slowtui.store.catalog.table import Rows, Table
+from slowtui.store.catalog.tables import CALLS, FIELDS, PROPOSALS, TABLES, VOTES
 from slowtui.store.derive.exchanges import RunExchange
-from slowtui.store.derive.usage import PricedCall
 from slowtui.store.model.depth import Depth
 from slowtui.store.model.place import Place
 from slowtui.store.model.records import Proposal
@@ -22,16 +22,8 @@ from slowtui.store.model.summary import Summary, TaskRef, newest_first
 from slowtui.store.sources.store import Store
 
 _MOST_PATHS_OFFERED = 12
-_TABLES_OF_STEPS = {"proposals", "steps", "plan", "rounds", "overlap", "leanings"}
-_TABLES_OF_RECORDS = {
-    "proposals": ProposalRow._fields.index("proposal_id"),
-    "votes": VoteRow._fields.index("vote_id"),
-    "calls": PricedCall._fields.index("record_id"),
-}
-"""The column of each that holds a record's id."""
-
-
-Rows = Mapping[str, Sequence[Row]]
+_NO_ROWS = Rows()
+_PROPOSALS, _VOTES = PROPOSALS.brief, VOTES.brief
 
 
 class Task(NamedTuple):
@@ -45,34 +37,36 @@ def read_tasks(
     *,
     needs: Iterable[str] = (),
     fields: Sequence[Field] = (),
-    tables: Collection[str] = (),
-    keep: Callable[[Facts], Rows] | None = None,
+    tables: Collection[Table[Any] | str] = (),
+    in_place: Tables = (),
     where: Filter = NO_FILTER,
     progress: Progress = lambda done, total: None,
 ) -> list[Task]:
     """Each task that passes the filter, once, newest first.
 
     Its summary has `needs` and `fields` filled in, from the task itself and never from
-    `index.json`. Its rows are those of `tables`, or as much of them as `keep` returns.
+    `index.json`. Its rows are those of `tables`, and those of `in_place` that no file of the
+    cache holds.
     """
     fields = [*fields, *where.fields]
     _read_reviews(store, fields)
     wanted = frozenset({"tasks", *needs}).union(*(field.needs for field in fields))
-    if _TABLES_OF_STEPS.intersection([*wanted, *tables]):
+    asked = _declared(tables)
+    if any(table.reads_steps for table in (*tables_for(wanted), *asked, *in_place)):
         wanted |= {"checks"}  # which tell whether any steps were damaged, and so left out
+    loaded, returned = tables_for(wanted).union(asked), {*asked, *in_place}
     found: list[Summary] = []
     kept: dict[TaskRef, Rows] = {}
     paths: set[str] = set()
     for source in store.sources:
         with source.noting_failure():
             keys, done, own = source.keys(), 0, []
-            for page in source.catalog.facts(keys, tables_for(wanted).union(tables)):
-                for facts in filter(lambda facts: facts.rows, page):
-                    own.append(summary_of(facts, wanted))
-                    kept[TaskRef(source.number, facts.key)] = (
-                        keep(facts) if keep else {t: facts.rows[t] for t in tables}
-                    )
-                    paths.update(path for path, _ in facts.rows.get("fields", ()))
+            for page in source.catalog.rows(keys, loaded, in_place=in_place):
+                for task in filter(lambda task: task.rows, page):
+                    own.append(summary_of(task, wanted))
+                    if rows := [(t, task.rows[t]) for t in returned if t in task.rows]:
+                        kept[TaskRef(source.number, task.key)] = Rows(rows)
+                    paths.update(row.path for row in task.rows.get(FIELDS, ()))
                 progress(done := done + len(page), len(keys))
             source.forget_all_but(keys)
             found += source.adopt(own)
@@ -82,21 +76,26 @@ def read_tasks(
     where.require_known_keys(summaries)
     if summaries:
         require_stored_paths(fields, paths)
-    return [Task(summary, kept[summary.ref]) for summary in where.apply(summaries)]
+    return [Task(summary, kept.get(summary.ref, _NO_ROWS)) for summary in where.apply(summaries)]
 
 
-def one_task(store: Store, ref: TaskRef, tables: Collection[str], where: Filter) -> list[Task]:
+def one_task(store: Store, ref: TaskRef, tables: Tables, where: Filter) -> list[Task]:
     """As `read_tasks`, for one task: it, or nothing if it does not pass the filter."""
     _read_reviews(store, where.fields)
     source = store.sources[ref.origin]
     needs = frozenset({"tasks"}).union(*(field.needs for field in where.fields))
-    found = source.catalog.facts([ref.key], tables_for(needs).union(tables))
+    found = source.catalog.rows([ref.key], tables_for(needs).union(tables))
     tasks = [
-        Task(summary_of(facts, needs), facts.rows) for page in found for facts in page if facts.rows
+        Task(summary_of(task, needs), task.rows) for page in found for task in page if task.rows
     ]
     tasks = [t._replace(summary=store.shown(*source.adopt([t.summary]))) for t in tasks]
     store.damaged = [task.summary for task in tasks if _is_damaged(task.summary)]
     return [task for task in tasks if where.apply([task.summary])]
+
+
+def _declared(tables: Collection[Table[Any] | str]) -> list[Table[Any]]:
+    by_name = TABLES | {table.name: table for table in tables_for([])}
+    return [by_name[table] if isinstance(table, str) else table for table in tables]
 
 
 def _is_damaged(task: Summary) -> bool:
@@ -130,22 +129,22 @@ def listed_refs(store: Store) -> list[TaskRef]:
 
 
 def rows_of(
-    store: Store, summaries: Sequence[Summary], tables: Collection[str]
+    store: Store, summaries: Sequence[Summary], tables: Collection[Table[Any] | str]
 ) -> Iterator[list[Task]]:
     """The rows of tasks that are known already, in pages and in no order."""
     for source in store.sources:
         own = {task.key: task for task in summaries if task.origin == source.number}
-        for page in source.catalog.facts(list(own), tables) if own else ():
-            yield [Task(own[facts.key], facts.rows) for facts in page if facts.rows]
+        for page in source.catalog.rows(list(own), _declared(tables)) if own else ():
+            yield [Task(own[task.key], task.rows) for task in page if task.rows]
 
 
 def stored_paths(
     store: Store, summaries: Sequence[Summary], *, only_numbers: bool = False
 ) -> list[str]:
     """The stored fields that these tasks have."""
-    tasks = (task for page in rows_of(store, summaries, ["fields"]) for task in page)
-    rows = (row for task in tasks for row in task.rows["fields"])
-    return sorted({path for path, value in rows if not (only_numbers and isinstance(value, str))})
+    tasks = (task for page in rows_of(store, summaries, [FIELDS]) for task in page)
+    rows = (row for task in tasks for row in task.rows[FIELDS])
+    return sorted({row.path for row in rows if not (only_numbers and row.number is None)})
 
 
 def require_stored_paths(fields: Iterable[Field], paths: Collection[str]) -> None:
@@ -162,8 +161,8 @@ def find_proposals(store: Store, prefixes: Sequence[str], progress: Progress) ->
     wanted = tuple(prefix.lower() for prefix in prefixes)
     holders = {
         proposal_id: task.summary
-        for task in read_tasks(store, tables=["proposals"], progress=progress)
-        for proposal_id, *_ in task.rows["proposals"]
+        for task in read_tasks(store, tables=[_PROPOSALS], progress=progress)
+        for proposal_id, *_ in task.rows[_PROPOSALS]
         if proposal_id.lower().startswith(wanted)
     }
     proposals = []
@@ -183,10 +182,13 @@ def find_exchanges(store: Store, places: Sequence[str], progress: Progress) -> l
     """Each place is the start of a record's id, and perhaps the number of an exchange: `9e1f:2`."""
     holders = {
         record_id: task.summary
-        for task in read_tasks(store, tables=_TABLES_OF_RECORDS, progress=progress)
-        for table, column in _TABLES_OF_RECORDS.items()
-        for row in task.rows[table]
-        if (record_id := row[column])
+        for task in read_tasks(store, tables=[_PROPOSALS, _VOTES, CALLS], progress=progress)
+        for record_id in (
+            *(proposal.proposal_id for proposal in task.rows[_PROPOSALS]),
+            *(vote.vote_id for vote in task.rows[_VOTES]),
+            *(call.record_id for call in task.rows[CALLS]),
+        )
+        if record_id
     }
     exchanges = []
     for text in places:

@@ -35,12 +35,12 @@ class OpenSource:
         self._begun: Iterator[list[Summary]] | None = None
         self._lock = threading.Lock()
         with self.noting_failure():
-            self._reader = source.reader()
+            self._reader = self._open()
 
     @property
     def reader(self) -> Reader:
         """A source that could not be opened is tried again each time."""
-        self._reader = self._reader or self.source.reader()
+        self._reader = self._reader or self._open()
         return self._reader
 
     @property
@@ -102,9 +102,9 @@ class OpenSource:
 
         page: dict[str, Summary | None] = {}
         due = time.monotonic() + _PAGE_SECONDS
-        for found in self.catalog.facts(keys, tables_for(needs)):
-            page |= {facts.key: None for facts in found}
-            filled = [summary_of(facts, needs) for facts in found if facts.rows]
+        for found in self.catalog.rows(keys, tables_for(needs)):
+            page |= {task.key: None for task in found}
+            filled = [summary_of(task, needs) for task in found if task.rows]
             page |= {summary.key: summary for summary in self.adopt(filled)}
             if time.monotonic() > due:
                 yield page
@@ -121,3 +121,8 @@ class OpenSource:
             if "/" in summary.key and (location := self.reader.location(summary.key)):
                 summary.source = intern(os.path.join(self.name, location))
         return with_files(self.reader, summaries)
+
+    def _open(self) -> Reader:
+        reader = self.source.reader()
+        reader.use_cache(lambda: self.catalog.cache)
+        return reader

@@ -72,8 +72,8 @@ class Store:
 
     def tasks(self, filter: str = "") -> list[Json]:
         """The rows of `ls --json`. It raises if any source fails, and warns of what it left out."""
-        from slowtui.store.catalog.columns import as_json
         from slowtui.store.catalog.task_rows import TASK_COLUMNS
+        from slowtui.store.model.columns import as_json
         from slowtui.store.sources.collection import read_tasks
 
         found = read_tasks(self, needs=["checks"], where=parse_filter(filter, datetime.now(UTC)))

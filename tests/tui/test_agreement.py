@@ -10,9 +10,9 @@ from hypothesis import example, given
 
 from slowtui.store import query
 from slowtui.store.backends.source import Source
-from slowtui.store.catalog.columns import as_json
 from slowtui.store.catalog.fields import FIELDS
 from slowtui.store.catalog.task_rows import TASK_COLUMNS
+from slowtui.store.model.columns import as_json
 from slowtui.store.sources.store import Store
 from tests.builders import fair, write_folder
 from tests.driver import drive

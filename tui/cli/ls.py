@@ -6,10 +6,10 @@ from pathlib import Path
 import click
 
 from slowtui.store.backends.source import Source
-from slowtui.store.catalog.columns import as_json as row_of
 from slowtui.store.catalog.fields import Field, sort_value
 from slowtui.store.catalog.filters import Filter
 from slowtui.store.catalog.task_rows import TASK_COLUMNS
+from slowtui.store.model.columns import as_json as row_of
 from slowtui.store.model.summary import Summary
 from slowtui.tui.cli import output
 from slowtui.tui.cli.arguments import (

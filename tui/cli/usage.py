@@ -2,15 +2,17 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import click
 
 from slowtui.store.base.text import plural
-from slowtui.store.catalog import columns
 from slowtui.store.catalog.filters import Filter
 from slowtui.store.catalog.summaries import subtotals_of
-from slowtui.store.derive.usage import GROUPINGS, PricedCall, Subtotal, totals_by_name
+from slowtui.store.catalog.table import Table
+from slowtui.store.catalog.tables import CALLS, SUBTOTALS
+from slowtui.store.derive.usage import CALL_COLUMNS, GROUPINGS, PricedCall, Subtotal, totals_by_name
+from slowtui.store.model import columns
 from slowtui.store.sources.collection import Task, one_task
 from slowtui.store.sources.store import Store
 from slowtui.tui.cli import output
@@ -25,6 +27,22 @@ from slowtui.tui.cli.reading import opened, read_with_progress
 from slowtui.tui.kit.table import Column
 from slowtui.tui.kit.text import BLANK
 from slowtui.tui.render.calls import call_columns, subtotal_lines
+
+_SUBTOTAL_KEYS = {
+    "calls": "calls",
+    "input_tokens": "input",
+    "output_tokens": "output",
+    "total_tokens": "tokens",
+    "reasoning_tokens": "reasoning",
+    "cached_input_tokens": "cached",
+    "cache_write_tokens": "written",
+    "duration_seconds": "summed_seconds",
+    "wall_seconds": "wall_seconds",
+    "cost_usd": "cost",
+    "unreported_calls": "unreported",
+    "unpriced_calls": "unpriced",
+}
+"""The keys of `usage --by … --json`, each with its attribute of `Totals`."""
 
 
 class _TaskCall(NamedTuple):
@@ -54,9 +72,9 @@ def usage(
     """
     sources, task_id = split_last(words)
     for_people = not (as_json or as_csv)
-    tables = {"by_task", f"by_{by or 'stage'}"} if by or for_people else set()
-    if by is None:
-        tables.add("calls")
+    tables: list[Table[Any]] = [] if by else [CALLS]
+    if by or for_people:
+        tables += SUBTOTALS["task"], SUBTOTALS[by or "stage"]
     with opened(sources, prices) as store:
         if task_id:
             tasks = one_task(store, store.find_task(task_id), tables, where)
@@ -72,20 +90,19 @@ def usage(
 
 
 def _export_subtotals(tasks: Sequence[Task], by: str, *, as_json: bool) -> None:
-    names = [by, *(column.name for column in columns.SUBTOTAL_COLUMNS)]
     rows = [
-        {by: name} | columns.as_json(columns.SUBTOTAL_COLUMNS, totals)
+        {by: name} | {key: getattr(totals, own) for key, own in _SUBTOTAL_KEYS.items()}
         for name, totals in totals_by_name(_subtotals(tasks, by), by).items()
     ]
-    output.print_rows(names, rows, as_json=as_json)
+    output.print_rows([by, *_SUBTOTAL_KEYS], rows, as_json=as_json)
 
 
 def _export_calls(tasks: Sequence[Task], *, as_json: bool) -> None:
-    names = ["task_id", *(column.name for column in columns.CALL_COLUMNS)]
-    rows = [
-        {"task_id": task_id} | columns.as_json(columns.CALL_COLUMNS, call)
+    names = ["task_id", *(column.name for column in CALL_COLUMNS)]
+    rows = (
+        {"task_id": task_id} | columns.as_json(CALL_COLUMNS, call)
         for task_id, call in _calls(tasks)
-    ]
+    )
     output.print_rows(names, rows, as_json=as_json)
 
 
@@ -108,18 +125,14 @@ def _print_for_people(
 
 
 def _calls(tasks: Sequence[Task]) -> list[_TaskCall]:
-    return [
-        _TaskCall(task.summary.task_id, PricedCall._make(row))
-        for task in tasks
-        for row in task.rows["calls"]
-    ]
+    return [_TaskCall(task.summary.task_id, call) for task in tasks for call in task.rows[CALLS]]
 
 
 def _subtotals(tasks: Sequence[Task], by: str) -> list[Subtotal]:
     return [
         part._replace(name=task.summary.task_id) if by == "task" else part
         for task in tasks
-        for part in subtotals_of(task.rows[f"by_{by}"])
+        for part in subtotals_of(task.rows[SUBTOTALS[by]])
     ]
 
 

@@ -1,75 +1,205 @@
 """The cache may only save time, and keeps no credential, nor what a source no longer holds."""
 
 import errno
+import math
 import os
 import runpy
 import shutil
 import sqlite3
 import time
+from contextlib import closing
 from pathlib import Path
+from typing import NamedTuple
 from unittest.mock import Mock
 
 import pytest
 
 from slowtui import store
 from slowtui.store.backends.source import Source
-from slowtui.store.catalog.tables import TABLES
+from slowtui.store.catalog.cache import Cache, Entry
+from slowtui.store.catalog.sandbox import Sandbox
+from slowtui.store.catalog.table import Table
 from slowtui.store.sources.collection import read_tasks
 from slowtui.store.sources.store import Store
 from tests.builders import fair, snapshot
+from tests.catalog_tables import DECLARED, EVERY_TABLE
 
 KEY = "Zq7Kx2Lm9Pw4Rt8Vb3Nc6Hd1"
 
 
 @pytest.fixture
 def cached(cli, folder, tmp_path):
+    """A source, the folder of its cache, and what `ls` printed as it filled that."""
     root = folder(fair())
     expected = cli("ls", root, "--json").json
-    [path] = (tmp_path / "home").rglob("*.sqlite")
-    return root, path, expected
+    return root, file_of("tasks").parent, expected
+
+
+def file_of(table):
+    [path] = Path("home").rglob(f"{table}.*.sqlite")
+    return path.absolute()
+
+
+def forbid_reading(monkeypatch):
+    monkeypatch.setattr("slowtui.store.catalog.catalog.read_rows", pytest.fail)
 
 
 def test_it_is_private_and_spares_the_second_reading(cli, cached, monkeypatch):
-    root, path, expected = cached
-    assert (path.stat().st_mode & 0o777, path.parent.stat().st_mode & 0o777) == (0o600, 0o700)
-    monkeypatch.setattr("slowtui.store.catalog.catalog.read_facts", pytest.fail)
+    root, cache, expected = cached
+    modes = [path.stat().st_mode & 0o777 for path in (file_of("tasks"), cache, cache.parent)]
+    assert modes == [0o600, 0o700, 0o700]
+    forbid_reading(monkeypatch)
     assert cli("ls", root, "--json").json == expected
 
 
 def test_what_other_code_worked_out_is_not_trusted(cli, cached, monkeypatch):
-    root, _, _ = cached
+    root, cache, _ = cached
     monkeypatch.setattr("slowtui.store.catalog.cache_files.code_revision", lambda: 0)
     monkeypatch.setattr("slowtui.store.catalog.catalog.price_calls", lambda *_: [])
     assert cli("ls", root, "--json").json[0]["calls"] == 0
+    assert not cache.exists()
 
 
-def test_garbage_changes_no_result(cli, cached):
-    root, path, expected = cached
-    path.write_bytes(b"not a database" * 999)
-    assert cli("ls", root, "--json").json == expected
+def by_sql(statement):
+    def spoil(path):
+        with closing(sqlite3.connect(path)) as database:
+            database.executescript(statement)
+
+    return spoil
+
+
+def rot(path):
+    """One letter changes, while the file's size and time do not."""
+    before = path.stat()
+    path.write_bytes(path.read_bytes().replace(b"Hire", b"Fire").replace(b"pair", b"pain"))
+    os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
 
 
 @pytest.mark.parametrize(
-    "spoiling",
+    "spoil",
     [
-        "UPDATE by_task SET tokens = 7",
-        "UPDATE tasks SET label = 'other'",
-        "DELETE FROM by_task",
-        "UPDATE filled SET first_row = 'x'",
-        "DROP TABLE checks",
-        "ALTER TABLE tasks DROP COLUMN label",
+        rot,
+        lambda path: path.write_bytes(b"not a database" * 999),
+        lambda path: os.truncate(path, path.stat().st_size // 2),
+        lambda path: os.truncate(path, 0),
+        Path.unlink,
+        by_sql("DELETE FROM cached_rows WHERE rowid = 1"),
+        by_sql("UPDATE cached_tasks SET row_count = 'x'"),
+        by_sql("DROP TABLE cached_rows"),
     ],
 )
-def test_a_spoiled_table_changes_no_result(cli, cached, spoiling):
-    root, path, expected = cached
-    with sqlite3.connect(path) as database:
-        database.execute(spoiling)
-    assert cli("ls", root, "--json").json == expected
+def test_a_spoiled_file_changes_no_result_and_is_made_anew(folder, spoil, monkeypatch):
+    root, sql = (
+        folder(fair()),
+        "SELECT label, title, cost_usd FROM tasks JOIN steps USING (task_id)",
+    )
+    expected = store.query(root, sql)
+    for path in Path("home").rglob("*.sqlite"):
+        spoil(path)
+    assert store.query(root, sql) == expected
+    forbid_reading(monkeypatch)
+    assert store.query(root, sql) == expected
+
+
+def test_a_file_that_another_program_has_locked_is_read_all_the_same(cli, cached, monkeypatch):
+    root, _, expected = cached
+    forbid_reading(monkeypatch)
+    with closing(sqlite3.connect(file_of("tasks"))) as other:
+        other.execute("BEGIN EXCLUSIVE")
+        assert cli("ls", root, "--json").json == expected
+
+
+@pytest.mark.parametrize("moment", ["attach", "run"])
+def test_a_query_is_answered_though_other_prices_replace_its_file(folder, monkeypatch, moment):
+    root, sql = folder(fair()), "SELECT sum(cost_usd) FROM calls"
+    expected, method = store.query(root, sql), getattr(Sandbox, moment)
+    Path("free.toml").write_text('["openai/o3"]\ninput = 0\noutput = 0')
+
+    def after_another_query(*arguments):
+        monkeypatch.setattr(Sandbox, moment, method)
+        assert store.query(root, sql, prices="free.toml") != expected
+        return method(*arguments)
+
+    monkeypatch.setattr(Sandbox, moment, after_another_query)
+    assert store.query(root, sql) == expected
+
+
+def test_a_query_is_answered_though_its_file_fails_while_it_runs(folder, monkeypatch):
+    root, sql = folder(fair()), "SELECT title FROM steps"
+    expected, run = store.query(root, sql), Sandbox.run
+
+    def after_a_failure(*arguments):
+        monkeypatch.setattr(Sandbox, "run", run)
+        os.truncate(file_of("steps_brief"), 0)
+        return run(*arguments)
+
+    monkeypatch.setattr(Sandbox, "run", after_a_failure)
+    assert store.query(root, sql) == expected
+
+
+def test_a_query_copies_no_cached_row_and_leaves_the_files_as_they_are(folder, monkeypatch):
+    root, sql = folder(fair()), "SELECT count(description) AS n FROM steps"
+    store.query(root, sql)
+    files = snapshot(file_of("steps").parent)
+    monkeypatch.setattr("slowtui.store.sources.query.rows_of", lambda *_: [])
+    forbid_reading(monkeypatch)
+    assert store.query(root, sql) == [{"n": 17}]
+    with pytest.raises(store.StoreError):
+        store.query(root, "DELETE FROM _cache0.cached_rows")
+    assert snapshot(file_of("steps").parent) == files
+
+
+def test_long_text_is_kept_only_once_a_query_has_read_it(folder):
+    in_a_step(run := fair(), "Ask Mrs Zeppelin.")
+    store.query(root := folder(run), "SELECT title FROM steps, proposals -- no description or text")
+    assert not is_on_disk("Zeppelin")
+    store.query(root, "SELECT description FROM steps")
+    assert is_on_disk("Zeppelin")
+
+
+class Oddity(NamedTuple):
+    is_won: bool
+    share: float
+    name: str
+
+
+def oddities(run):
+    odd = {"NaN": math.nan, "Huge": 10**30}
+    return [Oddity(True, odd.get(run.head.title, 1), "007"), Oddity(False, 0.5, run.head.title)]
+
+
+def test_a_table_of_ones_own_comes_back_just_as_it_was_made(folder, monkeypatch):
+    table = Table("oddities", Oddity, oddities)
+    root = folder(*(fair(name, day=day) for day, name in enumerate(["NaN", "Huge", "\ud800", "A"])))
+
+    def rows():
+        return [task.rows[table] for task in read_tasks(Store([Source.at(root)]), tables=[table])]
+
+    first = repr(rows())
+    assert first.startswith("[[Oddity(is_won=True, share=1, name='007'), Oddity(is_won=False")
+    assert repr(rows()) == first
+    assert "nan" in first
+
+
+def test_ctrl_c_while_a_task_is_being_stored_leaves_no_part_of_it(tmp_path):
+    class Interrupted(list):
+        def __iter__(self):
+            yield Oddity(True, 1, "first")
+            raise KeyboardInterrupt
+
+    table = Table("oddities", Oddity, oddities)
+    (tmp_path / "runs").mkdir()
+    cache = Cache(tmp_path / "runs")
+    with pytest.raises(KeyboardInterrupt):
+        cache.put(table, {"key": Entry("stamp", Interrupted([1, 2]))})
+    cache.save()
+    assert cache.get(table, ["key"]) == {}
+    assert not list(Path("home").rglob("oddities*"))
 
 
 def test_other_prices_need_no_reading(cli, cached, monkeypatch, tmp_path):
     root, _, _ = cached
-    monkeypatch.setattr("slowtui.store.catalog.catalog.read_facts", pytest.fail)
+    forbid_reading(monkeypatch)
     (tmp_path / "p.toml").write_text('["openai/o3"]\ninput = 0\noutput = 0')
     [row] = cli("ls", root, "--json", "--prices", tmp_path / "p.toml").json
     assert row["cost_usd"] == pytest.approx(5 * 0.0045)
@@ -98,7 +228,7 @@ def test_it_is_never_inside_the_source(cli, folder, monkeypatch):
 
 
 def every_table(root):
-    tasks = read_tasks(Store([Source.at(root)]), tables=TABLES)
+    tasks = read_tasks(Store([Source.at(root)]), tables=EVERY_TABLE)
     return [task.rows for task in tasks]
 
 
@@ -152,7 +282,7 @@ def test_a_key_in_the_settings_is_masked_and_costs_no_second_reading(folder, mon
     in_settings(run := fair(), api_key=KEY)
     root, sql = folder(run), "SELECT value FROM fields WHERE path = 'config.api_key'"
     assert store.query(root, sql) == [{"value": "***"}]
-    monkeypatch.setattr("slowtui.store.catalog.catalog.read_facts", pytest.fail)
+    forbid_reading(monkeypatch)
     assert store.query(root, sql) == [{"value": "***"}]
 
 
@@ -201,15 +331,21 @@ def test_the_files_of_an_earlier_release_go_and_no_others(cli, cached):
     assert set(path.parent.iterdir()) == before | {path.parent / "mine.sqlite"}
 
 
-def test_it_fills_where_locks_are_refused_even_after_a_crash(cli, folder, monkeypatch):
-    monkeypatch.setattr("fcntl.lockf", Mock(side_effect=OSError(errno.ENOLCK, "No locks")))
-    expected = cli("ls", root := folder(fair()), "--json").json
-    [path] = Path("home").rglob(f"*.{os.uname().nodename}.sqlite")
-    (lock := Path(f"{path}.lock")).mkdir()
-    age(lock, 600)
-    monkeypatch.setattr("slowtui.store.catalog.catalog.read_facts", pytest.fail)
-    assert cli("ls", root, "--json").json == expected
-    assert not lock.exists()
+def test_a_draft_that_a_crash_left_behind_goes(cli, cached):
+    root, cache, _ = cached
+    for name in ("tasks.old.draft", "tasks.new.draft"):
+        (cache / name).touch()
+    age(cache / "tasks.old.draft", 3600)
+    cli("ls", root)
+    assert [path.name for path in cache.glob("*.draft")] == ["tasks.new.draft"]
+
+
+def test_a_full_disk_changes_no_result(cli, cached, folder, monkeypatch):
+    root, cache, _ = cached
+    folder(fair("Barn dance", day=1))
+    monkeypatch.setattr("shutil.copyfile", Mock(side_effect=OSError(errno.ENOSPC, "No space")))
+    assert store.query(root, "SELECT count(*) AS n FROM calls") == [{"n": 20}]
+    assert not list(cache.glob("*.draft"))
 
 
 def test_a_change_anywhere_in_the_store_makes_it_stale(tmp_path):
@@ -220,3 +356,8 @@ def test_a_change_anywhere_in_the_store_makes_it_stale(tmp_path):
             module.write("\n")
         revisions.add(runpy.run_path(copy / "catalog/cache_files.py")["code_revision"]())
     assert len(revisions) == 3
+
+
+def test_no_two_tables_share_a_name():
+    kinds = {(table.name, table.row_type, table.depth) for table in DECLARED}
+    assert len(kinds) == len(set(DECLARED)) > 10

@@ -70,7 +70,8 @@ def test_with_no_query_it_lists_the_tables(cli, folder):
     listed = cli("sql", root, "--json").json
     for table in {row["table"] for row in listed} - {"reviews"}:
         columns = [row["column"] for row in listed if row["table"] == table]
-        assert list(query(root, f"SELECT * FROM {table}")[0]) == columns
+        assert list(query(root, f"SELECT {', '.join(columns)} FROM {table}")[0]) == columns
+        assert set(columns) - set(query(root, f"SELECT * FROM {table}")[0]) <= {"statement"}
     assert "proposal_model" in cli("sql", root).out
 
 

@@ -346,7 +346,7 @@ def test_repricing_from_the_cache_keeps_url_tier_and_cache_writes(
         )
     )
     assert cli("ls", root, "--json").json[0]["cost_usd"] == pytest.approx(0.1125 + 0.6525)
-    monkeypatch.setattr("slowtui.store.catalog.catalog.read_facts", pytest.fail)
+    monkeypatch.setattr("slowtui.store.catalog.catalog.read_rows", pytest.fail)
     (tmp_path / "p.toml").write_text('["localhost/gpt-5"]\ninput = 10\noutput = 0')
     [row] = cli("ls", root, "--json", "--prices", tmp_path / "p.toml").json
     assert row["cost_usd"] == pytest.approx(1 + 0.1125 + 0.6525)

@@ -10,6 +10,7 @@ from slowtui.store.backends import run_files
 from slowtui.store.backends.source import Source
 from slowtui.store.backends.walk import Walk
 from slowtui.store.base import files
+from slowtui.store.catalog.tables import PROPOSALS
 from slowtui.store.sources.collection import listed_tasks, rows_of
 from slowtui.store.sources.store import Store
 from tests.builders import Run, fair, write_folder
@@ -198,5 +199,5 @@ def test_runs_in_any_order_are_read_a_file_at_a_time(root, whole_reads, monkeypa
     by_prompt = sorted(listed_tasks(store), key=lambda task: task.prompt_name)
     searched = store.search([task.ref for task in by_prompt], "question", raw=False)
     assert sum(len(page.hits) for page in searched) == 120
-    assert sum(map(len, rows_of(store, by_prompt, ["proposals"]))) == 120
+    assert sum(map(len, rows_of(store, by_prompt, [PROPOSALS]))) == 120
     assert len(whole_reads) <= 3 * 4

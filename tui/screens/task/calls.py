@@ -7,8 +7,8 @@ from functools import partial
 from rich.text import Text
 
 from slowtui.store.base.jsontext import pretty
-from slowtui.store.catalog.columns import CALL_COLUMNS, as_json
-from slowtui.store.derive.usage import PricedCall, subtotals, timeline
+from slowtui.store.derive.usage import CALL_COLUMNS, PricedCall, subtotals, timeline
+from slowtui.store.model.columns import as_json
 from slowtui.store.model.place import Place, Tab
 from slowtui.store.model.records import Exchange
 from slowtui.store.model.run import Run

@@ -6,11 +6,12 @@ import pytest
 
 from bench.link import slow_link
 from slowtui.store.backends.source import Source
-from slowtui.store.catalog.catalog import read_facts
-from slowtui.store.catalog.tables import TABLES
+from slowtui.store.catalog.catalog import read_rows
+from slowtui.store.catalog.task_rows import TASK_TABLES
 from slowtui.store.model.depth import Depth
 from slowtui.store.pricing.prices import load_prices
 from tests.builders import Run, fair
+from tests.catalog_tables import EVERY_TABLE
 
 SUMS = [["stats"], ["stats", "--by", "model"], ["usage"], ["usage", "--by", "model"]]
 
@@ -97,11 +98,11 @@ def test_each_table_has_the_same_rows_at_its_depth_as_from_a_whole_task(
 
     def rows():
         found = {
-            name: read_facts({name, "calls"}, load_prices(None), reader, reader.keys())
-            for name in TABLES
+            table.name: read_rows([table], load_prices(None), reader, reader.keys())
+            for table in EVERY_TABLE
         }
         for task in found["tasks"]:  # damage is reported only in what was read
-            row = dict(zip(TABLES["tasks"].columns, task.rows["tasks"][0], strict=True))
+            row = dict(zip(TASK_TABLES["tasks"].columns, task.rows["tasks"][0], strict=True))
             task.rows["tasks"] = row | {"damaged": 0}
         return found
 
