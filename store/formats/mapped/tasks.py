@@ -122,9 +122,9 @@ def repeat_id(first_id: str, earlier: int) -> str:
     return content_id(first_id, earlier) if earlier else first_id
 
 
-def typed_row(row: dict[str, str]) -> Json:
+def typed_row(row: dict[str, str | None]) -> Json:
     """A row of CSV, as JSON would have it."""
-    return {column: typed(cell) for column, cell in row.items()}
+    return {column: typed(cell or "") for column, cell in row.items()}
 
 
 def typed(cell: str) -> Any:
