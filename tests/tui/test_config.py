@@ -117,6 +117,7 @@ async def test_no_setting_gets_past_blind_mode(configure, browse, two):
     async with browse(*two, blind=True) as screen:
         assert screen.lines[2].split() == ["prompt", "!"]
         await screen.press("/ @big enter")
+        assert "hid" in screen.words.lower().rpartition("─")[2]
         assert "of 2 " in screen.lines[1]
 
 

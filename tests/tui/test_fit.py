@@ -78,6 +78,7 @@ async def test_no_screen_cuts_a_figure(runs):
 )
 def test_no_command_cuts_a_figure_or_overruns_the_terminal(cli, runs, monkeypatch, words):
     whole = cli(words[0], runs, *words[1:]).out
+    assert max(map(len, whole.splitlines())) > 50
     for width in (50, 80, 120):
         monkeypatch.setattr(output, "_PIPED_TABLE", width)
         monkeypatch.setattr(output, "_PIPED_PROSE", width)
@@ -125,11 +126,10 @@ async def test_a_large_screen_lists_the_tasks_behind_a_row_and_opens_them(runs):
     for keys in ("F", "E 2"):
         async with drive(runs, keys, size=(200, 50)) as screen:
             assert "Its 4 tasks" in screen.text
-            while (
-                "▌" not in screen.text.partition("Its 4 tasks")[2]
-                or "Enter open" not in screen.lines[-1]
-            ):
-                await screen.press("tab")
+            for _ in screen.app.stack.top().front.arrange():
+                if screen.app.stack.top().front.active.title != "Its 4 tasks":
+                    await screen.press("tab")
+            assert "Enter open" in screen.lines[-1]
             await screen.press("enter")
             assert "1 Task  2 Rounds" in screen.lines[1]
 

@@ -57,6 +57,8 @@ async def test_a_header_sorts_an_experiments_table(browse):
 
 async def test_a_header_sorts_the_calls(browse):
     async with browse(fair(), keys="enter 6", size=(120, 40)) as screen:
+        assert screen.app.stack.top().front.tab == "calls"
+        assert "cost↓" not in screen.text
         await screen.click("cost", screen.place("▌")[1] - 1)
         assert "cost↓" in screen.text
 

@@ -48,9 +48,10 @@ async def test_a_search_recalls_phrases_and_not_filters_and_none_reaches_the_dis
 
 
 async def test_blind_mode_forgets_the_earlier_filters(browse, two):
-    async with browse(*two, keys="/ solo enter escape b") as screen:
-        await screen.press("/ up")
-        assert "/solo" not in screen.text
+    async with browse(*two, keys="/ bake enter escape / up") as screen:
+        assert "/bake" in screen.lines[1]
+        await screen.press("escape b / up")
+        assert "/bake" not in screen.lines[1]
         assert "of 2 " in screen.lines[1]
 
 

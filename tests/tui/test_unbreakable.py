@@ -17,29 +17,9 @@ from tests.driver import drive
 from tests.strategies import spoiled_runs
 
 TOUR = [
-    "enter",
-    "2 j ] d",
-    "enter L",
-    "escape 2 v",
-    "v r m",
-    "v",
-    "escape 3",
-    "v",
-    "4",
-    "v L",
-    "escape",
-]
-TOUR += [
-    "5",
-    "m tab G",
-    "6",
-    "v F s j enter",
-    "y y",
-    "!",
-    "r",
-    *["escape"] * 9,
-    "F F F",
-    "ctrl+f a enter",
+    *("enter", "2 j ] d", "enter L", "escape 2 v", "v r m", "v", "escape 3", "v", "4", "v L"),
+    *("escape", "5", "m tab G", "6", "v F s j enter", "y y", "!", "r", *["escape"] * 9),
+    *("F F F", "ctrl+f a enter"),
 ]
 
 
@@ -49,6 +29,7 @@ def survives(cli, root, run):
             for keys in TOUR:
                 await screen.press(keys)
                 assert not set(screen.text) & set("\x1b\x00\x9b\u202e\r\t")
+            assert "search “a”" in screen.lines[0]
 
     for words in (["ls"], ["usage"], ["stats", "--by", "model"]):
         for form in ([], ["--json"], ["--csv"]):
@@ -92,14 +73,17 @@ async def test_random_keys_and_resizes_always_leave_a_way_back(folder, copied, m
     keys = [key for key, action in KEYMAP.actions.items() if action not in ("quit", "suspend")]
     keys = [key for key in keys if key != "/"] + ["enter"] * 8 + ["/ a", "2", "d", "é"]
     async with drive(root) as screen:
+        visited = set()
         for _ in range(60):
             # A path typed at random could lead anywhere, so saving is never confirmed.
             burst = " ".join(chance.choices(keys, k=chance.randint(1, 8)))
             await screen.press(burst.replace(" x", " x escape").removeprefix("x"))
+            visited.add(type(screen.app.stack.top()))
             if chance.random() < 0.2:
                 await screen.pilot.resize_terminal(chance.randint(10, 220), chance.randint(3, 60))
         await screen.pilot.resize_terminal(80, 24)
         for _ in range(4 * len(screen.app.stack) + 6):
             await screen.press("escape")
+        assert len(visited) > 1
         assert "4 tasks" in screen.lines[0]
         assert "Enter open" in screen.lines[-1]

@@ -238,6 +238,9 @@ async def test_a_source_that_fails_is_not_named(sources):
         sources[0].rename(sources[0].with_name("gone"))
         await screen.until("Blind mode hides which")
         await screen.press("!")
+        assert "problems" in screen.lines[0]
+        assert "a source" in screen.cursor
+        assert "walrus" in str(sources[0])
         assert "walrus" not in screen.text
 
 
@@ -283,7 +286,9 @@ async def test_a_status_and_an_error_in_the_final_output_are_hidden(folder, stat
     run = fair()
     run.task |= {"status": status, "final_output": "acme.RateLimitError"}
     run.plan = run.plan if status == "completed" else None
-    assert "acme" not in await seen_in_every_tab(folder(run))
+    seen = await seen_in_every_tab(folder(run))
+    assert "Book the hall" in seen
+    assert "acme" not in seen
 
 
 async def test_an_id_that_is_a_name_is_hidden_and_still_takes_the_review(folder, tmp_path):

@@ -88,7 +88,9 @@ async def test_an_unknown_filter_key_gets_a_message_and_hides_nothing(browse, th
 
 
 async def test_an_empty_folder_says_so(browse, folder):
-    async with browse(folder(), keys="enter y d F escape ! escape") as screen:
+    async with browse(folder(), keys="enter y d F escape !") as screen:
+        assert "No problems." in screen.text
+        await screen.press("escape")
         assert "No tasks in runs yet." in screen.text
 
 
@@ -138,7 +140,9 @@ async def test_esc_stops_a_search_and_keeps_its_hits(browse):
 
 
 async def test_the_palette_runs_a_command_by_name(browse):
-    async with browse(fair(), keys=": theme enter") as screen:
+    async with browse(fair()) as screen:
+        assert screen.app.current_theme.dark
+        await screen.press(": theme enter")
         assert not screen.app.current_theme.dark
 
 

@@ -191,6 +191,7 @@ async def test_a_search_leads_to_the_review_that_holds_the_phrase(file):
 
 async def test_a_reply_arrives_in_the_open_task(file):
     async with drive(file(conversation(question())).parent, "enter 4") as screen:
+        assert "4 Answer" in screen.lines[1]
         assert "unanswered" in screen.text
         file(conversation())
         await screen.until(SYNTHESIS)
@@ -219,6 +220,7 @@ async def test_a_new_conversation_appears_and_a_deleted_one_goes(file):
 @pytest.mark.parametrize("keys", ["", "enter", "enter 4"])
 async def test_an_answer_that_was_not_derived_says_why(file, keys):
     async with drive(file(debate(truth="Paris")), keys) as screen:
+        assert ("4 Answer" in screen.lines[1]) == bool(keys)
         assert "answer not derived" in screen.words
         assert "an option's letter or a number" in screen.words
 

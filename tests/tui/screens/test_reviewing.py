@@ -88,9 +88,11 @@ async def test_ratings_filter_sort_and_group(browse, path):
 
 
 async def test_browsing_alone_writes_no_reviews(browse, tmp_path):
-    async with browse(*RUNS, keys="u enter * escape t escape a escape b u b"):
-        pass
-    assert not list(tmp_path.rglob("*reviews.json*"))
+    async with browse(*RUNS, keys="u enter * escape t escape a escape b u b") as screen:
+        assert "Blind mode is off" in screen.words
+        assert not list(tmp_path.rglob("*reviews.json*"))
+        await screen.press("* 3")
+        assert list(tmp_path.rglob("reviews.json"))
 
 
 async def test_a_damaged_file_is_named_until_it_is_mended(browse, path):
@@ -108,12 +110,13 @@ async def test_a_damaged_file_is_named_until_it_is_mended(browse, path):
 
 
 async def test_a_rating_that_could_not_be_saved_is_taken_back(browse, path, monkeypatch):
-    monkeypatch.setattr(file, "LOCK_SECONDS", 0.05)
+    monkeypatch.setattr(file, "LOCK_SECONDS", 1)
     async with browse(*RUNS, reviews=path) as screen:
         with FileLock(path.with_name(".team.json.lock")):
-            await screen.press("* 3")
-            await screen.press("j")
+            screen.send("* 3")
+            await screen.until("3/5")
             await screen.until(lambda: "3/5" not in screen.text)
+            await screen.press("j")
         assert "Cannot save the review" in screen.words
     with pytest.raises(StoreError, match="Cannot save"):
         screen.app.store.reviews.finish()
@@ -183,7 +186,7 @@ async def test_what_was_typed_and_could_not_be_saved_is_offered_again(browse, pa
         assert "Not saved" not in screen.words
     screen.app.store.reviews.finish()
     review = read_reviews(path)[FIRST.id]
-    assert (review.note or review.tags[0]) == "quince"
+    assert review[1:3] == {"a": ((), "quince"), "t": (("quince",), "")}[key]
 
 
 async def test_a_note_is_printed_on_quitting_if_the_file_broke_while_it_was_typed(browse, path):
@@ -259,4 +262,5 @@ async def test_no_key_touches_the_users_files_on_the_event_loop(
         for keys in [*tour, "enter 2", "r J", "x enter", "R", "b", "b"]:
             await screen.press(keys)
         assert touched[True] == set()
-    assert touched[False]
+    assert read_reviews(path)[FIRST.id][:2] == (3, ("ok",))
+    assert any("slowtui-" in str(place) for _, place in touched[False])

@@ -2,6 +2,7 @@ import shlex
 
 import pytest
 
+from slowtui.store.model.place import Tab
 from tests.builders import Run, fair, id_of
 from tests.driver import drive
 
@@ -174,6 +175,7 @@ async def test_the_same_traces_give_the_same_screens_on_both_backends(folder, fi
                 await screen.press(keys)
                 seen[-1].append(screen.lines[1:])
     assert seen[0] == seen[1]
+    assert len(set(map(tuple, seen[0]))) == len(seen[0])
 
 
 @pytest.mark.parametrize(
@@ -223,6 +225,7 @@ async def test_brackets_and_tags_show_as_typed_on_every_tab(browse):
     async with browse(run, keys="enter", size=(200, 45)) as screen:
         for tab in TABS:
             await screen.press(tab)
+            assert screen.app.stack.top().front.tab == list(Tab)[int(tab) - 1]
             assert "[/INST] list[int] <think>^[" in "\n".join(screen.lines[1:])
             assert "\x1b" not in screen.text
 
@@ -259,7 +262,9 @@ async def test_esc_closes_a_diff_and_then_lands_on_the_task_that_was_open(browse
 
 
 async def test_no_key_acts_on_a_ballot_that_is_out_of_sight(browse):
-    async with browse(fair(), keys="enter 3 v r") as screen:
+    async with browse(fair(), keys="enter 3 r") as screen:
+        assert "You are voter" in screen.text
+        await screen.press("escape v r")
         assert "You are voter" not in screen.text
 
 
