@@ -7,6 +7,7 @@ from collections.abc import AsyncIterator, Callable, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar
 
+from slowtui.store.backends.source import arguments_for
 from slowtui.store.base.jsontext import Json
 from slowtui.store.base.threads import in_thread, stream
 from slowtui.store.catalog.fields import Field
@@ -85,7 +86,7 @@ class AsyncStore:
         """The words of a command that open these sources again, or only that of one task."""
         store = self._blocking()
         sources = store.sources if ref is None else [store.sources[ref.origin]]
-        words = [word for opened in sources for word in opened.source.arguments]
+        words = arguments_for([opened.source for opened in sources])
         for option, file in (("--prices", store.prices_file), ("--reviews", self.reviews.named)):
             words += [option, os.path.abspath(file)] if file else []
         return words

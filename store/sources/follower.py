@@ -172,7 +172,8 @@ class Follower:
                 await asyncio.wait_for(self._poll_now.wait(), pause)
 
     async def _poll(self, *, sweep_all: bool) -> None:
-        wanted = self.summaries if sweep_all else self._due()
+        changed = () if self.source.error else self.source.reader.take_changed()
+        wanted = self.summaries if sweep_all else {*self._due(), *changed}
         stamped = [key for key in wanted if key in self.summaries and self.summaries[key].stamp]
         must_relist = sweep_all
         for keys in list(pages(stamped, PAGE // 2)) or [[]]:

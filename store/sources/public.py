@@ -25,13 +25,14 @@ def query(
     filter: str = "",
     prices: PathLike | None = None,
     reviews: PathLike | None = None,
+    mapping: PathLike | None = None,
 ) -> list[Json]:
     """The rows that `slowtui sql SOURCE QUERY --json` prints, ready for `pandas.DataFrame`.
 
     Raises StoreError if the query is wrong, or if any of the sources cannot be read. It warns
     of whatever it left out.
     """
-    return _store_at(source, prices, reviews).query(sql, filter)
+    return _store_at(source, prices, reviews, mapping).query(sql, filter)
 
 
 @asynccontextmanager
@@ -40,22 +41,26 @@ async def open_store(
     *,
     prices: PathLike | None = None,
     reviews: PathLike | None = None,
+    mapping: PathLike | None = None,
 ) -> AsyncIterator[AsyncStore]:
     """Open folders, files or database settings, to await `tasks`, `run` and `query` on them."""
     # `query` needs no asyncio, which is slow to import.
     from slowtui.store.base.threads import in_thread
     from slowtui.store.sources.async_store import AsyncStore
 
-    yield AsyncStore(await in_thread(_store_at, source, prices, reviews))
+    yield AsyncStore(await in_thread(_store_at, source, prices, reviews, mapping))
 
 
 def _store_at(
-    source: PathLike | Sequence[PathLike], prices: PathLike | None, reviews: PathLike | None
+    source: PathLike | Sequence[PathLike],
+    prices: PathLike | None,
+    reviews: PathLike | None,
+    mapping: PathLike | None,
 ) -> Store:
     paths = [source] if isinstance(source, str | os.PathLike) else source
     prices = prices or os.environ.get("SLOWTUI_PRICES")
     return Store(
-        [Source.at(path) for path in paths],
+        [Source.at(path).with_mapping(mapping) for path in paths],
         Path(prices) if prices else None,
         Path(reviews) if reviews else None,
     )

@@ -123,12 +123,13 @@ class Store:
         """What an answer about many runs lacks, in sentences. Ask once the runs have been read."""
         said: list[str] = []
         for source in self.sources:
-            opening = "Note" if source.source.is_database else "Not read"
             problems = source.problems()
-            said += (f"{opening}: {source.name}: {problem}" for problem in problems[:_MOST_NAMED])
+            for problem in problems[:_MOST_NAMED]:
+                is_lost = problem.leaves_out and not source.source.is_database
+                said.append(f"{'Not read' if is_lost else 'Note'}: {source.name}: {problem}")
             if more := problems[_MOST_NAMED:]:
-                count = plural(len(more), "more file")
-                said.append(f"Not read: {source.name}: {count}, which `slowtui check` lists.")
+                count = plural(len(more), "more problem")
+                said.append(f"{source.name} has {count}, which `slowtui check` lists.")
             if source.error:
                 cause = str(source.error).removeprefix(f"{source.name}: ")
                 said.append(f"Left out {source.name}: {cause}")
