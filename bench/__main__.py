@@ -5,7 +5,7 @@ import os
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from bench import browser, commands, database, experiment, first_paint, growth
+from bench import browser, commands, database, experiment, first_paint, growth, logs
 from bench.report import Row, machine, print_table
 
 
@@ -28,6 +28,9 @@ LARGE = {
     "large-folder": Section("From 10,000 to 100,000 small tasks in a folder", growth.folder),
     "large-postgres": Section("From 10,000 to 100,000 small tasks in PostgreSQL", growth.postgres),
     "large-file": Section("From a 10 MB to a 100 MB debate file", growth.debate_file),
+    "large-log": Section("A log of 1 GB in JSON Lines", logs.json_lines),
+    "large-csv": Section("A log of 1 GB in CSV", logs.csv_rows),
+    "large-json": Section("A log of 500 MB in one JSON value", logs.one_value),
 }
 SECTIONS = USUAL | LARGE
 

@@ -74,8 +74,8 @@ class Scan:
     then the offsets at which each of its stretches of the file starts and ends."""
     checksums: list[int] = field(default_factory=list)
     """Of each task's bytes."""
-    task_numbers: dict[str, int] = field(default_factory=dict)
-    """By the hash of a value of the rule `task`."""
+    task_names: list[int] = field(default_factory=list)
+    """Where rows are joined: a hash of each task's value of the rule `task`."""
     bad_records: int = 0
     errors: list[str] = field(default_factory=list)
     """What is wrong with the first of those."""

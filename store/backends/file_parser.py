@@ -217,7 +217,7 @@ class _Content:
                 yield mapped_log.value_of(record, self.layout), (number,)
 
     def misfit(self, mapping: Mapping) -> str:
-        if self.is_streamed and not mapping.needs_whole_file:
+        if self.is_streamed and mapped_log.can_stream(mapping):
             return mapped_log.misfit(mapping, self.first_records(_RECORDS_TRIED), self.file)
         return mapped_log.misfit(mapping, [(self.whole[0], ())], self.file)
 
@@ -241,7 +241,7 @@ def _read_log(content: _Content, rules: Rules, index: FileIndex) -> Parsed | Non
     if not mapping.is_plain and (misfit := content.misfit(mapping)):
         raise RefusedError(misfit)
     index.is_ours, index.rules, index.mapping_revision = True, rules, mapping.digest
-    if content.is_streamed and not mapping.needs_whole_file:
+    if content.is_streamed and mapped_log.can_stream(mapping):
         index.scan = Scan(content.layout, content.layout.start)
         return None
     value, bad = content.whole
@@ -271,13 +271,14 @@ def _read_known_format(content: _Content, added: Rules | None, index: FileIndex)
     if bad:
         raise RefusedError(bad[0].error)
     file_format = next((each for each in content.likely_formats if each.recognises(value)), None)
-    if file_format is None:
-        index.is_ours = False
-        return None
     mapping = _mapping(added) if added else None
     index.mapping_revision = mapping.digest if mapping else ""
     file = content.file._replace(stamp=index.stamp)
-    runs = {run.key: run for run in file_format.read_runs(value, file)}
+    runs = {run.key: run for run in file_format.read_runs(value, file)} if file_format else {}
+    is_a_variant = len(runs) > 1 and all(run.head.status == "unreadable" for run in runs.values())
+    if file_format is None or is_a_variant:
+        index.is_ours = False
+        return None
     index.councils = {
         key: council
         for key, run in runs.items()

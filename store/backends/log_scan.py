@@ -2,7 +2,7 @@
 
 import zlib
 from array import array
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import IO
 
@@ -14,7 +14,8 @@ from slowtui.store.base.text import plural
 from slowtui.store.model.problem import Problem
 
 MOST_NAMED = 20  # of the bad records of one file
-_CHECKED_IN_FULL = 4 * 2**20  # bytes. Of a longer log that grows while it is open, some tasks are
+# When a longer log grows while it is open, only some of its tasks are checked for changes.
+_CHECKED_IN_FULL = 4 * 2**20
 _SPOT_CHECKS = 32
 _BLOCK = 2**20
 
@@ -23,14 +24,13 @@ class RewrittenError(Exception):
     """A task is no longer where the index has it."""
 
 
-def add_record(scan: Scan, record: FileRecord, tasks: Iterable[tuple[int, int]]) -> None:
-    """Note the next record. `tasks` are the number and the entry of each task that it holds."""
-    first_entries = dict(reversed(list(tasks)))
+def add_record(scan: Scan, record: FileRecord, tasks: Sequence[int]) -> None:
+    """Note the next record. `tasks` has the number of the task of each of its entries."""
     if record.may_grow:
-        earlier = [(n, scan.checksums[n]) for n in first_entries if n < len(scan.spans)]
+        earlier = [(n, scan.checksums[n]) for n in tasks if n < len(scan.spans)]
         scan.open_record = OpenRecord(*scan.end, scan.checksum, len(scan.spans), earlier)
     start, end = scan.end.offset, record.end.offset
-    for number, entry in sorted(first_entries.items()):
+    for entry, number in enumerate(tasks):
         if number == len(scan.spans):
             scan.spans.append(array("q", (scan.records, entry, start, end)))
             scan.checksums.append(0)
@@ -76,7 +76,7 @@ def read_task(file: IO[bytes], scan: Scan, number: int) -> bytes:
 def places_only(scan: Scan) -> Scan:
     """What is needed to read a task, and not to go on scanning. It stays as it is now."""
     spans = [span[:] for span in scan.spans]
-    return replace(scan, spans=spans, checksums=scan.checksums[:], task_numbers={})
+    return replace(scan, spans=spans, checksums=scan.checksums[:], task_names=[])
 
 
 def resume(path: str, index: FileIndex, signature: tuple[int, ...], *, thorough: bool) -> bool:
@@ -124,9 +124,7 @@ def _take_back_open_record(index: FileIndex, scan: Scan) -> None:
     while len(scan.spans) > last.tasks_before:
         index.heads.popitem()
         scan.spans.pop()
-        scan.checksums.pop()
-        if scan.task_numbers:
-            scan.task_numbers.popitem()
+    del scan.checksums[last.tasks_before :], scan.task_names[last.tasks_before :]
     for number, checksum in last.checksums_before:
         span = scan.spans[number]
         if span[-2] == last.offset:

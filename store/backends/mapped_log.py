@@ -2,8 +2,10 @@
 
 import io
 import time
-from collections import Counter
+import zlib
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import islice
 from sys import intern
 from typing import Any
 
@@ -11,7 +13,7 @@ from slowtui.store.backends import log_scan
 from slowtui.store.backends.file_index import FileIndex, Scan, number_in
 from slowtui.store.base import files, record_files
 from slowtui.store.base.errors import RefusedError
-from slowtui.store.base.ids import content_key, name_in_key
+from slowtui.store.base.ids import name_in_key
 from slowtui.store.base.limits import MAX_FILE_BYTES
 from slowtui.store.base.record_files import FileRecord, Layout, Position
 from slowtui.store.formats.mapped import tasks
@@ -27,6 +29,7 @@ from slowtui.store.model.problem import Problem
 from slowtui.store.model.run import Run
 
 _STEP_SECONDS = 0.05
+_RECORDS_CHECKED_AGAIN = 25  # for rules that match nothing, after an append
 
 
 def value_of(record: FileRecord, layout: Layout) -> Any:
@@ -48,27 +51,33 @@ def unmatched_notes(path: str, messages: Iterable[str]) -> list[Problem]:
     return [Problem("note", path, message, leaves_out=False) for message in messages]
 
 
+def can_stream(mapping: Mapping) -> bool:
+    """Whether a task can be made from its own lines or rows, with none of the others."""
+    return not (mapping.needs_whole_file or (mapping.joins_rows and "tasks" in mapping.paths))
+
+
 class _TaskFinder:
     """Numbers the tasks of a file as their entries are met, and adds their heads to its index."""
 
-    def __init__(
-        self, mapping: Mapping, file: RunFile, index: FileIndex, numbers: dict[str, int]
-    ) -> None:
-        self._mapping, self._file, self._heads, self._numbers = mapping, file, index.heads, numbers
+    def __init__(self, mapping: Mapping, file: RunFile, index: FileIndex) -> None:
+        self._mapping, self._file, self._heads = mapping, file, index.heads
         self._ids = {head.task_id for head in index.heads.values()}
         self._repeats: Counter[str] = Counter()
-        self._last_name, self._last_number = "", 0
+        self._rows = tasks.RowTasks(mapping)
+        self._numbers: dict[str, int] = {}
         self.keys = list(index.heads)
 
     def number_of(self, entry: Entry) -> int:
         """Raises RefusedError for an entry that belongs to no task."""
         if not self._mapping.joins_rows:
             return self._add(entry)
-        if (name := tasks.task_key(self._mapping, entry)) != self._last_name:
-            if (hashed := content_key(name)) not in self._numbers:
-                self._numbers[hashed] = self._add(entry)
-            self._last_name, self._last_number = name, self._numbers[hashed]
-        return self._last_number
+        if (name := self._rows.key(entry)) not in self._numbers:
+            self._numbers[name] = self._add(entry)
+        return self._numbers[name]
+
+    def recall(self, row: Entry, number: int) -> None:
+        """Go through a row of an earlier pass again, so that a new one can join its task."""
+        self._numbers[self._rows.key(row)] = number
 
     def _add(self, first: Entry) -> int:
         task_id = first_id = tasks.task_id(self._mapping, first)
@@ -97,7 +106,7 @@ def read_whole(
     mapping: Mapping, value: Any, file: RunFile, index: FileIndex, errors: list[str]
 ) -> Callable[[str], Run]:
     """Fill the index from a file's value, and add to `errors`. Returns what makes a key's run."""
-    finder, unmatched = _TaskFinder(mapping, file, index, {}), UnmatchedRules(mapping)
+    finder, unmatched = _TaskFinder(mapping, file, index), UnmatchedRules(mapping)
     entries: dict[int, list[Entry]] = {}
     for place, entry in enumerate(tasks.entries_of(mapping, value), 1):
         try:
@@ -115,9 +124,12 @@ class Scanner:
     def __init__(self, mapping: Mapping, file: RunFile, index: FileIndex, scan: Scan) -> None:
         self.index, self.signature = index, index.signature
         self._mapping, self._file, self._scan = mapping, file, scan
-        self._finder = _TaskFinder(mapping, file, index, scan.task_numbers)
+        self._finder = _TaskFinder(mapping, file, index)
         self._unmatched = UnmatchedRules(mapping)
-        self._first_record = scan.records
+        self._earlier_records = scan.records
+        self._earlier_tasks: dict[int, list[int]] = defaultdict(list)
+        for number, name in enumerate(scan.task_names):
+            self._earlier_tasks[name].append(number)
 
     def step(self) -> list[str]:
         """Read for a moment. Returns the keys of the earlier tasks that gained a record."""
@@ -132,38 +144,60 @@ class Scanner:
                     break
             else:
                 self._finish()
-        reopened = [known - 1] if scan.records and known else []  # it may have been taken back
-        return [self._finder.keys[number] for number in (*grown, *reopened) if number < known]
+        return [self._finder.keys[number] for number in grown if number < known]
 
     def _take(self, record: FileRecord) -> list[int]:
-        scan, numbers, error = self._scan, [], record.error
-        if not error:
-            value, trail = value_of(record, scan.layout), (scan.records,)
-            self._unmatched.see(value, trail)
-            entries = tasks.entries_of(self._mapping, value, trail)
+        """Returns the number of the task of each of the record's entries."""
+        scan = self._scan
+        if record.error:
+            log_scan.add_bad_record(self.index, scan, record, record.error)
+            return []
+        value, trail = value_of(record, scan.layout), (scan.records,)
+        entries = tasks.entries_of(self._mapping, value, trail)
+        if self._mapping.joins_rows:
             try:
-                for entry in entries if self._mapping.joins_rows else ():
-                    tasks.task_key(self._mapping, entry)  # so that a record is taken whole, or not
-            except RefusedError as refusal:
-                error = str(refusal)
-            else:
-                numbers = list(map(self._finder.number_of, entries))
-        if error:
-            log_scan.add_bad_record(self.index, scan, record, error)
-        else:
-            log_scan.add_record(scan, record, ((n, entry) for entry, n in enumerate(numbers)))
+                name = zlib.crc32(ascii(tasks.task_key(self._mapping, entries[0])).encode())
+            except RefusedError as error:
+                log_scan.add_bad_record(self.index, scan, record, str(error))
+                return []
+            if name in self._earlier_tasks:
+                self._recall(self._earlier_tasks.pop(name))
+        self._unmatched.see(value, trail)
+        numbers = list(map(self._finder.number_of, entries))
+        if self._mapping.joins_rows and numbers[0] == len(scan.task_names):
+            scan.task_names.append(name)
+        log_scan.add_record(scan, record, numbers)
         return numbers
 
+    def _recall(self, numbers: Sequence[int]) -> None:
+        """Which task a row is of depends on the earlier rows with its value of the rule `task`."""
+        scan = self._scan
+        stretches = sorted((*stretch, n) for n in numbers for stretch in scan.stretches(n))
+        with files.opened(self._file.real_path) as file:
+            for start, end, number in stretches:
+                file.seek(start)
+                for row in _entries(self._mapping, file.read(end - start), scan.layout, 0):
+                    self._finder.recall(row, number)
+
     def _finish(self) -> None:
-        """After an append, a rule still matches nothing if it matches nothing in what is new."""
-        self._scan.is_complete = True
-        messages = self._unmatched.messages(self._file)
-        if not self._first_record:
-            self.index.problems = unmatched_notes(self._file.path, messages)
-        elif self._scan.records > self._first_record:
-            causes = {message.partition("”")[0] for message in messages}
-            earlier = self.index.problems
-            self.index.problems = [p for p in earlier if p.message.partition("”")[0] in causes]
+        """After an append, a rule's note stays only if the new records do not disprove it."""
+        scan, earlier = self._scan, min(self._earlier_records, _RECORDS_CHECKED_AGAIN)
+        scan.is_complete = True
+        if not self._mapping.is_plain:
+            records = record_files.read_records(self._file.real_path, scan.layout)
+            for number, record in enumerate(islice(records, earlier)):
+                if not record.error:
+                    self._unmatched.see(value_of(record, scan.layout), (number,))
+        notes = unmatched_notes(self._file.path, self._unmatched.messages(self._file))
+        if earlier < self._earlier_records:
+            causes = set(map(_cause, self.index.problems))
+            notes = [note for note in notes if _cause(note) in causes]
+        self.index.problems = notes
+
+
+def _cause(note: Problem) -> str:
+    """Its first sentence. The advice after that depends on which records were seen."""
+    return note.message.partition(". ")[0]
 
 
 class TaskReader:
@@ -187,17 +221,11 @@ class TaskReader:
             with files.opened(file.real_path, buffering=0) as opened:
                 data = log_scan.read_task(opened, scan, number)
             self._last = identity, list(_entries(mapping, data, scan.layout, first_record))
-        return read_run(mapping, _own(mapping, self._last[1], first_entry), task_id, file, key)
+        entries = self._last[1] if mapping.joins_rows else [self._last[1][first_entry]]
+        return read_run(mapping, entries, task_id, file, key)
 
 
 def _entries(mapping: Mapping, data: bytes, layout: Layout, first_record: int) -> Iterator[Entry]:
     records = record_files.stream(io.BytesIO(data), layout, Position(0, 1))
     for number, record in enumerate(records, first_record):
         yield from tasks.entries_of(mapping, value_of(record, layout), (number,))
-
-
-def _own(mapping: Mapping, entries: Sequence[Entry], first: int) -> list[Entry]:
-    if not mapping.joins_rows:
-        return [entries[first]]
-    name = tasks.task_key(mapping, entries[first])
-    return [entry for entry in entries if tasks.task_key(mapping, entry) == name]
