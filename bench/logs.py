@@ -65,7 +65,7 @@ def _streamed(name: str, megabytes: int) -> Iterator[Row]:
 def _browsed(path: Path, tasks: int) -> Iterator[Row]:
     with processes.new_home() as home, Terminal([SLOWTUI, path], home) as terminal:
         yield within_time("First rows", terminal.wait_for("What is 0 ") - terminal.started, 1)
-        with processes.sampled_memory(terminal.pid) as samples:
+        with processes.sampled_memory(terminal.process.pid) as samples:
             listed = terminal.wait_for(f"of {tasks:,}", _PATIENCE_SECONDS)
             yield Row("All tasks listed", duration(listed - terminal.started))
             terminal.read(quiet=5)
