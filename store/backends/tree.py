@@ -232,6 +232,7 @@ class TreeReader(Reader):
             yield _Found([self._only], self.outlines([self._only]) if listing else [])
         else:
             yield from self._in_file(self._only, listing)
+            self._run_files.keep_only({self._only})
             self._run_files.refuse_if_unread(self._only)
         if self._has_run_files:
             changed = self._run_files.find_lost_members()

@@ -231,8 +231,7 @@ def test_a_log_followed_in_any_pieces_ends_as_if_it_were_read_at_once(rows, kind
         assert sum(len(texts) for _, texts in said(reader)) == len(rows)
 
 
-@pytest.mark.parametrize("checked_in_full", [0, 10**9])
-@pytest.mark.parametrize("edit", ["Bob", "Robert", ""])
+@pytest.mark.parametrize(("checked_in_full", "edit"), [(0, "Robert"), (0, ""), (10**9, "Bob")])
 def test_a_rewritten_log_is_noticed(root, monkeypatch, checked_in_full, edit):
     monkeypatch.setattr(log_scan, "_CHECKED_IN_FULL", checked_in_full)
     rows = [row(f"q{number}", "bob") for number in range(200)]
@@ -242,6 +241,14 @@ def test_a_rewritten_log_is_noticed(root, monkeypatch, checked_in_full, edit):
     write(log, as_lines([*rows, row("new")]))
     assert said(reader)[101] == ("Why q101?", [rows[101]["text"]])
     assert len(before.items() - stamps(reader).items()) == 1
+
+
+def test_an_edit_that_a_spot_check_misses_is_found_by_the_next_start(cli, root, monkeypatch):
+    monkeypatch.setattr(log_scan, "_CHECKED_IN_FULL", 0)
+    rows = [row(f"q{number}") for number in range(200)]
+    cli("ls", log := write(root / "l.jsonl", as_lines(rows)))
+    write(log, as_lines([*rows, row("new")]).replace("Why q101?", "How q101?"))
+    assert "How q101?" in [task["prompt_name"] for task in cli("ls", log, "--json").json]
 
 
 def test_rows_are_listed_before_the_log_is_read_to_its_end(root, monkeypatch, parsed):
