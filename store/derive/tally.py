@@ -33,13 +33,6 @@ def score_in_words(election: Election, score: float | None) -> str:
     return plural(score, SCORE_NOUNS[election.rule])
 
 
-def result_mark(run: Run, election: Election, candidate: Candidate) -> str:
-    """What a tally says beside the winner, or beside each of the leaders in a tie."""
-    if candidate is election.winner:
-        return f"★ {run.format.winner_word}"
-    return "tied" if election.tied and candidate in election.leaders else ""
-
-
 def score_share(election: Election, candidate: Candidate) -> float:
     """How much of the best possible score a candidate has."""
     score, ballots = election.score(candidate), len(election.votes) - len(election.invalid)

@@ -1,18 +1,17 @@
-"""The blocks that every report is a list of. `depth` counts the headings that one stands under."""
+"""What views and questions build, and what the terminal, Markdown and HTML draw."""
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal, NamedTuple
-
-from slowtui.store.model.agent import Agent
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 if TYPE_CHECKING:
+    from slowtui.store.base.jsontext import Json
     from slowtui.store.derive.compare import Change
     from slowtui.store.model.agent import Agent
     from slowtui.store.model.records import Step
-    from slowtui.store.output.sheet import Grid
+    from slowtui.store.model.summary import Summary
 
 Tone = Literal["plain", "strong", "quiet", "warning", "good", "bad", "added", "dropped"]
 
@@ -37,9 +36,13 @@ class Bar(NamedTuple):
 
     share: float
     agent: Agent | None = None
+    length: int = 12
+    """In a terminal's cells."""
 
 
 Phrase = str | Toned | Written | Bar | list["Phrase"]
+Fact = tuple[Phrase, Phrase]
+"""A name and its value."""
 
 
 def parts_of(phrase: Phrase) -> list[Toned | Written | Bar]:
@@ -60,15 +63,22 @@ def quiet(text: str) -> Toned:
     return Toned(text, "quiet")
 
 
+def strong(text: str) -> Toned:
+    return Toned(text, "strong")
+
+
+def warning(text: str) -> Toned:
+    return Toned(text, "warning")
+
+
 def joined(phrases: Iterable[Phrase], separator: str = " · ") -> Phrase:
     """Empty phrases are left out."""
     kept = [phrase for phrase in phrases if not is_empty(phrase)]
     return [piece for phrase in kept for piece in (quiet(separator), phrase)][1:]
 
 
-@dataclass(frozen=True)
 class Block:
-    depth: int
+    """One part of a page. Some hold others."""
 
 
 @dataclass(frozen=True)
@@ -80,9 +90,14 @@ class Title(Block):
 
 
 @dataclass(frozen=True)
-class Heading(Block):
-    text: str
-    note: str = ""
+class Titled(Block):
+    title: Phrase
+    blocks: Sequence[Block]
+    note: Phrase = ""
+    number: int | None = None
+    """A step's number, which stands before its title."""
+    is_minor: bool = False
+    """Whether the title is only a key in stored data, and so is drawn quietly and compactly."""
 
 
 @dataclass(frozen=True)
@@ -113,17 +128,7 @@ class Bullets(Block):
 
 @dataclass(frozen=True)
 class Fields(Block):
-    pairs: Sequence[tuple[str, Phrase]]
-
-
-@dataclass(frozen=True)
-class Table(Block):
-    headers: Sequence[str]
-    rows: Sequence[Sequence[Phrase]]
-    figures: Collection[int] = ()
-    """The positions of the columns that stand to the right."""
-    is_beside: bool = False
-    """Whether each row is a name, and then its value for each of the things that are compared."""
+    pairs: Sequence[Fact]
 
 
 @dataclass(frozen=True)
@@ -156,33 +161,140 @@ class Changes(Block):
     names: tuple[str, str]
 
 
-@dataclass(frozen=True)
-class Chart(Block):
-    """One of a sheet's grids, with its bars, intervals and plot."""
-
-    grid: Grid
+Layout = Literal["lines", "list", "wrapped", "beside"]
+"""One line a row; the same, but clear without its headings; cells whose text wraps; or a name
+and then its value for each of the things that are compared, in columns of equal width."""
 
 
-def section(title: str, blocks: Iterable[Block], depth: int = 0, note: str = "") -> list[Block]:
-    """The blocks under a heading, or nothing if there are none."""
+class Interval(NamedTuple):
+    """A figure with its 95% interval, if it has one, and what it is held against."""
+
+    value: float
+    low: float | None
+    high: float | None
+    reference: float = 0
+
+
+class Cell(NamedTuple):
+    text: Phrase = ""
+    order: Any = None
+    """What it sorts by. None is unknown."""
+    tone: Tone = "plain"
+    share: float | None = None
+    """A number from 0 to 1, to be drawn as a bar beside the text."""
+    interval: Interval | None = None
+    """It is drawn in place of the text, on an axis that its column shares."""
+
+
+class Column(NamedTuple):
+    title: str
+    is_name: bool = False
+    """A name stands to the left and may be shortened. A figure never is."""
+    priority: int = 0
+    """1 is the highest. Where room is short the lowest are dropped, and 0 never is."""
+    narrowest: int | None = None
+    """The cells that a name may be shortened to, if not the usual number."""
+
+
+@dataclass(frozen=True, eq=False)
+class Row:
+    name: str
+    cells: Sequence[Cell]
+    tasks: Sequence[Summary] = ()
+    """The tasks behind it."""
+    records: Sequence[Json] = ()
+    """What it is in JSON and CSV. A row of a matrix is several records."""
+    detail: Grid | None = None
+
+
+class Point(NamedTuple):
+    label: str
+    """A letter, which the grid's rows explain."""
+    x: float
+    y: float
+
+
+class Axis(NamedTuple):
+    title: str
+    low: float
+    high: float
+    low_text: str
+    high_text: str
+
+    def share(self, value: float) -> float:
+        """How far along it a value lies, from 0 to 1."""
+        return (value - self.low) / (self.high - self.low) if self.high > self.low else 0.5
+
+
+class Plot(NamedTuple):
+    x: Axis
+    y: Axis
+    points: Sequence[Point]
+
+
+@dataclass(frozen=True, eq=False)
+class Grid(Block):
+    """The one table. A column with nothing in it is not drawn."""
+
+    name: str
+    """One word, by which a command's `--view` asks for it."""
+    title: str
+    columns: Sequence[Column]
+    rows: Sequence[Row]
+    keys: Sequence[str] = ()
+    """Those of its rows' records."""
+    axis: Axis | None = None
+    """The scale of its column of intervals."""
+    plot: Plot | None = None
+    note: str = ""
+    """How to read it."""
+    is_matrix: bool = False
+    """Whether its last columns are one for each of its rows, and all hold one kind of figure."""
+    layout: Layout = "lines"
+
+    @property
+    def records(self) -> list[Json]:
+        return [record for row in self.rows for record in row.records]
+
+    @property
+    def filled_columns(self) -> list[int]:
+        """The positions of the columns that have something in them. The others give way."""
+        return [
+            number
+            for number in range(len(self.columns))
+            if any(row.cells[number].order is not None for row in self.rows)
+        ]
+
+
+def section(title: Phrase, blocks: Iterable[Block]) -> list[Block]:
+    """The blocks under a title, or nothing if there are none."""
     body = list(blocks)
-    return [Heading(depth, title, note), *body] if body else []
+    return [Titled(title, body)] if body else []
 
 
-def fields(depth: int, pairs: Iterable[tuple[str, Phrase]]) -> list[Block]:
+def paragraph(text: Phrase) -> list[Block]:
+    """Nothing if the text is empty."""
+    return [] if is_empty(text) else [Paragraph(text)]
+
+
+def fields(facts: Iterable[Fact]) -> list[Block]:
     """Those that have a value, or nothing if none has."""
-    filled = [(name, value) for name, value in pairs if not is_empty(value)]
-    return [Fields(depth, filled)] if filled else []
+    filled = [(name, value) for name, value in facts if not is_empty(value)]
+    return [Fields(filled)] if filled else []
 
 
 def table(
-    depth: int,
-    headers: Sequence[str],
-    rows: Sequence[Sequence[Phrase]],
-    figures: Collection[int] = (),
+    columns: Iterable[Column | str], rows: Iterable[Iterable[Phrase]], layout: Layout = "wrapped"
 ) -> list[Block]:
-    """A table without its empty columns, or nothing if it has no others."""
-    kept = [n for n in range(len(headers)) if not all(is_empty(row[n]) for row in rows)]
-    cells = [[row[number] for number in kept] for row in rows]
-    right = [position for position, number in enumerate(kept) if number in figures]
-    return [Table(depth, [headers[number] for number in kept], cells, right)] if kept else []
+    """A grid of phrases, or nothing if it has no rows. A `str` is the title of a column of text."""
+    heads = [Column(each, is_name=True) if isinstance(each, str) else each for each in columns]
+    body = [Row("", [Cell(p, None if is_empty(p) else text_of(p)) for p in row]) for row in rows]
+    return [Grid("", "", heads, body, layout=layout)] if body else []
+
+
+def in_order(blocks: Iterable[Block], depth: int = 0) -> Iterator[tuple[int, Block]]:
+    """Each block, after the titles that it stands under, with how many those are."""
+    for block in blocks:
+        yield depth, block
+        if isinstance(block, Titled):
+            yield from in_order(block.blocks, depth + 1)

@@ -1,20 +1,24 @@
-"""What differs between two plans or two texts, as plain blocks for a page or a file."""
+"""What differs between two plans or two texts, in words."""
+
+from collections.abc import Sequence
 
 from slowtui.store.derive.steps.diff import Diff, StepChange, StepFate
-from slowtui.store.derive.word_diff import diff_words
+from slowtui.store.derive.word_diff import Piece, diff_words
 from slowtui.store.model.records import Step
 from slowtui.store.output.blocks import (
     Block,
     Changes,
     Paragraph,
     Phrase,
-    Table,
     Toned,
     joined,
     quiet,
+    table,
 )
 
-_MARKS: dict[StepFate, Toned] = {
+NO_STEPS = "Neither has any steps."
+STEP_MARKS: dict[StepFate, Toned] = {
+    "same": quiet(" "),
     "added": Toned("+", "good"),
     "dropped": Toned("−", "bad"),
     "changed": Toned("~", "warning"),
@@ -25,10 +29,25 @@ def step_counts(diff: Diff) -> Phrase:
     """The steps added, dropped and changed, as in `+2 −1 ~3`."""
     counts = [
         Toned(f"{mark.text}{count}", mark.tone)
-        for fate, mark in _MARKS.items()
-        if (count := diff.count(fate))
+        for fate, mark in STEP_MARKS.items()
+        if fate != "same" and (count := diff.count(fate))
     ]
     return joined(counts, " ") if counts else quiet("same")
+
+
+def word_counts(pieces: Sequence[Piece]) -> Phrase:
+    """The words added and dropped, as in `+120 −35 words`."""
+    if all(piece.change == "same" for piece in pieces):
+        return quiet("the same text")
+    added, dropped = (
+        sum(len(piece.text.split()) for piece in pieces if piece.change == change)
+        for change in ("added", "dropped")
+    )
+    return [Toned(f"+{added:,}", "good"), Toned(f" −{dropped:,}", "bad"), quiet(" words")]
+
+
+def how_changed(change: StepChange) -> str:
+    return ", ".join(change.ways) or ("" if change.change == "same" else change.change)
 
 
 def changed_words(before: str, after: str) -> tuple[Phrase, Phrase]:
@@ -41,7 +60,8 @@ def changed_words(before: str, after: str) -> tuple[Phrase, Phrase]:
 
 
 def spelled_out(block: Changes) -> list[Block]:
-    depth, change, (before, after) = block.depth, block.change, block.names
+    """For a page or a file, which have no cursor to show one step at a time."""
+    change, (before, after) = block.change, block.names
     if not isinstance(change, Diff):
         key: Phrase = [
             *(Toned("Words like these", "dropped"), quiet(f" are only in {before}, and ")),
@@ -49,16 +69,16 @@ def spelled_out(block: Changes) -> list[Block]:
         ]
         is_same = all(piece.change == "same" for piece in change)
         return [
-            Paragraph(depth, quiet("Both have the same text.") if is_same else key),
-            Paragraph(depth, [_marked(*piece) for piece in change]),
+            Paragraph(joined([word_counts(change), "" if is_same else key])),
+            Paragraph([_marked(*piece) for piece in change]),
         ]
     if not change.changes:
-        return [Paragraph(depth, quiet("Neither has any steps."))]
+        return [Paragraph(quiet(NO_STEPS))]
     caveat = quiet("Which steps correspond is an estimate, made by matching their text.")
     rows = [_row(change, each) for each in change.changes]
     return [
-        Paragraph(depth, joined([step_counts(change), caveat])),
-        Table(depth, ["Change", before, after], rows, is_beside=True),
+        Paragraph(joined([step_counts(change), caveat])),
+        *table(["change", before, after], rows, "beside"),
     ]
 
 
@@ -93,6 +113,6 @@ def _whole(step: Step | None) -> Phrase:
 def _fate(change: StepChange) -> Phrase:
     if change.change == "same":
         return quiet("same")
-    mark = _MARKS[change.change]
-    words = f"{mark.text}\u00a0{', '.join(change.ways) or change.change}"
+    mark = STEP_MARKS[change.change]
+    words = f"{mark.text}\u00a0{how_changed(change)}"
     return [Toned(words, mark.tone), quiet("\nuncertain" if change.uncertain else "")]

@@ -6,7 +6,7 @@ it run no script, load nothing, and apply no style but the one sheet that it nam
 
 from base64 import b64encode
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from hashlib import sha256
 from importlib import metadata, resources
@@ -24,11 +24,10 @@ from slowtui.store.base.text import visible
 from slowtui.store.model.agent import Agent
 from slowtui.store.output import blocks as doc
 from slowtui.store.output import graph_drawing
-from slowtui.store.output.blocks import parts_of
+from slowtui.store.output.blocks import Cell, Grid, Plot, in_order, parts_of
 from slowtui.store.output.changes import spelled_out
 from slowtui.store.output.commonmark import parser
 from slowtui.store.output.escaping import LONGEST_FORMATTED
-from slowtui.store.output.sheet import Cell, Grid, Plot
 
 _LONGEST_COLOURED = 20_000  # characters
 _CLASSES = (
@@ -92,20 +91,14 @@ _LABEL_SIZE = 16  # pixels
 
 
 @dataclass
-class _Section:
-    heading: doc.Heading
-    blocks: list[doc.Block] = field(default_factory=list)
-
-
-@dataclass
 class _Report:
     title: doc.Title
     opening: list[doc.Block] = field(default_factory=list)
-    sections: list[_Section] = field(default_factory=list)
+    sections: list[doc.Titled] = field(default_factory=list)
 
 
 def as_html(blocks: Iterable[doc.Block]) -> str:
-    """The first block is a title."""
+    """The first block is a title. What comes before any heading stands in a box below it."""
     style = (resources.files(__package__) / "templates" / "page.css").read_text("utf-8")
     return _page().render(
         reports=_reports(blocks),
@@ -120,10 +113,11 @@ def _reports(blocks: Iterable[doc.Block]) -> list[_Report]:
     for block in blocks:
         if isinstance(block, doc.Title):
             reports.append(_Report(block))
-        elif isinstance(block, doc.Heading) and block.depth == 0:
-            reports[-1].sections.append(_Section(block))
+        elif isinstance(block, doc.Titled):
+            reports[-1].sections.append(block)
         elif reports[-1].sections:
-            reports[-1].sections[-1].blocks.append(block)
+            last = reports[-1].sections.pop()
+            reports[-1].sections.append(replace(last, blocks=[*last.blocks, block]))
         else:
             reports[-1].opening.append(block)
     return reports
@@ -142,6 +136,8 @@ def _page() -> Template:
     environment.filters |= {
         "kind": lambda value: type(value).__name__,
         "parts": parts_of,
+        "in_order": in_order,
+        "text": doc.text_of,
         "prose": prose,
         "inline": inline,
         "spelled_out": spelled_out,

@@ -1,6 +1,6 @@
-"""Blocks as Markdown. All text passes through `inert`, so it reads as written and does nothing."""
+"""Blocks as Markdown. All text is escaped, so it reads as written and does nothing."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 
 from slowtui.store.base.text import visible
 from slowtui.store.output import blocks as doc
@@ -8,7 +8,6 @@ from slowtui.store.output import escaping
 from slowtui.store.output.blocks import Phrase, Toned, Written, parts_of, text_of
 from slowtui.store.output.changes import spelled_out
 from slowtui.store.output.mermaid import flowchart
-from slowtui.store.output.sheet import Grid
 
 _MARKS = {"strong": "**", "added": "**", "dropped": "~~"}
 
@@ -17,55 +16,51 @@ def as_markdown(blocks: Iterable[doc.Block]) -> str:
     return "\n\n".join(filter(None, _paragraphs(blocks))) + "\n"
 
 
-def _paragraphs(blocks: Iterable[doc.Block]) -> Iterator[str]:
-    for block in blocks:
-        level = min(block.depth + 2, 6)
+def _paragraphs(blocks: Iterable[doc.Block], start: int = 0) -> Iterator[str]:
+    for depth, block in doc.in_order(blocks, start):
+        level = min(depth + 2, 6)
         match block:
-            case doc.Title(_, text, note):
+            case doc.Title(text, note):
                 yield from (f"# {_line(text)}", _line(note))
-            case doc.Heading(_, text, note):
-                yield f"{'#' * level} {_line(f'{text} ({note})' if note else text)}"
-            case doc.Quote(_, title, inner) | doc.Folded(_, title, inner):
+            case doc.Titled(title, _, note, number):
+                before = f"{number}. " if number else ""
+                after = f" ({text_of(note)})" if text_of(note) else ""
+                yield f"{'#' * level} {_line([before, title, after])}"
+            case doc.Quote(title, inner) | doc.Folded(title, inner):
                 yield f"{'#' * level} {_line(title)}"
-                yield from _paragraphs(inner)
+                yield from _paragraphs(inner, depth + 1)
             case doc.Changes():
-                yield from _paragraphs(spelled_out(block))
+                yield from _paragraphs(spelled_out(block), depth)
             case _:
                 yield _body(block, level)
 
 
 def _body(block: doc.Block, level: int) -> str:
     match block:
-        case doc.Paragraph(_, phrase):
+        case doc.Paragraph(phrase):
             return _lines(phrase)
-        case doc.Prose(_, text, formatted):
+        case doc.Prose(text, formatted):
             return escaping.formatted(text, level) if formatted else escaping.typed(text)
-        case doc.Verbatim(_, text):
+        case doc.Verbatim(text):
             return escaping.fenced(visible(text))
-        case doc.Bullets(_, items):
+        case doc.Bullets(items):
             return escaping.listed(("-", _item(item, level)) for item in items)
-        case doc.Fields(_, pairs):
-            return "\n".join(f"- **{_line(name)}:** {_line(value)}" for name, value in pairs)
-        case doc.Table(_, headers, rows, figures):
-            return _table(headers, rows, [number in figures for number in range(len(headers))])
-        case doc.StepGraph(_, steps):
+        case doc.Fields(pairs):
+            return "\n".join(f"- **{_line(text_of(name))}:** {_line(fact)}" for name, fact in pairs)
+        case doc.Grid():
+            return _table(block)
+        case doc.StepGraph(steps):
             return escaping.fenced(flowchart([("", steps)]), "mermaid")
-        case doc.Chart(_, grid):
-            return _grid(grid)
     raise TypeError(block)
 
 
-def _grid(grid: Grid) -> str:
-    columns = [grid.columns[number] for number in grid.filled_columns]
-    rows = [[row.cells[number].text for number in grid.filled_columns] for row in grid.rows]
-    return _table([each.title for each in columns], rows, [not each.is_name for each in columns])
-
-
-def _table(headers: Sequence[str], rows: Sequence[Sequence[Phrase]], right: Sequence[bool]) -> str:
+def _table(grid: doc.Grid) -> str:
     """A column that has only drawings in it is left out."""
-    shown = [n for n in range(len(headers)) if any(text_of(row[n]) for row in rows)]
-    cells = [[_line(row[number]) for number in shown] for row in (headers, *rows)]
-    return escaping.tabled(cells, ["--:" if right[n] else "---" for n in shown]) if shown else ""
+    shown = [n for n in grid.filled_columns if any(text_of(r.cells[n].text) for r in grid.rows)]
+    head = [_line(grid.columns[number].title) for number in shown]
+    rows = [[_line(row.cells[number].text) for number in shown] for row in grid.rows]
+    rules = ["---" if grid.columns[number].is_name else "--:" for number in shown]
+    return escaping.tabled([head, *rows], rules) if shown else ""
 
 
 def _item(item: Phrase, level: int) -> str:

@@ -2,107 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Literal, NamedTuple
+from typing import NamedTuple
 
-from slowtui.store.base.jsontext import Json
-from slowtui.store.model.summary import Summary
-
-Tone = Literal["plain", "strong", "quiet", "warning"]
-
-
-class Interval(NamedTuple):
-    """A figure with its 95% interval, if it has one, and what it is held against."""
-
-    value: float
-    low: float | None
-    high: float | None
-    reference: float = 0
-
-
-class Cell(NamedTuple):
-    text: str = ""
-    order: Any = None
-    """What it sorts by. None is unknown."""
-    tone: Tone = "plain"
-    share: float | None = None
-    """A number from 0 to 1, to be drawn as a bar beside the text."""
-    interval: Interval | None = None
-    """It is drawn in place of the text, on an axis that its column shares."""
-
-
-class Column(NamedTuple):
-    title: str
-    is_name: bool = False
-    """A name stands to the left and may be shortened. A figure never is."""
-    priority: int = 0
-    """1 is the highest. Where room is short the lowest are dropped, and 0 never is."""
-
-
-@dataclass(frozen=True, eq=False)
-class Row:
-    name: str
-    cells: Sequence[Cell]
-    tasks: Sequence[Summary] = ()
-    """The runs behind it."""
-    records: Sequence[Json] = ()
-    """What it is in JSON and CSV. A row of a matrix is several records."""
-    detail: "Grid | None" = None
-
-
-class Point(NamedTuple):
-    label: str
-    """A letter, which the grid's rows explain."""
-    x: float
-    y: float
-
-
-class Axis(NamedTuple):
-    title: str
-    low: float
-    high: float
-    low_text: str
-    high_text: str
-
-    def share(self, value: float) -> float:
-        """How far along it a value lies, from 0 to 1."""
-        return (value - self.low) / (self.high - self.low) if self.high > self.low else 0.5
-
-
-class Plot(NamedTuple):
-    x: Axis
-    y: Axis
-    points: Sequence[Point]
-
-
-@dataclass(frozen=True, eq=False)
-class Grid:
-    name: str
-    """One word, by which a command's `--view` asks for it."""
-    title: str
-    columns: Sequence[Column]
-    rows: Sequence[Row]
-    keys: Sequence[str] = ()
-    """Those of its rows' records."""
-    axis: Axis | None = None
-    """The scale of its column of intervals."""
-    plot: Plot | None = None
-    note: str = ""
-    """How to read it."""
-    is_matrix: bool = False
-    """Whether its last columns are one for each of its rows, and all hold one kind of figure."""
-
-    @property
-    def records(self) -> list[Json]:
-        return [record for row in self.rows for record in row.records]
-
-    @property
-    def filled_columns(self) -> list[int]:
-        """The positions of the columns that have something in them. The others give way."""
-        return [
-            number
-            for number in range(len(self.columns))
-            if any(row.cells[number].order is not None for row in self.rows)
-        ]
+from slowtui.store.output.blocks import Axis as Axis
+from slowtui.store.output.blocks import Cell as Cell
+from slowtui.store.output.blocks import Column as Column
+from slowtui.store.output.blocks import Grid as Grid
+from slowtui.store.output.blocks import Interval as Interval
+from slowtui.store.output.blocks import Plot as Plot
+from slowtui.store.output.blocks import Point as Point
+from slowtui.store.output.blocks import Row as Row
+from slowtui.store.output.blocks import Tone as Tone
 
 
 class Finding(NamedTuple):

@@ -1,4 +1,4 @@
-"""Two runs as blocks: what came of each, what was set differently, and how their results differ."""
+"""Two tasks compared: what came of each, what was set differently, and how their results differ."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -17,7 +17,6 @@ from slowtui.store.output.blocks import (
     Paragraph,
     Phrase,
     StepGraph,
-    Table,
     Title,
     Toned,
     Written,
@@ -32,9 +31,9 @@ _CALL_COUNTS = ("input", "output", "reasoning")
 _USAGE = {"tokens": units.tokens_in_words, "cost": units.cost_in_words, "time": units.time_in_words}
 # A title, the figure and its words, and the count of the calls that it lacks.
 _STAGE_FIGURES = (
-    ("Cost", "cost", units.short_cost, "unpriced"),
-    ("Tokens", "tokens", units.short_tokens, "unreported"),
-    ("Time, summed", "summed_seconds", units.summed_time, "untimed"),
+    ("cost", "cost", units.short_cost, "unpriced"),
+    ("tokens", "tokens", units.short_tokens, "unreported"),
+    ("time, summed", "summed_seconds", units.summed_time, "untimed"),
 )
 
 
@@ -46,16 +45,16 @@ def comparison_blocks(
     names = task_name(runs[0]), task_name(runs[1])
     titles = dict.fromkeys(run.head.title or run.task_id for run in runs)
     folded = [
-        Folded(1, f"The dependencies of {name}", [StepGraph(2, run.outcome.steps)])
+        Folded(f"The dependencies of {name}", [StepGraph(run.outcome.steps)])
         for name, run in zip(names, runs, strict=True)
         if graphs and run.outcome.steps
     ]
     return [
-        Title(0, " → ".join(titles), " → ".join(names)),
+        Title(" → ".join(titles), " → ".join(names)),
         *difference_blocks(comparison, masked=masked),
         *section(
             "Plans" if isinstance(comparison.results, Diff) else "Final answers",
-            [Changes(1, comparison.results, names), *folded],
+            [Changes(comparison.results, names), *folded],
         ),
     ]
 
@@ -79,11 +78,11 @@ def difference_blocks(comparison: Comparison, *, masked: bool = False) -> list[B
     are_repeats = len({(head.prompt_key, head.configuration_key) for head in heads}) == 1
     first, second = (stages, setup) if are_repeats else (setup, stages)
     return [
-        *_beside(0, names, spent),
+        *_beside(names, spent),
         *first,
         *second,
-        *section("Result", _beside(1, names, result)),
-        *section("The analysts' verdicts", _beside(1, names, verdicts)),
+        *section("Result", _beside(names, result)),
+        *section("The analysts' verdicts", _beside(names, verdicts)),
     ]
 
 
@@ -91,12 +90,12 @@ def task_name(run: Run) -> str:
     return f"{run.head.label or run.head.title} {run.task_id[:8]}".strip()
 
 
-def _beside(depth: int, names: list[str], rows: list[list[Phrase]]) -> list[Block]:
-    return [Table(depth, ["", *names], rows, is_beside=True)] if rows else []
+def _beside(names: list[str], rows: list[list[Phrase]]) -> list[Block]:
+    return table(["", *names], rows, "beside")
 
 
 def _outcomes(comparison: Comparison) -> tuple[list[list[Phrase]], list[list[Phrase]]]:
-    """The rows on how each run went and what it spent, and the rows on its result."""
+    """The rows on how each task went and what it spent, and the rows on its result."""
     runs = comparison.before, comparison.after
     one, other = comparison.outcomes
     facts: list[list[Phrase]] = [
@@ -117,13 +116,13 @@ def _setup(comparison: Comparison, names: list[str], masked: bool) -> Iterator[B
     rows: list[list[Phrase]] = [
         [quiet(field), *_differing(_text(old), _text(new))] for field, old, new in comparison.setup
     ]
-    yield from _beside(1, names, rows)
+    yield from _beside(names, rows)
     if comparison.before.format.blind:
-        yield Paragraph(1, quiet("Hidden in blind mode."))
+        yield Paragraph(quiet("Hidden in blind mode."))
     elif masked:
-        yield Paragraph(1, quiet("Credentials are masked, so a difference in them does not show."))
+        yield Paragraph(quiet("Credentials are masked, so a difference in them does not show."))
     elif not rows:
-        yield Paragraph(1, quiet("Nothing: the same configuration, prompt and versions."))
+        yield Paragraph(quiet("Nothing: the same configuration, prompt and versions."))
 
 
 def _differing(before: str, after: str) -> tuple[Phrase, Phrase]:
@@ -141,7 +140,7 @@ def _stages(comparison: Comparison) -> list[Block]:
             before, after = (in_words(totals) if totals else "none" for totals in sides)
             row.append([before, quiet(" → "), after, _factor(figure, lacking, sides)])
         rows.append(row)
-    return table(1, ["Stage", *(title for title, *_ in _STAGE_FIGURES)], rows)
+    return table(["stage", *(title for title, *_ in _STAGE_FIGURES)], rows)
 
 
 def _far_calls(comparison: Comparison) -> list[Block]:
@@ -152,7 +151,7 @@ def _far_calls(comparison: Comparison) -> list[Block]:
             before, after = (units.short_count(getattr(call, count)) for call in (old, new))
             row.append([before, quiet(" → "), after])
         rows.append(row)
-    return table(1, ["Call", "Model", *map(str.capitalize, _CALL_COUNTS)], rows)
+    return table(["call", "model", *_CALL_COUNTS], rows)
 
 
 def _factor(figure: str, lacking: str, sides: tuple[Totals | None, Totals | None]) -> Phrase:

@@ -10,11 +10,11 @@ from slowtui.store.output.blocks import (
     Block,
     Bullets,
     Fields,
-    Heading,
     Phrase,
     Prose,
-    Table,
+    Titled,
     Written,
+    table,
 )
 
 _SHORT = 72  # a longer text is prose under a heading, not a value beside a name
@@ -29,38 +29,39 @@ class NestedValues:
     name_of: Callable[[str], str | None] | None = None
     formatted: bool = True
     """Whether its texts are Markdown, and not to be shown as they were typed."""
+    compact: bool = True
+    """Whether it is a detail of a record, and not a document with headings of its own."""
 
-    def blocks(self, value: Any, depth: int = 0) -> Iterator[Block]:
+    def blocks(self, value: Any) -> Iterator[Block]:
         if _is_flat(value):
-            yield Prose(depth, self._text(value), self.formatted)
+            yield Prose(self._text(value), self.formatted)
         elif isinstance(value, dict):
-            yield from self._object(value, depth)
+            yield from self._object(value)
         elif all(map(_is_flat, value)):
-            yield Bullets(depth, [self._phrase(item) for item in value])
+            yield Bullets([self._phrase(item) for item in value])
         elif _is_uniform(value):
             headers = list(value[0])
             rows = [[self._phrase(item[name]) for name in headers] for item in value]
-            yield Table(depth, [self._key(name) for name in headers], rows)
+            yield from table(map(self._key, headers), rows)
         else:
             for number, item in enumerate(value, 1):
-                yield from self._item(item, f"{number} of {len(value)}", depth)
+                yield from self._item(item, f"{number} of {len(value)}")
 
-    def _object(self, value: dict[str, Any], depth: int) -> Iterator[Block]:
+    def _object(self, value: dict[str, Any]) -> Iterator[Block]:
         """A brief comes first, then the short values together, then the rest."""
         short = {name: item for name, item in value.items() if name != "brief" and _is_short(item)}
         if "brief" in value:
-            yield from self._headed(self._key("brief"), value["brief"], depth)
+            yield from self._headed(self._key("brief"), value["brief"])
         if short:
-            yield Fields(depth, [(self._key(k), self._phrase(item)) for k, item in short.items()])
+            yield Fields([(self._key(k), self._phrase(item)) for k, item in short.items()])
         for name, item in value.items():
             if name != "brief" and name not in short:
-                yield from self._headed(self._key(name), item, depth)
+                yield from self._headed(self._key(name), item)
 
-    def _headed(self, title: str, value: Any, depth: int) -> Iterator[Block]:
-        yield Heading(depth, title)
-        yield from self.blocks(value, depth + 1)
+    def _headed(self, title: str, value: Any) -> Iterator[Block]:
+        yield Titled(title, list(self.blocks(value)), is_minor=self.compact)
 
-    def _item(self, item: Any, title: str, depth: int) -> Iterator[Block]:
+    def _item(self, item: Any, title: str) -> Iterator[Block]:
         if (
             self.name_of
             and isinstance(item, dict)
@@ -69,7 +70,7 @@ class NestedValues:
         ):
             title = f"{self._key(name)} {self._text(item[name])}"
             item = {other: field for other, field in item.items() if other != name}
-        return self._headed(title, item, depth)
+        return self._headed(title, item)
 
     def _key(self, name: str) -> str:
         if self.name_of is None:

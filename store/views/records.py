@@ -1,107 +1,122 @@
-"""The parts of a run's report that several kinds of record have: sections, steps and exchanges."""
+"""What any record is shown with: its name, its sections, its call, or why it is missing."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from datetime import datetime
+from typing import Any
 
-from slowtui.store.base.text import plural
-from slowtui.store.derive.exchanges import exchanges_of
-from slowtui.store.derive.steps.graph import Graph, build_graph, cycle_name, schedule
-from slowtui.store.model.records import Proposal, Section, Step, Vote
-from slowtui.store.model.run import Run
+from slowtui.store.base.jsontext import as_text
+from slowtui.store.derive.rounds import Seat
+from slowtui.store.model.agent import Agent, Llm
+from slowtui.store.model.records import Proposal, Section, Vote
+from slowtui.store.model.run import Part, Run
 from slowtui.store.output import units
 from slowtui.store.output.blocks import (
     Block,
-    Folded,
-    Heading,
-    Paragraph,
+    Fact,
     Phrase,
-    Prose,
     Toned,
-    Verbatim,
     fields,
     joined,
     quiet,
     section,
+    strong,
 )
+from slowtui.store.pricing.rates import total_tokens
 from slowtui.store.views.nested_values import NestedValues
 
-
-def described(run: Run, sections: Iterable[Section], depth: int) -> Iterator[Block]:
-    """An empty section is left out."""
-    for each in sections:
-        if each.value in (None, "", [], {}):
-            continue
-        if each.title:
-            yield from section(each.title, section_body(run, each, depth + 1), depth)
-        else:
-            yield from section_body(run, each, depth)
+_EMPTY: tuple[Any, ...] = (None, "", [], {})
 
 
-def section_body(run: Run, shown: Section, depth: int = 0) -> Iterable[Block]:
-    if shown.style == "facts":
-        return fields(depth, ((name, _fact(fact)) for name, fact in shown.value.items()))
-    name_of = run.name_of if shown.style == "named" else None
-    return NestedValues(name_of, formatted=shown.style == "written").blocks(shown.value, depth)
+def agent_name(agent: Agent) -> Toned:
+    return Toned(agent.name(), agent=agent)
 
 
-def step_blocks(steps: Sequence[Step], depth: int) -> Iterator[Block]:
-    graph = build_graph(steps)
-    for number, step in enumerate(steps):
-        needs = [str(needed + 1) for needed in graph.needs[number]]
-        needs += ["a missing step"] if graph.dangling[number] else []
-        after = f"after {', '.join(needs)}" if needs else ""
-        yield Heading(depth, f"{number + 1}. {step.title or 'untitled'}", after)
-        if step.description:
-            yield Prose(depth + 1, step.description)
-        if step.unknown_fields:
-            yield from NestedValues(formatted=False).blocks(step.unknown_fields, depth + 1)
+def seat_name(seat: Seat) -> Phrase:
+    """An agent that has a name goes by it. One that has only a number is given its models."""
+    first, agent = next(iter(seat.proposals.values())), seat.agent
+    if seat.turn and first.text:
+        return Toned(f"{agent.name()} ({seat.turn + 1})", agent=agent)
+    if agent.label or not seat.models:
+        return joined([letter_of(first), agent_name(agent)], " ")
+    return Toned(f"{agent} {' → '.join(seat.models)}", agent=agent)
 
 
-def with_model(reply: Proposal | Vote) -> Phrase:
+def letter_of(proposal: Proposal) -> Toned:
+    """The "A" of "Response A"."""
+    return Toned(proposal.alias.rpartition(" ")[2], "strong", proposal.agent)
+
+
+def reply_title(reply: Proposal | Vote) -> Phrase:
     """Its name, and its model where that adds something."""
     agent = reply.agent if isinstance(reply, Proposal) else reply.voter
     name = Toned(reply.name, agent=agent if isinstance(reply, Proposal) else None)
-    return name if reply.llm.model in (None, agent.label) else [name, quiet(f" ({reply.llm})")]
+    is_news = reply.llm.model not in (None, agent.label)
+    return joined([name, model_name(reply.llm) if is_news else ""])
 
 
-def exchange_blocks(run: Run) -> Iterator[Block]:
-    """Those with a side that was recorded."""
-    for each in exchanges_of(run):
-        sides = {"Prompt": each.exchange.prompt, "Response": each.exchange.response}
-        if all(text is None for text in sides.values()):
+def model_name(llm: Llm) -> Phrase:
+    return [quiet(f"{llm.provider}/" if llm.provider else ""), llm.model or "unknown model"]
+
+
+def model_facts(llm: Llm) -> list[Fact]:
+    settings = ((name, as_text(value) or "none") for name, value in llm.settings.items())
+    return [("model", model_name(llm)), *settings]
+
+
+def call_facts(run: Run, reply: Proposal | Vote) -> list[Fact]:
+    if run.format.blind:
+        return []
+    call = next((call for call in run.calls if call.record_id == reply.id), None)
+    if call is None:
+        model = model_name(reply.llm) if reply.llm.model else units.NOT_RECORDED
+        return [("model", model), ("tokens", units.NOT_RECORDED)]
+    tokens = total_tokens(call.tokens)
+    return [
+        *model_facts(reply.llm),
+        ("label", reply.agent_label if isinstance(reply, Proposal) else reply.voter_label),
+        ("tokens", "not reported" if tokens is None else units.count(tokens)),
+        ("duration", "" if call.seconds is None else units.duration(call.seconds)),
+        ("saved", units.full_time(reply.saved_at)),
+    ]
+
+
+def described(run: Run, sections: Iterable[Section]) -> Iterator[Block]:
+    """One that is empty is left out. One without a title gives its weight to its facts' names."""
+    for title, value, style, _ in sections:
+        if value in _EMPTY:
             continue
-        blocks: list[Block] = []
-        for side, text in sides.items():
-            size = "" if text is None else plural(len(text), "character")
-            body = Paragraph(3, quiet("Not recorded.")) if text is None else Verbatim(3, text)
-            blocks += [Heading(2, side, size), body]
-        reply = each.reply
-        name = Toned(each.name, agent=reply.agent if isinstance(reply, Proposal) else None)
-        yield Folded(1, joined([name, quiet(str(reply.llm) if reply.llm.model else "")]), blocks)
+        if style == "facts":
+            facts = value.items()
+            body = fields((name if title else strong(name), _fact(fact)) for name, fact in facts)
+        else:
+            name_of = run.name_of if style == "named" else None
+            body = list(NestedValues(name_of, formatted=style == "written").blocks(value))
+        yield from section(title, body) if title else body
+
+
+def as_stored(value: Any) -> list[Block]:
+    """Fields that we know nothing about, with their keys and text as they are."""
+    return [] if value in _EMPTY else list(NestedValues(formatted=False).blocks(value))
+
+
+def why_missing(run: Run, part: Part) -> str:
+    """A file that cannot be read is not the same as one that is not there yet."""
+    outcome = "plan" if run.format.has_plans else "final answer"
+    if part in run.lacking:
+        return f"The {outcome if part == 'outcome' else part} could not be read."
+    return {
+        "proposals": "No proposal has been saved.",
+        "votes": "No vote has been saved.",
+        "outcome": f"No {outcome} has been {'selected' if run.format.has_plans else 'saved'}.",
+        "analyses": "This task has not been analysed.",
+    }[part]
+
+
+def not_recorded(run: Run, what: str) -> str:
+    if run.format.blind:
+        return f"{what.capitalize()}: not shown in blind mode."
+    return f"{what.capitalize()}: {units.NOT_RECORDED} by {run.format.title}."
 
 
 def _fact(value: str | datetime | None) -> str:
     return value if isinstance(value, str) else units.full_time(value)
-
-
-def order_facts(graph: Graph) -> list[tuple[str, Phrase]]:
-    if graph.cycles:
-        cycle = cycle_name(graph.cycles[0])
-        return [("cycle", Toned(f"{cycle}, so the steps have no order of work", "warning"))]
-    order = schedule(graph)
-    if order is None or len(graph.order) == 1:
-        return []
-    if len(order.stages) == 1:
-        return [("order", "No step names another that it needs.")]
-    chain = " → ".join(str(step + 1) for step in order.longest_chain)
-    length = f"{len(order.longest_chain)} of {len(graph.order)} steps"
-    stages = " → ".join(f"({step_numbers(stage)})" for stage in order.stages)
-    is_one_chain = len(order.stages) == len(graph.order)
-    return [
-        ("longest chain", joined([chain, quiet(length)])),
-        ("side by side", "none: each step needs the one before" if is_one_chain else stages),
-    ]
-
-
-def step_numbers(steps: Iterable[int]) -> str:
-    return ", ".join(str(step + 1) for step in steps)

@@ -1,9 +1,12 @@
-"""A run's rounds as blocks: a table of agents by round, and then each proposal."""
+"""The rounds of a task: what each cell of their grid says, and all about one proposal."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator
 
-from slowtui.store.derive.rounds import changed_its_mind, previous_proposal, seats
-from slowtui.store.derive.steps.diff import diff_steps
+from slowtui.store.derive.answers import round_vote
+from slowtui.store.derive.rounds import Seat, changed_its_mind, previous_proposal, seats
+from slowtui.store.derive.steps.diff import Diff, diff_steps
+from slowtui.store.derive.steps.graph import build_graph
 from slowtui.store.model.records import Proposal
 from slowtui.store.model.run import Run
 from slowtui.store.output import units
@@ -16,81 +19,151 @@ from slowtui.store.output.blocks import (
     Toned,
     fields,
     joined,
+    paragraph,
     quiet,
+    section,
     table,
+    warning,
 )
 from slowtui.store.output.changes import step_counts
-from slowtui.store.views.outcome import in_short, no_model, unanswered
-from slowtui.store.views.records import described, step_blocks, with_model
+from slowtui.store.views.answers import correctness, in_short, proposal_answer
+from slowtui.store.views.plan import plan_blocks
+from slowtui.store.views.records import agent_name, call_facts, described, reply_title, seat_name
+from slowtui.store.views.votes import candidate_name
 
-_RIGHTNESS = {True: Toned("✓", "good"), False: Toned("✗", "bad"), None: Toned("")}
-_NONE_FOUND = Toned("none found", "warning")
+RoundFigure = tuple[str, Callable[[int], Phrase]]
+"""A row under the grid: its name, and what it says of each round."""
+
+PLAN_CELLS = {
+    "11 +2 −1 ~5": "11 steps: 2 added, 1 dropped and 5 changed since the agent's previous round,"
+    " as estimated by matching their text"
+}
+ANSWER_CELLS = {
+    "→B": "The agent changed its answer to B",
+    "✓ ✗": "The answer is correct, or incorrect",
+    "none": "No answer was found in the reply, so it abstains and counts as incorrect",
+}
 
 
 def round_blocks(run: Run) -> Iterator[Block]:
-    rows: list[list[Phrase]] = []
-    for seat in seats(run):
-        models = ", ".join(seat.models) or no_model(run)
-        name = seat.agent.name()
-        turn = f" ({seat.turn + 1})" if seat.turn else ""
-        cells = [_cell(run, seat.proposals.get(number)) for number in run.rounds]
-        rows.append(
-            [Toned(name + turn, agent=seat.agent), quiet("" if models == name else models), *cells]
-        )
-    yield from table(1, ["Agent", "Model", *(f"Round {number}" for number in run.rounds)], rows)
-    if legend := _legend(run):
-        yield Paragraph(1, quiet(legend))
+    """The grid and then each proposal, for a reader who has no cursor."""
+
+    def cell(seat: Seat, number: int) -> Phrase:
+        if (proposal := seat.proposals.get(number)) is None:
+            return empty_cell(run, seat, number)
+        previous = previous_proposal(run, proposal)
+        is_diffed = previous and previous.steps and proposal.steps
+        diff = diff_steps(previous.steps, proposal.steps) if previous and is_diffed else None
+        star = Toned("★" if proposal is run.winner else "", "good")
+        return joined([proposal_cell(run, proposal, diff, in_short(proposal.answer)), star], " ")
+
+    rows = [[seat_name(seat), *(cell(seat, n) for n in run.rounds)] for seat in seats(run)]
+    rows += [[quiet(name), *map(figure, run.rounds)] for name, figure in answer_figures(run)]
+    yield from table(["agent", *(f"round {number}" for number in run.rounds)], rows)
+    yield from paragraph(quiet(_legend(run)))
     for proposal in run.proposals:
         size = units.size_of(proposal, has_plans=run.format.has_plans)
         star = Toned(f"★ {run.format.winner_word}" if proposal is run.winner else "", "good")
-        title = joined([with_model(proposal), size, quiet(proposal.id[:8]), star])
-        yield Folded(1, title, list(_proposal(run, proposal)))
+        title = joined([reply_title(proposal), size, quiet(proposal.id[:8]), star])
+        yield Folded(title, list(_whole_proposal(run, proposal)))
 
 
-def _cell(run: Run, proposal: Proposal | None) -> Phrase:
-    if proposal is None:
-        return quiet("no record")
-    star = Toned("★" if proposal is run.winner else "", "good")
+def proposal_cell(run: Run, proposal: Proposal, diff: Diff | None, answer: str) -> Phrase:
+    """`answer` is the proposal's own, as short as the cell needs it."""
+    size = units.size_of(proposal, has_plans=run.format.has_plans)
+    if proposal.step_damage or proposal.failure:
+        return Toned(f"✗ {size}", "bad")
+    if diff:
+        return [f"{len(proposal.steps):<2} ", step_counts(diff)]
+    shown: Phrase = answer
     if proposal.unanswered:
-        return joined([_NONE_FOUND, _RIGHTNESS[proposal.correct], star], " ")
-    if proposal.answer:
-        turn = Toned("→" if changed_its_mind(run, proposal) else "", "warning")
-        return joined([turn, in_short(proposal.answer), _RIGHTNESS[proposal.correct], star], " ")
-    previous = previous_proposal(run, proposal)
-    changes: Phrase = ""
-    if previous and previous.steps and proposal.steps:
-        changes = step_counts(diff_steps(previous.steps, proposal.steps))
-    return joined([units.size_of(proposal, has_plans=run.format.has_plans), changes, star], " ")
+        shown = warning("none")
+    elif not proposal.answer:
+        return size if run.format.has_plans else quiet(size)
+    elif changed_its_mind(run, proposal):
+        shown = warning(f"→{answer}")
+    return joined([shown, correctness(proposal, in_words=False)], " ")
+
+
+def empty_cell(run: Run, seat: Seat, number: int) -> Phrase:
+    if any((p.agent, p.round) == (seat.agent, number) for p in run.damaged_proposals):
+        return Toned("✗ damaged", "bad")
+    return quiet("no record")
+
+
+def answer_figures(run: Run) -> Iterator[RoundFigure]:
+    """Each counts an agent's last word in the round."""
+    elections = {election.round: election for election in run.elections}
+
+    def last_words(number: int) -> Collection[Proposal]:
+        return {p.agent: p for p in run.proposals if p.round == number}.values()
+
+    def agreeing(number: int) -> Phrase:
+        vote = round_vote(last_words(number))
+        return f"{vote.agents} of {len(last_words(number))}" if vote else units.UNKNOWN
+
+    def correct(number: int) -> Phrase:
+        return f"{sum(bool(p.correct) for p in last_words(number))} of {len(last_words(number))}"
+
+    def chosen(number: int) -> Phrase:
+        if (election := elections.get(number)) is None:
+            return ""
+        if election.winner is None:
+            return warning("tie" if election.tied else "nobody")
+        proposal = election.winner.proposal
+        return agent_name(proposal.agent) if proposal else candidate_name(election.winner)
+
+    if any(proposal.stance for proposal in run.proposals) and len(seats(run)) > 1:
+        yield "agreeing", agreeing
+    if any(proposal.correct is not None for proposal in run.proposals):
+        yield "correct", correct
+    if len(elections) > 1:
+        yield "won the vote", chosen
+
+
+def about_proposal(run: Run, proposal: Proposal) -> Iterator[Block]:
+    """Its call and what it could see. The format's last section, its unknown fields, is left."""
+    yield from described(run, proposal.describe()[:-1])
+    yield from section("Call", fields([*call_facts(run, proposal), ("known as", proposal.alias)]))
+    yield from section("Available to it (not necessarily used)", _available(run, proposal))
+
+
+def why_no_text(proposal: Proposal) -> list[Block]:
+    """Nothing if the proposal has something to read."""
+    if proposal.failure:
+        return [Paragraph(Toned(f"It gave no answer: {proposal.failure}", "bad"))]
+    is_empty = not (proposal.text.strip() or proposal.steps or proposal.step_damage)
+    return paragraph(quiet("Its answer is empty." if is_empty else ""))
+
+
+def _whole_proposal(run: Run, proposal: Proposal) -> Iterator[Block]:
+    yield from fields([("known as", proposal.alias)])
+    yield from proposal_answer(run, proposal)
+    yield from why_no_text(proposal)
+    if proposal.text:
+        yield Prose(proposal.text)
+    yield from plan_blocks(proposal.steps, build_graph(proposal.steps))
+    yield from described(run, proposal.describe())
+
+
+def _available(run: Run, proposal: Proposal) -> list[Block]:
+    if proposal.available is None:
+        return [Paragraph(quiet(units.NOT_RECORDED))]
+    if not proposal.available:
+        return [Paragraph(quiet("No earlier proposal."))]
+    by_round: dict[str, list[Phrase]] = defaultdict(list)
+    for seen in map(run.proposal_by_id.get, proposal.available):
+        if seen:
+            by_round[f"round {seen.round}"].append(agent_name(seen.agent))
+        else:
+            by_round["unknown"].append(warning("an unreadable proposal"))
+    return fields((when, joined(names, ", ")) for when, names in by_round.items())
 
 
 def _legend(run: Run) -> str:
-    notes = []
-    if run.winner:
-        notes.append(f"★ {run.format.winner_word.capitalize()}.")
+    marks = {"★": f"The {run.format.winner_word}"} if run.winner else {}
     if run.format.has_plans and len(run.rounds) > 1:
-        notes.append(
-            "Steps added (+), dropped (−) and changed (~) since the agent's round before are "
-            "estimated by matching their text."
-        )
-    if any(changed_its_mind(run, proposal) for proposal in run.proposals):
-        notes.append("→ The agent changed its answer.")
-    if replies := unanswered(run):
-        notes.append(f"No answer was found {replies}.")
-    return " ".join(notes)
-
-
-def _proposal(run: Run, proposal: Proposal) -> Iterator[Block]:
-    is_news = proposal.answer != proposal.text
-    answer = joined(
-        [_NONE_FOUND if proposal.unanswered else "", proposal.answer if is_news else ""]
-    )
-    facts: list[tuple[str, Phrase]] = [
-        ("Failed", Toned(proposal.failure, "bad")),
-        ("Stood as", proposal.alias),
-        ("Answer", joined([answer, _RIGHTNESS[proposal.correct]], " ")),
-    ]
-    yield from fields(2, facts)
-    if proposal.text:
-        yield Prose(2, proposal.text)
-    yield from step_blocks(proposal.steps, 2)
-    yield from described(run, proposal.describe(), 2)
+        marks |= PLAN_CELLS
+    elif any(proposal.answer or proposal.unanswered for proposal in run.proposals):
+        marks |= ANSWER_CELLS
+    return " ".join(f"“{mark}” {meaning}." for mark, meaning in marks.items())

@@ -6,7 +6,7 @@ import click
 
 from slowtui.store.backends.source import Source
 from slowtui.store.sources.store import Store
-from slowtui.store.views.run import run_blocks
+from slowtui.store.views.run import run_blocks, run_json
 from slowtui.tui.cli import output
 from slowtui.tui.cli.arguments import SOURCE, SourceCommand, json_option, prices_option
 from slowtui.tui.cli.reading import tell_what_was_left_out
@@ -28,7 +28,9 @@ def show(source: Source, task: str, as_json: bool, prices: Path | None) -> None:
     store = Store([source], prices)
     examined = store.examine(store.find_task(task))
     if as_json:
-        output.print_json(examined.as_json())
+        output.print_json(run_json(examined))
     else:
-        output.print_lines(report_lines(run_blocks(examined), output.page_width()))
+        output.print_lines(
+            report_lines(run_blocks(examined), output.page_width(), output.table_width())
+        )
     tell_what_was_left_out(store)

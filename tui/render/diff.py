@@ -2,14 +2,19 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial
-from typing import NamedTuple
 
 from rich.text import Text
 
+from slowtui.store.derive.compare import Change
 from slowtui.store.derive.steps.diff import Diff, StepChange
-from slowtui.store.derive.word_diff import diff_words
 from slowtui.store.model.records import Step
-from slowtui.tui.kit import styles
+from slowtui.store.output.changes import (
+    STEP_MARKS,
+    changed_words,
+    how_changed,
+    step_counts,
+    word_counts,
+)
 from slowtui.tui.kit.prose import literal
 from slowtui.tui.kit.shorten import Names, side_by_side
 from slowtui.tui.kit.table import Column, Drawing, table
@@ -20,17 +25,12 @@ from slowtui.tui.kit.text import (
     clip,
     facts,
     indented,
-    joined,
     line,
     styled,
     wrap,
 )
-
-
-class _Mark(NamedTuple):
-    glyph: str
-    style: str
-
+from slowtui.tui.render.phrases import TONE_STYLES, phrase_line
+from slowtui.tui.render.text_diff import marked_text
 
 DIFF_LEGEND: Legend = {
     "+ − ~": "A step was added, dropped or changed. Words that differ are underlined",
@@ -39,27 +39,30 @@ DIFF_LEGEND: Legend = {
     "uncertain": "The two may be different steps",
 }
 _SIDE_BY_SIDE = 88
-_MARKS = {
-    "same": _Mark(" ", "dim"),
-    "changed": _Mark("~", styles.WARNING),
-    "added": _Mark("+", styles.GOOD),
-    "dropped": _Mark("−", styles.BAD),
+_MARKS: dict[str, tuple[str, str]] = {
+    fate: (mark.text, TONE_STYLES[mark.tone]) for fate, mark in STEP_MARKS.items()
 }
 
 
-def diff_counts(diff: Diff) -> Text:
-    """The steps added, dropped and changed, as in `+2 −1 ~3`."""
-    counts = [(change, diff.count(change)) for change in ("added", "dropped", "changed")]
-    parts = [(f"{_MARKS[change].glyph}{n}", _MARKS[change].style) for change, n in counts if n]
-    return joined(parts, " ") or line(("same", "dim"))
+def change_lines(change: Change, before: Part, after: Part, width: int) -> Iterator[Text]:
+    """Every difference, for a reader who has no cursor."""
+    yield change_title(change, before, after, width)
+    if not isinstance(change, Diff):
+        yield from marked_text(change, width)
+        return
+    drawing = diff_rows(change, (before, after), width)
+    for step in change.changes:
+        yield drawing.row(step)
+        if step.change == "changed":
+            yield from indented(change_details(change, step, width - 6), " " * 6)
 
 
-def diff_title(diff: Diff, before: Part, after: Part, width: int) -> Text:
-    return from_to(before, after, line(diff_counts(diff), (" (estimated)", "dim")), width)
-
-
-def from_to(before: Part, after: Part, counts: Text, width: int) -> Text:
-    """A diff's title. The names give way, and the counts do not."""
+def change_title(change: Change, before: Part, after: Part, width: int) -> Text:
+    """The names give way, and the counts do not."""
+    if isinstance(change, Diff):
+        counts = line(phrase_line(step_counts(change)), (" (estimated)", "dim"))
+    else:
+        counts = phrase_line(word_counts(change))
     both = Names([line(before).plain, line(after).plain])
     room = width - counts.cell_len - len(" →   ")
     one, other = side_by_side([(before, both), (after, both)], room)
@@ -72,9 +75,12 @@ def diff_rows(diff: Diff, names: tuple[Part, Part], width: int) -> Drawing[StepC
         if number is None:
             return BLANK
         titles = [clip(step.title) for step in steps if step]
-        style = _MARKS[change.change].style
+        style = _MARKS[change.change][1]
         if change.change == "changed":
-            return line((f"{number + 1:>2} ", "dim"), changed_words(titles[0], titles[1])[which])
+            return line(
+                (f"{number + 1:>2} ", "dim"),
+                phrase_line(changed_words(titles[0], titles[1])[which]),
+            )
         return line((f"{number + 1:>2} ", "dim"), (titles[0], style))
 
     columns: list[Column[StepChange]] = [Column("", lambda change: _MARKS[change.change])]
@@ -87,7 +93,7 @@ def diff_rows(diff: Diff, names: tuple[Part, Part], width: int) -> Drawing[StepC
     else:
         columns.append(Column("", lambda change: side(change, 1) or side(change, 0), min_width=20))
     columns.append(
-        Column("", lambda change: (_ways(change), _MARKS[change.change].style), min_width=14)
+        Column("", lambda change: (_ways(change), _MARKS[change.change][1]), min_width=14)
     )
     return table(columns, diff.changes, width)
 
@@ -122,30 +128,13 @@ def rewording(old: Step, new: Step, width: int) -> Iterator[Text]:
             continue
         for text, change in zip(changed_words(before, after), ("dropped", "added"), strict=True):
             glyph, colour = _MARKS[change]
-            yield from wrap(styled(text, style or "none"), width, (f"{glyph} ", colour))
-
-
-def changed_words(before: str, after: str) -> tuple[Text, Text]:
-    """Both texts, each with the words that the other lacks underlined."""
-    pieces = list(diff_words(before, after))
-
-    def side(own: str) -> Text:
-        style = f"underline {_MARKS[own].style}"
-        return line(
-            *(
-                (text, style if kind == own else "")
-                for kind, text in pieces
-                if kind in ("same", own)
+            yield from wrap(
+                styled(phrase_line(text), style or "none"), width, (f"{glyph} ", colour)
             )
-        )
-
-    return side("dropped"), side("added")
 
 
 def _ways(change: StepChange) -> str:
-    if change.uncertain:
-        return "uncertain"
-    return ", ".join(change.ways) or ("" if change.change == "same" else change.change)
+    return "uncertain" if change.uncertain else how_changed(change)
 
 
 def _titles(steps: Sequence[Step], positions: Sequence[int]) -> str:

@@ -1,10 +1,10 @@
-"""The glyph and colour for a task's state, a problem, and a right or wrong answer."""
+"""The glyph and colour for a task's state, a problem, and a correct or incorrect answer."""
 
 from rich.text import Text
 
 from slowtui.store.model.head import State
 from slowtui.store.model.problem import Problem
-from slowtui.store.output.units import STATE_MARKS
+from slowtui.store.output.units import CORRECTNESS, status_in_words
 from slowtui.tui.kit.styles import BAD, GOOD, WARNING
 from slowtui.tui.kit.text import Part, line
 
@@ -13,7 +13,7 @@ _PROBLEMS = {"damage": ("✗", BAD), "failed": ("✗", BAD), "note": ("!", WARNI
 
 
 def status(text: str, state: State) -> Text:
-    return line((f"{STATE_MARKS[state]} {text or 'unknown'}", _STATES[state]))
+    return line((status_in_words(text, state), _STATES[state]))
 
 
 def problem_kind(problem: Problem) -> Text:
@@ -24,5 +24,5 @@ def problem_kind(problem: Problem) -> Text:
 def rightness(correct: bool | None, *, in_words: bool = False) -> Part:
     if correct is None:
         return ""
-    glyph, word, style = ("✓", "right", GOOD) if correct else ("✗", "wrong", BAD)
-    return f"{glyph} {word}" if in_words else glyph, style
+    words = CORRECTNESS[correct]
+    return words if in_words else words[0], GOOD if correct else BAD

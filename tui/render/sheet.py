@@ -1,4 +1,4 @@
-"""A sheet as lines: its sentences, its tables with their bars and intervals, and its plot."""
+"""A grid as lines, with its bars, its intervals and its plot."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
@@ -7,30 +7,38 @@ from typing import NamedTuple
 
 from rich.text import Text
 
-from slowtui.store.output.sheet import Axis, Cell, Finding, Grid, Interval, Plot, Row, Tone
-from slowtui.tui.kit import styles
+from slowtui.store.output.blocks import (
+    Axis,
+    Cell,
+    Grid,
+    Interval,
+    Phrase,
+    Plot,
+    Row,
+    strong,
+    text_of,
+)
+from slowtui.store.output.sheet import Finding
+from slowtui.tui.kit import styles, wrapping_table
 from slowtui.tui.kit.table import Column, Drawing, Sorting, sorted_column, table, table_lines
-from slowtui.tui.kit.text import Legend, Part, bar, line, wrap
+from slowtui.tui.kit.text import BLANK, Legend, Part, bar, beside, fit, line, wrap
+from slowtui.tui.render.phrases import TONE_STYLES, phrase_line, phrase_rows
 
 UNSORTED = Sorting[int | None](None)
-_STYLES: dict[Tone, str] = {
-    "plain": "",
-    "strong": f"bold {styles.ACCENT}",
-    "quiet": "dim",
-    "warning": styles.WARNING,
-}
+_STYLES = TONE_STYLES | {"strong": f"bold {styles.ACCENT}"}
 _INTERVAL_LEGEND: Legend = {
     "──●──": "A figure and its 95% interval, on the scale in the column's heading",
     "│": "What it is held against: no gap, or what chance would give",
     "─┼─●─": "The interval includes that, so the difference may be noise",
-    "○": "A figure with too few runs for an interval",
+    "○": "A figure with too few tasks for an interval",
 }
 _CELL_LEGEND: Legend = {
-    "●●·": "Which of the runs' plans have the step",
+    "●●·": "Which of the tasks' plans have the step",
     "≥": "A figure that lacks some calls",
 }
 _ROOM_FOR_BARS, _ROOM_FOR_MORE = 100, 160
 _NARROWEST_INTERVAL, _WIDEST_INTERVAL = 13, 41
+_NARROWEST_NAMES, _ROOM_FOR_VALUES = 15, 54
 _PLOT_ROWS = 7
 _WIDEST_PLOT = 120
 
@@ -45,14 +53,20 @@ _USUAL, _ROOMY = _Lengths(bar=8, parts=6), _Lengths(bar=20, parts=4)
 
 
 def chart_lines(grid: Grid, width: int, table_width: int) -> Iterator[Text]:
-    """The grid as a command prints it. Its table may be wider than its plot."""
+    """The grid with no cursor. A table of one line a row may be wider than all else."""
     yield from plot_lines(grid.plot, width) if grid.plot else ()
-    yield from table_lines(_columns(grid, UNSORTED, table_width, _USUAL), grid.rows, table_width)
+    if grid.layout == "beside":
+        yield from _beside(grid, width)
+    elif grid.layout == "wrapped":
+        yield from _wrapped(grid, width)
+    else:
+        columns = _columns(grid, UNSORTED, table_width, _USUAL)
+        yield from table_lines(columns, grid.rows, table_width)
 
 
 def finding_lines(findings: Sequence[Finding], width: int) -> Iterator[Text]:
     for text, tone in findings:
-        yield from wrap((text, "bold" if tone == "strong" else _STYLES[tone]), width - 2, "", "  ")
+        yield from wrap((text, TONE_STYLES[tone]), width - 2, "", "  ")
 
 
 def grid_drawing(
@@ -83,7 +97,7 @@ def sheet_legend(grids: Sequence[Grid]) -> Legend:
             "The groups, in the plot and as columns. The table under the plot names them"
         )
     for mark, meaning in _CELL_LEGEND.items():
-        if any(mark[0] in cell.text for cell in cells):
+        if any(mark[0] in text_of(cell.text) for cell in cells):
             legend[mark] = meaning
     return legend | {grid.name: grid.note for grid in grids if grid.note}
 
@@ -111,6 +125,30 @@ def plot_lines(plot: Plot, width: int) -> Iterator[Text]:
     yield line((f"{'':{margin}}  {scale}", "dim"))
 
 
+def _wrapped(grid: Grid, width: int) -> Iterator[Text]:
+    shown = grid.filled_columns
+    head = [line(grid.columns[number].title) for number in shown]
+    rows = [[phrase_line(row.cells[number].text) for number in shown] for row in grid.rows]
+    right = [not grid.columns[number].is_name for number in shown]
+    return wrapping_table.grid(head, rows, width, right) if shown else iter(())
+
+
+def _beside(grid: Grid, width: int) -> Iterator[Text]:
+    """A name that is too long for its column stands on a line of its own."""
+    rows = [[cell.text for cell in row.cells] for row in grid.rows]
+    longest = max(phrase_line(row[0]).cell_len for row in rows)
+    names = min(max(longest, _NARROWEST_NAMES), max(width - _ROOM_FOR_VALUES, _NARROWEST_NAMES))
+    side = (width - names) // (len(grid.columns) - 1) - 2
+    sizes = [names, *(side for _ in grid.columns[1:])]
+    head: list[Phrase] = [strong(column.title) for column in grid.columns]
+    for name, *values in (head, *rows):
+        label = phrase_line(name)
+        if label.cell_len > names:
+            yield from wrap(label, width)
+            label = BLANK
+        yield from beside([[label], *(phrase_rows(value, side) for value in values)], sizes)
+
+
 def _columns(
     grid: Grid, sorting: Sorting[int | None], width: int, lengths: _Lengths
 ) -> list[Column[Row]]:
@@ -124,7 +162,8 @@ def _columns(
 
 
 def _column(grid: Grid, number: int, width: int, lengths: _Lengths) -> Column[Row]:
-    title, is_name, priority = grid.columns[number]
+    title, is_name, priority, narrowest = grid.columns[number]
+    title = "" if grid.layout == "list" else title
     own = [row.cells[number] for row in grid.rows]
     if grid.axis and any(cell.interval for cell in own):
         ends = len(grid.axis.low_text) + len(grid.axis.high_text) + 2
@@ -140,15 +179,17 @@ def _column(grid: Grid, number: int, width: int, lengths: _Lengths) -> Column[Ro
     has_bars = width >= _ROOM_FOR_BARS and any(each.share is not None for each in own)
     if not is_name:
         return Column(title, cell, right=not has_bars, priority=priority)
-    return Column(title, cell, min_width=12 if priority else 18, priority=priority, is_name=True)
+    least = narrowest or (12 if priority else 18)
+    return Column(title, cell, min_width=least, priority=priority, is_name=True)
 
 
 def _cell(cell: Cell, bar_width: int) -> Part:
-    text = cell.text, _STYLES[cell.tone]
+    style = _STYLES[cell.tone]
+    text = (cell.text, style) if isinstance(cell.text, str) else phrase_line(cell.text)
     if not bar_width:
         return text
     drawn = bar(cell.share, bar_width, styles.CODE) if cell.share is not None else ""
-    return line((cell.text.rjust(4), text[1]), " ", drawn)
+    return line(fit(text, max(line(text).cell_len, 4), right=True), " ", drawn)
 
 
 def _interval_cell(axis: Axis, number: int, size: int, row: Row) -> Part:

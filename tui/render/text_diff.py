@@ -6,7 +6,7 @@ from rich.text import Text
 
 from slowtui.store.derive.word_diff import Piece
 from slowtui.tui.kit import styles
-from slowtui.tui.kit.text import Legend, Part, joined, line, wrap
+from slowtui.tui.kit.text import Legend, Part, line, wrap
 
 WORD_DIFF_LEGEND: Legend = {
     "[-old-]{+new+}": "In a diff: words that were dropped, and words that were added",
@@ -16,18 +16,6 @@ _MARKS = {
     "dropped": ("[-", "-]", styles.BAD),
     "added": ("{+", "+}", styles.GOOD),
 }
-
-
-def word_counts(pieces: Sequence[Piece]) -> Text:
-    """The words added and dropped, as in `+120 −35 words`."""
-    added, dropped = (
-        sum(len(piece.text.split()) for piece in pieces if piece.change == change)
-        for change in ("added", "dropped")
-    )
-    if all(piece.change == "same" for piece in pieces):
-        return line(("the same text", "dim"))
-    counts = [(f"+{added:,}", styles.GOOD), (f"−{dropped:,}", styles.BAD), ("words", "dim")]
-    return joined(counts, " ")
 
 
 def marked_text(pieces: Sequence[Piece], width: int) -> Iterator[Text]:

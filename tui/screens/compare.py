@@ -3,27 +3,37 @@
 from enum import StrEnum
 from functools import partial
 
+from rich.text import Text
+
 from slowtui.store.base.errors import StoreError
 from slowtui.store.base.threads import in_thread
 from slowtui.store.derive.compare import compare_replies, compare_tasks
 from slowtui.store.derive.steps.diff import Diff
 from slowtui.store.model.depth import Depth
+from slowtui.store.model.run import Run
 from slowtui.store.model.summary import TaskRef
+from slowtui.store.views.comparison import difference_blocks
 from slowtui.tui import routes
 from slowtui.tui.keys import Action
 from slowtui.tui.kit.document import Document
 from slowtui.tui.kit.keymap import Basic
 from slowtui.tui.kit.pane import Pane
-from slowtui.tui.kit.text import Legend, Part
+from slowtui.tui.kit.text import Legend, Part, joined
 from slowtui.tui.kit.view import Hint
-from slowtui.tui.render.compare import COMPARISON_LEGEND, comparison_lines, run_title
-from slowtui.tui.render.diff import DIFF_LEGEND, from_to
+from slowtui.tui.render.diff import DIFF_LEGEND, change_title
 from slowtui.tui.render.names import proposal_name
-from slowtui.tui.render.text_diff import WORD_DIFF_LEGEND, marked_text, word_counts
+from slowtui.tui.render.report import report_lines
+from slowtui.tui.render.text_diff import WORD_DIFF_LEGEND, marked_text
 from slowtui.tui.screens.common.host import Browser
 from slowtui.tui.screens.common.page import Page
 from slowtui.tui.screens.common.sharing import offer_comparison
 from slowtui.tui.screens.common.steps import StepDiff
+
+_LEGEND: Legend = {
+    "20 → 52": "The first task's figure, and then the second's",
+    "×2.6 ÷1.5": "How many times as large, or as small, the second is",
+    "≥": "A total that lacks some calls, and so has no ratio",
+}
 
 
 class CompareScreen(Page):
@@ -63,7 +73,7 @@ class CompareScreen(Page):
 
     def legend(self) -> Legend:
         changes = WORD_DIFF_LEGEND if self._in_words else DIFF_LEGEND
-        return COMPARISON_LEGEND | changes if self._of_tasks else changes
+        return _LEGEND | changes if self._of_tasks else changes
 
     def do_save(self) -> None:
         if self._compared:
@@ -87,14 +97,18 @@ class CompareScreen(Page):
                 self._steps.placeholder, self._failed = str(error), True
                 return
             comparison = await in_thread(compare_tasks, before, after)
-            self._tasks.show(partial(comparison_lines, comparison))
+            self._tasks.show(partial(report_lines, difference_blocks(comparison)))
             self.active = self._tasks
             self._compared = [(route.before, before.run.task_id), (route.after, after.run.task_id)]
-            changes, names = comparison.results, (run_title(before.run), run_title(after.run))
+            changes, names = comparison.results, (_title(before.run), _title(after.run))
         if isinstance(changes, Diff):
             self._steps.show_diff(None, changes, *names)
         else:
-            self._words.title = partial(from_to, *names, word_counts(changes))
+            self._words.title = partial(change_title, changes, *names)
             self._words.show(partial(marked_text, changes))
             self._in_words = True
         self._ready = True
+
+
+def _title(run: Run) -> Text:
+    return joined([run.head.label or run.head.title, (run.task_id[:8], "dim")], " ")

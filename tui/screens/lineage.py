@@ -8,6 +8,7 @@ from rich.text import Text
 from slowtui.store.derive.rounds import Seat, seats
 from slowtui.store.derive.steps.evolution import Appearance, Evolution, Idea
 from slowtui.store.model.run import Run
+from slowtui.store.views.records import seat_name
 from slowtui.tui import routes
 from slowtui.tui.items import Item, reply_item
 from slowtui.tui.keys import Action
@@ -21,11 +22,12 @@ from slowtui.tui.kit.table import Column, table, table_lines
 from slowtui.tui.kit.text import BLANK, Legend, Part, clip, joined, line, styled, wrap
 from slowtui.tui.kit.view import Hint
 from slowtui.tui.render.diff import rewording
-from slowtui.tui.render.names import agent_style, proposal_name, seat_name
+from slowtui.tui.render.names import agent_style, proposal_name
+from slowtui.tui.render.phrases import phrase_line
 from slowtui.tui.screens.common.host import Browser
 from slowtui.tui.screens.common.origins import copied_from, origin
 from slowtui.tui.screens.common.page import Page
-from slowtui.tui.screens.common.task_names import TaskNames
+from slowtui.tui.screens.common.tasks import TaskNames
 
 LINEAGE_LEGEND: Legend = {
     "◆ first seen": "Nobody had the step in an earlier round",
@@ -59,7 +61,7 @@ def presence(idea: Idea, run: Run, evolution: Evolution, width: int) -> Iterator
 
     rows = seats(run)
     columns: list[Column[Seat]] = [
-        Column("agent", seat_name, min_width=14, is_name=True),
+        Column("agent", lambda seat: phrase_line(seat_name(seat)), min_width=14, is_name=True),
         *map(round_column, run.rounds),
     ]
     yield from table_lines(columns, rows, width)

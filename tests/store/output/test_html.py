@@ -74,11 +74,11 @@ def test_a_task_has_its_graph_votes_analysis_rounds_and_usage(opened, source):
     assert page.title() == f"Village fair · pair · {run.id[:8]}"
     assert texts(page, ".graph .box span") == ["Pick a date", "Book the hall", "Hire a band"]
     assert page.locator(".graph .arrow").count() == 3
-    assert texts(part(page, "Votes"), "tbody tr")[0] == "agent 2 o3 2 votes ★ winner"
+    assert texts(part(page, "Votes"), "tbody tr")[0] == "agent 2 o3 2 ★ winner"
     assert texts(part(page, "Analysis"), "strong") == ["agreed"]
     rounds = texts(part(page, "Rounds"), "tbody tr")
-    assert rounds[0] == "agent 1 claude-sonnet-4-5 3 steps 3 steps +1 −1 3 steps same"
-    assert "round 0 2 2,200 20.0s $0.0073" in texts(part(page, "Usage"), "tr")
+    assert rounds[0] == "1 claude-sonnet-4-5 3 steps 3 +1 −1 3 same"
+    assert "round 0 2 2,000 200 0 0 0 2,200 20.0s 10s $0.0073" in texts(part(page, "Usage"), "tr")
     page.get_by_role("link", name="Usage").click()
     assert part(page, "Usage").bounding_box()["y"] == pytest.approx(0, abs=1)
 
@@ -176,7 +176,7 @@ def test_several_tasks_follow_a_table_of_them(opened, folder):
     root = folder(one := fair(), other := failed("Gala", "long"))
     page = opened("export", root, one.id, other.id, "--format", "html")
     assert sorted(texts(page, "h1")) == ["2 tasks", "Gala", "Village fair"]
-    assert f"{one.id[:8]} Village fair pair completed agent 2 $0.036" in texts(page, "header tr")
+    assert f"{one.id[:8]} Village fair pair ✓ completed agent 2 $0.036" in texts(page, "header tr")
     assert "429 Too Many Requests" in texts(page, "dd")
 
 
@@ -217,7 +217,7 @@ def test_a_matrix_is_darkest_where_its_figure_is_largest(opened, folder):
     assert texts(page, ".matrix .shade-0") == ["0/2", "0/2"]
 
 
-@pytest.mark.parametrize(("command", "drawn"), [("rounds", ".bar"), ("stability", ".figures td")])
+@pytest.mark.parametrize(("command", "drawn"), [("rounds", ".bar"), ("stability", ".lines td")])
 def test_the_other_sheets_have_a_page_too(opened, cli, folder, command, drawn):
     page = opened(command, root := folder(*experiment()))
     assert cli(command, root).out.splitlines()[0] in texts(page, ".opening p")

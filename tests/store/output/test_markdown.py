@@ -39,7 +39,7 @@ def test_a_models_tables_lists_and_code_stay_what_they_are(cli, folder, tmp_path
     assert '<td style="text-align:right"><code>2*3</code></td>' in html
     assert "<li>nested, and <em>stressed</em></li>" in html
     assert '"language-python">if a < b:\n    print("`**<x>**`")\n</code>' in unescape(html)
-    assert "<h4>Costs</h4>" in html
+    assert "<h5>Costs</h5>" in html
 
 
 def test_notes_and_the_evaluation_are_kept(cli, folder, tmp_path):
@@ -52,7 +52,7 @@ def test_notes_and_the_evaluation_are_kept(cli, folder, tmp_path):
 def test_show_and_the_report_have_the_same_parts(cli, folder, tmp_path):
     text = report(cli, tmp_path, "export", root := folder(run := rich()), run.id)
     headings = re.findall(r"^## (.*)", text, re.MULTILINE)
-    assert len(headings) == 9
+    assert len(headings) == 8
     assert [row for row in cli("show", root, run.id).out.split("\n") if row in headings] == headings
 
 
@@ -65,7 +65,7 @@ def test_a_comparison_strikes_out_what_was_dropped(cli, folder, tmp_path):
 
 
 def test_whatever_github_takes_for_a_mail_address_becomes_code():
-    text = as_markdown([doc.Prose(1, "bob@x.example, mailto:@x.example")])
+    text = as_markdown([doc.Prose("bob@x.example, mailto:@x.example")])
     assert text == "`bob@x.example`, mailto:`@x.example`\n"
 
 
@@ -77,12 +77,12 @@ def test_whatever_github_takes_for_a_mail_address_becomes_code():
 def test_no_text_can_make_a_tag_link_image_or_diagram(one, other):
     phrases = [Written(one), Written(other), [one, other], [Toned(one, "added"), other]]
     blocks = [
-        *(doc.Prose(1, text, formatted) for text in (one, other) for formatted in (True, False)),
-        doc.Heading(1, one, other),
-        doc.Bullets(1, phrases),
-        doc.Fields(1, [(one, phrase) for phrase in phrases]),
-        doc.Table(1, [one, other], [[phrase, phrase] for phrase in phrases]),
-        *(doc.Paragraph(1, phrase) for phrase in phrases),
+        *(doc.Prose(text, formatted) for text in (one, other) for formatted in (True, False)),
+        doc.Titled(one, [], other, 1),
+        doc.Bullets(phrases),
+        doc.Fields([(one, phrase) for phrase in phrases]),
+        *doc.table([one, other], [[phrase, phrase] for phrase in phrases]),
+        *(doc.Paragraph(phrase) for phrase in phrases),
     ]
     html = VIEWER.render(as_markdown(blocks))
     assert set(re.findall(r"<(\w+)", html)) <= HARMLESS
@@ -95,5 +95,5 @@ def test_markdown_and_html_show_the_same_characters(text):
         """A viewer may leave the stars of emphasis standing."""
         return re.sub(r"[\s*]", "", unescape(re.sub("<[^>]*>", "", html)))
 
-    markdown = as_markdown([doc.Prose(1, text)])
+    markdown = as_markdown([doc.Prose(text)])
     assert characters(VIEWER.render(markdown)) == characters(str(html.prose(text)))

@@ -93,8 +93,8 @@ def test_a_report_counts_the_replies_that_hold_no_answer(cli, tmp_path):
     [task] = json.loads(cli("ls", path, "--json").out)
     cli("export", path, task["task_id"], "-o", tmp_path / "report.md")
     report = (tmp_path / "report.md").read_text()
-    assert "No answer was found in 1 of 2 replies." in report
-    assert "none found ✗" in report
+    assert "**no answer:** in 1 of 2 replies" in report
+    assert "| agent 1 | none ✗ |" in report
 
 
 def test_search_reaches_answers_reviews_and_raw_prompts(cli, data):
@@ -113,23 +113,33 @@ def test_check_passes_an_odd_ballot_and_fails_an_unknown_variant(cli, data):
 
 def test_a_report_of_a_council_has_its_ranking_with_the_letters_explained(report):
     text = report("llm-council")
-    assert "| zenith/cherry | Response C | mean rank 1.33 |" in text
-    assert "### acme/ash ranked zenith/cherry" in text
+    assert "| **C** | zenith/cherry | mean rank 1.33 |" in text
+    assert "#### acme/ash · ranked zenith/cherry" in text
     assert "Response C (zenith/cherry) is the most practical." in text
     assert SYNTHESIS in text
+
+
+@pytest.mark.parametrize("name", ["llm-council", "mallm", "debate"])
+def test_show_gives_each_proposal_the_id_that_diff_takes(cli, data, ids, name):
+    proposals = cli("show", data, ids[name], "--json").json["proposals"]
+    first, *_, last = (proposal["proposal_id"] for proposal in proposals)
+    assert (
+        cli("diff", data, first, last, "--json").json
+        != cli("diff", data, first, first, "--json").json
+    )
 
 
 def test_a_report_of_a_discussion_has_every_vote(report):
     text = report("mallm")
     assert "## Votes in round 0\n\nTied 1–1–1" in text
-    assert "- Biologist (acme/ash) chose Sailor" in text
+    assert "- Biologist · acme/ash → Sailor" in text
 
 
 def test_a_report_of_a_debate_names_no_winner(report):
     text = report("debate")
-    assert "- **Answer (derived):** 18" in text
-    assert "| agent 1 | not recorded | 9 ✗ | → 18 ✓ |" in text
-    assert "Winner" not in text
+    assert "- **answer (derived):** **18**" in text
+    assert "| agent 1 | 9 ✗ | →18 ✓ |" in text
+    assert "winner" not in text.lower()
 
 
 @pytest.mark.parametrize("name", ["llm-council", "mallm", "debate"])

@@ -12,7 +12,7 @@ from slowtui.store.views.nested_values import NestedValues
 from slowtui.tui.kit.pane import share
 from slowtui.tui.kit.raw_text import RawText
 from slowtui.tui.kit.text import wrap
-from slowtui.tui.render.document import draw
+from slowtui.tui.render.report import report_lines
 from tests.strategies import json_values, texts
 
 long_texts = st.lists(texts, max_size=12).map(" ".join)
@@ -61,7 +61,9 @@ def test_content_of_any_shape_reads_as_a_document():
         "rounds": [{"round": 0, "risks": ["One", "Two"]}],
         "brief": "All **good**.",
     }
-    assert "\n".join(plain(draw(NestedValues(lambda id_: None).blocks(content), 40))) == (
+    assert "\n".join(
+        plain(report_lines(NestedValues(lambda id_: None, compact=False).blocks(content), 40))
+    ) == (
         "Brief\nAll good.\n\nVersion  5\n\nVotes by agent\nAgent  Won\nA      yes\nB      none\n\n"
         "Rounds\nRound 0\n  Risks\n    • One\n    • Two"
     )
@@ -69,7 +71,7 @@ def test_content_of_any_shape_reads_as_a_document():
 
 @given(json_values(nan=True), st.integers(30, 100))
 def test_a_document_fits_its_width_and_holds_no_control_code(value, width):
-    for row in draw(NestedValues().blocks(value), width):
+    for row in report_lines(NestedValues().blocks(value), width):
         assert row.cell_len <= width
         assert one_line(row.plain) == row.plain
 

@@ -1,9 +1,10 @@
-"""The browser on runs in free text: llm-council, MALLM and multi-agent debate."""
+"""The browser on tasks in free text: llm-council, MALLM and multi-agent debate."""
 
 import json
 
 import pytest
 
+from tests.builders import fair
 from tests.driver import drive
 from tests.other_councils import (
     ANSWERS,
@@ -33,13 +34,40 @@ def file(tmp_path):
 @pytest.mark.parametrize("name", FORMATS)
 async def test_no_tab_speaks_of_plans_or_shows_an_unknown_as_zero(file, name, size):
     async with drive(file(FORMATS[name]), "enter", size) as screen:
-        for tab in "123456":
+        for tab in "1234":
             await screen.press(tab)
             assert "4 Answer" in screen.text
             for foreign in ("step", "plan", "$0", "None", "unknown model"):
                 assert foreign not in screen.text, (tab, screen.text)
-            if tab in "56":
-                assert "not recorded by" in screen.words
+
+
+@pytest.mark.parametrize(
+    ("name", "tabs"),
+    [("mallm", "1 Task 2 Rounds 3 Votes 4 Answer"), ("debate", "1 Task 2 Rounds 4 Answer")],
+)
+async def test_a_tab_that_a_format_cannot_fill_is_not_offered(file, name, tabs):
+    async with drive(file(FORMATS[name]), "enter 4 6") as screen:
+        assert " ".join(screen.lines[1].split()) == tabs
+        assert "6 does nothing here" in screen.words
+        assert "Final answer" in screen.text
+
+
+async def test_the_next_task_shows_the_chosen_tab_whenever_it_has_one(file, folder):
+    sources = [folder(run := fair()), file(debate())]
+    async with drive(sources, task=run.id, place="calls") as screen:
+        assert "By stage" in screen.text
+        await screen.press("J")
+        assert "answer (derived) 18" in screen.words
+        assert "Calls" not in screen.text
+        await screen.press("K")
+        assert "By stage" in screen.text
+
+
+async def test_asking_for_a_tab_that_the_format_lacks_says_why(file, cli):
+    [task] = cli("ls", path := file(debate()), "--json").json
+    async with drive(path, task=task["task_id"], place="votes:raw") as screen:
+        assert "Votes: not recorded by multi-agent debate." in screen.words
+        assert "answer (derived) 18" in screen.words
 
 
 async def test_columns_that_are_empty_give_way(file):
@@ -57,9 +85,9 @@ async def test_the_grid_shows_who_changed_its_mind(file):
             "agent 2 18 ✓ 18 ✓ !",
             "agent 3 12 ✗ 12 ✗ !",
             "agreeing 1 of 3 2 of 3",
-            "right 1 of 3 2 of 3",
+            "correct 1 of 3 2 of 3",
         ]
-        assert "answer 18 · ✓ right · changed from 9" in screen.words
+        assert "answer 18 · ✓ correct · changed from 9" in screen.words
 
 
 @pytest.mark.parametrize("keys", ["", "m"])
@@ -74,7 +102,7 @@ async def test_the_place_of_an_answer_is_marked_whether_formatted_or_literal(fil
 async def test_a_reply_with_no_answer_is_plain_to_see_and_is_counted(file):
     async with drive(file(debate(["I give up."], [boxed(18)])), "enter 2") as screen:
         assert "agent 1 ▸none ✗ agent 2 18 ✓" in screen.words
-        assert "answer none found · ✗ wrong" in screen.words
+        assert "answer none found · ✗ incorrect" in screen.words
         assert "◀" not in screen.text
         await screen.press("4")
         assert "no answer in 1 of 2 replies" in screen.words
@@ -145,11 +173,9 @@ async def test_each_round_has_its_own_matrix(file):
         assert "Biologist ● ● ·" in screen.words
 
 
-async def test_a_debate_has_no_ballots_and_its_answer_is_called_derived(file):
-    async with drive(file(debate([boxed(12)], [boxed(18)])), "enter 3") as screen:
-        assert "Ballots: not recorded by multi-agent debate. Press 4" in screen.words
-        await screen.press("4")
-        assert "answer (derived) 12 · ✗ wrong · tied truth 18" in screen.words
+async def test_a_debates_answer_is_called_derived(file):
+    async with drive(file(debate([boxed(12)], [boxed(18)])), "enter 4") as screen:
+        assert "answer (derived) 12 · ✗ incorrect · tied truth 18" in screen.words
 
 
 async def test_the_chairmans_text_is_the_answer_and_has_no_truth(file):
@@ -160,9 +186,9 @@ async def test_the_chairmans_text_is_the_answer_and_has_no_truth(file):
         assert screen.words.count(SYNTHESIS) == 1
 
 
-async def test_an_undecided_discussion_is_wrong(file):
+async def test_an_undecided_discussion_is_incorrect(file):
     async with drive(file([discussion(finalAnswer=None)]), "enter 4") as screen:
-        assert "ended without a final answer. answer none · ✗ wrong truth B) No" in screen.words
+        assert "ended without a final answer. answer none · ✗ incorrect truth B) No" in screen.words
 
 
 @pytest.mark.parametrize(

@@ -138,6 +138,17 @@ async def test_calls_are_subtotalled_with_wall_time_beside_summed(browse):
         assert "09:00:20" in screen.text
 
 
+async def test_a_call_shows_the_rate_that_priced_it(browse, tmp_path):
+    async with browse(fair(), keys="enter 6") as screen:
+        assert "rate $3.00 input, $15.00 output a million · list price" in screen.words
+    prices = tmp_path / "prices.toml"
+    prices.write_text('["anthropic/claude-sonnet-4-5"]\ninput = 0.125\noutput = 2\nper_call = 0.5')
+    async with browse(fair(), keys="enter 6", size=(100, 24), prices=prices) as screen:
+        rate = "$0.125 input, $2.00 output a million, and $0.50 a call · your prices"
+        assert rate in screen.words
+        assert screen.cursor.rstrip(" ┃│").endswith("$0.50")
+
+
 async def test_next_task_keeps_the_tab_and_the_index_follows(browse):
     async with browse(fair(), fair("Second", day=1), keys="enter 3 J") as screen:
         assert "Village fair" in screen.lines[0]

@@ -9,12 +9,14 @@ from slowtui.store.derive.steps.diff import Diff, StepChange
 from slowtui.store.derive.steps.evolution import Idea
 from slowtui.store.derive.steps.graph import Graph, build_graph, cycle_name, schedule
 from slowtui.store.model.records import Step
+from slowtui.store.output.changes import NO_STEPS
+from slowtui.store.views.records import as_stored
 from slowtui.tui.kit import styles
 from slowtui.tui.kit.prose import prose
 from slowtui.tui.kit.row_list import RowList
 from slowtui.tui.kit.text import BLANK, Part, clip, facts, line, section, wrap
-from slowtui.tui.render.diff import change_details, diff_rows, diff_title
-from slowtui.tui.render.document import generic
+from slowtui.tui.render.diff import change_details, change_title, diff_rows
+from slowtui.tui.render.report import draw
 from slowtui.tui.render.steps import NEEDED_BY, NEEDS, GraphRows
 from slowtui.tui.screens.common.origins import origin
 
@@ -31,8 +33,8 @@ class StepDiff(RowList[StepChange]):
 
     def show_diff(self, subject: Hashable, diff: Diff, before: Part, after: Part) -> None:
         self.diff = diff
-        self.title = partial(diff_title, diff, before, after)
-        self.placeholder = "Neither has any steps."
+        self.title = partial(change_title, diff, before, after)
+        self.placeholder = NO_STEPS
         self.show(diff.changes, partial(diff_rows, diff, (before, after)), subject=subject)
 
     def details(self, width: int) -> Iterator[Text]:
@@ -107,5 +109,5 @@ def step_details(
         yield from section("Can run beside", listed("=", "dim", order.beside(number)))
     if idea:
         yield from section("Origin (estimated)", origin(idea, width))
-    yield from section("Other fields", generic(step.unknown_fields, width))
+    yield from section("Other fields", draw(as_stored(step.unknown_fields), width))
     yield from (BLANK, line(("╌" * width, "dim")))

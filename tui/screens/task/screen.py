@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from enum import StrEnum
 from functools import partial
+from importlib import import_module
 
 from slowtui.store.base.errors import NotFoundError, RefusedError, StoreError
 from slowtui.store.base.ids import name_in_key
@@ -12,15 +13,16 @@ from slowtui.store.base.threads import in_thread
 from slowtui.store.derive.examined import CheckedRun
 from slowtui.store.derive.prompts.quotes import quoted_for
 from slowtui.store.derive.steps.evolution import Evolution, follow_ideas
+from slowtui.store.model.head import Format
 from slowtui.store.model.place import Mode, Place, Tab
 from slowtui.store.model.run import Run
 from slowtui.store.model.summary import Summary, TaskRef, newest_first
 from slowtui.store.output import units
+from slowtui.store.views.records import not_recorded
 from slowtui.tui import routes
 from slowtui.tui.items import Item
 from slowtui.tui.keys import Action
 from slowtui.tui.kit import controls, styles
-from slowtui.tui.kit.bars import ClickableLine, room_beside_tabs, tab_bar
 from slowtui.tui.kit.document import Document
 from slowtui.tui.kit.keymap import Basic
 from slowtui.tui.kit.pane import Pane
@@ -29,30 +31,13 @@ from slowtui.tui.kit.view import Hint, View
 from slowtui.tui.render import marks
 from slowtui.tui.render.review import review_line
 from slowtui.tui.screens.common.host import Browser
-from slowtui.tui.screens.common.neighbours import neighbour
 from slowtui.tui.screens.common.page import Page
-from slowtui.tui.screens.common.reviewing import next_unrated
-from slowtui.tui.screens.common.task_names import TaskNames
-from slowtui.tui.screens.task.analysis import AnalysisTab
-from slowtui.tui.screens.task.answer import AnswerTab
-from slowtui.tui.screens.task.calls import CallsTab
-from slowtui.tui.screens.task.overview import OverviewTab
-from slowtui.tui.screens.task.plan import PlanTab
-from slowtui.tui.screens.task.rounds.plans import PlanRoundsTab
-from slowtui.tui.screens.task.rounds.texts import TextRoundsTab
+from slowtui.tui.screens.common.tasks import TaskNames, neighbour, next_unrated
 from slowtui.tui.screens.task.tab import OpenTask, TabView
-from slowtui.tui.screens.task.votes import VotesTab
 
-_VIEWS: tuple[type[TabView], ...] = (
-    OverviewTab,
-    PlanRoundsTab,
-    TextRoundsTab,
-    VotesTab,
-    PlanTab,
-    AnswerTab,
-    AnalysisTab,
-    CallsTab,
-)
+_VIEWS: dict[Tab, Sequence[type[TabView]]] = {
+    tab: import_module(f"slowtui.tui.screens.task.tabs.{tab}").VIEWS for tab in Tab
+}
 _HEADER_GAPS = 7  # the margins, the " › " between the names, and the gap before the status
 _HEADER_LEGEND: Legend = {
     "8c6a0f12": "In the header: the start of the task's id, which commands take",
@@ -61,13 +46,17 @@ _HEADER_LEGEND: Legend = {
 }
 
 
-class TaskScreen(Page):
-    tab_count = len(Tab)
+def _views_for(format_: Format) -> dict[Tab, type[TabView]]:
+    """The tabs that a format can fill, each with the view that suits it."""
+    return {tab: view for tab, views in _VIEWS.items() for view in views if view.suits(format_)}
 
+
+class TaskScreen(Page):
     def __init__(self, host: Browser, route: routes.Task) -> None:
         super().__init__(host)
         self._route = route
-        self._tab = Tab.TASK
+        self._wanted = Tab.TASK
+        """It is kept through tasks that lack it, for the next one that has it."""
         self._message = Document("Task")
         self._source_state: object = None
         self._prompts_read_in: CheckedRun | None = None
@@ -84,8 +73,7 @@ class TaskScreen(Page):
         return self._tabs.get(self._tab, self)
 
     def crumbs(self) -> list[Part]:
-        task = self._task.examined.summary if self._task else self.host.index.get(self._ref)
-        if task is None:
+        if (task := self._summary) is None:
             return ["task" if self.host.store.is_blind else name_in_key(self._ref.key)[:8]]
         room = self.host.columns - line(self.status()).cell_len - _HEADER_GAPS
         return [*self._names.within(task.prompt_name or "no prompt", task.label, room)]
@@ -112,19 +100,27 @@ class TaskScreen(Page):
     def legend(self) -> Legend:
         return _HEADER_LEGEND
 
-    def tab_bar(self, width: int) -> ClickableLine[StrEnum]:
-        kinds = [each.shown_kind for each in self._task.examined.problems] if self._task else []
+    def tab_titles(self) -> list[str]:
+        """A tab that is not offered leaves its key unused, so that a digit means one thing."""
+        task = self._summary
+        views = _views_for(task.format) if task else {Tab.TASK: _VIEWS[Tab.TASK][0]}
+        return [views[tab].title if tab in views else "" for tab in Tab]
+
+    def current_tab(self) -> int:
+        return list(Tab).index(self._tab)
+
+    def tab_note(self, room: int) -> Part:
+        if self._task is None:
+            return ""
+        examined = self._task.examined
         note: Part = ""
-        if kinds:
+        if kinds := [problem.shown_kind for problem in examined.problems]:
             is_grave = set(kinds) != {"note"}
             words = plural(len(kinds), "problem" if is_grave else "note")
             note = f"! {words}", styles.BAD if is_grave else styles.WARNING
-        if self._task:
-            review = review_line(self.host.store.reviews.of(self._task.examined.run.task_id))
-            room = room_beside_tabs(self.host.keymap, self._titles, width)
-            room -= line(note).cell_len + 3 if note else 0
-            note = joined([fit(review, min(review.cell_len, room)), note])
-        return tab_bar(self.host.keymap, self._titles, list(Tab).index(self._tab), note, width)
+            room -= line(note).cell_len + len(" · ")
+        review = review_line(self.host.store.reviews.of(examined.run.task_id))
+        return joined([fit(review, min(review.cell_len, room)), note])
 
     def arrange(self) -> list[Pane]:
         index = self.host.index
@@ -155,15 +151,16 @@ class TaskScreen(Page):
 
     def retreat(self) -> bool:
         if self._history:
-            self._tab = self._history.pop()
+            self._wanted = self._history.pop()
             return True
         return self.front is not self and self.front.retreat()
 
     def reopening(self) -> routes.Task:
-        return routes.Task(self._ref, Place(self._tab))
+        return routes.Task(self._ref, Place(self._wanted))
 
     def turn_to_tab(self, number: int) -> None:
-        self._show_tab(list(Tab)[number])
+        self._wanted = list(Tab)[number]
+        self._history.clear()
 
     def do_winner(self) -> None:
         if self._task and (winner := self._task.examined.run.winner):
@@ -190,8 +187,14 @@ class TaskScreen(Page):
         self._reload()
 
     @property
-    def _titles(self) -> list[str]:
-        return [self._tabs[tab].title if self._tabs else tab.capitalize() for tab in Tab]
+    def _summary(self) -> Summary | None:
+        return self._task.examined.summary if self._task else self.host.index.get(self._ref)
+
+    @property
+    def _tab(self) -> Tab:
+        """The one in front."""
+        task = self._summary
+        return self._wanted if task and self._wanted in _views_for(task.format) else Tab.TASK
 
     @property
     def _siblings(self) -> Sequence[Summary]:
@@ -200,18 +203,17 @@ class TaskScreen(Page):
     def _item_in(self, run: Run) -> Item:
         return replace(self._tabs[self._tab].item(), run=run, siblings=self._route.siblings)
 
-    def _show_tab(self, tab: Tab) -> None:
-        self._tab = tab
-        self._history.clear()
-
     def _follow(self, place: Place) -> None:
         if place.tab != self._tab:
             self._history.append(self._tab)
         self._go_to(place)
 
     def _go_to(self, place: Place) -> None:
-        self._tab = place.tab
-        self._tabs[place.tab].go_to(place)
+        self._wanted = place.tab
+        if place.tab in self._tabs:
+            self._tabs[place.tab].go_to(place)
+        elif self._task:
+            self.host.say(not_recorded(self._task.examined.run, place.tab))
 
     def _step_to_sibling(self, direction: int) -> None:
         if ref := neighbour(self.host, self._route.siblings, self._ref, direction):
@@ -244,10 +246,11 @@ class TaskScreen(Page):
             task.evolution, task.examined = await self._match(task, examined), examined
         else:
             task = self._task = OpenTask(examined, self._follow)
-            views = (view for view in _VIEWS if view.suits(examined.run))
-            self._tabs = {view.tab: view(self.host, task) for view in views}
-            self._land(examined.run)
             self.host.spawn(self, "match", partial(self._match_later, task))
+        # A log that grows may gain a tab.
+        views = _views_for(examined.run.format).items()
+        self._tabs = {tab: self._tabs.get(tab) or view(self.host, task) for tab, view in views}
+        self._land(examined.run)
         self._busy = False
 
     async def _match_later(self, task: OpenTask) -> None:
@@ -290,8 +293,8 @@ class TaskScreen(Page):
             self.host.say(str(error), styles.WARNING)
             return
         self._go_to(place)
-        view = self._tabs[place.tab]
-        if place.mode is Mode.RAW:
+        view = self._tabs[self._tab]
+        if place.mode is Mode.RAW and place.tab is self._tab:
             view.arrange()
             item = self._item_in(run)
             if place.record_id and 0 <= (place.position or 0) < len(item.exchanges):

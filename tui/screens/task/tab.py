@@ -1,4 +1,4 @@
-"""What the six tabs share."""
+"""What a task's tabs share."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -6,9 +6,11 @@ from dataclasses import dataclass, field
 from slowtui.store.derive.examined import CheckedRun
 from slowtui.store.derive.prompts.quotes import PromptQuotes
 from slowtui.store.derive.steps.evolution import Evolution, Idea
+from slowtui.store.model.head import Format
 from slowtui.store.model.place import Place, Tab
 from slowtui.store.model.records import Reply
 from slowtui.store.model.run import Part, Run
+from slowtui.store.views.records import why_missing
 from slowtui.tui import routes
 from slowtui.tui.items import Item, reply_item
 from slowtui.tui.keys import Action
@@ -46,8 +48,8 @@ class TabView(View[Browser]):
         self.task = task
 
     @staticmethod
-    def suits(run: Run) -> bool:
-        """Whether this view is the one for its tab in that run."""
+    def suits(format_: Format) -> bool:
+        """Whether tasks of that format can fill it. A tab that no view suits is not offered."""
         return True
 
     @property
@@ -82,14 +84,9 @@ class TabView(View[Browser]):
     def item_of(self, reply: Reply, text: Callable[[], str]) -> Item:
         return reply_item(self.examined.summary.ref, self.run.task_id, reply, text)
 
-    def why_empty(self, part: Part, otherwise: str) -> str:
-        """A file that cannot be read is not the same as one that is not there yet."""
-        if part in self.run.lacking:
-            noun = "plan" if part == "outcome" else part
-            return (
-                f"The {noun} could not be read. {self.host.keymap.key(Action.PROBLEMS)} shows why."
-            )
-        return otherwise
+    def why_empty(self, part: Part) -> str:
+        why, key = why_missing(self.run, part), self.host.keymap.key(Action.PROBLEMS)
+        return f"{why} {key} shows why." if part in self.run.lacking else why
 
     def show_lineage(self, idea: Idea | None) -> None:
         if self.task.evolution is None:

@@ -1,4 +1,4 @@
-"""Tab 5: what the analyst said."""
+"""The Analysis tab: what the analyst said."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 from rich.text import Text
 
+from slowtui.store.model.head import Format
 from slowtui.store.model.place import Place, Tab
 from slowtui.store.model.records import Analysis
 from slowtui.store.output import units
-from slowtui.store.output.blocks import Block, Heading
-from slowtui.store.views.nested_values import NestedValues
-from slowtui.store.views.outcome import no_date, not_recorded
+from slowtui.store.output.blocks import Block, Titled, in_order, text_of
+from slowtui.store.views.overview import about_analysis, analysis_blocks
 from slowtui.tui.items import Item
 from slowtui.tui.keys import Action
 from slowtui.tui.kit.document import Document
@@ -19,10 +19,9 @@ from slowtui.tui.kit.keymap import Basic
 from slowtui.tui.kit.pane import Pane
 from slowtui.tui.kit.row_list import RowList
 from slowtui.tui.kit.table import Drawing
-from slowtui.tui.kit.text import clip, facts, in_full, joined, line, section
+from slowtui.tui.kit.text import clip, in_full, joined, line
 from slowtui.tui.kit.view import Hint
-from slowtui.tui.render.document import OUTLINE_DEPTH, draw
-from slowtui.tui.render.records import model_facts, sections
+from slowtui.tui.render.report import OUTLINE_DEPTH, draw_below, report_lines
 from slowtui.tui.screens.common.host import Browser
 from slowtui.tui.screens.task.tab import OpenTask, TabView
 
@@ -54,6 +53,10 @@ class AnalysisTab(TabView):
         self._followed: OutlineEntry | None = None
         self.active = self._document
 
+    @staticmethod
+    def suits(format_: Format) -> bool:
+        return format_.has_analyses
+
     def side_width(self, columns: int) -> int:
         return columns - _OUTLINE_WIDTH
 
@@ -62,7 +65,7 @@ class AnalysisTab(TabView):
         if self._outlined != (self.examined, self._formatted):
             self._outlined = self.examined, self._formatted
             self._entries = [entry for each in analyses for entry in self._outline_of(each)]
-        outline.placeholder = self.why_empty("analyses", self._why_none())
+        outline.placeholder = self.why_empty("analyses")
         outline.show(self._entries, lambda width: Drawing(lambda entry: entry.text))
         entry = outline.selected
         jumped = self.active is outline and entry is not None and entry != self._followed
@@ -79,7 +82,8 @@ class AnalysisTab(TabView):
         if jumped and entry:
             document.go_to_heading(entry.heading)
         elif self.active is not outline:
-            outline.select((analysis.id, document.heading))
+            last = max(e.heading for e in self._entries if e.analysis_id == analysis.id)
+            outline.select((analysis.id, min(document.heading, last)))
         self._followed = outline.selected
         return [outline, document]
 
@@ -104,7 +108,7 @@ class AnalysisTab(TabView):
             return super().item()
 
         def text() -> str:
-            rows = in_full(draw(self._blocks(analysis), _COPY_WIDTH))
+            rows = in_full(report_lines(self._blocks(analysis), _COPY_WIDTH))
             return "\n".join(row.plain for row in rows)
 
         return self.item_of(analysis, text)
@@ -129,11 +133,6 @@ class AnalysisTab(TabView):
         analyses = self.run.analyses
         return next((a for a in analyses if a.id == self._id), analyses[0] if analyses else None)
 
-    def _why_none(self) -> str:
-        if self.run.format.has_analyses:
-            return "This task has not been analysed."
-        return not_recorded(self.run, "analyses")
-
     def _turn(self, direction: int) -> None:
         if analysis := self._analysis:
             analyses = self.run.analyses
@@ -141,22 +140,23 @@ class AnalysisTab(TabView):
             self.go_to(analyses[number].place)
 
     def _blocks(self, analysis: Analysis) -> Iterator[Block]:
-        name_of = self.run.name_of if self._formatted else None
-        return NestedValues(name_of, self._formatted).blocks(analysis.content)
+        return analysis_blocks(self.run, analysis, formatted=self._formatted)
 
     def _outline_of(self, analysis: Analysis) -> Iterator[OutlineEntry]:
-        when = units.full_time(analysis.saved_at) or no_date(self.run)
+        no_date = "date hidden" if self.run.format.blind else "undated"
+        when = units.full_time(analysis.saved_at) or no_date
         yield OutlineEntry(analysis.id, 0, line((when, "bold")))
-        blocks = self._blocks(analysis)
-        headings = (b for b in blocks if isinstance(b, Heading) and b.depth < OUTLINE_DEPTH)
+        headings = (
+            line("  " * (depth + 1), clip(text_of(block.title)))
+            for depth, block in in_order(self._blocks(analysis))
+            if isinstance(block, Titled) and depth < OUTLINE_DEPTH
+        )
         for number, heading in enumerate(headings, 1):
-            yield OutlineEntry(
-                analysis.id, number, line("  " * (heading.depth + 1), clip(heading.text))
-            )
+            yield OutlineEntry(analysis.id, number, heading)
 
     def _lines(self, analysis: Analysis, width: int) -> Iterator[Text]:
-        yield from draw(self._blocks(analysis), width)
-        model = [] if self.run.format.blind else model_facts(analysis.llm)
-        pairs = [*model, ("saved", units.full_time(analysis.saved_at))]
-        yield from section("About this analysis", facts(pairs, width))
-        yield from sections(self.run, analysis.describe(), width)
+        yield from report_lines(self._blocks(analysis), width)
+        yield from draw_below(about_analysis(self.run, analysis), width)
+
+
+VIEWS = [AnalysisTab]

@@ -1,40 +1,40 @@
 """The Votes tab: one round's tally and ballots at a time, beginning with the one that decided."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
 from rich.text import Text
 
-from slowtui.store.base.text import plural
-from slowtui.store.derive.prompts.passages import order_shown
-from slowtui.store.derive.tally import ballot_in_words, ballot_oddities, justification, verdict
+from slowtui.store.derive.tally import ballot_in_words
 from slowtui.store.model.election import Candidate, Election, Rule
+from slowtui.store.model.head import Format
 from slowtui.store.model.place import Place, Tab
 from slowtui.store.model.records import Proposal, Vote
-from slowtui.store.model.run import Run
-from slowtui.store.views.outcome import not_recorded
+from slowtui.store.views.records import letter_of
+from slowtui.store.views.votes import (
+    TALLY_LEGEND,
+    ballot,
+    candidate_name,
+    choice,
+    justifications,
+    oddities,
+    result,
+    tally,
+)
 from slowtui.tui.items import Item
 from slowtui.tui.keys import Action
-from slowtui.tui.kit import styles
 from slowtui.tui.kit.document import Document
-from slowtui.tui.kit.keymap import Basic, TabKey
+from slowtui.tui.kit.keymap import Basic
 from slowtui.tui.kit.pane import Pane
 from slowtui.tui.kit.prose import prose
 from slowtui.tui.kit.row_list import RowList
 from slowtui.tui.kit.shorten import Names
 from slowtui.tui.kit.table import Column, Drawing, dropped_from, more, table
-from slowtui.tui.kit.text import Legend, Part, clip, facts, joined, line, section, wrap
+from slowtui.tui.kit.text import Legend, Part, joined, line, wrap
 from slowtui.tui.kit.view import Hint
-from slowtui.tui.render.names import letter_of, proposal_name
-from slowtui.tui.render.records import call_facts, sections
-from slowtui.tui.render.votes import (
-    TALLY_LEGEND,
-    candidate_name,
-    justifications,
-    style_of,
-    tally_lines,
-)
+from slowtui.tui.render.names import proposal_name
+from slowtui.tui.render.phrases import phrase_line
+from slowtui.tui.render.report import draw
 from slowtui.tui.screens.common.host import Browser
 from slowtui.tui.screens.task.tab import OpenTask, TabView
 
@@ -57,12 +57,6 @@ MATRIX_TITLES = {
 }
 
 
-def verdict_line(election: Election) -> Text:
-    style = styles.WARNING if election.tied or election.contradicted else "bold"
-    invalid = plural(len(election.invalid), "invalid vote") if election.invalid else ""
-    return joined([(verdict(election), style), (invalid, styles.WARNING)])
-
-
 def ballot_matrix(election: Election, width: int) -> Drawing[Vote]:
     matrix = _candidate_columns(election)
     columns = _around(matrix, election)
@@ -77,13 +71,11 @@ def _candidate_columns(election: Election) -> list[Column[Vote]]:
     names = Names(candidate.name for candidate in election.candidates)
 
     def column(candidate: Candidate) -> Column[Vote]:
-        letter = letter_of(candidate.proposal) if candidate.proposal else ""
+        letter = letter_of(candidate.proposal).text if candidate.proposal else ""
         name = letter or candidate.name
         short = names.shorten(name.removeprefix("agent "), _BRIEF_NAME).plain
         star = "★" if candidate is election.winner else ""
-        whole, brief = (
-            line((f"{text:>{_MARK_WIDTH}}", style_of(candidate)), star) for text in (name, short)
-        )
+        whole, brief = (line(_in_its_colour(candidate, text), star) for text in (name, short))
         mark = partial(_mark, election, candidate)
         priority = 1 if election.scores.get(candidate.id) else 2
         return Column(whole, mark, priority=4, brief=Column(brief, mark, priority=priority))
@@ -104,54 +96,12 @@ def _around(matrix: list[Column[Vote]], election: Election) -> list[Column[Vote]
     )
     # A named voter's row has no room to repeat its choice, unless the matrix leaves some out.
     if election.rule is Rule.CHOICE and (not names_tell or len(election.candidates) > _FEW):
-        last = Column[Vote]("chose", partial(_choice, election), min_width=20)
+        last = Column[Vote]("chose", lambda v: phrase_line(choice(election, v)), min_width=20)
     else:
-        last = Column[Vote]("", partial(_oddities, election), min_width=12)
+        last = Column[Vote]("", lambda v: phrase_line(oddities(election, v)), min_width=12)
     if names_tell or not any(vote.llm.model for vote in election.votes):
         return [voter, *matrix, last]
     return [voter, model, *matrix, last]
-
-
-def ballot(run: Run, election: Election, vote: Vote, width: int) -> Iterator[Text]:
-    name = (f"{vote.name} ", "bold")
-    if election.rule is Rule.CHOICE:
-        yield from wrap(line(name, "→ ", _choice(election, vote)), width)
-    else:
-        cast = line(name, ballot_in_words(election, vote))
-        yield from wrap(joined([cast, _oddities(election, vote)]), width)
-    yield from wrap(_order(election, vote), width, ("order shown: ", "dim"), "  ")
-    if vote.justification:
-        yield from prose(justification(run, election, vote), width)
-    elif any(other.justification for other in run.votes) or run.format.has_plans:
-        yield from wrap("No justification was recorded.", width)
-    else:
-        yield from wrap((not_recorded(run, "justifications"), "dim"), width)
-    if len(run.elections) > 1:
-        yield from section("Every round", _every_round(run, election, width))
-    named = (", ".join(vote.picks) or "nothing") if vote in election.invalid else ""
-    yield from section("Call", facts([*call_facts(run, vote), ("named", named)], width))
-    yield from sections(run, vote.describe(), width)
-
-
-def _order(election: Election, vote: Vote) -> Part:
-    """The candidates as this voter saw them, with its choice in bold."""
-    if (order := order_shown(election, vote)) is None:
-        return "unknown", "dim"
-    chosen = election.favourites(vote)
-    names = [(c.name, f"bold {style_of(c)}" if c in chosen else style_of(c)) for c in order]
-    return joined(names, (", ", "dim"))
-
-
-def _every_round(run: Run, current: Election, width: int) -> Iterator[Text]:
-    def name(election: Election) -> Part:
-        mark = "▸" if election is current else " "
-        return line((mark, styles.ACCENT), (f"round {election.round}", "dim"))
-
-    def result(election: Election) -> Text:
-        answer = clip(election.winner.answer) if election.winner else ""
-        return joined([verdict(election), (answer, "dim")])
-
-    return facts(((name(election), result(election)) for election in run.elections), width)
 
 
 def _mark(election: Election, candidate: Candidate, vote: Vote) -> Part:
@@ -166,22 +116,12 @@ def _mark(election: Election, candidate: Candidate, vote: Vote) -> Part:
     else:
         text = "●"
     on_top = candidate in election.favourites(vote)
-    return f"{text:>{_MARK_WIDTH}}", f"bold {style_of(candidate)}" if on_top else ""
+    return _in_its_colour(candidate, text, is_strong=True) if on_top else text.rjust(_MARK_WIDTH)
 
 
-def _choice(election: Election, vote: Vote) -> Text:
-    chosen = election.favourites(vote)
-    if not chosen:
-        return line(("invalid vote", styles.WARNING))
-    # Where every candidate has one model, that is no news.
-    mixed = len({candidate.model for candidate in election.candidates}) > 1
-    same = "same model" if mixed and chosen[0].has_model_of(vote) else ""
-    return joined([candidate_name(chosen[0]), (same, styles.WARNING)])
-
-
-def _oddities(election: Election, vote: Vote) -> Part:
-    oddities = ["names nobody"] if not vote.picks else ballot_oddities(election, vote)
-    return "; ".join(oddities), styles.WARNING
+def _in_its_colour(candidate: Candidate, text: str, *, is_strong: bool = False) -> Text:
+    name = candidate_name(candidate, is_strong=is_strong)
+    return phrase_line(name._replace(text=text.rjust(_MARK_WIDTH)))
 
 
 class VotesTab(TabView):
@@ -205,6 +145,10 @@ class VotesTab(TabView):
         """The round whose vote is shown. None stands for the last."""
         self.active = self._ballots
 
+    @staticmethod
+    def suits(format_: Format) -> bool:
+        return format_.has_ballots
+
     def arrange(self) -> list[Pane]:
         run, election = self.run, self._election
         if election is None or not election.votes:
@@ -215,11 +159,17 @@ class VotesTab(TabView):
         self._ballots.show(election.votes, partial(ballot_matrix, election))
         vote = self._ballots.selected or election.votes[0]
         which = f"Round {election.round}" if len(run.elections) > 1 else ""
-        self._tally.title = joined([which, verdict_line(election)])
-        self._tally.show(partial(tally_lines, run, election), version=election)
+        self._tally.title = joined([which, phrase_line(result(election))])
+        self._tally.show(lambda width: draw(tally(run, election), width), version=election)
         self._ballot.title = "Justification" if self._has_reasons else "Ballot"
-        self._ballot.show(partial(ballot, run, election, vote), subject=vote.id, version=election)
-        self._reasons.show(partial(justifications, run, election), version=election)
+        self._ballot.show(
+            lambda width: draw(ballot(run, election, vote), width),
+            subject=vote.id,
+            version=election,
+        )
+        self._reasons.show(
+            lambda width: draw(justifications(run, election), width), version=election
+        )
         if self._grouped:
             return [self._tally, self._reasons]
         panes: list[Pane] = [self._tally, self._ballots, self._ballot]
@@ -319,13 +269,13 @@ class VotesTab(TabView):
             self._round = rounds[max(min(number, len(rounds) - 1), 0)]
 
     def _why_no_ballots(self) -> str:
-        run, answer_key = self.run, self.host.keymap.key(TabKey.TAB_4)
-        if not run.format.has_ballots:
-            derived = f" Press {answer_key} for the majority that is derived from the last answers."
-            return not_recorded(run, "ballots") + (derived if run.outcome.kind == "derived" else "")
-        how = "" if run.format.has_plans else run.outcome.method
-        return self.why_empty("votes", f"No vote has been saved. {how}".strip())
+        run = self.run
+        how = "" if run.format.has_plans or "votes" in run.lacking else run.outcome.method
+        return f"{self.why_empty('votes')} {how}".strip()
 
 
 def _first_choice(election: Election, vote: Vote) -> Proposal | None:
     return next(filter(None, (candidate.proposal for candidate in election.favourites(vote))), None)
+
+
+VIEWS = [VotesTab]

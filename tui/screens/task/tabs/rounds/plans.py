@@ -7,9 +7,11 @@ from functools import partial
 from rich.text import Text
 
 from slowtui.store.derive.rounds import previous_proposal
+from slowtui.store.model.head import Format
 from slowtui.store.model.place import Mode, Place
 from slowtui.store.model.records import Proposal
-from slowtui.store.model.run import Run
+from slowtui.store.views.plan import plan_blocks
+from slowtui.store.views.records import reply_title
 from slowtui.tui.items import Item
 from slowtui.tui.keys import Action
 from slowtui.tui.kit.document import Document
@@ -18,16 +20,17 @@ from slowtui.tui.kit.pane import Pane
 from slowtui.tui.kit.text import Legend, joined, wrap
 from slowtui.tui.kit.view import Hint
 from slowtui.tui.render.diff import DIFF_LEGEND
-from slowtui.tui.render.names import proposal_name, proposal_title
-from slowtui.tui.render.plan import plan_document
+from slowtui.tui.render.names import proposal_name
+from slowtui.tui.render.phrases import phrase_line
+from slowtui.tui.render.report import draw
 from slowtui.tui.render.steps import GRAPH_LEGEND, steps_as_text
 from slowtui.tui.screens.common.host import Browser
 from slowtui.tui.screens.common.origins import ARRIVAL_LEGEND, arrival
 from slowtui.tui.screens.common.steps import GraphPane, StepDiff
-from slowtui.tui.screens.task.rounds.convergence import convergence
-from slowtui.tui.screens.task.rounds.drawing import PLAN_GRID_LEGEND
-from slowtui.tui.screens.task.rounds.tab import TALL, RoundsTab, proposal_details
 from slowtui.tui.screens.task.tab import OpenTask
+from slowtui.tui.screens.task.tabs.rounds.convergence import convergence
+from slowtui.tui.screens.task.tabs.rounds.drawing import PLAN_GRID_LEGEND
+from slowtui.tui.screens.task.tabs.rounds.tab import TALL, RoundsTab, proposal_details
 
 _AROUND_THE_LISTS = 11  # rows: the bars, two frames, and the grid's heading and figures
 _LEAST_IN_FULL = 8
@@ -45,8 +48,8 @@ class PlanRoundsTab(RoundsTab):
         self._converging = False
 
     @staticmethod
-    def suits(run: Run) -> bool:
-        return run.format.has_plans
+    def suits(format_: Format) -> bool:
+        return format_.has_plans
 
     def arrange(self) -> list[Pane]:
         evolution, grid = self.task.evolution, self.grid
@@ -162,7 +165,7 @@ class PlanRoundsTab(RoundsTab):
             return self._diff
         why = self.task.no_evolution if previous and not evolution else "nothing to diff"
         note = (why if self.diffing else "", "dim")
-        graph.title = joined([proposal_title(proposal), note])
+        graph.title = joined([phrase_line(reply_title(proposal)), note])
         return graph
 
     def _arrange_in_full(self) -> list[Pane]:
@@ -172,7 +175,9 @@ class PlanRoundsTab(RoundsTab):
         spare = self.host.rows - _AROUND_THE_LISTS - len(self.grid.items) - longest
         if proposal is None or not graph.steps or spare < _LEAST_IN_FULL:
             return []
-        self._in_full.show(partial(plan_document, graph.steps, graph.graph), subject=proposal.id)
+        self._in_full.show(
+            lambda width: draw(plan_blocks(graph.steps, graph.graph), width), subject=proposal.id
+        )
         if self._followed != (proposal.id, graph.cursor):
             self._followed = proposal.id, graph.cursor
             self._in_full.go_to_heading(graph.cursor + 1 if graph.cursor else 0)

@@ -1,4 +1,4 @@
-"""The agent × round grid: what each cell says, and the figures under each round."""
+"""The agent × round grid: its widths, its cells, and the figures under each round."""
 
 import math
 from collections.abc import Callable, Collection, Iterator, Sequence
@@ -8,7 +8,6 @@ from typing import NamedTuple
 from rich.cells import cell_len
 from rich.text import Text
 
-from slowtui.store.derive.answers import round_vote
 from slowtui.store.derive.examined import CheckedRun
 from slowtui.store.derive.rounds import Seat, changed_its_mind, seats
 from slowtui.store.derive.steps.evolution import Evolution
@@ -17,16 +16,23 @@ from slowtui.store.model.election import Rule
 from slowtui.store.model.records import Proposal
 from slowtui.store.model.run import Run
 from slowtui.store.output import units
+from slowtui.store.output.blocks import Phrase, text_of
+from slowtui.store.views.answers import opening
+from slowtui.store.views.records import seat_name
+from slowtui.store.views.rounds import (
+    ANSWER_CELLS,
+    PLAN_CELLS,
+    answer_figures,
+    empty_cell,
+    proposal_cell,
+)
 from slowtui.tui.kit import styles
 from slowtui.tui.kit.shorten import Names
 from slowtui.tui.kit.table import Drawing, more
 from slowtui.tui.kit.text import FIGURE, Legend, Part, clip, fit, joined, line, styled
-from slowtui.tui.render import marks
-from slowtui.tui.render.answer import opening
-from slowtui.tui.render.diff import diff_counts
-from slowtui.tui.render.names import agent_name, agent_style, seat_name
-from slowtui.tui.render.votes import candidate_name
-from slowtui.tui.screens.task.rounds.convergence import overlap_chart, verbatim_share
+from slowtui.tui.render.names import agent_style
+from slowtui.tui.render.phrases import phrase_line
+from slowtui.tui.screens.task.tabs.rounds.convergence import overlap_chart, verbatim_share
 
 _NARROWEST_NAME = 15
 
@@ -70,11 +76,11 @@ def geometry(needs: Needs, rounds: Sequence[int], current: int, width: int) -> G
 _GRID_LEGEND: Legend = {
     "▸ ◆": "The selected proposal; a marked one",
     "■■■ 3 ★": "What the agent got in the last vote; ★ is the recorded winner",
-    "!": "Its prompt lacks the text of a proposal that was available to it",
+    "!": "Its raw prompt lacks all or part of a proposal that was available",
     "‹ ›": "There are more rounds on that side",
 }
 PLAN_GRID_LEGEND: Legend = {
-    "11 +2 −1 ~5": "11 steps: 2 added, 1 dropped and 5 changed since the agent's previous round",
+    **PLAN_CELLS,
     "~5": "Steps that were reworded, moved or given other dependencies. An experiment's “changed”"
     " counts only wording",
     **_GRID_LEGEND,
@@ -83,9 +89,7 @@ PLAN_GRID_LEGEND: Legend = {
     "≥": "A total that lacks some calls. Costs are estimates",
 }
 TEXT_GRID_LEGEND: Legend = {
-    "→B": "The agent changed its answer to B",
-    "✓ ✗": "The answer is right, or wrong",
-    "none": "No answer was found in the reply, so it abstains and counts as wrong",
+    **ANSWER_CELLS,
     **_GRID_LEGEND,
     "agreeing": "How many agents give the commonest answer",
     "rank": "The mean place that the voters gave, 1 being best",
@@ -111,7 +115,7 @@ class Cursor(NamedTuple):
 def needs_of(examined: CheckedRun, evolution: Evolution | None) -> Needs:
     """Measured from what the cells say, so that no figure is cut."""
     run, rows = examined.run, seats(examined.run)
-    name = max([len("overlap (est.)"), *(seat_name(seat).cell_len for seat in rows)])
+    name = max([len("overlap (est.)"), *(cell_len(text_of(seat_name(seat))) for seat in rows)])
     score = max([len(_score_title(run)), *(_score(run, seat).cell_len for seat in rows)])
     if run.format.has_plans:
         cells = [_cell(run, evolution, proposal, 0) for proposal in run.proposals]
@@ -134,14 +138,14 @@ def grid(
 ) -> Drawing[Seat]:
     run = examined.run
     name_width, cell_width, shown = geometry(needs, run.rounds, cursor.round, width)
-    names = Names(seat_name(seat).plain for seat in seats(run))
+    names = Names(text_of(seat_name(seat)) for seat in seats(run))
 
     def row(first: Part, cell: Callable[[int], Part], last: Part = "") -> Text:
         cells = (fit(cell(number), cell_width) for number in shown)
         return line(fit(first, name_width - 1), " ", *cells, last)
 
     def seat_row(seat: Seat) -> Text:
-        name = names.shorten(seat_name(seat), name_width - 1)
+        name = names.shorten(phrase_line(seat_name(seat)), name_width - 1)
         return row(name, partial(seat_cell, seat), _score(run, seat))
 
     def seat_cell(seat: Seat, number: int) -> Text:
@@ -151,7 +155,7 @@ def grid(
         text = (
             _cell(run, evolution, proposal, cell_width - _CELL_GAPS)
             if proposal
-            else _gap(run, seat, number)
+            else phrase_line(empty_cell(run, seat, number))
         )
         if proposal and proposal.id in short_prompts:
             room = min(line(text).cell_len + 1, cell_width - _CELL_GAPS)
@@ -192,36 +196,20 @@ def _text_widths(run: Run) -> Widths:
 
 
 def _cell(run: Run, evolution: Evolution | None, proposal: Proposal, width: int) -> Part:
-    size = units.size_of(proposal, has_plans=run.format.has_plans)
-    if proposal.step_damage or proposal.failure:
-        return f"✗ {size}", styles.BAD
-    if diff := evolution and evolution.diffs.get(proposal.id):
-        return line(f"{len(proposal.steps):<2} ", diff_counts(diff))
-    if run.format.has_plans:
-        return size
-    if proposal.unanswered:
-        return joined(
-            [("none", f"italic {styles.WARNING}"), marks.rightness(proposal.correct)], " "
-        )
-    if not proposal.answer:
-        start = opening(proposal.text) if width >= _WORTH_AN_OPENING else ""
-        return fit(joined([(f"{size:>9}" if start else size, "dim"), start], "  "), width)
-    changed = changed_its_mind(run, proposal)
-    right = line(marks.rightness(proposal.correct))
-    room = width - changed - (2 if right else 0)
+    """A long answer gives way to its stance. A roomy cell with no answer shows how it begins."""
+    room = width - changed_its_mind(run, proposal) if proposal.answer else width
+    room -= 0 if proposal.correct is None else len(" ✓")
     answer = line(clip(proposal.answer))
-    if answer.cell_len > room >= cell_len(proposal.stance):
+    if answer.cell_len > room >= cell_len(proposal.stance) > 0:
         answer = line(proposal.stance)
-    text = fit(answer, min(answer.cell_len, room))
-    if changed:
-        text = styled(line("→", text), f"bold {styles.WARNING}")
-    return joined([text, right], " ")
-
-
-def _gap(run: Run, seat: Seat, number: int) -> Part:
-    if any((p.agent, p.round) == (seat.agent, number) for p in run.damaged_proposals):
-        return "✗ damaged", styles.BAD
-    return "no record", "dim"
+    diff = evolution.diffs.get(proposal.id) if evolution else None
+    shown = fit(answer, min(answer.cell_len, room)).plain
+    cell = phrase_line(proposal_cell(run, proposal, diff, shown))
+    has_only_text = proposal.text and not (proposal.answer or proposal.unanswered)
+    if has_only_text and width >= _WORTH_AN_OPENING:
+        size = fit(cell, max(cell.cell_len, len("123 words")), right=True)
+        return fit(joined([size, opening(proposal.text)], "  "), width)
+    return cell
 
 
 def _plan_figures(examined: CheckedRun, evolution: Evolution | None) -> Iterator[Figure]:
@@ -247,35 +235,12 @@ def _plan_figures(examined: CheckedRun, evolution: Evolution | None) -> Iterator
 
 
 def _text_figures(run: Run, width: int) -> Iterator[Figure]:
-    """Each counts an agent's last word in the round."""
-    elections = {election.round: election for election in run.elections}
     agents = Names(proposal.agent.name() for proposal in run.proposals)
 
-    def last_words(number: int) -> Collection[Proposal]:
-        return {p.agent: p for p in run.proposals if p.round == number}.values()
+    def cell(figure: Callable[[int], Phrase], number: int) -> Text:
+        return agents.shorten(phrase_line(figure(number)), width)
 
-    def agreeing(number: int) -> Part:
-        vote = round_vote(last_words(number))
-        return f"{vote.agents} of {len(last_words(number))}" if vote else units.UNKNOWN
-
-    def right(number: int) -> Part:
-        return f"{sum(bool(p.correct) for p in last_words(number))} of {len(last_words(number))}"
-
-    def chosen(number: int) -> Part:
-        if (election := elections.get(number)) is None:
-            return ""
-        if election.winner is None:
-            return "tie" if election.tied else "nobody", styles.WARNING
-        proposal = election.winner.proposal
-        name = agent_name(proposal.agent) if proposal else candidate_name(election.winner)
-        return agents.shorten(name, width)
-
-    if any(proposal.stance for proposal in run.proposals) and len(seats(run)) > 1:
-        yield "agreeing", agreeing
-    if any(proposal.correct is not None for proposal in run.proposals):
-        yield "right", right
-    if len(elections) > 1:
-        yield "won the vote", chosen
+    return ((name, partial(cell, figure)) for name, figure in answer_figures(run))
 
 
 def _score_title(run: Run) -> str:

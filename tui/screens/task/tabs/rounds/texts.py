@@ -7,30 +7,32 @@ from itertools import chain
 
 from rich.text import Text
 
-from slowtui.store.derive.rounds import changed_its_mind, previous_proposal
+from slowtui.store.derive.rounds import previous_proposal
 from slowtui.store.derive.word_diff import Piece, diff_words
+from slowtui.store.model.head import Format
 from slowtui.store.model.place import Mode
 from slowtui.store.model.records import Proposal
-from slowtui.store.model.run import Run
+from slowtui.store.views.answers import proposal_answer
+from slowtui.store.views.overview import statement
+from slowtui.store.views.records import reply_title
+from slowtui.store.views.rounds import why_no_text
 from slowtui.tui.items import Item
 from slowtui.tui.keys import Action
-from slowtui.tui.kit import styles
 from slowtui.tui.kit.document import Document
 from slowtui.tui.kit.keymap import Basic
 from slowtui.tui.kit.pane import Pane
 from slowtui.tui.kit.prose import literal, prose, with_mark
-from slowtui.tui.kit.text import BLANK, Legend, facts, joined, line, section, styled, wrap
+from slowtui.tui.kit.text import BLANK, Legend, section, wrap
 from slowtui.tui.kit.view import Hint
-from slowtui.tui.render import marks
-from slowtui.tui.render.answer import found_in, short_answer
-from slowtui.tui.render.diff import from_to
-from slowtui.tui.render.names import proposal_name, proposal_title
-from slowtui.tui.render.overview import statement
-from slowtui.tui.render.text_diff import WORD_DIFF_LEGEND, marked_text, word_counts
+from slowtui.tui.render.diff import change_title
+from slowtui.tui.render.names import proposal_name
+from slowtui.tui.render.phrases import phrase_line
+from slowtui.tui.render.report import draw
+from slowtui.tui.render.text_diff import WORD_DIFF_LEGEND, marked_text
 from slowtui.tui.screens.common.host import Browser
-from slowtui.tui.screens.task.rounds.drawing import TEXT_GRID_LEGEND
-from slowtui.tui.screens.task.rounds.tab import TALL, RoundsTab, proposal_details
 from slowtui.tui.screens.task.tab import OpenTask
+from slowtui.tui.screens.task.tabs.rounds.drawing import TEXT_GRID_LEGEND
+from slowtui.tui.screens.task.tabs.rounds.tab import TALL, RoundsTab, proposal_details
 
 _NARROWEST_SIDE = 43  # so that its headings fit
 _ANSWER_LEGEND: Legend = {
@@ -45,12 +47,12 @@ class TextRoundsTab(RoundsTab):
         self._text = Document(weight=6, fitted=True)
         self._others = Document("The others in this round", weight=1.5)
         self._details = Document("Proposal", weight=2, side=True, fitted=True)
-        self._question = Document("Question", side=True)
+        self._prompt = Document("Prompt", side=True)
         self._formatted = True
 
     @staticmethod
-    def suits(run: Run) -> bool:
-        return not run.format.has_plans
+    def suits(format_: Format) -> bool:
+        return not format_.has_plans
 
     def side_width(self, columns: int) -> int:
         return max(columns // 4, _NARROWEST_SIDE)
@@ -70,10 +72,11 @@ class TextRoundsTab(RoundsTab):
         if previous:
             pieces = _pieces(previous.text, proposal.text)
             names = f"round {previous.round}", proposal_name(proposal)
-            self._text.title = partial(from_to, *names, word_counts(pieces))
+            self._text.title = partial(change_title, pieces, *names)
             body = partial(marked_text, pieces)
         else:
-            self._text.title, body = proposal_title(proposal), partial(self._body, proposal)
+            self._text.title = phrase_line(reply_title(proposal))
+            body = partial(self._body, proposal)
         self._text.show(
             lambda width: chain(
                 self._answer(proposal, width), body(width), () if wide else details(width)
@@ -84,13 +87,13 @@ class TextRoundsTab(RoundsTab):
         self._details.show(details, subject=proposal.id, version=(self.run, quoted))
         if not wide:
             return [self.grid, self._text]
-        self._question.show(partial(statement, self.run), version=self.run)
+        self._prompt.show(partial(draw, statement(self.run)), version=self.run)
         return [
             self.grid,
             self._text,
             *self._arrange_others(proposal),
             self._details,
-            self._question,
+            self._prompt,
         ]
 
     def hints(self) -> list[Hint]:
@@ -135,36 +138,22 @@ class TextRoundsTab(RoundsTab):
 
         def lines(width: int) -> Iterator[Text]:
             for other in others:
-                yield from section(proposal_title(other), self._body(other, width))
+                yield from section(phrase_line(reply_title(other)), self._body(other, width))
 
         self._others.show(lines, subject=proposal.id, version=(self.run, self._formatted))
         return [self._others]
 
     def _answer(self, proposal: Proposal, width: int) -> Iterator[Text]:
-        if not (proposal.answer or proposal.unanswered):
-            return
-        previous = previous_proposal(self.run, proposal)
-        changed = previous and changed_its_mind(self.run, proposal)
-        answer = [
-            styled(line(short_answer(proposal)), "bold"),
-            marks.rightness(proposal.correct, in_words=True),
-            (
-                f"changed from {previous.answer[:60]}" if previous and changed else "",
-                styles.WARNING,
-            ),
-        ]
-        yield from facts([("answer", joined(answer)), ("found in", found_in(proposal))], width)
-        yield BLANK
+        if blocks := proposal_answer(self.run, proposal):
+            yield from (*draw(blocks, width), BLANK)
 
     def _body(self, proposal: Proposal, width: int) -> Iterator[Text]:
-        if proposal.failure:
-            return wrap((f"It gave no answer: {proposal.failure}", styles.BAD), width)
-        if not proposal.text.strip():
-            return wrap(("Its answer is empty.", "dim"), width)
-        draw = prose if self._formatted else literal
+        if blocks := why_no_text(proposal):
+            return draw(blocks, width)
+        rows = prose if self._formatted else literal
         if proposal.answer_span:
-            return with_mark(draw, proposal.text, proposal.answer_span, width)
-        return draw(proposal.text, width)
+            return with_mark(rows, proposal.text, proposal.answer_span, width)
+        return rows(proposal.text, width)
 
 
 @lru_cache(4)

@@ -1,4 +1,4 @@
-"""Tab 4: the result, where each step came from, and what was left out."""
+"""The Plan tab, with where each step came from and what was lost. In free text it is Answer."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -8,8 +8,12 @@ from rich.text import Text
 
 from slowtui.store.base.text import plural
 from slowtui.store.derive.steps.evolution import Idea
+from slowtui.store.model.head import Format
 from slowtui.store.model.place import Place, Tab
-from slowtui.store.model.run import Run
+from slowtui.store.views.answers import final_answer
+from slowtui.store.views.overview import statement
+from slowtui.store.views.plan import order_of_work, plan_blocks
+from slowtui.store.views.records import described
 from slowtui.tui.items import Item
 from slowtui.tui.keys import Action
 from slowtui.tui.kit.document import Document
@@ -21,8 +25,7 @@ from slowtui.tui.kit.table import Column, table
 from slowtui.tui.kit.text import Legend, clip, joined, line, section, wrap
 from slowtui.tui.kit.view import Hint
 from slowtui.tui.render.names import proposal_name
-from slowtui.tui.render.plan import order_lines, plan_document
-from slowtui.tui.render.records import sections
+from slowtui.tui.render.report import draw, draw_below
 from slowtui.tui.render.steps import GRAPH_LEGEND, steps_as_text
 from slowtui.tui.screens.common.host import Browser
 from slowtui.tui.screens.common.origins import ORIGIN_LEGEND, first_seen, origin, source_of
@@ -48,15 +51,15 @@ class PlanTab(TabView):
         self._on_lost = self._unfolded = False
 
     @staticmethod
-    def suits(run: Run) -> bool:
-        return run.format.has_plans
+    def suits(format_: Format) -> bool:
+        return format_.has_plans
 
     def arrange(self) -> list[Pane]:
         run, evolution, graph = self.run, self.task.evolution, self._graph
         ideas = evolution.plan if evolution else ()
         graph.show_steps(None, run.outcome.steps, ideas, lambda step: source_of(ideas[step]))
         if run.outcome.kind == "none":
-            graph.placeholder = self.why_empty("outcome", "No plan has been selected.")
+            graph.placeholder = self.why_empty("outcome")
             return [graph]
         graph.placeholder = "The plan has no steps that could be found."
         winner = line("★ ", proposal_name(run.winner)) if run.winner else "winner unknown"
@@ -148,15 +151,15 @@ class PlanTab(TabView):
         self.show_lineage(self._lost.selected if self._on_lost else self._graph.idea)
 
     def _whole_plan(self, width: int) -> Iterator[Text]:
-        width = min(width, _LONGEST_LINE)
-        yield from plan_document(self._graph.steps, self._graph.graph, width)
-        yield from sections(self.run, self.run.outcome.describe(), width)
+        steps = plan_blocks(self._graph.steps, self._graph.graph)
+        about = described(self.run, self.run.outcome.describe())
+        return draw([*steps, *about], min(width, _LONGEST_LINE))
 
     def _details(self, width: int) -> Iterator[Text]:
         if not self._on_lost:
             yield from self._graph.details(width)
-            yield from section("Order of work", order_lines(self._graph.graph, width))
-            yield from sections(self.run, self.run.outcome.describe(), width)
+            yield from section("Order of work", draw(order_of_work(self._graph.graph), width))
+            yield from draw_below(described(self.run, self.run.outcome.describe()), width)
         elif self._lost.selected:
             yield from _lost_details(self._lost.selected, width)
 
@@ -173,3 +176,40 @@ def _lost_details(idea: Idea, width: int) -> Iterator[Text]:
     yield from wrap((idea.latest.title, "bold"), width)
     yield from prose(idea.latest.description, width)
     yield from section("Origin (estimated)", origin(idea, width))
+
+
+class AnswerTab(TabView):
+    tab, title = Tab.PLAN, "Answer"
+
+    def __init__(self, host: Browser, task: OpenTask) -> None:
+        super().__init__(host, task)
+        self._answer = Document("Final answer")
+        self._prompt = Document("Prompt", side=True)
+
+    @staticmethod
+    def suits(format_: Format) -> bool:
+        return not format_.has_plans
+
+    def arrange(self) -> list[Pane]:
+        self._answer.show(lambda width: draw(final_answer(self.run), width), version=self.run)
+        self._prompt.show(partial(draw, statement(self.run)), version=self.run)
+        return [self._answer, self._prompt] if self.wide else [self._answer]
+
+    def hints(self) -> list[Hint]:
+        hints: list[Hint] = [(Action.COPY, "copy"), (Action.SAVE, "export"), (Basic.FIND, "find")]
+        if self.run.winner:
+            hints.insert(0, (Action.WINNER, self.run.format.winner_word))
+        return [*hints, *super().hints()]
+
+    def legend(self) -> Legend:
+        return {"✓ ✗": "The answer is correct, or incorrect, by the truth that is stored"}
+
+    def item(self) -> Item:
+        outcome = self.run.outcome
+        if outcome.kind == "none":
+            return super().item()
+        item = self.item_of(outcome, lambda: outcome.text or outcome.answer)
+        return item if outcome.stored else replace(item, stored=self.run.stored, exchanges=())
+
+
+VIEWS = [PlanTab, AnswerTab]

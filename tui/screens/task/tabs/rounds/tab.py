@@ -1,6 +1,5 @@
 """What the Rounds tab does in every format: the grid, turning rounds, marking and diffing."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 
 from rich.text import Text
@@ -10,17 +9,17 @@ from slowtui.store.derive.rounds import previous_proposal
 from slowtui.store.model.place import Mode, Place, Tab
 from slowtui.store.model.records import Proposal
 from slowtui.store.model.run import Run
-from slowtui.store.output import units
+from slowtui.store.views.records import described
+from slowtui.store.views.rounds import about_proposal
 from slowtui.tui import routes
 from slowtui.tui.keys import Action
 from slowtui.tui.kit import styles
-from slowtui.tui.kit.text import Part, facts, joined, section, wrap
+from slowtui.tui.kit.text import facts, wrap
 from slowtui.tui.render.exchanges import absences
-from slowtui.tui.render.names import agent_name
-from slowtui.tui.render.records import call_facts, sections
+from slowtui.tui.render.report import draw_below
 from slowtui.tui.screens.common.host import Browser
-from slowtui.tui.screens.task.rounds.grid import RoundGrid
 from slowtui.tui.screens.task.tab import OpenTask, TabView
+from slowtui.tui.screens.task.tabs.rounds.grid import RoundGrid
 
 TALL = 44
 """The rows from which a screen has room for more than the grid and one proposal."""
@@ -35,7 +34,7 @@ class RoundsTab(TabView):
         self.diffing = False
 
     def arrange_grid(self) -> None:
-        self.grid.placeholder = self.why_empty("proposals", "No proposal has been saved.")
+        self.grid.placeholder = self.why_empty("proposals")
         marked = [proposal.id for proposal in self.host.marked_proposals]
         self.grid.show_run(self.examined, self.task.evolution, marked, self.task.short_prompts)
 
@@ -88,27 +87,10 @@ def proposal_details(
     proposal: Proposal, run: Run, quoted: PromptQuotes | None, width: int
 ) -> Iterator[Text]:
     """`quoted` is given for a prompt that lacks something."""
-    described = proposal.describe()  # its unknown fields come last
-    yield from sections(run, described[:-1], width)
-    yield from section(
-        "Call", facts([*call_facts(run, proposal), ("known as", proposal.alias)], width)
-    )
-    yield from section("Available to it (not necessarily used)", _available(proposal, run, width))
+    yield from draw_below(about_proposal(run, proposal), width)
     if quoted:
-        yield from wrap(("! Its prompt lacks the text of some of these:", styles.WARNING), width)
+        yield from wrap(
+            ("! Its raw prompt lacks some of these, wholly or in part:", styles.WARNING), width
+        )
         yield from facts(absences(quoted), width)
-    yield from sections(run, described[-1:], width)
-
-
-def _available(proposal: Proposal, run: Run, width: int) -> Iterator[Text]:
-    if proposal.available is None:
-        return wrap((units.NOT_RECORDED, "dim"), width)
-    if not proposal.available:
-        return wrap(("No earlier proposal.", "dim"), width)
-    by_round: dict[str, list[Part]] = defaultdict(list)
-    for seen in map(run.proposal_by_id.get, proposal.available):
-        if seen:
-            by_round[f"round {seen.round}"].append(agent_name(seen.agent))
-        else:
-            by_round["unknown"].append(("an unreadable proposal", styles.WARNING))
-    return facts(((when, joined(names, ", ")) for when, names in by_round.items()), width)
+    yield from draw_below(described(run, proposal.describe()[-1:]), width)  # its unknown fields

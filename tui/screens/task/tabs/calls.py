@@ -1,4 +1,4 @@
-"""Tab 6: where time and money went."""
+"""The Calls tab: where time and money went."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -9,32 +9,23 @@ from rich.text import Text
 from slowtui.store.base.jsontext import pretty
 from slowtui.store.derive.usage import CALL_COLUMNS, PricedCall, subtotals, timeline
 from slowtui.store.model.columns import as_json
+from slowtui.store.model.head import Format
 from slowtui.store.model.place import Place, Tab
 from slowtui.store.model.records import Exchange
-from slowtui.store.model.run import Run
 from slowtui.store.output import units
-from slowtui.store.pricing.rates import inconsistency
-from slowtui.store.views.outcome import not_recorded
+from slowtui.store.views.usage import call_blocks, subtotal_blocks
 from slowtui.tui.items import Item
 from slowtui.tui.keys import Action
-from slowtui.tui.kit import styles
 from slowtui.tui.kit.document import Document
 from slowtui.tui.kit.keymap import Basic
 from slowtui.tui.kit.menu import Choice
 from slowtui.tui.kit.pane import Pane
 from slowtui.tui.kit.row_list import RowList
 from slowtui.tui.kit.table import Column, Drawing, Sorting, measured, sort_by, sorted_column, table
-from slowtui.tui.kit.text import Legend, Part, facts, joined, line
+from slowtui.tui.kit.text import Legend, Part, joined, line
 from slowtui.tui.kit.view import Hint
-from slowtui.tui.render.calls import (
-    APART,
-    CALLS_LEGEND,
-    COUNTS,
-    call_columns,
-    caller,
-    subtotal_lines,
-)
-from slowtui.tui.render.records import model_facts, sections
+from slowtui.tui.render.calls import CALLS_LEGEND, call_columns, caller
+from slowtui.tui.render.report import draw
 from slowtui.tui.screens.common.host import Browser
 from slowtui.tui.screens.task.tab import OpenTask, TabView
 
@@ -60,6 +51,10 @@ class CallsTab(TabView):
         self._sorted: list[PricedCall] = []
         self._sorted_for: object = None
 
+    @staticmethod
+    def suits(format_: Format) -> bool:
+        return format_.has_usage
+
     def arrange(self) -> list[Pane]:
         examined = self.examined
         if self._sorted_for != (examined, self._sorting):
@@ -67,12 +62,12 @@ class CallsTab(TabView):
             self._sorted_for = examined, self._sorting
         self._list.weight = 4 if self.host.rows >= _TALL else 2
         self._list.title = "Timeline" if self._timeline else "Calls"
-        self._list.placeholder = self._why_none()
+        self._list.placeholder = self.why_empty("proposals")
         self._list.show(self._sorted, self._draw, subject=self._sorting, version=self._timeline)
         if (call := self._list.selected) is None:
             return [self._list]
         self._call.title = joined([call.stage, call.caller])
-        self._call.show(partial(_details, self.run, call), subject=self._list.cursor, version=call)
+        self._call.show(partial(self._call_lines, call), subject=self._list.cursor, version=call)
         estimated = f"costs estimated from {examined.price_revision}", "dim"
         self._subtotals.title = joined([f"By {self._by}", estimated])
         self._subtotals.show(self._subtotal_lines, subject=self._by, version=examined)
@@ -98,7 +93,7 @@ class CallsTab(TabView):
 
     def legend(self) -> Legend:
         return CALLS_LEGEND | {
-            "━━━": "When the call ran, from the run's first start to its last finish",
+            "━━━": "When the call ran, from the task's first start to its last finish",
             "■■■···": "A share of the whole cost",
         }
 
@@ -134,7 +129,7 @@ class CallsTab(TabView):
 
     def do_sort(self) -> None:
         names = ["", *call_columns()]
-        choices = [Choice(name or "order of the run", partial(self._sort, name)) for name in names]
+        choices = [Choice(name or "order of the task", partial(self._sort, name)) for name in names]
         self.host.choose("Sort by", choices, names.index(self._sorting.column))
 
     @property
@@ -149,24 +144,18 @@ class CallsTab(TabView):
         value = call_columns()[name].order if name else None
         return sort_by(calls, value, descending=descending) if value else calls
 
-    def _why_none(self) -> str:
-        run = self.run
-        if run.format.has_usage:
-            return self.why_empty("proposals", "No call has been saved.")
-        time = (
-            f" The whole run took {units.duration(run.seconds)}." if run.seconds is not None else ""
-        )
-        return not_recorded(run, "tokens, costs and the times of calls") + time
+    def _call_lines(self, call: PricedCall, width: int) -> Iterator[Text]:
+        return draw(call_blocks(self.run, call, self.host.store.prices), width)
 
     def _subtotal_lines(self, width: int) -> Iterator[Text]:
         calls = self.examined.calls
-        return subtotal_lines(
+        blocks = subtotal_blocks(
             subtotals(calls, self._by),
             self._by,
-            width,
             whole=subtotals(calls, "task"),
             with_shares=width >= _ROOM_FOR_BOTH,
         )
+        return draw(blocks, width)
 
     def _draw(self, width: int) -> Drawing[PricedCall]:
         calls = self.examined.calls
@@ -210,18 +199,4 @@ def _timeline_column(calls: Sequence[PricedCall], length: int) -> Column[PricedC
     return Column(f"0 {scale:─>{max(length - 2, 0)}}", cell, width=length)
 
 
-def _details(run: Run, priced: PricedCall, width: int) -> Iterator[Text]:
-    call = run.calls[priced.number]
-    counts = [f"{units.count(count.of_call(priced))} {count.title}" for count in COUNTS]
-    note = inconsistency(call.tokens) or (APART if priced.reasoning_apart else "")
-    pairs = [
-        ("tokens", ", ".join(counts) if any(call.tokens) else "not reported"),
-        ("started", units.full_time(call.started_at)),
-        *model_facts(call.llm),
-        ("finished", units.full_time(call.finished_at)),
-        ("service tier", call.service_tier or ""),
-        ("one-hour cache", units.count(hour) if (hour := call.tokens.written_for_an_hour) else ""),
-        ("note", (note, styles.WARNING)),
-    ]
-    yield from facts(pairs, width)
-    yield from sections(run, call.describe(), width)
+VIEWS = [CallsTab]

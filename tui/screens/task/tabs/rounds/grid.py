@@ -13,7 +13,14 @@ from slowtui.tui.kit import styles
 from slowtui.tui.kit.row_list import RowList
 from slowtui.tui.kit.text import joined
 from slowtui.tui.render.steps import steps_as_text
-from slowtui.tui.screens.task.rounds.drawing import Cursor, Needs, Widths, geometry, grid, needs_of
+from slowtui.tui.screens.task.tabs.rounds.drawing import (
+    Cursor,
+    Needs,
+    Widths,
+    geometry,
+    grid,
+    needs_of,
+)
 
 
 class RoundGrid(RowList[Seat]):
@@ -47,7 +54,7 @@ class RoundGrid(RowList[Seat]):
             self._seats, self._rounds = seats(examined.run), examined.run.rounds
         self._examined, self._evolution, self._marked = examined, evolution, marked
         self._short_prompts = short_prompts
-        warning = f"! {plural(len(short_prompts), 'prompt')} lacking a proposal"
+        warning = f"! {plural(len(short_prompts), 'raw prompt')} lacking a proposal"
         self.title = joined(["Rounds", (warning if short_prompts else "", styles.WARNING)])
         self._update("")
         if examined.run.proposals and (starting or self.round not in self._rounds):

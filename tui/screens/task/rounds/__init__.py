@@ -1,1 +1,0 @@
-"""Tab 2: who proposed what, and what changed."""
