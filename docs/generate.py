@@ -60,7 +60,11 @@ def sql_tables():
 
 
 def fields():
-    return table(["Field", "Meaning"], [(f"`{name}`", f.meaning) for name, f in FIELDS.items()])
+    def row(field):
+        names = " ".join(f"`{name}`" for name in field.names)
+        return names, field.type, "✓" * field.always, field.meaning
+
+    return table(["Field", "Type", "Always", "Meaning"], list(map(row, FIELDS.values())))
 
 
 def regenerated(page):

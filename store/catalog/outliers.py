@@ -1,4 +1,4 @@
-"""Runs that are far from their repeats: the completed runs of one prompt and configuration."""
+"""Tasks that are far from their repeats: the completed tasks of one prompt and configuration."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -19,13 +19,13 @@ class Outlier(NamedTuple):
     ratio: float
     """The figure divided by the median of its repeats."""
     repeats: int
-    """How many runs that median is of, this one included."""
+    """How many tasks that median is of, this one included."""
     typical: Summary
     """The repeat in the middle."""
 
 
 def repeats(tasks: Iterable[Summary]) -> dict[tuple[str, str], list[Summary]]:
-    """The completed runs of each prompt and configuration that has enough of them to compare."""
+    """The completed tasks of each prompt and configuration that has enough of them to compare."""
     cells = defaultdict(list)
     for task in tasks:
         if task.state == "complete" and task.prompt_key and task.configuration_key:

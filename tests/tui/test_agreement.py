@@ -34,6 +34,15 @@ def without_a_round_number():
     return run
 
 
+def cell_under(screen, title):
+    """The selected row's cell in the column with this title. Cells are two spaces apart."""
+    heading = next(line for line in screen.lines if " prompt " in line)
+    start = heading.index(f" {title} ") + 1
+    cells = re.finditer(r"[^\s│]+(?: [^\s│]+)*", screen.cursor)
+    under = (cell[0] for cell in cells if cell.start() < start + len(title) and cell.end() > start)
+    return next(under, "")
+
+
 def commands_agree(cli, root, row):
     assert cli("ls", root, "--json").json == [row]  # this time from the cache
     calls = cli("usage", root, "--json").json
@@ -42,7 +51,9 @@ def commands_agree(cli, root, row):
     assert row["cost_usd"] == (pytest.approx(sum(costs)) if costs else None)
 
     [counted] = query(root, COUNTS)
-    assert counted == {name: counted[name] if row[name] is None else row[name] for name in counted}
+    for name, count in counted.items():
+        # What could not be read is unknown in the index, and has no rows in SQL.
+        assert count == row[name] or (row[name] is None and not count), name
 
     problems = cli("show", root, row["task_id"], "--json").json["problems"]
     kinds = [problem["kind"] for problem in problems]
@@ -53,13 +64,11 @@ def commands_agree(cli, root, row):
 async def screens_agree(root, row):
     store = Store([Source.at(root)])
     opened = store.examine(store.find_task(row["task_id"]))
-    assert {**as_json(TASK_COLUMNS, opened.summary), "models": row["models"]} == {
-        **row,
-        "cost_usd": pytest.approx(row["cost_usd"]),
-    }
+    assert as_json(TASK_COLUMNS, opened.summary) == row | {"cost_usd": pytest.approx(row["cost_usd"])}
     async with drive(root, size=(200, 50)) as screen:
-        for name in ("council", "winner", "tokens", "cost", "problems"):
-            assert FIELDS[name].shown(opened.summary) in screen.cursor
+        for name in ("council", "winner", "tokens", "cost"):
+            assert cell_under(screen, name) == (FIELDS[name].shown(opened.summary) or "–"), name
+        assert cell_under(screen, "!") == FIELDS["problems"].shown(opened.summary)
         await screen.press("enter 2")
         grid_head = next((line for line in screen.lines if re.search(r"agent +round \d", line)), "")
         assert len(re.findall(r"round \d+", grid_head.split("││")[0])) == (row["round_count"] or 0)

@@ -71,7 +71,8 @@ class FieldType(click.ParamType[Field]):
     def shell_complete(
         self, ctx: click.Context, param: click.Parameter, incomplete: str
     ) -> list[CompletionItem]:
-        return [CompletionItem(name) for name in FIELDS if name.startswith(incomplete)]
+        names = (name for field in FIELDS.values() for name in field.names)
+        return [CompletionItem(name) for name in names if name.startswith(incomplete)]
 
 
 class FilterType(click.ParamType[Filter]):

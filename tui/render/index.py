@@ -14,6 +14,7 @@ from slowtui.store.catalog.outliers import Outlier
 from slowtui.store.model.summary import Summary
 from slowtui.store.output import units
 from slowtui.tui.kit import styles
+from slowtui.tui.kit.labels import Labels
 from slowtui.tui.kit.shorten import Names
 from slowtui.tui.kit.table import Column
 from slowtui.tui.kit.text import FIGURE, Legend, Part, joined
@@ -33,7 +34,7 @@ TASKS_LEGEND: Legend = {
 }
 OUTLIER_LEGEND: Legend = {
     "▲4× ▼3×": "An outlier: its cost, tokens or time is 4 times, or a third of, the median of the"
-    " runs with its prompt and configuration"
+    " tasks with its prompt and configuration"
 }
 _USUAL_FIGURE = len("≥12.3k")
 
@@ -79,8 +80,8 @@ def with_room_for_names(
 
 
 def outlier_in_words(outlier: Outlier) -> str:
-    units = f"{outlier.ratio:.1f} times" if outlier.ratio > 1 else f"1/{1 / outlier.ratio:.1f} of"
-    return f"Its {outlier.figure}: {units} the median of its {outlier.repeats:,} repeats."
+    ratio = f"{outlier.ratio:.1f} times" if outlier.ratio > 1 else f"1/{1 / outlier.ratio:.1f} of"
+    return f"Its {outlier.figure}: {ratio} the median of its {outlier.repeats:,} repeats."
 
 
 def status_line(task: Summary) -> Text:
@@ -108,8 +109,8 @@ def _usual_columns(
 ) -> dict[str, Column[Summary]]:
     """Widths come from the distinct values, which stay few however many tasks there are."""
 
-    def named(texts: Collection[str], most: int) -> dict[str, Any]:
-        return {"names": Names(texts), "width": _widest(texts, 1000 if whole_names else most)}
+    def named(texts: Collection[str], most: int, kind: type[Names] = Names) -> dict[str, Any]:
+        return {"names": kind(texts), "width": _widest(texts, 1000 if whole_names else most)}
 
     formats = {task.format for task in tasks}
     prompts = {task.prompt_name or "no prompt" for task in tasks}
@@ -120,21 +121,19 @@ def _usual_columns(
     one_of_each = {(task.agents, task.rounds, task.voters): task for task in tasks}.values()
     councils = set(map(FIELDS["council"].shown, one_of_each))
     far_marks = {task_id: _far_mark(outlier) for task_id, outlier in outliers.items()}
-    is_rated = any(task.review.rating for task in tasks)
-    least_label = 16 if is_rated else 20  # so that at 80 columns a rating leaves room for the cost
-    labels = named({task.label for task in tasks}, 44)
+    labels = named({task.label for task in tasks}, 44, Labels)
     return {
         "status": _status_column(tasks),
         "created": _created_column(tasks),
         "prompt": Column("prompt", _prompt, min_width=24, stays=True, **named(prompts, 60)),
-        "label": Column("label", lambda task: (task.label, "dim"), min_width=least_label, **labels),
+        "label": Column("label", _label, min_width=_least_label(tasks), **labels),
         "rating": Column("rating", lambda task: review.rating(task.review), priority=1, width=6),
         "tag": Column("tags", FIELDS["tag"].shown, min_width=8, priority=2, **named(tags, 24)),
         "source": _column("source", min_width=12, priority=7, **named(sources, 32)),
         "format": _column(
             "format", style="dim", priority=9, width=_widest({f.name for f in formats}, 12)
         ),
-        "model": _column("model", "models", "dim", min_width=30, priority=11, **named(models, 80)),
+        "model": _column("model", "dim", min_width=30, priority=11, **named(models, 80)),
         "council": _column("council", priority=8, width=_widest(councils, 20)),
         "winner": Column("winner", _winner, min_width=10, priority=6, **named(winners, 28)),
         "answer": _column("answer", priority=5, **_text_layout(answers, 20)),
@@ -143,7 +142,7 @@ def _usual_columns(
         "tokens": _column("tokens", right=True, priority=5, width=_figure_width("tokens", tasks)),
         "cost": _column("cost", right=True, priority=2, width=_figure_width("cost", tasks)),
         "duration": _column(
-            "duration", "time", right=True, priority=9, width=_figure_width("duration", tasks)
+            "duration", right=True, priority=9, width=_figure_width("duration", tasks)
         ),
         "outlier": Column(
             "",
@@ -151,6 +150,12 @@ def _usual_columns(
             width=_widest(far_marks.values(), 20),
         ),
     }
+
+
+def _least_label(tasks: Collection[Summary]) -> int:
+    """At 80 columns it must leave room for the cost, where there is one, and for a rating."""
+    least = 20 if any(task.format.has_usage for task in tasks) else 28
+    return least - 4 * any(task.review.rating is not None for task in tasks)
 
 
 def _has_content(tasks: Collection[Summary]) -> dict[str, bool]:
@@ -163,7 +168,7 @@ def _has_content(tasks: Collection[Summary]) -> dict[str, bool]:
         "tag": any(task.review.tags for task in tasks),
         "source": len({task.source for task in tasks}) > 1,
         "format": len(formats) > 1,
-        "model": has_usage or any(", ".join(task.models or ()) for task in tasks),
+        "model": has_usage or not _labels_list_the_models(tasks),
         "winner": has_usage or any(task.winner for task in tasks),
         "answer": any(task.answer for task in tasks),
         "correct": any(task.correct is not None for task in tasks),
@@ -174,14 +179,21 @@ def _has_content(tasks: Collection[Summary]) -> dict[str, bool]:
     }
 
 
+def _labels_list_the_models(tasks: Collection[Summary]) -> bool:
+    """Where a council has no name, its models are its label."""
+    pairs = {(task.label, task.models or ()) for task in tasks}
+    return all(set(filter(None, models)) <= set(label.split(", ")) for label, models in pairs)
+
+
 def _problems_column(tasks: Collection[Summary]) -> Column[Summary]:
     distinct = {task.checks for task in tasks}
     counts = {units.problem_counts(each.damage, each.notes) for each in distinct if each}
     return Column("!", _problems, width=max(_widest(counts, 20), 2))
 
 
-def _column(name: str, title: str = "", style: str = "", **layout: Any) -> Column[Summary]:
-    return Column(title or name, _cell(FIELDS[name], style), **layout)
+def _column(name: str, style: str = "", **layout: Any) -> Column[Summary]:
+    field = FIELDS[name]
+    return Column(field.title or name, _cell(field, style), **layout)
 
 
 def _status_column(tasks: Collection[Summary]) -> Column[Summary]:
@@ -203,7 +215,7 @@ def _created_column(tasks: Collection[Summary]) -> Column[Summary]:
         width=11 + star,
     )
     title = f"created ({units.zone_name()})"
-    return _column("created", title, "dim", priority=4, brief=brief, width=16 + star)
+    return Column(title, _cell(FIELDS["created"], "dim"), priority=4, brief=brief, width=16 + star)
 
 
 def _extra_column(field: Field, tasks: Collection[Summary]) -> Column[Summary]:
@@ -254,6 +266,10 @@ def _status(task: Summary) -> Text:
 
 def _prompt(task: Summary) -> Part:
     return task.prompt_name or ("no prompt", "dim italic")
+
+
+def _label(task: Summary) -> Part:
+    return task.label, "dim"
 
 
 def _winner(task: Summary) -> Part:
