@@ -157,8 +157,7 @@ def _local_date(form: str, task: Summary) -> str | None:
 
 
 def _status_spellings(task: Summary) -> list[str]:
-    status = task.status or "unknown"
-    return [task.state, status, f"{units.STATE_MARKS[task.state]} {status}"]
+    return [task.state, task.status or "unknown", units.status_in_words(task.status, task.state)]
 
 
 def _council(task: Summary) -> str | None:
@@ -175,7 +174,7 @@ def _winner(task: Summary) -> str:
 def _correct_spellings(task: Summary) -> list[str]:
     if task.correct is None:
         return []
-    return ["✓", "right"] if task.correct else ["✗", "wrong"]
+    return [units.CORRECTNESS[task.correct], *(("✓", "right") if task.correct else ("✗", "wrong"))]
 
 
 def _steps(run: Run) -> int | None:

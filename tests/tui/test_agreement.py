@@ -64,7 +64,9 @@ def commands_agree(cli, root, row):
 async def screens_agree(root, row):
     store = Store([Source.at(root)])
     opened = store.examine(store.find_task(row["task_id"]))
-    assert as_json(TASK_COLUMNS, opened.summary) == row | {"cost_usd": pytest.approx(row["cost_usd"])}
+    assert as_json(TASK_COLUMNS, opened.summary) == row | {
+        "cost_usd": pytest.approx(row["cost_usd"])
+    }
     async with drive(root, size=(200, 50)) as screen:
         for name in ("council", "winner", "tokens", "cost"):
             assert cell_under(screen, name) == (FIELDS[name].shown(opened.summary) or "–"), name

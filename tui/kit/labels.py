@@ -10,7 +10,7 @@ from rich.text import Text
 from slowtui.tui.kit.shorten import Names
 from slowtui.tui.kit.text import Part, clip, line
 
-_WORD = re.compile(r"[^\s_/,+]+")
+_WORD = re.compile(r"(?<![^\s_/,])[^\s_/,+]+")  # of a list such as a+b+c, the first stands for all
 _MOST_LABELS = 150  # comparing more, word by word, takes longer than a frame
 
 
@@ -46,24 +46,31 @@ class Labels(Names):
         return Names(_reduced(label, self._telling_words(label)) for label in self._sorted)
 
     def _telling_words(self, label: str) -> set[str]:
-        """Words that no other label has all of, the most widely shared first. There may be none."""
+        """Words that no other label has all of, the best that will do. There may be none."""
         if not 1 < len(self._sorted) <= _MOST_LABELS:
             return set()
         kept: list[str] = []
-        for word in sorted(_WORD.findall(label), key=lambda word: -len(self._labels_with[word])):
+        for word in sorted(_WORD.findall(label), key=self._worth, reverse=True):
             if self._sharing([*kept, word]) != self._sharing(kept):
                 kept.append(word)
         if self._sharing(kept) != {label}:
             return set()
-        # A figure is a setting, and worth its room even where the other words would do.
-        for word in [word for word in reversed(kept) if not any(map(str.isdigit, word))]:
+        for word in [word for word in reversed(kept) if not _has_a_figure(word)]:
             if self._sharing(rest := [other for other in kept if other != word]) == {label}:
                 kept = rest
         return set(kept)
 
+    def _worth(self, word: str) -> tuple[bool, int]:
+        return _has_a_figure(word), len(self._labels_with[word])
+
     def _sharing(self, words: list[str]) -> set[str]:
         """The labels that have all of these words."""
         return set(self._sorted).intersection(*(self._labels_with[word] for word in words))
+
+
+def _has_a_figure(word: str) -> bool:
+    """Such a word is most likely a setting, and is kept even where the others would do."""
+    return any(map(str.isdigit, word))
 
 
 def _reduced(label: str, kept: set[str]) -> str:
@@ -73,6 +80,6 @@ def _reduced(label: str, kept: set[str]) -> str:
         if word[0] in kept:
             kept = kept - {word[0]}
             between = label[end : word.start()]
-            short += ("…" if _WORD.search(between) else between) + word[0]
+            short += ("…" if between.strip(" _/,") else between) + word[0]
             end = word.end()
     return short + "…" * (end < len(label)) if short else label

@@ -8,7 +8,7 @@ from typing import Any
 from rich.cells import cell_len
 from rich.text import Text
 
-from slowtui.store.base.text import one_line, plural
+from slowtui.store.base.text import one_line
 from slowtui.store.catalog.fields import FIELDS, Field
 from slowtui.store.catalog.outliers import Outlier
 from slowtui.store.model.summary import Summary
@@ -24,7 +24,7 @@ from slowtui.tui.render.names import agent_name
 PENDING = ("·", "dim")
 ID_COLUMN = Column[Summary]("id", lambda task: (task.task_id[:8], "dim"), width=8)
 TASKS_LEGEND: Legend = {
-    "✓ ✗ ◐": "The task is complete, has failed, or is unfinished",
+    "✓ ✗ ◐": "The task is complete, has failed, or is unfinished. Under “correct”: yes or no",
     "3×2 5v": "The council: 3 agents, 2 rounds, 5 voters",
     "≥": "A total that lacks some calls. Costs are estimates",
     "✗2!1": "Under “!”: 2 cases of damage, and 1 note or failure",
@@ -85,22 +85,14 @@ def outlier_in_words(outlier: Outlier) -> str:
 
 
 def status_line(task: Summary) -> Text:
-    """An unfinished task has no heartbeat, so it says how far it came, and when."""
-    written = units.last_write(task.last_write) if task.state == "unfinished" else ""
-    return joined([_status(task), joined([task.progress, written], ", ")])
+    return joined([_status(task), units.progress_in_words(task)])
 
 
 def summary_facts(task: Summary) -> list[tuple[Part, Part]]:
-    counts = ((task.agents, "agent"), (task.rounds, "round"), (task.voters, "voter"))
-    council = [plural(count, noun) for count, noun in counts if count]
-    if task.analyses and not task.format.blind:
-        council.append(plural(task.analyses, "analysis", "analyses"))
-    is_unrecorded = task.agents and not (task.format.has_usage or task.format.blind)
-    unnamed = units.NOT_RECORDED if is_unrecorded else ""
     return [
         ("status", status_line(task)),
-        ("council", ", ".join(council)),
-        ("models", ", ".join(task.models or ()) or unnamed),
+        ("council", units.council_in_words(task)),
+        ("models", units.models_in_words(task)),
     ]
 
 
@@ -222,7 +214,7 @@ def _extra_column(field: Field, tasks: Collection[Summary]) -> Column[Summary]:
     one_of_each = {(field.value(t), field.is_partial(t)): t for t in tasks}.values()
     texts = set(map(field.shown, one_of_each))
     layout = _text_layout(texts, 30)
-    return Column(field.name, _cell(field), right=field.units is not None, **layout)
+    return Column(field.title or field.name, _cell(field), right=field.units is not None, **layout)
 
 
 def _text_layout(texts: Collection[str], most: int) -> dict[str, Any]:

@@ -143,6 +143,8 @@ def test_what_it_shows_finds_the_tasks_that_show_it(runs, name):
     tasks, field = summaries(runs), find_field(name)
     for words in {field.shown(task) for task in tasks}:
         showing = {task.task_id for task in tasks if field.shown(task) == words}
+        if field.type == "list":  # one model finds every council that it sits in
+            showing |= {task.task_id for task in tasks if words in field.exported(task)}
         assert matching(f'{name}="{words or "–"}"', tasks) == showing
 
 
