@@ -121,35 +121,40 @@ class Field:
             return list(value)
         return None if value == "" and self.type != "any" else value
 
-    def value(self, task: Summary) -> Any:
-        """What it sorts and compares by. Text loses its letter case, and true is 1."""
-        if self.order:
-            return self.order(task)
-        if self.units is None:
-            return fold(self.shown(task)) or None
-        value = self._read(task)
-        return int(value) if type(value) is bool else value
+    # The next two choose their function once, since thousands of tasks are sorted between frames.
 
-    def shown(self, task: Summary) -> str:
-        """What its column says. It is empty where the value is unknown."""
-        if self.wording:
-            return self.wording(task)
-        value = self._read(task)
-        if value is None:
-            return ""
+    @cached_property
+    def value(self) -> Callable[[Summary], Any]:
+        """What a task sorts and compares by. Text loses its letter case, and true is 1."""
+        read, shown = self._read, self.shown
+        if self.order:
+            return self.order
         if self.units is None:
-            return self._in_words(value)
-        return units.at_least(self._in_words(value), self.is_partial(task))
+            return lambda task: fold(shown(task)) or None
+        if self.type == "boolean":
+            return lambda task: None if (value := read(task)) is None else int(value)
+        return read
+
+    @cached_property
+    def shown(self) -> Callable[[Summary], str]:
+        """What a task's cell says. It is empty where the value is unknown."""
+        read, in_words = self._read, self.in_words or _USUAL_WORDS.get(self.type, str)
+
+        def text(task: Summary) -> str:
+            return "" if (value := read(task)) is None else in_words(value)
+
+        def number(task: Summary) -> str:
+            if (value := read(task)) is None:
+                return ""
+            return units.at_least(in_words(value), self.is_partial(task))
+
+        return self.wording or (text if self.units is None else number)
 
     @cached_property
     def _read(self) -> Callable[[Summary], Any]:
         if self.attribute:
             return attrgetter(self.attribute)
         return self.of_task or (lambda task: task.values.get(self.name))
-
-    @cached_property
-    def _in_words(self) -> Callable[[Any], str]:
-        return self.in_words or _USUAL_WORDS.get(self.type, str)
 
 
 def _local_date(form: str, task: Summary) -> str | None:
@@ -175,6 +180,11 @@ def _correct_spellings(task: Summary) -> list[str]:
     if task.correct is None:
         return []
     return [units.CORRECTNESS[task.correct], *(("✓", "right") if task.correct else ("✗", "wrong"))]
+
+
+def _has_totals(task: Summary) -> bool:
+    """Until its calls have been read, nobody knows how many the totals lack."""
+    return task.totals.calls is not None or not task.format.has_usage
 
 
 def _steps(run: Run) -> int | None:
@@ -364,7 +374,7 @@ _DECLARED = [
         "unreported_calls",
         "integer",
         "The calls that its tokens lack",
-        attribute="totals.unreported",
+        of_task=lambda task: task.totals.unreported if _has_totals(task) else None,
         table="tasks",
         always=True,
     ),
@@ -383,7 +393,7 @@ _DECLARED = [
         "unpriced_calls",
         "integer",
         "The calls that its cost lacks",
-        attribute="totals.unpriced",
+        of_task=lambda task: task.totals.unpriced if _has_totals(task) else None,
         table="tasks",
         always=True,
     ),

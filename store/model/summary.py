@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from slowtui.store.model.run import Run
 
 _LONGEST_CELL = 300
-_UNKNOWN = Totals()
+_UNKNOWN = Totals(calls=None)
 _NOTHING: Mapping[str, Any] = {}
 
 

@@ -42,7 +42,10 @@ def choose_field(
             host.expect_menu(is_due=False)
         names = [field.name for field in fields]
         selected = names.index(current.name) if current and current.name in names else 0
-        choices = [Choice(f.name, partial(chosen, f), note=note(f) or f.meaning) for f in fields]
+        choices = [
+            Choice(f.name, partial(chosen, f), note=note(f) or f.meaning, name=f.long_name)
+            for f in fields
+        ]
         host.pick(title, choices, selected)
 
     host.say("Looking for stored fields…")
