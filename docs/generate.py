@@ -11,6 +11,8 @@ from slowtui.store.catalog.schema import PUBLIC_TABLES, described
 from slowtui.tui.cli.main import slowtui
 from slowtui.tui.keys import KEYMAP
 
+SOURCE_OPTIONS = ("--db", "--demo", "--mapping")
+
 
 def table(headers, rows):
     lines = [headers, ["---"] * len(headers), *rows]
@@ -43,7 +45,7 @@ def commands():
             p.make_metavar(context) for p in command.params if isinstance(p, click.Argument)
         ]
         options = [p.opts[0] for p in command.params if isinstance(p, click.Option)]
-        options = [f"`{option}`" for option in options if option not in ("--db", "--demo")]
+        options = [f"`{option}`" for option in options if option not in SOURCE_OPTIONS]
         usage = f"`{' '.join([name, *arguments])}`"
         rows.append((usage, " ".join(options), command.get_short_help_str(100)))
     return table(["Command", "Options", "Does"], rows)

@@ -20,15 +20,17 @@ from slowtui.store.reviews import book
 F = TypeVar("F", bound=Callable[..., Any])
 
 _DEMO, _DATABASE = "\0demo", "\0db "  # no path can hold a NUL
-_BOM = "slowtui.bom"
+_BOM, _MAPPING = "slowtui.bom", "slowtui.mapping"
 _DB_HELP = "In place of SOURCE: a TOML file of PostgreSQL settings."
 _DEMO_HELP = "In place of SOURCE: the bundled, illustrative runs."
+_MAPPING_HELP = "A TOML file that says how to read the logs in SOURCE."
 
 
 def source_of(word: str) -> Source:
     if word.startswith(_DATABASE):
         return Source.at(word.removeprefix(_DATABASE), is_database=True)
-    return Source() if word == _DEMO else Source.at(word)
+    mapping = click.get_current_context().meta.get(_MAPPING)
+    return Source() if word == _DEMO else Source.at(word).with_mapping(mapping)
 
 
 def split_last(words: Sequence[str]) -> tuple[list[Source], str | None]:
@@ -102,6 +104,15 @@ class SourceCommand(click.Command):
         self.params += [
             click.Option(["--db"], type=click.Path(), metavar="FILE", help=_DB_HELP, **shown),
             click.Option(["--demo"], is_flag=True, help=_DEMO_HELP, **shown),
+            click.Option(
+                ["--mapping"],
+                type=click.Path(),
+                metavar="FILE",
+                help=_MAPPING_HELP,
+                is_eager=True,  # the sources are made with it
+                callback=lambda ctx, param, path: ctx.meta.update({_MAPPING: path}),
+                **shown,
+            ),
         ]
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
@@ -155,7 +166,7 @@ sources_argument = click.argument(
     metavar="[SOURCE]...",
     type=SOURCE,
     nargs=-1,
-    callback=lambda ctx, param, given: given or (Source.at("runs/"),),
+    callback=lambda ctx, param, given: given or (source_of("runs/"),),
 )
 reviews_option = click.option(
     "--reviews",

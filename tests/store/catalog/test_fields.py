@@ -117,11 +117,9 @@ def test_it_is_a_column_of_the_table(cli, runs, name):
 @every_name
 def test_it_is_a_column_of_sql(cli, runs, name):
     field = find_field(name)
-    if not name.isidentifier():
-        name = f"[{name}]"
     in_sql = {"list": json.loads, "time": datetime.fromisoformat}.get(field.type, lambda v: v)
     in_json = datetime.fromisoformat if field.type == "time" else lambda value: value
-    rows = query(runs, f"select task_id as task, {name} as value from tasks")
+    rows = query(runs, f"select task_id as task, [{name}] as value from tasks")
     assert {row["task"]: row["value"] and in_sql(row["value"]) for row in rows} == {
         task_id: value and in_json(value)
         for task_id, value in listed(cli, runs, field.name).items()
