@@ -94,12 +94,6 @@ class CompareExchanges(NamedTuple):
     after: RunExchange
 
 
-@opens("stats:StatsScreen", in_blind_mode=True)
-class Stats(NamedTuple):
-    only: Sequence[Summary] | None = None
-    """The tasks to group, if not all."""
-
-
 @opens("experiment.screen:ExperimentScreen")
 class Experiment(NamedTuple):
     only: Sequence[Summary] | None = None
@@ -108,6 +102,13 @@ class Experiment(NamedTuple):
     marked: bool = False
     """Whether the user picked them one by one."""
     question: str = "compare"
+
+
+@opens("experiment.screen:ExperimentScreen", in_blind_mode=True)
+class Stats(Experiment):
+    """The same screen, at the tab that blind mode can answer too."""
+
+    question = "stats"
 
 
 @opens("search:SearchScreen", in_blind_mode=True)

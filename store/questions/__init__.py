@@ -1,1 +1,11 @@
-"""Each question about many runs, and the statistics that they share."""
+"""Questions about many tasks. Each is one module here, and `question.py` says how to write one."""
+
+QUESTIONS = (
+    "compare",
+    "rounds",
+    "bias",
+    "models",
+    "stability",
+    "stats",
+)
+"""The names of those modules and of their commands, in the order of their tabs."""

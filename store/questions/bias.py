@@ -1,32 +1,30 @@
-"""Can the vote be trusted?"""
+"""Can the vote be trusted? Whether voters lean toward the first, the longest or their own model.
 
-from collections.abc import Iterator, Sequence
+The voters of a task read the same plans, and the repeats of a prompt bring much the same plans
+again. So each prompt gives one rate, the mean of its tasks', and counts once.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from statistics import fmean
+from typing import NamedTuple
 
 from slowtui.store.base.text import plural
-from slowtui.store.derive.voting_bias import Effect
-from slowtui.store.output.sheet import (
-    Axis,
-    Cell,
-    Column,
-    Finding,
-    Grid,
-    Interval,
-    Row,
-    Sheet,
-    Tone,
-)
+from slowtui.store.derive.voting_bias import Effect, Leaning, Support
+from slowtui.store.model.summary import Summary
+from slowtui.store.output.sheet import Axis, Cell, Finding, Grid, Interval, Tone
 from slowtui.store.questions import cells
-from slowtui.store.questions.bias_figures import (
-    Bias,
-    backing,
-    biases,
-    biases_by_model,
-    unknown_orders,
+from slowtui.store.questions.cells import percent, share_or_count
+from slowtui.store.questions.estimates import (
+    FEWEST_UNITS,
+    Estimate,
+    bounded_mean,
+    holm,
+    is_significant,
 )
-from slowtui.store.questions.cells import percent
-from slowtui.store.questions.counts import share_or_count
-from slowtui.store.questions.estimates import is_significant
-from slowtui.store.questions.matrix import matrix
+from slowtui.store.questions.figures import Figure, figure, matrix, recorded, shown, tabulate
+from slowtui.store.questions.question import Answer, Question, QuestionView, Study
 from slowtui.store.sources.collection import Task
 
 _NAMES = {
@@ -44,35 +42,123 @@ _UNKNOWN_BECAUSE = {
     Effect.LONGEST: "no vote was between candidates of known and different lengths",
     Effect.SAME_MODEL: "no voter had its own model on the ballot beside a voter of another",
 }
-_KEYS = (
-    *("ballots", "observed", "expected", "low", "high"),
-    *("tasks", "prompts", "p_value", "p_adjusted"),
-)
 _AXIS = Axis("share of ballots", 0, 1, "0%", "100%")
 _METHOD = (
     "Each prompt counts once. The line is the 95% interval, and the upright is what to expect: "
-    "an even draw, or for the same model how the other voters of the same runs chose."
+    "an even draw, or for the same model how the other voters of the same tasks chose."
 )
 
 
-def bias_sheet(tasks: Sequence[Task]) -> Sheet:
-    overall, by_model = biases(tasks), biases_by_model(tasks)
-    in_order = overall[0].ballots
-    choices = in_order + unknown_orders(tasks)
-    ballots = sum(task.summary.votes or 0 for task in tasks)
-    findings = [*map(_sentence, overall), *_self_favour(by_model)] if choices else []
-    findings += _ballots_left_out(ballots, choices, in_order)
+@dataclass(frozen=True)
+class Bias:
+    effect: Effect
+    model: str | None
+    """The voters' model, or None for all voters."""
+    tasks: Sequence[Summary] = ()
+    ballots: int = 0
+    expected: float | None = None
+    observed: Estimate | None = None
+    """Its units are prompts, and its p is against the expected rate."""
+    p_adjusted: float | None = None
 
+    @property
+    def name(self) -> str:
+        return self.model or _NAMES[self.effect]
+
+    @property
+    def prompts(self) -> int:
+        return self.observed.units if self.observed else 0
+
+    @property
+    def tone(self) -> Tone:
+        return "strong" if is_significant(self.p_adjusted) else "plain"
+
+
+class Rates(NamedTuple):
+    """The share of ballots that went to a kind of candidate, and the share to expect."""
+
+    observed: float
+    expected: float
+
+
+def biases(tasks: Sequence[Task]) -> list[Bias]:
+    """One for each effect, over all voters."""
+    return _adjusted([_bias(tasks, effect, None) for effect in Effect])
+
+
+def biases_by_model(tasks: Sequence[Task]) -> list[Bias]:
+    """For each model, whether it favours itself."""
+    models = {row.model for row in _leanings(tasks, Effect.SAME_MODEL) if row.model}
+    return _adjusted([_bias(tasks, Effect.SAME_MODEL, model) for model in sorted(models)])
+
+
+def _leanings(tasks: Iterable[Task], effect: Effect) -> list[Leaning]:
+    rows = (Leaning._make(row) for task in tasks for row in task.rows["leanings"])
+    return [row for row in rows if row.effect == effect]
+
+
+def _bias(tasks: Iterable[Task], effect: Effect, model: str | None) -> Bias:
+    runs, all_ballots, by_prompt = [], 0, defaultdict(list)
+    for task in tasks:
+        rows = [row for row in _leanings([task], effect) if model in (None, row.model)]
+        if ballots := sum(row.ballots for row in rows):
+            observed = sum(row.observed for row in rows) / ballots
+            expected = sum(row.expected for row in rows) / ballots
+            by_prompt[task.summary.prompt_key].append(Rates(observed, expected))
+            runs.append(task.summary)
+            all_ballots += ballots
+    if not runs:
+        return Bias(effect, model)
+    prompts = [_mean(repeats) for repeats in by_prompt.values()]
+    return Bias(effect, model, runs, all_ballots, _mean(prompts).expected, _rate(effect, prompts))
+
+
+def _mean(rates: Sequence[Rates]) -> Rates:
+    return Rates(fmean(each.observed for each in rates), fmean(each.expected for each in rates))
+
+
+def _rate(effect: Effect, prompts: Sequence[Rates]) -> Estimate:
+    observed, expected = _mean(prompts)
+    if len(prompts) < FEWEST_UNITS:
+        return Estimate(observed, len(prompts))
+    if effect is not Effect.SAME_MODEL:
+        return bounded_mean([each.observed for each in prompts], 0, 1, against=expected)
+
+    # Here the expected rate is measured too, so it is each prompt's gap that is tested.
+    # With no leaning, the widest gap that was seen might as well have gone the other way.
+    gaps = [each.observed - each.expected for each in prompts]
+    widest = max(map(abs, gaps))
+    gap = bounded_mean(gaps, -max(expected, widest), max(1 - expected, widest), against=0)
+    return gap.converted(lambda value: value + expected).within(0, 1)._replace(mean=observed)
+
+
+def _adjusted(found: list[Bias]) -> list[Bias]:
+    adjusted = holm([bias.observed and bias.observed.p_value for bias in found])
+    return [replace(bias, p_adjusted=p) for bias, p in zip(found, adjusted, strict=True)]
+
+
+def _by_model(study: Study) -> list[Bias]:
+    return biases_by_model(study.tasks)
+
+
+def _effects(study: Study) -> Answer:
+    overall = biases(study.tasks)
+    in_order = overall[0].ballots
+    choices = in_order + sum(row.unknown for row in _leanings(study.tasks, Effect.FIRST_LISTED))
+    ballots = sum(task.votes or 0 for task in study.summaries)
+    findings = [*map(_sentence, overall), *_self_favour(study.once(_by_model))] if choices else []
+    findings += _ballots_left_out(ballots, choices, in_order)
     caution = (
         " Length goes with quality, and a fixed order goes with the model in the first seat, "
         "so a gap is an association and not proof of bias."
     )
-    grids = [
-        _grid("effects", "How often it is chosen", "effect", overall, _METHOD + caution),
-        _grid("models", "Votes for the voter's own model", "model", by_model, _METHOD),
-        _matrix(tasks),
-    ]
-    return Sheet("Can the vote be trusted?", findings, grids)
+    return Answer(findings, _grid("How often it is chosen", "effect", overall, _METHOD + caution))
+
+
+def _models(study: Study) -> Answer:
+    found = study.once(_by_model)
+    findings = [*_self_favour(found)] if found else [_sentence(Bias(Effect.SAME_MODEL, None))]
+    return Answer(findings, _grid("Votes for the voter's own model", "model", found, _METHOD))
 
 
 def _sentence(bias: Bias) -> Finding:
@@ -109,7 +195,7 @@ def _self_favour(by_model: Sequence[Bias]) -> Iterator[Finding]:
 def _ballots_left_out(ballots: int, choices: int, in_order: int) -> Iterator[Finding]:
     """Of all ballots, some are valid choices among several, and of those some have an order."""
     if not ballots:
-        yield Finding("These runs have no ballots.", "warning")
+        yield Finding("These tasks have no ballots.", "warning")
     elif choices < ballots:
         count = f"{ballots - choices:,} of {plural(ballots, 'ballot')}"
         said = f"Left out {count}, which were invalid or had a single candidate."
@@ -118,71 +204,86 @@ def _ballots_left_out(ballots: int, choices: int, in_order: int) -> Iterator[Fin
         yield Finding(f"The order is known on {in_order:,} of {choices:,} ballots.", "quiet")
 
 
-def _grid(name: str, title: str, first: str, found: Sequence[Bias], note: str) -> Grid:
-    columns = [
-        Column(first, is_name=True),
-        Column("prompts", priority=1),
-        Column("runs", priority=6),
-        Column("ballots", priority=4),
-        Column("chosen"),
-        Column("expected"),
-        Column("95% interval", priority=3),
-        Column(""),
-        Column("p", priority=5),
-        Column("Holm", priority=2),
+def _grid(title: str, first: str, found: Sequence[Bias], note: str) -> Grid:
+    figures: list[Figure[Bias]] = [
+        shown(first, lambda b: cells.name(b.name), is_name=True),
+        shown("prompts", lambda b: cells.figure(b.prompts), priority=1),
+        shown("tasks", lambda b: cells.figure(len(b.tasks)), priority=6),
+        recorded(first, lambda b: b.model or b.effect.value),
+        figure("ballots", "ballots", lambda b: b.ballots, priority=4),
+        shown("chosen", lambda b: cells.figure(b.observed and b.observed.mean, percent, b.tone)),
+        recorded("observed", lambda b: b.observed and b.observed.mean),
+        figure("expected", "expected", lambda b: b.expected, cells.share),
+        shown("95% interval", _span, priority=3),
+        shown("", _drawn),
+        recorded("low", lambda b: b.observed and b.observed.low),
+        recorded("high", lambda b: b.observed and b.observed.high),
+        recorded("tasks", lambda b: len(b.tasks)),
+        recorded("prompts", lambda b: b.prompts),
+        figure(
+            "p",
+            "p_value",
+            lambda b: b.observed and b.observed.p_value,
+            lambda p: cells.figure(p, cells.p_value),
+            priority=5,
+        ),
+        shown("Holm", lambda b: cells.figure(b.p_adjusted, cells.p_value, b.tone), priority=2),
+        recorded("p_adjusted", lambda b: b.p_adjusted),
     ]
-    rows = [_row(bias, first) for bias in found]
-    return Grid(name, title, columns, rows, (first, *_KEYS), _AXIS, note=note)
+    return tabulate(title, figures, found, lambda b: (b.name, b.tasks), note=note, axis=_AXIS)
 
 
-def _row(bias: Bias, first: str) -> Row:
-    name = bias.model or _NAMES[bias.effect]
-    mean, prompts, low, high, p_value = bias.observed or (None, 0, None, None, None)
-    tone: Tone = "strong" if is_significant(bias.p_adjusted) else "plain"
-    span, drawn = cells.UNKNOWN, Cell()
-    if low is not None and high is not None:
-        span = Cell(f"{percent(low)} to {percent(high)}", low, "quiet")
-    if mean is not None and bias.expected is not None:
-        interval = Interval(mean, low, high, bias.expected)
-        drawn = Cell("", mean - bias.expected, tone, interval=interval)
-    shown = [
-        cells.name(name),
-        cells.figure(prompts),
-        cells.figure(len(bias.tasks)),
-        cells.figure(bias.ballots),
-        cells.figure(mean, percent, tone),
-        cells.share(bias.expected),
-        span,
-        drawn,
-        cells.figure(p_value, cells.p_value),
-        cells.figure(bias.p_adjusted, cells.p_value, tone),
-    ]
-    values = (
-        *(bias.ballots, mean, bias.expected, low, high),
-        *(len(bias.tasks), prompts, p_value, bias.p_adjusted),
-    )
-    record = {first: bias.model or bias.effect.value} | dict(zip(_KEYS, values, strict=True))
-    return Row(name, shown, bias.tasks, [record])
+def _span(bias: Bias) -> Cell:
+    found = bias.observed
+    if found is None or found.low is None or found.high is None:
+        return cells.UNKNOWN
+    return Cell(f"{percent(found.low)} to {percent(found.high)}", found.low, "quiet")
 
 
-def _matrix(tasks: Sequence[Task]) -> Grid:
+def _drawn(bias: Bias) -> Cell:
+    found = bias.observed
+    if found is None or bias.expected is None:
+        return Cell()
+    interval = Interval(found.mean, found.low, found.high, bias.expected)
+    return Cell("", found.mean - bias.expected, bias.tone, interval=interval)
+
+
+def _matrix(study: Study) -> Answer:
+    rows = defaultdict(list)
+    for task in study.tasks:
+        for row in map(Support._make, task.rows["support"]):
+            rows[row.voter_model, row.candidate_model].append(row)
+    found = {}
+    for pair, own in rows.items():
+        ballots, chosen = sum(row.ballots for row in own), sum(row.chosen for row in own)
+        found[pair] = share_or_count(chosen, ballots), (ballots, chosen, chosen / ballots)
     keys = ("voter_model", "candidate_model", "ballots", "chosen", "rate")
-    found = {
-        pair: (
-            share_or_count(cell.chosen, cell.ballots),
-            dict(
-                zip(
-                    keys,
-                    (*pair, cell.ballots, cell.chosen, cell.chosen / cell.ballots),
-                    strict=True,
-                )
-            ),
-        )
-        for pair, cell in backing(tasks).items()
-    }
     note = (
         "A row is the voter's model, and a column the candidate's. A figure is the share of the "
         "ballots on which that model stood against another. These figures are not tested."
     )
-    summaries = [task.summary for task in tasks]
-    return matrix("matrix", "Who votes for whom", "voter", found, keys, summaries, note)
+    none = Finding("No voter of a known model chose between models.", "quiet")
+    grid = matrix("Who votes for whom", "voter", found, keys, study.summaries, note)
+    return Answer([] if found else [none], grid)
+
+
+def _has_models(task: Summary) -> bool:
+    return task.format.has_ballots and task.models != ()
+
+
+QUESTION = Question(
+    title="Can the vote be trusted?",
+    help="Tell whether voters favour the first-listed, the longest or their own model.",
+    examples=["runs/", "runs/ --view matrix --csv"],
+    views=[
+        QuestionView(
+            "effects",
+            "each kind of leaning",
+            _effects,
+            ["leanings"],
+            applies=lambda task: task.format.has_ballots,
+        ),
+        QuestionView("models", "each model's votes for itself", _models, ["leanings"], _has_models),
+        QuestionView("matrix", "who votes for whom", _matrix, ["support"], _has_models),
+    ],
+)

@@ -1,4 +1,4 @@
-"""The cells and phrases that the sheets share."""
+"""The cells and phrases that the questions share."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
@@ -10,6 +10,8 @@ from slowtui.store.output.sheet import Axis, Cell, Finding, Interval, Tone
 Unit = Callable[[float], str]
 UNKNOWN = Cell(units.UNKNOWN, tone="quiet")
 MOST_SENTENCES = 6
+FEWEST_CASES = 5
+"""With fewer, a share is given as a count."""
 
 
 def name(text: str, tone: Tone = "plain") -> Cell:
@@ -26,6 +28,16 @@ def rate(part: float, whole: float, *, drawn: bool = False) -> Cell:
 
 def share(value: float | None, *, drawn: bool = False) -> Cell:
     return UNKNOWN if value is None else Cell(percent(value), value, share=value if drawn else None)
+
+
+def share_or_count(part: float, whole: int) -> Cell:
+    """One win in one seat must not read as 100%."""
+    return out_of(part, whole) if whole < FEWEST_CASES else rate(part, whole)
+
+
+def out_of(part: float, whole: int) -> Cell:
+    """As in 17/20. It sorts by the share."""
+    return Cell(f"{units.fractional(part)}/{whole:,}", part / whole) if whole else UNKNOWN
 
 
 def ratio(part: float, whole: float) -> float | None:
@@ -58,11 +70,11 @@ def axis_around(intervals: Iterable[Interval], title: str, unit: Unit) -> Axis:
 
 
 def left_out(reasons: Counter[str], total: int) -> list[Finding]:
-    """A sentence on the runs that take no part, if there are any."""
+    """A sentence on the tasks that take no part, if there are any."""
     if not reasons.total():
         return []
     parts = ", ".join(f"{reason} ({count:,})" for reason, count in reasons.most_common() if count)
-    return [Finding(f"Left out {reasons.total():,} of {plural(total, 'run')}: {parts}.", "quiet")]
+    return [Finding(f"Left out {reasons.total():,} of {plural(total, 'task')}: {parts}.", "quiet")]
 
 
 def listed(names: Sequence[str]) -> str:
@@ -71,8 +83,8 @@ def listed(names: Sequence[str]) -> str:
 
 
 def mixing(conditions: Sequence[str]) -> Finding:
-    """A sentence on what varies among runs that are taken for repeats."""
-    return Finding(f"Runs that differ in {listed(conditions)} count as repeats.", "warning")
+    """A sentence on what varies among tasks that are taken for repeats."""
+    return Finding(f"Tasks that differ in {listed(conditions)} count as repeats.", "warning")
 
 
 def at_most(findings: list[Finding], noun: str) -> list[Finding]:

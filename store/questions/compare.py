@@ -1,20 +1,35 @@
-"""Is this configuration better, or is it noise?"""
+"""Is this configuration better, or is it noise? `pairing` has the statistics."""
 
-from collections.abc import Iterator, Sequence
+import math
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from itertools import chain
+from statistics import fmean
+from string import ascii_letters
+from typing import NamedTuple
 
-from slowtui.store.base.jsontext import Json
 from slowtui.store.base.text import plural
-from slowtui.store.catalog.fields import Field
+from slowtui.store.catalog.fields import FIELDS, Field, as_number, find_field
+from slowtui.store.catalog.summaries import subtotals_of, summary_of, tables_for
+from slowtui.store.derive.usage import known_sum
+from slowtui.store.model.call import Totals
+from slowtui.store.model.summary import Summary
 from slowtui.store.output import units
-from slowtui.store.output.sheet import Cell, Column, Finding, Grid, Interval, Row, Sheet, Tone
-from slowtui.store.questions import cells
-from slowtui.store.questions.compare_figures import Arm, Contrast, GroupComparison, compare_groups
-from slowtui.store.questions.compare_views import (
-    cost_grid,
-    prompt_grid,
-    unanswered,
-    unanswered_cell,
+from slowtui.store.output.sheet import (
+    Axis,
+    Cell,
+    Column,
+    Finding,
+    Grid,
+    Interval,
+    Plot,
+    Point,
+    Row,
+    Tone,
 )
+from slowtui.store.questions import cells
+from slowtui.store.questions.cells import Unit
 from slowtui.store.questions.conditions import (
     FILE,
     START_OF_FILE,
@@ -23,33 +38,156 @@ from slowtui.store.questions.conditions import (
     conditions_of,
     mixed,
 )
-from slowtui.store.questions.estimates import is_significant
-from slowtui.store.questions.metric_units import MetricUnits
-from slowtui.store.sources.collection import Task
+from slowtui.store.questions.estimates import Estimate, is_significant
+from slowtui.store.questions.figures import Figure, figure, name, recorded, shown, tabulate
+from slowtui.store.questions.groups import group_tasks
+from slowtui.store.questions.pairing import Arm, Contrast, GroupComparison, compare_groups
+from slowtui.store.questions.question import (
+    BY,
+    Answer,
+    FieldOption,
+    GroupOption,
+    Question,
+    QuestionView,
+    Study,
+)
+from slowtui.store.sources.store import Store
 
-_KEYS = (
-    *("group", "tasks", "prompts", "mean", "low", "high", "pairs"),
-    *("difference", "difference_low", "difference_high", "p_value", "p_adjusted"),
-    *("is_baseline", "total", "failed", "left_out", "also_differs_in"),
-    *("unanswered", "paired_mean", "paired_baseline_mean", "matched_on", "doubts", "is_claimed"),
+_SAMPLED_TASKS = 100
+_LETTERS = ascii_letters.swapcase()
+_UNITS: dict[str, tuple[Unit, str]] = {
+    "cost": (units.dollars, "${}"),
+    "tokens": (units.short_count, "{}"),
+    "duration": (units.duration, "{}s"),
+}
+"""Each with the form of a gap that is too small for it."""
+_MOST_DECIMALS = 8
+
+
+def _likely_metric(store: Store, tasks: Sequence[Summary]) -> Field:
+    """What to compare until the user chooses: the truth, a figure of the analyst's, or the cost.
+
+    Of the analyst's numbers it is the one with the most values, which a version or a flag is not.
+    """
+    sample = tasks[:: len(tasks) // _SAMPLED_TASKS + 1]
+    values = defaultdict(set)
+    for source in store.sources:
+        keys = [task.key for task in sample if task.origin == source.number]
+        for facts in chain.from_iterable(source.catalog.facts(keys, tables_for(["fields"]))):
+            if facts.rows and summary_of(facts, frozenset(["tasks"])).correct is not None:
+                return FIELDS["correct"]
+            for path, value, _ in facts.rows.get("fields", ()):
+                is_analysts = path.startswith("analysis.") and "[" not in path
+                if is_analysts and as_number(value) is not None:
+                    values[path].add(value)
+    path = max(sorted(values), key=lambda path: len(values[path]), default="")
+    return (find_field(path) if len(values[path]) > 2 else None) or FIELDS["cost"]
+
+
+METRIC = FieldOption(
+    name="metric",
+    help="Any field that is a number.",
+    title="Metric",
+    key="metric",
+    only_numbers=True,
+    suggest=_likely_metric,
+)
+BASELINE = GroupOption(
+    name="baseline",
+    help="The group to hold the others against.",
+    title="Baseline",
+    key="baseline",
+    grouping=BY,
 )
 
 
-def compare_sheet(tasks: Sequence[Task], metric: Field, by: Field, baseline: str | None) -> Sheet:
-    conditions = conditions_of(tasks, by, metric)
-    comparison = compare_groups([task.summary for task in tasks], metric, by, conditions, baseline)
-    arms = [contrast.arm for contrast in comparison.contrasts]
-    written = MetricUnits.of(metric, comparison)
-    costs = cost_grid(arms, tasks, metric, by, written)
+class MetricUnits(NamedTuple):
+    """How to write a metric, and a difference in it. Between rates, that is in points."""
 
-    findings = [*_findings(comparison, metric, by, written), *_cautions(comparison, conditions)]
-    if metric.name != "cost":
-        findings += _price_of_the_clearest(comparison, by, costs)
+    value: Unit
+    gap: Unit
+    in_points: bool = False
+
+    @staticmethod
+    def of(metric: Field, comparison: GroupComparison) -> "MetricUnits":
+        if comparison.scale.is_rate:
+            points = _never_zero("{:.0f}".format)
+            return MetricUnits(cells.percent, lambda gap: points(100 * gap), in_points=True)
+        if metric.name in _UNITS:
+            unit, form = _UNITS[metric.name]
+            return MetricUnits(unit, _never_zero(unit, form))
+        means = [mean for each in comparison.contrasts for mean in each.arm.means.values()]
+        claimed = [each.difference for each in comparison.contrasts if each.is_claimed]
+        unit = _plain_unit(means, [found.mean for found in claimed if found])
+        return MetricUnits(unit, _never_zero(unit))
+
+    def span(self, found: Estimate | None, unit: Unit) -> Cell:
+        if found is None or found.low is None or found.high is None:
+            return cells.UNKNOWN
+        return Cell(f"{unit(found.low)} to {unit(found.high)}", found.low, "quiet")
+
+    def signed(self, gap: float) -> str:
+        return cells.signed(gap, self.gap)
+
+    def with_noun(self, gap: str) -> str:
+        """A gap that has been written, as it stands in a sentence."""
+        if not self.in_points:
+            return gap
+        return f"{gap} point" if gap.lstrip("+−") == "1" else f"{gap} points"
+
+    def negative_or_not(self, value: float) -> str:
+        return f"−{self.value(-value)}" if value < 0 else self.value(value)
+
+
+def _plain_unit(means: Sequence[float], gaps: Sequence[float]) -> Unit:
+    """For figures of unknown kind: three digits of the largest mean, and one of every gap."""
+    largest = max(map(abs, means), default=0) or 1
+    decimals = max(_decimals_for(largest) + 2, 0, *map(_decimals_for, gaps))
+    if decimals > _MOST_DECIMALS or largest >= 1e15:
+        return "{:.3g}".format
+    return f"{{:,.{decimals}f}}".format
+
+
+def _never_zero(unit: Unit, form: str = "{}") -> Unit:
+    """The unit, except that a gap which it would round to nothing gets its first digit."""
+
+    def written(size: float) -> str:
+        text = unit(size)
+        if not size or ("<" not in text and any(digit in text for digit in "123456789")):
+            return text
+        decimals = _decimals_for(size)
+        return form.format(f"{size:.{decimals}f}" if decimals <= _MOST_DECIMALS else f"{size:.1g}")
+
+    return written
+
+
+def _decimals_for(number: float) -> int:
+    """How many show its first digit."""
+    return -math.floor(math.log10(abs(number)))
+
+
+def _conditions(study: Study) -> Conditions:
+    return conditions_of(study.tasks, study.scope[BY], study.scope[METRIC])
+
+
+def _comparison(study: Study) -> tuple[GroupComparison, MetricUnits]:
+    scope, conditions = study.scope, study.once(_conditions)
+    found = compare_groups(study.summaries, scope[METRIC], scope[BY], conditions, scope[BASELINE])
+    return found, MetricUnits.of(scope[METRIC], found)
+
+
+def _groups(study: Study) -> Answer:
+    metric, by = study.scope[METRIC], study.scope[BY]
+    comparison, written = study.once(_comparison)
+    findings = [
+        *_findings(comparison, metric, by, written),
+        *_cautions(comparison, study.once(_conditions)),
+        *_price_of_the_clearest(study),
+    ]
     if metric.name == "correct":
-        findings += _without_an_answer(arms)
-    findings += cells.left_out(comparison.left_out, len(tasks))
-    grids = [_differences(comparison, by, written), prompt_grid(arms, metric, by, written), costs]
-    return Sheet(f"{metric.name} by {by.name}", findings, grids)
+        findings += _without_an_answer(comparison.arms)
+    findings += cells.left_out(comparison.left_out, len(study.tasks))
+    return Answer(findings, _gaps(comparison, by, written))
 
 
 def _findings(
@@ -69,12 +207,12 @@ def _findings(
 
 def _why_none_is_paired(comparison: GroupComparison, metric: Field, by: Field) -> str:
     if not comparison.contrasts and comparison.left_out:
-        return f"None of these runs has a value for {by.name}, so there are no groups."
+        return f"None of these tasks has a value for {by.name}, so there are no groups."
     if not any(contrast.arm.means for contrast in comparison.contrasts):
-        return f"None of these runs has a value for {metric.name} to compare."
+        return f"None of these tasks has a value for {metric.name} to compare."
     base, others = comparison.baseline, comparison.contrasts[1:]
     if not others:
-        return f"By {by.name} these runs are one group, so there is nothing to compare."
+        return f"By {by.name} these tasks are one group, so there is nothing to compare."
     if not base.means:
         return f"The baseline, {_name(base, by)}, has no value for {metric.name}."
     if not any(contrast.arm.means for contrast in others):
@@ -97,7 +235,7 @@ def _name(arm: Arm, by: Field) -> str:
 def _sentence(
     contrast: Contrast, comparison: GroupComparison, by: Field, written: MetricUnits
 ) -> Finding:
-    found, name, base = contrast.difference, _name(contrast.arm, by), comparison.baseline
+    found, group, base = contrast.difference, _name(contrast.arm, by), comparison.baseline
     assert found is not None
     on = f"on {plural(found.units, 'prompt')}"
     if unshared := len({*contrast.arm.means, *base.means}) - found.units:
@@ -108,10 +246,10 @@ def _sentence(
     if contrast.doubts:
         gap = written.with_noun(written.signed(found.mean))
         why = _why_in_doubt(contrast, base)
-        return Finding(f"No claim for {name}: {why}. The gap is {gap} {on}.")
+        return Finding(f"No claim for {group}: {why}. The gap is {gap} {on}.")
     size = written.with_noun(written.gap(abs(found.mean)))
     gap = f"{size} {'lower' if found.mean < 0 else 'higher'}" if found.mean else "level on average"
-    said = f"{name} is {gap} {on}"
+    said = f"{group} is {gap} {on}"
     if contrast.p_adjusted is None:
         return Finding(f"{said}, too few to tell it from chance." if found.mean else f"{said}.")
     if contrast.is_claimed:
@@ -121,7 +259,7 @@ def _sentence(
     if is_significant(found.p_value):
         among, adjusted = plural(comparison.tests, "comparison"), cells.p_value(contrast.p_adjusted)
         return Finding(f"{said}, but among {among} that may be chance (adjusted p {adjusted}).")
-    return Finding(f"{said}: these runs cannot tell them apart.")
+    return Finding(f"{said}: these tasks cannot tell them apart.")
 
 
 def _why_in_doubt(contrast: Contrast, baseline: Arm) -> str:
@@ -129,7 +267,7 @@ def _why_in_doubt(contrast: Contrast, baseline: Arm) -> str:
         return f"it also differs in {cells.listed(_unlike(contrast))}"
     if "survivors" in contrast.doubts:
         lost = f"{len(contrast.arm.lost):,} against the baseline's {len(baseline.lost):,}"
-        return f"runs that failed or are unfinished ({lost}) may be the cause"
+        return f"tasks that failed or are unfinished ({lost}) may be the cause"
     return (
         "the shared prompts are those where one side had unusual results, "
         "and a second try would differ by chance alone"
@@ -148,7 +286,7 @@ def _cautions(comparison: GroupComparison, conditions: Conditions) -> Iterator[F
         yield Finding("The groups pool files, so only files whose names start alike are paired.")
     if named := [name for name in matched if name != START_OF_FILE]:
         names = cells.listed(named)
-        yield Finding(f"The groups are uneven in {names}, so only runs alike in that are paired.")
+        yield Finding(f"The groups are uneven in {names}, so only tasks alike in that are paired.")
     if any(FILE in each.unlike for each in matchings):
         advice = "Group by configuration to compare the files themselves."
         yield Finding(f"Files may differ in models or settings that they do not record. {advice}")
@@ -156,131 +294,158 @@ def _cautions(comparison: GroupComparison, conditions: Conditions) -> Iterator[F
         return
 
     repeats = [side for each in matchings for _, *sides in each.matches for side in sides]
-    arms = [contrast.arm for contrast in comparison.contrasts]
-    repeats = repeats or [runs for arm in arms for runs in arm.by_prompt.values()]
+    repeats = repeats or [runs for arm in comparison.arms for runs in arm.by_prompt.values()]
     keys = {run.task_id: run.configuration_key for runs in repeats for run in runs}
     varying = mixed({"configuration": Condition(keys)}, repeats) or mixed(conditions, repeats)
     if varying := [name for name in varying if name not in matched]:
         yield cells.mixing(varying)
 
 
-def _price_of_the_clearest(
-    comparison: GroupComparison, by: Field, costs: Grid
-) -> Iterator[Finding]:
-    """What the clearest difference costs. The costs are of all runs, so it must be of all too."""
+def _price_of_the_clearest(study: Study) -> Iterator[Finding]:
+    """What the clearest difference costs. The costs are of all tasks, so it must be of all too."""
+    comparison, _ = study.once(_comparison)
     claimed = [c for c in comparison.contrasts if c.is_claimed and not c.matching.matched_on]
-    if not claimed:
+    if not claimed or study.scope[METRIC].name == "cost":
         return
     arm = min(claimed, key=_clearest_first).arm
-    by_group = {record["group"]: record["council_cost_usd"] for record in costs.records}
-    own, base = (by_group.get(each.group.name) for each in (arm, comparison.baseline))
+    by_group = {cost.arm.group.key: cost.council for cost in study.once(_costs)}
+    own, base = (by_group[each.group.key] for each in (arm, comparison.baseline))
     if own is not None and base is not None:
-        prices = f"{units.dollars(own)} a run, against {units.dollars(base)}"
-        yield Finding(f"The council of {_name(arm, by)} costs an estimated {prices}.")
+        prices = f"{units.dollars(own)} a task, against {units.dollars(base)}"
+        yield Finding(f"The council of {_name(arm, study.scope[BY])} costs an estimated {prices}.")
 
 
 def _without_an_answer(arms: Sequence[Arm]) -> Iterator[Finding]:
     runs = [run for arm in arms for run in arm.used]
     said = []
-    if replies := unanswered(runs):
+    if replies := _unanswered(runs):
         of = sum(run.proposals or 0 for run in runs)
         said.append(f"No answer was found in {replies:,} of {of:,} replies.")
     if silent := sum(not run.answer and not run.correct for run in runs):
-        said.append(f"{plural(silent, 'run')} ended with no answer, counted as wrong.")
+        said.append(f"{plural(silent, 'task')} ended with no answer, counted as incorrect.")
     if said:
         yield Finding(" ".join(said), "quiet")
 
 
-def _differences(comparison: GroupComparison, by: Field, written: MetricUnits) -> Grid:
+def _gaps(comparison: GroupComparison, by: Field, written: MetricUnits) -> Grid:
     contrasts = comparison.contrasts
-    rows = [_difference_row(contrast, comparison.baseline, written) for contrast in contrasts]
-    columns = [
-        Column(by.name, is_name=True),
-        Column("runs", priority=3),
-        Column("failed"),
-        Column("no answer", priority=4),
-        Column("prompts", priority=6),
-        Column("mean"),
-        Column("its interval", priority=7),
-        Column("where paired"),
-        Column("gap (pt)" if written.in_points else "gap"),
-        Column("95% interval", priority=5),
-        Column(""),
-        Column("p", priority=2),
-        Column("Holm", priority=1),
-        Column("doubt"),
-    ]
-    drawn = [cell.interval for row in rows for cell in row.cells if cell.interval]
     test = "a paired t test"
     if comparison.scale.is_binary:
         test = "an exact paired test (with repeats, a t test must agree)"
     note = (
         "Repeats are averaged within each prompt. The gap is the mean difference from the baseline "
         f"on the prompts that both have, and p is from {test}. Holm is p, adjusted for the "
-        "number of groups. Runs are those that have the metric."
+        "number of groups. Tasks are those that have the metric."
     )
     if any(_is_partly_paired(contrast, comparison.baseline) for contrast in contrasts):
-        note = f"Each mean is of all the group's runs, so compare them where paired. {note}"
-    axis = cells.axis_around(drawn, "gap", written.signed)
-    return Grid("groups", "Gap from the baseline", columns, rows, _KEYS, axis, note=note)
+        note = f"Each mean is of all the group's tasks, so compare them where paired. {note}"
+    drawn = filter(None, map(_interval, contrasts))
+    return tabulate(
+        "Gap from the baseline",
+        [*_gap_columns(comparison, by, written), *_gap_keys(comparison)],
+        contrasts,
+        lambda contrast: (contrast.arm.group.name, contrast.arm.group.tasks),
+        note=note,
+        axis=cells.axis_around(drawn, "gap", written.signed),
+    )
 
 
-def _difference_row(contrast: Contrast, baseline: Arm, written: MetricUnits) -> Row:
-    arm, found, is_baseline = contrast.arm, contrast.difference, contrast.arm is baseline
-    mean, group, used = arm.mean, arm.group, len(arm.used)
-    tone: Tone = "strong" if contrast.is_claimed else "plain"
-    nothing = Cell("base" if is_baseline else "unpaired", tone="quiet")
-    drawn = Interval(found.mean, found.low, found.high) if found else None
-    total = sum(arm.values(arm.used))
-    runs = f"{total:,}/{used:,} right" if arm.metric.name == "correct" and used else f"{used:,}"
-    doubt = contrast.doubts[0] if contrast.doubts else ""
-    shown = [
-        cells.name(group.name),
-        Cell(runs, used),
-        Cell(f"{arm.failed:,}", arm.failed, "warning" if arm.failed else "quiet"),
-        unanswered_cell(arm.used, arm.metric),
-        cells.figure(len(arm.means)),
-        cells.figure(mean and mean.mean, written.negative_or_not),
-        written.span(mean, written.negative_or_not),
-        _paired_means(contrast, baseline, written),
-        cells.figure(found.mean, written.signed, tone) if found else nothing,
-        written.span(found, written.signed) if found else Cell(),
-        Cell("", found.mean, tone, interval=drawn) if found else Cell(),
-        cells.figure(found.p_value, cells.p_value) if found else Cell(),
-        cells.figure(contrast.p_adjusted, cells.p_value, tone) if found else Cell(),
-        Cell(doubt, doubt or None, "warning"),
+def _gap_columns(
+    comparison: GroupComparison, by: Field, written: MetricUnits
+) -> list[Figure[Contrast]]:
+    def gap(contrast: Contrast) -> Cell:
+        if found := contrast.difference:
+            return cells.figure(found.mean, written.signed, _tone(contrast))
+        return Cell("base" if contrast.arm is comparison.baseline else "unpaired", tone="quiet")
+
+    def paired(
+        title: str, cell: Callable[[Contrast, Estimate], Cell], priority: int
+    ) -> Figure[Contrast]:
+        """A column that is blank for the baseline, and for a group with no pair."""
+        return shown(
+            title, lambda c: cell(c, c.difference) if c.difference else Cell(), priority=priority
+        )
+
+    value = written.negative_or_not
+    return [
+        shown(by.name, lambda c: cells.name(c.arm.group.name), is_name=True),
+        shown("tasks", lambda c: cells.figure(len(c.arm.used)), priority=3),
+        shown("correct", lambda c: _correct_count(c.arm), priority=3),
+        shown("failed", lambda c: _warning_count(c.arm.failed)),
+        shown("no answer", lambda c: _unanswered_cell(c.arm.used, c.arm.metric), priority=4),
+        shown("prompts", lambda c: cells.figure(len(c.arm.means)), priority=6),
+        shown("mean", lambda c: cells.figure(c.arm.mean and c.arm.mean.mean, value)),
+        shown("its interval", lambda c: written.span(c.arm.mean, value), priority=7),
+        shown("where paired", lambda c: _paired_means(c, comparison.baseline, written)),
+        shown("gap (pt)" if written.in_points else "gap", gap),
+        paired("95% interval", lambda c, found: written.span(found, written.signed), 5),
+        paired("", lambda c, found: Cell("", found.mean, _tone(c), interval=_interval(c)), 0),
+        paired("p", lambda c, found: cells.figure(found.p_value, cells.p_value), 2),
+        paired("Holm", lambda c, _: cells.figure(c.p_adjusted, cells.p_value, _tone(c)), 1),
+        shown("doubt", lambda c: cells.name(c.doubts[0], "warning") if c.doubts else Cell()),
     ]
-    return Row(group.name, shown, group.tasks, [_record(contrast, baseline)])
 
 
-def _record(contrast: Contrast, baseline: Arm) -> Json:
-    arm, mean, difference = contrast.arm, contrast.arm.mean, contrast.difference
-    paired_mean, paired_baseline_mean = contrast.paired_means or (None, None)
-    return {
-        "group": arm.group.name,
-        "tasks": len(arm.used),
-        "prompts": len(arm.means),
-        "mean": mean and mean.mean,
-        "low": mean and mean.low,
-        "high": mean and mean.high,
-        "pairs": None if arm is baseline else difference.units if difference else 0,
-        "difference": difference and difference.mean,
-        "difference_low": difference and difference.low,
-        "difference_high": difference and difference.high,
-        "p_value": difference and difference.p_value,
-        "p_adjusted": contrast.p_adjusted,
-        "is_baseline": arm is baseline,
-        "total": len(arm.group.tasks),
-        "failed": arm.failed,
-        "left_out": len(arm.group.tasks) - len(arm.used),
-        "also_differs_in": _unlike(contrast),
-        "unanswered": unanswered(arm.used),
-        "paired_mean": paired_mean,
-        "paired_baseline_mean": paired_baseline_mean,
-        "matched_on": contrast.matching.matched_on,
-        "doubts": list(contrast.doubts),
-        "is_claimed": contrast.is_claimed,
-    }
+def _gap_keys(comparison: GroupComparison) -> list[Figure[Contrast]]:
+    def pairs(contrast: Contrast) -> int | None:
+        if contrast.arm is comparison.baseline:
+            return None
+        return contrast.difference.units if contrast.difference else 0
+
+    return [
+        recorded("group", lambda c: c.arm.group.name),
+        recorded("tasks", lambda c: len(c.arm.used)),
+        recorded("prompts", lambda c: len(c.arm.means)),
+        recorded("mean", lambda c: c.arm.mean and c.arm.mean.mean),
+        recorded("low", lambda c: c.arm.mean and c.arm.mean.low),
+        recorded("high", lambda c: c.arm.mean and c.arm.mean.high),
+        recorded("pairs", pairs),
+        recorded("difference", lambda c: c.difference and c.difference.mean),
+        recorded("difference_low", lambda c: c.difference and c.difference.low),
+        recorded("difference_high", lambda c: c.difference and c.difference.high),
+        recorded("p_value", lambda c: c.difference and c.difference.p_value),
+        recorded("p_adjusted", lambda c: c.p_adjusted),
+        recorded("is_baseline", lambda c: c.arm is comparison.baseline),
+        recorded("total", lambda c: len(c.arm.group.tasks)),
+        recorded("failed", lambda c: c.arm.failed),
+        recorded("left_out", lambda c: len(c.arm.group.tasks) - len(c.arm.used)),
+        recorded("also_differs_in", _unlike),
+        recorded("unanswered", lambda c: _unanswered(c.arm.used)),
+        recorded("paired_mean", lambda c: c.paired_means and c.paired_means[0]),
+        recorded("paired_baseline_mean", lambda c: c.paired_means and c.paired_means[1]),
+        recorded("matched_on", lambda c: c.matching.matched_on),
+        recorded("doubts", lambda c: list(c.doubts)),
+        recorded("is_claimed", lambda c: c.is_claimed),
+    ]
+
+
+def _tone(contrast: Contrast) -> Tone:
+    return "strong" if contrast.is_claimed else "plain"
+
+
+def _interval(contrast: Contrast) -> Interval | None:
+    found = contrast.difference
+    return found and Interval(found.mean, found.low, found.high)
+
+
+def _correct_count(arm: Arm) -> Cell:
+    if arm.metric.name != "correct":
+        return Cell()
+    return cells.out_of(sum(arm.values(arm.used)), len(arm.used))
+
+
+def _warning_count(count: int | None) -> Cell:
+    return cells.figure(count, tone="warning" if count else "quiet")
+
+
+def _unanswered(tasks: Sequence[Summary]) -> int | None:
+    """The replies in which no answer was found. None where no short answers are looked for."""
+    return known_sum([task.unanswered for task in tasks])
+
+
+def _unanswered_cell(tasks: Sequence[Summary], metric: Field) -> Cell:
+    """It stands beside an accuracy, and is empty for any other metric."""
+    return _warning_count(_unanswered(tasks) if metric.name == "correct" else None)
 
 
 def _is_partly_paired(contrast: Contrast, baseline: Arm) -> bool:
@@ -293,3 +458,173 @@ def _paired_means(contrast: Contrast, baseline: Arm, written: MetricUnits) -> Ce
     if means is None or not _is_partly_paired(contrast, baseline):
         return Cell()
     return Cell(" vs ".join(map(written.negative_or_not, means)), means[0])
+
+
+def _prompts(study: Study) -> Answer:
+    """Long names would not fit above columns of figures, so the groups go by letter."""
+    comparison, written = study.once(_comparison)
+    arms, rows = comparison.arms, []
+    prompts = group_tasks((task for arm in arms for task in arm.group.tasks), FIELDS["prompt"])
+    for prompt in sorted(prompts, key=lambda group: group.name):
+        means = [arm.means.get(prompt.key) for arm in arms]
+        known = {mean for mean in means if mean is not None}
+        top = max(known) if len(known) > 1 else None
+        row = [
+            cells.figure(mean, written.negative_or_not, "strong" if mean == top else "plain")
+            for mean in means
+        ]
+        records = [
+            {
+                "prompt": prompt.name,
+                "prompt_key": prompt.key,
+                "group": arm.group.name,
+                "tasks": len(arm.by_prompt[prompt.key]),
+                "mean": arm.means[prompt.key],
+                "unanswered": _unanswered(arm.by_prompt[prompt.key]),
+            }
+            for arm in arms
+            if prompt.key in arm.means
+        ]
+        runs = [run for arm in arms for run in arm.by_prompt.get(prompt.key, ())]
+        row.append(_unanswered_cell(runs, study.scope[METRIC]))
+        rows.append(Row(prompt.name, [cells.name(prompt.name), *row], prompt.tasks, records))
+    columns = [Column(_letter(number), priority=number) for number in range(len(arms))]
+    legend = ", ".join(f"{_letter(number)} is {arm.group.name}" for number, arm in enumerate(arms))
+    grid = Grid(
+        "",
+        f"Each prompt, by {study.scope[BY].name}",
+        [Column("prompt", is_name=True), *columns, Column("no answer", priority=1)],
+        rows,
+        ("prompt", "prompt_key", "group", "tasks", "mean", "unanswered"),
+        note=f"{legend}. A figure is the mean of its repeats.",
+    )
+    return Answer(cells.left_out(comparison.left_out, len(study.tasks)), grid)
+
+
+class GroupCost(NamedTuple):
+    """A group on the prompts that all groups ran, and the mean cost of one of those tasks."""
+
+    letter: str
+    arm: Arm
+    council: float | None
+    analyst: float | None
+
+    @property
+    def mean(self) -> float | None:
+        return self.arm.mean and self.arm.mean.mean
+
+
+def _costs(study: Study) -> list[GroupCost]:
+    """Prompts differ more than groups do, so it is fair to take only those that all groups ran."""
+    comparison, _ = study.once(_comparison)
+    spent = {
+        (task.summary.task_id, part.by_analyst): part.totals
+        for task in study.tasks
+        for part in subtotals_of(task.rows["by_task"])
+    }
+    ran = [set(arm.means) for arm in comparison.arms if arm.means]
+    common = set.intersection(*ran) if ran else set()
+    costs = []
+    for number, whole in enumerate(comparison.arms):
+        arm = whole.on(key for key in whole.by_prompt if key in common)
+        council, analyst = (_mean_cost(arm, spent, by_analyst=side) for side in (False, True))
+        costs.append(GroupCost(_letter(number), arm, council, analyst))
+    return costs
+
+
+def _cost(study: Study) -> Answer:
+    comparison, written = study.once(_comparison)
+    metric = study.scope[METRIC]
+    costs = study.once(_costs) if any(task.format.has_usage for task in study.summaries) else []
+    title = "Against the council's cost"
+    common = max((len(cost.arm.means) for cost in costs), default=0)
+    if any(len(arm.means) > common for arm in comparison.arms):
+        title += f", on the {plural(common, 'prompt')} that all groups ran"
+    dollars = partial(cells.figure, unit=units.dollars)
+    figures: list[Figure[GroupCost]] = [
+        shown("", lambda cost: cells.name(cost.letter, "strong")),
+        name(study.scope[BY].name, "group", lambda cost: cost.arm.group.name),
+        figure(
+            "mean",
+            "mean",
+            lambda cost: cost.mean,
+            partial(cells.figure, unit=written.negative_or_not),
+        ),
+        figure("council", "council_cost_usd", lambda cost: cost.council, dollars),
+        figure("analyst", "analyst_cost_usd", lambda cost: cost.analyst, dollars),
+        shown("no answer", lambda cost: _unanswered_cell(cost.arm.used, metric)),
+        recorded("unanswered", lambda cost: _unanswered(cost.arm.used)),
+    ]
+    grid = tabulate(
+        title,
+        figures,
+        costs,
+        lambda cost: (cost.arm.group.name, cost.arm.group.tasks),
+        plot=_plot(costs, metric, written),
+        note="Costs are estimates for one task, averaged as the metric is. "
+        "A group has none if any of its tasks has a call with no price.",
+    )
+    if not costs:
+        return Answer([Finding("These tasks record no costs.", "warning")], grid)
+    left_out = cells.left_out(comparison.left_out, len(study.tasks))
+    return Answer([*_price_of_the_clearest(study), *left_out], grid)
+
+
+def _mean_cost(
+    arm: Arm, spent: dict[tuple[str, bool], Totals], *, by_analyst: bool
+) -> float | None:
+    """Over the completed tasks. One with no analysis has no say in what an analysis costs."""
+    means = []
+    for runs in arm.by_prompt.values():
+        completed = [(task.task_id, by_analyst) for task in runs if task.state == "complete"]
+        parts = [spent[key] for key in completed if key in spent]
+        if any(part.cost is None or part.unpriced for part in parts):
+            return None
+        if parts:
+            means.append(fmean(part.cost or 0 for part in parts))
+    return fmean(means) if means else None
+
+
+def _plot(costs: Sequence[GroupCost], metric: Field, written: MetricUnits) -> Plot | None:
+    points = [
+        Point(cost.letter, cost.council, cost.mean)
+        for cost in costs
+        if cost.council is not None and cost.mean is not None
+    ]
+    if not points:
+        return None
+    dearest = max(point.x for point in points)
+    low, high = min(point.y for point in points), max(point.y for point in points)
+    x = Axis("council's cost per task", 0, dearest, units.dollars(0), units.dollars(dearest))
+    y = Axis(metric.name, low, high, written.negative_or_not(low), written.negative_or_not(high))
+    return Plot(x, y, points)
+
+
+def _letter(number: int) -> str:
+    return _LETTERS[number] if number < len(_LETTERS) else f"#{number + 1}"
+
+
+_TABLES = ("by_task", "setup")
+QUESTION = Question(
+    title="Is this configuration better, or is it noise?",
+    help="Tell whether a configuration is better, or it is noise.\n\n"
+    "Averages the repeats of each prompt, pairs the groups by prompt, and gives the mean "
+    "difference from the baseline with its 95% interval and p.",
+    examples=[
+        "runs/ --metric analysis.outcome.score",
+        "runs/ runs-v2/ --metric cost --by source --baseline runs",
+    ],
+    options=[METRIC, BY, BASELINE],
+    heading=lambda scope: f"{scope[METRIC].name} by {scope[BY].name}",
+    views=[
+        QuestionView("groups", "each group's gap from the baseline", _groups, _TABLES),
+        QuestionView("prompts", "each prompt's mean in each group", _prompts, _TABLES),
+        QuestionView(
+            "cost",
+            "the metric against the council's cost",
+            _cost,
+            _TABLES,
+            applies=lambda task: task.format.has_usage,
+        ),
+    ],
+)

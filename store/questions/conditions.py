@@ -1,4 +1,4 @@
-"""What else sets runs apart, beside the grouping: the council, a setting, the analyst or a file."""
+"""What sets tasks apart, beside the grouping: the council, a setting, the analyst or a file."""
 
 import re
 from collections import defaultdict
@@ -8,6 +8,7 @@ from typing import NamedTuple
 from slowtui.store.catalog.fields import FIELDS, Field
 from slowtui.store.derive.setup import ANALYST, TEMPERATURE, comparable
 from slowtui.store.model.summary import Summary
+from slowtui.store.questions.groups import COUNCIL_SIZES, PARTS_OF_A_CONFIGURATION
 from slowtui.store.sources.collection import Task
 
 Values = Mapping[str, Hashable]
@@ -17,7 +18,7 @@ Values = Mapping[str, Hashable]
 class Condition(NamedTuple):
     values: Values
     is_planned: bool = True
-    """If not, it may be a result of the run. Pairing runs by a result would hide a true gap."""
+    """If not, it may be a result of the task. Pairing tasks by a result would hide a true gap."""
 
 
 Conditions = dict[str, Condition]
@@ -26,8 +27,6 @@ Conditions = dict[str, Condition]
 FILE, START_OF_FILE = "file", "start of file name"
 _MOST_VALUES = 8
 _WHOLE_CONFIGURATION = ("configuration", "label")
-_SIZES = ("agents", "rounds", "voters")
-PARTS_OF_A_CONFIGURATION = (*_SIZES, "council", "model", "format")
 _INCLUDE_THE_ANALYST = ("cost", "tokens", "duration")
 
 # What the last part of a stored field's path tells about it.
@@ -43,7 +42,7 @@ _NAMES_A_SETTING = re.compile(
 
 
 def conditions_of(tasks: Sequence[Task], by: Field, metric: Field | None = None) -> Conditions:
-    """What varies among the runs, was fixed before they began, and is not part of the grouping."""
+    """What varies among the tasks, was fixed before they began, and is not part of the grouping."""
     runs = [task.summary for task in tasks]
     stored: dict[str, dict[str, Hashable]] = defaultdict(dict)
     for task in tasks:
@@ -71,7 +70,7 @@ def conditions_of(tasks: Sequence[Task], by: Field, metric: Field | None = None)
 
 
 def mixed(conditions: Conditions, sets: Iterable[Sequence[Summary]]) -> list[str]:
-    """The conditions that vary within some set of runs which are taken for repeats."""
+    """The conditions that vary within some set of tasks which are taken for repeats."""
     repeats = list(sets)
     return [
         name
@@ -90,9 +89,9 @@ def _of_the_configuration(
         found["configuration"] = keyed
 
     configurations = _split(runs, lambda run: run.configuration_key)
-    for name in ("model", *_SIZES):
+    for name in ("model", *COUNCIL_SIZES):
         values = _as_planned({run.task_id: FIELDS[name].value(run) for run in runs}, configurations)
-        # Where runs stop once the agents agree, their rounds and voters are results.
+        # Where tasks stop once the agents agree, their rounds and voters are results.
         if name in ("model", "agents") or _is_constant(values, configurations):
             found[name] = values
     if by.name != "model":  # some models take no temperature
@@ -105,7 +104,7 @@ def _of_the_configuration(
 
 
 def _as_planned(values: Values, configurations: Iterable[Sequence[Summary]]) -> Values:
-    """A run that broke off shows only part of its council, so it takes a completed run's value."""
+    """A task that broke off shows only part of its council, so it takes a completed one's value."""
     planned = {}
     for runs in configurations:
         whole = next((run for run in runs if run.state == "complete"), runs[0])
@@ -140,7 +139,7 @@ def _words_in(label: str, field: str, value: str) -> tuple[str, ...]:
 
 
 def _is_named_by_file(run: Summary) -> bool:
-    """A file of many runs gives them their label, and its path opens their keys."""
+    """A file of many tasks gives them their label, and its path opens their keys."""
     return bool(run.label) and not run.format.has_plans and run.key.startswith(run.label)
 
 
@@ -166,7 +165,7 @@ def _of_the_task(name: str, values: Values, runs: Sequence[Summary], by: Field) 
 
 def _is_the_grouping(name: str, values: Values, runs: Sequence[Summary], by: Field) -> bool:
     """Whether it is the grouping by another name, as config.num_rounds is for rounds."""
-    grouped = _SIZES if by.name == "council" else (by.name,)
+    grouped = COUNCIL_SIZES if by.name == "council" else (by.name,)
     if name in grouped:
         return True
     if name in FIELDS and by.name in FIELDS and {name, by.name} != {"agents", "voters"}:
@@ -185,8 +184,8 @@ def _is_the_grouping(name: str, values: Values, runs: Sequence[Summary], by: Fie
 
 
 def _is_about(path: str, field: str) -> bool:
-    """Whether a stored field's path names something that slowtui reads from the run itself."""
-    return field in (*_SIZES, "model", TEMPERATURE) and field.removesuffix("s") in path
+    """Whether a stored field's path names something that slowtui reads from the task itself."""
+    return field in (*COUNCIL_SIZES, "model", TEMPERATURE) and field.removesuffix("s") in path
 
 
 def _split(runs: Iterable[Summary], key: Callable[[Summary], Hashable]) -> list[list[Summary]]:

@@ -3,21 +3,22 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
-from statistics import NormalDist, fmean
+from statistics import NormalDist, fmean, pvariance
 from typing import NamedTuple
 
 SIGNIFICANT = 0.05
 FEWEST_UNITS = 3
 """With two values, an interval rests on a single difference between them."""
 _ROUNDING = 1e-12
+_NO_SPAN = 1e-9
 _Z = NormalDist().inv_cdf(1 - SIGNIFICANT / 2)
 
 Repeats = Sequence[float]
-"""The values of one prompt's runs in one group. There is at least one."""
+"""The values of one prompt's tasks in one group. There is at least one."""
 
 
 class Pair(NamedTuple):
-    """Like runs of a group and of the baseline. The gaps of one prompt's pairs are averaged."""
+    """Like tasks of a group and of the baseline. The gaps of one prompt's pairs are averaged."""
 
     prompt: str
     own: Repeats
@@ -29,7 +30,7 @@ class Estimate(NamedTuple):
 
     mean: float
     units: int
-    """How many independent values it rests on: prompts, or runs."""
+    """How many independent values it rests on: prompts, or tasks."""
     low: float | None = None
     high: float | None = None
     p_value: float | None = None
@@ -74,7 +75,7 @@ def estimate(values: Sequence[float], *, scale: float = 0) -> Estimate:
 def rate_estimate(prompts: Sequence[Repeats]) -> Estimate:
     """The mean over prompts of a metric of 0 and 1, with Wilson's interval and no p.
 
-    Repeats add to the count of prompts only as far as they behave like independent runs.
+    Repeats add to the count of prompts only as far as they behave like independent tasks.
     """
     means = [fmean(repeats) for repeats in prompts]
     rate, count = fmean(means), float(len(means))
@@ -113,7 +114,7 @@ def mean_gap(pairs: Sequence[Pair]) -> Estimate:
 def rate_gap(pairs: Sequence[Pair]) -> Estimate:
     """A group's lead in a metric of 0 and 1. The interval leaves out 0 just if p is significant.
 
-    With one run a side, p is that of McNemar's exact test. The exact test takes repeats for
+    With one task a side, p is that of McNemar's exact test. The exact test takes repeats for
     independent, so where there are any, p is the larger of its own and the t test's.
     """
     gaps = _gaps(pairs)
@@ -131,6 +132,39 @@ def rate_gap(pairs: Sequence[Pair]) -> Estimate:
     if sum(len(own) + len(base) for _, own, base in pairs) == 2 * len(gaps):
         found = found._replace(p_value=None)  # with no repeats, the exact test stands alone
     return found.with_second_test(_exact_p(pairs, upwards=gap > 0) if gap else 1.0)
+
+
+def bounded_mean(
+    values: Sequence[float], lowest: float, highest: float, *, against: float
+) -> Estimate:
+    """The mean of values that lie between two bounds, by Gaffke's test.
+
+    Where voters agree, a prompt's rate is near 0 or 1. A few prompts may then all look alike by
+    chance, and a t test takes that for certainty. So each end of this interval allows for one
+    more value, at that end's bound. On values of 0 and 1 it is the exact binomial interval.
+    """
+    low, p_above = _lower_limit(values, lowest, against)
+    mirrored, p_below = _lower_limit([-value for value in values], -highest, -against)
+    return Estimate(fmean(values), len(values), low, -mirrored, min(2 * p_above, 2 * p_below, 1))
+
+
+def _lower_limit(values: Sequence[float], lowest: float, against: float) -> tuple[float, float]:
+    """The interval's lower end, and the one-sided p for a mean above `against`.
+
+    Both come from the mean of the values and `lowest` under random (Dirichlet) weights, for which
+    the beta distribution with the same range, mean and variance stands in.
+    """
+    from scipy.special import betainc, betaincinv
+
+    span = max(values) - lowest
+    if span < _NO_SPAN:
+        return lowest, 1
+    scaled = [0, *((value - lowest) / span for value in values)]
+    mean, variance = fmean(scaled), pvariance(scaled) / (len(scaled) + 1)
+    size = mean * (1 - mean) / variance - 1
+    shape = mean * size, (1 - mean) * size
+    limit = lowest + span * float(betaincinv(*shape, SIGNIFICANT / 2))
+    return limit, float(betainc(*shape, min(max((against - lowest) / span, 0), 1)))
 
 
 def _gaps(pairs: Sequence[Pair]) -> list[float]:
@@ -165,11 +199,11 @@ def _exact_p(pairs: Sequence[Pair], *, upwards: bool) -> float:
 
 
 def _error_of_unequal_repeats(pairs: Sequence[Pair], gap: float) -> float:
-    """The standard error that the runs' own noise gives the mean gap, on lopsided pairs.
+    """The standard error that the tasks' own noise gives the mean gap, on lopsided pairs.
 
-    A skewed metric, such as cost, has rare large values. A side with one run a prompt often has
-    none, and then looks steadily lower than a side with ten. Those ten show how far runs vary.
-    Up to two runs against one, the plain t test holds.
+    A skewed metric, such as cost, has rare large values. A side with one task a prompt often has
+    none, and then looks steadily lower than a side with ten. Those ten show how far tasks vary.
+    Up to two tasks against one, the plain t test holds.
     """
     sharing = Counter(pair.prompt for pair in pairs)
     errors = [

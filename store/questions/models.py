@@ -1,39 +1,23 @@
-"""How does each model behave?"""
+"""How does each model behave? Its wins, its wordings and its answers, summed over tasks."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
-from slowtui.store.base.jsontext import Json
 from slowtui.store.base.text import plural
-from slowtui.store.output.sheet import Cell, Column, Finding, Grid, Row, Sheet
+from slowtui.store.catalog.fields import FIELDS
+from slowtui.store.derive.behaviour import Conduct, Copying
+from slowtui.store.model.call import ModelResult
+from slowtui.store.model.summary import Summary
+from slowtui.store.output.sheet import Cell, Finding
 from slowtui.store.output.units import count, fractional
 from slowtui.store.questions import cells
-from slowtui.store.questions.cells import percent, ratio
-from slowtui.store.questions.counts import FEWEST_CASES, share_or_count
-from slowtui.store.questions.matrix import matrix
-from slowtui.store.questions.models_figures import Behaviour, behaviours
-from slowtui.store.sources.collection import Task
+from slowtui.store.questions.cells import FEWEST_CASES, percent, ratio, share_or_count
+from slowtui.store.questions.figures import Figure, figure, matrix, name, recorded, shown, tabulate
+from slowtui.store.questions.groups import group_tasks, model_result
+from slowtui.store.questions.question import Answer, Question, QuestionView, Study
 
-_COLUMNS = [
-    Column("model", is_name=True),
-    Column("runs", priority=6),
-    Column("wins/seats"),
-    Column("won", priority=4),
-    Column("chance", priority=3),
-    Column("new steps", priority=5),
-    Column("in plan"),
-    Column("copied"),
-    Column("top copier", is_name=True, priority=2),
-    Column("changes"),
-    Column("right"),
-    Column("no answer"),
-]
-_KEYS = (
-    *("model", "tasks", "seats", "wins", "expected_wins", "first_seen_steps", "reached_plan"),
-    *("wordings", "copied_wordings", "most_copied_by", "revisions", "change", "scored", "right"),
-    "unanswered",
-)
 _NOTE = (
     "Chance is its share of wins in an even draw; a tie is one win, shared. Changes is how much "
     "of its proposal differs from one round to the next. Models that sat in different councils "
@@ -43,7 +27,17 @@ _NOTE_ON_PLANS = (
     "In plan is the share of the steps that it proposed first which reach the plan (estimated). "
     "Copied is the share of its own wordings that another agent then took word for word."
 )
-_NOTE_ON_ANSWERS = "Right is of its agents' last replies, and no answer is a wrong one."
+_NOTE_ON_ANSWERS = "Correct is of its agents' last replies, and no answer counts as incorrect."
+
+
+@dataclass(frozen=True)
+class Behaviour:
+    model: str
+    tasks: list[Summary]
+    result: ModelResult
+    conduct: Conduct
+    copied_by: dict[str, float]
+    """How many times each model took its wording, the keenest first."""
 
 
 class _Share(NamedTuple):
@@ -53,14 +47,36 @@ class _Share(NamedTuple):
     remark: str = ""
 
 
-def models_sheet(tasks: Sequence[Task]) -> Sheet:
-    found = behaviours(tasks)
+def _behaviours(study: Study) -> list[Behaviour]:
+    counts = defaultdict(list)
+    copies: dict[str, dict[str, float]] = defaultdict(lambda: defaultdict(float))
+    for task in study.tasks:
+        for model, *figures in task.rows["conduct"]:
+            counts[model].append(figures)
+        for row in map(Copying._make, task.rows["copying"]):
+            copies[row.author][row.copier] += row.steps
+
+    return [
+        Behaviour(
+            model=group.key,
+            tasks=group.tasks,
+            result=model_result(group),
+            conduct=Conduct(group.key, *map(sum, zip(*counts[group.key], strict=True))),
+            copied_by=dict(sorted(copies[group.key].items(), key=lambda item: -item[1])),
+        )
+        for group in group_tasks(study.summaries, FIELDS["model"])
+        if group.key
+    ]
+
+
+def _models(study: Study) -> Answer:
+    found = study.once(_behaviours)
     findings = [Finding("No model is recorded.", "warning")]
     if found:
-        unnamed = Counter(["no model recorded" for task in tasks if not task.summary.models])
-        findings = [*_findings(found), *cells.left_out(unnamed, len(tasks))]
-    table = Grid("models", "Each model", _COLUMNS, list(map(_row, found)), _KEYS, note=_note(found))
-    return Sheet("How does each model behave?", findings, [table, _copying(found, tasks)])
+        unnamed = Counter(["no model recorded" for task in study.summaries if not task.models])
+        findings = [*_findings(found), *cells.left_out(unnamed, len(study.tasks))]
+    grid = tabulate("Each model", _FIGURES, found, lambda b: (b.model, b.tasks), note=_note(found))
+    return Answer(findings, grid)
 
 
 def _findings(found: Sequence[Behaviour]) -> Iterator[Finding]:
@@ -68,12 +84,12 @@ def _findings(found: Sequence[Behaviour]) -> Iterator[Finding]:
         ("How often it wins", "of {} seats", _wins),
         ("How much others copy it", "of {} wordings", _copied),
         ("How much it changes a round", "over {} revisions", _changes),
-        ("How often it ends up right", "of {} last replies", _right),
+        ("How often it ends up correct", "of {} last replies", _correct),
     ]
     ranges = [_range(title, basis, list(map(share, found))) for title, basis, share in measures]
     yield from map(Finding, filter(None, ranges))
     if not any(ranges):
-        yield Finding("These runs are too few to say how a model behaves.", "warning")
+        yield Finding("These tasks are too few to say how a model behaves.", "warning")
     elif len(found) > 1:
         yield Finding("These gaps are not tested, and may be chance.", "quiet")
 
@@ -111,7 +127,7 @@ def _changes(found: Behaviour) -> _Share:
     return _Share(found.model, found.conduct.change, found.conduct.revisions)
 
 
-def _right(found: Behaviour) -> _Share:
+def _correct(found: Behaviour) -> _Share:
     conduct = found.conduct
     remark = f" ({conduct.unanswered:,} with no answer)" if conduct.unanswered else ""
     return _Share(found.model, conduct.right, conduct.scored, remark)
@@ -126,45 +142,90 @@ def _note(found: Sequence[Behaviour]) -> str:
     return " ".join(notes)
 
 
-def _row(found: Behaviour) -> Row:
-    result, conduct = found.result, found.conduct
-    keenest = next(iter(found.copied_by), None)
-    wins = Cell(f"{fractional(result.wins)}/{result.seats:,}", result.wins)
-    shown = [
-        cells.name(found.model),
-        cells.figure(len(found.tasks)),
-        wins if result.seats else cells.UNKNOWN,
-        cells.rate(result.wins, result.seats) if result.seats >= FEWEST_CASES else Cell(),
-        cells.rate(result.expected_wins, result.seats)._replace(tone="quiet"),
-        cells.figure(conduct.first_seen or None),
-        share_or_count(conduct.reached_plan, conduct.first_seen),
-        share_or_count(conduct.copied, conduct.copiable),
-        cells.name(keenest, "quiet") if keenest else Cell(),
-        cells.rate(conduct.change, conduct.revisions),
-        share_or_count(conduct.right, conduct.scored),
-        cells.figure(conduct.unanswered if conduct.scored else None),
-    ]
-    values = (
-        *(found.model, len(found.tasks), result.seats, result.wins, result.expected_wins),
-        *((conduct.first_seen, conduct.reached_plan) if conduct.first_seen else (None, None)),
-        *((conduct.copiable, conduct.copied) if conduct.copiable else (None, None)),
-        *(keenest, conduct.revisions, ratio(conduct.change, conduct.revisions)),
-        conduct.scored,
-        *((conduct.right, conduct.unanswered) if conduct.scored else (None, None)),
-    )
-    return Row(found.model, shown, found.tasks, [dict(zip(_KEYS, values, strict=True))])
+def _wins_of_seats(result: ModelResult) -> Cell:
+    cell = cells.out_of(result.wins, result.seats)
+    return cell._replace(order=result.wins) if result.seats else cell
 
 
-def _copying(found: Sequence[Behaviour], tasks: Sequence[Task]) -> Grid:
-    keys = ("author", "copier", "steps")
-    copies: dict[tuple[str, str], tuple[Cell, Json]] = {}
-    for author in found:
-        for copier, steps in author.copied_by.items():
-            record = dict(zip(keys, (author.model, copier, steps), strict=True))
-            copies[author.model, copier] = cells.figure(steps, fractional), record
+def _won(result: ModelResult) -> Cell:
+    return cells.rate(result.wins, result.seats) if result.seats >= FEWEST_CASES else Cell()
+
+
+def _chance(result: ModelResult) -> Cell:
+    return cells.rate(result.expected_wins, result.seats)._replace(tone="quiet")
+
+
+def _known(part: int, whole: int) -> int | None:
+    """A part of nothing is unknown, and not zero."""
+    return part if whole else None
+
+
+_FIGURES: list[Figure[Behaviour]] = [
+    name("model", "model", lambda b: b.model),
+    figure("tasks", "tasks", lambda b: len(b.tasks), priority=6),
+    shown("wins/seats", lambda b: _wins_of_seats(b.result)),
+    recorded("seats", lambda b: b.result.seats),
+    shown("won", lambda b: _won(b.result), priority=4),
+    recorded("wins", lambda b: b.result.wins),
+    shown("chance", lambda b: _chance(b.result), priority=3),
+    recorded("expected_wins", lambda b: b.result.expected_wins),
+    figure("new steps", "first_seen_steps", lambda b: b.conduct.first_seen or None, priority=5),
+    shown("in plan", lambda b: share_or_count(b.conduct.reached_plan, b.conduct.first_seen)),
+    recorded("reached_plan", lambda b: _known(b.conduct.reached_plan, b.conduct.first_seen)),
+    recorded("wordings", lambda b: b.conduct.copiable or None),
+    shown("copied", lambda b: share_or_count(b.conduct.copied, b.conduct.copiable)),
+    recorded("copied_wordings", lambda b: _known(b.conduct.copied, b.conduct.copiable)),
+    figure(
+        "top copier",
+        "most_copied_by",
+        lambda b: next(iter(b.copied_by), None),
+        lambda model: cells.name(model, "quiet") if model else Cell(),
+        is_name=True,
+        priority=2,
+    ),
+    recorded("revisions", lambda b: b.conduct.revisions),
+    figure(
+        "changes", "change", lambda b: ratio(b.conduct.change, b.conduct.revisions), cells.share
+    ),
+    recorded("scored", lambda b: b.conduct.scored),
+    shown("correct", lambda b: share_or_count(b.conduct.right, b.conduct.scored)),
+    recorded("right", lambda b: _known(b.conduct.right, b.conduct.scored)),
+    figure("no answer", "unanswered", lambda b: _known(b.conduct.unanswered, b.conduct.scored)),
+]
+
+
+def _copying(study: Study) -> Answer:
+    copies = {
+        (author.model, copier): (cells.figure(steps, fractional), [steps])
+        for author in study.once(_behaviours)
+        for copier, steps in author.copied_by.items()
+    }
     note = (
         "A row is the model that wrote a wording first, and a column the model that copied it. "
-        "Figures count steps, so they grow with the runs that two models shared."
+        "Figures count steps, so they grow with the tasks that two models shared."
     )
-    summaries = [task.summary for task in tasks]
-    return matrix("copying", "Who is copied by whom", "author", copies, keys, summaries, note)
+    keys = ("author", "copier", "steps")
+    grid = matrix("Who is copied by whom", "author", copies, keys, study.summaries, note)
+    return Answer([] if copies else [Finding("No step was seen to be copied.", "quiet")], grid)
+
+
+_TABLES = ("rounds", "conduct", "copying")
+"""These all rest on following each step through its task, so they are filled together."""
+QUESTION = Question(
+    title="How does each model behave?",
+    help="Show how each model wins, is copied, and changes its proposals.",
+    examples=["runs/", "runs/ --filter 'agents>3' --view copying"],
+    needs=lambda scope: ["models"],
+    views=[
+        QuestionView(
+            "models", "each model", _models, _TABLES, applies=lambda task: task.models != ()
+        ),
+        QuestionView(
+            "copying",
+            "who is copied by whom",
+            _copying,
+            _TABLES,
+            applies=lambda task: task.format.has_plans,
+        ),
+    ],
+)

@@ -1,67 +1,190 @@
-"""Are more rounds worth it?"""
+"""Are more rounds worth it? What each round changes, costs and gets correct.
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
+Every round of a series is of the same tasks. Otherwise a late round would differ from an early
+one merely by who reaches it, and it is the hard questions that are debated longest.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property, partial
 from statistics import fmean
+from typing import NamedTuple
 
 from slowtui.store.base.text import plural
 from slowtui.store.catalog.fields import Field
-from slowtui.store.catalog.stats import Spread
+from slowtui.store.catalog.summaries import subtotals_of
+from slowtui.store.derive.behaviour import RoundFacts
+from slowtui.store.derive.usage import known_mean
+from slowtui.store.model.call import Totals
+from slowtui.store.model.summary import Summary
 from slowtui.store.output import units
-from slowtui.store.output.sheet import Cell, Column, Finding, Grid, Row, Sheet
+from slowtui.store.output.sheet import Cell, Finding
 from slowtui.store.questions import cells
 from slowtui.store.questions.cells import Unit, percent
-from slowtui.store.questions.estimates import holm, is_significant
-from slowtui.store.questions.rounds_figures import (
-    RoundTrend,
-    Series,
-    VoteChange,
-    has_whole_rounds,
-    round_series,
-)
+from slowtui.store.questions.estimates import Estimate, Pair, holm, is_significant, rate_gap
+from slowtui.store.questions.figures import Figure, figure, name, recorded, shown, tabulate
+from slowtui.store.questions.groups import Spread, has_whole_rounds, separate_groups
+from slowtui.store.questions.question import BY, Answer, Question, QuestionView, Study
 from slowtui.store.sources.collection import Task
 
 _FEW_GROUPS = 4
 _ROUNDING = 1e-9
-_KEYS = (
-    *("group", "round", "tasks", "stopped", "scored_prompts", "vote_right", "tied", "any_right"),
-    *("scored", "right", "accuracy", "unanswered", "right_to_wrong", "wrong_to_right"),
-    *("changed", "overlap", "agreement", "cost_usd", "total_tokens", "partial"),
-)
-_COLUMNS = [
-    Column("round"),
-    Column("runs", priority=3),
-    Column("stopped", priority=2),
-    Column("vote"),
-    Column("tied", priority=2),
-    Column("any", priority=4),
-    Column("right", priority=1),
-    Column("no answer"),
-    Column("✓→✗", priority=5),
-    Column("✗→✓", priority=5),
-    Column("changed", priority=1),
-    Column("overlap", priority=2),
-    Column("agree", priority=6),
-    Column("cost", priority=1),
-    Column("tokens", priority=7),
-]
+
+Fact = Callable[[RoundFacts], float | None]
 
 
-def rounds_sheet(tasks: Sequence[Task], by: Field) -> Sheet:
-    whole, left_out = [], Counter[str]()
+class TaskRound(NamedTuple):
+    """One task, as it stood after a round."""
+
+    task: Summary
+    facts: RoundFacts
+    spent: Totals | None
+    """None if it did not hold the round, having stopped before."""
+
+
+@dataclass(frozen=True)
+class RoundTrend:
+    """One round, over all the tasks of a series."""
+
+    series: str
+    round: int
+    runs: Sequence[TaskRound]
+
+    @property
+    def tasks(self) -> list[Summary]:
+        return [run.task for run in self.runs]
+
+    @property
+    def stopped(self) -> int:
+        return sum(run.spent is None for run in self.runs)
+
+    @cached_property
+    def votes(self) -> dict[str, list[float]]:
+        """For each prompt with a truth, whether each task's vote is correct: 1 or 0."""
+        return self._by_prompt(lambda facts: facts.vote_right)
+
+    @cached_property
+    def cost(self) -> Spread:
+        return Spread.of((spent.cost, spent.unpriced) for *_, spent in self.runs if spent)
+
+    @cached_property
+    def tokens(self) -> Spread:
+        return Spread.of((spent.tokens, spent.unreported) for *_, spent in self.runs if spent)
+
+    def share(self, fact: Fact) -> float | None:
+        """The mean over prompts, so that one with more repeats weighs no more."""
+        return known_mean(map(fmean, self._by_prompt(fact).values()))
+
+    def total(self, fact: Fact) -> float | None:
+        """The sum over the tasks that have the figure, or None if none has."""
+        known = [value for run in self.runs if (value := fact(run.facts)) is not None]
+        return sum(known) if known else None
+
+    def _by_prompt(self, fact: Fact) -> dict[str, list[float]]:
+        values = defaultdict(list)
+        for run in self.runs:
+            if (value := fact(run.facts)) is not None:
+                values[run.task.prompt_key].append(value)
+        return dict(values)
+
+
+class VoteChange(NamedTuple):
+    """The last round's vote against the first's, prompt by prompt."""
+
+    gained: int
+    lost: int
+    gap: Estimate
+
+
+class Series(NamedTuple):
+    """The rounds of one group of tasks."""
+
+    name: str
+    trends: list[RoundTrend]
+
+    def vote_change(self) -> VoteChange | None:
+        """None without a truth, or a second round."""
+        first, last = self.trends[0].votes, self.trends[-1].votes
+        pairs = [Pair(prompt, last[prompt], first[prompt]) for prompt in first if prompt in last]
+        if not pairs or len(self.trends) < 2:
+            return None
+        gained = sum(fmean(after) > fmean(before) for _, after, before in pairs)
+        lost = sum(fmean(after) < fmean(before) for _, after, before in pairs)
+        return VoteChange(gained, lost, rate_gap(pairs))
+
+
+def _series_of(tasks: Sequence[Task], by: Field) -> Iterator[Series]:
+    """One for each group, or several if its tasks are unlike. Every task must have a round."""
+    by_id = {task.summary.task_id: task for task in tasks}
+    for group in separate_groups((task.summary for task in tasks), by):
+        parts = _by_length_and_truth([by_id[task.task_id] for task in group.tasks])
+        lengths, truths = map(set, zip(*parts, strict=True))
+        for (length, has_truth), runs in sorted(parts.items()):
+            marks = [plural(length, "round")] if len(lengths) > 1 else []
+            if not has_truth and len(truths) > 1:
+                marks.append("no truth")
+            label = f"{group.name} ({', '.join(marks)})" if marks else group.name
+            yield Series(label, _trends(label, runs))
+
+
+def _by_length_and_truth(tasks: Sequence[Task]) -> dict[tuple[int, bool], list[Task]]:
+    """A task's length is that of the longest in its configuration, as it may have stopped early."""
+    lengths: dict[str, int] = defaultdict(int)
     for task in tasks:
+        key = task.summary.configuration_key
+        lengths[key] = max(lengths[key], len(task.rows["rounds"]))
+    parts = defaultdict(list)
+    for task in tasks:
+        has_truth = RoundFacts._make(task.rows["rounds"][0]).scored > 0
+        parts[lengths[task.summary.configuration_key], has_truth].append(task)
+    return dict(parts)
+
+
+def _trends(series: str, tasks: Sequence[Task]) -> list[RoundTrend]:
+    numbers = sorted({RoundFacts._make(row).round for task in tasks for row in task.rows["rounds"]})
+    by_round = zip(*(_task_rounds(task, numbers) for task in tasks), strict=True)
+    return list(map(partial(RoundTrend, series), numbers, by_round))
+
+
+def _task_rounds(task: Task, numbers: Sequence[int]) -> Iterator[TaskRound]:
+    """A task that stopped early, as when its agents agreed, stands as it ended."""
+    held = {facts.round: facts for facts in map(RoundFacts._make, task.rows["rounds"])}
+    stages = {part.name: part.totals for part in subtotals_of(task.rows["by_stage"])}
+    latest = held[min(held)]
+    for number in numbers:
+        if number in held:
+            latest = held[number]
+            yield TaskRound(task.summary, latest, stages.get(f"round {number}", Totals()))
+        else:
+            yield TaskRound(task.summary, latest.unchanged(), None)
+
+
+def round_series(study: Study) -> tuple[list[Series], Counter[str]]:
+    """The series, those with a truth first, and how many tasks take no part, by the reason."""
+    whole, left_out = [], Counter[str]()
+    for task in study.tasks:
         if not has_whole_rounds(task.summary):
             left_out[task.summary.state] += 1
         elif not task.rows["rounds"]:
             left_out["no proposals"] += 1
         else:
             whole.append(task)
-    all_series = sorted(round_series(whole, by), key=lambda series: not series.trends[0].votes)
-    rows = [_row(series.name, trend) for series in all_series for trend in series.trends]
-    findings = [*_findings(all_series), *cells.left_out(left_out, len(tasks))]
-    columns = [Column(by.name, is_name=True), *_COLUMNS]
-    grid = Grid("rounds", "Each round", columns, rows, _KEYS, note=_note(rows))
-    return Sheet("Are more rounds worth it?", findings, [grid])
+    found = _series_of(whole, study.scope[BY])
+    return sorted(found, key=lambda series: not series.trends[0].votes), left_out
+
+
+def _rounds(study: Study) -> Answer:
+    all_series, left_out = study.once(round_series)
+    trends = [trend for series in all_series for trend in series.trends]
+    grid = tabulate(
+        "Each round",
+        _figures(study.scope[BY]),
+        trends,
+        lambda trend: (f"{trend.series}, round {trend.round}", trend.tasks),
+        note=_note(trends),
+    )
+    return Answer([*_findings(all_series), *cells.left_out(left_out, len(study.tasks))], grid)
 
 
 def _findings(all_series: Sequence[Series]) -> Iterator[Finding]:
@@ -73,7 +196,7 @@ def _findings(all_series: Sequence[Series]) -> Iterator[Finding]:
         yield from cells.at_most(list(map(_last_round, longer)), "group")
         yield Finding("Change is not quality: compare a score by rounds for that.", "quiet")
     else:
-        yield Finding("None of these runs has a second round.", "warning")
+        yield Finding("None of these tasks has a second round.", "warning")
 
 
 def _votes(voted: Sequence[tuple[Series, VoteChange]]) -> Iterator[Finding]:
@@ -96,7 +219,7 @@ def _overview(gaps: Sequence[float], adjusted: Sequence[float | None]) -> Findin
     rose, fell = sum(gap > _ROUNDING for gap in gaps), sum(gap < -_ROUNDING for gap in gaps)
     said = (
         f"From the first round to the last, the vote gets better in {rose:,} of {len(gaps):,} "
-        f"groups, worse in {fell:,}, and is right as often in {len(gaps) - rose - fell:,}."
+        f"groups, worse in {fell:,}, and is correct as often in {len(gaps) - rose - fell:,}."
     )
     if clear := sum(map(is_significant, adjusted)):
         return Finding(f"{said} In {clear:,}, the change is beyond chance.")
@@ -112,7 +235,7 @@ def _vote(series: Series, change: VoteChange, p_adjusted: float | None) -> Findi
     if len(first.runs) > len(first.votes):
         prompts += " (averaging repeats)"
     said = (
-        f"{series.name}: the vote is right on {before} of {prompts} "
+        f"{series.name}: the vote is correct on {before} of {prompts} "
         f"in round {first.round}, and on {after} by round {last.round}. "
         f"With {change.gained:,} gained and {change.lost:,} lost, {_verdict(change, p_adjusted)}."
     )
@@ -143,88 +266,91 @@ def _last_round(series: Series) -> Finding:
     noun = "steps" if last.tasks[0].format.has_plans else "answers"
     said = f"{series.name}: its last round changes {percent(changed)} of the {noun}"
     if last.cost.tasks:
-        said += f", for {_spent(last.cost, units.dollars).text} a run"
+        said += f", for {_spent(last.cost, units.dollars).text} a task"
     if last.stopped:
-        said += f". {last.stopped:,} of its {plural(len(last.runs), 'run')} had stopped by then"
+        said += f". {last.stopped:,} of its {plural(len(last.runs), 'task')} had stopped by then"
     return Finding(f"{said}.")
 
 
-def _row(name: str, trend: RoundTrend) -> Row:
-    cost, tokens = trend.cost, trend.tokens
-    shares = {
-        "vote_right": trend.share(lambda facts: facts.vote_right),
-        "any_right": trend.share(lambda facts: facts.any_right),
-        "accuracy": trend.share(lambda facts: facts.accuracy),
-        "changed": trend.share(lambda facts: facts.changed),
-        "overlap": trend.share(lambda facts: facts.overlap),
-        "agreement": trend.share(lambda facts: facts.agreement),
-    }
-    counts = {
-        "tied": trend.total(lambda facts: facts.tied),
-        "scored": trend.total(lambda facts: facts.scored),
-        "right": trend.total(lambda facts: facts.right),
-        "unanswered": trend.total(lambda facts: facts.unanswered),
-        "right_to_wrong": trend.total(lambda facts: facts.right_to_wrong),
-        "wrong_to_right": trend.total(lambda facts: facts.wrong_to_right),
-    }
-    shown = [
-        cells.name(name),
-        cells.figure(trend.round),
-        cells.figure(len(trend.runs)),
-        cells.figure(trend.stopped) if trend.stopped else Cell(),
-        cells.share(shares["vote_right"], drawn=True),
-        cells.figure(counts["tied"]),
-        cells.share(shares["any_right"]),
-        cells.share(shares["accuracy"]),
-        cells.figure(counts["unanswered"]),
-        cells.figure(counts["right_to_wrong"]),
-        cells.figure(counts["wrong_to_right"]),
-        cells.share(shares["changed"], drawn=not trend.votes),
-        cells.share(shares["overlap"], drawn=True),
-        cells.share(shares["agreement"]),
-        _spent(cost, units.dollars),
-        _spent(tokens, units.short_count),
+def _figures(by: Field) -> list[Figure[RoundTrend]]:
+    def share(
+        title: str, key: str, fact: Fact, priority: int, *, drawn: bool = False
+    ) -> Figure[RoundTrend]:
+        written = partial(cells.share, drawn=drawn)
+        return figure(title, key, lambda trend: trend.share(fact), written, priority=priority)
+
+    def total(title: str, key: str, fact: Fact, priority: int) -> Figure[RoundTrend]:
+        return figure(title, key, lambda trend: trend.total(fact), priority=priority)
+
+    def changed(trend: RoundTrend) -> float | None:
+        return trend.share(lambda facts: facts.changed)
+
+    return [
+        name(by.name, "group", lambda t: t.series),
+        figure("round", "round", lambda t: t.round),
+        figure("tasks", "tasks", lambda t: len(t.runs), priority=3),
+        figure("stopped", "stopped", lambda t: t.stopped, _unless_zero, priority=2),
+        recorded("scored_prompts", lambda t: len(t.votes)),
+        share("vote", "vote_right", lambda facts: facts.vote_right, 0, drawn=True),
+        total("tied", "tied", lambda facts: facts.tied, 2),
+        share("any", "any_right", lambda facts: facts.any_right, 4),
+        recorded("scored", lambda t: t.total(lambda facts: facts.scored)),
+        recorded("right", lambda t: t.total(lambda facts: facts.right)),
+        share("correct", "accuracy", lambda facts: facts.accuracy, 1),
+        total("no answer", "unanswered", lambda facts: facts.unanswered, 0),
+        total("✓→✗", "right_to_wrong", lambda facts: facts.right_to_wrong, 5),
+        total("✗→✓", "wrong_to_right", lambda facts: facts.wrong_to_right, 5),
+        shown("changed", lambda t: cells.share(changed(t), drawn=not t.votes), priority=1),
+        recorded("changed", changed),
+        share("overlap", "overlap", lambda facts: facts.overlap, 2, drawn=True),
+        share("agree", "agreement", lambda facts: facts.agreement, 6),
+        shown("cost", lambda t: _spent(t.cost, units.dollars), priority=1),
+        recorded("cost_usd", lambda t: t.cost.median),
+        shown("tokens", lambda t: _spent(t.tokens, units.short_count), priority=7),
+        recorded("total_tokens", lambda t: t.tokens.median),
+        recorded("partial", lambda t: bool(t.cost.partial or t.tokens.partial)),
     ]
-    record = {
-        "group": name,
-        "round": trend.round,
-        "tasks": len(trend.runs),
-        "stopped": trend.stopped,
-        "scored_prompts": len(trend.votes),
-        **shares,
-        **counts,
-        "cost_usd": cost.median,
-        "total_tokens": tokens.median,
-        "partial": bool(cost.partial or tokens.partial),
-    }
-    ordered = {key: record[key] for key in _KEYS}
-    return Row(f"{name}, round {trend.round}", shown, trend.tasks, [ordered])
+
+
+def _unless_zero(count: int) -> Cell:
+    return cells.figure(count) if count else Cell()
 
 
 def _spent(spread: Spread, unit: Unit) -> Cell:
     return cells.figure(spread.median, lambda value: units.at_least(unit(value), spread.partial))
 
 
-def _note(rows: Sequence[Row]) -> str:
-    records = [record for row in rows for record in row.records]
+def _note(trends: Sequence[RoundTrend]) -> str:
+    held = [run for trend in trends for run in trend.runs]
     notes = []
-    if any(record["scored"] for record in records):
+    if any(run.facts.scored for run in held):
         notes.append(
-            "Vote is how often the agents' commonest answer is right, with a tie going to the "
-            "earliest agent. Any is how often some agent is, and right is the share of agents that "
-            "are. No answer is a wrong one. The arrows count agents."
+            "Vote is how often the agents' commonest answer is correct, with a tie going to the "
+            "earliest agent. Any is how often some agent is, and correct is the share of agents "
+            "that are. No answer counts as incorrect. The arrows count agents."
         )
-    if any(task.format.has_plans for row in rows for task in row.tasks):
+    if any(run.task.format.has_plans for run in held):
         notes.append(
             "Changed is the share of an agent's steps not kept word for word from its last round. "
             "Overlap is the share that two plans have in common (estimated). "
-            "Cost and tokens are medians for one run."
+            "Cost and tokens are medians for one task."
         )
-    if any(record["tied"] is not None for record in records):
+    if any(run.facts.tied is not None for run in held):
         notes.append(
             "For answers, changed is the share of agents that gave another one, and agree is the "
             "share of pairs of agents that gave the same."
         )
-    if any(record["stopped"] for record in records):
-        notes.append("A run that has stopped stands as it ended.")
+    if any(trend.stopped for trend in trends):
+        notes.append("A task that has stopped stands as it ended.")
     return " ".join(notes)
+
+
+QUESTION = Question(
+    title="Are more rounds worth it?",
+    help="Show how often each round's vote is correct, and what the round changes and costs.",
+    examples=["runs/", "runs/ --by agents --csv"],
+    options=[BY],
+    views=[
+        QuestionView("rounds", "each round", _rounds, ("rounds", "conduct", "copying", "by_stage")),
+    ],
+)

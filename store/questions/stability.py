@@ -1,50 +1,35 @@
-"""Is the outcome stable?"""
+"""Is the outcome stable? Whether repeats agree on the winner, the answer and the plan's steps."""
 
 import time
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import combinations
 from statistics import fmean
+from typing import NamedTuple
 
 from slowtui.store.base.text import plural
 from slowtui.store.catalog.fields import FIELDS
 from slowtui.store.catalog.outliers import FEWEST_REPEATS
-from slowtui.store.output.sheet import Cell, Column, Finding, Grid, Row, Sheet, Tone
+from slowtui.store.catalog.tables import PlanRow
+from slowtui.store.derive.answers import AnswerReader
+from slowtui.store.derive.steps.matching import match_steps
+from slowtui.store.model.summary import Summary
+from slowtui.store.output.sheet import Cell, Finding, Grid, Row, Tone
 from slowtui.store.questions import cells
 from slowtui.store.questions.cells import percent
 from slowtui.store.questions.conditions import conditions_of, mixed
-from slowtui.store.questions.rounds_figures import has_whole_rounds
-from slowtui.store.questions.stability_figures import (
-    Agreement,
-    SharedSteps,
-    answer_agreement,
-    by_prompt_and_configuration,
-    shared_steps,
-    winner_agreement,
-)
+from slowtui.store.questions.figures import Figure, figure, name, recorded, shown, tabulate
+from slowtui.store.questions.groups import has_whole_rounds
+from slowtui.store.questions.question import Answer, Question, QuestionView, Study
 from slowtui.store.sources.collection import Task
 
-_TITLE = "Is the outcome stable?"
-_SECONDS_BETWEEN_SHEETS = 0.4
+_SECONDS_BETWEEN_ANSWERS = 0.4
 _MOST_DOTS = 12
 _REACHES = ("all", "most", "some", "one")
-_COLUMNS = [
-    Column("prompt", is_name=True),
-    Column("configuration", is_name=True),
-    Column("runs", priority=6),
-    Column("winner"),
-    Column("who", is_name=True, priority=5),
-    Column("answer"),
-    Column("which", is_name=True, priority=2),
-    Column("overlap"),
-    *(Column(reach, priority=4 if reach == "some" else 3) for reach in _REACHES),
-]
-_KEYS = (
-    *("prompt", "configuration", "tasks", "winner", "same_winner", "answer", "same_answer"),
-    *("overlap", *(f"steps_in_{reach}" for reach in _REACHES)),
-)
-_STEP_KEYS = ("prompt", "configuration", "title", "reach", "plans", "of", "task_ids")
 _NOTE = (
-    "Winner and answer count the runs that agree on the commonest one. A run with none agrees "
+    "Winner and answer count the tasks that agree on the commonest one. A task with none agrees "
     "with no other."
 )
 _NOTE_ON_PLANS = (
@@ -54,116 +39,316 @@ _NOTE_ON_PLANS = (
 )
 
 
-def stability_sheets(tasks: Sequence[Task], *, together: bool) -> Iterator[Sheet]:
-    """The runs `together` as one set, or else each prompt's repeats in each configuration.
+class Agreement(NamedTuple):
+    """The commonest result of a set of tasks. A task with no result agrees with none."""
 
-    Matching steps takes a while, so sheets that lack some overlaps come before the whole one.
-    """
-    ended = [task for task in tasks if has_whole_rounds(task.summary)]
-    found = [ended] if together else by_prompt_and_configuration(ended)
-    sets = [runs for runs in found if len(runs) >= FEWEST_REPEATS]
-    sets.sort(key=_names)
-    reasons = Counter[str](t.summary.state for t in tasks if not has_whole_rounds(t.summary))
-    reasons[f"fewer than {FEWEST_REPEATS} repeats"] = len(ended) - sum(map(len, sets))
-    cautions = cells.left_out(reasons, len(tasks))
-    summaries = ([task.summary for task in runs] for runs in sets)
-    if varying := mixed(conditions_of(ended, FIELDS["configuration"]), summaries):
+    result: str | None
+    """None if no task has one."""
+    same: int
+    of: int
+
+
+@dataclass(eq=False)
+class SharedStep:
+    """A step followed across plans, in the wording of the first that has it."""
+
+    step: PlanRow
+    tasks: list[Summary] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class SharedSteps:
+    """An estimate, as it rests on step matching."""
+
+    plans: list[Summary]
+    """The tasks that have a plan."""
+    steps: list[SharedStep]
+    """The most widely shared first."""
+    overlap: float
+    """The share of steps that two plans have in common, as a mean over all pairs."""
+
+    @cached_property
+    def reaches(self) -> Counter[str]:
+        return Counter(map(self.reach, self.steps))
+
+    def reach(self, step: SharedStep) -> str:
+        """In how many of the plans a step is: all, most, some or one."""
+        if len(step.tasks) == len(self.plans):
+            return "all"
+        if len(step.tasks) == 1:
+            return "one"
+        return "most" if 2 * len(step.tasks) > len(self.plans) else "some"
+
+
+class TaskSet:
+    """A set of tasks that should agree."""
+
+    def __init__(self, runs: Sequence[Task]) -> None:
+        self.runs, self.tasks = runs, [task.summary for task in runs]
+        prompts = {task.prompt_key: task.prompt_name for task in self.tasks}
+        labels = {task.configuration_key: task.label for task in self.tasks}
+        self.prompt = _one_or_count(prompts.values(), "prompt")
+        self.configuration = _one_or_count(labels.values(), "configuration")
+        self.name = " · ".join(filter(None, (self.prompt, self.configuration)))
+        self.winner, self.answer = _winner_agreement(self.tasks), _answer_agreement(self.tasks)
+        self.shared: SharedSteps | None = None
+        """None until the steps are matched, and with fewer than two plans."""
+
+    def match_steps(self) -> None:
+        self.shared = self.shared or _shared_steps(self.runs)
+
+
+def _one_or_count(names: Collection[str], noun: str) -> str:
+    return next(iter(names)) if len(names) == 1 else plural(len(names), noun)
+
+
+def _by_prompt_and_configuration(tasks: Iterable[Task]) -> list[list[Task]]:
+    """The tasks that are repeats of each other."""
+    found = defaultdict(list)
+    for task in tasks:
+        if task.summary.prompt_key and task.summary.configuration_key:
+            found[task.summary.prompt_key, task.summary.configuration_key].append(task)
+    return list(found.values())
+
+
+def _winner_agreement(tasks: Sequence[Summary]) -> Agreement | None:
+    """Agent 2 is the same seat only within one configuration. Across several, the model counts."""
+    same_council = len({task.configuration_key for task in tasks}) == 1
+    winners = []
+    for task in tasks:
+        if task.winner and same_council:
+            name, model = task.winner.name(), task.winner_model
+            winners.append(name if model in (None, name) else f"{name} ({model})")
+        elif task.winner_model:
+            winners.append(task.winner_model)
+        elif task.votes and not task.winner and not task.answer:
+            winners.append("")  # its vote decided nothing
+    return _commonest(winners, str.casefold) if len(winners) > 1 else None
+
+
+def _answer_agreement(tasks: Sequence[Summary]) -> Agreement | None:
+    """None where there are no short answers, or they are to different prompts."""
+    has_answers = any(task.answer or task.unanswered is not None for task in tasks)
+    if not has_answers or len({task.prompt_key for task in tasks}) > 1:
+        return None
+    return _commonest([task.answer for task in tasks], _without_spelling)
+
+
+def _shared_steps(tasks: Sequence[Task]) -> SharedSteps | None:
+    """None with fewer than two plans. A weak match does not count."""
+    known: list[SharedStep] = []
+    held: list[set[SharedStep]] = []
+    planned = [task for task in tasks if task.rows["plan"]]
+    for task in planned:
+        steps = list(map(PlanRow._make, task.rows["plan"]))
+        matches = match_steps([each.step for each in known], steps)
+        same = {match.after: known[match.before] for match in matches if not match.uncertain}
+        own = [same.get(number) or SharedStep(step) for number, step in enumerate(steps)]
+        known += [each for each in own if not each.tasks]
+        for each in own:
+            each.tasks.append(task.summary)
+        held.append(set(own))
+    if len(held) < 2:
+        return None
+    overlap = fmean(2 * len(a & b) / (len(a) + len(b)) for a, b in combinations(held, 2))
+    known.sort(key=lambda each: -len(each.tasks))
+    return SharedSteps([task.summary for task in planned], known, overlap)
+
+
+def _without_spelling(answer: str) -> str:
+    """A summary has no truth, so the answer itself says whether it is a letter or a number."""
+    return AnswerReader(question="", truth=answer).stance(answer) or answer
+
+
+def _commonest(results: Sequence[str], key: Callable[[str], str]) -> Agreement:
+    equals = defaultdict(list)
+    for result in filter(None, results):
+        equals[key(result)].append(result)
+    most = max(equals.values(), key=len, default=[])
+    return Agreement(min(most, key=len, default=None), len(most), len(results))
+
+
+def _task_sets(study: Study) -> tuple[list[TaskSet], list[Finding]]:
+    """The picked tasks as one set, or else each prompt's repeats; and sentences on the rest."""
+    ended = [task for task in study.tasks if has_whole_rounds(task.summary)]
+    found = [ended] if study.scope.picked else _by_prompt_and_configuration(ended)
+    sets = [TaskSet(runs) for runs in found if len(runs) >= FEWEST_REPEATS]
+    sets.sort(key=lambda each: (each.prompt, each.configuration))
+    reasons = Counter[str](task.state for task in study.summaries if not has_whole_rounds(task))
+    reasons[f"fewer than {FEWEST_REPEATS} repeats"] = len(ended) - sum(len(s.runs) for s in sets)
+    cautions = cells.left_out(reasons, len(study.tasks))
+    conditions = conditions_of(ended, FIELDS["configuration"])
+    if varying := mixed(conditions, (each.tasks for each in sets)):
         cautions.insert(0, cells.mixing(varying))
+    if not sets:
+        needed = (
+            f"It takes {FEWEST_REPEATS} completed tasks: marked ones, or repeats of one prompt."
+        )
+        cautions.insert(0, Finding(needed, "warning"))
+    return sets, cautions
 
-    rows, due = [_row(runs, None) for runs in sets], time.monotonic() + _SECONDS_BETWEEN_SHEETS / 4
-    for number, runs in enumerate(sets):
+
+def _sets(study: Study) -> Iterator[Answer]:
+    """Matching steps takes a while, so answers that lack some overlaps come before the whole."""
+    sets, cautions = study.once(_task_sets)
+    due = time.monotonic() + _SECONDS_BETWEEN_ANSWERS / 4
+    for number, each in enumerate(sets):
         if time.monotonic() > due:
-            yield _sheet(rows, cautions, f"matching steps, {number:,} of {len(sets):,}")
-            due = time.monotonic() + _SECONDS_BETWEEN_SHEETS
-        rows[number] = _row(runs, shared_steps(runs))
-    yield _sheet(rows, cautions, "")
+            yield _answer(sets, cautions, f"matching steps, {number:,} of {len(sets):,}")
+            due = time.monotonic() + _SECONDS_BETWEEN_ANSWERS
+        each.match_steps()
+    yield _answer(sets, cautions, "")
 
 
-def _sheet(rows: Sequence[Row], cautions: list[Finding], pending: str) -> Sheet:
-    has_plans = any(row.tasks[0].format.has_plans for row in rows)
+def _answer(sets: Sequence[TaskSet], cautions: list[Finding], pending: str) -> Answer:
+    has_plans = any(each.tasks[0].format.has_plans for each in sets)
     note = f"{_NOTE} {_NOTE_ON_PLANS}" if has_plans else _NOTE
-    grid = Grid("sets", "Runs that should agree", _COLUMNS, list(rows), _KEYS, note=note)
-    return Sheet(_TITLE, [*_findings(grid, pending), *cautions], [grid], pending)
+    grid = tabulate(
+        "Tasks that should agree", _FIGURES, sets, lambda s: (s.name, s.tasks), note=note
+    )
+    by_row = dict(zip(grid.rows, sets, strict=True))
+
+    def details(row: Row) -> Grid | None:
+        return _step_grid([by_row[row]]) if by_row[row].shared else None
+
+    findings = [
+        *_agreement_findings("winner", [each.winner for each in sets], sets),
+        *_agreement_findings("answer", [each.answer for each in sets], sets),
+        *(() if pending else _overlap_findings(sets)),
+    ]
+    return Answer([*findings, *cautions], grid, details, pending)
 
 
-def _findings(grid: Grid, pending: str) -> Iterator[Finding]:
-    records = grid.records
-    if not records:
-        needed = f"It takes {FEWEST_REPEATS} completed runs: marked ones, or repeats of one prompt."
-        yield Finding(needed, "warning")
-    for noun in ("winner", "answer"):
-        known = [record for record in records if record[f"same_{noun}"] is not None]
-        if len(records) == len(known) == 1:
-            same, runs = known[0][f"same_{noun}"], plural(known[0]["tasks"], "run")
-            agreed = f"{same:,} of {runs} have the same {noun}: {known[0][noun]}."
-            yield Finding(agreed if same > 1 else f"No two of the {runs} have the same {noun}.")
-        elif known:
-            same = sum(record[f"same_{noun}"] == record["tasks"] for record in known)
-            sets = plural(len(known), "set")
-            yield Finding(f"In {same:,} of {sets} of repeats, every run has the same {noun}.")
-    overlaps = [record["overlap"] for record in records if record["overlap"] is not None]
-    if overlaps and not pending:
+def _agreement_findings(
+    noun: str, agreements: Sequence[Agreement | None], sets: Sequence[TaskSet]
+) -> Iterator[Finding]:
+    known = [
+        (found, len(each.tasks)) for found, each in zip(agreements, sets, strict=True) if found
+    ]
+    if len(sets) == len(known) == 1:
+        [(found, size)] = known
+        tasks = plural(size, "task")
+        agreed = f"{found.same:,} of {tasks} have the same {noun}: {found.result}."
+        yield Finding(agreed if found.same > 1 else f"No two of the {tasks} have the same {noun}.")
+    elif known:
+        same = sum(found.same == size for found, size in known)
+        counted = plural(len(known), "set")
+        yield Finding(f"In {same:,} of {counted} of repeats, every task has the same {noun}.")
+
+
+def _overlap_findings(sets: Sequence[TaskSet]) -> Iterator[Finding]:
+    if overlaps := [each.shared.overlap for each in sets if each.shared]:
         spread = f", from {percent(min(overlaps))} to {percent(max(overlaps))} by set"
         said = f"Two plans share {percent(fmean(overlaps))} of their steps on average (estimated)"
         yield Finding(f"{said}{spread if len(overlaps) > 1 else ''}.")
 
 
-def _names(runs: Sequence[Task]) -> tuple[str, str]:
-    """The prompt and the configuration, or how many of them there are."""
-    prompts = {task.summary.prompt_key: task.summary.prompt_name for task in runs}
-    labels = {task.summary.configuration_key: task.summary.label for task in runs}
-    prompt, label = (
-        next(iter(names.values())) if len(names) == 1 else plural(len(names), noun)
-        for names, noun in ((prompts, "prompt"), (labels, "configuration"))
-    )
-    return prompt, label
+def _agreement_figures(
+    noun: str, title: str, priority: int, agreement: Callable[[TaskSet], Agreement | None]
+) -> list[Figure[TaskSet]]:
+    """How many of a set's tasks agree and, under `title`, on what."""
 
+    def count(each: TaskSet) -> Cell:
+        found = agreement(each)
+        return cells.out_of(found.same, found.of) if found else cells.UNKNOWN
 
-def _row(runs: Sequence[Task], shared: SharedSteps | None) -> Row:
-    tasks, names = [task.summary for task in runs], _names(runs)
-    winner, answer = winner_agreement(tasks), answer_agreement(tasks)
-    reaches = Counter(map(shared.reach, shared.steps)) if shared else None
-    counts = [None if reaches is None else reaches[reach] for reach in _REACHES]
-    overlap = shared.overlap if shared else None
-    shown = [
-        *map(cells.name, names),
-        cells.figure(len(tasks)),
-        *_agreement(winner),
-        *_agreement(answer),
-        cells.share(overlap),
-        *(Cell("0", tone="quiet") if count == 0 else cells.figure(count) for count in counts),
+    def result(each: TaskSet) -> Cell:
+        found = agreement(each)
+        if found is None or found.result is None or found.same < 2:
+            return Cell()
+        return cells.name(found.result, "quiet")
+
+    return [
+        shown(noun, count),
+        shown(title, result, is_name=True, priority=priority),
+        recorded(noun, lambda each: (found := agreement(each)) and found.result),
+        recorded(f"same_{noun}", lambda each: (found := agreement(each)) and found.same),
     ]
-    agreed = (
-        value for found in (winner, answer) for value in (found[:2] if found else (None, None))
+
+
+def _reach_figure(reach: str) -> Figure[TaskSet]:
+    return figure(
+        reach,
+        f"steps_in_{reach}",
+        lambda each: each.shared and each.shared.reaches[reach],
+        lambda count: Cell("0", tone="quiet") if count == 0 else cells.figure(count),
+        priority=4 if reach == "some" else 3,
     )
-    record = dict(zip(_KEYS, (*names, len(tasks), *agreed, overlap, *counts), strict=True))
-    detail = _steps(shared, names) if shared else None
-    return Row(" · ".join(filter(None, names)), shown, tasks, [record], detail)
 
 
-def _agreement(found: Agreement | None) -> list[Cell]:
-    if found is None:
-        return [cells.UNKNOWN, Cell()]
-    count = Cell(f"{found.runs:,}/{found.of:,}", found.runs / found.of)
-    return [count, cells.name(found.result, "quiet") if found.result and found.runs > 1 else Cell()]
+_FIGURES: list[Figure[TaskSet]] = [
+    name("prompt", "prompt", lambda each: each.prompt),
+    name("configuration", "configuration", lambda each: each.configuration),
+    figure("tasks", "tasks", lambda each: len(each.tasks), priority=6),
+    *_agreement_figures("winner", "who", 5, lambda each: each.winner),
+    *_agreement_figures("answer", "which", 2, lambda each: each.answer),
+    figure("overlap", "overlap", lambda each: each.shared and each.shared.overlap, cells.share),
+    *map(_reach_figure, _REACHES),
+]
 
 
-def _steps(shared: SharedSteps, names: tuple[str, str]) -> Grid:
-    rows = []
-    for each in shared.steps:
-        reach, ids = shared.reach(each), [task.task_id for task in each.tasks]
-        count = f"{len(ids):,}/{len(shared.plans):,}"
-        if len(shared.plans) <= _MOST_DOTS:
-            count = "".join("●" if plan.task_id in ids else "·" for plan in shared.plans)
-        tone: Tone = "strong" if reach == "all" else "quiet" if reach == "one" else "plain"
-        shown = [
-            Cell(reach, len(ids), tone),
-            Cell(count, len(ids), tone),
-            cells.name(each.step.title),
-        ]
-        values = (*names, each.step.title, reach, len(ids), len(shared.plans), ids)
-        rows.append(
-            Row(each.step.title, shown, each.tasks, [dict(zip(_STEP_KEYS, values, strict=True))])
-        )
-    columns = [Column("in"), Column("plans"), Column("step", is_name=True)]
-    return Grid("steps", f"Steps of {names[0]}", columns, rows, _STEP_KEYS)
+class StepInSet(NamedTuple):
+    of: TaskSet
+    shared: SharedSteps
+    step: SharedStep
+
+    @property
+    def reach(self) -> str:
+        return self.shared.reach(self.step)
+
+    def cell(self, text: str) -> Cell:
+        tones: dict[str, Tone] = {"all": "strong", "one": "quiet"}
+        return Cell(text, len(self.step.tasks), tones.get(self.reach, "plain"))
+
+    def dots(self) -> str:
+        """Which of the plans have it or, among many, how many do."""
+        if len(self.shared.plans) > _MOST_DOTS:
+            return f"{len(self.step.tasks):,}/{len(self.shared.plans):,}"
+        having = {task.task_id for task in self.step.tasks}
+        return "".join("●" if plan.task_id in having else "·" for plan in self.shared.plans)
+
+
+def _steps(study: Study) -> Answer:
+    sets, cautions = study.once(_task_sets)
+    for each in sets:
+        each.match_steps()
+    return Answer([*_overlap_findings(sets), *cautions], _step_grid(sets))
+
+
+def _step_grid(sets: Sequence[TaskSet]) -> Grid:
+    is_one = len(sets) == 1
+    figures: list[Figure[StepInSet]] = [
+        shown("set", lambda s: Cell() if is_one else cells.name(s.of.name), is_name=True),
+        recorded("prompt", lambda s: s.of.prompt),
+        recorded("configuration", lambda s: s.of.configuration),
+        shown("in", lambda s: s.cell(s.reach)),
+        shown("plans", lambda s: s.cell(s.dots())),
+        name("step", "title", lambda s: s.step.step.title),
+        recorded("reach", lambda s: s.reach),
+        recorded("plans", lambda s: len(s.step.tasks)),
+        recorded("of", lambda s: len(s.shared.plans)),
+        recorded("task_ids", lambda s: [task.task_id for task in s.step.tasks]),
+    ]
+    steps = [StepInSet(s, s.shared, step) for s in sets if s.shared for step in s.shared.steps]
+    title = f"Steps of {sets[0].prompt}" if is_one else "Steps"
+    return tabulate(title, figures, steps, lambda s: (s.step.step.title, s.step.tasks))
+
+
+_TABLES = ("plan", "setup")
+QUESTION = Question(
+    title="Is the outcome stable?",
+    help="Show how far the repeats of a prompt agree on the winner, the answer and the plan.",
+    examples=["runs/", "runs/ --task 8c6a --task 01f3 --task 77be"],
+    picking="Give it three times or more, to compare these tasks and not repeats.",
+    views=[
+        QuestionView("sets", "each set of repeats", _sets, _TABLES),
+        QuestionView(
+            "steps",
+            "the steps of each set's plans",
+            _steps,
+            _TABLES,
+            applies=lambda task: task.format.has_plans,
+            lists_details=True,
+        ),
+    ],
+)

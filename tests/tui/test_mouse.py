@@ -38,12 +38,12 @@ async def test_a_header_sorts_the_index_and_a_double_click_reverses_without_open
 
 async def test_a_header_sorts_the_groups(browse, two):
     async with browse(*two, keys="F") as screen:
-        await screen.click("done", row=2)
-        assert "pair" in screen.lines[3]
-        await screen.click("done↓", row=2)
-        assert "solo" in screen.lines[3]
-        await screen.click("configuration", row=2)
-        assert "pair" in screen.lines[3]
+        await screen.click("done", row=5)
+        assert "pair" in screen.lines[6]
+        await screen.click("done↓", row=5)
+        assert "solo" in screen.lines[6]
+        await screen.click("configuration", row=5)
+        assert "pair" in screen.lines[6]
 
 
 async def test_a_header_sorts_an_experiments_table(browse):

@@ -12,13 +12,14 @@ from click.shell_completion import CompletionItem
 
 from slowtui.store.base.errors import NEEDS_WSL, StoreError
 from slowtui.store.base.text import one_line
+from slowtui.store.questions import QUESTIONS
 from slowtui.tui.cli.streams import checked_output, never_fail_to_encode
 
-# Each has a module of its name, which is imported only when it is wanted.
+# Each but the questions has a module of its name, which is imported only when it is wanted.
 _COMMANDS = (
-    *("browse", "ls", "show", "search", "usage", "diff", "stats", "sql"),
-    *("compare", "rounds", "bias", "models", "stability", "review"),
-    *("check", "copy", "export", "migrate", "init-db"),
+    *("browse", "ls", "show", "search", "usage", "diff", "sql"),
+    *QUESTIONS,
+    *("review", "map", "check", "copy", "export", "migrate", "init-db"),
 )
 
 
@@ -29,6 +30,10 @@ class SlowTuiGroup(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _COMMANDS:
             return None
+        if cmd_name in QUESTIONS:
+            from slowtui.tui.cli.question import question_command  # not for the first paint
+
+            return question_command(cmd_name)
         name = cmd_name.replace("-", "_")
         command: click.Command = getattr(import_module(f"slowtui.tui.cli.{name}"), name)
         return command
@@ -81,6 +86,7 @@ def slowtui() -> None:
       slowtui --db prod.toml                 browse PostgreSQL, read-only
       slowtui runs/ --task 8c6a --at votes   open one task (more: slowtui browse -h)
       slowtui ls runs/ --filter 'cost>1'     list tasks
+      slowtui map debates.jsonl              draft a mapping for any council's log
       slowtui copy runs/ prod.toml           copy a folder into a database
 
     \b

@@ -16,7 +16,7 @@ def test_each_round_has_its_change_overlap_and_cost(cli, source):
     assert [row["overlap"] for row in rows] == pytest.approx([2 / 5, 2 / 3, 2 / 3])
     assert rows[1]["cost_usd"] == pytest.approx(0.0045 + 0.0028)
     assert (rows[1]["accuracy"], rows[1]["right_to_wrong"]) == (None, None)
-    assert "Left out 1 of 3 runs: failed (1)." in cli("rounds", path).out
+    assert "Left out 1 of 3 tasks: failed (1)." in cli("rounds", path).out
 
 
 def test_where_the_truth_is_stored_a_round_has_its_accuracy_and_its_turns(cli, tmp_path):
@@ -48,7 +48,7 @@ def test_the_vote_may_fall_while_more_agents_are_right(cli, tmp_path):
     assert [row["accuracy"] for row in rows] == pytest.approx([2 / 3, 0.85])
     assert [(row["vote_right"], row["any_right"]) for row in rows] == [(1, 1), (0.85, 0.85)]
     assert said(cli, "rounds", path).startswith(
-        "sums: the vote is right on 20 of 20 prompts in round 0, and on 17 by round 1. "
+        "sums: the vote is correct on 20 of 20 prompts in round 0, and on 17 by round 1. "
         "With 0 gained and 3 lost, no change can be told from chance"
     )
 
@@ -64,7 +64,7 @@ def test_one_lucky_group_among_many_is_not_claimed(cli, tmp_path):
     for number in range(3):
         save(tmp_path / f"runs/still{number}.json", sums(*[[(number + 1, number + 1)]] * 10))
     text = said(cli, "rounds", tmp_path / "runs")
-    assert "better in 1 of 4 groups, worse in 0, and is right as often in 3." in text
+    assert "better in 1 of 4 groups, worse in 0, and is correct as often in 3." in text
     assert "No group's change can be told from chance." in text
     assert "With 6 gained and 0 lost, that may be chance among so many groups" in text
 
@@ -74,7 +74,7 @@ def test_among_many_groups_only_a_clear_change_has_a_sentence(cli, tmp_path):
     for number in range(5):
         save(tmp_path / f"runs/still{number}.json", sums(*[[(number + 1, number + 1)]] * 12))
     text = said(cli, "rounds", tmp_path / "runs")
-    assert "In 1, the change is beyond chance. taught: the vote is right on 0 of 12" in text
+    assert "In 1, the change is beyond chance. taught: the vote is correct on 0 of 12" in text
     assert "still0:" not in text
 
 
@@ -247,17 +247,17 @@ def test_chosen_runs_are_one_set_whatever_their_prompts(cli, folder):
     path, chosen = folder(*runs), [word for run in runs[:3] for word in ("--task", run.id[:8])]
     [row] = cli("stability", path, *chosen, "--json").json
     assert (row["prompt"], row["tasks"], row["overlap"]) == ("3 prompts", 3, 1)
-    assert "It takes 3 completed runs" in cli("stability", path, *chosen[:4]).out
+    assert "It takes 3 completed tasks" in cli("stability", path, *chosen[:4]).out
 
 
 @pytest.mark.parametrize(
     ("words", "said"),
     [
-        ("compare --metric cost", "None of these runs has a value for cost"),
-        ("rounds", "None of these runs has a second round"),
-        ("bias", "These runs have no ballots"),
+        ("compare --metric cost", "None of these tasks has a value for cost"),
+        ("rounds", "None of these tasks has a second round"),
+        ("bias", "These tasks have no ballots"),
         ("models", "No model is recorded"),
-        ("stability", "It takes 3 completed runs"),
+        ("stability", "It takes 3 completed tasks"),
     ],
 )
 def test_a_filter_that_leaves_no_run_is_answered_in_words(cli, folder, words, said):

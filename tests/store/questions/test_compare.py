@@ -45,7 +45,7 @@ def test_more_groups_make_a_claim_harder(cli, folder):
     b = compared(cli, path)["b"]
     assert b["p_value"] < 0.05 < b["p_adjusted"] == pytest.approx(2 * b["p_value"])
     assert "but among 2 comparisons that may be chance" in said(cli, path)
-    assert "on 4 prompts: these runs cannot tell them apart" in said(cli, path)
+    assert "on 4 prompts: these tasks cannot tell them apart" in said(cli, path)
 
 
 def test_without_a_shared_prompt_nothing_is_paired(cli, folder):
@@ -65,7 +65,7 @@ def test_two_prompts_are_too_few_for_a_claim(cli, folder):
 
 @pytest.mark.parametrize(
     ("prompts", "p", "words"),
-    [(3, 0.25, ": these runs cannot tell them apart."), (8, 2 / 256, ", by as much on each.")],
+    [(3, 0.25, ": these tasks cannot tell them apart."), (8, 2 / 256, ", by as much on each.")],
 )
 def test_the_same_gap_on_every_prompt_is_judged_by_the_sign_test(cli, folder, prompts, p, words):
     base = [0.3 + 1.7 * n for n in range(prompts)]
@@ -80,7 +80,7 @@ def test_runs_that_are_left_out_are_counted_with_their_reason(cli, folder):
     row = compared(cli, path)["long"]
     assert (row["tasks"], row["total"], row["failed"], row["left_out"]) == (5, 8, 1, 3)
     text = said(cli, path)
-    assert "Left out 3 of 15 runs" in text
+    assert "Left out 3 of 15 tasks" in text
     for reason in ("failed (1)", "no analysis.score (1)", "analysis.score is not a number (1)"):
         assert reason in text
 
@@ -147,7 +147,7 @@ def test_all_right_against_none_is_a_difference_with_an_interval_for_each(cli, t
 def test_four_changed_answers_in_forty_are_no_difference(cli, tmp_path):
     path = debates(tmp_path, before=[1] * 20 + [0] * 20, later=[1] * 24 + [0] * 16)
     assert compared(cli, path, *CORRECT)["later"]["p_value"] == 0.125
-    assert "(−2 to +21) on 40 prompts: these runs cannot tell" in said(cli, path, *CORRECT)
+    assert "(−2 to +21) on 40 prompts: these tasks cannot tell" in said(cli, path, *CORRECT)
 
 
 def test_a_stored_true_or_false_is_a_rate(cli, folder):
@@ -171,7 +171,7 @@ def test_a_small_gap_is_never_written_as_zero(cli, folder, tmp_path):
 def test_a_price_is_given_only_for_a_difference_that_is_claimed(cli, folder):
     runs = one_each(a=[6] * 8, b=[5, 7.1] * 4, c=[8, 8.5] * 4)
     path = folder(*runs)
-    assert "The council of c costs an estimated $0.034 a run, against $0.034." in said(cli, path)
+    assert "The council of c costs an estimated $0.034 a task, against $0.034." in said(cli, path)
     assert "The council of" not in said(cli, path, *SCORE, "--filter", "-label=c")
 
 
@@ -182,8 +182,9 @@ def test_an_accuracy_comes_with_its_replies_that_have_no_answer(cli, tmp_path):
         rows = cli("compare", path, *CORRECT, "--view", view, "--json").json
         assert sum(row["unanswered"] for row in rows) == 2
     text = said(cli, path, *CORRECT)
-    assert "No answer was found in 2 of 8 replies. 1 run ended with no answer, counted as" in text
-    assert "1/2 right" in text
+    assert "No answer was found in 2 of 8 replies. 1 task ended with no answer, counted as" in text
+    assert "tasks correct failed no answer" in text
+    assert " 2 1/2 0 2 " in text
 
 
 def test_a_discussion_that_ends_undecided_is_wrong_and_not_absent(cli, tmp_path):

@@ -11,9 +11,9 @@ import pytest
 from slowtui.store.catalog.fields import FIELDS, find_field
 from slowtui.store.model.head import Format, Head
 from slowtui.store.model.summary import Summary
-from slowtui.store.questions.compare_figures import compare_groups
 from slowtui.store.questions.conditions import conditions_of
 from slowtui.store.questions.estimates import rate_estimate
+from slowtui.store.questions.pairing import compare_groups
 from slowtui.store.sources.collection import Task
 
 RUN = Summary.of_head("", Head(Format("made-up", "Made up"), "id", "completed", "complete"))

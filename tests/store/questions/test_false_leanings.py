@@ -12,7 +12,7 @@ from slowtui.store.model.head import Format, Head
 from slowtui.store.model.records import Proposal, Vote
 from slowtui.store.model.run import Run
 from slowtui.store.model.summary import Summary
-from slowtui.store.questions.bias_figures import biases, biases_by_model
+from slowtui.store.questions.bias import biases, biases_by_model
 from slowtui.store.questions.estimates import is_significant
 from slowtui.store.sources.collection import Task
 

@@ -110,14 +110,14 @@ def test_an_uneven_mix_is_compared_within_each_part(cli, folder):
     path = folder(*runs)
     row = new_against_old(cli, path)
     assert (row["difference"], row["matched_on"]) == (0, ["task.wording"])
-    assert "uneven in task.wording, so only runs alike in that are paired." in said(cli, path)
+    assert "uneven in task.wording, so only tasks alike in that are paired." in said(cli, path)
 
 
 def test_repeats_that_are_mixed_alike_in_both_groups_are_named(cli, folder):
     runs = experiment({label: {"Fair": [4, 6], "Gala": [5, 7]} for label in "ab"})
     path = folder(*with_fields(runs[::2], template="v1"), *with_fields(runs[1::2], template="v2"))
     assert compared(cli, path)["b"]["also_differs_in"] == []
-    assert "Runs that differ in task.template count as repeats." in said(cli, path)
+    assert "Tasks that differ in task.template count as repeats." in said(cli, path)
 
 
 def test_a_host_that_falls_at_random_takes_no_prompt_away(cli, folder):

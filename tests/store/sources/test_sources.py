@@ -86,8 +86,7 @@ def test_a_task_found_twice_counts_once_in_its_later_state(cli, root):
 def test_files_of_one_name_are_told_apart_and_never_pooled(cli, root):
     sources = [save(root / size / "gsm.json", debate([size])) for size in ("small", "large")]
     assert found(cli, *sources) == {("small/gsm.json", "debate"), ("large/gsm.json", "debate")}
-    rows = cli("stats", *sources).out.splitlines()[1:]
-    assert len({row.split("  ")[0] for row in rows}) == 2
+    assert len({row["group"] for row in cli("stats", *sources, "--json").json}) == 2
 
 
 def test_one_source_failing_leaves_the_others_working(cli, root):

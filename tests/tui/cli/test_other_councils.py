@@ -84,7 +84,7 @@ def test_an_accuracy_comes_with_the_replies_that_hold_no_answer(cli, tmp_path):
     path = save(tmp_path / "gsm.json", debate() | silent)
     [row] = json.loads(cli("stats", path, "--json").out)
     assert (row["correct"], row["scored"], row["unanswered"]) == (1, 2, 2)
-    assert cli("stats", path).out.splitlines()[1].split()[-2:] == ["1/2", "2/8"]
+    assert "correct unanswered gsm 2 100% 1/2 2/8" in " ".join(cli("stats", path).out.split())
     assert ",correct,unanswered," in cli("stats", path, "--csv").out
 
 

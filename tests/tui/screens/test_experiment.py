@@ -1,4 +1,4 @@
-"""The experiment screen, from the index and back to the runs."""
+"""The experiment screen, from the index and back to the tasks."""
 
 import json
 import shlex
@@ -6,7 +6,7 @@ import shlex
 import pytest
 
 from tests.builders import fair, write_folder
-from tests.experiments import experiment, failed, scored, voted
+from tests.experiments import debates, experiment, failed, scored, voted
 
 
 async def test_it_opens_on_the_analysts_score_and_enter_lists_the_runs(browse):
@@ -52,12 +52,12 @@ async def test_the_tables_take_turns_and_every_column_sorts(browse):
         await tui.press("s enter")
         assert "Picnic" in tui.cursor
         await tui.press("v")
-        assert "council's cost per run" in tui.words
+        assert "council's cost per task" in tui.words
 
 
 async def test_three_marked_runs_are_compared_for_stability(browse):
     async with browse(*experiment(), keys="space j space j space d") as tui:
-        assert "3 marked runs" in tui.words
+        assert "3 marked tasks" in tui.words
         assert "Two plans share 100% of their steps" in tui.words
         assert "all ●●● Pick a date" in tui.words
 
@@ -65,10 +65,10 @@ async def test_three_marked_runs_are_compared_for_stability(browse):
 async def test_a_new_run_is_taken_in_on_reload(browse, folder):
     async with browse(*experiment(), keys="E") as tui:
         folder(*experiment(), failed("Fair", "long"))
-        await tui.until("runs have changed")
+        await tui.until("tasks have changed")
         await tui.press("R")
-        assert "Left out 1 of 13 runs: failed (1)." in tui.words
-        assert "runs have changed" not in tui.words
+        assert "Left out 1 of 13 tasks: failed (1)." in tui.words
+        assert "tasks have changed" not in tui.words
 
 
 async def test_a_table_is_exported(browse, tmp_path):
@@ -76,16 +76,63 @@ async def test_a_table_is_exported(browse, tmp_path):
         assert (tmp_path / "slowtui-models.csv").read_text().startswith("model,tasks,seats,wins")
 
 
+TABLES_BY_TAB = {
+    "1": ["Gap", "Each", "Against"],
+    "2": ["Each"],
+    "3": ["How", "Votes", "Who"],
+    "4": ["Each", "Who"],
+    "5": ["Tasks"],
+    "6": ["By"],
+}
+
+
 @pytest.mark.parametrize("size", [(80, 24), (200, 50), (40, 12)])
 async def test_every_table_opens_on_either_backend_and_shows_names_as_text(browse, source, size):
     runs = [scored("[bold]Fair", "[red]a\x1b[2J", day, day) for day in range(3)]
     async with browse(source(*runs), keys="E", size=size) as tui:
-        for tab in "12345":
+        for tab, titles in TABLES_BY_TAB.items():
             await tui.press(tab)
-            for _ in range(3):
-                assert "Findings" in tui.text or "against the council" in tui.text or size[0] < 80
+            for title in titles:
+                assert f"━ {title}" in tui.text
                 assert "\x1b" not in tui.text
                 await tui.press("v")
+        assert "[red]a" in tui.cursor
+
+
+async def test_a_tab_or_a_table_that_the_format_cannot_fill_is_not_offered(browse, tmp_path):
+    async with browse(debates(tmp_path, few=[1, 0, 1], many=[1, 1, 1]), keys="E") as tui:
+        assert tui.lines[1].split() == "1 Compare 2 Rounds 5 Stability 6 Stats".split()
+        await tui.press("3 v")
+        assert "━━ Each prompt" in tui.text
+        await tui.press("v")
+        assert "━━ Gap from the baseline" in tui.text
+
+
+async def test_the_copied_command_prints_the_table_in_front(browse, copied, cli):
+    for keys in ("E v", "E 3 v v", "F F", "/ -prompt:Gala enter E 6"):
+        async with browse(*experiment(), keys=keys) as tui:
+            await tui.press("y l")
+            await tui.press("y j")
+        *_, command, rows = copied
+        assert cli(*shlex.split(command)[1:], "--json").json == json.loads(rows) != []
+
+
+async def test_the_groups_follow_a_new_task_without_a_reload(browse, folder):
+    async with browse(*experiment(), keys="F") as tui:
+        assert "12 tasks in 2 groups; 12 completed." in tui.words
+        folder(*experiment(), failed("Fair", "long"))
+        await tui.until("13 tasks in 2 groups; 12 completed.")
+
+
+async def test_blind_mode_offers_only_the_groups_and_no_command(browse):
+    async with browse(*experiment(), keys="b F") as tui:
+        assert tui.lines[1].split() == ["6", "Stats"]
+        assert "12 tasks in 4 groups" in tui.words
+        await tui.press("1 F")
+        assert "unrated" in tui.cursor
+        await tui.press("y")
+        assert "JSON" in tui.text
+        assert "command" not in tui.text
 
 
 def repeats_with_a_runaway():

@@ -1,20 +1,35 @@
-"""The experiment screen: it asks the store each tab's question, about the runs of the index."""
+"""The experiment screen: a tab for each question, about the tasks of the index."""
 
 import asyncio
-from collections.abc import Sequence
+import time
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from enum import StrEnum
 from functools import partial
+from types import SimpleNamespace
+from typing import Any
 
 from slowtui.store.base.errors import StoreError
 from slowtui.store.base.text import plural
+from slowtui.store.base.threads import stream
 from slowtui.store.catalog.fields import Field
-from slowtui.store.model.summary import newest_first
-from slowtui.store.questions.questions import QUESTIONS, Scope, answer, likely_metric
+from slowtui.store.model.summary import Summary, newest_first
+from slowtui.store.questions import QUESTIONS
+from slowtui.store.questions.question import (
+    FieldOption,
+    GroupOption,
+    Option,
+    Scope,
+    Study,
+    find_question,
+)
+from slowtui.store.questions.sheet import Sheet, answer, sheets
+from slowtui.store.sources.collection import Task
 from slowtui.store.sources.live_index import LiveIndex
+from slowtui.store.sources.store import Store
 from slowtui.tui import routes
 from slowtui.tui.keys import Action
-from slowtui.tui.kit import bars, styles
+from slowtui.tui.kit import styles
 from slowtui.tui.kit.keymap import Basic, TabKey
 from slowtui.tui.kit.menu import Choice
 from slowtui.tui.kit.pane import Pane
@@ -24,7 +39,9 @@ from slowtui.tui.screens.common.field_menu import choose_field
 from slowtui.tui.screens.common.host import Browser
 from slowtui.tui.screens.common.page import Page
 from slowtui.tui.screens.experiment.sharing import SheetSharing
-from slowtui.tui.screens.experiment.tab import SheetTab
+from slowtui.tui.screens.experiment.tab import QuestionTab
+
+_REFRESH_SECONDS = 1  # for a live answer, while tasks are still being read
 
 
 class Staleness:
@@ -48,128 +65,169 @@ class Staleness:
         return self._changed
 
 
-_NAMES = list(QUESTIONS)
-_TITLES = [name.capitalize() for name in _NAMES]
-_HINTS: dict[str, list[Hint]] = {
-    "compare": [(Action.METRIC, "metric"), (Action.COLUMNS, "by"), (Action.BASELINE, "baseline")],
-    "rounds": [(Action.COLUMNS, "by")],
-}
-
-
 class _Abandoned(Exception):
     """Ends the reading for an answer that nobody is waiting for any more."""
 
 
 class ExperimentScreen(Page):
-    tab_count = len(_NAMES)
+    """A question that reads only summaries is answered from the index, and follows it. Any other
+    is asked of the store, and its answer stands until it is asked again."""
 
     def __init__(self, host: Browser, route: routes.Experiment) -> None:
         super().__init__(host)
+        self._route = route
+        self._tabs = [QuestionTab(host, name, find_question(name)) for name in QUESTIONS]
+        self._front = self._tabs[QUESTIONS.index(route.question)]
         task_ids = None if route.only is None else {task.task_id for task in route.only}
-        self._scope = Scope(route.where, task_ids, route.marked)
-        self._route, self._has_metric = route, False
-        self._tabs = {name: SheetTab(host, _HINTS.get(name, [])) for name in _NAMES}
-        self._answered: set[str] = set()
+        chosen = {option: usual[0] for option in self._options() if (usual := self._usual(option))}
+        self._scope = Scope(route.where, task_ids, route.marked, chosen)
+        self._answered: set[QuestionTab] = set()
         self._work = ""
         """What is being done for the tab in front, while its answer is not whole."""
-        self._name = route.question
+        self._followed = -1, 0.0
+        """The index's revision when a live answer was last begun, and the time."""
+        self._offered: tuple[int, list[QuestionTab]] = -1, []
         self._changes = Staleness(host.index)
         self._ask()
 
     @property
-    def front(self) -> SheetTab:
-        return self._tabs[self._name]
+    def front(self) -> QuestionTab:
+        self._follow_the_index()
+        return self._front
 
     def is_ready_for(self, action: StrEnum | None) -> bool:
-        """A tab can be left while its runs are still being read."""
-        return self.front.is_answered or isinstance(action, TabKey)
+        """A tab can be left while its tasks are still being read."""
+        return self._front.is_answered or isinstance(action, TabKey)
 
     def crumbs(self) -> list[Part]:
-        return ["experiment", self.front.sheet.title if self.front.sheet else ""]
+        return ["experiment", self._front.sheet.title if self._front.sheet else ""]
 
     def status(self) -> Part:
         route, which = self._route, ""
         if route.only is not None:
-            which = plural(len(route.only), "marked run" if route.marked else "listed run")
+            which = plural(len(route.only), "marked task" if route.marked else "listed task")
         narrowed = f"/{route.where.text}" if route.where.text else ""
         return joined([which, (narrowed, styles.WARNING)])
 
-    def tab_bar(self, width: int) -> bars.ClickableLine[StrEnum]:
-        note = self._work
-        if self._changes.happened() and not note:
-            note = f"runs have changed: {self.host.keymap.key(Basic.RELOAD)}"
-        current = _NAMES.index(self._name)
-        return bars.tab_bar(self.host.keymap, _TITLES, current, (note, styles.WARNING), width)
+    def tab_titles(self) -> Sequence[str]:
+        offered = [self._front, *self._offered_tabs()]
+        return [tab.title if tab in offered else "" for tab in self._tabs]
+
+    def current_tab(self) -> int:
+        return self._tabs.index(self._front)
+
+    def tab_note(self, room: int) -> Part:
+        note, has_changed = self._work, self._changes.happened()
+        if has_changed and not (note or self._front.question.reads_only_summaries):
+            note = f"tasks have changed: {self.host.keymap.key(Basic.RELOAD)}"
+        return note, styles.WARNING
+
+    def turn_to_tab(self, number: int) -> None:
+        self._front = self._tabs[number]
+        self._ask()
 
     def arrange(self) -> list[Pane]:
         return self.front.arrange()
 
     def hints(self) -> list[Hint]:
-        return self.front.hints()
+        return self._front.hints()
 
     def delegates(self) -> Sequence[object]:
-        sheet, grid = self.front.sheet, self.front.grid
-        if sheet is None or grid is None:
-            return []
-        return [SheetSharing(self.host, self._name, self._scope, sheet, grid)]
-
-    def turn_to_tab(self, number: int) -> None:
-        self._name = _NAMES[number]
-        self._ask()
-
-    def do_metric(self) -> None:
-        def chosen(field: Field) -> None:
-            self._name, self._has_metric = "compare", True
-            self._change(replace(self._scope, metric=field))
-
-        choose_field(
-            self.host, self, "Metric", chosen, only_numbers=True, current=self._scope.metric
-        )
-
-    def do_columns(self) -> None:
-        def chosen(field: Field) -> None:
-            self._name = self._name if self._name == "rounds" else "compare"
-            self._change(replace(self._scope, by=field, baseline=None))
-
-        choose_field(self.host, self, "Group by", chosen, current=self._scope.by)
-
-    def do_baseline(self) -> None:
-        sheet = self._tabs["compare"].sheet
-        if self._name != "compare" or sheet is None:
-            self.host.say(
-                f"Only Compare has a baseline. {self.host.keymap.key(TabKey.TAB_1)} opens it."
-            )
-            return
-        names = [row.name for row in sheet.grids[0].rows]
-        choices = [
-            Choice(name, partial(self._change, replace(self._scope, baseline=name)))
-            for name in names
-        ]
-        selected = self.front.selected
-        current = names.index(selected.name) if selected and selected.name in names else 0
-        self.host.choose("Baseline", choices, current)
+        """An option's key works on every tab. Where two share a key, the tab in front has it."""
+        keys: dict[str, Callable[[], None]] = {}
+        for tab in (self._front, *self._offered_tabs()):
+            for option in tab.question.options:
+                keys.setdefault(f"do_{option.key}", partial(self._choose, tab, option))
+                if self._usual(option):
+                    keys.setdefault(f"do_{Action.GROUP}", partial(self._step, tab, option))
+        sheet, grid = self._front.sheet, self._front.grid
+        sharing = [SheetSharing(self._front, self._scope, sheet, grid)] if sheet and grid else []
+        return [SimpleNamespace(**keys), *sharing]
 
     def do_reload(self) -> None:
-        self._change(self._scope)
+        self._answered, self._changes = set(), Staleness(self.host.index)
+        self._ask()
 
-    def _change(self, scope: Scope) -> None:
-        self._scope, self._answered = scope, set()
-        self._changes = Staleness(self.host.index)
+    def _offered_tabs(self) -> list[QuestionTab]:
+        """Those that some of the tasks could fill."""
+        index = self.host.index
+        if self._offered[0] != index.revision:
+            tasks = index.current(self._route.only)
+            tabs = [tab for tab in self._tabs if tab.question.views[0].applies_to(tasks)]
+            if self.host.store.is_blind:
+                tabs = [tab for tab in tabs if tab.question.reads_only_summaries]
+            self._offered = index.revision, tabs
+        return self._offered[1]
+
+    def _options(self) -> list[Option[Any]]:
+        return [option for tab in self._tabs for option in tab.question.options]
+
+    def _usual(self, option: Option[Any]) -> Sequence[Field]:
+        if not isinstance(option, FieldOption):
+            return ()
+        return option.usual_when_blind if self.host.store.is_blind else option.usual
+
+    def _choose(self, tab: QuestionTab, option: Option[Any]) -> None:
+        chosen = partial(self._set, tab, option)
+        if isinstance(option, FieldOption):
+            only_numbers, current = option.only_numbers, self._scope[option]
+            choose_field(
+                self.host, self, option.title, chosen, only_numbers=only_numbers, current=current
+            )
+        elif tab is self._front and tab.sheet:
+            names = [row.name for row in tab.sheet.first.grid.rows]
+            selected = tab.selected.name if tab.selected else ""
+            choices = [Choice(name, partial(chosen, name)) for name in names]
+            self.host.choose(
+                option.title, choices, names.index(selected) if selected in names else 0
+            )
+        else:
+            key = self.host.keymap.key(list(TabKey)[self._tabs.index(tab)])
+            self.host.say(f"Only {tab.title} has a {option.name}. {key} opens it.")
+
+    def _step(self, tab: QuestionTab, option: Option[Any]) -> None:
+        """To the next of the usual fields. From another tab, only to this one."""
+        value = self._scope[option]
+        self._set(tab, option, self._next_usual(option) if tab is self._front else value)
+
+    def _next_usual(self, option: Option[Any]) -> Field:
+        usual, value = self._usual(option), self._scope[option]
+        return usual[(usual.index(value) + 1) % len(usual)] if value in usual else usual[0]
+
+    def _set(self, tab: QuestionTab, option: Option[Any], value: object) -> None:
+        chosen = {
+            other: held
+            for other, held in self._scope.chosen.items()
+            if not (isinstance(other, GroupOption) and other.grouping is option)
+        }
+        self._scope = replace(self._scope, chosen=chosen | {option: value})
+        self._answered -= {each for each in self._tabs if option in each.question.options}
+        self._front = tab
         self._ask()
 
     def _ask(self) -> None:
-        """One question is worked on at a time. An answer stands until it is asked again."""
-        self._work = ""
-        if self._name not in self._answered:
-            self._work = "reading…"
-            self.front.is_answered = False
-        self.host.spawn(self, "answer", partial(self._answer, self._name))
+        """One question is worked on at a time."""
+        tab, self._work = self._front, ""
+        if tab not in self._answered:
+            tab.is_answered, self._work = False, "reading…"
+        tab.option_hints = [(Action(option.key), option.name) for option in tab.question.options]
+        for option in filter(self._usual, tab.question.options):
+            step = f"{option.name} {self._next_usual(option).name}"
+            tab.option_hints.insert(0, (Action.GROUP, step))
+        self.host.spawn(self, "answer", partial(self._answer, tab))
 
-    async def _answer(self, name: str) -> None:
-        if name in self._answered:
+    def _follow_the_index(self) -> None:
+        tab, index, (revision, at) = self._front, self.host.index, self._followed
+        is_due = not index.unfilled or time.monotonic() > at + _REFRESH_SECONDS
+        is_behind = tab.question.reads_only_summaries and revision != index.revision
+        if tab in self._answered and is_behind and is_due:
+            self._answered.remove(tab)
+            self.host.spawn(self, "answer", partial(self._answer, tab))
+
+    async def _answer(self, tab: QuestionTab) -> None:
+        if tab in self._answered:
             return
-        tab, store, job = self._tabs[name], self.host.store, asyncio.current_task()
-        loop = asyncio.get_running_loop()
+        job, loop = asyncio.current_task(), asyncio.get_running_loop()
 
         def progress(done: int, total: int) -> None:
             if job is None or job.done():
@@ -177,24 +235,50 @@ class ExperimentScreen(Page):
             loop.call_soon_threadsafe(self._say_work, job, f"reading {done:,} of {total:,}")
 
         try:
-            if name == "compare" and not self._has_metric:
-                await self._choose_first_metric()
-            async for sheet in store.stream(answer, QUESTIONS[name], self._scope, progress):
+            await self._suggest_options(tab)
+            if tab.question.reads_only_summaries:
+                answers = stream(await self._from_the_index(tab))
+            else:
+                answers = self.host.store.stream(answer, tab.question, self._scope, progress)
+            async for sheet in answers:
                 tab.show(sheet)
                 self._say_work(job, sheet.pending)
         except StoreError as error:
             tab.fail(str(error))
-        self._answered.add(name)
-        self._work = ""
+            self._work = ""
+        self._answered.add(tab)
 
-    async def _choose_first_metric(self) -> None:
-        index = self.host.index
-        await index.until_listed()
-        tasks = sorted(index.current(self._route.only), key=newest_first)
-        metric = await self.host.store.call(likely_metric, tasks)
-        self._scope, self._has_metric = replace(self._scope, metric=metric), True
+    async def _suggest_options(self, tab: QuestionTab) -> None:
+        for option in tab.question.options:
+            if isinstance(option, FieldOption) and option.suggest and not self._scope[option]:
+                await self.host.index.until_listed()
+                tasks = sorted(self.host.index.current(self._route.only), key=newest_first)
+                field = await self.host.store.call(option.suggest, tasks)
+                self._scope = replace(self._scope, chosen={**self._scope.chosen, option: field})
+
+    async def _from_the_index(self, tab: QuestionTab) -> Iterator[Sheet]:
+        index, store, scope, question = self.host.index, self.host.store, self._scope, tab.question
+        needs = frozenset({"tasks", *question.needs(scope)})
+        index.want(needs.union(*(field.needs for field in question.fields(scope))))
+        self._followed = index.revision, time.monotonic()
+        listed = index.current(self._route.only)
+        lacking = index.unfilled and f"partial: {plural(index.unfilled, 'task')} still to read"
+        unread = [] if store.is_blind else await store.call(_left_out, listed)
+
+        def answers() -> Iterator[Sheet]:
+            tasks = scope.where.apply(sorted(listed, key=newest_first))
+            study = Study([Task(task, {}) for task in tasks], scope, store.prices.revision)
+            for sheet in sheets(question, question.views_for(tasks), study, store.name, unread):
+                yield replace(sheet, pending=lacking or sheet.pending)
+
+        return answers()
 
     def _say_work(self, job: asyncio.Task[object] | None, work: str) -> None:
         if job and not job.done():
             self._work = work
             self.host.redraw()
+
+
+def _left_out(store: Store, tasks: Sequence[Summary]) -> list[str]:
+    store.damaged = [task for task in tasks if task.damaged]
+    return store.left_out()

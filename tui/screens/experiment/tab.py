@@ -1,8 +1,10 @@
-"""One sheet on the screen: its sentences above its tables, with the method below."""
+"""One question on the screen: its sentences above its tables, with the method below."""
 
 from functools import partial
 
-from slowtui.store.output.sheet import Grid, Row, Sheet
+from slowtui.store.output.sheet import Grid, Row
+from slowtui.store.questions.question import Answer, Question, QuestionView
+from slowtui.store.questions.sheet import Sheet
 from slowtui.tui import routes
 from slowtui.tui.keys import Action
 from slowtui.tui.kit.document import Document
@@ -30,7 +32,7 @@ class GridList(RowList[Row]):
 
     def __init__(self) -> None:
         super().__init__(identity=lambda row: row.name, weight=2, fitted=True)
-        self.placeholder = "There is nothing to show for these runs."
+        self.placeholder = "There is nothing to show for these tasks."
         self.grid: Grid | None = None
         self.sorting = UNSORTED
 
@@ -39,9 +41,10 @@ class GridList(RowList[Row]):
             self.grid, self.title = grid, grid.title
             self._show_sorted(grid)
 
-    def sort(self, column: int) -> None:
+    def sort(self, column: int | None) -> None:
+        """With None, the rows are as the question listed them."""
         if self.grid:
-            is_figure = not self.grid.columns[column].is_name
+            is_figure = column is not None and not self.grid.columns[column].is_name
             self.sorting = self.sorting.after_choosing(column, descending=is_figure)
             self._show_sorted(self.grid)
 
@@ -54,31 +57,38 @@ class GridList(RowList[Row]):
         self.show(rows, draw, subject=(grid.title, self.sorting))
 
 
-class SheetTab(View[Browser]):
-    """A tall screen shows all the tables at once. Otherwise they take turns."""
+class QuestionTab(View[Browser]):
+    """A tall screen shows all the views at once. Otherwise they take turns."""
 
-    def __init__(self, host: Browser, own_hints: list[Hint]) -> None:
+    def __init__(self, host: Browser, name: str, question: Question) -> None:
         super().__init__(host)
+        self.name, self.title, self.question = name, name.capitalize(), question
         self.sheet: Sheet | None = None
         self.is_answered = False
-        self._own_hints = own_hints
+        self.option_hints: list[Hint] = []
         self._findings = Document("Findings", weight=2, fitted=True)
-        self._lists: list[GridList] = []
-        self._turn = 0
-        """Which of the lists is in use."""
+        self._all_lists = {view: GridList() for view in question.views if not view.lists_details}
+        self._lists: dict[QuestionView, GridList] = {}
+        """Those of the views that have an answer."""
+        self.view = question.views[0]
+        """The one whose turn it is."""
         self._detail, self._plot = GridList(), Document(weight=3, fitted=True)
+        self._detailed: tuple[Row | None, Grid | None] = None, None
         self._note = Document("How to read it", weight=0.7, fitted=True)
         self._tasks = TaskList(host)
-        self._say("Reading the runs…")
+        self._say("Reading the tasks…")
 
     def show(self, sheet: Sheet) -> None:
-        self._lists += (GridList() for _ in sheet.grids[len(self._lists) :])
-        for pane, grid in zip(self._lists, sheet.grids, strict=True):
-            pane.show_grid(grid)
+        self._lists = {
+            view: pane for view, pane in self._all_lists.items() if view in sheet.answers
+        }
+        for view, pane in self._lists.items():
+            pane.show_grid(sheet.answers[view].grid)
+        if self.view not in self._lists:
+            self.view = self.question.views[0]
         if self.sheet is None:
-            self.active = self._lists[self._turn]
+            self.active = self._lists[self.view]
         self.sheet, self.is_answered = sheet, True
-        self._findings.show(partial(finding_lines, sheet.all_findings), version=sheet)
 
     def fail(self, reason: str) -> None:
         self.sheet, self.is_answered = None, True
@@ -95,18 +105,21 @@ class SheetTab(View[Browser]):
     def arrange(self) -> list[Pane]:
         if self.sheet is None:
             return [self._findings]
-        if self.active in self._lists:
-            self._turn = self._lists.index(self.active)
-        current = self._lists[self._turn]
-        panes: list[Pane] = [self._findings]
-        for pane in self._lists if self.host.rows >= _ROWS_FOR_ALL_GRIDS else [current]:
-            if pane is current or pane.items:
-                panes += self._with_companions(pane)
-        if self._plot in panes and self.host.rows < _ROWS_FOR_PLOT_AND_WORDS:
+        self.view = next((v for v, pane in self._lists.items() if pane is self.active), self.view)
+        current, is_tall = self._lists[self.view], self.host.rows >= _ROWS_FOR_ALL_GRIDS
+        views = [
+            v for v, pane in self._lists.items() if pane is current or (is_tall and pane.items)
+        ]
+        findings = self.sheet.only(views).findings
+        self._findings.show(partial(finding_lines, findings), version=tuple(findings))
+        panes: list[Pane] = [self._findings] if findings else []
+        for view in views:
+            panes += self._with_companions(self._lists[view], self.sheet.answers[view])
+        if findings and self._plot in panes and self.host.rows < _ROWS_FOR_PLOT_AND_WORDS:
             panes.remove(self._findings)
         note = current.grid.note if current.grid and current.items else ""
         self._note.show(partial(wrap, (note, "dim")), subject=note)
-        spare = self._spare_rows(self.sheet, panes)
+        spare = self._spare_rows(len(findings), panes)
         if note:
             panes.append(self._note)
         if spare >= LEAST_ROWS and (row := current.selected) and row.tasks:
@@ -115,16 +128,16 @@ class SheetTab(View[Browser]):
         return panes
 
     def legend(self) -> Legend:
-        grids = [pane.grid for pane in (*self._lists, self._detail) if pane.grid]
+        grids = [pane.grid for pane in (*self._lists.values(), self._detail) if pane.grid]
         return sheet_legend(grids) | (TASKS_LEGEND if self._tasks.items else {})
 
     def hints(self) -> list[Hint]:
-        hints: list[Hint] = [(TabKey.TAB_1, "tabs"), *self._own_hints]
+        hints: list[Hint] = [(TabKey.TAB_1, "tabs"), *self.option_hints]
         if len(self._lists) > 1 and (following := self._following.grid):
             hints.append((Action.VIEW, following.name))
-        hints.append((Basic.OPEN, "open" if self.active is self._tasks else "runs"))
-        if (row := self.selected) and row.detail:
-            hints.append((Basic.NEXT_PANE, row.detail.name))
+        hints.append((Basic.OPEN, "open" if self.active is self._tasks else "tasks"))
+        if self.selected and self._detailed[0] is self.selected:
+            hints.append((Basic.NEXT_PANE, "details"))
         hints += [(Action.SORT, "sort"), (Action.COPY, "copy"), (Action.SAVE, "export")]
         return [*hints, (Basic.RELOAD, "refresh"), (Basic.BACK, "back")]
 
@@ -140,40 +153,47 @@ class SheetTab(View[Browser]):
             title = names.shorten(row.name, self.host.columns // 2)
             self.host.go(routes.Index(title.plain, row.tasks))
         elif row:
-            self.host.say("No run stands behind this row.")
+            self.host.say("No task stands behind this row.")
 
     def do_sort(self) -> None:
         if grid := self.grid:
             pane = self._list
             titled = [number for number in grid.filled_columns if grid.columns[number].title]
             choices = [Choice(grid.columns[n].title, partial(pane.sort, n)) for n in titled]
+            choices.append(Choice("as listed", partial(pane.sort, None)))
             sorted_by = pane.sorting.column
             current = titled.index(sorted_by) if sorted_by in titled else 0
             self.host.choose("Sort by (again to reverse)", choices, current)
 
     @property
     def _list(self) -> GridList:
-        return self._detail if self.active is self._detail else self._lists[self._turn]
+        return self._detail if self.active is self._detail else self._lists[self.view]
 
     @property
     def _following(self) -> GridList:
-        return self._lists[(self._turn + 1) % len(self._lists)]
+        views = list(self._lists)
+        return self._lists[views[(views.index(self.view) + 1) % len(views)]]
 
-    def _with_companions(self, pane: GridList) -> list[Pane]:
+    def _with_companions(self, pane: GridList, answer: Answer) -> list[Pane]:
         """A list, after its plot and before the detail of its selected row."""
         panes: list[Pane] = [pane]
         if pane.grid and (plot := pane.grid.plot):
             self._plot.title = f"{plot.y.title} against the {plot.x.title}"
             self._plot.show(partial(plot_lines, plot), version=plot)
             panes.insert(0, self._plot)
-        if pane.selected and (detail := pane.selected.detail):
+        if pane.selected and (detail := self._details_of(pane.selected, answer)):
             self._detail.show_grid(detail)
             panes.append(self._detail)
         return panes
 
-    def _spare_rows(self, sheet: Sheet, panes: list[Pane]) -> int:
+    def _details_of(self, row: Row, answer: Answer) -> Grid | None:
+        if self._detailed[0] is not row and (grid := answer.details(row)):
+            self._detailed = row, grid
+        return self._detailed[1] if self._detailed[0] is row else None
+
+    def _spare_rows(self, findings: int, panes: list[Pane]) -> int:
         """Roughly what the panes leave of the screen's height."""
-        taken = _OTHER_ROWS + len(sheet.all_findings) + _FRAME_ROWS
+        taken = _OTHER_ROWS + findings + _FRAME_ROWS
         taken += sum(len(pane.items) + _FRAME_ROWS for pane in panes if isinstance(pane, GridList))
         return self.host.rows - taken - (_PLOT_ROWS if self._plot in panes else 0)
 

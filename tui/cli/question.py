@@ -1,0 +1,149 @@
+"""The command of any question about many tasks, made from the question's declaration."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import click
+
+from slowtui.store.backends.source import Source
+from slowtui.store.base.errors import ExistsError, StoreError
+from slowtui.store.catalog.filters import Filter
+from slowtui.store.questions.export import answer_blocks, require_sheet_form, save_sheet
+from slowtui.store.questions.figures import json_rows
+from slowtui.store.questions.question import (
+    FieldOption,
+    Option,
+    Question,
+    QuestionView,
+    Scope,
+    find_question,
+)
+from slowtui.store.questions.sheet import Sheet, read_study, sheets
+from slowtui.store.sources.store import Store
+from slowtui.tui.cli import output
+from slowtui.tui.cli.arguments import (
+    FIELD,
+    PATH,
+    SourceCommand,
+    filter_option,
+    form_options,
+    prices_option,
+    sources_argument,
+    wants_bom,
+)
+from slowtui.tui.cli.reading import opened
+from slowtui.tui.render.report import report_lines
+
+Decorator = Callable[[Any], Any]
+
+_output_option = click.option(
+    "-o",
+    "--output",
+    "path",
+    type=PATH,
+    help="Write a file, in the format of its ending: .html, .md, .csv or .json.",
+)
+_force_option = click.option("--force", is_flag=True, help="Replace the file if it exists.")
+
+
+def question_command(name: str) -> click.Command:
+    question = find_question(name)
+
+    def command(**given: Any) -> None:
+        _ask(question, **given)
+
+    decorators: list[Decorator] = [sources_argument, *map(_parameter, question.options)]
+    if question.picking:
+        decorators.append(
+            click.option("--task", "picked", metavar="ID", multiple=True, help=question.picking)
+        )
+    decorators.append(filter_option)
+    if len(question.views) > 1:
+        decorators.append(_view_option(question.views))
+    decorators += [form_options, _output_option, _force_option, prices_option]
+    for decorate in reversed(decorators):
+        command = decorate(command)
+
+    examples = "".join(f"\n  slowtui {name} {example}" for example in question.examples)
+    help = f"{question.help}\n\n\b\nExamples:{examples}"
+    return click.command(name, cls=SourceCommand, help=help)(command)
+
+
+def _parameter(option: Option[Any]) -> Decorator:
+    if not isinstance(option, FieldOption):
+        return click.option(f"--{option.name}", metavar="GROUP", help=option.help)
+    if option.is_argument:
+        return click.argument(option.name, type=FIELD, metavar="FIELD")
+    is_required = option.default is None
+    return click.option(f"--{option.name}", type=FIELD, required=is_required, help=option.help)
+
+
+def _view_option(views: Sequence[QuestionView]) -> Decorator:
+    listed = "; ".join(f"{view.name} is {view.help}" for view in views)
+    names = click.Choice([view.name for view in views])
+    help = f"Which table: {listed}. The default is {views[0].name}, or in a report all."
+    return click.option("--view", type=names, help=help)
+
+
+def _ask(
+    question: Question,
+    *,
+    sources: Sequence[Source],
+    where: Filter,
+    as_json: bool,
+    as_csv: bool,
+    path: Path | None,
+    force: bool,
+    prices: Path | None,
+    view: str | None = None,
+    picked: Sequence[str] = (),
+    **options: Any,
+) -> None:
+    """`picked` holds ids, or their starts. `options` are the question's own, by name."""
+    if path:
+        require_sheet_form(path)
+    main, *others = question.views
+    if view:
+        main, others = next(each for each in question.views if each.name == view), []
+    wanted = others
+    if as_json or as_csv or not path:
+        wanted = [each for each in others if each.lists_details and not (as_json or as_csv)]
+    chosen = {each: options[each.name] for each in question.options if options[each.name]}
+
+    with opened(sources, prices) as store:
+        task_ids = {store.find_summary(start).task_id for start in picked} or None
+        scope = Scope(where, task_ids, bool(picked), chosen)
+        with output.progress_bar("Reading") as progress:
+            study = read_study(store, question, [main, *wanted], scope, progress)
+        others = [each for each in others if each.applies_to(study.summaries)]
+        views = [main, *(each for each in wanted if each in others)]
+        *_, sheet = sheets(question, views, study, store.name)
+        grid = sheet.first.grid
+        if path:
+            _save(store, path, replace(sheet, unread=store.left_out()), force=force)
+        elif as_json:
+            output.print_json(json_rows(grid))
+        elif as_csv:
+            output.print_csv(grid.keys, grid.records)
+        else:
+            _print(sheet, others)
+
+
+def _print(sheet: Sheet, others: Sequence[QuestionView]) -> None:
+    blocks = answer_blocks(sheet)
+    output.print_lines(report_lines(blocks, output.page_width(), output.table_width()))
+    printed = [grid.name for grid in sheet.printed_grids]
+    if more := [f"--view {view.name}" for view in others if view.name not in printed]:
+        output.tell((f"There is more: {', '.join(more)}.", "dim"))
+
+
+def _save(store: Store, path: Path, sheet: Sheet, *, force: bool) -> None:
+    try:
+        notices = save_sheet(store, path, sheet, sheet.first.grid, overwrite=force, bom=wants_bom())
+    except ExistsError as error:
+        raise StoreError(f"{error} --force replaces it.") from None
+    for notice in notices:
+        output.tell(f"Notice: {notice}")
+    output.tell(f"Wrote {path}.")
