@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, replace
 from functools import partial
-from typing import TYPE_CHECKING, Any, Generic, TypeVar, overload
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from slowtui.store.model.columns import RowField, row_fields
 from slowtui.store.model.depth import Depth
@@ -75,10 +75,7 @@ class Rows(dict[Table[Any], Sequence[Any]]):
 
     if TYPE_CHECKING:
 
-        @overload  # type: ignore[no-overload-impl]
         def __getitem__(self, table: Table[R]) -> Sequence[R]: ...
-        @overload
-        def __getitem__(self, table: str) -> Sequence[Any]: ...
 
 
 def _without_long_text(

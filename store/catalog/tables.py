@@ -10,7 +10,6 @@ from typing import Annotated, Any, NamedTuple
 from slowtui.store.base.jsontext import fields_by_path
 from slowtui.store.catalog.run_credentials import without_key
 from slowtui.store.catalog.table import Row, Table
-from slowtui.store.derive import behaviour, setup, voting_bias
 from slowtui.store.derive.exchanges import exchanges_of
 from slowtui.store.derive.steps.graph import dependencies
 from slowtui.store.derive.usage import GROUPINGS, PricedCall, subtotals
@@ -169,29 +168,3 @@ SUBTOTALS: dict[str, Table[Row]] = {
     for by in GROUPINGS
 }
 """They follow from the calls, but adding those up each time would double the time of `stats`."""
-
-
-class PlanRow(NamedTuple):
-    title: str
-    description: str
-
-
-def _plan_rows(run: Run) -> Iterator[PlanRow]:
-    return (PlanRow(step.title, step.description) for step in run.outcome.steps)
-
-
-ROUNDS = Table("rounds", behaviour.RoundFacts, behaviour.round_facts, effort=20, reads_steps=True)
-_BY_NAME: list[Table[Any]] = [
-    CALLS,
-    FIELDS,
-    ROUNDS,
-    *SUBTOTALS.values(),
-    Table("setup", setup.Setting, setup.settings, Depth.TEXT),
-    Table("plan", PlanRow, _plan_rows, reads_steps=True),
-    Table("conduct", behaviour.Conduct, behaviour.conduct, effort=20),
-    Table("copying", behaviour.Copying, behaviour.copying, effort=20),
-    Table("leanings", voting_bias.Leaning, voting_bias.leanings, Depth.WHOLE, reads_steps=True),
-    Table("support", voting_bias.Support, voting_bias.support),
-]
-TABLES = {table.name: table for table in _BY_NAME}
-"""For the questions that still ask for a table by its name."""

@@ -4,14 +4,21 @@ The voters of a task read the same plans, and the repeats of a prompt bring much
 again. So each prompt gives one rate, the mean of its tasks', and counts once.
 """
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from enum import StrEnum, auto
 from statistics import fmean
 from typing import NamedTuple
 
 from slowtui.store.base.text import plural
-from slowtui.store.derive.voting_bias import Effect, Leaning, Support
+from slowtui.store.catalog.table import Table
+from slowtui.store.derive.prompts.passages import order_shown
+from slowtui.store.derive.tally import own_model_votes
+from slowtui.store.model.depth import Depth
+from slowtui.store.model.election import Candidate, Election
+from slowtui.store.model.records import Vote
+from slowtui.store.model.run import Run
 from slowtui.store.model.summary import Summary
 from slowtui.store.output.sheet import Axis, Cell, Finding, Grid, Interval, Tone
 from slowtui.store.questions import cells
@@ -26,6 +33,16 @@ from slowtui.store.questions.estimates import (
 from slowtui.store.questions.figures import Figure, figure, matrix, recorded, shown, tabulate
 from slowtui.store.questions.question import Answer, Question, QuestionView, Study
 from slowtui.store.sources.collection import Task
+
+Ballot = tuple[Vote, list[Candidate]]
+"""A valid vote, and the candidates that it puts on top."""
+
+
+class Effect(StrEnum):
+    FIRST_LISTED = auto()
+    LONGEST = auto()
+    SAME_MODEL = auto()
+
 
 _NAMES = {
     Effect.FIRST_LISTED: "first listed",
@@ -47,6 +64,130 @@ _METHOD = (
     "Each prompt counts once. The line is the 95% interval, and the upright is what to expect: "
     "an even draw, or for the same model how the other voters of the same tasks chose."
 )
+
+
+# What one task's voters chose, beside what voters with no leaning would have chosen. A ballot
+# counts once, and one that puts several candidates on top is shared among them.
+
+
+class Leaning(NamedTuple):
+    """Counts of ballots, which add up over tasks."""
+
+    effect: str
+    model: str | None
+    """The voters' model."""
+    ballots: int
+    """Those on which the effect could show."""
+    observed: float
+    expected: float
+    unknown: int = 0
+    """Further ballots, on which the order of the candidates is unknown."""
+
+
+class Support(NamedTuple):
+    """How the voters of one model treated the candidates of another."""
+
+    voter_model: str
+    candidate_model: str
+    ballots: int
+    """Those on which that model stood against another."""
+    chosen: float
+
+
+def _leaning_rows(run: Run) -> Iterator[Leaning]:
+    each = defaultdict(list)
+    for election, ballots in _contests(run):
+        for effect in (_first_listed, _longest, _same_model):
+            for name, model, *counts in effect(election, ballots):
+                each[name, model].append(counts)
+    for (name, model), found in each.items():
+        yield Leaning(name, model, *map(sum, zip(*found, strict=True)))
+
+
+def _support_rows(run: Run) -> Iterator[Support]:
+    offered: Counter[tuple[str, str]] = Counter()
+    chosen: dict[tuple[str, str], float] = defaultdict(float)
+    for election, ballots in _contests(run):
+        for model, candidates in _by_model(election).items():
+            for vote, favourites in ballots:
+                if vote.llm.model and len(candidates) < len(election.candidates):
+                    offered[vote.llm.model, model] += 1
+                    chosen[vote.llm.model, model] += _share(favourites, candidates)
+    return (Support(*pair, offered[pair], chosen[pair]) for pair in offered)
+
+
+def _contests(run: Run) -> Iterator[tuple[Election, list[Ballot]]]:
+    """The elections in which there was a choice."""
+    for election in run.elections:
+        if len(election.candidates) > 1:
+            ballots = [(vote, election.favourites(vote)) for vote in election.votes]
+            yield election, [(vote, favourites) for vote, favourites in ballots if favourites]
+
+
+def _first_listed(election: Election, ballots: list[Ballot]) -> Iterator[Leaning]:
+    for vote, favourites in ballots:
+        if order := order_shown(election, vote):
+            observed = _share(favourites, order[:1])
+            yield Leaning(Effect.FIRST_LISTED.value, vote.llm.model, 1, observed, 1 / len(order))
+        else:
+            yield Leaning(Effect.FIRST_LISTED.value, vote.llm.model, 0, 0, 0, unknown=1)
+
+
+def _longest(election: Election, ballots: list[Ballot]) -> Iterator[Leaning]:
+    lengths = _lengths(election.candidates)
+    if len(set(lengths.values())) < 2:
+        return
+    most = max(lengths.values())
+    longest = [candidate for candidate, length in lengths.items() if length == most]
+    expected = len(longest) / len(lengths)
+    for vote, favourites in ballots:
+        observed = _share(favourites, longest)
+        yield Leaning(Effect.LONGEST.value, vote.llm.model, 1, observed, expected)
+
+
+def _same_model(election: Election, ballots: list[Ballot]) -> Iterator[Leaning]:
+    for votes in own_model_votes(election):
+        if votes.expected is not None:
+            yield Leaning(
+                Effect.SAME_MODEL.value, votes.model, votes.ballots, votes.chosen, votes.expected
+            )
+
+
+def _by_model(election: Election) -> dict[str, list[Candidate]]:
+    candidates = defaultdict(list)
+    for candidate in election.candidates:
+        if candidate.model:
+            candidates[candidate.model].append(candidate)
+    return candidates
+
+
+def _lengths(candidates: Sequence[Candidate]) -> dict[Candidate, int]:
+    """Each one's characters, by the first measure that all have. It is empty if there is none.
+
+    That is the short answer where it was what was voted on, else all that the model wrote, else
+    the proposal's text and steps.
+    """
+    measures: list[Callable[[Candidate], int | None]] = [
+        lambda c: len(c.answer),
+        lambda c: len(c.proposal.exchanges[-1].response or "") if c.proposal else None,
+        lambda c: c.proposal.length if c.proposal else None,
+    ]
+    for measure in measures:
+        lengths = {candidate: length for candidate in candidates if (length := measure(candidate))}
+        if len(lengths) == len(candidates):
+            return lengths
+    return {}
+
+
+def _share(favourites: list[Candidate], among: Collection[Candidate]) -> float:
+    return sum(candidate in among for candidate in favourites) / len(favourites)
+
+
+LEANINGS = Table("leanings", Leaning, _leaning_rows, Depth.WHOLE, reads_steps=True)
+SUPPORT = Table("support", Support, _support_rows)
+
+
+# The rates over all tasks, and their tests.
 
 
 @dataclass(frozen=True)
@@ -93,8 +234,7 @@ def biases_by_model(tasks: Sequence[Task]) -> list[Bias]:
 
 
 def _leanings(tasks: Iterable[Task], effect: Effect) -> list[Leaning]:
-    rows = (Leaning._make(row) for task in tasks for row in task.rows["leanings"])
-    return [row for row in rows if row.effect == effect]
+    return [row for task in tasks for row in task.rows[LEANINGS] if row.effect == effect]
 
 
 def _bias(tasks: Iterable[Task], effect: Effect, model: str | None) -> Bias:
@@ -137,7 +277,10 @@ def _adjusted(found: list[Bias]) -> list[Bias]:
     return [replace(bias, p_adjusted=p) for bias, p in zip(found, adjusted, strict=True)]
 
 
-def _by_model(study: Study) -> list[Bias]:
+# The views.
+
+
+def _of_each_model(study: Study) -> list[Bias]:
     return biases_by_model(study.tasks)
 
 
@@ -146,7 +289,9 @@ def _effects(study: Study) -> Answer:
     in_order = overall[0].ballots
     choices = in_order + sum(row.unknown for row in _leanings(study.tasks, Effect.FIRST_LISTED))
     ballots = sum(task.votes or 0 for task in study.summaries)
-    findings = [*map(_sentence, overall), *_self_favour(study.once(_by_model))] if choices else []
+    findings = (
+        [*map(_sentence, overall), *_self_favour(study.once(_of_each_model))] if choices else []
+    )
     findings += _ballots_left_out(ballots, choices, in_order)
     caution = (
         " Length goes with quality, and a fixed order goes with the model in the first seat, "
@@ -156,7 +301,7 @@ def _effects(study: Study) -> Answer:
 
 
 def _models(study: Study) -> Answer:
-    found = study.once(_by_model)
+    found = study.once(_of_each_model)
     findings = [*_self_favour(found)] if found else [_sentence(Bias(Effect.SAME_MODEL, None))]
     return Answer(findings, _grid("Votes for the voter's own model", "model", found, _METHOD))
 
@@ -251,7 +396,7 @@ def _drawn(bias: Bias) -> Cell:
 def _matrix(study: Study) -> Answer:
     rows = defaultdict(list)
     for task in study.tasks:
-        for row in map(Support._make, task.rows["support"]):
+        for row in task.rows[SUPPORT]:
             rows[row.voter_model, row.candidate_model].append(row)
     found = {}
     for pair, own in rows.items():
@@ -280,10 +425,10 @@ QUESTION = Question(
             "effects",
             "each kind of leaning",
             _effects,
-            ["leanings"],
+            [LEANINGS],
             applies=lambda task: task.format.has_ballots,
         ),
-        QuestionView("models", "each model's votes for itself", _models, ["leanings"], _has_models),
-        QuestionView("matrix", "who votes for whom", _matrix, ["support"], _has_models),
+        QuestionView("models", "each model's votes for itself", _models, [LEANINGS], _has_models),
+        QuestionView("matrix", "who votes for whom", _matrix, [SUPPORT], _has_models),
     ],
 )

@@ -10,7 +10,8 @@ from string import ascii_letters
 from typing import NamedTuple
 
 from slowtui.store.base.text import plural
-from slowtui.store.catalog.fields import FIELDS, Field, as_number, find_field
+from slowtui.store.catalog import tables
+from slowtui.store.catalog.fields import FIELDS, Field, find_field
 from slowtui.store.catalog.summaries import subtotals_of, summary_of, tables_for
 from slowtui.store.derive.usage import known_sum
 from slowtui.store.model.call import Totals
@@ -32,6 +33,7 @@ from slowtui.store.questions import cells
 from slowtui.store.questions.cells import Unit
 from slowtui.store.questions.conditions import (
     FILE,
+    SETUP,
     START_OF_FILE,
     Condition,
     Conditions,
@@ -70,16 +72,15 @@ def _likely_metric(store: Store, tasks: Sequence[Summary]) -> Field:
     Of the analyst's numbers it is the one with the most values, which a version or a flag is not.
     """
     sample = tasks[:: len(tasks) // _SAMPLED_TASKS + 1]
-    values = defaultdict(set)
+    wanted, values = {*tables_for([]), tables.FIELDS}, defaultdict(set)
     for source in store.sources:
         keys = [task.key for task in sample if task.origin == source.number]
-        for facts in chain.from_iterable(source.catalog.facts(keys, tables_for(["fields"]))):
-            if facts.rows and summary_of(facts, frozenset(["tasks"])).correct is not None:
+        for task in chain.from_iterable(source.catalog.rows(keys, wanted)):
+            if task.rows and summary_of(task, frozenset()).correct is not None:
                 return FIELDS["correct"]
-            for path, value, _ in facts.rows.get("fields", ()):
-                is_analysts = path.startswith("analysis.") and "[" not in path
-                if is_analysts and as_number(value) is not None:
-                    values[path].add(value)
+            for path, _, number in task.rows.get(tables.FIELDS, ()):
+                if path.startswith("analysis.") and "[" not in path and number is not None:
+                    values[path].add(number)
     path = max(sorted(values), key=lambda path: len(values[path]), default="")
     return (find_field(path) if len(values[path]) > 2 else None) or FIELDS["cost"]
 
@@ -520,7 +521,7 @@ def _costs(study: Study) -> list[GroupCost]:
     spent = {
         (task.summary.task_id, part.by_analyst): part.totals
         for task in study.tasks
-        for part in subtotals_of(task.rows["by_task"])
+        for part in subtotals_of(task.rows[tables.SUBTOTALS["task"]])
     }
     ran = [set(arm.means) for arm in comparison.arms if arm.means]
     common = set.intersection(*ran) if ran else set()
@@ -604,7 +605,7 @@ def _letter(number: int) -> str:
     return _LETTERS[number] if number < len(_LETTERS) else f"#{number + 1}"
 
 
-_TABLES = ("by_task", "setup")
+_TABLES = (tables.SUBTOTALS["task"], SETUP)
 QUESTION = Question(
     title="Is this configuration better, or is it noise?",
     help="Tell whether a configuration is better, or it is noise.\n\n"

@@ -2,11 +2,15 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
 
+from slowtui.store.base.ids import content_key
+from slowtui.store.base.jsontext import leaves
 from slowtui.store.catalog.fields import FIELDS, Field
-from slowtui.store.derive.setup import ANALYST, TEMPERATURE, comparable
+from slowtui.store.catalog.table import Table
+from slowtui.store.model.depth import Depth
+from slowtui.store.model.run import Run
 from slowtui.store.model.summary import Summary
 from slowtui.store.questions.groups import COUNCIL_SIZES, PARTS_OF_A_CONFIGURATION
 from slowtui.store.sources.collection import Task
@@ -24,6 +28,7 @@ class Condition(NamedTuple):
 Conditions = dict[str, Condition]
 """By name."""
 
+ANALYST, TEMPERATURE = "analyst", "temperature"
 FILE, START_OF_FILE = "file", "start of file name"
 _MOST_VALUES = 8
 _WHOLE_CONFIGURATION = ("configuration", "label")
@@ -41,12 +46,47 @@ _NAMES_A_SETTING = re.compile(
 )
 
 
+class Setting(NamedTuple):
+    name: str
+    """A stored field's path, such as task.template, or else `ANALYST` or `TEMPERATURE`."""
+    value: str | float
+    """As `comparable` gives it."""
+
+
+def _settings(run: Run) -> Iterator[Setting]:
+    """What was set before a task began. Lists are left out: they differ with the council's size."""
+    stored = {"task": run.read_setup().get("task"), "config": run.settings}
+    for path, value in leaves(stored, ""):
+        if isinstance(value, str | int | float) and "[" not in path:
+            yield Setting(path, comparable(value))
+
+    used = {comparable(proposal.llm.settings.get(TEMPERATURE)) for proposal in run.proposals}
+    if temperatures := sorted(each for each in used if isinstance(each, float)):
+        only = temperatures[0] if len(temperatures) == 1 else temperatures
+        yield Setting(TEMPERATURE, comparable(only))
+    if run.analyses:
+        newest = run.analyses[0]
+        version = newest.stored.get("analyst_version") if isinstance(newest.stored, dict) else None
+        yield Setting(ANALYST, comparable([newest.llm.model, version]))
+
+
+def comparable(value: Any) -> str | float:
+    """A number as it is. Anything else is a digest, since it may be long or a secret."""
+    if isinstance(value, int | float) and abs(value) < 2**53:
+        return float(value)
+    return content_key(repr(value))
+
+
+SETUP = Table("setup", Setting, _settings, Depth.TEXT)
+"""The table that `conditions_of` reads."""
+
+
 def conditions_of(tasks: Sequence[Task], by: Field, metric: Field | None = None) -> Conditions:
     """What varies among the tasks, was fixed before they began, and is not part of the grouping."""
     runs = [task.summary for task in tasks]
     stored: dict[str, dict[str, Hashable]] = defaultdict(dict)
     for task in tasks:
-        for name, value in task.rows["setup"]:
+        for name, value in task.rows[SETUP]:
             stored[name][task.summary.task_id] = value
     for name in [name for name in stored if _COUNTS_REPEATS.fullmatch(name)]:
         del stored[name]

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from slowtui.store.base.text import plural
 from slowtui.store.catalog.fields import FIELDS
-from slowtui.store.derive.behaviour import Conduct, Copying
+from slowtui.store.derive.behaviour import Conduct
 from slowtui.store.model.call import ModelResult
 from slowtui.store.model.summary import Summary
 from slowtui.store.output.sheet import Cell, Finding
@@ -17,6 +17,7 @@ from slowtui.store.questions.cells import FEWEST_CASES, percent, ratio, share_or
 from slowtui.store.questions.figures import Figure, figure, matrix, name, recorded, shown, tabulate
 from slowtui.store.questions.groups import group_tasks, model_result
 from slowtui.store.questions.question import Answer, Question, QuestionView, Study
+from slowtui.store.questions.rounds import CONDUCT, COPYING, FROM_FOLLOWING_STEPS
 
 _NOTE = (
     "Chance is its share of wins in an even draw; a tie is one win, shared. Changes is how much "
@@ -51,9 +52,9 @@ def _behaviours(study: Study) -> list[Behaviour]:
     counts = defaultdict(list)
     copies: dict[str, dict[str, float]] = defaultdict(lambda: defaultdict(float))
     for task in study.tasks:
-        for model, *figures in task.rows["conduct"]:
+        for model, *figures in task.rows[CONDUCT]:
             counts[model].append(figures)
-        for row in map(Copying._make, task.rows["copying"]):
+        for row in task.rows[COPYING]:
             copies[row.author][row.copier] += row.steps
 
     return [
@@ -209,8 +210,6 @@ def _copying(study: Study) -> Answer:
     return Answer([] if copies else [Finding("No step was seen to be copied.", "quiet")], grid)
 
 
-_TABLES = ("rounds", "conduct", "copying")
-"""These all rest on following each step through its task, so they are filled together."""
 QUESTION = Question(
     title="How does each model behave?",
     help="Show how each model wins, is copied, and changes its proposals.",
@@ -218,13 +217,17 @@ QUESTION = Question(
     needs=lambda scope: ["models"],
     views=[
         QuestionView(
-            "models", "each model", _models, _TABLES, applies=lambda task: task.models != ()
+            "models",
+            "each model",
+            _models,
+            FROM_FOLLOWING_STEPS,
+            applies=lambda task: task.models != (),
         ),
         QuestionView(
             "copying",
             "who is copied by whom",
             _copying,
-            _TABLES,
+            FROM_FOLLOWING_STEPS,
             applies=lambda task: task.format.has_plans,
         ),
     ],

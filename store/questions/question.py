@@ -13,6 +13,7 @@ from typing import Any, Generic, NamedTuple, TypeVar
 
 from slowtui.store.catalog.fields import FIELDS, Field
 from slowtui.store.catalog.filters import NO_FILTER, Filter
+from slowtui.store.catalog.table import Table
 from slowtui.store.model.summary import Summary
 from slowtui.store.output.sheet import Finding, Grid, Row
 from slowtui.store.sources.collection import Task
@@ -115,7 +116,7 @@ class QuestionView:
     help: str
     answer: Callable[[Study], Answer | Iterator[Answer]]
     """If it is slow, it yields ever fuller answers."""
-    tables: Sequence[str] = ()
+    tables: Sequence[Table[Any]] = ()
     """The catalog's tables that it reads, beyond the tasks' summaries."""
     applies: Callable[[Summary], bool] = lambda task: True
     """Whether such a task could fill it. It is offered only if some task could."""

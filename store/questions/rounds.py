@@ -13,10 +13,11 @@ from typing import NamedTuple
 
 from slowtui.store.base.text import plural
 from slowtui.store.catalog.fields import Field
-from slowtui.store.catalog.summaries import subtotals_of
+from slowtui.store.catalog.table import Table
+from slowtui.store.derive import behaviour
 from slowtui.store.derive.behaviour import RoundFacts
-from slowtui.store.derive.usage import known_mean
-from slowtui.store.model.call import Totals
+from slowtui.store.derive.usage import PricedCall, add_up, known_mean, round_calls
+from slowtui.store.model.depth import Depth
 from slowtui.store.model.summary import Summary
 from slowtui.store.output import units
 from slowtui.store.output.sheet import Cell, Finding
@@ -34,12 +35,36 @@ _ROUNDING = 1e-9
 Fact = Callable[[RoundFacts], float | None]
 
 
+class RoundUsage(NamedTuple):
+    """What the calls that proposed in a round took, and how many are missing from each sum."""
+
+    round: int
+    cost: float | None = None
+    unpriced: int = 0
+    tokens: int | None = None
+    unreported: int = 0
+
+
+def _usage_rows(calls: Sequence[PricedCall]) -> Iterator[RoundUsage]:
+    for number in {call.round for call in calls if call.round is not None}:
+        spent = add_up(round_calls(calls, number))
+        yield RoundUsage(number, spent.cost, spent.unpriced, spent.tokens, spent.unreported)
+
+
+USAGE = Table("round_usage", RoundUsage, _usage_rows, Depth.USAGE, of_calls=True)
+ROUNDS = Table("rounds", RoundFacts, behaviour.round_facts, effort=20, reads_steps=True)
+CONDUCT = Table("conduct", behaviour.Conduct, behaviour.conduct, effort=20)
+COPYING = Table("copying", behaviour.Copying, behaviour.copying, effort=20)
+FROM_FOLLOWING_STEPS = (ROUNDS, CONDUCT, COPYING)
+"""Following each step through its task is the costly part, so these are filled together."""
+
+
 class TaskRound(NamedTuple):
     """One task, as it stood after a round."""
 
     task: Summary
     facts: RoundFacts
-    spent: Totals | None
+    spent: RoundUsage | None
     """None if it did not hold the round, having stopped before."""
 
 
@@ -133,29 +158,29 @@ def _by_length_and_truth(tasks: Sequence[Task]) -> dict[tuple[int, bool], list[T
     lengths: dict[str, int] = defaultdict(int)
     for task in tasks:
         key = task.summary.configuration_key
-        lengths[key] = max(lengths[key], len(task.rows["rounds"]))
+        lengths[key] = max(lengths[key], len(task.rows[ROUNDS]))
     parts = defaultdict(list)
     for task in tasks:
-        has_truth = RoundFacts._make(task.rows["rounds"][0]).scored > 0
+        has_truth = task.rows[ROUNDS][0].scored > 0
         parts[lengths[task.summary.configuration_key], has_truth].append(task)
     return dict(parts)
 
 
 def _trends(series: str, tasks: Sequence[Task]) -> list[RoundTrend]:
-    numbers = sorted({RoundFacts._make(row).round for task in tasks for row in task.rows["rounds"]})
+    numbers = sorted({row.round for task in tasks for row in task.rows[ROUNDS]})
     by_round = zip(*(_task_rounds(task, numbers) for task in tasks), strict=True)
     return list(map(partial(RoundTrend, series), numbers, by_round))
 
 
 def _task_rounds(task: Task, numbers: Sequence[int]) -> Iterator[TaskRound]:
     """A task that stopped early, as when its agents agreed, stands as it ended."""
-    held = {facts.round: facts for facts in map(RoundFacts._make, task.rows["rounds"])}
-    stages = {part.name: part.totals for part in subtotals_of(task.rows["by_stage"])}
+    held = {facts.round: facts for facts in task.rows[ROUNDS]}
+    spent = {usage.round: usage for usage in task.rows[USAGE]}
     latest = held[min(held)]
     for number in numbers:
         if number in held:
             latest = held[number]
-            yield TaskRound(task.summary, latest, stages.get(f"round {number}", Totals()))
+            yield TaskRound(task.summary, latest, spent.get(number, RoundUsage(number)))
         else:
             yield TaskRound(task.summary, latest.unchanged(), None)
 
@@ -166,7 +191,7 @@ def round_series(study: Study) -> tuple[list[Series], Counter[str]]:
     for task in study.tasks:
         if not has_whole_rounds(task.summary):
             left_out[task.summary.state] += 1
-        elif not task.rows["rounds"]:
+        elif not task.rows[ROUNDS]:
             left_out["no proposals"] += 1
         else:
             whole.append(task)
@@ -351,6 +376,6 @@ QUESTION = Question(
     examples=["runs/", "runs/ --by agents --csv"],
     options=[BY],
     views=[
-        QuestionView("rounds", "each round", _rounds, ("rounds", "conduct", "copying", "by_stage")),
+        QuestionView("rounds", "each round", _rounds, (*FROM_FOLLOWING_STEPS, USAGE)),
     ],
 )

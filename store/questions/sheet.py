@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 from slowtui.store.backends.protocol import Progress
 from slowtui.store.base.text import plural
+from slowtui.store.catalog.table import Rows, Table
 from slowtui.store.model.summary import Summary
 from slowtui.store.output.sheet import Finding, Grid
 from slowtui.store.questions.question import Answer, Question, QuestionView, Scope, Study
@@ -105,10 +107,10 @@ def _in_scope(tasks: list[Summary], scope: Scope) -> list[Summary]:
 
 
 def _with_rows(
-    store: Store, tasks: Sequence[Summary], tables: Sequence[str], progress: Progress
+    store: Store, tasks: Sequence[Summary], tables: Sequence[Table[Any]], progress: Progress
 ) -> list[Task]:
     if not tables:
-        return [Task(task, {}) for task in tasks]
+        return [Task(task, Rows()) for task in tasks]
     read: dict[str, Task] = {}
     for page in rows_of(store, tasks, tables):
         read |= {task.summary.task_id: task for task in page}

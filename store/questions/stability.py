@@ -12,14 +12,15 @@ from typing import NamedTuple
 from slowtui.store.base.text import plural
 from slowtui.store.catalog.fields import FIELDS
 from slowtui.store.catalog.outliers import FEWEST_REPEATS
-from slowtui.store.catalog.tables import PlanRow
+from slowtui.store.catalog.table import Table
 from slowtui.store.derive.answers import AnswerReader
 from slowtui.store.derive.steps.matching import match_steps
+from slowtui.store.model.run import Run
 from slowtui.store.model.summary import Summary
 from slowtui.store.output.sheet import Cell, Finding, Grid, Row, Tone
 from slowtui.store.questions import cells
 from slowtui.store.questions.cells import percent
-from slowtui.store.questions.conditions import conditions_of, mixed
+from slowtui.store.questions.conditions import SETUP, conditions_of, mixed
 from slowtui.store.questions.figures import Figure, figure, name, recorded, shown, tabulate
 from slowtui.store.questions.groups import has_whole_rounds
 from slowtui.store.questions.question import Answer, Question, QuestionView, Study
@@ -37,6 +38,18 @@ _NOTE_ON_PLANS = (
     "steps that are in all, most, some or one of the plans. Steps are matched by their wording, "
     "so these are estimates."
 )
+
+
+class PlanRow(NamedTuple):
+    title: str
+    description: str
+
+
+def _plan_rows(run: Run) -> Iterator[PlanRow]:
+    return (PlanRow(step.title, step.description) for step in run.outcome.steps)
+
+
+PLAN = Table("plan", PlanRow, _plan_rows, reads_steps=True)
 
 
 class Agreement(NamedTuple):
@@ -138,9 +151,9 @@ def _shared_steps(tasks: Sequence[Task]) -> SharedSteps | None:
     """None with fewer than two plans. A weak match does not count."""
     known: list[SharedStep] = []
     held: list[set[SharedStep]] = []
-    planned = [task for task in tasks if task.rows["plan"]]
+    planned = [task for task in tasks if task.rows[PLAN]]
     for task in planned:
-        steps = list(map(PlanRow._make, task.rows["plan"]))
+        steps = task.rows[PLAN]
         matches = match_steps([each.step for each in known], steps)
         same = {match.after: known[match.before] for match in matches if not match.uncertain}
         own = [same.get(number) or SharedStep(step) for number, step in enumerate(steps)]
@@ -334,7 +347,7 @@ def _step_grid(sets: Sequence[TaskSet]) -> Grid:
     return tabulate(title, figures, steps, lambda s: (s.step.step.title, s.step.tasks))
 
 
-_TABLES = ("plan", "setup")
+_TABLES = (PLAN, SETUP)
 QUESTION = Question(
     title="Is the outcome stable?",
     help="Show how far the repeats of a prompt agree on the winner, the answer and the plan.",

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from difflib import get_close_matches
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from slowtui.store.backends.protocol import Progress
 from slowtui.store.base.errors import NotFoundError
@@ -12,8 +12,8 @@ from slowtui.store.catalog.catalog import Tables
 from slowtui.store.catalog.fields import Field
 from slowtui.store.catalog.filters import NO_FILTER, Filter, FilterError
 from slowtui.store.catalog.summaries import summary_of, tables_for
-from slowtui.store.catalog.table import Rows, Table
-from slowtui.store.catalog.tables import CALLS, FIELDS, PROPOSALS, TABLES, VOTES
+from slowtui.store.catalog.table import Rows
+from slowtui.store.catalog.tables import CALLS, FIELDS, PROPOSALS, VOTES
 from slowtui.store.derive.exchanges import RunExchange
 from slowtui.store.model.depth import Depth
 from slowtui.store.model.place import Place
@@ -37,7 +37,7 @@ def read_tasks(
     *,
     needs: Iterable[str] = (),
     fields: Sequence[Field] = (),
-    tables: Collection[Table[Any] | str] = (),
+    tables: Tables = (),
     in_place: Tables = (),
     where: Filter = NO_FILTER,
     progress: Progress = lambda done, total: None,
@@ -51,10 +51,9 @@ def read_tasks(
     fields = [*fields, *where.fields]
     _read_reviews(store, fields)
     wanted = frozenset({"tasks", *needs}).union(*(field.needs for field in fields))
-    asked = _declared(tables)
-    if any(table.reads_steps for table in (*tables_for(wanted), *asked, *in_place)):
+    if any(table.reads_steps for table in (*tables_for(wanted), *tables, *in_place)):
         wanted |= {"checks"}  # which tell whether any steps were damaged, and so left out
-    loaded, returned = tables_for(wanted).union(asked), {*asked, *in_place}
+    loaded, returned = tables_for(wanted).union(tables), {*tables, *in_place}
     found: list[Summary] = []
     kept: dict[TaskRef, Rows] = {}
     paths: set[str] = set()
@@ -93,11 +92,6 @@ def one_task(store: Store, ref: TaskRef, tables: Tables, where: Filter) -> list[
     return [task for task in tasks if where.apply([task.summary])]
 
 
-def _declared(tables: Collection[Table[Any] | str]) -> list[Table[Any]]:
-    by_name = TABLES | {table.name: table for table in tables_for([])}
-    return [by_name[table] if isinstance(table, str) else table for table in tables]
-
-
 def _is_damaged(task: Summary) -> bool:
     return task.damaged or bool(task.checks and task.checks.damage)
 
@@ -128,13 +122,11 @@ def listed_refs(store: Store) -> list[TaskRef]:
     return [task.ref for task in listed_tasks(store)]
 
 
-def rows_of(
-    store: Store, summaries: Sequence[Summary], tables: Collection[Table[Any] | str]
-) -> Iterator[list[Task]]:
+def rows_of(store: Store, summaries: Sequence[Summary], tables: Tables) -> Iterator[list[Task]]:
     """The rows of tasks that are known already, in pages and in no order."""
     for source in store.sources:
         own = {task.key: task for task in summaries if task.origin == source.number}
-        for page in source.catalog.rows(list(own), _declared(tables)) if own else ():
+        for page in source.catalog.rows(list(own), tables) if own else ():
             yield [Task(own[task.key], task.rows) for task in page if task.rows]
 
 

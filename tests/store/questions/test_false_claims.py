@@ -11,7 +11,7 @@ import pytest
 from slowtui.store.catalog.fields import FIELDS, find_field
 from slowtui.store.model.head import Format, Head
 from slowtui.store.model.summary import Summary
-from slowtui.store.questions.conditions import conditions_of
+from slowtui.store.questions.conditions import SETUP, conditions_of
 from slowtui.store.questions.estimates import rate_estimate
 from slowtui.store.questions.pairing import compare_groups
 from slowtui.store.sources.collection import Task
@@ -32,7 +32,7 @@ def run(prompt, group, value, setup=()):
         values={METRIC.name: value},
     )
     summary.task_id = str(id(summary))
-    return Task(summary, {"setup": setup})
+    return Task(summary, {SETUP: setup})
 
 
 def share_of_claims(experiment, trials=TRIALS):

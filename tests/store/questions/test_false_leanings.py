@@ -5,14 +5,13 @@ from random import Random
 
 import pytest
 
-from slowtui.store.derive.voting_bias import Effect, leanings
 from slowtui.store.model.agent import Agent, Llm
 from slowtui.store.model.election import Candidate, Election, Rule
 from slowtui.store.model.head import Format, Head
 from slowtui.store.model.records import Proposal, Vote
 from slowtui.store.model.run import Run
 from slowtui.store.model.summary import Summary
-from slowtui.store.questions.bias import biases, biases_by_model
+from slowtui.store.questions.bias import LEANINGS, Effect, biases, biases_by_model
 from slowtui.store.questions.estimates import is_significant
 from slowtui.store.sources.collection import Task
 
@@ -47,7 +46,7 @@ def runs_of_a_prompt(random, name, seats, voters, repeats, choose):
         ]
         election = Election(0, Rule.CHOICE, candidates, votes, shown_in_order=True)
         run = Run(key="", stamp="", head=HEAD, elections=[election])
-        tasks.append(Task(summary, {"leanings": list(leanings(run))}))
+        tasks.append(Task(summary, {LEANINGS: list(LEANINGS.rows_of(run))}))
     return tasks
 
 

@@ -13,6 +13,7 @@ from slowtui.store.base.errors import StoreError
 from slowtui.store.base.text import plural
 from slowtui.store.base.threads import stream
 from slowtui.store.catalog.fields import Field
+from slowtui.store.catalog.table import Rows
 from slowtui.store.model.summary import Summary, newest_first
 from slowtui.store.questions import QUESTIONS
 from slowtui.store.questions.question import (
@@ -267,7 +268,7 @@ class ExperimentScreen(Page):
 
         def answers() -> Iterator[Sheet]:
             tasks = scope.where.apply(sorted(listed, key=newest_first))
-            study = Study([Task(task, {}) for task in tasks], scope, store.prices.revision)
+            study = Study([Task(task, Rows()) for task in tasks], scope, store.prices.revision)
             for sheet in sheets(question, question.views_for(tasks), study, store.name, unread):
                 yield replace(sheet, pending=lacking or sheet.pending)
 
