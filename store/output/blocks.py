@@ -204,7 +204,6 @@ class Row:
     """The tasks behind it."""
     records: Sequence[Json] = ()
     """What it is in JSON and CSV. A row of a matrix is several records."""
-    detail: Grid | None = None
 
 
 class Point(NamedTuple):

@@ -20,7 +20,7 @@ from slowtui.store.model.election import Candidate, Election
 from slowtui.store.model.records import Vote
 from slowtui.store.model.run import Run
 from slowtui.store.model.summary import Summary
-from slowtui.store.output.sheet import Axis, Cell, Finding, Grid, Interval, Tone
+from slowtui.store.output.blocks import Axis, Cell, Grid, Interval, Tone, Toned
 from slowtui.store.questions import cells
 from slowtui.store.questions.cells import percent, share_or_count
 from slowtui.store.questions.estimates import (
@@ -306,47 +306,47 @@ def _models(study: Study) -> Answer:
     return Answer(findings, _grid("Votes for the voter's own model", "model", found, _METHOD))
 
 
-def _sentence(bias: Bias) -> Finding:
+def _sentence(bias: Bias) -> Toned:
     subject, found = _SUBJECTS[bias.effect], bias.observed
     if found is None or bias.expected is None:
-        return Finding(f"{subject}: unknown, since {_UNKNOWN_BECAUSE[bias.effect]}.", "quiet")
+        return Toned(f"{subject}: unknown, since {_UNKNOWN_BECAUSE[bias.effect]}.", "quiet")
     prompts = plural(found.units, "prompt")
     if found.low is None or found.high is None:
-        return Finding(f"{subject}: too few to tell, with {prompts}.")
+        return Toned(f"{subject}: too few to tell, with {prompts}.")
     baseline = "from other voters" if bias.effect is Effect.SAME_MODEL else "by chance"
     said = (
         f"{subject} gets {percent(found.mean)} ({percent(found.low)} to {percent(found.high)}) "
         f"on {prompts}, against {percent(bias.expected)} {baseline}"
     )
     if is_significant(bias.p_adjusted):
-        return Finding(f"{said}.", "strong")
+        return Toned(f"{said}.", "strong")
     if is_significant(found.p_value):
-        return Finding(f"{said}: that may be noise, as several effects are tested.")
-    return Finding(f"{said}: that may be noise.")
+        return Toned(f"{said}: that may be noise, as several effects are tested.")
+    return Toned(f"{said}: that may be noise.")
 
 
-def _self_favour(by_model: Sequence[Bias]) -> Iterator[Finding]:
+def _self_favour(by_model: Sequence[Bias]) -> Iterator[Toned]:
     tested = [bias for bias in by_model if bias.p_adjusted is not None]
     clear = [bias for bias in tested if is_significant(bias.p_adjusted)]
     for bias in clear:
         if bias.observed and bias.expected is not None:
             own, others = percent(bias.observed.mean), percent(bias.expected)
             said = f"{bias.model} gives its own model {own} of its votes, and others give {others}."
-            yield Finding(said, "strong")
+            yield Toned(said, "strong")
     if tested and not clear:
-        yield Finding("Model by model, no leaning toward itself can be told from noise.")
+        yield Toned("Model by model, no leaning toward itself can be told from noise.")
 
 
-def _ballots_left_out(ballots: int, choices: int, in_order: int) -> Iterator[Finding]:
+def _ballots_left_out(ballots: int, choices: int, in_order: int) -> Iterator[Toned]:
     """Of all ballots, some are valid choices among several, and of those some have an order."""
     if not ballots:
-        yield Finding("These tasks have no ballots.", "warning")
+        yield Toned("These tasks have no ballots.", "warning")
     elif choices < ballots:
         count = f"{ballots - choices:,} of {plural(ballots, 'ballot')}"
         said = f"Left out {count}, which were invalid or had a single candidate."
-        yield Finding(said, "quiet" if choices else "warning")
+        yield Toned(said, "quiet" if choices else "warning")
     if 0 < in_order < choices:
-        yield Finding(f"The order is known on {in_order:,} of {choices:,} ballots.", "quiet")
+        yield Toned(f"The order is known on {in_order:,} of {choices:,} ballots.", "quiet")
 
 
 def _grid(title: str, first: str, found: Sequence[Bias], note: str) -> Grid:
@@ -407,7 +407,7 @@ def _matrix(study: Study) -> Answer:
         "A row is the voter's model, and a column the candidate's. A figure is the share of the "
         "ballots on which that model stood against another. These figures are not tested."
     )
-    none = Finding("No voter of a known model chose between models.", "quiet")
+    none = Toned("No voter of a known model chose between models.", "quiet")
     grid = matrix("Who votes for whom", "voter", found, keys, study.summaries, note)
     return Answer([] if found else [none], grid)
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 
 from slowtui.store.base.text import plural
 from slowtui.store.output import units
-from slowtui.store.output.sheet import Axis, Cell, Finding, Interval, Tone
+from slowtui.store.output.blocks import Axis, Cell, Interval, Tone, Toned
 
 Unit = Callable[[float], str]
 UNKNOWN = Cell(units.UNKNOWN, tone="quiet")
@@ -69,12 +69,12 @@ def axis_around(intervals: Iterable[Interval], title: str, unit: Unit) -> Axis:
     return Axis(title, min(ends), max(ends), unit(min(ends)), unit(max(ends)))
 
 
-def left_out(reasons: Counter[str], total: int) -> list[Finding]:
+def left_out(reasons: Counter[str], total: int) -> list[Toned]:
     """A sentence on the tasks that take no part, if there are any."""
     if not reasons.total():
         return []
     parts = ", ".join(f"{reason} ({count:,})" for reason, count in reasons.most_common() if count)
-    return [Finding(f"Left out {reasons.total():,} of {plural(total, 'task')}: {parts}.", "quiet")]
+    return [Toned(f"Left out {reasons.total():,} of {plural(total, 'task')}: {parts}.", "quiet")]
 
 
 def listed(names: Sequence[str]) -> str:
@@ -82,14 +82,14 @@ def listed(names: Sequence[str]) -> str:
     return " and ".join(filter(None, (", ".join(names[:-1]), names[-1])))
 
 
-def mixing(conditions: Sequence[str]) -> Finding:
+def mixing(conditions: Sequence[str]) -> Toned:
     """A sentence on what varies among tasks that are taken for repeats."""
-    return Finding(f"Tasks that differ in {listed(conditions)} count as repeats.", "warning")
+    return Toned(f"Tasks that differ in {listed(conditions)} count as repeats.", "warning")
 
 
-def at_most(findings: list[Finding], noun: str) -> list[Finding]:
+def at_most(findings: list[Toned], noun: str) -> list[Toned]:
     """The first few sentences. The table has them all."""
     if len(findings) <= MOST_SENTENCES:
         return findings
     rest = plural(len(findings) - MOST_SENTENCES + 1, f"more {noun}")
-    return [*findings[: MOST_SENTENCES - 1], Finding(f"The table has {rest}.", "quiet")]
+    return [*findings[: MOST_SENTENCES - 1], Toned(f"The table has {rest}.", "quiet")]

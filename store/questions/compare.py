@@ -17,17 +17,17 @@ from slowtui.store.derive.usage import known_sum
 from slowtui.store.model.call import Totals
 from slowtui.store.model.summary import Summary
 from slowtui.store.output import units
-from slowtui.store.output.sheet import (
+from slowtui.store.output.blocks import (
     Axis,
     Cell,
     Column,
-    Finding,
     Grid,
     Interval,
     Plot,
     Point,
     Row,
     Tone,
+    Toned,
 )
 from slowtui.store.questions import cells
 from slowtui.store.questions.cells import Unit
@@ -193,17 +193,17 @@ def _groups(study: Study) -> Answer:
 
 def _findings(
     comparison: GroupComparison, metric: Field, by: Field, written: MetricUnits
-) -> Iterator[Finding]:
+) -> Iterator[Toned]:
     if obstacle := _why_none_is_paired(comparison, metric, by):
-        yield Finding(obstacle, "warning")
+        yield Toned(obstacle, "warning")
         return
     others = comparison.contrasts[1:]
     paired = sorted((each for each in others if each.difference), key=_clearest_first)
-    yield Finding(f"Against {_name(comparison.baseline, by)}:", "quiet")
+    yield Toned(f"Against {_name(comparison.baseline, by)}:", "quiet")
     yield from cells.at_most([_sentence(each, comparison, by, written) for each in paired], "group")
     if unpaired := len(others) - len(paired):
         lacking = f"a shared prompt with a value for {metric.name}"
-        yield Finding(f"Not paired, for want of {lacking}: {plural(unpaired, 'group')}.")
+        yield Toned(f"Not paired, for want of {lacking}: {plural(unpaired, 'group')}.")
 
 
 def _why_none_is_paired(comparison: GroupComparison, metric: Field, by: Field) -> str:
@@ -235,7 +235,7 @@ def _name(arm: Arm, by: Field) -> str:
 
 def _sentence(
     contrast: Contrast, comparison: GroupComparison, by: Field, written: MetricUnits
-) -> Finding:
+) -> Toned:
     found, group, base = contrast.difference, _name(contrast.arm, by), comparison.baseline
     assert found is not None
     on = f"on {plural(found.units, 'prompt')}"
@@ -247,20 +247,18 @@ def _sentence(
     if contrast.doubts:
         gap = written.with_noun(written.signed(found.mean))
         why = _why_in_doubt(contrast, base)
-        return Finding(f"No claim for {group}: {why}. The gap is {gap} {on}.")
+        return Toned(f"No claim for {group}: {why}. The gap is {gap} {on}.")
     size = written.with_noun(written.gap(abs(found.mean)))
     gap = f"{size} {'lower' if found.mean < 0 else 'higher'}" if found.mean else "level on average"
     said = f"{group} is {gap} {on}"
     if contrast.p_adjusted is None:
-        return Finding(f"{said}, too few to tell it from chance." if found.mean else f"{said}.")
+        return Toned(f"{said}, too few to tell it from chance." if found.mean else f"{said}.")
     if contrast.is_claimed:
-        return Finding(
-            f"{said}, by as much on each." if found.low is None else f"{said}.", "strong"
-        )
+        return Toned(f"{said}, by as much on each." if found.low is None else f"{said}.", "strong")
     if is_significant(found.p_value):
         among, adjusted = plural(comparison.tests, "comparison"), cells.p_value(contrast.p_adjusted)
-        return Finding(f"{said}, but among {among} that may be chance (adjusted p {adjusted}).")
-    return Finding(f"{said}: these tasks cannot tell them apart.")
+        return Toned(f"{said}, but among {among} that may be chance (adjusted p {adjusted}).")
+    return Toned(f"{said}: these tasks cannot tell them apart.")
 
 
 def _why_in_doubt(contrast: Contrast, baseline: Arm) -> str:
@@ -280,17 +278,17 @@ def _unlike(contrast: Contrast) -> list[str]:
     return list(dict.fromkeys(names))
 
 
-def _cautions(comparison: GroupComparison, conditions: Conditions) -> Iterator[Finding]:
+def _cautions(comparison: GroupComparison, conditions: Conditions) -> Iterator[Toned]:
     matchings = [contrast.matching for contrast in comparison.contrasts]
     matched = list(dict.fromkeys(name for each in matchings for name in each.matched_on))
     if START_OF_FILE in matched:
-        yield Finding("The groups pool files, so only files whose names start alike are paired.")
+        yield Toned("The groups pool files, so only files whose names start alike are paired.")
     if named := [name for name in matched if name != START_OF_FILE]:
         names = cells.listed(named)
-        yield Finding(f"The groups are uneven in {names}, so only tasks alike in that are paired.")
+        yield Toned(f"The groups are uneven in {names}, so only tasks alike in that are paired.")
     if any(FILE in each.unlike for each in matchings):
         advice = "Group by configuration to compare the files themselves."
-        yield Finding(f"Files may differ in models or settings that they do not record. {advice}")
+        yield Toned(f"Files may differ in models or settings that they do not record. {advice}")
     if any(each.unlike for each in matchings):
         return
 
@@ -302,7 +300,7 @@ def _cautions(comparison: GroupComparison, conditions: Conditions) -> Iterator[F
         yield cells.mixing(varying)
 
 
-def _price_of_the_clearest(study: Study) -> Iterator[Finding]:
+def _price_of_the_clearest(study: Study) -> Iterator[Toned]:
     """What the clearest difference costs. The costs are of all tasks, so it must be of all too."""
     comparison, _ = study.once(_comparison)
     claimed = [c for c in comparison.contrasts if c.is_claimed and not c.matching.matched_on]
@@ -313,10 +311,10 @@ def _price_of_the_clearest(study: Study) -> Iterator[Finding]:
     own, base = (by_group[each.group.key] for each in (arm, comparison.baseline))
     if own is not None and base is not None:
         prices = f"{units.dollars(own)} a task, against {units.dollars(base)}"
-        yield Finding(f"The council of {_name(arm, study.scope[BY])} costs an estimated {prices}.")
+        yield Toned(f"The council of {_name(arm, study.scope[BY])} costs an estimated {prices}.")
 
 
-def _without_an_answer(arms: Sequence[Arm]) -> Iterator[Finding]:
+def _without_an_answer(arms: Sequence[Arm]) -> Iterator[Toned]:
     runs = [run for arm in arms for run in arm.used]
     said = []
     if replies := _unanswered(runs):
@@ -325,7 +323,7 @@ def _without_an_answer(arms: Sequence[Arm]) -> Iterator[Finding]:
     if silent := sum(not run.answer and not run.correct for run in runs):
         said.append(f"{plural(silent, 'task')} ended with no answer, counted as incorrect.")
     if said:
-        yield Finding(" ".join(said), "quiet")
+        yield Toned(" ".join(said), "quiet")
 
 
 def _gaps(comparison: GroupComparison, by: Field, written: MetricUnits) -> Grid:
@@ -566,7 +564,7 @@ def _cost(study: Study) -> Answer:
         "A group has none if any of its tasks has a call with no price.",
     )
     if not costs:
-        return Answer([Finding("These tasks record no costs.", "warning")], grid)
+        return Answer([Toned("These tasks record no costs.", "warning")], grid)
     left_out = cells.left_out(comparison.left_out, len(study.tasks))
     return Answer([*_price_of_the_clearest(study), *left_out], grid)
 

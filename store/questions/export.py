@@ -6,9 +6,17 @@ from pathlib import Path
 
 from slowtui.store.base.errors import StoreError
 from slowtui.store.base.jsontext import pretty
-from slowtui.store.output.blocks import Block, Chart, Heading, Paragraph, Title, Toned, quiet
+from slowtui.store.output.blocks import (
+    Block,
+    Grid,
+    Paragraph,
+    Title,
+    Titled,
+    paragraph,
+    quiet,
+    warning,
+)
 from slowtui.store.output.delimited import BOM, csv_text
-from slowtui.store.output.sheet import Grid
 from slowtui.store.privacy.masking import Masker
 from slowtui.store.questions.figures import json_rows
 from slowtui.store.questions.sheet import Sheet
@@ -19,18 +27,15 @@ from slowtui.store.transfer.output import save_text
 
 def answer_blocks(sheet: Sheet) -> list[Block]:
     """The sentences and the tables, for someone who has just asked and needs no title."""
-    blocks: list[Block] = []
-    if sheet.pending:
-        blocks.append(Paragraph(0, Toned(f"Not finished: {sheet.pending}.", "warning")))
-    blocks += [Paragraph(0, Toned(*finding)) for finding in sheet.findings]
-    for grid in sheet.printed_grids:
-        blocks += [Heading(0, grid.title), Chart(1, grid)]
-        blocks += [Paragraph(1, quiet(grid.note))] if grid.note else []
-    return blocks
+    unfinished = [warning(f"Not finished: {sheet.pending}.")] if sheet.pending else []
+    return [
+        *map(Paragraph, [*unfinished, *sheet.findings]),
+        *(Titled(grid.title, [grid, *paragraph(quiet(grid.note))]) for grid in sheet.printed_grids),
+    ]
 
 
 def _report_blocks(sheet: Sheet) -> list[Block]:
-    return [Title(0, sheet.title, sheet.about), *answer_blocks(sheet)]
+    return [Title(sheet.title, sheet.about), *answer_blocks(sheet)]
 
 
 def _html(sheet: Sheet, grid: Grid) -> str:

@@ -6,7 +6,7 @@ from typing import Any, Generic, TypeVar
 
 from slowtui.store.base.jsontext import Json
 from slowtui.store.model.summary import Summary
-from slowtui.store.output.sheet import Axis, Cell, Column, Grid, Plot, Row
+from slowtui.store.output.blocks import Axis, Cell, Column, Grid, Plot, Row
 from slowtui.store.questions import cells
 
 T = TypeVar("T")

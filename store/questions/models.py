@@ -10,7 +10,7 @@ from slowtui.store.catalog.fields import FIELDS
 from slowtui.store.derive.behaviour import Conduct
 from slowtui.store.model.call import ModelResult
 from slowtui.store.model.summary import Summary
-from slowtui.store.output.sheet import Cell, Finding
+from slowtui.store.output.blocks import Cell, Toned
 from slowtui.store.output.units import count, fractional
 from slowtui.store.questions import cells
 from slowtui.store.questions.cells import FEWEST_CASES, percent, ratio, share_or_count
@@ -72,7 +72,7 @@ def _behaviours(study: Study) -> list[Behaviour]:
 
 def _models(study: Study) -> Answer:
     found = study.once(_behaviours)
-    findings = [Finding("No model is recorded.", "warning")]
+    findings = [Toned("No model is recorded.", "warning")]
     if found:
         unnamed = Counter(["no model recorded" for task in study.summaries if not task.models])
         findings = [*_findings(found), *cells.left_out(unnamed, len(study.tasks))]
@@ -80,7 +80,7 @@ def _models(study: Study) -> Answer:
     return Answer(findings, grid)
 
 
-def _findings(found: Sequence[Behaviour]) -> Iterator[Finding]:
+def _findings(found: Sequence[Behaviour]) -> Iterator[Toned]:
     measures: list[tuple[str, str, Callable[[Behaviour], _Share]]] = [
         ("How often it wins", "of {} seats", _wins),
         ("How much others copy it", "of {} wordings", _copied),
@@ -88,11 +88,11 @@ def _findings(found: Sequence[Behaviour]) -> Iterator[Finding]:
         ("How often it ends up correct", "of {} last replies", _correct),
     ]
     ranges = [_range(title, basis, list(map(share, found))) for title, basis, share in measures]
-    yield from map(Finding, filter(None, ranges))
+    yield from map(Toned, filter(None, ranges))
     if not any(ranges):
-        yield Finding("These tasks are too few to say how a model behaves.", "warning")
+        yield Toned("These tasks are too few to say how a model behaves.", "warning")
     elif len(found) > 1:
-        yield Finding("These gaps are not tested, and may be chance.", "quiet")
+        yield Toned("These gaps are not tested, and may be chance.", "quiet")
 
 
 def _range(title: str, basis: str, shares: Sequence[_Share]) -> str:
@@ -207,7 +207,7 @@ def _copying(study: Study) -> Answer:
     )
     keys = ("author", "copier", "steps")
     grid = matrix("Who is copied by whom", "author", copies, keys, study.summaries, note)
-    return Answer([] if copies else [Finding("No step was seen to be copied.", "quiet")], grid)
+    return Answer([] if copies else [Toned("No step was seen to be copied.", "quiet")], grid)
 
 
 QUESTION = Question(

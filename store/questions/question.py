@@ -15,7 +15,7 @@ from slowtui.store.catalog.fields import FIELDS, Field
 from slowtui.store.catalog.filters import NO_FILTER, Filter
 from slowtui.store.catalog.table import Table
 from slowtui.store.model.summary import Summary
-from slowtui.store.output.sheet import Finding, Grid, Row
+from slowtui.store.output.blocks import Grid, Row, Titled, Toned
 from slowtui.store.sources.collection import Task
 from slowtui.store.sources.store import Store
 
@@ -101,10 +101,10 @@ class Study:
 class Answer(NamedTuple):
     """What a view gives: its sentences, and its table."""
 
-    findings: Sequence[Finding]
+    findings: Sequence[Toned]
     grid: Grid
-    details: Callable[[Row], Grid | None] = lambda row: None
-    """A table about one row, which the screen shows while that row is selected."""
+    details: Callable[[Row], Grid | Titled | None] = lambda row: None
+    """More about one row, which the screen shows while that row is selected."""
     pending: str = ""
     """What is still being worked out, if a fuller answer is to follow."""
 

@@ -20,7 +20,7 @@ from slowtui.store.derive.usage import PricedCall, add_up, known_mean, round_cal
 from slowtui.store.model.depth import Depth
 from slowtui.store.model.summary import Summary
 from slowtui.store.output import units
-from slowtui.store.output.sheet import Cell, Finding
+from slowtui.store.output.blocks import Cell, Toned
 from slowtui.store.questions import cells
 from slowtui.store.questions.cells import Unit, percent
 from slowtui.store.questions.estimates import Estimate, Pair, holm, is_significant, rate_gap
@@ -212,19 +212,19 @@ def _rounds(study: Study) -> Answer:
     return Answer([*_findings(all_series), *cells.left_out(left_out, len(study.tasks))], grid)
 
 
-def _findings(all_series: Sequence[Series]) -> Iterator[Finding]:
+def _findings(all_series: Sequence[Series]) -> Iterator[Toned]:
     longer = [series for series in all_series if len(series.trends) > 1]
     longer.sort(key=lambda series: -len(series.trends[0].runs))
     if voted := [(series, change) for series in longer if (change := series.vote_change())]:
         yield from _votes(voted)
     elif longer:
         yield from cells.at_most(list(map(_last_round, longer)), "group")
-        yield Finding("Change is not quality: compare a score by rounds for that.", "quiet")
+        yield Toned("Change is not quality: compare a score by rounds for that.", "quiet")
     else:
-        yield Finding("None of these tasks has a second round.", "warning")
+        yield Toned("None of these tasks has a second round.", "warning")
 
 
-def _votes(voted: Sequence[tuple[Series, VoteChange]]) -> Iterator[Finding]:
+def _votes(voted: Sequence[tuple[Series, VoteChange]]) -> Iterator[Toned]:
     """Among many groups, only one whose change is beyond chance has a sentence of its own."""
     adjusted = holm([change.gap.p_value for _, change in voted])
     if len(voted) > 1:
@@ -237,21 +237,21 @@ def _votes(voted: Sequence[tuple[Series, VoteChange]]) -> Iterator[Finding]:
     yield from cells.at_most(sentences, "group")
     if any(task.format.has_ballots for series, _ in voted for task in series.trends[0].tasks):
         said = "The vote is the agents' commonest answer. The council may have decided otherwise."
-        yield Finding(said, "quiet")
+        yield Toned(said, "quiet")
 
 
-def _overview(gaps: Sequence[float], adjusted: Sequence[float | None]) -> Finding:
+def _overview(gaps: Sequence[float], adjusted: Sequence[float | None]) -> Toned:
     rose, fell = sum(gap > _ROUNDING for gap in gaps), sum(gap < -_ROUNDING for gap in gaps)
     said = (
         f"From the first round to the last, the vote gets better in {rose:,} of {len(gaps):,} "
         f"groups, worse in {fell:,}, and is correct as often in {len(gaps) - rose - fell:,}."
     )
     if clear := sum(map(is_significant, adjusted)):
-        return Finding(f"{said} In {clear:,}, the change is beyond chance.")
-    return Finding(f"{said} No group's change can be told from chance." if rose or fell else said)
+        return Toned(f"{said} In {clear:,}, the change is beyond chance.")
+    return Toned(f"{said} No group's change can be told from chance." if rose or fell else said)
 
 
-def _vote(series: Series, change: VoteChange, p_adjusted: float | None) -> Finding:
+def _vote(series: Series, change: VoteChange, p_adjusted: float | None) -> Toned:
     first, last = series.trends[0], series.trends[-1]
     before, after = (
         units.fractional(sum(map(fmean, trend.votes.values()))) for trend in (first, last)
@@ -267,7 +267,7 @@ def _vote(series: Series, change: VoteChange, p_adjusted: float | None) -> Findi
     lacking = [trend.total(lambda facts: facts.unanswered) or 0 for trend in (first, last)]
     if any(lacking):
         said += f" Replies with no answer: {lacking[0]:,}, then {lacking[1]:,}."
-    return Finding(said, "strong" if is_significant(p_adjusted) else "plain")
+    return Toned(said, "strong" if is_significant(p_adjusted) else "plain")
 
 
 def _verdict(change: VoteChange, p_adjusted: float | None) -> str:
@@ -283,18 +283,18 @@ def _verdict(change: VoteChange, p_adjusted: float | None) -> str:
     return f"no change can be told from chance {interval}"
 
 
-def _last_round(series: Series) -> Finding:
+def _last_round(series: Series) -> Toned:
     last = series.trends[-1]
     changed = last.share(lambda facts: facts.changed)
     if changed is None:
-        return Finding(f"{series.name}: what round {last.round} changes is unknown.")
+        return Toned(f"{series.name}: what round {last.round} changes is unknown.")
     noun = "steps" if last.tasks[0].format.has_plans else "answers"
     said = f"{series.name}: its last round changes {percent(changed)} of the {noun}"
     if last.cost.tasks:
         said += f", for {_spent(last.cost, units.dollars).text} a task"
     if last.stopped:
         said += f". {last.stopped:,} of its {plural(len(last.runs), 'task')} had stopped by then"
-    return Finding(f"{said}.")
+    return Toned(f"{said}.")
 
 
 def _figures(by: Field) -> list[Figure[RoundTrend]]:

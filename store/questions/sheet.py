@@ -8,7 +8,7 @@ from slowtui.store.backends.protocol import Progress
 from slowtui.store.base.text import plural
 from slowtui.store.catalog.table import Rows, Table
 from slowtui.store.model.summary import Summary
-from slowtui.store.output.sheet import Finding, Grid
+from slowtui.store.output.blocks import Grid, Toned
 from slowtui.store.questions.question import Answer, Question, QuestionView, Scope, Study
 from slowtui.store.sources.collection import Task, read_tasks, rows_of
 from slowtui.store.sources.store import Store
@@ -30,10 +30,10 @@ class Sheet:
         return next(iter(self.answers.values()))
 
     @property
-    def findings(self) -> list[Finding]:
+    def findings(self) -> list[Toned]:
         """Every answer's sentences, each once, and then what could not be read."""
         said = (finding for each in self.answers.values() for finding in each.findings)
-        return [*dict.fromkeys(said), *(Finding(text, "warning") for text in self.unread)]
+        return [*dict.fromkeys(said), *(Toned(text, "warning") for text in self.unread)]
 
     @property
     def printed_grids(self) -> list[Grid]:

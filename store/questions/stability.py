@@ -17,7 +17,7 @@ from slowtui.store.derive.answers import AnswerReader
 from slowtui.store.derive.steps.matching import match_steps
 from slowtui.store.model.run import Run
 from slowtui.store.model.summary import Summary
-from slowtui.store.output.sheet import Cell, Finding, Grid, Row, Tone
+from slowtui.store.output.blocks import Cell, Grid, Row, Tone, Toned
 from slowtui.store.questions import cells
 from slowtui.store.questions.cells import percent
 from slowtui.store.questions.conditions import SETUP, conditions_of, mixed
@@ -181,7 +181,7 @@ def _commonest(results: Sequence[str], key: Callable[[str], str]) -> Agreement:
     return Agreement(min(most, key=len, default=None), len(most), len(results))
 
 
-def _task_sets(study: Study) -> tuple[list[TaskSet], list[Finding]]:
+def _task_sets(study: Study) -> tuple[list[TaskSet], list[Toned]]:
     """The picked tasks as one set, or else each prompt's repeats; and sentences on the rest."""
     ended = [task for task in study.tasks if has_whole_rounds(task.summary)]
     found = [ended] if study.scope.picked else _by_prompt_and_configuration(ended)
@@ -197,7 +197,7 @@ def _task_sets(study: Study) -> tuple[list[TaskSet], list[Finding]]:
         needed = (
             f"It takes {FEWEST_REPEATS} completed tasks: marked ones, or repeats of one prompt."
         )
-        cautions.insert(0, Finding(needed, "warning"))
+        cautions.insert(0, Toned(needed, "warning"))
     return sets, cautions
 
 
@@ -213,7 +213,7 @@ def _sets(study: Study) -> Iterator[Answer]:
     yield _answer(sets, cautions, "")
 
 
-def _answer(sets: Sequence[TaskSet], cautions: list[Finding], pending: str) -> Answer:
+def _answer(sets: Sequence[TaskSet], cautions: list[Toned], pending: str) -> Answer:
     has_plans = any(each.tasks[0].format.has_plans for each in sets)
     note = f"{_NOTE} {_NOTE_ON_PLANS}" if has_plans else _NOTE
     grid = tabulate(
@@ -234,7 +234,7 @@ def _answer(sets: Sequence[TaskSet], cautions: list[Finding], pending: str) -> A
 
 def _agreement_findings(
     noun: str, agreements: Sequence[Agreement | None], sets: Sequence[TaskSet]
-) -> Iterator[Finding]:
+) -> Iterator[Toned]:
     known = [
         (found, len(each.tasks)) for found, each in zip(agreements, sets, strict=True) if found
     ]
@@ -242,18 +242,18 @@ def _agreement_findings(
         [(found, size)] = known
         tasks = plural(size, "task")
         agreed = f"{found.same:,} of {tasks} have the same {noun}: {found.result}."
-        yield Finding(agreed if found.same > 1 else f"No two of the {tasks} have the same {noun}.")
+        yield Toned(agreed if found.same > 1 else f"No two of the {tasks} have the same {noun}.")
     elif known:
         same = sum(found.same == size for found, size in known)
         counted = plural(len(known), "set")
-        yield Finding(f"In {same:,} of {counted} of repeats, every task has the same {noun}.")
+        yield Toned(f"In {same:,} of {counted} of repeats, every task has the same {noun}.")
 
 
-def _overlap_findings(sets: Sequence[TaskSet]) -> Iterator[Finding]:
+def _overlap_findings(sets: Sequence[TaskSet]) -> Iterator[Toned]:
     if overlaps := [each.shared.overlap for each in sets if each.shared]:
         spread = f", from {percent(min(overlaps))} to {percent(max(overlaps))} by set"
         said = f"Two plans share {percent(fmean(overlaps))} of their steps on average (estimated)"
-        yield Finding(f"{said}{spread if len(overlaps) > 1 else ''}.")
+        yield Toned(f"{said}{spread if len(overlaps) > 1 else ''}.")
 
 
 def _agreement_figures(

@@ -11,7 +11,7 @@ from slowtui.store.catalog.fields import FIELDS, Field
 from slowtui.store.derive.usage import known_sum
 from slowtui.store.model.call import ModelResult, Totals
 from slowtui.store.output import units
-from slowtui.store.output.sheet import Cell, Finding, Grid
+from slowtui.store.output.blocks import Cell, Fields, Titled, Toned
 from slowtui.store.output.units import fractional
 from slowtui.store.questions import cells
 from slowtui.store.questions.figures import Figure, figure, name, recorded, shown, tabulate
@@ -128,9 +128,9 @@ def _groups(study: Study) -> Answer:
     return Answer([*_findings(study, found)], grid, lambda row: _details(by_row[row]))
 
 
-def _findings(study: Study, found: Sequence[GroupStats]) -> Iterator[Finding]:
+def _findings(study: Study, found: Sequence[GroupStats]) -> Iterator[Toned]:
     if not found:
-        yield Finding("There are no tasks to group.", "warning")
+        yield Toned("There are no tasks to group.", "warning")
         return
     completed = sum(task.state == "complete" for task in study.summaries)
     said = f"{plural(len(study.tasks), 'task')} in {plural(len(found), 'group')}"
@@ -142,7 +142,7 @@ def _findings(study: Study, found: Sequence[GroupStats]) -> Iterator[Finding]:
         least, most = (_COST.median(stats).text for stats in (costs[0], costs[-1]))
         span = least if least == most else f"from {least} to {most}"
         said += f" A group's median cost is {span}."
-    yield Finding(said)
+    yield Toned(said)
 
 
 def _figures(by: Field) -> list[Figure[GroupStats]]:
@@ -221,15 +221,10 @@ def _own_votes(result: ModelResult) -> Cell:
     return Cell(f"{fractional(_same_model_votes(result))} ({expected})", _same_model_votes(result))
 
 
-def _details(stats: GroupStats) -> Grid | None:
+def _details(stats: GroupStats) -> Titled | None:
     """What a narrow table has no room for."""
-    figures: list[Figure[tuple[str, str]]] = [
-        shown("figure", lambda fact: cells.name(fact[0], "quiet"), is_name=True),
-        shown("in full", lambda fact: cells.name(fact[1]), is_name=True),
-    ]
     facts = [*_resource_facts(stats), *_model_facts(stats.result)]
-    group = stats.group
-    return tabulate(group.name, figures, facts, lambda f: (f[0], group.tasks)) if facts else None
+    return Titled(stats.group.name, [Fields(facts)]) if facts else None
 
 
 def _resource_facts(stats: GroupStats) -> Iterator[tuple[str, str]]:
@@ -250,10 +245,13 @@ def _model_facts(result: ModelResult) -> Iterator[tuple[str, str]]:
         yield "wins", f"{wins}; chance would give {result.expected_wins:.1f}"
     if result.votes:
         votes = plural(result.compared_votes or result.votes, "vote")
-        others = "there is nothing to compare with"
+        others = "it had no rival, or no other model voted beside it"
         if result.compared_votes:
             others = f"voting as the others did would give {result.expected_same_model_votes:.1f}"
-        yield "own", f"{fractional(_same_model_votes(result))} of {votes}; {others}"
+        yield (
+            "own",
+            f"{fractional(_same_model_votes(result))} of {votes} went to the same model; {others}",
+        )
 
 
 def _notes(found: Sequence[GroupStats], revision: str, *, of_model: bool) -> Iterator[str]:

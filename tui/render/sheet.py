@@ -15,10 +15,10 @@ from slowtui.store.output.blocks import (
     Phrase,
     Plot,
     Row,
+    Toned,
     strong,
     text_of,
 )
-from slowtui.store.output.sheet import Finding
 from slowtui.tui.kit import styles, wrapping_table
 from slowtui.tui.kit.table import Column, Drawing, Sorting, sorted_column, table, table_lines
 from slowtui.tui.kit.text import BLANK, Legend, Part, bar, beside, fit, line, wrap
@@ -64,8 +64,8 @@ def chart_lines(grid: Grid, width: int, table_width: int) -> Iterator[Text]:
         yield from table_lines(columns, grid.rows, table_width)
 
 
-def finding_lines(findings: Sequence[Finding], width: int) -> Iterator[Text]:
-    for text, tone in findings:
+def finding_lines(findings: Sequence[Toned], width: int) -> Iterator[Text]:
+    for text, tone, _ in findings:
         yield from wrap((text, TONE_STYLES[tone]), width - 2, "", "  ")
 
 

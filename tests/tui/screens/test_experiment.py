@@ -93,7 +93,8 @@ async def test_every_table_opens_on_either_backend_and_shows_names_as_text(brows
         for tab, titles in TABLES_BY_TAB.items():
             await tui.press(tab)
             for title in titles:
-                assert f"━ {title}" in tui.text
+                assert tui.app.stack[-1].front.grid.title.startswith(title)
+                assert f" {title} " in tui.text
                 assert "\x1b" not in tui.text
                 await tui.press("v")
         assert "[red]a" in tui.cursor
@@ -101,7 +102,7 @@ async def test_every_table_opens_on_either_backend_and_shows_names_as_text(brows
 
 async def test_a_tab_or_a_table_that_the_format_cannot_fill_is_not_offered(browse, tmp_path):
     async with browse(debates(tmp_path, few=[1, 0, 1], many=[1, 1, 1]), keys="E") as tui:
-        assert tui.lines[1].split() == ["1", "Compare", "2", "Rounds", "5", "Stability", "6", "Stats"]
+        assert " ".join(tui.lines[1].split()) == "1 Compare 2 Rounds 5 Stability 6 Stats"
         await tui.press("3 v")
         assert "━━ Each prompt" in tui.text
         await tui.press("v")

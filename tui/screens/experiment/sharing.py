@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from slowtui.store.output.sheet import Grid
+from slowtui.store.output.blocks import Grid
 from slowtui.store.questions.export import SHEET_FORMS, answer_blocks, save_sheet
 from slowtui.store.questions.question import FieldOption, Scope
 from slowtui.store.questions.sheet import Sheet

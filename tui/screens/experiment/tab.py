@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from slowtui.store.output.sheet import Grid, Row
+from slowtui.store.output.blocks import Grid, Row, Titled, text_of
 from slowtui.store.questions.question import Answer, Question, QuestionView
 from slowtui.store.questions.sheet import Sheet
 from slowtui.tui import routes
@@ -17,6 +17,7 @@ from slowtui.tui.kit.table import sort_by
 from slowtui.tui.kit.text import Legend, wrap
 from slowtui.tui.kit.view import Hint, View
 from slowtui.tui.render.index import TASKS_LEGEND
+from slowtui.tui.render.report import draw
 from slowtui.tui.render.sheet import UNSORTED, finding_lines, grid_drawing, plot_lines, sheet_legend
 from slowtui.tui.screens.common.host import Browser
 from slowtui.tui.screens.common.task_list import LEAST_ROWS, TaskList
@@ -24,7 +25,7 @@ from slowtui.tui.screens.common.task_list import LEAST_ROWS, TaskList
 _ROWS_FOR_ALL_GRIDS = 44
 _ROWS_FOR_PLOT_AND_WORDS = 34
 _OTHER_ROWS = 9  # the bars, and the note with its frame
-_FRAME_ROWS, _PLOT_ROWS = 3, 11
+_FRAME_ROWS, _PLOT_ROWS, _FACT_ROWS = 3, 11, 6
 
 
 class GridList(RowList[Row]):
@@ -73,7 +74,8 @@ class QuestionTab(View[Browser]):
         self.view = question.views[0]
         """The one whose turn it is."""
         self._detail, self._plot = GridList(), Document(weight=3, fitted=True)
-        self._detailed: tuple[Row | None, Grid | None] = None, None
+        self._detailed: tuple[Row | None, Grid | Titled | None] = None, None
+        self._facts = Document(fitted=True)
         self._note = Document("How to read it", weight=0.7, fitted=True)
         self._tasks = TaskList(host)
         self._say("Reading the tasks…")
@@ -136,7 +138,7 @@ class QuestionTab(View[Browser]):
         if len(self._lists) > 1 and (following := self._following.grid):
             hints.append((Action.VIEW, following.name))
         hints.append((Basic.OPEN, "open" if self.active is self._tasks else "tasks"))
-        if self.selected and self._detailed[0] is self.selected:
+        if self.selected and self._detailed[0] is self.selected and self._detail.grid:
             hints.append((Basic.NEXT_PANE, "details"))
         hints += [(Action.SORT, "sort"), (Action.COPY, "copy"), (Action.SAVE, "export")]
         return [*hints, (Basic.RELOAD, "refresh"), (Basic.BACK, "back")]
@@ -181,20 +183,26 @@ class QuestionTab(View[Browser]):
             self._plot.title = f"{plot.y.title} against the {plot.x.title}"
             self._plot.show(partial(plot_lines, plot), version=plot)
             panes.insert(0, self._plot)
-        if pane.selected and (detail := self._details_of(pane.selected, answer)):
-            self._detail.show_grid(detail)
-            panes.append(self._detail)
-        return panes
+        return [*panes, *self._details_of(pane.selected, answer)] if pane.selected else panes
 
-    def _details_of(self, row: Row, answer: Answer) -> Grid | None:
-        if self._detailed[0] is not row and (grid := answer.details(row)):
-            self._detailed = row, grid
-        return self._detailed[1] if self._detailed[0] is row else None
+    def _details_of(self, row: Row, answer: Answer) -> list[Pane]:
+        if self._detailed[0] is not row and (found := answer.details(row)):
+            self._detailed = row, found
+        detailed, details = self._detailed
+        if detailed is not row or details is None:
+            return []
+        if isinstance(details, Grid):
+            self._detail.show_grid(details)
+            return [self._detail]
+        self._facts.title = text_of(details.title)
+        self._facts.show(partial(draw, details.blocks), subject=row.name, version=details)
+        return [self._facts]
 
     def _spare_rows(self, findings: int, panes: list[Pane]) -> int:
         """Roughly what the panes leave of the screen's height."""
         taken = _OTHER_ROWS + findings + _FRAME_ROWS
         taken += sum(len(pane.items) + _FRAME_ROWS for pane in panes if isinstance(pane, GridList))
+        taken += _FACT_ROWS if self._facts in panes else 0
         return self.host.rows - taken - (_PLOT_ROWS if self._plot in panes else 0)
 
     def _say(self, text: str) -> None:
