@@ -110,7 +110,9 @@ KEYMAP = Keymap(
         ],
         "Take away": [
             Binding(
-                Action.COPY, "y", "Copy: then y item, p prompt, r response, j JSON, i id, l link"
+                Action.COPY,
+                "y",
+                "Copy: then y item, p raw prompt, r response, j JSON, i id, l link",
             ),
             Binding(Action.PAGER, "o", "Open in $PAGER"),
             Binding(

@@ -15,70 +15,10 @@ from rich.text import Span, Text
 
 from slowtui.store.base.text import one_line
 
-# Where a row of text may end: by the cells that it takes, and never within a character. A character
-# here is what a reader sees as one: a letter with its accents, a Hindi conjunct, a flag, or emoji
-# that are joined.
-
 MOST_PER_CELL = 8  # code points; only a pile of accents has more
 _LONGEST_CHARACTER = 32
 _JOINER = "\u200d"
 _VIRAMA = 9  # the combining class of the sign that joins two Indic consonants
-
-
-def row_end(text: str, start: int, width: int) -> int:
-    """Where the wrapped row that begins at `start` ends, counting its line break or space."""
-    piece, newline, _ = text[start : start + MOST_PER_CELL * (width + 2)].partition("\n")
-    shown = piece.removesuffix("\r") if newline else piece
-    fits = fitting(shown, width)
-    if fits == len(shown):
-        return start + len(piece) + len(newline)
-    if (space := shown.rfind(" ", width // 3, fits + 1)) > 0:
-        return start + space + 1
-    return start + (character_start(shown, fits) or max(fits, 1))
-
-
-def fitting(text: str, width: int) -> int:
-    """How many code points from the start of a line take at most `width` cells."""
-    head = text[: width + 1]
-    if head.isascii() and head.isprintable():
-        return min(len(text), width)
-    return _fitting(head if _cells(head) > width else text, width)
-
-
-@lru_cache(1024)
-def _fitting(text: str, width: int) -> int:
-    if _cells(text) <= width:
-        return len(text)
-    return bisect_right(range(1, len(text) + 1), width, key=lambda length: _cells(text[:length]))
-
-
-def _cells(text: str) -> int:
-    return cell_len(one_line(text))
-
-
-def character_start(text: str, offset: int) -> int:
-    """The start of the character that the code point at `offset` belongs to."""
-    earliest = max(offset - _LONGEST_CHARACTER, 0)
-    while earliest < offset < len(text) and _continues(text, offset):
-        offset -= 1
-    return offset
-
-
-def _continues(text: str, offset: int) -> bool:
-    before, this = text[offset - 1], text[offset]
-    if _is_half_a_flag(this):
-        first = offset
-        while first and _is_half_a_flag(text[first - 1]):
-            first -= 1
-        return (offset - first) % 2 == 1
-    is_attached = category(this).startswith("M") or (cell_len(this) == 0 and not this.isascii())
-    is_conjunct = combining(before) == _VIRAMA and this.isalpha()
-    return is_attached or is_conjunct or before == _JOINER
-
-
-def _is_half_a_flag(character: str) -> bool:
-    return "\U0001f1e6" <= character <= "\U0001f1ff"
-
 
 Part = str | tuple[str, str] | Text
 """Text, text with a style, or a line already made."""
@@ -116,30 +56,8 @@ class Deferred(Text):
         return self.source.replace("**", "").replace("`", "")
 
 
-def in_full(rows: Iterable[Text]) -> Iterator[Text]:
-    for row in rows:
-        if isinstance(row, Deferred):
-            yield from in_full(row.rows())
-        else:
-            yield row
-
-
-def passages(text: str) -> Iterator[str]:
-    """The text in pieces of whole lines. Only a line that is many passages long is cut."""
-    start = 0
-    while len(text) - start > PASSAGE:
-        least, most = start + PASSAGE, start + 4 * PASSAGE
-        end = text.find("\n", least, most) + 1
-        if not end and most < len(text):
-            end = text.rfind(" ", least, most) + 1 or max(character_start(text, most), least)
-        if end in (0, len(text)):
-            break
-        yield text[start:end]
-        start = end
-    yield text[start:]
-
-
 def line(*parts: Part) -> Text:
+    """The parts as one line, with control codes and line breaks made visible."""
     pieces: list[str] = []
     spans: list[Span] = []
     offset = 0
@@ -159,7 +77,7 @@ def line(*parts: Part) -> Text:
 
 
 def joined(parts: Iterable[Part], separator: Part = (" · ", "dim")) -> Text:
-    """Empty parts are left out."""
+    """One line of the parts that are not empty, with the separator between them."""
     kept = [part for part in parts if (part[0] if isinstance(part, tuple) else part)]
     return line(*[piece for part in kept for piece in (separator, part)][1:])
 
@@ -225,6 +143,30 @@ def wrap(part: Part, width: int, first: Part = "", rest: Part | None = None) -> 
         start, prefix = end, hanging
 
 
+def in_full(rows: Iterable[Text]) -> Iterator[Text]:
+    """The rows, with every deferred passage laid out."""
+    for row in rows:
+        if isinstance(row, Deferred):
+            yield from in_full(row.rows())
+        else:
+            yield row
+
+
+def passages(text: str) -> Iterator[str]:
+    """The text in pieces of whole lines. Only a line that is many passages long is cut."""
+    start = 0
+    while len(text) - start > PASSAGE:
+        least, most = start + PASSAGE, start + 4 * PASSAGE
+        end = text.find("\n", least, most) + 1
+        if not end and most < len(text):
+            end = text.rfind(" ", least, most) + 1 or max(character_start(text, most), least)
+        if end in (0, len(text)):
+            break
+        yield text[start:end]
+        start = end
+    yield text[start:]
+
+
 def indented(rows: Iterable[Text], prefix: Part) -> Iterator[Text]:
     for row in rows:
         if isinstance(row, Deferred):
@@ -238,7 +180,7 @@ def _indented_passage(passage: Deferred, prefix: Part) -> Iterator[Text]:
 
 
 def beside(columns: Iterable[Iterable[Text]], widths: Sequence[int]) -> Iterator[Text]:
-    """What the last column has beyond the others stays deferred."""
+    """Columns of rows, side by side. What the last has beyond the others stays deferred."""
     *others, last = map(iter, columns)
     for cells in zip_longest(*map(in_full, others), fillvalue=BLANK):
         row = next(last, BLANK)
@@ -272,3 +214,65 @@ def section(title: Part, rows: Iterable[Text]) -> Iterator[Text]:
 def bar(share: float, width: int, style: str = "") -> Text:
     filled = round(max(0, min(share, 1)) * width)
     return line(("■" * filled, style), ("·" * (width - filled), "dim"))
+
+
+def row_end(text: str, start: int, width: int) -> int:
+    """Where the wrapped row that begins at `start` ends, counting its line break or space.
+
+    It goes by the cells that the text takes, and is never within a character.
+    """
+    piece, newline, _ = text[start : start + MOST_PER_CELL * (width + 2)].partition("\n")
+    shown = piece.removesuffix("\r") if newline else piece
+    fits = fitting(shown, width)
+    if fits == len(shown):
+        return start + len(piece) + len(newline)
+    if (space := shown.rfind(" ", width // 3, fits + 1)) > 0:
+        return start + space + 1
+    return start + (character_start(shown, fits) or max(fits, 1))
+
+
+def fitting(text: str, width: int) -> int:
+    """How many code points from the start of a line take at most `width` cells."""
+    head = text[: width + 1]
+    if head.isascii() and head.isprintable():
+        return min(len(text), width)
+    return _fitting(head if _cells(head) > width else text, width)
+
+
+@lru_cache(1024)
+def _fitting(text: str, width: int) -> int:
+    if _cells(text) <= width:
+        return len(text)
+    return bisect_right(range(1, len(text) + 1), width, key=lambda length: _cells(text[:length]))
+
+
+def _cells(text: str) -> int:
+    return cell_len(one_line(text))
+
+
+def character_start(text: str, offset: int) -> int:
+    """The start of the character that the code point at `offset` belongs to.
+
+    A character is what a reader sees as one: a letter with its accents, a Hindi conjunct, a flag,
+    or emoji that are joined.
+    """
+    earliest = max(offset - _LONGEST_CHARACTER, 0)
+    while earliest < offset < len(text) and _continues(text, offset):
+        offset -= 1
+    return offset
+
+
+def _continues(text: str, offset: int) -> bool:
+    before, this = text[offset - 1], text[offset]
+    if _is_half_a_flag(this):
+        first = offset
+        while first and _is_half_a_flag(text[first - 1]):
+            first -= 1
+        return (offset - first) % 2 == 1
+    is_attached = category(this).startswith("M") or (cell_len(this) == 0 and not this.isascii())
+    is_conjunct = combining(before) == _VIRAMA and this.isalpha()
+    return is_attached or is_conjunct or before == _JOINER
+
+
+def _is_half_a_flag(character: str) -> bool:
+    return "\U0001f1e6" <= character <= "\U0001f1ff"

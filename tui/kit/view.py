@@ -64,6 +64,8 @@ H_co = TypeVar("H_co", bound=Host, covariant=True)
 
 
 class View(ABC, Generic[H_co]):
+    """Panes that are shown together, with their hints: a screen, or one of its tabs."""
+
     wide_from = 120
     """The width from which side panes stand beside the others."""
 
@@ -98,6 +100,8 @@ class View(ABC, Generic[H_co]):
 
 
 class Screen(View[H_co]):
+    """A view that fills the window. It has a title bar, and may have tabs."""
+
     tab_count = 0
 
     def is_ready_for(self, action: StrEnum | None) -> bool:

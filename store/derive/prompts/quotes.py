@@ -285,16 +285,17 @@ def _shares_held(
     edges = [0, *(edge for quote in quotes for edge in (quote.start, quote.end)), len(prompt)]
     rest = "\n".join(prompt[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
     snippets = {proposal: _snippets(own, statement) for proposal, own in doubtful.items()}
-    fullest_first = sorted(doubtful, key=lambda p: -_length(_found_in(rest, snippets[p])))
+    in_rest = {proposal: _found_in(rest, snippets[proposal]) for proposal in doubtful}
     shares = {}
-    for proposal in fullest_first:
+    for proposal in sorted(doubtful, key=lambda proposal: -_length(in_rest[proposal])):
         own = [quote for quote in quotes if quote.proposal is proposal]
         quoted = "\n".join(prompt[quote.start : quote.end] for quote in own)
-        found = _found_in(f"{quoted}\n{rest}", snippets[proposal])
-        # An agent may repeat its instructions, which the next prompt has too.
-        sent = "\n".join(exchange.prompt or "" for exchange in proposal.exchanges)
-        if not own and _length(found) - _length(_found_in(sent, found)) < _LEAST_PART:
-            found = []
+        found = _found_in(f"{quoted}\n{rest}", snippets[proposal] if own else in_rest[proposal])
+        if found and not own:
+            # An agent may repeat its instructions, which the next prompt has too.
+            sent = "\n".join(exchange.prompt or "" for exchange in proposal.exchanges)
+            if _length(found) - _length(_found_in(sent, found)) < _LEAST_PART:
+                found = []
         share = _length(found) / max(_length(snippets[proposal]), 1)
         shares[proposal] = max([share, *(quote.share for quote in own)])
         for form in (form for snippet in found for form in spellings(snippet)):

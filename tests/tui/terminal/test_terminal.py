@@ -101,7 +101,7 @@ def test_copying_locally_uses_the_system_clipboard(runs, tmp_path):
     (tmp_path / "pbcopy").chmod(0o755)
     with Terminal(runs, {"PATH": f"{tmp_path}:{os.environ['PATH']}"}) as terminal:
         terminal.wait_for("Pick a date")
-        terminal.time("yp", "Copied prompt")
+        terminal.time("yp", "Copied raw prompt")
     assert (tmp_path / "pasteboard").read_bytes() == TEXT.encode()
 
 

@@ -86,7 +86,7 @@ class Reviewing:
 
         if on_some := [tag for tag in held.values() if not all(r.has_tag(tag) for r in reviews)]:
             listed = ", ".join(on_some[:_TAGS_OFFERED])
-            self._host.say(f"On only some, and kept unless you type -{on_some[0]}: {listed}", "dim")
+            self._host.say(f"On only some: {listed}. Type -{on_some[0]} to remove it.", "dim")
         elif in_use := self._book.tags_in_use()[:_TAGS_OFFERED]:
             self._host.say(f"In use: {', '.join(in_use)}", "dim")
         offered = _shared_tags([self._with_unsaved(task_id, "tags") for task_id in self._task_ids])

@@ -33,6 +33,8 @@ _REPORTS = ("html", "md")
 
 
 class Sharing:
+    """The keys that show an item raw, copy it, or open it in the pager."""
+
     def __init__(self, host: Browser, item: Item) -> None:
         self._host, self._item = host, item
 
@@ -60,11 +62,11 @@ class Sharing:
             prompt, response = exchange.prompt, exchange.response
             which = f" ({exchange.label or item.exchange + 1})" if len(item.exchanges) > 1 else ""
             if prompt is not None:
-                yield "p", f"prompt{which}", lambda: prompt
+                yield "p", f"raw prompt{which}", lambda: prompt
             if response is not None:
                 yield "r", f"response{which}", lambda: response
             if prompt is not None and response is not None:
-                yield "b", "prompt and response", lambda: f"{prompt}\n\n{response}"
+                yield "b", "raw prompt and response", lambda: f"{prompt}\n\n{response}"
         if item.stored is not None:
             yield "j", "stored JSON", partial(json_text, item.stored)
         if item.id:
@@ -84,6 +86,8 @@ class Sharing:
 
 
 class Exporting:
+    """The key that exports tasks, which are given with their ids."""
+
     def __init__(self, host: Browser, task_ids: Mapping[TaskRef, str]) -> None:
         self._host, self._task_ids = host, task_ids
 
@@ -183,6 +187,8 @@ def _decline(host: Browser, label: str) -> Choice:
 def ask_path(
     host: Browser, label: str, name: str, write: Callable[[Path, bool], Awaitable[str]]
 ) -> None:
+    """Ask where to write, and before replacing anything. `write` returns what to tell the user."""
+
     def start(typed: str, overwrite: bool = False) -> None:
         async def attempt() -> None:
             try:

@@ -43,7 +43,7 @@ class CompareExchangesScreen(Page):
             return [self._summary]
         folded, prompt, response = self._shown
         self._summary.show(partial(exchange_summary, self._diff), subject=self._diff)
-        sides = (self._prompts, "Prompts", prompt), (self._responses, "Responses", response)
+        sides = (self._prompts, "Raw prompts", prompt), (self._responses, "Responses", response)
         for pane, title, pieces in sides:
             pane.title = joined([title, ("folded" if folded else "as stored", "dim")])
             pane.show(partial(differences, pieces, folded=folded), subject=folded)

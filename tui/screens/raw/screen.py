@@ -34,7 +34,7 @@ _PREPARED_AT_ONCE = 20_000  # characters; a longer text is first drawn without i
 class RawScreen(Page):
     def __init__(self, host: Browser, route: routes.Raw) -> None:
         super().__init__(host)
-        self._prompt, self._response = Side("prompt"), Side("response", on_the_right=True)
+        self._prompt, self._response = Side("raw prompt"), Side("response", on_the_right=True)
         self._record = Side("stored JSON")
         self._absent = Document("Available, but lacking in this raw prompt", fitted=True)
         self._showing_record = not route.item.exchanges
@@ -210,7 +210,7 @@ class RawScreen(Page):
 
     def do_save(self) -> None:
         side, item = self._active_side, self._item
-        ending = "record.json" if self._showing_record else f"{side.name}.txt"
+        ending = "record.json" if self._showing_record else f"{side.name.removeprefix('raw ')}.txt"
         excerpt = item.stored if self._showing_record else side.parsed.text
         offer_save(self.host, f"{item.task_id[:8]}-{item.name[:40]}-{ending}", item.task, excerpt)
 
