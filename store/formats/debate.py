@@ -17,9 +17,15 @@ from slowtui.store.base.ids import content_id
 from slowtui.store.base.jsontext import as_text
 from slowtui.store.base.validation import explain
 from slowtui.store.derive.answers import AnswerReader, commonest_answer
-from slowtui.store.formats.run_file import FileFormat, RunFile, question_key, unreadable_run
+from slowtui.store.formats.run_file import (
+    FileFormat,
+    RunFile,
+    question_key,
+    question_title,
+    unreadable_run,
+)
 from slowtui.store.model.agent import Agent
-from slowtui.store.model.head import Format, Head, title_of
+from slowtui.store.model.head import Format, Head
 from slowtui.store.model.problem import Problem
 from slowtui.store.model.records import Exchange, Prompt, Proposal, Section
 from slowtui.store.model.run import Run
@@ -27,8 +33,6 @@ from slowtui.store.model.run import Run
 DEBATE = Format(
     "debate", "multi-agent debate", has_ballots=False, derives_answer=True, has_own_ids=False
 )
-
-_MMLU_OPENING = "Can you answer the following question as accurately as possible?"
 
 
 class _Message(BaseModel):
@@ -78,7 +82,7 @@ def _read_runs(value: Any, file: RunFile) -> Iterator[Run]:
             status="completed",
             state="complete",
             prompt_key=question_key(question),
-            title=title_of(question.removeprefix(_MMLU_OPENING)),
+            title=question_title(question),
             configuration_key=file.configuration_key,
             label=file.label,
         )

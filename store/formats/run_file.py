@@ -8,11 +8,13 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from slowtui.store.base.ids import content_key
 from slowtui.store.base.jsontext import Json
-from slowtui.store.model.head import Format, Head
+from slowtui.store.model.head import Format, Head, title_of
 from slowtui.store.model.problem import Problem
 
 if TYPE_CHECKING:
     from slowtui.store.model.run import Run
+
+_MMLU_OPENING = "Can you answer the following question as accurately as possible?"
 
 
 class RunFile(NamedTuple):
@@ -53,6 +55,11 @@ def file_of(key: str) -> str:
 def question_key(question: str) -> str:
     """The same question has the same key in every file and format."""
     return content_key({"initial_prompt": question.strip(), "input_elements": []})
+
+
+def question_title(question: str) -> str:
+    """Its start, less the sentence that multi-agent debate and its forks put before every one."""
+    return title_of(question.removeprefix(_MMLU_OPENING))
 
 
 def unreadable_run(key: str, stamp: str, head: Head, problem: Problem) -> Run:

@@ -17,8 +17,8 @@ from slowtui.store.formats.mapped.outcome import StoredResult, outcome_of
 from slowtui.store.formats.mapped.replies import LogReplies, has_figures, read_time
 from slowtui.store.formats.mapped.scoring import Scorer
 from slowtui.store.formats.mapped.tasks import Entry
-from slowtui.store.formats.run_file import RunFile, question_key, unreadable_run
-from slowtui.store.model.head import Format, Head, title_of
+from slowtui.store.formats.run_file import RunFile, question_key, question_title, unreadable_run
+from slowtui.store.model.head import Format, Head
 from slowtui.store.model.problem import Problem
 from slowtui.store.model.records import Prompt, Section
 from slowtui.store.model.run import Run
@@ -65,7 +65,7 @@ def _head(
         status="completed",
         state="complete",
         prompt_key=question_key(name or task_id),
-        title=title_of(readable(opening.value) if opening else name),
+        title=question_title(readable(opening.value) if opening else name),
         configuration_key=content_key([file.configuration_key, label]),
         label=label or file.label,
     )

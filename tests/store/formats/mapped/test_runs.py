@@ -231,10 +231,11 @@ def test_the_users_pattern_finds_the_last_answer(runs_of):
     assert (missing.unanswered, missing.correct) == (True, False)
 
 
-def test_a_pattern_that_would_hang_is_stopped(runs_of, monkeypatch):
+def test_a_pattern_that_would_hang_is_stopped_and_given_up(runs_of, monkeypatch):
     monkeypatch.setattr(patterns, "_SECONDS", 0.05)
-    [run] = runs_of([{"said": {"a": "a" * 60 + "!"}}], SAID + "answer_pattern = '(a|aa)+$'")
-    assert "Simplify it" in notes(run)[0]
+    log = [{"said": {"a": text}} for text in ["a" * 60 + "!"] * 2 + ["a"]]
+    runs = runs_of(log, SAID + "answer_pattern = '(a|aa)+$'")
+    assert ["Simplify it" in notes(run)[0] for run in runs] == [True, True, True]
 
 
 # Ids
