@@ -20,6 +20,7 @@ from pygments import lexers, token
 from pygments.lexer import Lexer
 from pygments.util import ClassNotFound
 
+from slowtui.store.base.short_names import ShortNames
 from slowtui.store.base.text import visible
 from slowtui.store.model.agent import Agent
 from slowtui.store.output import blocks as doc
@@ -88,6 +89,7 @@ def _lexer(language: str) -> Lexer | None:
 
 _AGENT_COLOURS, _SHADES = 7, 6
 _LABEL_SIZE = 16  # pixels
+_LONGEST_LABEL = 28  # characters
 
 
 @dataclass
@@ -144,6 +146,7 @@ def _page() -> Template:
         "colour": _colour,
         "percent": lambda share: f"{min(max(share, 0), 1):.1%}",
         "shade": _shade,
+        "short_labels": _short_labels,
         "spots": _spots,
     }
     environment.globals |= {"graphs": graph_drawing, "longest_formatted": LONGEST_FORMATTED}
@@ -175,3 +178,16 @@ def _shade(cell: Cell, grid: Grid) -> int:
     """How dark a matrix's cell is. The largest figure has the darkest."""
     largest = max(each.order or 0 for row in grid.rows for each in row.cells[-len(grid.rows) :])
     return round(_SHADES * cell.order / largest) if cell.order and largest else 0
+
+
+def _short_labels(grid: Grid) -> dict[str, str]:
+    """The short form of each long name that has no spaces, and so cannot wrap."""
+    labels = {
+        cell.text
+        for row in grid.rows
+        for cell, column in zip(row.cells, grid.columns, strict=False)
+        if column.is_name and isinstance(cell.text, str) and " " not in cell.text
+    }
+    among = ShortNames(labels)
+    long = (label for label in labels if len(label) > _LONGEST_LABEL)
+    return {label: among.shorten(label, _LONGEST_LABEL) for label in long}

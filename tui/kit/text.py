@@ -3,7 +3,6 @@
 A `str` is never handed to Textual or Rich, where it would be parsed as markup.
 """
 
-import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property, lru_cache, partial
@@ -13,6 +12,7 @@ from unicodedata import category, combining
 from rich.cells import cell_len
 from rich.text import Span, Text
 
+from slowtui.store.base.short_names import figure_start
 from slowtui.store.base.text import one_line
 
 MOST_PER_CELL = 8  # code points; only a pile of accents has more
@@ -30,9 +30,6 @@ BLANK = Text()
 PASSAGE = 4_000
 """About as many characters as can be laid out within a frame."""
 _LONGEST_CELL = 1000
-FIGURE = re.compile(r"[≥<×÷+−~]?\$?\d+(?:[-.,:/–hm]\d+)*[%kMms×]?")
-"""A number with its sign and unit, which would read as another if part of it were missing."""
-_LONGEST_FIGURE = 24
 
 
 class HeadingLine(Text):
@@ -100,14 +97,6 @@ def fit(part: Part, width: int, *, right: bool = False) -> Text:
         if (start := figure_start(whole, cut)) < cut:
             return fit(line(text[:start], text[cut:]), width)
     return text if width > 0 else Text()
-
-
-def figure_start(text: str, position: int) -> int:
-    """Where the figure that holds a position begins. Outside any figure, the position itself."""
-    near = FIGURE.finditer(text, max(position - _LONGEST_FIGURE, 0), position + _LONGEST_FIGURE)
-    return next(
-        (found.start() for found in near if found.start() < position < found.end()), position
-    )
 
 
 def spread(left: Part, right: Part, width: int) -> Text:

@@ -8,16 +8,16 @@ from typing import Any
 from rich.cells import cell_len
 from rich.text import Text
 
+from slowtui.store.base.short_names import FIGURE
 from slowtui.store.base.text import one_line
 from slowtui.store.catalog.fields import FIELDS, Field
 from slowtui.store.catalog.outliers import Outlier
 from slowtui.store.model.summary import Summary
 from slowtui.store.output import units
 from slowtui.tui.kit import styles
-from slowtui.tui.kit.labels import Labels
 from slowtui.tui.kit.shorten import Names
 from slowtui.tui.kit.table import Column
-from slowtui.tui.kit.text import FIGURE, Legend, Part, joined
+from slowtui.tui.kit.text import Legend, Part, joined
 from slowtui.tui.render import marks, review
 from slowtui.tui.render.names import agent_name
 
@@ -101,8 +101,8 @@ def _usual_columns(
 ) -> dict[str, Column[Summary]]:
     """Widths come from the distinct values, which stay few however many tasks there are."""
 
-    def named(texts: Collection[str], most: int, kind: type[Names] = Names) -> dict[str, Any]:
-        return {"names": kind(texts), "width": _widest(texts, 1000 if whole_names else most)}
+    def named(texts: Collection[str], most: int) -> dict[str, Any]:
+        return {"names": Names(texts), "width": _widest(texts, 1000 if whole_names else most)}
 
     formats = {task.format for task in tasks}
     prompts = {task.prompt_name or "no prompt" for task in tasks}
@@ -113,7 +113,7 @@ def _usual_columns(
     one_of_each = {(task.agents, task.rounds, task.voters): task for task in tasks}.values()
     councils = set(map(FIELDS["council"].shown, one_of_each))
     far_marks = {task_id: _far_mark(outlier) for task_id, outlier in outliers.items()}
-    labels = named({task.label for task in tasks}, 44, Labels)
+    labels = named({task.label for task in tasks}, 44)
     return {
         "status": _status_column(tasks),
         "created": _created_column(tasks),

@@ -199,6 +199,16 @@ def test_a_comparison_marks_what_differs_in_the_order_given(opened, folder):
     assert page.locator(".graph").count() == 2
 
 
+def test_long_labels_keep_what_differs_and_leave_the_chart_in_sight(opened, folder):
+    labels = [f"sums_oak-8B_persona_{'thoughtful+' * 8}shy_agents{n}_rounds3" for n in (3, 5)]
+    runs = [fair(f"Fair {n}", label, day=n) for n in range(3) for label in labels]
+    page = opened("compare", folder(*runs), "--metric", "tokens")
+    names = page.locator("table").first.locator("td[title]").all()
+    assert [name.get_attribute("title") for name in names] == labels
+    assert ["agents5" in name.inner_text() for name in names] == [False, True]
+    assert page.locator(".scroll").first.evaluate("box => box.scrollWidth <= box.clientWidth")
+
+
 def test_an_interval_and_the_cost_plot_are_drawn_to_scale(opened, cli, folder):
     page = opened("compare", root := folder(*experiment()), *SCORE)
     gap = cli("compare", root, *SCORE, "--json").json[1]

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from rich.cells import cell_len
 from rich.text import Text
 
+from slowtui.store.base.short_names import FIGURE
 from slowtui.store.derive.examined import CheckedRun
 from slowtui.store.derive.rounds import Seat, changed_its_mind, seats
 from slowtui.store.derive.steps.evolution import Evolution
@@ -29,7 +30,7 @@ from slowtui.store.views.rounds import (
 from slowtui.tui.kit import styles
 from slowtui.tui.kit.shorten import Names
 from slowtui.tui.kit.table import Drawing, more
-from slowtui.tui.kit.text import FIGURE, Legend, Part, clip, fit, joined, line, styled
+from slowtui.tui.kit.text import Legend, Part, clip, fit, joined, line, styled
 from slowtui.tui.render.names import agent_style
 from slowtui.tui.render.phrases import phrase_line
 from slowtui.tui.screens.task.tabs.rounds.convergence import overlap_chart, verbatim_share
