@@ -63,64 +63,72 @@ def _result(
     stored: StoredResult, proposals: Sequence[Proposal], election: Election | None, scorer: Scorer
 ) -> Outcome:
     last = last_of_each(proposals)
-    answers = [proposal.stance for proposal in proposals]
-    if _names_an_agent(stored.answer, last, scorer):
+    if _names_an_agent(stored.answer, last) and not _names_an_agent(scorer.truth, last):
         stored = stored._replace(
             winner=stored.winner or stored.answer, answer="", has_answer=False, is_expected=False
         )
-    is_an_answer = bool(stored.winner) and scorer.stance(stored.winner) in answers
-    winner = named_proposal(stored.winner, last, by_letter=not is_an_answer)
-    elected = election.winner if election and not stored.winner else None
-    winner = elected.proposal if elected else winner
-    outcome = Outcome(
-        kind="selected",
-        winner_id=winner.id if winner else None,
-        tie=bool(election and election.tied),
-        text=stored.text,
-    )
+    chosen = _choice(stored.winner, last, election, scorer)
+    outcome = replace(chosen, tie=bool(election and election.tied))
     if stored.text:
         said = [Exchange(None, stored.text)]
-        outcome = replace(outcome, kind="synthesised", read_exchanges=partial(list, said))
-    if stored.winner and not winner:
-        named = Section("Stored winner, which names no agent", stored.winner, "written")
-        outcome = replace(outcome, describe=partial(list, [named]))
+        outcome = replace(
+            outcome, kind="synthesised", text=stored.text, read_exchanges=partial(list, said)
+        )
 
     if stored.has_answer:
-        answer = stored.answer
-        method = "The log's own final answer." if answer else "The log's final answer is empty."
+        kind = outcome.kind if stored.text else "selected"
+        method = f"The log's {'own final answer' if stored.answer else 'final answer is empty'}."
+        outcome = replace(outcome, kind=kind, method=method, answer=stored.answer)
     elif stored.is_expected:
-        kind = outcome.kind if stored.text or winner else "none"
-        return replace(outcome, kind=kind, method="This task has no final answer.")
+        return replace(outcome, method="This task has no final answer.", answer="")
     elif stored.text:
         found = scorer.find(stored.text)
-        answer, method = found.text if found else "", "The log's own final text."
-        if not scorer.reads_replies:
-            return replace(outcome, method=method)
-    elif winner or elected or is_an_answer:
-        chosen = winner or elected
-        answer = chosen.answer if chosen else stored.winner
-        method = "Chosen by the ballots." if elected else "The winner that the log names."
-        if winner and not answer:
-            return replace(outcome, method=method, correct=winner.correct)
-    elif stored.winner or (election and election.tied):
-        method = "The log's winner is no agent." if stored.winner else "The vote was tied."
-        return replace(outcome, kind="none", method=method)
-    else:
+        answer = found.text if found else ""
+        outcome = replace(outcome, method="The log's own final text.", answer=answer)
+    elif outcome.kind == "none" and not outcome.method:
         return commonest_answer(proposals, scorer.truth, is_scored=are_scored(proposals))
-    # Replies that were scored show that an answer like theirs is of the truth's kind.
-    is_like_a_reply = any(
-        p.correct is not None and p.stance == scorer.stance(answer) for p in proposals
-    )
-    can_score = is_like_a_reply or scorer.can_score([answer])
-    correct = scorer.is_correct(answer) if can_score else None
-    return replace(outcome, method=method, answer=answer, correct=correct)
+    was_sought = stored.has_answer or (scorer.reads_replies and outcome.kind != "none")
+    if not (outcome.answer or was_sought):
+        return outcome
+    return replace(outcome, correct=_score(outcome.answer, proposals, scorer))
 
 
-def _names_an_agent(answer: str, last: Sequence[Proposal], scorer: Scorer) -> bool:
+def _choice(
+    named: str, last: Sequence[Proposal], election: Election | None, scorer: Scorer
+) -> Outcome:
+    """The winner that the log names or else the ballots', with its answer. There may be none."""
+    chosen = partial(Outcome, kind="selected", method="The winner that the log names.")
+    if named:
+        is_an_answer = scorer.stance(named) in {p.stance for p in last if p.stance}
+        if winner := named_proposal(named, last, by_letter=not is_an_answer):
+            return chosen(winner_id=winner.id, answer=winner.answer)
+        if is_an_answer:
+            return chosen(answer=named)
+        shown = [Section("Stored winner", named, "written")]
+        return Outcome(method="The log's winner is no agent.", describe=partial(list, shown))
+    if election is None or not election.leaders:
+        return Outcome()
+    if elected := election.winner:
+        winner_id = elected.proposal.id if elected.proposal else None
+        return chosen(method="Chosen by the ballots.", winner_id=winner_id, answer=elected.answer)
+    answers = {scorer.stance(leader.answer) for leader in election.leaders}
+    if len(answers) == 1 and "" not in answers:
+        method = "The vote was tied between agents that gave the same answer."
+        return chosen(method=method, answer=election.leaders[0].answer)
+    return Outcome(method="The vote was tied.")
+
+
+def _score(answer: str, proposals: Sequence[Proposal], scorer: Scorer) -> bool | None:
+    """Replies that were scored show that an answer like theirs is of the truth's kind."""
+    scored = {proposal.stance for proposal in proposals if proposal.correct is not None}
+    can_score = scorer.stance(answer) in scored or scorer.can_score([answer])
+    return scorer.is_correct(answer) if can_score else None
+
+
+def _names_an_agent(text: str, last: Sequence[Proposal]) -> bool:
     """As "Agent A" does. "A" or "2" alone is an answer, whatever the agents are called."""
-    is_a_name = any(map(str.isalpha, answer)) and len(answer.strip("(). ")) > 1
-    is_the_truth = scorer.is_correct(answer) and not scorer.reads_replies
-    return is_a_name and not is_the_truth and bool(named_proposal(answer, last, by_letter=True))
+    is_a_name = any(map(str.isalpha, text)) and len(text.strip("(). ")) > 1
+    return is_a_name and named_proposal(text, last, by_letter=True) is not None
 
 
 def _why_unscored(outcome: Outcome, scorer: Scorer) -> str:

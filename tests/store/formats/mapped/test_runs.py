@@ -150,6 +150,12 @@ def test_where_answers_are_letters_a_letter_is_an_answer(vote_on):
     assert (run.winner.agent.name(), run.outcome.correct) == ("cy", True)
 
 
+def test_a_tie_has_an_answer_only_if_its_leaders_agree(vote_on):
+    agreed, split = vote_on({"ann": "bo", "bo": "cy"}), vote_on({"ann": "bo", "bo": "ann"})
+    assert (agreed.winner, agreed.outcome.tie, agreed.outcome.correct) == (None, True, True)
+    assert (split.outcome.answer, split.outcome.correct) == ("", None)
+
+
 def test_a_ballot_that_names_nothing_is_kept_and_invalid(vote_on):
     run = vote_on({"ann": "all of them", "judge": "ann"})
     assert [vote.picks for vote in run.election.invalid] == [["all of them"]]
@@ -180,6 +186,8 @@ def test_a_voter_may_be_stored_beside_its_ballot(runs_of):
         ("N/A", "18", False),
         ("Agent A", False, None),
         ("Agent A", "Paris", None),
+        ("Agent A", "Agent B", False),
+        ("Agent B", "Agent B", True),
         ("UNSAFE", False, None),
         ("C", 2, None),
         (2, "C", None),
