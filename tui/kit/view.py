@@ -11,7 +11,6 @@ from collections.abc import Awaitable, Callable, Sequence
 from enum import StrEnum
 from typing import Generic, Protocol, TypeVar
 
-from slowtui.tui.kit.bars import ClickableLine, room_beside_tabs, tab_bar
 from slowtui.tui.kit.input_line import InputRequest
 from slowtui.tui.kit.keymap import Keymap, TabKey
 from slowtui.tui.kit.menu import Choice
@@ -102,8 +101,6 @@ class View(ABC, Generic[H_co]):
 class Screen(View[H_co]):
     """A view that fills the window. It has a title bar, and may have tabs."""
 
-    tab_count = 0
-
     def is_ready_for(self, action: StrEnum | None) -> bool:
         """If it is not, the key waits, and so do those after it. None is for an unbound key."""
         return True
@@ -125,7 +122,7 @@ class Screen(View[H_co]):
 
     def tab_titles(self) -> Sequence[str]:
         """Up to nine. An empty title leaves that tab out, and the others keep their keys."""
-        return ["tab"] * self.tab_count
+        return ()
 
     def current_tab(self) -> int:
         """The position of the tab in front among `tab_titles`."""
@@ -139,12 +136,5 @@ class Screen(View[H_co]):
         """The keys of the tabs that are offered."""
         return [key for key, title in zip(TabKey, self.tab_titles(), strict=False) if title]
 
-    def tab_bar(self, width: int) -> ClickableLine[StrEnum] | None:
-        keymap, titles = self.host.keymap, self.tab_titles()
-        if not titles:
-            return None
-        note = self.tab_note(room_beside_tabs(keymap, titles, width))
-        return tab_bar(keymap, titles, self.current_tab(), note, width)
-
     def turn_to_tab(self, number: int) -> None:
-        """Tabs are counted from 0."""
+        """Show the tab at that position among `tab_titles`."""

@@ -7,7 +7,15 @@ from textual.app import ComposeResult
 from textual.geometry import Offset, Size
 from textual.screen import Screen as TextualScreen
 
-from slowtui.tui.kit.bars import ClickableLine, hint, hint_bar, notice_rows, title_bar
+from slowtui.tui.kit.bars import (
+    ClickableLine,
+    hint,
+    hint_bar,
+    notice_rows,
+    room_beside_tabs,
+    tab_bar,
+    title_bar,
+)
 from slowtui.tui.kit.board import Board
 from slowtui.tui.kit.controls import PaneControls
 from slowtui.tui.kit.input_line import InputLine
@@ -53,7 +61,7 @@ class Window(TextualScreen[None]):
     def draw(self) -> None:
         controls, screen, width = self.settle(), self.top(), self.app.size.width
         self._title_bar = title_bar([self._host.heading, *screen.crumbs()], screen.status(), width)
-        self._tab_bar = screen.tab_bar(width)
+        self._tab_bar = self._tabs(screen, width)
         self._header.show_fitted([bar.text for bar in (self._title_bar, self._tab_bar) if bar])
         self.board.draw(controls.active, self.menu)
         footer = [row for notice in self.notices for row in notice_rows(*notice, width)]
@@ -78,6 +86,13 @@ class Window(TextualScreen[None]):
     def on_resize(self) -> None:
         self.board.selection = None
         self._host.redraw()
+
+    def _tabs(self, screen: Screen[Host], width: int) -> ClickableLine[StrEnum] | None:
+        keymap, titles = self._host.keymap, screen.tab_titles()
+        if not titles:
+            return None
+        note = screen.tab_note(room_beside_tabs(keymap, titles, width))
+        return tab_bar(keymap, titles, screen.current_tab(), note, width)
 
     def _hints(self) -> list[Hint]:
         if self.menu:

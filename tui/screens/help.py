@@ -1,13 +1,14 @@
 """The notation of the screen below, every key, and the filter language."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import chain
 
 from rich.text import Text
 
 from slowtui.store.catalog.fields import FIELDS
 from slowtui.store.catalog.filters import EXAMPLES
-from slowtui.store.privacy.blind import is_visible
+from slowtui.store.sources.async_store import AsyncStore
 from slowtui.tui import routes
 from slowtui.tui.kit import styles
 from slowtui.tui.kit.document import Document
@@ -51,7 +52,7 @@ class HelpScreen(Page):
         return ["help"]
 
     def arrange(self) -> list[Pane]:
-        wide, filters = self.wide, _blind_filters if self.host.store.is_blind else _filters
+        wide, filters = self.wide, partial(_filters, self.host.store)
         self._keys.show(
             lambda width: chain(
                 _listed("On this screen", self._legend, width),
@@ -96,15 +97,14 @@ def _tabs(keymap: Keymap, titles: Sequence[str]) -> dict[str, str]:
     return {keys: "A tab of a task or an experiment"} if keys else {}
 
 
-def _filters(width: int) -> Iterator[Text]:
-    yield from _listed("Filter", EXAMPLES, width)
-    yield from _listed("Fields", {name: field.meaning for name, field in FIELDS.items()}, width)
-
-
-def _blind_filters(width: int) -> Iterator[Text]:
-    fields = {name: field.meaning for name, field in FIELDS.items() if is_visible(field)}
-    yield from _listed("Blind mode", _BLIND, width)
-    yield from _listed("Filter", _BLIND_EXAMPLES, width)
+def _filters(store: AsyncStore, width: int) -> Iterator[Text]:
+    fields = {
+        name: f"{field.meaning} (also {field.long_name})" if field.long_name else field.meaning
+        for name, field in FIELDS.items()
+        if store.shows(field)
+    }
+    yield from _listed("Blind mode", _BLIND if store.is_blind else {}, width)
+    yield from _listed("Filter", _BLIND_EXAMPLES if store.is_blind else EXAMPLES, width)
     yield from _listed("Fields", fields, width)
 
 

@@ -10,14 +10,12 @@ from slowtui.store.model.identity import real_id
 from slowtui.store.model.review import RATINGS, Review
 from slowtui.store.reviews.file import Edit, Typed, parse_tags
 from slowtui.tui.items import Item
-from slowtui.tui.keys import REVIEW_HINTS as REVIEW_HINTS
 from slowtui.tui.keys import Action
 from slowtui.tui.kit import styles
 from slowtui.tui.kit.input_line import ACCEPT, CANCEL, InputRequest
 from slowtui.tui.kit.menu import Choice
 from slowtui.tui.kit.text import fit
 from slowtui.tui.screens.common.host import Browser
-from slowtui.tui.screens.common.tasks import next_unrated as next_unrated
 
 _ENDS = {RATINGS[0]: "worst", RATINGS[-1]: "best"}
 _LINE_BREAK = one_line("\n")

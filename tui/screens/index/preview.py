@@ -16,7 +16,7 @@ from slowtui.tui.kit.document import Document
 from slowtui.tui.kit.text import Part, facts, line, wrap
 from slowtui.tui.render.index import outlier_in_words, status_line, summary_facts
 from slowtui.tui.render.review import review_lines
-from slowtui.tui.screens.common.task_names import TaskNames
+from slowtui.tui.screens.common.tasks import TaskNames
 
 if TYPE_CHECKING:
     from slowtui.store.derive.examined import CheckedRun

@@ -1,3 +1,0 @@
-from slowtui.tui.screens.common.tasks import neighbour
-
-__all__ = ["neighbour"]

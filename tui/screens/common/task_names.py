@@ -1,3 +1,0 @@
-from slowtui.tui.screens.common.tasks import TaskNames
-
-__all__ = ["TaskNames"]
