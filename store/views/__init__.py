@@ -1,1 +1,1 @@
-"""A run, or a comparison of two, as blocks."""
+"""A task, or a comparison of two, in words and as blocks. Screens and reports only draw them."""

@@ -19,10 +19,10 @@ from slowtui.tui.cli.arguments import PATH, SOURCE, SourceCommand, json_option, 
 from slowtui.tui.cli.reading import tell_what_was_left_out
 from slowtui.tui.cli.transfers import naming_the_option, writing_options
 from slowtui.tui.kit.text import section
+from slowtui.tui.render.blocks import report_lines
 from slowtui.tui.render.diff import change_lines
 from slowtui.tui.render.exchanges import differences, exchange_summary
 from slowtui.tui.render.names import proposal_name
-from slowtui.tui.render.report import report_lines
 
 
 @click.command(cls=SourceCommand)

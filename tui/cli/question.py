@@ -34,7 +34,7 @@ from slowtui.tui.cli.arguments import (
     wants_bom,
 )
 from slowtui.tui.cli.reading import opened
-from slowtui.tui.render.report import report_lines
+from slowtui.tui.render.blocks import report_lines
 
 Decorator = Callable[[Any], Any]
 

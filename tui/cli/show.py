@@ -10,7 +10,7 @@ from slowtui.store.views.run import run_blocks, run_json
 from slowtui.tui.cli import output
 from slowtui.tui.cli.arguments import SOURCE, SourceCommand, json_option, prices_option
 from slowtui.tui.cli.reading import tell_what_was_left_out
-from slowtui.tui.render.report import report_lines
+from slowtui.tui.render.blocks import report_lines
 
 
 @click.command(cls=SourceCommand)

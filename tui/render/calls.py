@@ -13,9 +13,9 @@ from slowtui.store.output import units
 from slowtui.store.views.usage import COUNTS, REASONING_APART, Count, subtotal_blocks, token_count
 from slowtui.tui.kit.table import Column
 from slowtui.tui.kit.text import Legend, Part
+from slowtui.tui.render.blocks import draw
 from slowtui.tui.render.names import colour
 from slowtui.tui.render.phrases import phrase_line
-from slowtui.tui.render.report import draw
 
 CALLS_LEGEND: Legend = {
     "reason": "Reasoning tokens, which are part of the output",

@@ -1,4 +1,4 @@
-"""Aligned steps: one row a change, and one change word by word."""
+"""What differs between two plans, step by step, or two texts, word by word."""
 
 from collections.abc import Iterator, Sequence
 from functools import partial
@@ -7,6 +7,7 @@ from rich.text import Text
 
 from slowtui.store.derive.compare import Change
 from slowtui.store.derive.steps.diff import Diff, StepChange
+from slowtui.store.derive.word_diff import Piece
 from slowtui.store.model.records import Step
 from slowtui.store.output.changes import (
     STEP_MARKS,
@@ -15,6 +16,7 @@ from slowtui.store.output.changes import (
     step_counts,
     word_counts,
 )
+from slowtui.tui.kit import styles
 from slowtui.tui.kit.prose import literal
 from slowtui.tui.kit.shorten import Names, side_by_side
 from slowtui.tui.kit.table import Column, Drawing, table
@@ -30,13 +32,20 @@ from slowtui.tui.kit.text import (
     wrap,
 )
 from slowtui.tui.render.phrases import TONE_STYLES, phrase_line
-from slowtui.tui.render.text_diff import marked_text
 
 DIFF_LEGEND: Legend = {
     "+ − ~": "A step was added, dropped or changed. Words that differ are underlined",
     "+2 −1 ~3": "How many steps were added, dropped and changed",
     "rewired": "It needs other steps than it did",
     "uncertain": "The two may be different steps",
+}
+WORD_DIFF_LEGEND: Legend = {
+    "[-old-]{+new+}": "In a diff: words that were dropped, and words that were added",
+    "+120 −35 words": "How many were added and dropped",
+}
+_WORD_MARKS = {
+    "dropped": ("[-", "-]", styles.BAD),
+    "added": ("{+", "+}", styles.GOOD),
 }
 _SIDE_BY_SIDE = 88
 _MARKS: dict[str, tuple[str, str]] = {
@@ -131,6 +140,22 @@ def rewording(old: Step, new: Step, width: int) -> Iterator[Text]:
             yield from wrap(
                 styled(phrase_line(text), style or "none"), width, (f"{glyph} ", colour)
             )
+
+
+def marked_text(pieces: Sequence[Piece], width: int) -> Iterator[Text]:
+    """Two texts as one, marked as `git diff --word-diff` does."""
+    row: list[Part] = []
+    for change, text in pieces:
+        opening, closing, style = _WORD_MARKS.get(change, ("", "", ""))
+        for number, part in enumerate(text.replace("\r\n", "\n").split("\n")):
+            if number:
+                yield from wrap(line(*row), width)
+                row = []
+            if part.strip():
+                row += [(opening, f"dim {style}"), (part, style), (closing, f"dim {style}")]
+            elif change != "dropped":
+                row.append(part)
+    yield from wrap(line(*row), width)
 
 
 def _ways(change: StepChange) -> str:

@@ -14,8 +14,8 @@ from slowtui.store.derive.word_diff import Piece
 from slowtui.store.model.records import Proposal
 from slowtui.tui.kit import styles
 from slowtui.tui.kit.text import PASSAGE, Deferred, Part, facts, joined, line, passages, wrap
+from slowtui.tui.render.diff import marked_text
 from slowtui.tui.render.names import proposal_name
-from slowtui.tui.render.text_diff import marked_text
 
 _CONTEXT = 200  # characters kept on each side of a difference, in at most two lines more
 _LEAST_FOLDED = 160

@@ -21,8 +21,8 @@ def problem_kind(problem: Problem) -> Text:
     return line((f"{glyph} {problem.shown_kind}", style))
 
 
-def rightness(correct: bool | None, *, in_words: bool = False) -> Part:
-    if correct is None:
-        return ""
-    words = CORRECTNESS[correct]
-    return words if in_words else words[0], GOOD if correct else BAD
+def correct_mark(correct: bool | None) -> Part:
+    return "" if correct is None else (CORRECTNESS[correct][0], GOOD if correct else BAD)
+
+
+rightness = correct_mark

@@ -20,10 +20,9 @@ from slowtui.tui.kit.keymap import Basic
 from slowtui.tui.kit.pane import Pane
 from slowtui.tui.kit.text import Legend, Part, joined
 from slowtui.tui.kit.view import Hint
-from slowtui.tui.render.diff import DIFF_LEGEND, change_title
+from slowtui.tui.render.blocks import report_lines
+from slowtui.tui.render.diff import DIFF_LEGEND, WORD_DIFF_LEGEND, change_title, marked_text
 from slowtui.tui.render.names import proposal_name
-from slowtui.tui.render.report import report_lines
-from slowtui.tui.render.text_diff import WORD_DIFF_LEGEND, marked_text
 from slowtui.tui.screens.common.host import Browser
 from slowtui.tui.screens.common.page import Page
 from slowtui.tui.screens.common.sharing import offer_comparison

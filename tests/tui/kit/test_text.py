@@ -12,7 +12,7 @@ from slowtui.store.views.nested_values import NestedValues
 from slowtui.tui.kit.pane import share
 from slowtui.tui.kit.raw_text import RawText
 from slowtui.tui.kit.text import wrap
-from slowtui.tui.render.report import report_lines
+from slowtui.tui.render.blocks import report_lines
 from tests.strategies import json_values, texts
 
 long_texts = st.lists(texts, max_size=12).map(" ".join)

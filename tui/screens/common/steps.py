@@ -15,8 +15,8 @@ from slowtui.tui.kit import styles
 from slowtui.tui.kit.prose import prose
 from slowtui.tui.kit.row_list import RowList
 from slowtui.tui.kit.text import BLANK, Part, clip, facts, line, section, wrap
+from slowtui.tui.render.blocks import draw
 from slowtui.tui.render.diff import change_details, change_title, diff_rows
-from slowtui.tui.render.report import draw
 from slowtui.tui.render.steps import NEEDED_BY, NEEDS, GraphRows
 from slowtui.tui.screens.common.origins import origin
 

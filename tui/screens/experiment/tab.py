@@ -16,9 +16,9 @@ from slowtui.tui.kit.shorten import Names
 from slowtui.tui.kit.table import sort_by
 from slowtui.tui.kit.text import Legend, wrap
 from slowtui.tui.kit.view import Hint, View
+from slowtui.tui.render.blocks import draw
+from slowtui.tui.render.grid import UNSORTED, finding_lines, grid_drawing, plot_lines, sheet_legend
 from slowtui.tui.render.index import TASKS_LEGEND
-from slowtui.tui.render.report import draw
-from slowtui.tui.render.sheet import UNSORTED, finding_lines, grid_drawing, plot_lines, sheet_legend
 from slowtui.tui.screens.common.host import Browser
 from slowtui.tui.screens.common.task_list import LEAST_ROWS, TaskList
 

@@ -12,7 +12,7 @@ from slowtui.store.views import overview
 from slowtui.store.views.usage import usage_facts
 from slowtui.tui.kit.prose import prose
 from slowtui.tui.kit.text import beside, fit, line, section
-from slowtui.tui.render.report import draw
+from slowtui.tui.render.blocks import draw
 
 _TWO_COLUMNS = 120
 

@@ -18,6 +18,7 @@ from slowtui.store.model.place import Mode, Place, Tab
 from slowtui.store.model.run import Run
 from slowtui.store.model.summary import Summary, TaskRef, newest_first
 from slowtui.store.output import units
+from slowtui.store.views.answers import correctness
 from slowtui.store.views.records import not_recorded
 from slowtui.tui import routes
 from slowtui.tui.items import Item
@@ -29,6 +30,7 @@ from slowtui.tui.kit.pane import Pane
 from slowtui.tui.kit.text import Legend, Part, fit, joined, line, wrap
 from slowtui.tui.kit.view import Hint, View
 from slowtui.tui.render import marks
+from slowtui.tui.render.phrases import phrase_line
 from slowtui.tui.render.review import review_line
 from slowtui.tui.screens.common.host import Browser
 from slowtui.tui.screens.common.page import Page
@@ -86,7 +88,7 @@ class TaskScreen(Page):
         state, time, cost = marks.status(task.status, task.state), "", ""
         if task.state == "complete":
             totals = task.totals
-            state = line(marks.rightness(task.correct, in_words=True) or state)
+            state = phrase_line(correctness(self._task.examined.run.outcome)) or state
             time = units.wall_time(totals.wall_seconds) if totals.wall_seconds is not None else ""
             cost = f"{units.short_cost(totals)} est." if totals.cost is not None else ""
         short_id = task.task_id[:8], "dim"

@@ -4,8 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from slowtui.store.derive.steps.graph import build_graph
-from slowtui.tui.render.lanes import draw_lanes
-from slowtui.tui.render.steps import GraphRows
+from slowtui.tui.render.steps import GraphRows, draw_lanes
 from slowtui.tui.screens.common.steps import step_details
 from tests.builders import Run
 

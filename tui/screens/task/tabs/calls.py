@@ -24,8 +24,8 @@ from slowtui.tui.kit.row_list import RowList
 from slowtui.tui.kit.table import Column, Drawing, Sorting, measured, sort_by, sorted_column, table
 from slowtui.tui.kit.text import Legend, Part, joined, line
 from slowtui.tui.kit.view import Hint
+from slowtui.tui.render.blocks import draw
 from slowtui.tui.render.calls import CALLS_LEGEND, call_columns, caller
-from slowtui.tui.render.report import draw
 from slowtui.tui.screens.common.host import Browser
 from slowtui.tui.screens.task.tab import OpenTask, TabView
 

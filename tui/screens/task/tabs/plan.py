@@ -24,8 +24,8 @@ from slowtui.tui.kit.row_list import RowList
 from slowtui.tui.kit.table import Column, table
 from slowtui.tui.kit.text import Legend, clip, joined, line, section, wrap
 from slowtui.tui.kit.view import Hint
+from slowtui.tui.render.blocks import draw, draw_below
 from slowtui.tui.render.names import proposal_name
-from slowtui.tui.render.report import draw, draw_below
 from slowtui.tui.render.steps import GRAPH_LEGEND, steps_as_text
 from slowtui.tui.screens.common.host import Browser
 from slowtui.tui.screens.common.origins import ORIGIN_LEGEND, first_seen, origin, source_of

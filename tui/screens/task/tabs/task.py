@@ -19,8 +19,8 @@ from slowtui.tui.kit.keymap import Basic, TabKey
 from slowtui.tui.kit.pane import Pane
 from slowtui.tui.kit.text import Legend
 from slowtui.tui.kit.view import Hint
+from slowtui.tui.render.blocks import draw, draw_below
 from slowtui.tui.render.index import status_line
-from slowtui.tui.render.report import draw, draw_below
 from slowtui.tui.render.review import review_lines
 from slowtui.tui.screens.common.host import Browser
 from slowtui.tui.screens.task.tab import OpenTask, TabView

@@ -32,9 +32,9 @@ from slowtui.tui.kit.shorten import Names
 from slowtui.tui.kit.table import Column, Drawing, dropped_from, more, table
 from slowtui.tui.kit.text import Legend, Part, joined, line, wrap
 from slowtui.tui.kit.view import Hint
+from slowtui.tui.render.blocks import draw
 from slowtui.tui.render.names import proposal_name
 from slowtui.tui.render.phrases import phrase_line
-from slowtui.tui.render.report import draw
 from slowtui.tui.screens.common.host import Browser
 from slowtui.tui.screens.task.tab import OpenTask, TabView
 

@@ -19,10 +19,10 @@ from slowtui.tui.kit.keymap import Basic
 from slowtui.tui.kit.pane import Pane
 from slowtui.tui.kit.text import Legend, joined, wrap
 from slowtui.tui.kit.view import Hint
+from slowtui.tui.render.blocks import draw
 from slowtui.tui.render.diff import DIFF_LEGEND
 from slowtui.tui.render.names import proposal_name
 from slowtui.tui.render.phrases import phrase_line
-from slowtui.tui.render.report import draw
 from slowtui.tui.render.steps import GRAPH_LEGEND, steps_as_text
 from slowtui.tui.screens.common.host import Browser
 from slowtui.tui.screens.common.origins import ARRIVAL_LEGEND, arrival

@@ -24,11 +24,10 @@ from slowtui.tui.kit.pane import Pane
 from slowtui.tui.kit.prose import literal, prose, with_mark
 from slowtui.tui.kit.text import BLANK, Legend, section, wrap
 from slowtui.tui.kit.view import Hint
-from slowtui.tui.render.diff import change_title
+from slowtui.tui.render.blocks import draw
+from slowtui.tui.render.diff import WORD_DIFF_LEGEND, change_title, marked_text
 from slowtui.tui.render.names import proposal_name
 from slowtui.tui.render.phrases import phrase_line
-from slowtui.tui.render.report import draw
-from slowtui.tui.render.text_diff import WORD_DIFF_LEGEND, marked_text
 from slowtui.tui.screens.common.host import Browser
 from slowtui.tui.screens.task.tab import OpenTask
 from slowtui.tui.screens.task.tabs.rounds.drawing import TEXT_GRID_LEGEND

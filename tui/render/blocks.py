@@ -12,9 +12,9 @@ from slowtui.tui.kit import styles
 from slowtui.tui.kit.prose import literal, prose
 from slowtui.tui.kit.text import BLANK, HeadingLine, facts, indented, joined, line, styled, wrap
 from slowtui.tui.render.diff import change_lines
+from slowtui.tui.render.grid import chart_lines
 from slowtui.tui.render.names import agent_style
 from slowtui.tui.render.phrases import phrase_line, phrase_rows
-from slowtui.tui.render.sheet import chart_lines
 from slowtui.tui.render.steps import GraphRows
 
 OUTLINE_DEPTH = 2
