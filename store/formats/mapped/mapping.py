@@ -1,6 +1,7 @@
 """A mapping's rules, read from TOML and checked. It is data, and never runs code."""
 
 import difflib
+import re
 import tomllib
 from collections.abc import Collection
 from dataclasses import dataclass, field
@@ -90,12 +91,13 @@ def mapping_of(rules: dict[str, Any], name: str) -> Mapping:
 
 def plain_mapping(columns: Collection[str]) -> Mapping | None:
     """The mapping of a log whose first row has these keys, if that is the plain layout."""
-    if "text" not in columns or not ("agent" in columns or "model" in columns):
+    spelt = {re.sub("[ -]", "_", column.lower()): column for column in columns}
+    spelt |= {column: column for column in columns}
+    grouping = spelt.get("task") or spelt.get("question")
+    if not (grouping and "text" in spelt and ("agent" in spelt or "model" in spelt)):
         return None
-    grouping = next((column for column in ("task", "question") if column in columns), None)
-    if grouping is None:
-        return None
-    rules = {rule: rule for rule in ("text", "vote", "voter", *MESSAGE_RULES, *TASK_RULES)}
+    names = ("text", "vote", "voter", *MESSAGE_RULES, *TASK_RULES)
+    rules = {rule: spelt.get(rule, rule) for rule in names}
     return mapping_of(rules | {"task": grouping}, _PLAIN_NAME)
 
 

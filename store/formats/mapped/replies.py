@@ -113,13 +113,15 @@ class LogReplies:
         return vote
 
     def _count_other_rows(self, rows: Sequence[Entry]) -> None:
-        """A row with no text, such as a failed call or a judge's, may still have been paid for."""
+        """A row with no text, such as a failed call's, was paid for. One of totals names nobody."""
         for row in rows:
             if id(row.value) not in self._sharing:
                 place = Found(None, row.captures, ("",), row.value)
-                llm = read_llm(value_of(self._mapping, "model", row, place))
+                value = partial(value_of, self._mapping, entry=row, text=place)
+                llm = read_llm(value("model"))
                 call = Call("", "agent", "other", llm=llm, **self._usage(row, place))
-                self.calls += [call] if has_figures(call) else []
+                if has_figures(call) and (llm.model or value("agent") is not None):
+                    self.calls.append(call)
 
     def _record(self, entry: Entry, found: Found, rule: str) -> dict[str, Any]:
         """A reply's stored record is the object that holds it, unless that holds more."""

@@ -95,6 +95,12 @@ def test_csv_means_what_json_does(runs_of):
     assert (second.proposals[0].text, second.format.has_usage) == ("007", False)
 
 
+def test_a_spreadsheets_headings_and_total(runs_of):
+    text = "Task,Agent,Text,Input Tokens\n1,ann,Hi,5\n1,bo,Ho,7\nTotal,,,12\n"
+    runs = runs_of(text, name="log.csv")
+    assert [call.tokens.input for run in runs for call in run.calls] == [5, 7]
+
+
 def test_usage_that_messages_share_is_counted_once(runs_of):
     [run] = runs_of([{"said": {"a": "x", "b": "y"}, "in": 50}], SAID + 'input_tokens = "in"')
     assert [call.tokens.input for call in run.calls] == [50, None]
