@@ -7,6 +7,8 @@ from pathlib import Path
 import pytest
 
 from slowtui import store, tui
+from slowtui.store.questions import QUESTIONS
+from slowtui.store.questions.question import find_question
 from slowtui.tui.keys import KEYMAP, Action
 from slowtui.tui.kit.keymap import Basic, Move, TabKey
 
@@ -22,7 +24,11 @@ def test_a_key_means_one_thing():
 
 def test_every_handler_is_for_an_action_and_every_action_has_a_handler():
     code = "".join(path.read_text("utf-8") for path in Path(tui.__file__).parent.rglob("*.py"))
-    assert set(re.findall(r"def do_(\w+)", code)) == set(KEYMAP.bindings) - set(TabKey)
+    handled = set(re.findall(r"def do_(\w+)", code))
+    # The experiment screen gives a handler to each option of a question that names an action.
+    options = [option for name in QUESTIONS for option in find_question(name).options]
+    handled |= {option.key for option in options if option.key}
+    assert handled == set(KEYMAP.bindings) - set(TabKey)
 
 
 NAMED_KEY = r"\b(Esc|Enter|Backspace|Space|Shift\+\w+|[Cc]trl[+-]\w|PgUp|PgDn)\b|\bTab [a-z]+s\b"

@@ -230,7 +230,8 @@ async def test_what_is_hidden_does_not_pass_for_equal_or_unrecorded(folder):
         await screen.press("escape enter 5")
         assert "date hidden" in screen.words
         await screen.press("6")
-        assert "not shown in blind mode" in screen.words
+        assert "Calls" not in screen.lines[1]
+        assert "6 does nothing here" in screen.words
 
 
 async def test_a_source_that_fails_is_not_named(sources):

@@ -257,8 +257,7 @@ class IndexScreen(Page):
         choose_field(self.host, self, "Add a column", self._rows.toggle_column, note)
 
     def do_group(self) -> None:
-        narrowed = self._rows.filter.text or self._title
-        self.host.go(routes.Stats(self._rows.shown if narrowed else None))
+        self.host.go(routes.Stats(self._rows.only, self._rows.filter))
 
     def do_view(self) -> None:
         self._other_columns = not self._shows_other_columns
