@@ -8,7 +8,6 @@ from slowtui.store.base.text import plural
 from slowtui.store.model.summary import Summary, TaskRef, newest_first
 from slowtui.store.sources.live_index import LiveIndex
 from slowtui.tui.kit import styles
-from slowtui.tui.kit.labels import Labels
 from slowtui.tui.kit.shorten import Names, side_by_side
 from slowtui.tui.kit.text import Part, joined, line
 from slowtui.tui.screens.common.host import Browser
@@ -28,7 +27,7 @@ class TaskNames:
         if count != self._count:
             self._count, tasks = count, self._index.tasks
             self.prompts = Names(task.prompt_name for task in tasks)
-            self.labels = Labels(task.label for task in tasks)
+            self.labels = Names(task.label for task in tasks)
 
     def within(self, prompt: str, label: str, width: int) -> list[Text]:
         """The prompt and the label, in `width` cells together."""
