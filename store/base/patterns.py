@@ -1,10 +1,13 @@
 """Regular expressions that users type. One that takes too long is stopped, and so cannot hang."""
 
+import math
+
 import regex
 
 from slowtui.store.base.errors import StoreError
 
 _SECONDS = 2  # for one text
+_MOST_REPEATS = 100_000
 
 
 class PatternError(StoreError):
@@ -14,6 +17,10 @@ class PatternError(StoreError):
 class UserPattern:
     def __init__(self, text: str, *, ignore_case: bool = False) -> None:
         self.text = text
+        # Compiling has no time limit, and writes each counted repeat out.
+        counts = regex.findall(r"\{([0-9]{1,18})(?:,[0-9]*)?\}", text)
+        if math.prod(max(int(count), 1) for count in counts) > _MOST_REPEATS:
+            raise PatternError(f"The counts in “{text}” multiply to over {_MOST_REPEATS:,}.")
         try:
             self._compiled = regex.compile(text, regex.IGNORECASE if ignore_case else 0)
         except (regex.error, RecursionError) as error:

@@ -19,3 +19,8 @@ def test_a_pattern_that_would_run_for_ever_is_stopped(monkeypatch, method):
     monkeypatch.setattr(patterns, "_SECONDS", 0.05)
     with pytest.raises(PatternError, match="Simplify it"):
         getattr(UserPattern("(a|aa)+$"), method)("a" * 100 + "!")
+
+
+def test_a_pattern_that_would_fill_the_memory_is_refused():
+    with pytest.raises(PatternError, match="multiply to over 100,000"):
+        UserPattern("((a{1000}){1000}){1000}")
