@@ -11,7 +11,6 @@ import sqlite3
 import sys
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -34,14 +33,14 @@ _READING = {
 }
 _UNREADABLE = {sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB}
 _STEPS_BETWEEN_CHECKS = 2_000
-# The statistics are made up, to go with those of the cache's files.
+# The statistics go with those of the cache's files. `unordered` keeps a scan in the tasks' order.
 _LISTED = """
     CREATE TABLE {0} (_place INTEGER PRIMARY KEY, task_id TEXT, _task INTEGER);
     CREATE UNIQUE INDEX {0}_by_id ON {0} (task_id);
     CREATE UNIQUE INDEX {0}_by_number ON {0} (_task);
     ANALYZE main.sqlite_master;
-    INSERT INTO main.sqlite_stat1 VALUES ('{0}', '{0}_by_id', '10000 1');
-    INSERT INTO main.sqlite_stat1 VALUES ('{0}', '{0}_by_number', '10000 1');
+    INSERT INTO main.sqlite_stat1 VALUES ('{0}', '{0}_by_id', '10000 1 unordered');
+    INSERT INTO main.sqlite_stat1 VALUES ('{0}', '{0}_by_number', '10000 1 unordered');
     ANALYZE main.sqlite_master;
 """
 _MISSING_COLUMN = re.compile(r"(?:no such column:|cannot join using column) (?:\w+\.)?(\S*)")
@@ -134,7 +133,7 @@ class Sandbox:
             raise QueryError(_TOO_LARGE) from None
         except (sqlite3.Error, ValueError) as error:
             if str(error) != "interrupted":
-                raise self._explained(error, sql) from None
+                raise self._as_query_error(error, sql) from None
         self._database.set_progress_handler(None, 0)
         for table, column in self._columns_in_program(sql):
             read[table].add(column)
@@ -190,8 +189,9 @@ class Sandbox:
         self._insert_all(f"INSERT INTO {copied} VALUES ({','.join('?' * len(in_sql))})", storable)
 
     def run(self, sql: str) -> Result:
-        for name in self._read:
-            self._create_view(name)
+        self._create_views("")
+        if self._scans_for_each_row(sql):
+            self._create_views("LIMIT -1 OFFSET 0")  # SQLite then copies the view, and indexes that
         [(pages,)] = self._database.execute("PRAGMA page_count")
         [(page_bytes,)] = self._database.execute("PRAGMA page_size")
         limit = _peak_bytes() + max(MOST_BYTES, 4 * (pages * page_bytes + sum(self._file_sizes)))
@@ -206,21 +206,19 @@ class Sandbox:
             if self._file_sizes and getattr(error, "sqlite_errorcode", 0) & 0xFF in _UNREADABLE:
                 raise CacheLostError from error
             if self._errors or not str(error).startswith(("interrupted", "user-defined")):
-                raise self._explained(error, sql) from None
+                raise self._as_query_error(error, sql) from None
             if _peak_bytes() <= limit:
                 raise KeyboardInterrupt from None
         raise QueryError(_TOO_LARGE)
 
     def select(self, sql: str, *values: Any) -> list[Row]:
-        """The rows of a query of our own, once the user's has run."""
+        """The rows of a statement of our own."""
         return self._database.execute(sql, values).fetchall()
 
     def _columns_in_program(self, sql: str) -> Iterable[tuple[str, str]]:
         """The authorizer is not told of the columns of USING, so the compiled query is asked."""
         tables: dict[int, str] = dict(self.select("SELECT rootpage, name FROM sqlite_master"))
-        program = []
-        with suppress(sqlite3.Error):  # it is empty, or an EXPLAIN itself, and so reads nothing
-            program = self.select(f"EXPLAIN {_rewritten(sql)}")
+        program = self._explain("", sql)
         cursors = {
             cursor: tables[page]
             for _, operation, cursor, page, *_ in program
@@ -242,22 +240,39 @@ class Sandbox:
         self._database.create_function(function, 1, lambda value: _storable(value, in_sql))
         return f"CAST({function}({field}) AS {column.type.affinity}) AS `{column.name}`"
 
-    def _create_view(self, name: str) -> None:
-        parts, copied = self._parts[name], f"_copied_{name}"
-        places = self.select(f"SELECT _place FROM {copied} LIMIT 1")
-        if places or not parts:
-            self._put_in_order(copied)
-            parts = [*parts, f"SELECT * FROM {copied}"]
-        rows = parts[0] if len(parts) == 1 else f"{' UNION ALL '.join(parts)} ORDER BY _place"
-        columns = (
-            f"`{c.name}` COLLATE {c.type.collation} AS `{c.name}`"
-            if c in self._read[name]
-            else f"NULL AS `{c.name}`"
-            for c in self._schema[name].columns
-        )
-        self._database.execute(
-            f"CREATE TEMP VIEW {name} AS SELECT task_id, {', '.join(columns)} FROM ({rows})"
-        )
+    def _create_views(self, ending: str) -> None:
+        for name, read in self._read.items():
+            parts, copied = self._parts[name], f"_copied_{name}"
+            if not parts or self.select(f"SELECT 1 FROM {copied} LIMIT 1"):
+                self._put_in_order(copied)
+                parts = [*parts, f"SELECT * FROM {copied}"]
+            rows = parts[0] if len(parts) == 1 else f"{' UNION ALL '.join(parts)} ORDER BY _place"
+            columns = ", ".join(
+                f"`{c.name}` COLLATE {c.type.collation} AS `{c.name}`"
+                if c in read
+                else f"NULL AS `{c.name}`"
+                for c in self._schema[name].columns
+            )
+            self.select(f"DROP VIEW IF EXISTS {name}")
+            self.select(
+                f"CREATE TEMP VIEW {name} AS SELECT task_id, {columns} FROM ({rows}) {ending}"
+            )
+
+    def _scans_for_each_row(self, sql: str) -> bool:
+        """Whether a subquery would go through a whole table again for each row outside it."""
+        repeated = set()
+        for step, parent, _, action in self._explain("QUERY PLAN", sql):
+            if parent in repeated and re.match("SCAN (TABLE )?_c", action):
+                return True
+            if parent in repeated or action.startswith("CORRELATED"):
+                repeated.add(step)
+        return False
+
+    def _explain(self, kind: str, sql: str) -> list[Row]:
+        try:
+            return self.select(f"EXPLAIN {kind} {_rewritten(sql)}")
+        except sqlite3.Error:  # the query is empty, or is an EXPLAIN itself
+            return []
 
     def _put_in_order(self, table: str) -> None:
         later = f"SELECT 1 FROM {table} a JOIN {table} b ON b.rowid = a.rowid + 1"
@@ -282,7 +297,7 @@ class Sandbox:
         note = f"Text that is no number, such as “{example}”, was left out of sums and averages."
         return Result(names, rows, [note])
 
-    def _explained(self, error: Exception, sql: str) -> QueryError:
+    def _as_query_error(self, error: Exception, sql: str) -> QueryError:
         message = str(self._errors[0] if self._errors else error).rstrip(".")
         if self._errors:
             return QueryError(f"{message}.")

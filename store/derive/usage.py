@@ -176,6 +176,9 @@ def combine(totals: Sequence[Totals]) -> Totals:
     """The totals of separate runs or phases as one. Their wall times add up."""
     if len(totals) <= 1:
         return totals[0] if totals else Totals()
+    if len(totals) == 2:  # a task's council and its analyst, so this is done for every task
+        pairs = zip(*totals, strict=True)
+        return Totals._make([b if a is None else a if b is None else a + b for a, b in pairs])
     return Totals._make(map(known_sum, zip(*totals, strict=True)))
 
 
