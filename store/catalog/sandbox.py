@@ -262,7 +262,7 @@ class Sandbox:
         """Whether a subquery would go through a whole table again for each row outside it."""
         repeated = set()
         for step, parent, _, action in self._explain("QUERY PLAN", sql):
-            if parent in repeated and re.match("SCAN (TABLE )?_c", action):
+            if parent in repeated and re.match("SCAN .*(cache|_copied)", action):
                 return True
             if parent in repeated or action.startswith("CORRELATED"):
                 repeated.add(step)

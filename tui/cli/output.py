@@ -7,6 +7,7 @@ import sys
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import islice
 from typing import Any, TypeVar
 
 from rich.console import Console
@@ -22,6 +23,8 @@ T = TypeVar("T")
 
 _PIPED_PROSE, _PIPED_TABLE = 100, 10_000
 _REDRAW_SECONDS = 0.25
+_LINES_AT_ONCE = 1000
+_STRICT_JSON = json.JSONEncoder(allow_nan=False)
 
 
 def _console(stderr: bool = False) -> Console:
@@ -64,8 +67,12 @@ def print_rows(fields: Sequence[str], rows: Iterable[Json], *, as_json: bool) ->
     if not as_json:
         print_csv(fields, rows)
         return
-    lines = [json.dumps({name: _finite(row[name]) for name in fields}) for row in rows]
-    print("[\n  " + ",\n  ".join(lines) + "\n]" if lines else "[]")
+    lines = (_as_a_line({name: row[name] for name in fields}) for row in rows)
+    opening = "["
+    while page := list(islice(lines, _LINES_AT_ONCE)):
+        print(opening, ",\n  ".join(page), sep="\n  ", end="")
+        opening = ","
+    print("[]" if opening == "[" else "\n]")
 
 
 def print_csv(fields: Sequence[str], rows: Iterable[Json]) -> None:
@@ -107,6 +114,13 @@ def progress_bar(label: str, *, shown: bool = True) -> Iterator[Callable[[int, i
                 due = time.monotonic() + _REDRAW_SECONDS
 
         yield report
+
+
+def _as_a_line(row: Json) -> str:
+    try:
+        return _STRICT_JSON.encode(row)
+    except ValueError:
+        return _STRICT_JSON.encode(_finite(row))
 
 
 def _finite(value: Any) -> Any:

@@ -10,7 +10,7 @@ import pytest
 
 from slowtui.store import StoreError, query
 from slowtui.store.catalog.workers import TASKS_FOR_A_WORKER
-from tests.builders import Run, fair, snapshot, write_json
+from tests.builders import Run, fair, snapshot, write_folder, write_json
 
 PAGE = (Path(__file__).parents[3] / "docs" / "sql.md").read_text("utf-8")
 COUNTING = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n)"
@@ -20,9 +20,9 @@ def scored(score, day):
     return fair(day=day).analyse({"outcome": {"score": score}}, start=80)
 
 
-def test_the_five_documented_queries(source):
+def test_the_six_documented_queries(source):
     path = source(scored(6, 0), scored(8, 1))
-    cost, cache, ballots, steps, score = (
+    cost, cache, ballots, steps, score, halls = (
         [tuple(row.values()) for row in query(path, sql)]
         for sql in re.findall(r"```sql\n(.*?)```", PAGE, re.S)
     )
@@ -35,6 +35,7 @@ def test_the_five_documented_queries(source):
     ]
     assert steps == [("Book the hall", 2), ("Hire a band", 2), ("Pick a date", 2)]
     assert score == [("pair", 2, 7, pytest.approx(2**0.5))]
+    assert halls == [("claude-sonnet-4-5", 6, 6), ("o3", 6, 6)]
 
 
 def test_the_pandas_example_runs_as_a_script_with_no_main_guard(folder):
@@ -275,3 +276,85 @@ def test_ctrl_c_stops_a_runaway_query(folder, figures):
 def test_a_negative_number_is_no_formula_in_csv(cli, folder):
     done = cli("sql", folder(fair()), "SELECT '-5' AS a, '-5+A1' AS b", "--csv")
     assert done.out == "a,b\n-5,'-5+A1\n"
+
+
+def test_whole_texts_can_be_read_and_joined(source):
+    run = Run("Long").propose(1, 0, "Book the hall")
+    run.prompt["initial_prompt"] = statement = "Plan it. " * 200
+    run.proposals[0] |= {"raw_llm_prompt_text": "You plan.", "raw_llm_response_text": "Done."}
+    run.proposals[0]["proposal_content"]["steps"][0]["description"] = "Ring first."
+    sql = """
+        SELECT statement, text, e.prompt, response FROM tasks JOIN proposals p USING (task_id)
+        JOIN exchanges e ON e.task_id = p.task_id AND record_id = proposal_id
+    """
+    expected = [(statement, "Book the hall\nRing first.", "You plan.", "Done.")]
+    path = source(run)
+    for _ in ("first", "cached"):
+        assert [tuple(row.values()) for row in query(path, sql)] == expected
+
+
+def test_a_debate_has_its_statement_truth_and_text(sums):
+    sql = "SELECT statement, truth, text FROM tasks JOIN proposals USING (task_id) WHERE truth = 24"
+    row = {"statement": "Is it 9?", "truth": "24", "text": "The answer is 9."}
+    assert row in query(sums, sql)
+
+
+def test_a_fields_other_name_gives_way_to_a_column_or_an_alias(folder):
+    root = folder(fair())
+    [row] = query(root, "SELECT cost, t.cost_usd FROM tasks t")
+    assert row["cost"] == row["cost_usd"] > 0
+    sql = "SELECT DISTINCT model FROM calls JOIN tasks USING (task_id) ORDER BY 1"
+    assert query(root, sql) == [{"model": "claude-sonnet-4-5"}, {"model": "o3"}]
+    assert query(root, "SELECT 7 AS cost FROM tasks WHERE cost = 7") == [{"cost": 7}]
+
+
+@pytest.mark.parametrize(
+    ("condition", "value"),
+    [
+        ("'Hall' REGEXP 'al+$'", 1),
+        ("'Hall' REGEXP 'hall'", 0),
+        ("'ÉTÉ' NOT REGEXP '(?i)été'", 0),
+        ("124 REGEXP '^12'", 1),
+        ("NULL REGEXP '.*'", None),
+    ],
+)
+def test_regexp(folder, condition, value):
+    assert query(folder(fair()), f"SELECT {condition} AS a FROM tasks") == [{"a": value}]
+
+
+@pytest.mark.parametrize(
+    ("pattern", "cause"), [("(", "is no regular expression"), ("(x|xx)+$", "took over")]
+)
+def test_a_wrong_or_endless_pattern_is_refused(cli, folder, monkeypatch, pattern, cause):
+    monkeypatch.setattr("slowtui.store.base.patterns._SECONDS", 0.05)
+    sql = f"SELECT '{'x' * 60}' || label REGEXP '{pattern}' FROM tasks"
+    assert cause in cli("sql", folder(fair()), sql, code=2).err
+
+
+@pytest.mark.parametrize(
+    "join", ["a JOIN steps b USING (description)", "a NATURAL JOIN (SELECT 'Own' AS description)"]
+)
+def test_a_column_that_only_a_join_names_is_read(folder, join):
+    run = Run().propose(1, 0, "A", "B")
+    run.proposals[0]["proposal_content"]["steps"][0]["description"] = "Own"
+    [row] = query(folder(run), f"SELECT count(*) AS n FROM steps {join} WHERE a.step = 1")
+    assert row == {"n": 1}
+
+
+def test_more_sources_than_sqlite_can_attach_come_newest_first_and_each_task_once(folder):
+    runs = [Run(f"Day {day}", day=day).propose(1, 0, f"Step {day}") for day in range(24)]
+    runs[3].proposals[0]["proposal_content"]["steps"][0]["title"] += " API_KEY=Zq7Kx2Lm9Pw4Rt8Vb3Nc"
+    roots = [write_folder(Path(f"runs{n}"), runs[n], runs[n + 12]) for n in range(12)]
+    roots.append(folder(runs[0]))
+    for _ in ("first", "cached"):
+        with pytest.warns(UserWarning, match="1 duplicate"):
+            rows = query(roots, "SELECT task_id, title FROM steps")
+        found = [(row["task_id"], int(row["title"].split()[1])) for row in rows]
+        assert found == [(runs[day].id, day) for day in reversed(range(24))]
+
+
+def test_rows_come_newest_first_in_whatever_order_they_were_cached(folder):
+    for day in (1, 2, 0):
+        root = folder(Run(day=day).propose(1, 0, f"Day {day}"))
+        rows = query(root, "SELECT title FROM steps")
+    assert [row["title"] for row in rows] == ["Day 2", "Day 1", "Day 0"]
