@@ -101,10 +101,16 @@ class FileParser:
         place = self._root / path
         if damage := [problem for problem in index.problems if problem.kind == "damage"]:
             return StoreError(f"{place}: {damage[0].message.rstrip('.')}.")
-        with suppress(RefusedError, FileNotFoundError):
-            if _Content(self._root, path).may_hold_records:
+        content = _Content(self._root, path)
+        try:
+            if content.may_hold_records and content.layout:  # which says why a table is none
                 return UnmappedError(f"{place} is {_UNKNOWN_FORMAT}. {_advice(place)}.", place)
-        return StoreError(f"{place} is {_UNKNOWN_FORMAT}.")
+        except RefusedError as error:
+            return StoreError(f"{place}: {error}.")
+        except FileNotFoundError:
+            return StoreError(f"{place}: no such file.")
+        cause = f" It is {index.problems[0].message}." if index.problems else ""
+        return StoreError(f"{place} is {_UNKNOWN_FORMAT}.{cause}")
 
     @staticmethod
     def holds_credential(index: FileIndex) -> bool:

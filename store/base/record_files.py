@@ -35,6 +35,7 @@ _CODEC_AFTER = {
     codecs.BOM_UTF8: "utf-8",
 }
 _AS_EXCEL_RESPELLS = {"TRUE": "true", "FALSE": "false"}
+_DECIMAL_COMMA = re.compile(r"-?[0-9]+,[0-9]+(?:E[-+][0-9]+)?")
 _BETWEEN_VALUES = re.compile(r"[\s,\ufeff]*")
 _VALUE_ON_A_NEW_LINE = re.compile(r"\n(?=[{\[])")
 _VALUES_RUN_TOGETHER = re.compile(r'\} ?\{"\w')
@@ -149,21 +150,19 @@ class _Lines:
 
     def record(self, value: Any, line: int, error: str = "") -> FileRecord:
         """A record of all that was read since the last one."""
-        data = self.encoded("".join(self._unclaimed))
+        data = "".join(self._unclaimed).encode(self._text.encoding, self._text.errors or "strict")
         self._unclaimed.clear()
         self._offset += len(data)
         end = Position(self._offset, self.number)
         return FileRecord(value, line, error, self.is_at_open_end, data, end)
 
-    def encoded(self, text: str) -> bytes:
-        return text.encode(self._text.encoding, self._text.errors or "strict")
 
-    def is_unicode(self, text: str) -> bool:
-        """Bytes that were not have become lone surrogates."""
-        try:
-            return text.isascii() or bool(text.encode())
-        except UnicodeEncodeError:
-            return False
+def _is_unicode(text: str) -> bool:
+    """Bytes that were not have become lone surrogates."""
+    try:
+        return text.isascii() or bool(text.encode())
+    except UnicodeEncodeError:
+        return False
 
 
 @contextmanager
@@ -226,20 +225,20 @@ def _json_lines(lines: _Lines) -> Iterator[FileRecord]:
             continue
         number = lines.number - (not lines.is_at_open_end)
         try:
-            value = _json_line(line, lines)
+            value = _json_line(line)
         except RefusedError as error:
             yield lines.record(None, number, str(error))
         else:
             yield lines.record(value, number)
 
 
-def _json_line(line: str, lines: _Lines) -> Any:
-    if not lines.is_unicode(line):
+def _json_line(line: str) -> Any:
+    if not _is_unicode(line):
         raise RefusedError("not UTF-8 text; save it as UTF-8")
     try:
         return jsontext.decode(line.lstrip("\ufeff").rstrip().removesuffix(","))
     except RefusedError as error:
-        raise RefusedError(re.sub(r" at line 1\b,?", "", str(error), count=1)) from None
+        raise RefusedError(re.sub(r"line 1, | at line 1\Z", "", str(error), count=1)) from None
 
 
 def _cells(lines: Iterable[str], delimiter: str, *, strict: bool) -> Iterator[list[str]]:
@@ -261,33 +260,39 @@ def _rows(lines: _Lines, layout: Layout) -> Iterator[FileRecord]:
                 return
             if not any(map(str.strip, cells)) or _is_header_again(cells, layout.columns):
                 continue
-            if not lines.is_at_open_end and not all(map(lines.is_unicode, cells)):
+            if not lines.is_at_open_end and not all(map(_is_unicode, cells)):
                 raise _not_utf_8(number)
-            value, error = _row(cells, layout.columns, lines)
+            value, error = _row(cells, layout, lines)
         if error and (last := lines.number - (not lines.is_at_open_end)) > number:
             error += f" (the row ends at line {last})"
         yield lines.record(value, number, error)
 
 
-def _row(cells: list[str], columns: Sequence[str], lines: _Lines) -> tuple[Any, str]:
+def _row(cells: list[str], layout: Layout, lines: _Lines) -> tuple[Any, str]:
     """A row as an object, or else what is wrong with it."""
+    columns = layout.columns
     if len(cells) < len(columns) or any(cells[len(columns) :]):
         return None, f"has {plural(len(cells), 'cell')}, but the header has {len(columns)}"
-    if lines.is_at_open_end and not all(map(lines.is_unicode, cells)):
+    if lines.is_at_open_end and not all(map(_is_unicode, cells)):
         return None, "not UTF-8 text; save it as UTF-8"
     row = {}
     for place, (name, cell) in enumerate(zip(columns, cells, strict=False), 1):
         if name or cell:
-            text = _AS_EXCEL_RESPELLS.get(cell) or cell.replace("\r\n", "\n")
-            row[name or f"column {place}"] = text or None
+            row[name or f"column {place}"] = _as_in_a_clean_file(cell, layout.delimiter) or None
     return row, ""
+
+
+def _as_in_a_clean_file(cell: str, delimiter: str) -> str:
+    """Spreadsheets part cells with semicolons where the comma is the decimal mark."""
+    if delimiter == ";" and _DECIMAL_COMMA.fullmatch(cell):
+        return cell.replace(",", ".")
+    return _AS_EXCEL_RESPELLS.get(cell) or cell.replace("\r\n", "\n")
 
 
 def _is_header_again(cells: Sequence[str], columns: Sequence[str]) -> bool:
     """A program that appends to its log may write the header each time that it starts."""
-    return all(c.strip("\ufeff ") == name for c, name in zip(cells, columns, strict=False)) and (
-        len(cells) >= len(columns)
-    )
+    pairs = zip(cells, columns, strict=False)
+    return len(cells) >= len(columns) and all(cell.strip("\ufeff ") == name for cell, name in pairs)
 
 
 def _not_utf_8(line: int) -> RefusedError:
@@ -308,7 +313,7 @@ def _csv_layout(file: IO[bytes], layout: Layout) -> Layout:
         rows = _cells(lines, delimiter, strict=False)
         names = [name.strip() for name in next(islice(rows, headers[delimiter].row, None))]
         end = lines.record(None, 0).end
-        if not all(map(lines.is_unicode, names)):
+        if not all(map(_is_unicode, names)):
             raise _not_utf_8(end.line - 1)
     if twice := [name for name, count in Counter(names).items() if name and count > 1]:
         raise RefusedError(f"two columns are both named {twice[0][:40]!r}")

@@ -26,7 +26,7 @@ _RECORDS = re.compile(
 )
 _GRADES = re.compile(r'\A\s*\{(?=[^{\[\n]*\}\s*$)[^\n]*"(?:task_id|prompt_key|prompt|label)"', re.M)
 _PLAIN_KEYS = [
-    re.compile(rf'"(?:{names})"\s*:') for names in ("text", "agent|model", "task|question")
+    re.compile(rf'(?i)"(?:{names})"\s*:') for names in ("text", "agent|model", "task|question")
 ]
 _SPEAKER_COLUMN = re.compile(r"agent|speaker|debater|player|persona|\brole\b")
 _TEXT_COLUMN = re.compile(

@@ -52,8 +52,8 @@ def test_csv_as_people_save_it_is_read_as_a_clean_one(tmp_path, content):
     assert (sample(path), errors(path)) == (ROWS, [])
 
 
-def test_decimal_commas_do_not_hide_the_semicolons(tmp_path):
-    assert sample(saved(tmp_path, "a.csv", "id;score\nx;1,5\ny;2,5\n"))[0]["score"] == "1,5"
+def test_with_semicolons_a_comma_in_a_number_is_its_decimal_mark(tmp_path):
+    assert sample(saved(tmp_path, "a.csv", "id;score\nx;1,5\ny;2,5\n"))[0]["score"] == "1.5"
 
 
 def test_a_column_with_no_name_is_named_by_its_place(tmp_path):
