@@ -2,7 +2,7 @@
 
 import pytest
 
-from bench import generate
+from bench import generate, logs
 
 
 @pytest.mark.parametrize(
@@ -37,3 +37,11 @@ def test_the_debates_are_read_and_scored(cli, tmp_path):
     assert {(row["format"], row["proposal_count"]) for row in rows} == {("debate", 6)}
     assert {row["correct"] for row in rows} == {True, False}
     assert 1000 / len(rows) == pytest.approx(12, rel=0.2)
+
+
+@pytest.mark.parametrize("name", ["log.jsonl", "log.csv", "log.json"])
+def test_a_log_has_the_tasks_that_it_says(cli, tmp_path, name):
+    tasks = logs.write_log(tmp_path / name, 0.2)
+    rows = cli("ls", tmp_path / name, "--json").json
+    assert [row["proposal_count"] for row in rows] == [9] * tasks
+    assert {row["correct"] for row in rows} == {True, False}
