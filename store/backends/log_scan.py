@@ -4,7 +4,8 @@ import zlib
 from array import array
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import IO
+from itertools import accumulate, chain
+from typing import IO, Any
 
 from slowtui.store.backends.file_index import FileIndex, OpenRecord, Scan
 from slowtui.store.base import files
@@ -73,10 +74,25 @@ def read_task(file: IO[bytes], scan: Scan, number: int) -> bytes:
     return data
 
 
+class _PackedSpans:
+    """Every task's span in one array, which takes a fifth of the memory."""
+
+    def __init__(self, spans: Sequence[Sequence[int]]) -> None:
+        self._values = array("q", chain.from_iterable(spans))
+        self._starts = array("q", accumulate(map(len, spans), initial=0))
+
+    def __len__(self) -> int:
+        return len(self._starts) - 1
+
+    def __getitem__(self, number: int) -> Sequence[int]:
+        return self._values[self._starts[number] : self._starts[number + 1]]
+
+
 def places_only(scan: Scan) -> Scan:
-    """What is needed to read a task, and not to go on scanning. It stays as it is now."""
-    spans = [span[:] for span in scan.spans]
-    return replace(scan, spans=spans, checksums=scan.checksums[:], task_names=[])
+    """A small copy for a worker, from which tasks can be read but no scan can go on."""
+    packed: Any = _PackedSpans(scan.spans)
+    checksums: Any = array("L", scan.checksums)
+    return replace(scan, spans=packed, checksums=checksums, task_names=[])
 
 
 def resume(path: str, index: FileIndex, signature: tuple[int, ...], *, thorough: bool) -> bool:

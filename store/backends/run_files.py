@@ -65,7 +65,7 @@ class RunFiles:
         self._being_listed: set[str] = set()
         self._unsaved: set[str] = set()
         self._parsed: OrderedDict[str, Parsed] = OrderedDict()
-        self._parsed_bytes = 0
+        self._parsed_bytes, self._most_bytes = 0, _BYTES_IN_MEMORY
         self._whole_councils: dict[str, Council] = {}
         self._changed: set[str] = set()
         self._changes = 0
@@ -166,7 +166,9 @@ class RunFiles:
             return ForWorkers(logs, self._whole_councils)
 
     def take_over(self, known: ForWorkers) -> None:
+        """A worker is given each file once, and so has no use for those that it has done."""
         self._taken_over, self._whole_councils = known
+        self._most_bytes = 0
 
     def find_lost_members(self) -> list[str]:
         """Once all files are read, compare each folder's councils. Returns the runs that change."""
@@ -314,7 +316,7 @@ class RunFiles:
     def _remember(self, path: str, parsed: Parsed) -> None:
         self._parsed[path] = parsed
         self._parsed_bytes += parsed.size
-        while len(self._parsed) > _FILES_IN_MEMORY and self._parsed_bytes > _BYTES_IN_MEMORY:
+        while len(self._parsed) > _FILES_IN_MEMORY and self._parsed_bytes > self._most_bytes:
             self._forget(next(iter(self._parsed)))
 
     def _forget(self, path: str) -> None:
