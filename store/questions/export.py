@@ -1,21 +1,14 @@
-"""A sheet as blocks, as text or as a file."""
+"""A sheet as the text of a file: a report of all its views, or the rows of one table."""
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 from slowtui.store.base.errors import StoreError
 from slowtui.store.base.jsontext import pretty
-from slowtui.store.output.blocks import (
-    Block,
-    Grid,
-    Paragraph,
-    Title,
-    Titled,
-    paragraph,
-    quiet,
-    warning,
-)
+from slowtui.store.output.blocks import Grid, Row, Title
 from slowtui.store.output.delimited import BOM, csv_text
 from slowtui.store.privacy.masking import Masker
 from slowtui.store.questions.figures import json_rows
@@ -24,57 +17,50 @@ from slowtui.store.sources.store import Store
 from slowtui.store.transfer.masked_run import masked_copy, masking_notices
 from slowtui.store.transfer.output import save_text
 
-
-def answer_blocks(sheet: Sheet) -> list[Block]:
-    """The sentences and the tables, for someone who has just asked and needs no title."""
-    unfinished = [warning(f"Not finished: {sheet.pending}.")] if sheet.pending else []
-    return [
-        *map(Paragraph, [*unfinished, *sheet.findings]),
-        *(Titled(grid.title, [grid, *paragraph(quiet(grid.note))]) for grid in sheet.printed_grids),
-    ]
+REPORT_ENDINGS, _TABLE_ENDINGS = (".html", ".md"), (".csv", ".json")
 
 
-def _report_blocks(sheet: Sheet) -> list[Block]:
-    return [Title(sheet.title, sheet.about), *answer_blocks(sheet)]
+def ending_of(path: Path) -> str:
+    """It tells the format. Raises if it is no format's."""
+    if (ending := path.suffix.lower()) not in (*REPORT_ENDINGS, *_TABLE_ENDINGS):
+        endings = ", ".join([*REPORT_ENDINGS, *_TABLE_ENDINGS])
+        raise StoreError(f"Cannot tell the format of {path}. End it in {endings}.")
+    return ending
 
 
-def _html(sheet: Sheet, grid: Grid) -> str:
-    from slowtui.store.output.html import as_html  # Jinja takes longer to load than most answers
+def sheet_text(
+    ending: str, sheet: Sheet, grid: Grid, mask: Callable[[Any], Any] = lambda value: value
+) -> str:
+    """`grid` is the table for a file of rows."""
+    if ending in _TABLE_ENDINGS:
+        # The keys are ours, so the values are masked alone: one under "key" is no credential.
+        values = mask([[record[key] for key in grid.keys] for record in grid.records])
+        records = [dict(zip(grid.keys, own, strict=True)) for own in values]
+        if ending == ".csv":
+            return csv_text(grid.keys, records)
+        return pretty(json_rows(grid.keys, records)) + "\n"
 
-    return as_html(_report_blocks(sheet))
+    # Jinja and the Markdown parser each take longer to load than most answers take to give.
+    from slowtui.store.output.html import as_html
+    from slowtui.store.output.markdown import as_markdown
 
-
-def _markdown(sheet: Sheet, grid: Grid) -> str:
-    from slowtui.store.output.markdown import as_markdown  # and so does the Markdown parser
-
-    return as_markdown(_report_blocks(sheet))
-
-
-SHEET_FORMS: dict[str, Callable[[Sheet, Grid], str]] = {
-    ".html": _html,
-    ".md": _markdown,
-    ".csv": lambda sheet, grid: csv_text(grid.keys, grid.records),
-    ".json": lambda sheet, grid: pretty(json_rows(grid)) + "\n",
-}
-"""By the file's ending. A report holds the whole sheet, and a file of rows holds one table."""
-
-
-def require_sheet_form(path: Path) -> None:
-    if path.suffix.lower() not in SHEET_FORMS:
-        raise StoreError(f"Cannot tell the format of {path}. End it in {', '.join(SHEET_FORMS)}.")
+    answers = {view: each._replace(grid=_drawn(each.grid)) for view, each in sheet.answers.items()}
+    blocks = mask([Title(sheet.title, sheet.about), *replace(sheet, answers=answers).blocks()])
+    return as_html(blocks) if ending == ".html" else as_markdown(blocks)
 
 
 def save_sheet(
     store: Store, path: Path, sheet: Sheet, grid: Grid, *, overwrite: bool, bom: bool = False
 ) -> list[str]:
     """Returns notices. A label, a title or a field's value may hold a credential."""
-    require_sheet_form(path)
-    masker = Masker()
-    unanswered = replace(sheet, answers={})
-    masked, answers, grid = masked_copy((unanswered, [*sheet.answers.values()], grid), masker)
-    masked = replace(masked, answers=dict(zip(sheet.answers, answers, strict=True)))
-    text = SHEET_FORMS[path.suffix.lower()](masked, grid)
-    if bom and path.suffix.lower() == ".csv":
+    masker, ending = Masker(), ending_of(path)
+    text = sheet_text(ending, sheet, grid, partial(masked_copy, masker=masker))
+    if bom and ending == ".csv":
         text = BOM + text
     save_text([opened.source for opened in store.sources], path, text, overwrite=overwrite)
     return masking_notices(["the names of rows or columns"] if masker.places else [])
+
+
+def _drawn(grid: Grid) -> Grid:
+    """Only what a report shows of it, so that no notice is about anything else."""
+    return replace(grid, rows=[Row(row.name, row.cells) for row in grid.rows])

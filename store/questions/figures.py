@@ -105,11 +105,11 @@ def matrix(
     return Grid("", title, columns, rows, keys, note=note, is_matrix=True)
 
 
-def json_rows(grid: Grid) -> list[Json]:
-    """Its records, with each dotted key nested."""
-    paths = [(key, *key.partition(".")[::2]) for key in grid.keys]
+def json_rows(keys: Sequence[str], records: Iterable[Json]) -> list[Json]:
+    """The records, with each dotted key nested."""
+    paths = [(key, *key.partition(".")[::2]) for key in keys]
     rows = []
-    for record in grid.records:
+    for record in records:
         row: Json = {}
         for key, outer, inner in paths:
             if inner:

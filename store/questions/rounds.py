@@ -148,7 +148,7 @@ def _series_of(tasks: Sequence[Task], by: Field) -> Iterator[Series]:
         for (length, has_truth), runs in sorted(parts.items()):
             marks = [plural(length, "round")] if len(lengths) > 1 else []
             if not has_truth and len(truths) > 1:
-                marks.append("no truth")
+                marks.append("not scored")
             label = f"{group.name} ({', '.join(marks)})" if marks else group.name
             yield Series(label, _trends(label, runs))
 

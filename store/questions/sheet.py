@@ -8,7 +8,16 @@ from slowtui.store.backends.protocol import Progress
 from slowtui.store.base.text import plural
 from slowtui.store.catalog.table import Rows, Table
 from slowtui.store.model.summary import Summary
-from slowtui.store.output.blocks import Grid, Toned
+from slowtui.store.output.blocks import (
+    Block,
+    Grid,
+    Paragraph,
+    Titled,
+    Toned,
+    paragraph,
+    quiet,
+    warning,
+)
 from slowtui.store.questions.question import Answer, Question, QuestionView, Scope, Study
 from slowtui.store.sources.collection import Task, read_tasks, rows_of
 from slowtui.store.sources.store import Store
@@ -42,6 +51,14 @@ class Sheet:
         is_brief = len(self.first.grid.rows) == 1
         views = [first, *(view for view in others if is_brief or not view.lists_details)]
         return [grid for view in views if (grid := self.answers[view].grid).filled_columns]
+
+    def blocks(self) -> list[Block]:
+        """The sentences and the tables, without the title."""
+        unfinished = [warning(f"Not finished: {self.pending}.")] if self.pending else []
+        tables = [
+            Titled(grid.title, [grid, *paragraph(quiet(grid.note))]) for grid in self.printed_grids
+        ]
+        return [*map(Paragraph, [*unfinished, *self.findings]), *tables]
 
     def only(self, views: Sequence[QuestionView]) -> "Sheet":
         return replace(self, answers={view: self.answers[view] for view in views})

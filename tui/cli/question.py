@@ -10,7 +10,6 @@ import click
 from slowtui.store.backends.source import Source
 from slowtui.store.base.errors import ExistsError, StoreError
 from slowtui.store.catalog.filters import Filter
-from slowtui.store.questions.export import answer_blocks, require_sheet_form, save_sheet
 from slowtui.store.questions.figures import json_rows
 from slowtui.store.questions.question import (
     FieldOption,
@@ -34,7 +33,6 @@ from slowtui.tui.cli.arguments import (
     wants_bom,
 )
 from slowtui.tui.cli.reading import opened
-from slowtui.tui.render.blocks import report_lines
 
 Decorator = Callable[[Any], Any]
 
@@ -102,13 +100,16 @@ def _ask(
     **options: Any,
 ) -> None:
     """`picked` holds ids, or their starts. `options` are the question's own, by name."""
-    if path:
-        require_sheet_form(path)
     main, *others = question.views
     if view:
         main, others = next(each for each in question.views if each.name == view), []
-    wanted = others
-    if as_json or as_csv or not path:
+    if path:
+        from slowtui.store.questions import (
+            export,  # with pydantic, a third of a cached answer's time
+        )
+
+        wanted = others if export.ending_of(path) in export.REPORT_ENDINGS else []
+    else:
         wanted = [each for each in others if each.lists_details and not (as_json or as_csv)]
     chosen = {each: options[each.name] for each in question.options if options[each.name]}
 
@@ -124,7 +125,7 @@ def _ask(
         if path:
             _save(store, path, replace(sheet, unread=store.left_out()), force=force)
         elif as_json:
-            output.print_json(json_rows(grid))
+            output.print_json(json_rows(grid.keys, grid.records))
         elif as_csv:
             output.print_csv(grid.keys, grid.records)
         else:
@@ -132,14 +133,17 @@ def _ask(
 
 
 def _print(sheet: Sheet, others: Sequence[QuestionView]) -> None:
-    blocks = answer_blocks(sheet)
-    output.print_lines(report_lines(blocks, output.page_width(), output.table_width()))
+    from slowtui.tui.render.blocks import report_lines  # JSON and CSV are quicker without it
+
+    output.print_lines(report_lines(sheet.blocks(), output.page_width(), output.table_width()))
     printed = [grid.name for grid in sheet.printed_grids]
     if more := [f"--view {view.name}" for view in others if view.name not in printed]:
         output.tell((f"There is more: {', '.join(more)}.", "dim"))
 
 
 def _save(store: Store, path: Path, sheet: Sheet, *, force: bool) -> None:
+    from slowtui.store.questions.export import save_sheet
+
     try:
         notices = save_sheet(store, path, sheet, sheet.first.grid, overwrite=force, bom=wants_bom())
     except ExistsError as error:

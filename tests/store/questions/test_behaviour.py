@@ -140,7 +140,7 @@ def test_runs_with_no_truth_do_not_swell_the_count_beside_a_vote(cli, tmp_path):
     rows = cli("rounds", path, "--json").json
     assert [(row["group"], row["tasks"], row["vote_right"]) for row in rows[::2]] == [
         ("mixed", 1, 1),
-        ("mixed (no truth)", 1, None),
+        ("mixed (not scored)", 1, None),
     ]
 
 

@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from slowtui.store.output.blocks import Grid
-from slowtui.store.questions.export import SHEET_FORMS, answer_blocks, save_sheet
+from slowtui.store.questions.export import save_sheet, sheet_text
 from slowtui.store.questions.question import FieldOption, Scope
 from slowtui.store.questions.sheet import Sheet
 from slowtui.tui.kit.menu import Choice
@@ -32,7 +32,7 @@ class SheetSharing:
     def do_copy(self) -> None:
         offers: list[tuple[str, str, Callable[[], str]]] = [("y", "text", self._text)]
         for key, ending, name, _ in _TEXT_FORMS:
-            offers.append((key, name, partial(SHEET_FORMS[ending], self._sheet, self._grid)))
+            offers.append((key, name, partial(sheet_text, ending, self._sheet, self._grid)))
         # A list of tasks that came from another table has no filter that would name it.
         scope = self._scope
         can_be_named = scope.task_ids is None or (scope.picked and self._tab.question.picking)
@@ -73,7 +73,7 @@ class SheetSharing:
 
     def _text(self) -> str:
         answer = self._sheet.answers[self._tab.view]._replace(grid=self._grid)
-        blocks = answer_blocks(replace(self._sheet, answers={self._tab.view: answer}))
+        blocks = replace(self._sheet, answers={self._tab.view: answer}).blocks()
         lines = report_lines(blocks, _TEXT_WIDTH, _TABLE_WIDTH)
         return "".join(f"{text.plain.rstrip()}\n" for text in lines)
 

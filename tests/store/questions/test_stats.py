@@ -1,5 +1,7 @@
 """Figures that could end up in a paper, checked against sums worked out by hand."""
 
+import json
+
 import pytest
 
 from tests.builders import LOCAL, O3, SONNET, Run, fair
@@ -52,6 +54,28 @@ def test_a_model_that_alone_likes_itself_stands_out(by_model):
 def test_without_other_voters_nothing_is_expected(by_model):
     sonnet = by_model(council(1))["claude-sonnet-4-5"]
     assert (sonnet["same_model_votes"], sonnet["expected_same_model_votes"]) == (1, None)
+
+
+def test_a_ballot_with_no_rival_model_is_counted_neither_here_nor_by_bias(cli, folder):
+    alone = Run(day=1).propose(1, 0, "A", llm=SONNET).propose(2, 0, "B", llm=SONNET)
+    for voter in (1, 2):
+        alone.vote(voter, alone.proposal(1, 0)["proposal_id"])
+    root = folder(alone.select(alone.proposal(1, 0)), council(1, 2, 2))
+    sonnet, _ = cli("stats", root, "--by", "model", "--json").json
+    assert (sonnet["votes"], sonnet["compared_votes"]) == (3, 2)
+    assert (sonnet["same_model_votes"], sonnet["expected_same_model_votes"]) == (1, 0)
+    tested, _ = cli("bias", root, "--view", "models", "--json").json
+    assert (tested["ballots"], tested["observed"], tested["expected"]) == (2, 0.5, 0)
+
+
+def test_the_groups_are_saved_in_each_form(cli, folder, tmp_path):
+    root = folder(fair())
+    for form in ("json", "csv", "md", "html"):
+        cli("stats", root, "-o", tmp_path / f"out.{form}")
+    assert json.loads((tmp_path / "out.json").read_text()) == cli("stats", root, "--json").json
+    assert (tmp_path / "out.csv").read_text() == cli("stats", root, "--csv").out
+    for form in ("md", "html"):
+        assert "1 task in 1 group; 1 completed." in (tmp_path / f"out.{form}").read_text()
 
 
 def test_a_model_is_charged_for_its_own_calls_alone(by_model):
