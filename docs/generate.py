@@ -8,6 +8,8 @@ import click
 from slowtui.store.catalog.fields import FIELDS
 from slowtui.store.catalog.filters import EXAMPLES
 from slowtui.store.catalog.schema import PUBLIC_TABLES, described
+from slowtui.store.questions import QUESTIONS
+from slowtui.store.questions.question import find_question
 from slowtui.tui.cli.main import slowtui
 from slowtui.tui.keys import KEYMAP
 
@@ -69,9 +71,20 @@ def fields():
     return table(["Field", "Type", "Always", "Meaning"], list(map(row, FIELDS.values())))
 
 
+def questions():
+    def row(number, name):
+        question = find_question(name)
+        anchor = re.sub(r"[^\w ]", "", question.title.lower()).replace(" ", "-")
+        views = "; ".join(f"`{view.name}`: {view.help}" for view in question.views)
+        return f"[{question.title}](#{anchor})", f"`E {number}`", f"`{name}`", views
+
+    rows = [row(number, name) for number, name in enumerate(QUESTIONS, 1)]
+    return table(["Question", "Keys", "Command", "Views"], rows)
+
+
 def regenerated(page):
     tables = {"keys": keys, "filters": filters, "commands": commands}
-    tables |= {"sql": sql_tables, "fields": fields}
+    tables |= {"sql": sql_tables, "fields": fields, "questions": questions}
     block = r"(<!-- generated: (\w+) -->\n).*?(<!-- end -->)"
     return re.sub(block, lambda m: f"{m[1]}{tables[m[2]]()}\n{m[3]}", page, flags=re.S)
 

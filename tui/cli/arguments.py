@@ -194,7 +194,6 @@ prices_option = click.option(
     show_envvar=True,
     help="A TOML file of prices that add to or override the built-in ones.",
 )
-by_option = click.option("--by", type=FIELD, default="configuration", help="Any field to group by.")
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
 

@@ -269,7 +269,7 @@ def _winner(task: Summary) -> Part:
 
 
 def _correct(task: Summary) -> Part:
-    return marks.rightness(task.correct) or (units.UNKNOWN, "dim")
+    return marks.correct_mark(task.correct) or (units.UNKNOWN, "dim")
 
 
 def _analyses(task: Summary) -> Part:

@@ -23,6 +23,3 @@ def problem_kind(problem: Problem) -> Text:
 
 def correct_mark(correct: bool | None) -> Part:
     return "" if correct is None else (CORRECTNESS[correct][0], GOOD if correct else BAD)
-
-
-rightness = correct_mark
