@@ -202,9 +202,11 @@ class Store:
 
         It yields how many more tasks are done, and stops when it is no longer asked.
         """
+        from slowtui.store.catalog.search import WORDS
+
         for source, keys in self._by_source(refs):
             if not source.source.is_database:
-                yield from map(len, source.catalog.facts(keys, ["words"]))
+                yield from map(len, source.catalog.rows(keys, [WORDS]))
 
     def export(
         self,
