@@ -105,6 +105,8 @@ class FileIndex:
     is_unmapped: bool = False
     only_beside_runs: bool = False
     """Whether it may be unrelated, so that its problem counts only in a folder with runs."""
+    misfit: str = ""
+    """Why a mapping that is meant for many files gave nothing for this one."""
     rules: Rules = NO_RULES
     mapping_revision: str = ""
     """That of the mapping that it is read with."""
@@ -145,7 +147,13 @@ class FileIndex:
         for head in self.heads.values():
             yield from (head.title, head.label, head.status)
         yield from (problem.message for problem in self.problems)
-        yield from (self.open_end, self.rules.own, self.rules.added, *self.rules.plain_keys)
+        yield from (
+            self.open_end,
+            self.misfit,
+            self.rules.own,
+            self.rules.added,
+            *self.rules.plain_keys,
+        )
         yield from (*self.scan.layout.columns, *self.scan.errors) if self.scan else ()
 
 

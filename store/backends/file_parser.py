@@ -104,7 +104,8 @@ class FileParser:
         content = _Content(self._root, path)
         try:
             if content.may_hold_records and content.layout:  # which says why a table is none
-                return UnmappedError(f"{place} is {_UNKNOWN_FORMAT}. {_advice(place)}.", place)
+                cause = f": {index.misfit}" if index.misfit else f" is {_UNKNOWN_FORMAT}"
+                return UnmappedError(f"{place}{cause}. {_advice(place)}.", place)
         except RefusedError as error:
             return StoreError(f"{place}: {error}.")
         except FileNotFoundError:
@@ -129,27 +130,25 @@ class FileParser:
     def _parse(self, content: "_Content", index: FileIndex) -> Parsed | None:
         """A mapping that is meant for many files is passed over for those that it does not fit."""
         chosen, is_own, _ = self._finder.candidates(content.path)
-        is_unrelated = unread.is_unrelated(content.path) and not is_own
-        rules, failure = None, None
+        rules = None
         try:
             rules = self._rules_in(chosen) if chosen else None
-            if rules and _mapping(rules).reads_logs and not is_unrelated:
+            if rules and _mapping(rules).reads_logs:
                 return _read_log(content, rules, index)
         except StoreError as error:
-            failure = RefusedError(str(error).rstrip("."))
+            index.misfit = str(error).rstrip(".")
             if is_own or (rules is None and content.likely_formats):
                 index.is_ours = True
-                raise failure from None
+                raise RefusedError(index.misfit) from None
         added = rules if rules and not _mapping(rules).reads_logs else None
         if parsed := _read_known_format(content, added, index):
             return parsed
-        if is_unrelated and not content.likely_formats:
-            return None
         is_mapping_faulty = chosen and rules is None
         if not is_mapping_faulty and (found := self._saved(content) or _plain(content)):
             index.is_ours = True
             return _read_log(content, found._replace(added=added.own if added else ""), index)
-        _note_if_results(content, index, failure)
+        if content.likely_formats or not unread.is_unrelated(content.path):
+            _note_if_results(content, index)
         return None
 
     def _saved(self, content: "_Content") -> Rules | None:
@@ -317,7 +316,7 @@ def _plain(content: _Content) -> Rules | None:
     return Rules("", "{}", tuple(keys)) if keys else None
 
 
-def _note_if_results(content: _Content, index: FileIndex, failure: RefusedError | None) -> None:
+def _note_if_results(content: _Content, index: FileIndex) -> None:
     """Give a file that was not read a note, unless nothing in it looks like results."""
     start, message = content.start, "in no format that slowtui reads"
     if start.startswith("version https://git-lfs") and not content.is_csv:
@@ -339,7 +338,7 @@ def _note_if_results(content: _Content, index: FileIndex, failure: RefusedError 
         else:
             return
     if index.is_unmapped:
-        message = str(failure) if failure else f"{message}. {_advice(content.place)}"
+        message = index.misfit or f"{message}. {_advice(content.place)}"
     index.problems = [Problem("note", content.path, message)]
 
 

@@ -187,12 +187,16 @@ class RunFiles:
     def problems(self) -> list[Problem]:
         indexes = sorted(self._indexes.items())
         with_runs = {os.path.dirname(path) for path, index in indexes if index.is_ours}
-        return [
+        found = [
             problem
             for path, index in indexes
             if not index.only_beside_runs or os.path.dirname(path) in with_runs
             for problem in _problems_of(path, index)
         ]
+        if found or with_runs:
+            return found
+        # The mapping fits no file at all, so it is at fault, and not they.
+        return [Problem("note", path, index.misfit) for path, index in indexes if index.misfit]
 
     def unmapped(self) -> list[str]:
         named = {problem.where for problem in self.problems()}

@@ -157,6 +157,21 @@ def test_a_faulty_mapping_is_named_with_its_fault(root, mapping, cause):
         Source.at(log).reader().keys()
 
 
+@pytest.mark.parametrize("source", ["", "table.csv"])
+def test_a_mapping_that_fits_no_file_says_why(cli, root, source):
+    write(root / "table.csv", "who,said\nann,Yes.\n")
+    write(root / "mapping.toml", 'text = "says"')
+    assert "matches nothing at “says”" in cli("ls", root / source, code=None).err
+
+
+def test_a_named_mapping_opens_a_log_whatever_its_name(cli, root, tmp_path):
+    write(root / "data/test.jsonl", as_lines([talk("Tea")]))
+    mapping = write(tmp_path / "mine.toml", MAPPING)
+    [task] = cli("ls", root, "--mapping", mapping, "--json").json
+    assert task["prompt_name"] == "Tea"
+    assert "there is no such mapping" in cli("ls", root, "--mapping", "none.toml", code=1).err
+
+
 def test_a_rule_that_matches_nothing_is_noted_until_it_does(root):
     log = write(root / "talks.jsonl", as_lines(talk(str(number)) for number in range(40)))
     write(root / "mapping.toml", MAPPING + 'truth = "gold"')
