@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -26,6 +27,7 @@ __all__ = ["Log", "NoCouncilError", "Preview", "read_log"]
 
 _MOST_BYTES = 8 * 2**20
 _MOST_RECORDS = 2_000
+_TRIED_TASKS = 20
 
 
 class NoCouncilError(StoreError):
@@ -80,9 +82,11 @@ class Log:
         first = self.value[0] if isinstance(self.value, list) and self.value else None
         if isinstance(first, dict) and (plain := plain_mapping(first)):
             return plain.name
-        known = [each for each in FILE_FORMATS if each.recognises(self.value)]
-        start = dumps(self.value) if known else ""
-        return next((each.format.title for each in known if each.signature.search(start)), None)
+        for known in FILE_FORMATS:
+            runs = known.read_runs(self.value, self._file) if known.recognises(self.value) else ()
+            if any(run.head.status != "unreadable" for run in islice(runs, _TRIED_TASKS)):
+                return known.format.title
+        return None
 
 
 def read_log(path: Path) -> Log:

@@ -235,8 +235,10 @@ def _questions(fields: Sequence[_Field]) -> list[_Field]:
     return [field for _, field in sorted(ranked, key=lambda each: each[0])]
 
 
-def _verdict_order(field: _Field) -> tuple[bool, float]:
-    return not _words(field) & {"final", "synthesis", "verdict"}, -field.length
+def _verdict_order(field: _Field) -> tuple[bool, bool, float]:
+    """The result itself, then a verdict's reasons, then anything else that a judge said."""
+    own = _words(field)
+    return not own & {"final", "synthesis"}, "verdict" not in own, -field.length
 
 
 def _ballots(tasks: Sequence[Sequence[Trail]], chosen: Sequence[Series]) -> Iterator[Candidate]:
