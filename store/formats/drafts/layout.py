@@ -15,6 +15,7 @@ from slowtui.store.formats.drafts.trails import (
     is_name,
     is_speaker_key,
     named_field,
+    path_of,
     prose_size,
     speaker_field,
     trails,
@@ -25,6 +26,7 @@ from slowtui.store.formats.mapped.paths import escape
 _MOST_TASKS = 30
 _MOST_VALUES = 20_000  # of all those tasks
 _DEEPEST_TASKS = 3
+_FEW = 0.2
 _ROUND_FIELD = re.compile(r"(round|turn)(_(id|no|num|number|index|idx))?")
 _TASK_FIELD = re.compile(
     r"(debate|task|question|problem|session|conversation|run|case|sample|item|topic|motion|claim)"
@@ -44,19 +46,35 @@ class Layout(NamedTuple):
 
 def find_layout(log: Any) -> Layout | None:
     """None if the log holds no messages of different speakers."""
-    for tasks_rule, task_rule, tasks in _ways_to_cut(log):
-        layouts = (
-            _read(tasks_rule, task_rule, _trails_of(tasks, short_names))
-            for short_names in (False, True)
-        )
-        best = max(layouts, key=lambda layout: sum(series.size for series in layout.chosen))
-        is_sure = any(s.first.speaker.certainty > Certainty.POSITION for s in best.chosen)
-        split = find_split(best.tasks)
-        if split and (not is_sure or split.size > 3 * sum(s.size for s in best.chosen)):
-            return best._replace(chosen=[], split=split)
-        if best.chosen:
-            return best
-    return None
+    found = []
+    for way in _ways_to_cut(log):
+        if layout := _best_reading(*way):
+            if _share_with_messages(layout) > _FEW:
+                return layout
+            found.append(layout)
+    return next(iter(found), None)
+
+
+def _best_reading(tasks_rule: str | None, task_rule: str | None, tasks: list[Any]) -> Layout | None:
+    layouts = (_read(tasks_rule, task_rule, _trails_of(tasks, short)) for short in (False, True))
+    best = max(layouts, key=_size)
+    is_sure = any(series.first.speaker.certainty > Certainty.POSITION for series in best.chosen)
+    split = find_split(best.tasks)
+    if split and (not is_sure or split.size > 3 * _size(best)):
+        return best._replace(chosen=[], split=split)
+    return best if best.chosen else None
+
+
+def _size(layout: Layout) -> int:
+    return sum(series.size for series in layout.chosen)
+
+
+def _share_with_messages(layout: Layout) -> float:
+    """Where it is small, the supposed tasks are more likely the events of one."""
+    paths = {path_of(message.trail) for series in layout.chosen for message in series.messages}
+    starts = tuple(paths | {layout.split.path} if layout.split else paths)
+    having = sum(any(path_of(t).startswith(starts) for t in task) for task in layout.tasks)
+    return having / len(layout.tasks)
 
 
 def _read(tasks_rule: str | None, task_rule: str | None, tasks: list[list[Trail]]) -> Layout:
@@ -104,6 +122,9 @@ def _nested_tasks(holders: list[Any], path: list[str]) -> Iterator[tuple[str, li
         are_questions = all(prose_size(key) > 20 for key in keys)
         below = [*path, "{question}" if are_questions else "*"]
         yield from _nested_tasks(values, below)
+        rows = [row for value in values if isinstance(value, list) for row in value]
+        if rows and all(isinstance(row, dict) for row in rows) and not _are_turns(rows):
+            yield ".".join([*below, "*"]), rows
         yield ".".join(below), values
         return
     for key in keys:

@@ -20,6 +20,7 @@ from slowtui.store.formats.drafts.trails import (
     Step,
     Trail,
     any_of,
+    is_name,
     path_of,
     prose_size,
 )
@@ -29,6 +30,8 @@ from slowtui.store.formats.mapped.paths import escape
 _SHORTEST_MEAN = 30  # bytes: below this, texts are labels
 _SHORTEST_BY_POSITION = 150  # as a list of short texts is more often one speaker's points
 _COMPARED_LETTERS = 80
+_MOST_SERIES = 40
+_MOST_BY_POSITION = 16  # speakers
 _NAMES_A_TEXT = words.SAID | words.THOUGHT | words.PHASE
 _LISTS_TURNS = words.CONVERSATION | {word for word in words.SAID if word.endswith("s")}
 _ANY = re.compile(r"(?<!\\)\*")
@@ -151,9 +154,42 @@ def all_series(tasks: Sequence[Sequence[Trail]]) -> list[Series]:
             parts[message.depth] = message.speaker.pattern
             key = *parts, message.speaker.field
             found.setdefault(key, Series(tuple(parts))).messages.append(message)
-    for series in found.values():
+    likely = sorted(filter(_is_prose, found.values()), key=lambda s: -s.weight)[:_MOST_SERIES]
+    complete = [_without_echoes(_with_objects(series, likely)) for series in likely]
+    for series in complete:
         series.has_strangers = path_of(series.first.trail) in strangers
-    return sorted(filter(_is_prose, found.values()), key=lambda s: (s.is_aside, -s.weight))
+    return sorted(complete, key=lambda series: (series.is_aside, -series.weight))
+
+
+def _with_objects(series: Series, others: Sequence[Series]) -> Series:
+    """A path that leads to a text in one round may lead to an object in another."""
+    length = len(series.parts)
+    inside = [
+        message._replace(trail=message.trail[:length])
+        for other in others
+        if other.parts[:length] == series.parts and len(other.parts) > length
+        for message in other.messages
+    ]
+    return Series(series.parts, series.messages + inside)
+
+
+def _without_echoes(series: Series) -> Series:
+    """A log of events may hold each message twice, with a field that tells the two kinds apart."""
+    firsts: dict[tuple[int, str], Message] = {}
+    echoes = [m for m in series.messages if firsts.setdefault((m.task, m.text), m) is not m]
+    if len(echoes) * 3 < len(series.messages):
+        return series
+    for at, step in enumerate(series.first.trail[: series.first.depth + 1]):
+        for key in step.value if step.repeats and isinstance(step.value, dict) else ():
+            kept, dropped = (
+                {str(message.trail[at].value.get(key)) for message in messages}
+                for messages in (firsts.values(), echoes)
+            )
+            if is_name(step.value[key]) and len(kept) * 2 <= len(firsts) and not kept & dropped:
+                parts = list(series.parts)
+                parts[at] += f"[{escape(key)}={any_of(sorted(kept))}]"
+                return Series(tuple(parts), list(firsts.values()))
+    return series
 
 
 def council(candidates: Sequence[Series]) -> list[Series]:
@@ -214,8 +250,13 @@ def _end(trail: Trail, depth: int) -> int:
     for at, step in enumerate(trail[depth:], depth):
         if isinstance(step.value, list):
             lists_turns = at == depth or step.words & _LISTS_TURNS
-            is_chat = "role=" in trail[at + 1].pattern
-            if not (is_chat or step.words & words.ROUND or (lists_turns and not is_in_a_round)):
+            item = trail[at + 1]
+            is_chat = "role=" in item.pattern or (
+                isinstance(item.value, dict) and item.value.get("type") == "text"
+            )
+            if item.repeats and not (
+                is_chat or step.words & words.ROUND or (lists_turns and not is_in_a_round)
+            ):
                 return at + 1
         elif isinstance(step.value, dict) and at > depth and step.words & words.SAID:
             inner = words_of(" ".join(step.value))
@@ -230,7 +271,8 @@ def _is_prose(series: Series) -> bool:
         sizes[message.turn] += prose_size(message.text)
     mean = sum(sizes.values()) / len(sizes)
     if series.first.speaker.certainty is Certainty.POSITION:
-        return mean >= _SHORTEST_BY_POSITION and series.is_named
+        is_few = len(series.speakers) <= _MOST_BY_POSITION
+        return mean >= _SHORTEST_BY_POSITION and series.is_named and is_few
     return mean >= _SHORTEST_MEAN
 
 
@@ -255,9 +297,10 @@ def _joining(chosen: Sequence[Series], candidates: Sequence[Series]) -> Iterator
     def is_new(message: Message, series: Series) -> bool:
         if message.turn in turns or (not series.is_named and message.site in sites):
             return False
-        start = _letters(message.text)[:_COMPARED_LETTERS]
-        is_revision = series.own_words & words.MIDDLE  # which often begins as the original did
-        return bool(is_revision) or not any(start in text for text in said[message.task])
+        own = _letters(message.text)
+        if series.own_words & words.PHASE:  # a rebuttal may quote it, or a revision repeat it
+            return bool(series.own_words & words.MIDDLE) or own not in said[message.task]
+        return not any(own[:_COMPARED_LETTERS] in text for text in said[message.task])
 
     for series in sorted(candidates, key=lambda series: not series.is_named):
         is_beside = any(series.place == each.place for each in chosen)

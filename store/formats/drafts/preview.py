@@ -13,7 +13,7 @@ from slowtui.store.formats.mapped.mapping import TASK_RULES, Mapping
 from slowtui.store.formats.mapped.messages import LogMessage, first_match, messages_of, value_of
 from slowtui.store.formats.mapped.paths import MappingError
 from slowtui.store.formats.mapped.run import read_run
-from slowtui.store.formats.mapped.tasks import Entry, entries_of, task_id, task_key
+from slowtui.store.formats.mapped.tasks import Entry, RowTasks, entries_of, task_id
 from slowtui.store.formats.mapped.unmatched import UnmatchedRules
 from slowtui.store.formats.run_file import RunFile
 from slowtui.store.model.run import Run
@@ -98,10 +98,10 @@ def _tasks(mapping: Mapping, log: Any) -> tuple[list[list[Entry]], list[str]]:
     entries = entries_of(mapping, log)
     if not mapping.joins_rows:
         return [[entry] for entry in entries], []
-    tasks, left_out = defaultdict(list), Counter[str]()
+    rows, tasks, left_out = RowTasks(mapping), defaultdict(list), Counter[str]()
     for entry in entries:
         try:
-            tasks[task_key(mapping, entry)].append(entry)
+            tasks[rows.key(entry)].append(entry)
         except RefusedError as error:
             left_out[str(error)] += 1
     return [*tasks.values()], [f"{plural(n, 'row')} left out: {why}" for why, n in left_out.items()]

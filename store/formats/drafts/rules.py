@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from slowtui.store.formats.drafts import vocabulary as words
 from slowtui.store.formats.drafts.layout import Layout
 from slowtui.store.formats.drafts.messages import Series, text_paths
-from slowtui.store.formats.drafts.trails import Trail, path_of, prose_size
+from slowtui.store.formats.drafts.trails import Trail, is_speaker_key, path_of, prose_size
 from slowtui.store.formats.drafts.vocabulary import snake_case
 
 _LONGEST_ANSWER = 60  # characters, on average
@@ -27,15 +27,30 @@ _OF_A_MESSAGE = {
     "seconds": r"(latency|duration|elapsed|time)_(s|sec|secs|seconds)|seconds",
     "time": r"timestamp|created_at",
 }
-_TRUTH = r"(ground_truth|gold|truth|expected|reference|(correct|true)(?=_\w))(_answer|_label|_\w+)?"
+_TRUTH = (
+    r"(ground_truth|gold|truth|expected|reference)(_\w+)?"
+    r"|(correct|true)_(answer|label|option|choice|solution|reference)"
+)
 _FINAL_ANSWER = (
-    r"((final|predicted|consensus|majority|debate|judge|council)[_.](\w+\.)?)"
+    r"(final|predicted|consensus|majority|debate|judge|council|verdict)[_.]"
     r"(answer|verdict|decision|label|prediction)|predicted|prediction|verdict|decision"
 )
-_FINAL_TEXT = (
-    r"(\w+[_.])*(final|verdict|synthesis|synthesizer|conclusion|judge|judgment|judgement|result)"
-    r"([_.]\w+)*"
-)
+_CORRECT = r"(\w+_)?(correct|accurate)(ness|_\w+)?"
+
+_VERDICT = {
+    "final",
+    "verdict",
+    "synthesis",
+    "conclusion",
+    "judge",
+    "judgment",
+    "judgement",
+    "result",
+}
+_YES_OR_NO = {"true", "false", "yes", "no"}
+_SCORES = {"true", "false", "0", "1", "0.0", "1.0"}
+_LONGEST_NAME = 100  # characters of a path: a longer one has data for keys
+_FEW_TASKS = 5
 _BALLOTS = {"votes", "rankings", "ballots", "verdicts"}
 _BASELINE = re.compile(r"baseline|single|direct|solo|initial|self_consistency|incorrect")
 
@@ -157,18 +172,15 @@ def _of_tasks(layout: Layout) -> Iterator[Rule]:
     truths = [f for f in fields if f.is_called(_TRUTH) or re.fullmatch("answer|label", f.name)]
     truth = _only("truth", truths, _doubt_of_truth)
     yield truth
-    marks = [field for field in fields if field.is_called(r"(\w+_)?(correct|accurate)(ness|_\w+)?")]
-    marks = [
-        field for field in marks if field.spellings <= {"true", "false", "0", "1", "0.0", "1.0"}
-    ]
+    marks = [field for field in fields if field.is_called(_CORRECT) and field.spellings <= _SCORES]
     yield _only("correct", marks, _doubt_of_correct)
     short = [field for field in of_council if field.length <= _LONGEST_ANSWER]
     answers = [field for field in short if field.is_called(_FINAL_ANSWER)]
     yield _final_answer(answers, [field for field in truths if field.length <= _LONGEST_ANSWER])
     winners = [field for field in short if field.is_called(r"(\w+_)?winn(er|ing)(_\w+)?")]
     yield _first("winner", winners, lambda field: bool(field.spellings & speakers))
-    verdicts = [f for f in of_council if f.is_called(_FINAL_TEXT) and f.length >= _SHORTEST_VERDICT]
-    verdicts = [field for field in verdicts if not _words(field) & words.PROMPT]
+    long = [field for field in of_council if field.length >= _SHORTEST_VERDICT]
+    verdicts = [f for f in long if _words(f) & _VERDICT and not _words(f) & words.PROMPT]
     yield _first("final_text", sorted(verdicts, key=_verdict_order))
     yield Rule(
         "vote", [], list(_ballots(layout.tasks, layout.chosen)), "only you know what a ballot names"
@@ -179,7 +191,8 @@ def _fields(trails: Iterable[Trail], start: str = "") -> list[_Field]:
     found: dict[tuple[str, str], list[Any]] = defaultdict(list)
     for trail in trails:
         name = ".".join(snake_case(step.key) for step in trail if isinstance(step.key, str))
-        found[start + path_of(trail), name].append(trail[-1].value)
+        if len(name) <= _LONGEST_NAME:
+            found[start + path_of(trail), name].append(trail[-1].value)
     return [_Field(path, name, values) for (path, name), values in found.items()]
 
 
@@ -212,14 +225,30 @@ def _doubt_of_correct(field: _Field) -> str:
 
 
 def _final_answer(fields: Sequence[_Field], truths: Sequence[_Field]) -> Rule:
-    """Where there is a truth, it must be of that kind: "Agent A" is never `False`."""
-    known = {spelling for truth in truths for spelling in truth.spellings}
-    ranked = sorted(fields, key=lambda field: -len(field.spellings & known))
-    return _first("final_answer", ranked, lambda f: not known or bool(f.spellings & known))
+    """Chosen by its name, never by how often it is the truth, which would flatter the council."""
+    ranked = sorted(fields, key=lambda f: ("final" not in _words(f), "majority" in _words(f)))
+    rule = _first("final_answer", ranked)
+    if ranked and truths and not any(_are_of_one_kind(ranked[0], truth) for truth in truths):
+        others = [field.candidate for field in ranked]
+        return Rule(rule.name, [], others, "its values are not like the truth's")
+    return rule
+
+
+def _are_of_one_kind(answer: _Field, truth: _Field) -> bool:
+    """Such as "Agent A" and `False` are not. In a few tasks, every answer may be incorrect."""
+
+    def kinds(field: _Field) -> set[tuple[bool, bool, bool]]:
+        return {
+            (s in _YES_OR_NO, s[-1:].isdigit(), len(s) == 1 and s.isalpha())
+            for s in field.spellings
+        }
+
+    is_small = len(truth.values) < _FEW_TASKS and not any(map(is_speaker_key, answer.spellings))
+    return bool(answer.spellings & truth.spellings or (is_small and kinds(answer) & kinds(truth)))
 
 
 def _questions(fields: Sequence[_Field]) -> list[_Field]:
-    """Texts that are called a question, the likeliest first, and then the ids of questions."""
+    """Texts that are called a question, then any that ask one, and then the ids of questions."""
     ranked = []
     for field in fields:
         *above, last = field.name.split(".")
@@ -231,8 +260,12 @@ def _questions(fields: Sequence[_Field]) -> list[_Field]:
         extra = own - {*words.QUESTION, "text", "statement", "user", "debate", "original"}
         is_prose = any(map(prose_size, field.values))
         if not extra or extra == {"id"} or is_prose:
-            ranked.append(((not is_prose, bool(extra), rank), field))
-    return [field for _, field in sorted(ranked, key=lambda each: each[0])]
+            ranked.append(((bool(extra), rank), field))
+    named = [field for _, field in sorted(ranked, key=lambda each: each[0])]
+    asking = [
+        f for f in fields if f not in named and str(f.values[0]).rstrip().endswith(("?", "\uff1f"))
+    ]
+    return sorted(named + asking, key=lambda field: not any(map(prose_size, field.values)))
 
 
 def _verdict_order(field: _Field) -> tuple[bool, bool, float]:

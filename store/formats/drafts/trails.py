@@ -144,24 +144,36 @@ def _takes_turns(column: Sequence[Any]) -> bool:
     """Whether a few words keep replacing each other, whatever the field is called."""
     changes = sum(one != other for one, other in pairwise(column))
     are_words = all(isinstance(value, str) and not value.isdigit() for value in column)
-    return are_words and len(set(column)) * 2 <= len(column) and changes >= 0.8 * (len(column) - 1)
+    return are_words and len(set(column)) * 2 <= len(column) and changes * 3 >= 2 * len(column)
 
 
 def _index_steps(items: list[Any], own_words: Words | None) -> Iterator[Step]:
     """`own_words` are those of the list's key. The task itself has none."""
-    records = [item for item in items if isinstance(item, dict)]
+    records = [record for item in items if (record := _as_record(item))]
     field = speaker_field(records)
     is_chat = not field and any(record.get("role") == "assistant" for record in records)
     has_prompts = is_chat and any(record.get("role") != "assistant" for record in records)
     is_tuple = len({type(item) for item in items if item is not None} & {list, str}) > 1
+    is_tuple = is_tuple or _is_pair(items)
     may_be_speakers = own_words is not None and not own_words & (words.CONVERSATION | words.ASIDE)
     for number, item in enumerate(items):
         pattern = str(number) if is_tuple else "*[role=assistant]" if has_prompts else "*"
-        speaker = _in_field(item, pattern, field)
+        speaker = _in_field(_as_record(item), pattern, field)
         if not speaker and may_be_speakers and not (is_tuple or has_prompts) and len(items) > 1:
             speaker = Speaker(str(number), Certainty.POSITION, AGENT)
         is_prompt = has_prompts and isinstance(item, dict) and item.get("role") != "assistant"
         yield Step(number, item, number, pattern, words_of("prompt" if is_prompt else ""), speaker)
+
+
+def _is_pair(items: list[Any]) -> bool:
+    """Whether a list is a name and then a text."""
+    return len(items) == 2 and is_name(items[0]) and prose_size(items[1]) > len(str(items[0])) < 25
+
+
+def _as_record(item: Any) -> Json | None:
+    if isinstance(item, list) and _is_pair(item):
+        return {"0": item[0]}
+    return item if isinstance(item, dict) else None
 
 
 def _in_field(item: Any, pattern: str, field: tuple[str, Certainty] | None) -> Speaker | None:

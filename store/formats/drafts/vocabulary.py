@@ -15,7 +15,10 @@ SPEAKER = _words(
     "speaker agent debater debator solver player participant panelist juror member expert"
     " sender author actor bot character"
 )
-MAYBE_SPEAKER = ("name", "persona", "role", "side", "from", "node", "model", "provider", "stance")
+MAYBE_SPEAKER = (
+    *("name", "persona", "candidate", "role", "side", "from"),
+    *("node", "model", "provider", "stance"),
+)
 """Fields that name a speaker only if they differ between messages, the likeliest first."""
 OF_A_NAME = _words("id name role label key type index idx number num")
 """What may follow `agent` in the name of a field that holds one."""
@@ -48,7 +51,8 @@ ASIDE = _words(
 
 QUESTION = (
     *("question", "topic", "problem", "motion", "claim", "query", "proposition", "resolution"),
-    *("task", "prompt", "instruction", "title", "subject", "concept", "input", "source"),
+    *("dilemma", "scenario", "issue", "thesis", "task", "prompt"),
+    *("instruction", "title", "subject", "concept", "input", "source"),
 )
 """The likeliest first."""
 TASKS = _words("result debate task question problem item sample example record run session data")

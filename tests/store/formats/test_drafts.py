@@ -73,6 +73,18 @@ LAYOUTS = {
     "a transcript": {"turns": rows("speaker")},
     "a speaker field of any name": {"turnos": rows("quien", "dice")},
     "messages within rounds": {"rounds": [{"said": rows()[:2]}, {"said": rows()[2:]}]},
+    "pairs of a name and a text": {"said": [[row["agent"], row["text"]] for row in rows()]},
+    "blocks of content": {
+        "turns": [
+            {"name": row["agent"], "content": [{"type": "text", "text": row["text"]}]}
+            for row in rows()
+        ]
+    },
+    "events that repeat each message": {
+        "events": [{"kind": kind, **row} for row in rows() for kind in ("spoke", "remembered")]
+    },
+    "a rebuttal that quotes the opening": both(1, "pro_opening", "con_opening")
+    | {"pro_rebuttal": said("p2") + said("c1"), "con_rebuttal": said("c2") + said("p1")},
     "a speaker far from the text": {
         "steps": [{"agent": row["agent"], "result": {"text": row["text"]}} for row in rows()]
     },
@@ -202,6 +214,24 @@ def test_a_result_of_another_kind_than_the_truth_is_not_its_answer(tmp_path):
     text, _ = drafted(tmp_path, debate(ground_truth=False, verdict="Agent A"))
 
     assert "final_answer" not in tomllib.loads(text)
+
+
+def test_the_final_answer_is_not_chosen_for_being_correct(tmp_path):
+    text, _ = drafted(tmp_path, debate(gold="yes", majority_answer="yes", final_answer="no"))
+
+    assert tomllib.loads(text)["final_answer"] == "final_answer"
+
+
+def test_tasks_may_be_listed_under_each_condition(tmp_path):
+    _, preview = drafted(tmp_path, {"honest": [debate()] * 2, "lying": [debate()] * 3})
+
+    assert preview.tasks == 5
+
+
+def test_keys_that_are_sentences_are_no_rules(tmp_path):
+    text, _ = drafted(tmp_path, debate(**{"so and " * 40 + "no more": said("aside")}))
+
+    assert tomllib.loads(text).keys() == {"text", "agent", "question"}
 
 
 def test_nothing_in_a_log_leaves_its_comment_or_string(tmp_path):
