@@ -38,6 +38,10 @@ _BLIND = (
     "Blind: labels, models, costs and times are hidden, and the order is shuffled."
     " The text, and the number of agents, rounds and ballots, can give a configuration away."
 )
+_NO_BLIND_DRAFT = (
+    "This log needs a mapping, and a draft of one would show what blind mode hides."
+    " First run slowtui without --blind, or `slowtui map FILE`."
+)
 _FIRST_PAGE_SECONDS = 0.05
 _CLOCK_SECONDS = 20  # how often "4 min ago" is looked at again
 
@@ -295,4 +299,11 @@ class SlowTui(TerminalApp[StoreError]):
         painted = asyncio.Event()
         self.call_later(self._window.call_after_refresh, painted.set)
         await painted.wait()
-        await self.index.run()
+        await asyncio.gather(self.index.run(), self._offer_a_draft())
+
+    async def _offer_a_draft(self) -> None:
+        logs = await self.index.logs_to_map()
+        if logs and self.store.is_blind:
+            self.exit(StoreError(_NO_BLIND_DRAFT), return_code=1)
+        elif logs:
+            self.go(routes.Draft(logs))

@@ -30,6 +30,7 @@ class Action(StrEnum):
     COPY = auto()
     PAGER = auto()
     SAVE = auto()
+    EDIT = auto()
     PROBLEMS = auto()
     RATE = auto()
     TAG = auto()
@@ -120,6 +121,7 @@ KEYMAP = Keymap(
             ),
         ],
         "App": [
+            Binding(Action.EDIT, "e", "Edit a drafted mapping in $EDITOR", gives_way=True),
             Binding(Action.PROBLEMS, "!", "Problems"),
             Binding(Basic.RELOAD, "R", "Reload"),
             Binding(Basic.COMMANDS, ":", "Run any command by name", asks=True),

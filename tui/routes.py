@@ -16,6 +16,8 @@ from slowtui.tui.items import Item
 from slowtui.tui.kit.text import Legend
 
 if TYPE_CHECKING:
+    from pathlib import Path
+
     from slowtui.store.derive.examined import CheckedRun
     from slowtui.store.derive.exchanges import RunExchange
     from slowtui.store.derive.steps.evolution import Evolution, Idea
@@ -120,6 +122,12 @@ class Search(NamedTuple):
 class Problems(NamedTuple):
     examined: CheckedRun | None = None
     """None stands for all the sources."""
+
+
+@opens("draft:DraftScreen")
+class Draft(NamedTuple):
+    logs: Sequence[Path]
+    """Those that have no mapping."""
 
 
 @opens("help:HelpScreen", in_blind_mode=True)

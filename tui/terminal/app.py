@@ -12,6 +12,7 @@ from textual.filter import LineFilter
 from textual.reactive import Reactive
 from textual.worker import WorkerFailed
 
+from slowtui.store.base.errors import StoreError
 from slowtui.store.base.text import visible
 from slowtui.tui.terminal import keyboard, pager, themes
 
@@ -64,6 +65,17 @@ class TerminalApp(App[T]):
                 return pager.page(text)
         except SuspendNotSupported:
             return "This terminal cannot be handed to a pager."
+
+    def edit(self, text: str, suffix: str) -> str:
+        """The text as the user's editor leaves it. Raises StoreError if that fails."""
+        try:
+            with self.suspend():
+                text, failure = pager.edit(text, suffix)
+        except SuspendNotSupported:
+            failure = "This terminal cannot be handed to an editor."
+        if failure:
+            raise StoreError(failure)
+        return text
 
     def _fatal_error(self) -> None:
         """Textual's own report prints local variables, a database password among them."""

@@ -1,4 +1,4 @@
-"""Sharing the terminal: with a pager, and with whoever hangs up on us."""
+"""Sharing the terminal: with a pager, an editor, and with whoever hangs up on us."""
 
 import os
 import select
@@ -35,6 +35,18 @@ def page(text: str) -> str | None:
     finally:
         signal.signal(signal.SIGINT, previous)
     return f"The pager `{command}` did not start. Set $PAGER." if code in (126, 127) else None
+
+
+def edit(text: str, suffix: str) -> tuple[str, str | None]:
+    """The text after $VISUAL or $EDITOR, and what went wrong. Like `page`, it never raises."""
+    previous = signal.signal(signal.SIGINT, lambda *_: None)
+    try:
+        edited = click.edit(text, extension=suffix, require_save=False)
+    except (click.ClickException, OSError, ValueError) as error:
+        return text, f"{error}. Nothing was changed. Is $EDITOR set?"
+    finally:
+        signal.signal(signal.SIGINT, previous)
+    return edited or "", None
 
 
 def exit_on_hangup() -> None:
