@@ -20,7 +20,7 @@ from slowtui.tui.screens.common.host import Browser
 from slowtui.tui.screens.common.page import Page
 
 _EVERYWHERE = {
-    "↑3 ↓12 more": "Rows beyond the pane's edges. ← and → are for columns, and scroll them",
+    "↑3 ↓12 more": "Rows beyond the pane's edges. ← and → stand for columns, which scroll too",
     "front…2rounds": "A name is shortened where it is like the others. A figure never is",
     "–": "Unknown, which is not zero",
     "^[ <U+202E>": "A control code in the trace, made visible",

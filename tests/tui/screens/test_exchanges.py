@@ -180,7 +180,7 @@ async def test_an_id_in_a_justification_reads_as_a_name_and_is_copied_as_written
 
 async def test_the_grid_marks_a_prompt_that_lacks_a_proposal(browse):
     async with browse(council(), keys="enter 2 ] ] j", size=(200, 50)) as screen:
-        assert "1 prompt lacking a proposal" in screen.words
+        assert "1 raw prompt lacking a proposal" in screen.words
         first, second = (line.split("│")[1] for line in screen.lines[4:6])
         assert "!" not in first
         assert "!" in second.partition("▸")[2]
@@ -188,5 +188,5 @@ async def test_the_grid_marks_a_prompt_that_lacks_a_proposal(browse):
         await screen.press("k")
         assert "not found" not in screen.words
         await screen.press("?")
-        assert "Its prompt lacks the text of a proposal" in screen.words
+        assert "Its raw prompt lacks all or part of a proposal" in screen.words
         assert "counts only wording" in screen.words
