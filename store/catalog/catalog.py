@@ -73,11 +73,6 @@ class Catalog:
             self.cache.forget_outdated(stamps)
             self.cache.save()
 
-    def facts(self, keys: Sequence[str], names: Collection[str]) -> Iterator[list[TaskRows]]:
-        from slowtui.store.catalog.search import WORDS
-
-        return self.rows(keys, [WORDS])
-
     def stamp_in(self, table: Table[Any], stamp: str) -> str:
         """The stamp that a task's rows have in this table when they are current."""
         return f"{stamp} {self._prices.revision}" if table.of_calls else stamp

@@ -1,4 +1,4 @@
-"""The tables that a query sees. `slowtui sql` and docs/sql.md list them from here."""
+"""The tables that a query sees, in the order in which `slowtui sql` and docs/sql.md list them."""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple

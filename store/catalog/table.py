@@ -40,7 +40,7 @@ class Table(Generic[R]):
     """False only if `rows_of` itself sees to it that there are none."""
 
     def __eq__(self, other: object) -> bool:
-        return self.name == getattr(other, "name", other)
+        return isinstance(other, Table) and self.name == other.name
 
     def __hash__(self) -> int:
         return hash(self.name)

@@ -167,4 +167,4 @@ SUBTOTALS: dict[str, Table[Row]] = {
     by: Table(f"by_{by}", SubtotalRow, partial(_subtotal_rows, by), Depth.USAGE, of_calls=True)
     for by in GROUPINGS
 }
-"""They follow from the calls, but adding those up each time would double the time of `stats`."""
+"""They follow from the calls, but adding those up each time would slow every command."""
