@@ -1,4 +1,4 @@
-"""The questions about an experiment of 1,000 runs: as commands, and as screens."""
+"""The questions about an experiment of 1,000 tasks: as commands, and as screens."""
 
 from collections.abc import Iterator
 from statistics import median
@@ -47,4 +47,4 @@ def of_1000() -> Iterator[Row]:
                     terminal.wait_for("1 of 1,000")
                     terminal.read(1)
                     times.append(terminal.time(keys, shows))
-            yield within_time(f"The {name} screen, first opened on cached runs", median(times), 1)
+            yield within_time(f"The {name} screen, first opened on cached tasks", median(times), 1)

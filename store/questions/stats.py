@@ -140,8 +140,8 @@ def _findings(study: Study, found: Sequence[GroupStats]) -> Iterator[Toned]:
     costs = sorted(filter(lambda s: s.cost.tasks, found), key=lambda s: s.cost.median or 0)
     if costs:
         least, most = (_COST.median(stats).text for stats in (costs[0], costs[-1]))
-        span = least if least == most else f"from {least} to {most}"
-        said += f" A group's median cost is {span}."
+        span = least if least == most else f"{least} to {most}"
+        said += f" Median cost, where known: {span}."
     yield Toned(said)
 
 

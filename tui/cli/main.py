@@ -15,7 +15,7 @@ from slowtui.store.base.text import one_line
 from slowtui.store.questions import QUESTIONS
 from slowtui.tui.cli.streams import checked_output, never_fail_to_encode
 
-# Each but the questions has a module of its name, which is imported only when it is wanted.
+# Each has a module of its name, here or among the questions. It is imported only when wanted.
 _COMMANDS = (
     *("browse", "ls", "show", "search", "usage", "diff", "sql"),
     *QUESTIONS,

@@ -211,11 +211,16 @@ class ExperimentScreen(Page):
         tab, self._work = self._front, ""
         if tab not in self._answered:
             tab.is_answered, self._work = False, "reading…"
-        tab.option_hints = [(Action(option.key), option.name) for option in tab.question.options]
-        for option in filter(self._usual, tab.question.options):
-            step = f"{option.name} {self._next_usual(option).name}"
-            tab.option_hints.insert(0, (Action.GROUP, step))
+        tab.option_hints = [hint for each in tab.question.options for hint in self._hints(each)]
         self.host.spawn(self, "answer", partial(self._answer, tab))
+
+    def _hints(self, option: Option[Any]) -> list[Hint]:
+        if not self._usual(option):
+            return [(Action(option.key), option.name)]
+        return [
+            (Action.GROUP, f"{option.name} {self._next_usual(option).name}"),
+            (Action(option.key), f"{option.name} any field"),
+        ]
 
     def _follow_the_index(self) -> None:
         tab, index, (revision, at) = self._front, self.host.index, self._followed

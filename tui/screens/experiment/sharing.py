@@ -10,6 +10,7 @@ from slowtui.store.output.blocks import Grid
 from slowtui.store.questions.export import save_sheet, sheet_text
 from slowtui.store.questions.question import FieldOption, Scope
 from slowtui.store.questions.sheet import Sheet
+from slowtui.tui.keys import Action
 from slowtui.tui.kit.menu import Choice
 from slowtui.tui.render.blocks import report_lines
 from slowtui.tui.screens.common.sharing import ask_path, copy_text, in_brief
@@ -53,6 +54,11 @@ class SheetSharing:
                 save_sheet, path, self._sheet, self._grid, overwrite=overwrite, bom=bom
             )
             return f"Exported to {path}. {in_brief(self._host, notices)}".strip()
+
+        if self._host.store.is_blind:
+            key = self._host.keymap.key(Action.COPY)
+            self._host.say(f"Blind mode exports only tasks. {key} copies this table.")
+            return
 
         def ask(ending: str, *, bom: bool = False) -> None:
             required = [
