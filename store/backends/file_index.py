@@ -14,6 +14,7 @@ from sys import intern
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from slowtui.store.backends.protocol import PAGE, pages
+from slowtui.store.base.ids import content_key
 from slowtui.store.base.record_files import Layout, Position
 from slowtui.store.model.head import Format, Head
 from slowtui.store.model.problem import Problem
@@ -136,11 +137,10 @@ class FileIndex:
         """In a log of lines or rows it comes from the task's own bytes, so an append spares it."""
         if self.scan is None or (number := number_in(key)) >= len(self.scan.spans):
             return self.stamp
-        header = zlib.crc32(ascii(self.scan.layout.columns).encode())
-        first_record = self.scan.spans[number][0]
+        first_record, header = self.scan.spans[number][0], self.scan.layout.columns
         size = sum(end - start for start, end in self.scan.stretches(number))
-        own = self.scan.checksums[number], size, first_record, header
-        return "-".join(map(str, (*own, self.mapping_revision)))
+        own = self.scan.checksums[number], size, first_record, header, self.mapping_revision
+        return content_key(own)
 
     def texts(self) -> Iterator[str]:
         """All that it has taken from the file's content, and from its mapping."""

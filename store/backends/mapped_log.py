@@ -84,6 +84,7 @@ class _TaskFinder:
         while task_id in self._ids:
             self._repeats[first_id] += 1
             task_id = tasks.repeat_id(first_id, self._repeats[first_id])
+        task_id = intern(task_id)  # a summary has it too
         head = read_head(self._mapping, first, task_id, self._file)
         self._ids.add(task_id)
         self.keys.append(self._file.key(len(self.keys), task_id))
