@@ -14,9 +14,12 @@ BOM = "\ufeff"
 _NEGATIVE = re.compile(r"-[0-9]+(?:\.[0-9]+)?(?:e[-+][0-9]+)?")  # such as a debate's answer
 
 
-def write_csv(file: TextIO, fields: Sequence[str], rows: Iterable[Json]) -> None:
+def write_csv(
+    file: TextIO, fields: Sequence[str], rows: Iterable[Json], *, header: bool = True
+) -> None:
     writer = csv.writer(file, lineterminator="\n")
-    writer.writerow(fields)
+    if header:
+        writer.writerow(fields)
     writer.writerows([_cell(row[name]) for name in fields] for row in rows)
 
 

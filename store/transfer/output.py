@@ -21,7 +21,7 @@ _REMOVE_AFTERWARDS = 'trap "" HUP INT TERM; read -r _; command -p rm -rf -- "$@"
 
 def save_text(sources: Collection[Source], path: Path, text: str, *, overwrite: bool) -> None:
     """Write a file whole. It is private if any of the sources is."""
-    with _writing(sources, path) as place:
+    with writing(sources, path) as place:
         if os.path.lexists(place) and not place.is_file():
             raise StoreError(f"{path} exists, and is not a file. Choose another name.")
         if place.exists() and not overwrite:
@@ -41,7 +41,7 @@ def new_folder(
     sources: Iterable[Source], path: Path, withheld: int, *, overwrite: bool = False
 ) -> Iterator[Path]:
     """Yields a hidden folder, which takes the place of `path` if anything was put in it."""
-    with _writing(sources, path) as place:
+    with writing(sources, path) as place:
         taken = os.path.lexists(place) and (not place.is_dir() or any(place.iterdir()))
         if taken and not manifest.is_untouched_bundle(place):
             raise StoreError(f"{path} already exists, and holds other work. Choose a new folder.")
@@ -86,7 +86,8 @@ def _temporary_names(place: Path) -> Iterator[tuple[Path, Path]]:
 
 
 @contextmanager
-def _writing(sources: Iterable[Source], path: Path) -> Iterator[Path]:
+def writing(sources: Iterable[Source], path: Path) -> Iterator[Path]:
+    """Yields the real place for `path`, if it is outside the sources. An OSError gets a message."""
     try:
         place = Path(os.path.realpath(os.path.expanduser(path)))
         if str(path) == "-":

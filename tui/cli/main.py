@@ -19,7 +19,7 @@ from slowtui.tui.cli.streams import checked_output, never_fail_to_encode
 _COMMANDS = (
     *("browse", "ls", "show", "search", "usage", "diff", "sql"),
     *QUESTIONS,
-    *("review", "map", "check", "copy", "export", "migrate", "init-db"),
+    *("review", "score", "map", "check", "copy", "export", "migrate", "init-db"),
 )
 
 
