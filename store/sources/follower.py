@@ -136,8 +136,9 @@ class Follower:
         await self._fill(self._urgent(), _A_ROW_NEEDS | self._all_need)
 
     async def _fill_the_rest(self) -> None:
-        unfilled = sorted((self.summaries[key] for key in self._unfilled), key=newest_first)
-        await self._fill([task.key for task in unfilled], self._all_need)
+        # Only the keys are kept meanwhile, so that each old summary can go when it is replaced.
+        keys = sorted(self._unfilled, key=lambda key: newest_first(self.summaries[key]))
+        await self._fill(keys, self._all_need)
 
     async def _fill(self, keys: Sequence[str], needs: frozenset[str]) -> None:
         filled = stream(self.source.summaries(keys, needs))
