@@ -12,6 +12,7 @@ from slowtui.store.formats.drafts.splits import Split, find_split
 from slowtui.store.formats.drafts.trails import (
     Certainty,
     Trail,
+    columns_of,
     is_name,
     is_speaker_key,
     named_field,
@@ -116,10 +117,10 @@ def _nested_tasks(holders: list[Any], path: list[str]) -> Iterator[tuple[str, li
     records = [holder for holder in holders if isinstance(holder, dict)]
     if len(path) >= _DEEPEST_TASKS or not records:
         return
-    keys = list(dict.fromkeys(key for record in records for key in record))
+    columns = columns_of(records)
     values = [value for record in records for value in record.values()]
-    if _are_keyed_tasks(keys, values, is_top=not path):
-        are_questions = all(prose_size(key) > 20 for key in keys)
+    if _are_keyed_tasks(list(columns), values, is_top=not path):
+        are_questions = all(prose_size(key) > 20 for key in columns)
         below = [*path, "{question}" if are_questions else "*"]
         yield from _nested_tasks(values, below)
         rows = [row for value in values if isinstance(value, list) for row in value]
@@ -127,10 +128,9 @@ def _nested_tasks(holders: list[Any], path: list[str]) -> Iterator[tuple[str, li
             yield ".".join([*below, "*"]), rows
         yield ".".join(below), values
         return
-    for key in keys:
+    for key, inner in columns.items():
         if is_speaker_key(key) or words_of(key) & (words.ROUND | words.ASIDE | words.PROMPT):
             continue
-        inner = [record[key] for record in records if key in record]
         items = [item for each in inner if isinstance(each, list) for item in each]
         rows = [item for item in items if isinstance(item, dict)]
         is_called_tasks = len(records) == 1 and key.endswith("s") and words_of(key) & words.TASKS
@@ -142,7 +142,7 @@ def _nested_tasks(holders: list[Any], path: list[str]) -> Iterator[tuple[str, li
 
 
 def _are_keyed_tasks(keys: list[str], values: list[Any], *, is_top: bool) -> bool:
-    if not values or not all(isinstance(value, dict | list) for value in values):
+    if not keys or not all(isinstance(value, dict | list) for value in values):
         return False
     if all(prose_size(key) > 40 for key in keys) or all(key.endswith("?") for key in keys):
         return True
@@ -158,9 +158,9 @@ def _are_keyed_tasks(keys: list[str], values: list[Any], *, is_top: bool) -> boo
 
 def _differ_in_question(rows: Sequence[Json]) -> bool:
     """Whether each row has a question of its own."""
-    for key in dict.fromkeys(key for row in rows for key in row):
+    for key, column in columns_of(rows).items():
         if words_of(key) & {"question", "topic", "problem", "motion"}:
-            values = [repr(row[key]) for row in rows if key in row]
+            values = list(map(repr, column))
             if len(values) * 2 > len(rows) and len(set(values)) * 2 > len(values) > 1:
                 return True
     return False
@@ -178,8 +178,8 @@ def _are_turns(rows: Sequence[Json]) -> bool:
 def _task_column(rows: Sequence[Json]) -> str | None:
     """The field that nearly every row has, and that divides them into the most tasks."""
     tasks = {}
-    for key in dict.fromkeys(key for row in rows for key in row):
-        values = [row[key] for row in rows if is_name(row.get(key)) or prose_size(row.get(key))]
+    for key, column in columns_of(rows).items():
+        values = [value for value in column if is_name(value) or prose_size(value)]
         is_shared = len(values) >= 0.9 * len(rows) and len(set(values)) * 2 <= len(values)
         if is_shared and _TASK_FIELD.fullmatch(snake_case(key)):
             tasks[key] = len(set(values))

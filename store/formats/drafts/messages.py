@@ -7,10 +7,9 @@ comes first. Others join it if they have its speakers, and say something new in 
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import count
-from typing import NamedTuple
 
 from slowtui.store.formats.drafts import vocabulary as words
 from slowtui.store.formats.drafts.trails import (
@@ -37,7 +36,8 @@ _LISTS_TURNS = words.CONVERSATION | {word for word in words.SAID if word.endswit
 _ANY = re.compile(r"(?<!\\)\*")
 
 
-class Message(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Message:
     task: int
     trail: Trail
     """To the message, which may be a list or an object of several texts."""
@@ -46,14 +46,19 @@ class Message(NamedTuple):
     speaker: Speaker
     text: str
 
-    @property
+    @cached_property
     def site(self) -> tuple[object, ...]:
         """The speaker's place in the log."""
         has_own_key = bool(self.speaker.field) or self.trail[self.depth].repeats
         keys = (step.key for step in self.trail[: self.depth + has_own_key])
         return self.task, self.speaker.name, *keys
 
-    @property
+    @cached_property
+    def letters(self) -> str:
+        """The text as it is compared, since a copy may be escaped or wrapped differently."""
+        return re.sub(r"\\[nt]|[\W_]+", "", self.text)
+
+    @cached_property
     def turn(self) -> tuple[object, ...]:
         """Two texts of one turn, such as a raw reply and its parsed reasoning, are one message."""
         below = self.trail[self.depth :]
@@ -165,7 +170,7 @@ def _with_objects(series: Series, others: Sequence[Series]) -> Series:
     """A path that leads to a text in one round may lead to an object in another."""
     length = len(series.parts)
     inside = [
-        message._replace(trail=message.trail[:length])
+        replace(message, trail=message.trail[:length])
         for other in others
         if other.parts[:length] == series.parts and len(other.parts) > length
         for message in other.messages
@@ -180,7 +185,8 @@ def _without_echoes(series: Series) -> Series:
     if len(echoes) * 3 < len(series.messages):
         return series
     for at, step in enumerate(series.first.trail[: series.first.depth + 1]):
-        for key in step.value if step.repeats and isinstance(step.value, dict) else ():
+        are_objects = all(isinstance(message.trail[at].value, dict) for message in series.messages)
+        for key in step.value if step.repeats and are_objects else ():
             kept, dropped = (
                 {str(message.trail[at].value.get(key)) for message in messages}
                 for messages in (firsts.values(), echoes)
@@ -292,12 +298,12 @@ def _joining(chosen: Sequence[Series], candidates: Sequence[Series]) -> Iterator
     sites, turns = {m.site for m in messages}, {m.turn for m in messages}
     said: dict[int, list[str]] = defaultdict(list)
     for message in messages:
-        said[message.task].append(_letters(message.text))
+        said[message.task].append(message.letters)
 
     def is_new(message: Message, series: Series) -> bool:
         if message.turn in turns or (not series.is_named and message.site in sites):
             return False
-        own = _letters(message.text)
+        own = message.letters
         if series.own_words & words.PHASE:  # a rebuttal may quote it, or a revision repeat it
             return bool(series.own_words & words.MIDDLE) or own not in said[message.task]
         return not any(own[:_COMPARED_LETTERS] in text for text in said[message.task])
@@ -331,7 +337,3 @@ def _with_captures(parts: Sequence[str]) -> str:
 
 def _all_words(steps: Sequence[Step]) -> Words:
     return frozenset[str]().union(*(step.words for step in steps))
-
-
-def _letters(text: str) -> str:
-    return re.sub(r"\\[nt]|[\W_]+", "", text)

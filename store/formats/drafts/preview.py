@@ -116,7 +116,7 @@ def _read(mapping: Mapping, entries: Sequence[Entry]) -> Iterator[Any]:
     """Every text that some rule takes."""
     for entry in entries:
         found = [first_match(mapping, rule, entry) for rule in TASK_RULES]
-        for message in messages_of(mapping, entry)[0]:
+        for message in messages_of(mapping, entry)[0][:_SEARCHED_VALUES]:
             beside = (first_match(mapping, r, entry, message.found) for r in ("prompt", "answer"))
             found += [message.found, *beside]
         for match in filter(None, found):

@@ -18,6 +18,7 @@ _SPEAKER_LINE = re.compile(
 )
 _PRESIDES = {"judge", "moderator", "host", "chairman"}
 _MOST_SPEAKERS = 12
+_EXAMINED = 200_000  # characters of a text
 
 
 class Split(NamedTuple):
@@ -32,7 +33,7 @@ def find_split(tasks: Sequence[Sequence[Trail]]) -> Split | None:
     for trail in (trail for task in tasks for trail in task):
         is_prompt = any(step.words & words.PROMPT for step in trail)
         if prose_size(trail[-1].value) and not is_prompt:
-            texts[path_of(trail)].append(trail[-1].value)
+            texts[path_of(trail)].append(trail[-1].value[:_EXAMINED])
     splits = [split for path, each in texts.items() if (split := _split(path, each))]
     return max(splits, key=lambda split: split.size, default=None)
 

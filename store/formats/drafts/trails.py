@@ -5,7 +5,7 @@ A log keeps its speakers in one of three places: in a field (`{"speaker": "Ann"}
 """
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from enum import IntEnum
 from itertools import islice, pairwise
@@ -17,7 +17,7 @@ from slowtui.store.formats.drafts.vocabulary import Words, words_of
 from slowtui.store.formats.mapped.paths import escape
 
 AGENT = "{agent}"
-_MOST_CHILDREN = 500
+_MOST_KEYS, _MOST_ITEMS = 200, 500
 _LONGEST_NAME = 60
 _SHORTEST_SPEECH = 100
 _AROUND_A_NAME = words.SAID | words.THOUGHT | words.PHASE | words.ROUND
@@ -65,9 +65,10 @@ def trails(value: Any, *, short_names: bool = False, above: Trail = ()) -> Itera
     """To each scalar but null. With `short_names`, the speaker of `agent_a` is called `a`."""
     around = next((step.words for step in reversed(above) if step.words), frozenset[str]())
     if isinstance(value, dict):
-        steps = _key_steps(dict(islice(value.items(), _MOST_CHILDREN)), around, short_names)
+        keys = islice(filter(None, value), _MOST_KEYS)  # no path can spell an empty key
+        steps = _key_steps({key: value[key] for key in keys}, around, short_names)
     elif isinstance(value, list):
-        steps = _index_steps(value[:_MOST_CHILDREN], above[-1].words if above else None)
+        steps = _index_steps(value[:_MOST_ITEMS], above[-1].words if above else None)
     else:
         yield from [above] if above and value is not None else []
         return
@@ -101,10 +102,18 @@ def named_field(record: Any) -> str | None:
     return fields[0] if fields else None
 
 
+def columns_of(records: Iterable[Json]) -> dict[str, list[Any]]:
+    """The values under each key."""
+    columns = defaultdict(list)
+    for record in records:
+        for key, value in record.items():
+            columns[key].append(value)
+    return {key: values for key, values in columns.items() if key}
+
+
 def speaker_field(records: Sequence[Json]) -> tuple[str, Certainty] | None:
     """The field that tells the speakers of a list of messages apart."""
-    keys = list(dict.fromkeys(key for record in records for key in record))
-    columns = {key: [record[key] for record in records if key in record] for key in keys}
+    columns = columns_of(records)
     varied = {key: column[0] for key, column in columns.items() if _are_names(column)}
     if named := _fields_by_name(varied):
         return named[0], Certainty.NAMED
