@@ -59,7 +59,7 @@ def find_layout(log: Any) -> Layout | None:
 def _best_reading(tasks_rule: str | None, task_rule: str | None, tasks: list[Any]) -> Layout | None:
     layouts = (_read(tasks_rule, task_rule, _trails_of(tasks, short)) for short in (False, True))
     best = max(layouts, key=_size)
-    is_sure = any(series.first.speaker.certainty > Certainty.POSITION for series in best.chosen)
+    is_sure = any(not series.is_by_position for series in best.chosen)
     split = find_split(best.tasks)
     if split and (not is_sure or split.size > 3 * _size(best)):
         return best._replace(chosen=[], split=split)
@@ -120,8 +120,7 @@ def _nested_tasks(holders: list[Any], path: list[str]) -> Iterator[tuple[str, li
     columns = columns_of(records)
     values = [value for record in records for value in record.values()]
     if _are_keyed_tasks(list(columns), values, is_top=not path):
-        are_questions = all(prose_size(key) > 20 for key in columns)
-        below = [*path, "{question}" if are_questions else "*"]
+        below = [*path, "{question}" if _are_questions(list(columns)) else "*"]
         yield from _nested_tasks(values, below)
         rows = [row for value in values if isinstance(value, list) for row in value]
         if rows and all(isinstance(row, dict) for row in rows) and not _are_turns(rows):
@@ -144,7 +143,7 @@ def _nested_tasks(holders: list[Any], path: list[str]) -> Iterator[tuple[str, li
 def _are_keyed_tasks(keys: list[str], values: list[Any], *, is_top: bool) -> bool:
     if not keys or not all(isinstance(value, dict | list) for value in values):
         return False
-    if all(prose_size(key) > 40 for key in keys) or all(key.endswith("?") for key in keys):
+    if _are_questions(keys):
         return True
     if len(keys) < 2 or any(is_speaker_key(k) or words_of(k) & words.ROUND for k in keys):
         return False
@@ -154,6 +153,10 @@ def _are_keyed_tasks(keys: list[str], values: list[Any], *, is_top: bool) -> boo
     shared = set(records[0]).intersection(*records)
     are_alike = len(shared) * 2 > max(map(len, records)) and not any(map(named_field, records))
     return are_alike and (is_top or _differ_in_question(records))
+
+
+def _are_questions(keys: Sequence[str]) -> bool:
+    return sum(prose_size(key) > 40 or key.endswith("?") for key in keys) * 2 > len(keys)
 
 
 def _differ_in_question(rows: Sequence[Json]) -> bool:

@@ -28,7 +28,6 @@ from slowtui.store.formats.mapped.paths import escape
 
 _SHORTEST_MEAN = 30  # bytes: below this, texts are labels
 _SHORTEST_BY_POSITION = 150  # as a list of short texts is more often one speaker's points
-_COMPARED_LETTERS = 80
 _MOST_SERIES = 40
 _MOST_BY_POSITION = 16  # speakers
 _NAMES_A_TEXT = words.SAID | words.THOUGHT | words.PHASE
@@ -97,6 +96,10 @@ class Series:
     def own_words(self) -> Words:
         """Those from the speaker on, which say what kind of text it is."""
         return _all_words(self.first.trail[self.first.depth :])
+
+    @property
+    def is_by_position(self) -> bool:
+        return self.first.speaker.certainty is Certainty.POSITION
 
     @property
     def is_aside(self) -> bool:
@@ -276,7 +279,7 @@ def _is_prose(series: Series) -> bool:
     for message in series.messages:
         sizes[message.turn] += prose_size(message.text)
     mean = sum(sizes.values()) / len(sizes)
-    if series.first.speaker.certainty is Certainty.POSITION:
+    if series.is_by_position:
         is_few = len(series.speakers) <= _MOST_BY_POSITION
         return mean >= _SHORTEST_BY_POSITION and series.is_named and is_few
     return mean >= _SHORTEST_MEAN
@@ -297,8 +300,10 @@ def _joining(chosen: Sequence[Series], candidates: Sequence[Series]) -> Iterator
     speakers = {message.speaker.name for message in messages}
     sites, turns = {m.site for m in messages}, {m.turn for m in messages}
     said: dict[int, list[str]] = defaultdict(list)
-    for message in messages:
-        said[message.task].append(message.letters)
+    for series in chosen:
+        # A revision may repeat the original word for word, and the original is still a turn.
+        for message in () if series.own_words & words.MIDDLE else series.messages:
+            said[message.task].append(message.letters)
 
     def is_new(message: Message, series: Series) -> bool:
         if message.turn in turns or (not series.is_named and message.site in sites):
@@ -306,11 +311,12 @@ def _joining(chosen: Sequence[Series], candidates: Sequence[Series]) -> Iterator
         own = message.letters
         if series.own_words & words.PHASE:  # a rebuttal may quote it, or a revision repeat it
             return bool(series.own_words & words.MIDDLE) or own not in said[message.task]
-        return not any(own[:_COMPARED_LETTERS] in text for text in said[message.task])
+        return not any(own in text for text in said[message.task])
 
     for series in sorted(candidates, key=lambda series: not series.is_named):
         is_beside = any(series.place == each.place for each in chosen)
         is_known = len(speakers.intersection(series.speakers)) * 2 >= len(series.speakers)
+        is_known = is_known and series.is_by_position == chosen[0].is_by_position
         is_as_long = _mean_size(series) * 5 >= min(map(_mean_size, chosen))
         if (is_beside or (is_known and series.is_named)) and is_as_long:
             new = sum(is_new(message, series) for message in series.messages)

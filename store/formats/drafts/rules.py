@@ -6,6 +6,7 @@ A rule is left out where it is in doubt. A missing one shows, while a wrong one 
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from statistics import median
 from typing import Any, NamedTuple
 
 from slowtui.store.formats.drafts import vocabulary as words
@@ -14,7 +15,7 @@ from slowtui.store.formats.drafts.messages import Series, text_paths
 from slowtui.store.formats.drafts.trails import Trail, is_speaker_key, path_of, prose_size
 from slowtui.store.formats.drafts.vocabulary import snake_case
 
-_LONGEST_ANSWER = 60  # characters, on average
+_LONGEST_ANSWER = 60  # characters, in the median
 _SHORTEST_VERDICT = 100
 
 # Each is matched with a whole path in snake case, with dots between its keys.
@@ -82,7 +83,7 @@ class _Field(NamedTuple):
 
     @property
     def length(self) -> float:
-        return sum(len(str(value)) for value in self.values) / len(self.values)
+        return median(len(str(value)) for value in self.values)
 
     @property
     def spellings(self) -> set[str]:
@@ -118,7 +119,7 @@ def _of_messages(layout: Layout) -> Iterator[Rule]:
     ]
     if layout.split:
         yield Rule("text", [layout.split.path], others)
-        yield Rule("split", [layout.split.pattern])
+        yield Rule("split", layout.split.patterns)
         return
     yield Rule("text", text_paths(chosen), others)
     yield Rule("agent", _each_once(series.agent_path for series in chosen))
@@ -259,12 +260,14 @@ def _questions(fields: Sequence[_Field]) -> list[_Field]:
             continue
         extra = own - {*words.QUESTION, "text", "statement", "user", "debate", "original"}
         is_prose = any(map(prose_size, field.values))
-        if not extra or extra == {"id"} or is_prose:
+        is_an_id = extra == {"id"} and own & {"question", "problem", "task"}
+        if not extra or is_an_id or is_prose:
             ranked.append(((bool(extra), rank), field))
     named = [field for _, field in sorted(ranked, key=lambda each: each[0])]
     asking = [
         f for f in fields if f not in named and str(f.values[0]).rstrip().endswith(("?", "\uff1f"))
     ]
+    asking = [field for field in asking if not _words(field) & (_VERDICT | words.ASIDE)]
     return sorted(named + asking, key=lambda field: not any(map(prose_size, field.values)))
 
 

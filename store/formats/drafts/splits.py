@@ -10,20 +10,22 @@ from slowtui.store.formats.drafts import vocabulary as words
 from slowtui.store.formats.drafts.trails import Trail, any_of, is_speaker_key, path_of, prose_size
 from slowtui.store.formats.drafts.vocabulary import words_of
 
+_STAGE = r"(?i:(?:round|turn|r) ?\d{1,3}|opening|rebuttal|closing)"
 _SPEAKER_LINE = re.compile(
-    r"^(?P<before>[*#\[ ]{0,8}(?:(?:Round|Turn|R) ?\d+[\])|:,. -]{1,4})?)"
+    rf"^(?P<before>[*#\[ ]{{0,8}}(?:{_STAGE}[\])|:,. -]{{1,4}})?)"
     r"(?P<name>[^\s:*][^\n:*]{0,39}?)"
-    r"(?P<after>(?: ?[(\[](?:Round|Turn) \d+[)\]])?[*\]]{0,3}:\*{0,2})",
+    rf"(?P<after>(?:[ (\[-]{{1,3}}{_STAGE}[)\]]?)?[*\]]{{0,3}}:\*{{0,2}})",
     re.MULTILINE,
 )
 _PRESIDES = {"judge", "moderator", "host", "chairman"}
 _MOST_SPEAKERS = 12
+_MOST_FORMS = 4
 _EXAMINED = 200_000  # characters of a text
 
 
 class Split(NamedTuple):
     path: str
-    pattern: str
+    patterns: list[str]
     size: int
 
 
@@ -46,8 +48,9 @@ def _split(path: str, texts: Sequence[str]) -> Split | None:
     has_known = len({line["name"] for line in known}) > 1 and len(known) > 3 * len(texts)
     if not has_known and len(starts) * 2 <= len(texts):
         return None
-    [(form, _)] = Counter(map(_form, known if has_known else starts)).most_common(1)
-    counts = Counter(line["name"] for line in lines if _form(line) == form)
+    forms = Counter(map(_form, known if has_known else starts))
+    usual = [form for form, _ in forms.most_common(_MOST_FORMS)]
+    counts = Counter(line["name"] for line in lines if _form(line) in usual)
     # A heading such as "Answer:" comes once in a text, and a speaker comes again.
     names = [
         name
@@ -58,8 +61,8 @@ def _split(path: str, texts: Sequence[str]) -> Split | None:
     if not 2 <= len(names) <= _MOST_SPEAKERS or (is_list and len(names) == len(lines) > 2):
         return None
     names += [name for name in counts if name not in names and words_of(name) & _PRESIDES]
-    pattern = f"{form[0]}{{agent:{any_of(names)}}}{form[1]}"
-    return Split(path, pattern, sum(map(prose_size, texts)))
+    patterns = [f"{before}{{agent:{any_of(names)}}}{after}" for before, after in usual]
+    return Split(path, patterns, sum(map(prose_size, texts)))
 
 
 def _form(line: re.Match[str]) -> tuple[str, str]:
@@ -73,5 +76,5 @@ def _form(line: re.Match[str]) -> tuple[str, str]:
 
 
 def _is_a_heading(name: str) -> bool:
-    kinds = words.SAID | words.THOUGHT | words.PHASE | words.ROUND | {"step"}
+    kinds = words.SAID | words.THOUGHT | words.PHASE | words.ROUND | {"step", *words.QUESTION}
     return bool(words_of(name) & kinds) and not is_speaker_key(name)

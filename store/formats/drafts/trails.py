@@ -259,7 +259,7 @@ def _cut(key: str, short_names: bool, *, whole: bool) -> _Key | None:
         return at(*numbered.span(1), Certainty.NAMED)
     blanked = words.ROUND_NUMBER.sub(lambda found: " " * len(found[0]), key)
     rest = [each for each in words.WORD.finditer(blanked) if each[0].lower() not in _AROUND_A_NAME]
-    if not rest or len(key) > _LONGEST_NAME:
+    if not rest or len(key) > _LONGEST_NAME or key.endswith("?"):
         return None
     start, end = rest[0].start(), rest[-1].end()
     end = end if words.WORD.search(key, end) else len(key)

@@ -39,12 +39,12 @@ ROUND = _words("round turn phase stage iteration exchange")
 CONVERSATION = ROUND | _words("transcript history conversation dialogue debate discussion log")
 
 PROMPT = _words(
-    "prompt instruction system input request context template persona description profile"
+    "prompt instruction system input request context template persona description desc profile"
     " config configuration setting schema document passage background"
 )
 ASIDE = _words(
     "judge judgment judgement jury verdict review reviewer feedback evaluation assessment score"
-    " vote ranking preference summary summaries memory memories baseline single direct critique"
+    " vote ranking preference summary summaries summarization memory memories baseline single direct critique"
     " evidence error metric thought thinking scratchpad"
 )
 """Remarks on a debate, and things that are kept beside it."""
@@ -53,6 +53,7 @@ QUESTION = (
     *("question", "topic", "problem", "motion", "claim", "query", "proposition", "resolution"),
     *("dilemma", "scenario", "issue", "thesis", "task", "prompt"),
     *("instruction", "title", "subject", "concept", "input", "source"),
+    *("tema", "pregunta", "pergunta", "sujet", "thema", "frage"),
 )
 """The likeliest first."""
 TASKS = _words("result debate task question problem item sample example record run session data")

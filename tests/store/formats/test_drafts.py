@@ -117,6 +117,13 @@ LAYOUTS = {
     "each agent's chat, with its prompts": {"agents": {"pro": chat("p"), "con": chat("c")}},
     "a user among the speakers": {"turns": [{"agent": "user", "text": said("asked")}, *rows()]},
     "names in a list of texts": {"history": spoken("{agent}: {text}")},
+    "names and stages in a list": {
+        "history": spoken("{agent} OPENING:\n{text}")[:2] + spoken("{agent} ROUND 1:\n{text}")[2:]
+    },
+    "a summary of each round": {
+        "replies": {"pro": [said("p1"), said("p2")], "con": [said("c1"), said("c2")]},
+        "summarization": [said("first"), said("second")],
+    },
     "names in one text": {"transcript": "\n\n".join(spoken("**{agent}:** {text}\nNote: so."))},
     "names and rounds in one text": {"log": "\n".join(spoken("[Round {n}] {agent}: {text}"))},
 }
