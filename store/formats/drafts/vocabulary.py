@@ -44,8 +44,8 @@ PROMPT = _words(
 )
 ASIDE = _words(
     "judge judgment judgement jury verdict review reviewer feedback evaluation assessment score"
-    " vote ranking preference summary summaries summarization memory memories baseline single direct critique"
-    " evidence error metric thought thinking scratchpad"
+    " vote ranking preference summary summaries summarization memory memories"
+    " baseline single direct critique evidence error metric thought thinking scratchpad"
 )
 """Remarks on a debate, and things that are kept beside it."""
 
