@@ -63,7 +63,8 @@ class DraftScreen(Page):
         return f"log {number} of {len(self._paths):,}" if self._has_several else "no mapping yet"
 
     def is_ready_for(self, action: StrEnum | None) -> bool:
-        return not self._is_busy or action in (Basic.QUIT, Basic.SUSPEND)
+        """Enter does not wait its turn, or it would accept a draft that nobody has seen."""
+        return not self._is_busy or action in (Basic.OPEN, Basic.QUIT, Basic.SUSPEND)
 
     def arrange(self) -> list[Pane]:
         attempt = self._attempt
@@ -87,7 +88,7 @@ class DraftScreen(Page):
 
     def do_open(self) -> None:
         _, log, text, preview, _ = self._attempt
-        if not (log and preview):
+        if self._is_busy or not (log and preview):
             self.host.say("There is no mapping that works to save yet.", styles.WARNING)
         else:
             self._is_busy = True

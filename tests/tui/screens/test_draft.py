@@ -75,11 +75,20 @@ async def test_an_edit_is_previewed_and_then_saved(log, editor):
     assert 'final_text = "minutes"' in saved()[0]
 
 
+async def test_enter_typed_ahead_accepts_nothing_unseen(log, editor):
+    editor("true")
+    async with drive(log) as browser:
+        await browser.until("2 speakers")
+        await browser.press("e enter")
+    assert not saved()
+
+
 async def test_a_mistake_is_named_and_not_saved(log, editor):
     editor("""sh -c 'echo "truht = \\"x\\"" >> "$0"'""")
     async with drive(log) as browser:
         await browser.until("2 speakers")
-        await browser.press("e enter")
+        await browser.press("e")
+        await browser.press("enter")
 
         assert "Did you mean `truth`?" in browser.words
     assert not saved()
