@@ -13,8 +13,8 @@ PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 def test_tables_match_the_code_and_links_lead_somewhere(page):
     text = page.read_text("utf-8")
     assert regenerated(text) == text, "run `make docs`"
-    for target, anchor in re.findall(r"\]\((?!https:)([^)#]+)#?([^)]*)\)", text):
-        linked = (page.parent / target).read_text("utf-8", "replace")
+    for target, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", text):
+        linked = (page.parent / target if target else page).read_text("utf-8", "replace")
         headings = re.findall(r"^#+ (.*)", linked, re.M)
         assert anchor in [
             "",

@@ -295,7 +295,7 @@ def test_the_list_is_not_imported_for_local_models_or_own_prices(folder, tmp_pat
 
 
 def test_the_documented_price_file(own):
-    page = (Path(__file__).parents[3] / "docs/prices.md").read_text("utf-8")
+    page = (Path(__file__).parents[3] / "docs/estimates.md").read_text("utf-8")
     prices = own(re.search(r"```toml\n(.*?)```", page, re.S)[1])
     assert cost({"model": "ollama:gemma3:27b", "base_url": "http://gpu:11434"}, prices) == 0
     assert cost(openai("gpt-oss-120b", base_url=LOCAL_URL), prices) == 0.007

@@ -144,7 +144,8 @@ def recorded(cli, source):
 def test_the_documented_recipe(cli, replies, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     replies += [from_openai(text, "flex") for text in (TEXT, TEXT, "It feeds everyone.")]
-    page = (Path(__file__).parents[3] / "docs/langchain.md").read_text("utf-8")
+    page = (Path(__file__).parents[3] / "docs/recording.md").read_text("utf-8")
+    page = page.partition("## LangChain")[2]
     program = {"__name__": "recipe"}
     exec(re.search(r"```python\n(.*?)```", page, re.S)[1], program)
     assert isinstance(program["message"].content, list)
