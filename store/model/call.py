@@ -3,11 +3,13 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from slowtui.store.base.jsontext import Json
 from slowtui.store.model.agent import UNRECORDED_LLM, Agent, Llm
-from slowtui.store.model.records import Section
+
+if TYPE_CHECKING:
+    from slowtui.store.model.records import Section
 
 Role = Literal["agent", "voter", "analyst"]
 
@@ -50,7 +52,7 @@ class Call:
     """The tier that served it, where the call itself says."""
     position: int = 0
     """Its position among its record's calls, counted from 0."""
-    describe: Callable[[], Sequence[Section]] = tuple
+    describe: Callable[[], Sequence["Section"]] = tuple
 
     @property
     def caller(self) -> str:

@@ -1,9 +1,7 @@
-"""`index.json`. It only speeds up the first paint, and may be absent, stale, torn or foreign."""
+"""Keeping `index.json` current. It only speeds up a listing, and may be absent, torn or foreign."""
 
 import os
-import re
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from functools import partial, reduce
 from operator import or_
 from pathlib import Path
@@ -20,8 +18,6 @@ from slowtui.store.base.times import instant, parse_time
 from slowtui.store.model.problem import Problem
 from slowtui.store.model.summary import Summary
 
-_FIRST_PAGE_BYTES, _PAGE_BYTES = 32 * 1024, 256 * 1024
-_BETWEEN_ENTRIES = re.compile(rb'\}\s*,\s*(?=\{\s*"task_id")')
 _ATTEMPTS = 20
 
 
@@ -29,23 +25,6 @@ class IndexEntry(NamedTuple):
     fields: Json
     withheld: int = 0
     """The permission bits that a file which holds it must not have."""
-
-
-def pages_from_the_end(root: Path) -> Iterator[list[Json]]:
-    """The entries that are in our shape. They are appended, so the newest come first.
-
-    Parsing a slice at a time paints 100,000 tasks as soon as 100, and never holds the GIL for
-    long. A slice that does not parse ends it, and the tasks themselves are read for the rest.
-    """
-    with suppress(FileNotFoundError, RefusedError):
-        data = files.read_bytes(root / task_files.INDEX)
-        end, size = len(data), _FIRST_PAGE_BYTES
-        while end:
-            cut = end > size and _BETWEEN_ENTRIES.search(data, end - size, end)
-            text = b"[" + data[cut.end() : end] if cut else data[:end]
-            entries = jsontext.decode(text + b"]" if end < len(data) else text)
-            yield list(filter(_is_ours, entries)) if isinstance(entries, list) else []
-            end, size = cut.start() + 1 if cut else 0, _PAGE_BYTES
 
 
 def refresh(root: Path, fresh: Sequence[IndexEntry]) -> list[str]:
@@ -140,10 +119,6 @@ def _stale(message: str) -> Problem:
 
 def _task_id(entry: Any) -> str:
     return normal_id(entry.get("task_id")) if isinstance(entry, dict) else ""
-
-
-def _is_ours(entry: Any) -> bool:
-    return isinstance(entry, dict) and "prompt_name" in entry and type(entry.get("task_id")) is str
 
 
 def _read(root: Path) -> list[Any]:

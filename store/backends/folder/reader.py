@@ -1,17 +1,24 @@
 """Reading one runs folder. Its tasks are the folders in it that hold a `task.json`."""
 
 import os
+import re
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
-from slowtui.store.backends.folder import index, manifest, task_files
+from slowtui.store.backends.folder import task_files
 from slowtui.store.backends.protocol import PAGE, pages
-from slowtui.store.base import files
+from slowtui.store.base import files, jsontext
 from slowtui.store.base.errors import RefusedError, StoreError
 from slowtui.store.base.ids import UUID, normal_id
+from slowtui.store.base.jsontext import Json
 from slowtui.store.formats.slow_thinker.head import read_head, summary_of_entry
 from slowtui.store.model.problem import Problem
 from slowtui.store.model.summary import Summary
+
+_FIRST_PAGE_BYTES, _PAGE_BYTES = 32 * 1024, 256 * 1024
+_BETWEEN_ENTRIES = re.compile(rb'\}\s*,\s*(?=\{\s*"task_id")')
 
 
 class RunsFolder:
@@ -23,7 +30,7 @@ class RunsFolder:
     def listing(self, names: Iterable[str]) -> Iterator[list[Summary]]:
         """The tasks among `names`: first those that the index has, and then the others."""
         unlisted = set(names)
-        for entries in index.pages_from_the_end(self.path) if unlisted else ():
+        for entries in _index_from_the_end(self.path) if unlisted else ():
             known = {entry["task_id"]: entry for entry in entries if entry["task_id"] in unlisted}
             unlisted.difference_update(known)
             yield [summary_of_entry(name, entry) for name, entry in known.items()]
@@ -50,6 +57,8 @@ class RunsFolder:
         return [Summary.of_head(stored.key, read_head(stored)) for stored in found if stored]
 
     def audit(self, summaries: Sequence[Summary]) -> list[Problem]:
+        from slowtui.store.backends.folder import index, manifest  # the first paint needs neither
+
         return [
             *manifest.verify(self.path),
             *self._audit_unused_shared(summaries),
@@ -83,3 +92,24 @@ class RunsFolder:
             return os.listdir(self.path)
         except OSError as error:
             raise StoreError(f"{self.path} cannot be read: {error.strerror}") from None
+
+
+def _index_from_the_end(root: Path) -> Iterator[list[Json]]:
+    """The entries of `index.json` that are in our shape, the last appended first.
+
+    Parsing a slice at a time paints 100,000 tasks as soon as 100, and never holds the GIL for
+    long. A slice that does not parse ends it, and the tasks themselves are read for the rest.
+    """
+    with suppress(FileNotFoundError, RefusedError):
+        data = files.read_bytes(root / task_files.INDEX)
+        end, size = len(data), _FIRST_PAGE_BYTES
+        while end:
+            cut = end > size and _BETWEEN_ENTRIES.search(data, end - size, end)
+            text = b"[" + data[cut.end() : end] if cut else data[:end]
+            entries = jsontext.decode(text + b"]" if end < len(data) else text)
+            yield list(filter(_is_ours, entries)) if isinstance(entries, list) else []
+            end, size = cut.start() + 1 if cut else 0, _PAGE_BYTES
+
+
+def _is_ours(entry: Any) -> bool:
+    return isinstance(entry, dict) and "prompt_name" in entry and type(entry.get("task_id")) is str
