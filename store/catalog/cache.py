@@ -89,6 +89,13 @@ class Cache:
             return cached.folder is not None
         return False
 
+    def size_on_disk(self, table: Table[Any]) -> int:
+        """How many bytes are copied to make any change to the table."""
+        with self._using(table.name) as cached:
+            file = cached.sound_file()
+            return file.stat().st_size if file else 0
+        return 0
+
     def file_of(self, table: Table[Any]) -> Path | None:
         """A sound file that holds the table. Another process may delete it, but never change it."""
         with self._using(table.name) as cached:

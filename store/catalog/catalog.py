@@ -18,6 +18,8 @@ from slowtui.store.pricing.prices import Prices
 from slowtui.store.privacy.masking import Masker
 
 _LOOKUP = 200
+_BYTES_A_TASK = 2**20
+"""Copying about this much of the cache takes as long as reading one task does."""
 
 Tables = Collection[Table[Any]]
 
@@ -45,6 +47,7 @@ class Catalog:
         self.reader = reader
         self.cache = Cache(reader.folder)
         self._prices = prices
+        self._added_to: set[Table[Any]] = set()
 
     def rows(
         self, keys: Sequence[str], tables: Tables, *, in_place: Tables = ()
@@ -66,9 +69,11 @@ class Catalog:
             filled = wanted | {CALLS} if any(table.of_calls for table in wanted) else wanted
             job = partial(read_rows, filled, self._prices)
             workers = Workers(self.reader, effort=max(table.effort for table in wanted))
+            is_kept = bool(unread) and self._is_worth_keeping(len(unread), filled)
             for read in workers.run([(job, batch) for batch in self.reader.batches(unread)]):
                 stamps |= {task.key: task.stamp for task in read}
-                yield self._keep(read, filled, wanted, on_disk)
+                fresh = read if is_kept else [task._replace(cacheable=()) for task in read]
+                yield self._keep(fresh, filled, wanted, on_disk)
         finally:
             self.cache.forget_outdated(stamps)
             self.cache.save()
@@ -76,6 +81,17 @@ class Catalog:
     def stamp_in(self, table: Table[Any], stamp: str) -> str:
         """The stamp that a task's rows have in this table when they are current."""
         return f"{stamp} {self._prices.revision}" if table.of_calls else stamp
+
+    def _is_worth_keeping(self, tasks: int, tables: Tables) -> bool:
+        """The first addition to a table always is, so that the next start need read nothing.
+
+        After that, a source that grows by a few tasks at a time must not have large files copied
+        for each. The next start reads those tasks again, and adds them all at once.
+        """
+        if not self._added_to.issuperset(tables):
+            self._added_to.update(tables)
+            return True
+        return tasks * _BYTES_A_TASK >= sum(map(self.cache.size_on_disk, tables))
 
     def _cached(self, keys: Sequence[str], tables: Tables, on_disk: Tables) -> dict[str, TaskRows]:
         """The tasks for which every table is current, or can be renewed from the calls."""

@@ -304,6 +304,24 @@ def test_a_deleted_task_leaves_the_file(cli, folder):
     assert not is_on_disk("Zeppelin")
 
 
+def test_a_large_cache_is_not_copied_for_each_task_that_arrives(folder, monkeypatch):
+    monkeypatch.setattr("slowtui.store.catalog.catalog._BYTES_A_TASK", 1000)
+    root = folder(fair(day=1))
+    following = Store([Source.at(root)])
+    following.tasks()
+    first = file_of("tasks")
+
+    for day in (2, 3):
+        folder(fair(day=day))
+        assert len(following.tasks()) == day
+        assert len(following.query("SELECT task_id FROM tasks")) == day
+        assert file_of("tasks") == first
+
+    assert Store([Source.at(root)]).tasks() == following.tasks()
+    forbid_reading(monkeypatch)
+    assert len(Store([Source.at(root)]).tasks()) == 3
+
+
 def age(path, seconds):
     os.utime(path, (time.time() - seconds,) * 2)
 
