@@ -9,6 +9,7 @@ from sys import intern
 from typing import Any, NamedTuple
 
 from slowtui.store.catalog.fields import FIELDS, Field, Type
+from slowtui.store.catalog.table import Row, Table
 from slowtui.store.derive.checks import check_counts, find_problems
 from slowtui.store.derive.rounds import progress
 from slowtui.store.model import columns
@@ -85,8 +86,8 @@ _OUTLINE = {
 }
 
 
-class TaskTable:
-    """A cached table with one row a task: its own columns, then the fields that name the table."""
+class TaskTable(Table[Row]):
+    """A table with one row a task: its own columns, then the fields that name the table."""
 
     def __init__(
         self,
@@ -96,15 +97,25 @@ class TaskTable:
         own_values: Callable[[Run], Sequence[Any]],
         effort: int = 1,
     ) -> None:
-        self.name, self.depth, self.effort = name, depth, effort
+        reads_steps = depth >= Depth.STEPS
+        super().__init__(
+            name, tuple, lambda run: [self.row(run)], depth, effort=effort, reads_steps=reads_steps
+        )
         self._own, self._own_values = own, own_values
         self._of_run = {f.name: f.of_run for f in FIELDS.values() if f.of_run and f.table == name}
         self._fields = {name: _OF_FIELD_TYPES[FIELDS[name].type] for name in self._of_run}
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A worker is sent only the name, as the fields' functions cannot be pickled."""
+        return _task_table, (self.name,)
+
     @cached_property
-    def columns(self) -> dict[str, str]:
-        """The SQL type of each."""
+    def sql_types(self) -> Mapping[str, str]:
         return {name: each.sql_type for name, each in {**self._own, **self._fields}.items()}
+
+    @property
+    def columns(self) -> Mapping[str, str]:
+        return self.sql_types
 
     def row(self, run: Run) -> tuple[Any, ...]:
         values = [*self._own_values(run), *(of_run(run) for of_run in self._of_run.values())]
@@ -136,6 +147,10 @@ _CHECKS = TaskTable("checks", Depth.STEPS, dict.fromkeys(Checks._fields, _INTEGE
 # Following every step through a run takes about twenty times as long as reading it.
 _OVERLAP = TaskTable("overlap", Depth.STEPS, {}, lambda run: (), effort=20)
 TASK_TABLES = {table.name: table for table in (_TASKS, _CHECKS, _OVERLAP)}
+
+
+def _task_table(name: str) -> TaskTable:
+    return TASK_TABLES[name]
 
 
 def summary_from(
