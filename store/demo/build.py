@@ -5,7 +5,7 @@ from random import Random
 from uuid import NAMESPACE_URL, uuid5
 
 from slowtui.store.base.jsontext import Json
-from slowtui.store.demo.council import Clock, Council, iso
+from slowtui.store.demo.council import Clock, ScriptedCouncil, iso
 from slowtui.store.demo.script import read_council, read_scripts, repeated_tasks
 from slowtui.store.formats.slow_thinker.rules import configuration_key, prompt_key
 from slowtui.store.formats.slow_thinker.stored import TRACE_VERSION, StoredTask
@@ -33,12 +33,14 @@ def demo_tasks(now: datetime) -> list[StoredTask]:
     return tasks
 
 
-def _play(task_id: str, shared: Json, script: Json, task: Json, started: datetime) -> Council:
+def _play(
+    task_id: str, shared: Json, script: Json, task: Json, started: datetime
+) -> ScriptedCouncil:
     label = task["configuration"]
     settings = {"label": label} | shared["configurations"][label]
     clock = Clock(shared["models"], Random(task_id), started, started, task.get("effort", 1))
     stored = StoredTask(task_id, stamp="demo")
-    council = Council(stored, script, settings, shared["instructions"], clock)
+    council = ScriptedCouncil(stored, script, settings, shared["instructions"], clock)
     for plans in task["rounds"]:
         council.propose(plans)
     if "votes" in task:
@@ -48,7 +50,7 @@ def _play(task_id: str, shared: Json, script: Json, task: Json, started: datetim
     return council
 
 
-def _describe(council: Council, shared: Json, task: Json, started: datetime) -> None:
+def _describe(council: ScriptedCouncil, shared: Json, task: Json, started: datetime) -> None:
     """Adds the prompt, configuration and task records."""
     stored, prompt, settings = council.stored, council.script["prompt"], council.settings
     created = {"created_at": iso(shared["created_at"])}

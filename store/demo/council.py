@@ -71,7 +71,7 @@ ANALYST_STAGES = {
 
 
 @dataclass(slots=True)
-class Council:
+class ScriptedCouncil:
     stored: StoredTask
     script: Json
     settings: Json

@@ -29,13 +29,13 @@ class AnswerReader:
 
     def __init__(self, question: str, truth: str) -> None:
         self.kind: Literal["choice", "number"] | None = None
-        self._rules: _Choices | _Numbers | None = None
+        self._rules: _ChoiceRules | _NumberRules | None = None
         self._truth = ""
         self._stances: dict[str, str] = {}  # a council gives a few answers many times
         if letter := re.match(r"\(?([A-Z])(?:\)|\Z)", truth.strip()):
-            self.kind, self._rules, self._truth = "choice", _Choices(question), letter[1]
+            self.kind, self._rules, self._truth = "choice", _ChoiceRules(question), letter[1]
         elif number := _NUMBER.fullmatch(truth.strip().removeprefix("$")):
-            self.kind, self._rules = "number", _Numbers(question)
+            self.kind, self._rules = "number", _NumberRules(question)
             self._truth = _value(_number(number).text)
 
     def find(self, reply: str) -> Answer | None:
@@ -197,7 +197,7 @@ _AFFIRMED_AFTER = re.compile(
 )
 
 
-class _Choices:
+class _ChoiceRules:
     """Finds which of a question's options a reply chooses."""
 
     def __init__(self, question: str) -> None:
@@ -411,7 +411,7 @@ _STATED = re.compile(r"(?:\b(?:is|are|be|equals)|=):?[ $\\(]{1,5}\Z")
 _AN_ASIDE = re.compile(r"(?<!\\)\([^()]*\Z|, (?:including|consisting)\b")
 
 
-class _Numbers:
+class _NumberRules:
     """Finds the number that a reply arrives at."""
 
     def __init__(self, question: str) -> None:

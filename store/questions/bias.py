@@ -238,19 +238,21 @@ def _leanings(tasks: Iterable[Task], effect: Effect) -> list[Leaning]:
 
 
 def _bias(tasks: Iterable[Task], effect: Effect, model: str | None) -> Bias:
-    runs, all_ballots, by_prompt = [], 0, defaultdict(list)
+    voted_in, all_ballots, by_prompt = [], 0, defaultdict(list)
     for task in tasks:
         rows = [row for row in _leanings([task], effect) if model in (None, row.model)]
         if ballots := sum(row.ballots for row in rows):
             observed = sum(row.observed for row in rows) / ballots
             expected = sum(row.expected for row in rows) / ballots
             by_prompt[task.summary.prompt_key].append(Rates(observed, expected))
-            runs.append(task.summary)
+            voted_in.append(task.summary)
             all_ballots += ballots
-    if not runs:
+    if not voted_in:
         return Bias(effect, model)
     prompts = [_mean(repeats) for repeats in by_prompt.values()]
-    return Bias(effect, model, runs, all_ballots, _mean(prompts).expected, _rate(effect, prompts))
+    return Bias(
+        effect, model, voted_in, all_ballots, _mean(prompts).expected, _rate(effect, prompts)
+    )
 
 
 def _mean(rates: Sequence[Rates]) -> Rates:

@@ -1,6 +1,5 @@
 """Is this configuration better, or is it noise? `pairing` has the statistics."""
 
-import math
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
@@ -30,7 +29,6 @@ from slowtui.store.output.blocks import (
     Toned,
 )
 from slowtui.store.questions import cells
-from slowtui.store.questions.cells import Unit
 from slowtui.store.questions.conditions import (
     FILE,
     SETUP,
@@ -43,6 +41,7 @@ from slowtui.store.questions.conditions import (
 from slowtui.store.questions.estimates import Estimate, is_significant
 from slowtui.store.questions.figures import Figure, figure, name, recorded, shown, tabulate
 from slowtui.store.questions.groups import group_tasks
+from slowtui.store.questions.metric_units import MetricUnits
 from slowtui.store.questions.pairing import Arm, Contrast, GroupComparison, compare_groups
 from slowtui.store.questions.question import (
     BY,
@@ -57,13 +56,6 @@ from slowtui.store.sources.store import Store
 
 _SAMPLED_TASKS = 100
 _LETTERS = ascii_letters.swapcase()
-_UNITS: dict[str, tuple[Unit, str]] = {
-    "cost": (units.dollars, "${}"),
-    "tokens": (units.short_count, "{}"),
-    "duration": (units.duration, "{}s"),
-}
-"""Each with the form of a gap that is too small for it."""
-_MOST_DECIMALS = 8
 
 
 def _likely_metric(store: Store, tasks: Sequence[Summary]) -> Field:
@@ -100,71 +92,6 @@ BASELINE = GroupOption(
     key="baseline",
     grouping=BY,
 )
-
-
-class MetricUnits(NamedTuple):
-    """How to write a metric, and a difference in it. Between rates, that is in points."""
-
-    value: Unit
-    gap: Unit
-    in_points: bool = False
-
-    @staticmethod
-    def of(metric: Field, comparison: GroupComparison) -> "MetricUnits":
-        if comparison.scale.is_rate:
-            points = _never_zero("{:.0f}".format)
-            return MetricUnits(cells.percent, lambda gap: points(100 * gap), in_points=True)
-        if metric.name in _UNITS:
-            unit, form = _UNITS[metric.name]
-            return MetricUnits(unit, _never_zero(unit, form))
-        means = [mean for each in comparison.contrasts for mean in each.arm.means.values()]
-        claimed = [each.difference for each in comparison.contrasts if each.is_claimed]
-        unit = _plain_unit(means, [found.mean for found in claimed if found])
-        return MetricUnits(unit, _never_zero(unit))
-
-    def span(self, found: Estimate | None, unit: Unit) -> Cell:
-        if found is None or found.low is None or found.high is None:
-            return cells.UNKNOWN
-        return Cell(f"{unit(found.low)} to {unit(found.high)}", found.low, "quiet")
-
-    def signed(self, gap: float) -> str:
-        return cells.signed(gap, self.gap)
-
-    def with_noun(self, gap: str) -> str:
-        """A gap that has been written, as it stands in a sentence."""
-        if not self.in_points:
-            return gap
-        return f"{gap} point" if gap.lstrip("+−") == "1" else f"{gap} points"
-
-    def negative_or_not(self, value: float) -> str:
-        return f"−{self.value(-value)}" if value < 0 else self.value(value)
-
-
-def _plain_unit(means: Sequence[float], gaps: Sequence[float]) -> Unit:
-    """For figures of unknown kind: three digits of the largest mean, and one of every gap."""
-    largest = max(map(abs, means), default=0) or 1
-    decimals = max(_decimals_for(largest) + 2, 0, *map(_decimals_for, gaps))
-    if decimals > _MOST_DECIMALS or largest >= 1e15:
-        return "{:.3g}".format
-    return f"{{:,.{decimals}f}}".format
-
-
-def _never_zero(unit: Unit, form: str = "{}") -> Unit:
-    """The unit, except that a gap which it would round to nothing gets its first digit."""
-
-    def written(size: float) -> str:
-        text = unit(size)
-        if not size or ("<" not in text and any(digit in text for digit in "123456789")):
-            return text
-        decimals = _decimals_for(size)
-        return form.format(f"{size:.{decimals}f}" if decimals <= _MOST_DECIMALS else f"{size:.1g}")
-
-    return written
-
-
-def _decimals_for(number: float) -> int:
-    """How many show its first digit."""
-    return -math.floor(math.log10(abs(number)))
 
 
 def _conditions(study: Study) -> Conditions:
@@ -293,8 +220,8 @@ def _cautions(comparison: GroupComparison, conditions: Conditions) -> Iterator[T
         return
 
     repeats = [side for each in matchings for _, *sides in each.matches for side in sides]
-    repeats = repeats or [runs for arm in comparison.arms for runs in arm.by_prompt.values()]
-    keys = {run.task_id: run.configuration_key for runs in repeats for run in runs}
+    repeats = repeats or [tasks for arm in comparison.arms for tasks in arm.by_prompt.values()]
+    keys = {task.task_id: task.configuration_key for tasks in repeats for task in tasks}
     varying = mixed({"configuration": Condition(keys)}, repeats) or mixed(conditions, repeats)
     if varying := [name for name in varying if name not in matched]:
         yield cells.mixing(varying)
@@ -315,12 +242,12 @@ def _price_of_the_clearest(study: Study) -> Iterator[Toned]:
 
 
 def _without_an_answer(arms: Sequence[Arm]) -> Iterator[Toned]:
-    runs = [run for arm in arms for run in arm.used]
+    tasks = [task for arm in arms for task in arm.used]
     said = []
-    if replies := _unanswered(runs):
-        of = sum(run.proposals or 0 for run in runs)
+    if replies := _unanswered(tasks):
+        of = sum(task.proposals or 0 for task in tasks)
         said.append(f"No answer was found in {replies:,} of {of:,} replies.")
-    if silent := sum(not run.answer and not run.correct for run in runs):
+    if silent := sum(not task.answer and not task.correct for task in tasks):
         said.append(f"{plural(silent, 'task')} ended with no answer, counted as incorrect.")
     if said:
         yield Toned(" ".join(said), "quiet")
@@ -484,8 +411,8 @@ def _prompts(study: Study) -> Answer:
             for arm in arms
             if prompt.key in arm.means
         ]
-        runs = [run for arm in arms for run in arm.by_prompt.get(prompt.key, ())]
-        row.append(_unanswered_cell(runs, study.scope[METRIC]))
+        tasks = [task for arm in arms for task in arm.by_prompt.get(prompt.key, ())]
+        row.append(_unanswered_cell(tasks, study.scope[METRIC]))
         rows.append(Row(prompt.name, [cells.name(prompt.name), *row], prompt.tasks, records))
     columns = [Column(_letter(number), priority=number) for number in range(len(arms))]
     legend = ", ".join(f"{_letter(number)} is {arm.group.name}" for number, arm in enumerate(arms))
@@ -574,8 +501,8 @@ def _mean_cost(
 ) -> float | None:
     """Over the completed tasks. One with no analysis has no say in what an analysis costs."""
     means = []
-    for runs in arm.by_prompt.values():
-        completed = [(task.task_id, by_analyst) for task in runs if task.state == "complete"]
+    for tasks in arm.by_prompt.values():
+        completed = [(task.task_id, by_analyst) for task in tasks if task.state == "complete"]
         parts = [spent[key] for key in completed if key in spent]
         if any(part.cost is None or part.unpriced for part in parts):
             return None
@@ -610,8 +537,8 @@ QUESTION = Question(
     "Averages the repeats of each prompt, pairs the groups by prompt, and gives the mean "
     "difference from the baseline with its 95% interval and p.",
     examples=[
-        "runs/ --metric analysis.outcome.score",
-        "runs/ runs-v2/ --metric cost --by source --baseline runs",
+        "tasks/ --metric analysis.outcome.score",
+        "tasks/ tasks-v2/ --metric cost --by source --baseline tasks",
     ],
     options=[METRIC, BY, BASELINE],
     heading=lambda scope: f"{scope[METRIC].name} by {scope[BY].name}",

@@ -83,7 +83,7 @@ SETUP = Table("setup", Setting, _settings, Depth.TEXT)
 
 def conditions_of(tasks: Sequence[Task], by: Field, metric: Field | None = None) -> Conditions:
     """What varies among the tasks, was fixed before they began, and is not part of the grouping."""
-    runs = [task.summary for task in tasks]
+    summaries = [task.summary for task in tasks]
     stored: dict[str, dict[str, Hashable]] = defaultdict(dict)
     for task in tasks:
         for name, value in task.rows[SETUP]:
@@ -93,19 +93,19 @@ def conditions_of(tasks: Sequence[Task], by: Field, metric: Field | None = None)
 
     found: Conditions = {}
     if by.name not in _WHOLE_CONFIGURATION:
-        parts = _of_the_configuration(runs, by, stored)
+        parts = _of_the_configuration(summaries, by, stored)
         found |= {name: Condition(values) for name, values in parts.items()}
     for name, values in sorted(stored.items()):
-        if name.startswith("task.") and (condition := _of_the_task(name, values, runs, by)):
+        if name.startswith("task.") and (condition := _of_the_task(name, values, summaries, by)):
             found[name] = condition
     if metric and (metric.name.startswith("analysis.") or metric.name in _INCLUDE_THE_ANALYST):
         found[ANALYST] = Condition(stored[ANALYST])
     return {
         name: condition
         for name, condition in found.items()
-        if len(_among(condition.values, runs)) > 1
+        if len(_among(condition.values, summaries)) > 1
         and not (metric and name == metric.name)
-        and not _is_the_grouping(name, condition.values, runs, by)
+        and not _is_the_grouping(name, condition.values, summaries, by)
     }
 
 
@@ -115,22 +115,24 @@ def mixed(conditions: Conditions, sets: Iterable[Sequence[Summary]]) -> list[str
     return [
         name
         for name, condition in conditions.items()
-        if any(len(_among(condition.values, runs)) > 1 for runs in repeats)
+        if any(len(_among(condition.values, tasks)) > 1 for tasks in repeats)
     ]
 
 
 def _of_the_configuration(
-    runs: Sequence[Summary], by: Field, stored: Mapping[str, Values]
+    tasks: Sequence[Summary], by: Field, stored: Mapping[str, Values]
 ) -> dict[str, Values]:
     is_part = by.name in PARTS_OF_A_CONFIGURATION or by.name.startswith("config.")
-    found = _of_files(runs, by, is_part=is_part)
-    keyed = {run.task_id: run.configuration_key for run in runs if not _is_named_by_file(run)}
+    found = _of_files(tasks, by, is_part=is_part)
+    keyed = {task.task_id: task.configuration_key for task in tasks if not _is_named_by_file(task)}
     if not is_part:
         found["configuration"] = keyed
 
-    configurations = _split(runs, lambda run: run.configuration_key)
+    configurations = _split(tasks, lambda task: task.configuration_key)
     for name in ("model", *COUNCIL_SIZES):
-        values = _as_planned({run.task_id: FIELDS[name].value(run) for run in runs}, configurations)
+        values = _as_planned(
+            {task.task_id: FIELDS[name].value(task) for task in tasks}, configurations
+        )
         # Where tasks stop once the agents agree, their rounds and voters are results.
         if name in ("model", "agents") or _is_constant(values, configurations):
             found[name] = values
@@ -146,24 +148,26 @@ def _of_the_configuration(
 def _as_planned(values: Values, configurations: Iterable[Sequence[Summary]]) -> Values:
     """A task that broke off shows only part of its council, so it takes a completed one's value."""
     planned = {}
-    for runs in configurations:
-        whole = next((run for run in runs if run.state == "complete"), runs[0])
-        for run in runs:
-            planned[run.task_id] = values.get((run if run.state == "complete" else whole).task_id)
+    for tasks in configurations:
+        whole = next((task for task in tasks if task.state == "complete"), tasks[0])
+        for task in tasks:
+            planned[task.task_id] = values.get(
+                (task if task.state == "complete" else whole).task_id
+            )
     return planned
 
 
-def _of_files(runs: Sequence[Summary], by: Field, *, is_part: bool) -> dict[str, Values]:
+def _of_files(tasks: Sequence[Summary], by: Field, *, is_part: bool) -> dict[str, Values]:
     """Where a file is the configuration, its name stands in for whatever it does not record."""
-    runs = [run for run in runs if _is_named_by_file(run) and not (is_part and run.models)]
-    labels = {run.task_id: run.label for run in runs}
-    if by.name == "source" and _is_constant(labels, _split(runs, by.shown)):
+    tasks = [task for task in tasks if _is_named_by_file(task) and not (is_part and task.models)]
+    labels = {task.task_id: task.label for task in tasks}
+    if by.name == "source" and _is_constant(labels, _split(tasks, by.shown)):
         return {}
-    words = {run.task_id: _words_in(run.label, by.name, by.shown(run)) for run in runs}
+    words = {task.task_id: _words_in(task.label, by.name, by.shown(task)) for task in tasks}
 
     # As many words as tell apart the files that a group pools. They often name the model.
-    cells = _split(runs, lambda run: (by.shown(run), run.prompt_key))
-    pools = {frozenset(words[run.task_id] for run in cell) for cell in cells}
+    cells = _split(tasks, lambda task: (by.shown(task), task.prompt_key))
+    pools = {frozenset(words[task.task_id] for task in cell) for cell in cells}
     length = 0
     while any(len({name[:length] for name in pool}) < len(pool) for pool in pools):
         length += 1
@@ -178,24 +182,26 @@ def _words_in(label: str, field: str, value: str) -> tuple[str, ...]:
     return tuple(filter(None, words))
 
 
-def _is_named_by_file(run: Summary) -> bool:
+def _is_named_by_file(task: Summary) -> bool:
     """A file of many tasks gives them their label, and its path opens their keys."""
-    return bool(run.label) and not run.format.has_plans and run.key.startswith(run.label)
+    return bool(task.label) and not task.format.has_plans and task.key.startswith(task.label)
 
 
-def _of_the_task(name: str, values: Values, runs: Sequence[Summary], by: Field) -> Condition | None:
+def _of_the_task(
+    name: str, values: Values, tasks: Sequence[Summary], by: Field
+) -> Condition | None:
     """A task's own fields also hold its name, its error and its results, which are no settings."""
-    completed = [run for run in runs if run.state == "complete"]
+    completed = [task for task in tasks if task.state == "complete"]
     taken = _among(values, completed) - {None}
-    if not 0 < len(taken) <= min(_MOST_VALUES, len(runs) // 2):
+    if not 0 < len(taken) <= min(_MOST_VALUES, len(tasks) // 2):
         return None
     if _NAMES_A_SETTING.search(name):
         return Condition(values)
 
-    cells = _split(completed, lambda run: (by.shown(run), run.prompt_key))
+    cells = _split(completed, lambda task: (by.shown(task), task.prompt_key))
     plans = {(by.shown(cell[0]), frozenset(_among(values, cell))) for cell in cells}
     is_same_on_every_prompt = len(plans) == len({group for group, _ in plans})
-    batches = _split(completed, lambda run: (run.source, run.configuration_key))
+    batches = _split(completed, lambda task: (task.source, task.configuration_key))
     is_planned = is_same_on_every_prompt or _is_constant(values, batches)
     if any(isinstance(value, str) for value in taken):
         return Condition(values, is_planned)
@@ -203,23 +209,23 @@ def _of_the_task(name: str, values: Values, runs: Sequence[Summary], by: Field) 
     return Condition(values) if is_planned and not counts_repeats else None
 
 
-def _is_the_grouping(name: str, values: Values, runs: Sequence[Summary], by: Field) -> bool:
+def _is_the_grouping(name: str, values: Values, tasks: Sequence[Summary], by: Field) -> bool:
     """Whether it is the grouping by another name, as config.num_rounds is for rounds."""
     grouped = COUNCIL_SIZES if by.name == "council" else (by.name,)
     if name in grouped:
         return True
     if name in FIELDS and by.name in FIELDS and {name, by.name} != {"agents", "voters"}:
         return False
-    completed = [run for run in runs if run.state == "complete"]
+    completed = [task for task in tasks if task.state == "complete"]
     if not _is_constant(values, _split(completed, by.shown)):
         return False
     if any(_is_about(name, field) or _is_about(field, name) for field in grouped):
         return True
     own = by.shown if by.units is None else by.value
     return all(
-        values.get(run.task_id) in (own(run), comparable(own(run)))
-        for run in completed
-        if own(run) is not None
+        values.get(task.task_id) in (own(task), comparable(own(task)))
+        for task in completed
+        if own(task) is not None
     )
 
 
@@ -228,16 +234,16 @@ def _is_about(path: str, field: str) -> bool:
     return field in (*COUNCIL_SIZES, "model", TEMPERATURE) and field.removesuffix("s") in path
 
 
-def _split(runs: Iterable[Summary], key: Callable[[Summary], Hashable]) -> list[list[Summary]]:
+def _split(tasks: Iterable[Summary], key: Callable[[Summary], Hashable]) -> list[list[Summary]]:
     sets = defaultdict(list)
-    for run in runs:
-        sets[key(run)].append(run)
+    for task in tasks:
+        sets[key(task)].append(task)
     return list(sets.values())
 
 
 def _is_constant(values: Values, sets: Iterable[Sequence[Summary]]) -> bool:
     """Whether it takes one value in each set."""
-    return all(len(_among(values, runs)) == 1 for runs in sets)
+    return all(len(_among(values, tasks)) == 1 for tasks in sets)
 
 
 def _among(values: Values, tasks: Iterable[Summary]) -> set[Hashable]:

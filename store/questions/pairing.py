@@ -40,7 +40,7 @@ Doubt = Literal["unlike", "survivors", "selection"]
 """Why a gap may not be the grouping's doing, however small its p."""
 
 
-class Match(NamedTuple):
+class LikeTasks(NamedTuple):
     """Like tasks of one prompt, in a group and in the baseline. Each side has some."""
 
     prompt: str
@@ -49,7 +49,7 @@ class Match(NamedTuple):
 
 
 class Matching(NamedTuple):
-    matches: list[Match]
+    matches: list[LikeTasks]
     matched_on: list[str]
     """The conditions that are unevenly mixed, and so were held equal in each match."""
     unlike: list[str]
@@ -98,17 +98,17 @@ class Arm:
     @cached_property
     def means(self) -> dict[str, float]:
         """The mean of each prompt's tasks, by prompt key."""
-        return {key: fmean(map(self.metric.value, runs)) for key, runs in self.by_prompt.items()}
+        return {key: fmean(map(self.metric.value, tasks)) for key, tasks in self.by_prompt.items()}
 
     @cached_property
     def mean(self) -> Estimate | None:
         """The mean of its prompts' means, so that a prompt with more repeats weighs no more."""
-        prompts = [self.values(runs) for runs in self.by_prompt.values()]
+        prompts = [self.values(tasks) for tasks in self.by_prompt.values()]
         return self.scale.mean(prompts) if prompts else None
 
     @property
     def used(self) -> list[Summary]:
-        return [task for runs in self.by_prompt.values() for task in runs]
+        return [task for tasks in self.by_prompt.values() for task in tasks]
 
     @property
     def failed(self) -> int:
@@ -120,8 +120,8 @@ class Arm:
         tasks = self.group.tasks
         return [t for t in tasks if t.state != "complete" and _why_left_out(t, self.metric)]
 
-    def values(self, runs: Iterable[Summary]) -> list[float]:
-        return [self.metric.value(run) for run in runs]
+    def values(self, tasks: Iterable[Summary]) -> list[float]:
+        return [self.metric.value(task) for task in tasks]
 
     def on(self, prompts: Iterable[str]) -> "Arm":
         """The same arm, with only these of its prompts."""
@@ -265,7 +265,9 @@ def _match_tasks(
     own: Mapping[str, Tasks], base: Mapping[str, Tasks], among: Conditions
 ) -> Matching:
     """`own` and `base` hold each side's tasks by prompt key."""
-    matches = [Match(prompt, runs, base[prompt]) for prompt, runs in own.items() if prompt in base]
+    matches = [
+        LikeTasks(prompt, tasks, base[prompt]) for prompt, tasks in own.items() if prompt in base
+    ]
     fewest = min(len(matches), FEWEST_UNITS)
     matched_on: list[str] = []
     # Holding one condition equal leaves tasks out, which can even out another, or unsettle it.
@@ -281,11 +283,11 @@ def _match_tasks(
             return Matching(matches, matched_on, uneven)
 
 
-def _is_uneven(values: Values, matches: Sequence[Match]) -> bool:
+def _is_uneven(values: Values, matches: Sequence[LikeTasks]) -> bool:
     """Whether a value leans to one side. What falls at random, as a host may, is only noise."""
     leads = defaultdict(list)
     for _, *sides in matches:
-        own, base = (Counter(values.get(run.task_id) for run in side) for side in sides)
+        own, base = (Counter(values.get(task.task_id) for task in side) for side in sides)
         for value in own.keys() | base.keys():
             if lead := own[value] / own.total() - base[value] / base.total():
                 leads[value].append(lead)
@@ -295,13 +297,13 @@ def _is_uneven(values: Values, matches: Sequence[Match]) -> bool:
     )
 
 
-def _holding_equal(values: Values, matches: Sequence[Match]) -> list[Match]:
+def _holding_equal(values: Values, matches: Sequence[LikeTasks]) -> list[LikeTasks]:
     narrower = []
     for prompt, own, base in matches:
-        for value in dict.fromkeys(values.get(run.task_id) for run in own):
+        for value in dict.fromkeys(values.get(task.task_id) for task in own):
             sides = [[r for r in side if values.get(r.task_id) == value] for side in (own, base)]
             if all(sides):
-                narrower.append(Match(prompt, *sides))
+                narrower.append(LikeTasks(prompt, *sides))
     return narrower
 
 
@@ -312,7 +314,7 @@ def _rests_on_survivors(arm: Arm, baseline: Arm, pairs: Sequence[Pair], gap: flo
     metric goes. Losses at the rate that both sides have are taken to affect both alike.
     """
     lost = {
-        side: [run for run in side.lost if run.prompt_key in other.by_prompt]
+        side: [task for task in side.lost if task.prompt_key in other.by_prompt]
         for side, other in ((arm, baseline), (baseline, arm))
     }
     kept = {arm: sum(len(p.own) for p in pairs), baseline: sum(len(p.base) for p in pairs)}
@@ -326,8 +328,8 @@ def _rests_on_survivors(arm: Arm, baseline: Arm, pairs: Sequence[Pair], gap: flo
     against = math.copysign(widest, -gap if side is arm else gap)
     whole = list(pairs)
     position = {pair.prompt: number for number, pair in enumerate(whole)}
-    for run in lost[side][:excess]:
-        key = run.prompt_key
+    for task in lost[side][:excess]:
+        key = task.prompt_key
         value = min(max(other.means[key] + against, scale.lowest), scale.highest)
         if key not in position:
             rivals = other.values(other.by_prompt[key])
@@ -346,7 +348,7 @@ def _were_chosen(arm: Arm, other: Arm, direction: Literal["less", "greater"]) ->
 
     A second try at the prompts that failed does better by chance alone.
     """
-    tried = {run.prompt_key for run in other.group.tasks}
+    tried = {task.prompt_key for task in other.group.tasks}
     shared = [mean for key, mean in arm.means.items() if key in tried]
     rest = [mean for key, mean in arm.means.items() if key not in tried]
     if not rest:

@@ -74,15 +74,15 @@ class RoundTrend:
 
     series: str
     round: int
-    runs: Sequence[TaskRound]
+    standings: Sequence[TaskRound]
 
     @property
     def tasks(self) -> list[Summary]:
-        return [run.task for run in self.runs]
+        return [each.task for each in self.standings]
 
     @property
     def stopped(self) -> int:
-        return sum(run.spent is None for run in self.runs)
+        return sum(each.spent is None for each in self.standings)
 
     @cached_property
     def votes(self) -> dict[str, list[float]]:
@@ -91,11 +91,11 @@ class RoundTrend:
 
     @cached_property
     def cost(self) -> Spread:
-        return Spread.of((spent.cost, spent.unpriced) for *_, spent in self.runs if spent)
+        return Spread.of((spent.cost, spent.unpriced) for *_, spent in self.standings if spent)
 
     @cached_property
     def tokens(self) -> Spread:
-        return Spread.of((spent.tokens, spent.unreported) for *_, spent in self.runs if spent)
+        return Spread.of((spent.tokens, spent.unreported) for *_, spent in self.standings if spent)
 
     def share(self, fact: Fact) -> float | None:
         """The mean over prompts, so that one with more repeats weighs no more."""
@@ -103,14 +103,14 @@ class RoundTrend:
 
     def total(self, fact: Fact) -> float | None:
         """The sum over the tasks that have the figure, or None if none has."""
-        known = [value for run in self.runs if (value := fact(run.facts)) is not None]
+        known = [value for each in self.standings if (value := fact(each.facts)) is not None]
         return sum(known) if known else None
 
     def _by_prompt(self, fact: Fact) -> dict[str, list[float]]:
         values = defaultdict(list)
-        for run in self.runs:
-            if (value := fact(run.facts)) is not None:
-                values[run.task.prompt_key].append(value)
+        for each in self.standings:
+            if (value := fact(each.facts)) is not None:
+                values[each.task.prompt_key].append(value)
         return dict(values)
 
 
@@ -145,12 +145,12 @@ def _series_of(tasks: Sequence[Task], by: Field) -> Iterator[Series]:
     for group in separate_groups((task.summary for task in tasks), by):
         parts = _by_length_and_truth([by_id[task.task_id] for task in group.tasks])
         lengths, truths = map(set, zip(*parts, strict=True))
-        for (length, has_truth), runs in sorted(parts.items()):
+        for (length, has_truth), alike in sorted(parts.items()):
             marks = [plural(length, "round")] if len(lengths) > 1 else []
             if not has_truth and len(truths) > 1:
                 marks.append("not scored")
             label = f"{group.name} ({', '.join(marks)})" if marks else group.name
-            yield Series(label, _trends(label, runs))
+            yield Series(label, _trends(label, alike))
 
 
 def _by_length_and_truth(tasks: Sequence[Task]) -> dict[tuple[int, bool], list[Task]]:
@@ -214,7 +214,7 @@ def _rounds(study: Study) -> Answer:
 
 def _findings(all_series: Sequence[Series]) -> Iterator[Toned]:
     longer = [series for series in all_series if len(series.trends) > 1]
-    longer.sort(key=lambda series: -len(series.trends[0].runs))
+    longer.sort(key=lambda series: -len(series.trends[0].standings))
     if voted := [(series, change) for series in longer if (change := series.vote_change())]:
         yield from _votes(voted)
     elif longer:
@@ -257,7 +257,7 @@ def _vote(series: Series, change: VoteChange, p_adjusted: float | None) -> Toned
         units.fractional(sum(map(fmean, trend.votes.values()))) for trend in (first, last)
     )
     prompts = plural(len(first.votes), "prompt")
-    if len(first.runs) > len(first.votes):
+    if len(first.standings) > len(first.votes):
         prompts += " (averaging repeats)"
     said = (
         f"{series.name}: the vote is correct on {before} of {prompts} "
@@ -293,7 +293,9 @@ def _last_round(series: Series) -> Toned:
     if last.cost.tasks:
         said += f", for {_spent(last.cost, units.dollars).text} a task"
     if last.stopped:
-        said += f". {last.stopped:,} of its {plural(len(last.runs), 'task')} had stopped by then"
+        said += (
+            f". {last.stopped:,} of its {plural(len(last.standings), 'task')} had stopped by then"
+        )
     return Toned(f"{said}.")
 
 
@@ -313,7 +315,7 @@ def _figures(by: Field) -> list[Figure[RoundTrend]]:
     return [
         name(by.name, "group", lambda t: t.series),
         figure("round", "round", lambda t: t.round),
-        figure("tasks", "tasks", lambda t: len(t.runs), priority=3),
+        figure("tasks", "tasks", lambda t: len(t.standings), priority=3),
         figure("stopped", "stopped", lambda t: t.stopped, _unless_zero, priority=2),
         recorded("scored_prompts", lambda t: len(t.votes)),
         share("vote", "vote_right", lambda facts: facts.vote_right, 0, drawn=True),
@@ -346,21 +348,21 @@ def _spent(spread: Spread, unit: Unit) -> Cell:
 
 
 def _note(trends: Sequence[RoundTrend]) -> str:
-    held = [run for trend in trends for run in trend.runs]
+    held = [each for trend in trends for each in trend.standings]
     notes = []
-    if any(run.facts.scored for run in held):
+    if any(each.facts.scored for each in held):
         notes.append(
             "Vote is how often the agents' commonest answer is correct, with a tie going to the "
             "earliest agent. Any is how often some agent is, and correct is the share of agents "
             "that are. No answer counts as incorrect. The arrows count agents."
         )
-    if any(run.task.format.has_plans for run in held):
+    if any(each.task.format.has_plans for each in held):
         notes.append(
             "Changed is the share of an agent's steps not kept word for word from its last round. "
             "Overlap is the share that two plans have in common (estimated). "
             "Cost and tokens are medians for one task."
         )
-    if any(run.facts.tied is not None for run in held):
+    if any(each.facts.tied is not None for each in held):
         notes.append(
             "For answers, changed is the share of agents that gave another one, and agree is the "
             "share of pairs of agents that gave the same."

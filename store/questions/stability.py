@@ -96,8 +96,8 @@ class SharedSteps:
 class TaskSet:
     """A set of tasks that should agree."""
 
-    def __init__(self, runs: Sequence[Task]) -> None:
-        self.runs, self.tasks = runs, [task.summary for task in runs]
+    def __init__(self, repeats: Sequence[Task]) -> None:
+        self.repeats, self.tasks = repeats, [task.summary for task in repeats]
         prompts = {task.prompt_key: task.prompt_name for task in self.tasks}
         labels = {task.configuration_key: task.label for task in self.tasks}
         self.prompt = _one_or_count(prompts.values(), "prompt")
@@ -108,7 +108,7 @@ class TaskSet:
         """None until the steps are matched, and with fewer than two plans."""
 
     def match_steps(self) -> None:
-        self.shared = self.shared or _shared_steps(self.runs)
+        self.shared = self.shared or _shared_steps(self.repeats)
 
 
 def _one_or_count(names: Collection[str], noun: str) -> str:
@@ -185,10 +185,10 @@ def _task_sets(study: Study) -> tuple[list[TaskSet], list[Toned]]:
     """The picked tasks as one set, or else each prompt's repeats; and sentences on the rest."""
     ended = [task for task in study.tasks if has_whole_rounds(task.summary)]
     found = [ended] if study.scope.picked else _by_prompt_and_configuration(ended)
-    sets = [TaskSet(runs) for runs in found if len(runs) >= FEWEST_REPEATS]
+    sets = [TaskSet(repeats) for repeats in found if len(repeats) >= FEWEST_REPEATS]
     sets.sort(key=lambda each: (each.prompt, each.configuration))
     reasons = Counter[str](task.state for task in study.summaries if not has_whole_rounds(task))
-    reasons[f"fewer than {FEWEST_REPEATS} repeats"] = len(ended) - sum(len(s.runs) for s in sets)
+    reasons[f"fewer than {FEWEST_REPEATS} repeats"] = len(ended) - sum(len(s.repeats) for s in sets)
     cautions = cells.left_out(reasons, len(study.tasks))
     conditions = conditions_of(ended, FIELDS["configuration"])
     if varying := mixed(conditions, (each.tasks for each in sets)):

@@ -34,15 +34,15 @@ Said = str | Sequence[str | Mapping[str, Any]] | Message
 Answer = Said | Mapping[str, Any] | BaseModel
 
 
-class _Step(BaseModel):
+class _ProposedStep(BaseModel):
     step_id: Id
     title: Text
     description: Text
     dependencies: Ids | None = None
 
 
-class _Answer(BaseModel):
-    steps: Annotated[list[_Step], Field(fail_fast=True), at_most(MAX_STEPS)]
+class _ProposedPlan(BaseModel):
+    steps: Annotated[list[_ProposedStep], Field(fail_fast=True), at_most(MAX_STEPS)]
     estimated_complexity: Text | None = None
     success_metrics: Text | None = None
 
@@ -70,7 +70,7 @@ def parse_proposal(answer: Answer) -> ParsedProposal:
     """
     try:
         given = _as_data(answer)
-        steps = _Answer.model_validate(given).steps
+        steps = _ProposedPlan.model_validate(given).steps
     except (ValidationError, RefusedError) as error:
         reason = explain(error) if isinstance(error, ValidationError) else error
         raise RefusedError(f"The answer is not a proposal: {reason}") from None

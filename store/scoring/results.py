@@ -17,8 +17,7 @@ from slowtui.store.base.locks import locked
 from slowtui.store.base.record_files import read_records
 from slowtui.store.base.text import encodable
 from slowtui.store.output.delimited import write_csv
-from slowtui.store.transfer.output import writing
-from slowtui.store.transfer.permissions import withheld_from_export
+from slowtui.store.transfer.output import withheld_from_export, writing
 
 KEY, SCORER = "task_id", "scorer"
 """The first and the last column. A row whose last is not whole was cut off by a kill."""

@@ -25,7 +25,7 @@ from slowtui.store.model.problem import Problem
 from slowtui.store.model.run import Run
 from slowtui.store.transfer.delivery import Parcel, Report, require_sound, write_parcels
 from slowtui.store.transfer.in_use import root_of, settled_runs
-from slowtui.store.transfer.originals import Leftovers, examine
+from slowtui.store.transfer.originals import Leftovers, original_of
 
 _BATCH = 20
 
@@ -73,16 +73,11 @@ def read_chosen(
     reader = source.reader()
     ids = {task.key: task.task_id for task in find_tasks(reader, prefixes)}
     wrong = _wrong_checksums(reader)
-    for run in read_all(reader, list(ids), progress):
-        yield ids[run.key], _verified(wrong, run)
-
-
-def read_all(reader: Reader, keys: Sequence[str], progress: Progress) -> Iterator[Run]:
-    """The runs with these keys, read a batch at a time."""
-    for number, batch in enumerate(pages(keys, _BATCH)):
-        progress(number * _BATCH, len(keys))
-        yield from settled_runs(reader, batch)
-    progress(len(keys), len(keys))
+    for number, batch in enumerate(pages(list(ids), _BATCH)):
+        progress(number * _BATCH, len(ids))
+        for run in settled_runs(reader, batch):
+            yield ids[run.key], _verified(wrong, run)
+    progress(len(ids), len(ids))
 
 
 def write_all(runs: Iterable[Run], writer: Writer, withheld: int = 0) -> Report:
@@ -99,7 +94,7 @@ def pack(
     Each file of the copy is as private as its original. With none, it lacks the `withheld` bits.
     """
     has_folder = run.format.name == SLOW_THINKER.name
-    original = examine(root, run.key) if root and has_folder else None
+    original = original_of(root, run.key) if root and has_folder else None
     encoded = None
     try:
         by_part = original.withheld if original else dict.fromkeys(run.records(), withheld)

@@ -29,8 +29,7 @@ from slowtui.store.privacy.blind_run import blind_examined
 from slowtui.store.transfer.copy import read_chosen, stored_task, write_all
 from slowtui.store.transfer.delivery import Report, require_sound
 from slowtui.store.transfer.masked_run import masked_run, masker_for, masking_notices
-from slowtui.store.transfer.output import new_folder, save_text
-from slowtui.store.transfer.permissions import withheld_from_export
+from slowtui.store.transfer.output import new_folder, save_text, withheld_from_export
 from slowtui.store.views.comparison import comparison_blocks
 from slowtui.store.views.run import runs_blocks
 

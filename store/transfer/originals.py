@@ -31,7 +31,7 @@ class Original(NamedTuple):
     """Its prompt's file and its configuration's."""
 
 
-def examine(root: Path, key: str) -> Original:
+def original_of(root: Path, key: str) -> Original:
     runs_folder, name = os.path.split(key)
     names = task_files.file_names(os.path.join(root, runs_folder), name)
     paths = [os.path.join(runs_folder, each) for each in names]

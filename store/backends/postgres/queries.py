@@ -61,7 +61,7 @@ class Encoding:
 _VERSIONS = "versions"  # the name under which stamps travel among the parts
 
 
-class _Row(NamedTuple):
+class _ReadRow(NamedTuple):
     key: str
     record: Json | None
     """None if the row is too large to be sent."""
@@ -166,17 +166,17 @@ def _fetch(
 
 def _decode(
     table: ServerTable, depth: Depth, sent: Sequence[tuple[str, str | None]], encoding: Encoding
-) -> Iterator[_Row]:
+) -> Iterator[_ReadRow]:
     texts = [encoding.unwrap(text) for _, text in sent if text is not None]
     columns = statements.columns_at(table, depth)
     decoded = iter(rows.decode_rows(table, columns, texts, encoding.codec))
     too_large = Problem("damage", TABLE_NAMES[table.part], f"a row: {jsontext.TOO_LARGE}")
     for key, text in sent:
         if text is None:
-            yield _Row(key, None, [too_large])
+            yield _ReadRow(key, None, [too_large])
         else:
             record, unreadable = next(decoded)
-            yield _Row(key, record, [_damage(table, record, value) for value in unreadable])
+            yield _ReadRow(key, record, [_damage(table, record, value) for value in unreadable])
 
 
 def _damage(table: ServerTable, record: Json, value: rows.Unreadable) -> Problem:
@@ -187,7 +187,7 @@ def _damage(table: ServerTable, record: Json, value: rows.Unreadable) -> Problem
     return Problem("damage", TABLE_NAMES[table.part], message, place, {value.column: value.text})
 
 
-def _attach(stored: StoredTask, part: str, row: _Row) -> None:
+def _attach(stored: StoredTask, part: str, row: _ReadRow) -> None:
     stored.problems += row.problems
     if row.record is None:
         stored.unread.add(part)
@@ -198,7 +198,7 @@ def _attach(stored: StoredTask, part: str, row: _Row) -> None:
     stored.add(part, row.record)
 
 
-def _attach_shared(part: str, found: Iterable[_Row], tasks: Iterable[StoredTask]) -> None:
+def _attach_shared(part: str, found: Iterable[_ReadRow], tasks: Iterable[StoredTask]) -> None:
     by_key = {normal_id(row.key): row for row in found}
     for stored in tasks:
         if stored.task is None:

@@ -93,7 +93,7 @@ class PostgresWriter(Writer):
         with self._database.open(writing=True) as (session, schema):
             _lock(session, [(part, key)])
             write = _replace if _get(session, schema[part], [key]) else _insert
-            write(session, schema[part], [_Row.of(schema[part], key, record)])
+            write(session, schema[part], [_NewRow.of(schema[part], key, record)])
 
     def read(self, task_id: str) -> StoredTask:
         with self._database.open(writing=True) as (session, schema):
@@ -116,13 +116,13 @@ class PostgresWriter(Writer):
             conclude(update.task_id, refusals.get(update.task_id))
 
 
-class _Row(NamedTuple):
+class _NewRow(NamedTuple):
     link: str
     record: Json
     cells: Json
 
     @staticmethod
-    def of(table: ServerTable, link: str, record: Json) -> "_Row":
+    def of(table: ServerTable, link: str, record: Json) -> "_NewRow":
         id_field = ID_FIELDS[table.part]
         own_id = link if id_field == table.link else normal_id(record.get(id_field))
         if not link.isprintable() or (
@@ -130,7 +130,7 @@ class _Row(NamedTuple):
         ):
             raise RefusedError(f"the database cannot hold {id_field} {own_id[:60]!r}: not a UUID")
         jsontext.encode(record)  # holds it to the same limits as a file
-        return _Row(link, record, rows.to_row(table, record, link))
+        return _NewRow(link, record, rows.to_row(table, record, link))
 
 
 def _write_updates(
@@ -143,8 +143,8 @@ def _write_updates(
         normal_id(s.key): s for s in queries.read_tasks(session, schema, task_ids, Depth.WHOLE)
     }
     shared = _read_shared(session, schema, updates)
-    new_rows: dict[str, list[_Row]] = {part: [] for part in ID_FIELDS}
-    changed_tasks: list[_Row] = []
+    new_rows: dict[str, list[_NewRow]] = {part: [] for part in ID_FIELDS}
+    changed_tasks: list[_NewRow] = []
     refusals = {}
     for update in updates:
         current = found.get(update.task_id) or StoredTask(update.task_id)
@@ -169,14 +169,14 @@ def _write_updates(
 
 def _rows_to_write(
     schema: Schema, update: Update, current: StoredTask
-) -> Iterator[tuple[str, _Row]]:
+) -> Iterator[tuple[str, _NewRow]]:
     addition = update.change(current)
     for part, key in update.shared_keys.items():
         if getattr(current, part) is None:
-            yield part, _Row.of(schema[part], key, getattr(addition, part))
+            yield part, _NewRow.of(schema[part], key, getattr(addition, part))
     for part in ("task", *CHILD_PARTS):
         for record in addition.records(part):
-            yield part, _Row.of(schema[part], update.task_id, record)
+            yield part, _NewRow.of(schema[part], update.task_id, record)
 
 
 def _read_shared(
@@ -217,7 +217,7 @@ def _get(session: Session, table: ServerTable, keys: Sequence[str]) -> dict[str,
     return found
 
 
-def _insert(session: Session, table: ServerTable, new: Sequence[_Row]) -> None:
+def _insert(session: Session, table: ServerTable, new: Sequence[_NewRow]) -> None:
     for group in _statement_loads(new):
         columns = list(dict.fromkeys(name for row in group for name in row.cells))
         values = ", ".join(_placeholders(table, columns, row) for row in group)
@@ -228,7 +228,7 @@ def _insert(session: Session, table: ServerTable, new: Sequence[_Row]) -> None:
         _require_exact(table, group, session.run(query, cells))
 
 
-def _replace(session: Session, table: ServerTable, changed: Sequence[_Row]) -> None:
+def _replace(session: Session, table: ServerTable, changed: Sequence[_NewRow]) -> None:
     for row in changed:
         values = _placeholders(table, row.cells, row)
         query = SQL(f"UPDATE {{}} t SET ({{}}) = ROW{values} WHERE {{}} = %s {_READ_BACK}").format(
@@ -237,9 +237,9 @@ def _replace(session: Session, table: ServerTable, changed: Sequence[_Row]) -> N
         _require_exact(table, [row], session.run(query, [*row.cells.values(), row.link]))
 
 
-def _statement_loads(new: Sequence[_Row]) -> Iterator[list[_Row]]:
+def _statement_loads(new: Sequence[_NewRow]) -> Iterator[list[_NewRow]]:
     """The rows in groups, each as many as one statement can insert without being slow."""
-    group: list[_Row] = []
+    group: list[_NewRow] = []
     size = 0
     for row in new:
         group.append(row)
@@ -251,7 +251,7 @@ def _statement_loads(new: Sequence[_Row]) -> Iterator[list[_Row]]:
         yield group
 
 
-def _placeholders(table: ServerTable, columns: Iterable[str], row: _Row) -> str:
+def _placeholders(table: ServerTable, columns: Iterable[str], row: _NewRow) -> str:
     def placeholder(name: str) -> str:
         if name not in row.cells:
             return "DEFAULT"
@@ -261,7 +261,9 @@ def _placeholders(table: ServerTable, columns: Iterable[str], row: _Row) -> str:
     return f"({', '.join(map(placeholder, columns))})"
 
 
-def _require_exact(table: ServerTable, sent: Sequence[_Row], written: Sequence[tuple[str]]) -> None:
+def _require_exact(
+    table: ServerTable, sent: Sequence[_NewRow], written: Sequence[tuple[str]]
+) -> None:
     name = TABLE_NAMES[table.part]
     if len(written) != len(sent):
         counts = f"{plural(len(written), 'row')} for {len(sent)}"
