@@ -1,6 +1,6 @@
 """One source's tables. A table is filled for a task when something asks for it."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import chain, tee
 from operator import ne
@@ -8,14 +8,11 @@ from typing import Any, NamedTuple
 
 from slowtui.store.backends.protocol import Reader, pages
 from slowtui.store.catalog.cache import Cache, Entry, run_stamp
-from slowtui.store.catalog.run_credentials import RunCredentials
 from slowtui.store.catalog.table import Row, Rows, Table
 from slowtui.store.catalog.tables import CALLS
 from slowtui.store.catalog.workers import Workers
 from slowtui.store.derive.usage import price_calls, reprice
-from slowtui.store.model.run import Run
 from slowtui.store.pricing.prices import Prices
-from slowtui.store.privacy.masking import Masker
 
 _LOOKUP = 200
 _BYTES_A_TASK = 2**20
@@ -153,6 +150,10 @@ def read_rows(
     tables: Tables, prices: Prices, reader: Reader, keys: Sequence[str]
 ) -> list[FreshRows]:
     """Read runs no deeper than the tables need. This is what a worker does."""
+    # Their patterns take 15 ms to compile, and an answer from the cache needs none.
+    from slowtui.store.catalog.run_credentials import RunCredentials
+    from slowtui.store.privacy.masking import Masker
+
     found, masker = {key: FreshRows(key) for key in keys}, Masker()
     for run in reader.read_each(keys, max(table.depth for table in tables)):
         calls = price_calls(run, prices) if any(table.of_calls for table in tables) else []
@@ -160,7 +161,9 @@ def read_rows(
         # A file can be unreadable for a reason that leaves its stamp as it is.
         cacheable = set() if run.torn else _storable(rows)
         if cacheable and reader.folder:
-            cacheable.difference_update(_with_credentials(run, tables, rows, masker))
+            credentials = RunCredentials(run, masker)
+            suspected = [table.name for table in tables if table.may_hold_credentials]
+            cacheable -= {name for name in suspected if credentials.are_in_rows(rows[name])}
         found[run.key] = FreshRows(run.key, run.stamp, rows, cacheable)
     return list(found.values())
 
@@ -168,11 +171,3 @@ def read_rows(
 def _storable(rows: Mapping[str, Sequence[Row]]) -> set[str]:
     """The tables with no NaN, the one value that differs from itself. SQLite makes it null."""
     return {name for name in rows if not any(map(ne, *tee(chain.from_iterable(rows[name]))))}
-
-
-def _with_credentials(
-    run: Run, tables: Tables, rows: Mapping[str, Sequence[Row]], masker: Masker
-) -> Iterable[str]:
-    credentials = RunCredentials(run, masker)
-    suspected = (table.name for table in tables if table.may_hold_credentials)
-    return [name for name in suspected if credentials.are_in_rows(rows[name])]

@@ -8,7 +8,6 @@ from functools import partial
 from typing import Annotated, Any, NamedTuple
 
 from slowtui.store.base.jsontext import fields_by_path
-from slowtui.store.catalog.run_credentials import without_key
 from slowtui.store.catalog.table import Row, Table
 from slowtui.store.derive.exchanges import exchanges_of
 from slowtui.store.derive.steps.graph import dependencies
@@ -128,6 +127,8 @@ class FieldRow(NamedTuple):
 
 
 def _field_rows(run: Run) -> Iterator[FieldRow]:
+    from slowtui.store.catalog.run_credentials import without_key  # see `catalog.read_rows`
+
     for path, value in fields_by_path(run.stored_fields()):
         if isinstance(value, str):
             yield FieldRow(path, without_key(path, value))

@@ -7,16 +7,18 @@ import hashlib
 import os
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from slowtui.store.backends.protocol import missing_shared
 from slowtui.store.base import files
 from slowtui.store.base.errors import RefusedError
 from slowtui.store.base.jsontext import Json, as_text
-from slowtui.store.base.needle import Needle
 from slowtui.store.formats.slow_thinker import format_1
 from slowtui.store.formats.slow_thinker.stored import SHARED_PARTS, StoredTask
 from slowtui.store.model.problem import Problem
+
+if TYPE_CHECKING:
+    from slowtui.store.base.needle import Needle
 
 SHARED_FOLDERS = {"prompt": "prompts", "configuration": "configurations"}
 WORK_FOLDER = ".slowtui"
@@ -69,7 +71,7 @@ def stamp(root: Root, key: str) -> str:
     return hashlib.blake2b(repr(signatures).encode(errors="replace"), digest_size=8).hexdigest()
 
 
-def may_hold(root: Root, key: str, needle: Needle) -> bool:
+def may_hold(root: Root, key: str, needle: "Needle") -> bool:
     """Whether a search must read this task. An unreadable or cut-off file may hold anything."""
     for name in file_names(root, key):
         try:
