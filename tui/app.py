@@ -19,10 +19,9 @@ from slowtui.tui import routes
 from slowtui.tui.config import THEME_NAMES, Config
 from slowtui.tui.keys import Action
 from slowtui.tui.kit import styles
-from slowtui.tui.kit.dispatch import Dispatcher
 from slowtui.tui.kit.input_line import InputRequest
 from slowtui.tui.kit.jobs import Jobs
-from slowtui.tui.kit.menu import Choice, Menu
+from slowtui.tui.kit.view import Choice
 from slowtui.tui.kit.window import Window
 from slowtui.tui.screens.common.page import Page
 from slowtui.tui.stack import Stack
@@ -32,6 +31,7 @@ from slowtui.tui.terminal.keyboard import keystroke
 if TYPE_CHECKING:
     from slowtui.store.derive.exchanges import RunExchange
     from slowtui.store.model.records import Proposal
+    from slowtui.tui.kit.dispatch import Dispatcher
     from slowtui.tui.kit.mouse import Mouse
 
 _BLIND = (
@@ -76,7 +76,6 @@ class SlowTui(TerminalApp[StoreError]):
         self._redraw_due = False
         self._jobs = Jobs(self._job_ended)
         self._window = Window(self, self.stack.top)
-        self._dispatcher = Dispatcher(self, self._window)
         self._begin_histories(self._filter_text)
 
     def get_default_screen(self) -> Window:
@@ -147,9 +146,7 @@ class SlowTui(TerminalApp[StoreError]):
         self._window.input_line.ask(request)
 
     def choose(self, title: str, choices: Sequence[Choice], selected: int = 0) -> None:
-        self._window.input_line.close()
-        self._window.menu = Menu(title, choices)
-        self._window.menu.move(selected)
+        self._dispatcher.choose(title, choices, selected)
         self.say("")
 
     def pick(self, title: str, choices: Sequence[Choice], selected: int = 0) -> None:
@@ -232,6 +229,12 @@ class SlowTui(TerminalApp[StoreError]):
         self.exit()
 
     @cached_property
+    def _dispatcher(self) -> Dispatcher:
+        from slowtui.tui.kit.dispatch import Dispatcher  # with menus and finding: not before a key
+
+        return Dispatcher(self, self._window)
+
+    @cached_property
     def _mouse(self) -> Mouse:
         from slowtui.tui.kit.mouse import Mouse  # 1 ms that the first paint does without
 
@@ -268,7 +271,8 @@ class SlowTui(TerminalApp[StoreError]):
         self.redraw()
 
     def _draw(self) -> None:
-        self._dispatcher.release()
+        if "_dispatcher" in vars(self):  # until it is made, no key can be waiting
+            self._dispatcher.release()
         self._redraw_due = False
         troubles = [
             (trouble.text, styles.BAD if trouble.is_failure else styles.WARNING)

@@ -30,7 +30,7 @@ class Item:
     exchange: int = 0
     steps: Sequence[Step] = ()
     run: Run | None = None
-    """The run that it is part of, where that has been read."""
+    """The task that it is part of, where that has been read."""
     siblings: Sequence[Summary] = ()
     """The list of tasks that its own was opened from."""
 

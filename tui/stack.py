@@ -4,8 +4,7 @@ from collections.abc import Callable
 from importlib import import_module
 
 from slowtui.tui import routes
-from slowtui.tui.screens.common.host import Browser
-from slowtui.tui.screens.common.page import Page
+from slowtui.tui.screens.common.page import Browser, Page
 
 
 class Stack:

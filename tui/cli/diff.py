@@ -17,7 +17,7 @@ from slowtui.store.views.comparison import comparison_blocks
 from slowtui.tui.cli import output
 from slowtui.tui.cli.arguments import PATH, SOURCE, SourceCommand, json_option, prices_option
 from slowtui.tui.cli.reading import tell_what_was_left_out
-from slowtui.tui.cli.transfers import naming_the_option, writing_options
+from slowtui.tui.cli.transfers import finish, naming_the_option, writing_options
 from slowtui.tui.kit.text import section
 from slowtui.tui.render.blocks import report_lines
 from slowtui.tui.render.diff import change_lines
@@ -115,7 +115,6 @@ def _raw_lines(exchanges: ExchangeDiff, width: int) -> Iterator[Text]:
 
 def _save(store: Store, prefixes: list[str], path: Path, **options: bool) -> None:
     from slowtui.store.transfer.export import export_comparison, report_form_of
-    from slowtui.tui.cli.transfers import finish
 
     form = report_form_of(path)
     try:

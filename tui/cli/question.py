@@ -104,9 +104,8 @@ def _ask(
     if view:
         main, others = next(each for each in question.views if each.name == view), []
     if path:
-        from slowtui.store.questions import (
-            export,  # with pydantic, a third of a cached answer's time
-        )
+        # With pydantic, this import takes a third of a cached answer's time.
+        from slowtui.store.questions import export
 
         wanted = others if export.ending_of(path) in export.REPORT_ENDINGS else []
     else:

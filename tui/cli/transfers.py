@@ -39,7 +39,7 @@ def writing_options(command: F) -> F:
 
 @contextmanager
 def naming_the_option() -> Iterator[None]:
-
+    """A refusal to write ends with the option that overrides it."""
     try:
         yield
     except ExistsError as error:

@@ -15,6 +15,7 @@ from slowtui.store.derive.usage import CALL_COLUMNS, GROUPINGS, PricedCall, Subt
 from slowtui.store.model import columns
 from slowtui.store.sources.collection import Task, one_task
 from slowtui.store.sources.store import Store
+from slowtui.store.views.usage import subtotal_blocks
 from slowtui.tui.cli import output
 from slowtui.tui.cli.arguments import (
     SourceCommand,
@@ -26,7 +27,8 @@ from slowtui.tui.cli.arguments import (
 from slowtui.tui.cli.reading import opened, read_with_progress
 from slowtui.tui.kit.table import Column
 from slowtui.tui.kit.text import BLANK
-from slowtui.tui.render.calls import call_columns, subtotal_lines
+from slowtui.tui.render.blocks import draw
+from slowtui.tui.render.calls import call_columns
 
 _SUBTOTAL_KEYS = {
     "calls": "calls",
@@ -118,9 +120,8 @@ def _print_for_people(
         output.print_lines([BLANK])
     by = by or "stage"
     parts, whole = _subtotals(tasks, by), _subtotals(tasks, "task")
-    output.print_lines(
-        subtotal_lines(parts, by, output.table_width(), whole=whole, tasks=len(tasks))
-    )
+    blocks = subtotal_blocks(parts, by, whole=whole, tasks=len(tasks))
+    output.print_lines(draw(blocks, output.table_width()))
     output.tell((f"Costs are estimated from {store.prices.revision}.", "dim"))
 
 

@@ -12,11 +12,11 @@ from textual.strip import Strip
 
 from slowtui.tui.kit import styles
 from slowtui.tui.kit.lines import Lines
-from slowtui.tui.kit.menu import Menu
-from slowtui.tui.kit.pane import Pane, Position, Title, share
+from slowtui.tui.kit.pane import Pane, ScrollPosition, Title, share
 from slowtui.tui.kit.text import BLANK, fit, line, styled
 
 if TYPE_CHECKING:
+    from slowtui.tui.kit.menu import Menu
     from slowtui.tui.kit.mouse import Selection
 
 _AROUND_TITLE = 9  # the corners, and the rules and spaces beside the title and the label
@@ -136,7 +136,7 @@ def _framed(pane: Pane, size: Size, boxed: bool, active: bool) -> Iterator[Text]
 
 
 def _top_edge(
-    title: Title, position: Position, width: int, corners: str, style: str, active: bool
+    title: Title, position: ScrollPosition, width: int, corners: str, style: str, active: bool
 ) -> Text:
     def named(room: int) -> Text:
         return line(title(room) if callable(title) else title)

@@ -5,10 +5,11 @@ from enum import StrEnum
 from functools import partial
 from typing import NamedTuple
 
+from slowtui.tui.kit.finding import Finding
 from slowtui.tui.kit.input_line import CANCEL, InputRequest
 from slowtui.tui.kit.keymap import INTERRUPT, Basic, Move, TabKey, in_latin
-from slowtui.tui.kit.menu import Choice, Menu
-from slowtui.tui.kit.view import Host
+from slowtui.tui.kit.menu import Menu
+from slowtui.tui.kit.view import Choice, Host
 from slowtui.tui.kit.window import Window
 
 _NEVER_HELD = {Basic.QUIT, Basic.BACK, Basic.HELP, Basic.RELOAD, Basic.SUSPEND, Basic.THEME}
@@ -86,6 +87,11 @@ class Dispatcher:
                 choices.append(Choice(label, run, note=binding.shown, name=action))
         self.pick("Commands", choices)
 
+    def choose(self, title: str, choices: Sequence[Choice], selected: int = 0) -> None:
+        self._window.input_line.close()
+        self._window.menu = Menu(title, choices)
+        self._window.menu.move(selected)
+
     def pick(self, title: str, choices: Sequence[Choice], selected: int = 0) -> None:
         menu = self._window.menu = Menu(title, choices)
         menu.move(selected)
@@ -161,6 +167,7 @@ class Dispatcher:
             screen.front,
             screen,
             controls,
+            Finding(screen.front, controls),
             *screen.delegates(),
             self,
             self._host,

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from rich.text import Text
 
 from slowtui.store.base.text import Matches
-from slowtui.tui.kit.pane import Pane, Position, more_text
+from slowtui.tui.kit.pane import Pane, ScrollPosition, more_text
 from slowtui.tui.kit.text import Deferred, HeadingLine, Part, in_full, line
 
 _NOT_LETTERS = re.compile(r"[\W_]+")
@@ -32,7 +32,7 @@ class Document(Pane):
         self._source: Callable[[int], Iterable[Text]] = lambda width: ()
         self._version: object = None
         self._laid_out_at: int | None = None
-        self._layout = Layout(())
+        self._layout = DocumentRows(())
         self._found: tuple[object, Matches, list[int]] | None = None
         self._pinned = 0
         self._kept: tuple[int, Bookmark] | None = None
@@ -78,15 +78,15 @@ class Document(Pane):
             ]
         return [line(" ", row) for row in rows]
 
-    def position(self) -> Position:
+    def position(self) -> ScrollPosition:
         layout = self._current()
         total = len(layout.reach(self.top + self.height + _LOOK_AHEAD))
         bottom = self.top + self.height
         start = layout.share_before(self.top)
         if bottom >= total:
-            return Position(more_text(above=self.top > 0, below=False), start, 1)
+            return ScrollPosition(more_text(above=self.top > 0, below=False), start, 1)
         label = more_text(above=self.top > 0, below=True)
-        return Position(label, start, layout.share_before(bottom))
+        return ScrollPosition(label, start, layout.share_before(bottom))
 
     def move(self, rows: int) -> None:
         layout = self._current()
@@ -133,11 +133,11 @@ class Document(Pane):
             self._found = state, Matches("\n".join(texts), self.phrase), starts
         return self._found[1:]
 
-    def _current(self) -> Layout:
+    def _current(self) -> DocumentRows:
         """The rows at this width. When they are made anew, the same words stay at the top."""
         if self._laid_out_at != self.width:
             old, self._laid_out_at = self._layout, self.width
-            self._layout = Layout(dropwhile(lambda row: not row, self._source(self.width)))
+            self._layout = DocumentRows(dropwhile(lambda row: not row, self._source(self.width)))
             if self.top:
                 was_pinned = self.top == self._pinned
                 unmoved = self._kept and self._kept[0] == self.top
@@ -159,7 +159,7 @@ class Bookmark(NamedTuple):
     """Those that follow. They correct `offset`, which a table or a cut name throws off."""
 
 
-class Layout:
+class DocumentRows:
     """The rows of a document at one width, made as they are needed."""
 
     def __init__(self, rows: Iterable[Text]) -> None:

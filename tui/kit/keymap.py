@@ -1,9 +1,8 @@
-"""The actions that keys stand for, and the map from one to the other, which a user can change.
+"""The actions that keys stand for, and the map from one to the other.
 
 An action `x` is done by a method `do_x`. `dispatch` finds the object that has it.
 """
 
-import re
 from collections.abc import Mapping, Sequence
 from enum import StrEnum, auto
 from typing import NamedTuple
@@ -11,7 +10,7 @@ from typing import NamedTuple
 INTERRUPT = "ctrl+c"
 """It quits whatever is bound, even in the input line."""
 
-_KEY_NAMES = {
+KEY_NAMES = {
     "down": "↓",
     "up": "↑",
     "left": "←",
@@ -30,13 +29,7 @@ _KEY_NAMES = {
     "insert": "Ins",
     **{f"f{number}": f"F{number}" for number in range(1, 13)},
 }
-_SPELLINGS = {" ": "space"} | {
-    spelling.lower(): key for key, shown in _KEY_NAMES.items() for spelling in (key, shown)
-}
-_CHORD = re.compile(
-    r"ctrl\+[a-z]|alt\+[a-z0-9]|(ctrl|shift)\+(up|down|left|right|home|end|pageup|pagedown)"
-)
-_SENT_AS = {"ctrl+h": "backspace", "ctrl+i": "tab", "ctrl+m": "enter"}
+_NEIGHBOURING_DIGITS = {f"{digit} {digit + 1}" for digit in range(9)}
 
 # Each layout's characters, over those of the same keys on a US keyboard.
 _LAYOUTS = {
@@ -103,12 +96,6 @@ class TabKey(StrEnum):
     TAB_9 = auto()
 
 
-class KeymapError(Exception):
-    def __init__(self, action: StrEnum, reason: str) -> None:
-        super().__init__(reason)
-        self.action = action
-
-
 class Binding(NamedTuple):
     action: StrEnum
     keys: str
@@ -123,7 +110,7 @@ class Binding(NamedTuple):
 
     @property
     def shown(self) -> str:
-        return " ".join(_KEY_NAMES.get(key, key) for key in self.keys.split())
+        return " ".join(KEY_NAMES.get(key, key) for key in self.keys.split())
 
 
 class Keymap:
@@ -133,36 +120,6 @@ class Keymap:
         self.actions = {
             key: action for action, binding in self.bindings.items() for key in binding.keys.split()
         }
-
-    def rebound(self, chosen: Mapping[StrEnum, Sequence[str]]) -> "Keymap":
-        """A copy with other keys, or none, for some actions.
-
-        An action whose key is taken keeps its other keys. If it has none, that is an error.
-        """
-        taken: dict[str, StrEnum] = {INTERRUPT: Basic.QUIT}
-        keys = {}
-        for action, typed in chosen.items():
-            keys[action] = [_key_named(word, action) for word in typed]
-            for key in keys[action]:
-                if taken.setdefault(key, action) is not action:
-                    raise KeymapError(action, f"{key} is already the key of {taken[key]}.")
-        if Basic.QUIT in keys:
-            keys[Basic.QUIT].append(INTERRUPT)
-
-        def rebind(binding: Binding) -> Binding:
-            action, usual = binding.action, binding.keys.split()
-            kept = keys.get(action, [key for key in usual if key not in taken or key == INTERRUPT])
-            if usual and not (kept or action in keys or binding.gives_way):
-                advice = f"Give {action} another key too, or none: {action} = []."
-                raise KeymapError(taken[usual[0]], f"{usual[0]} is the key of {action}. {advice}")
-            return binding._replace(keys=" ".join(dict.fromkeys(kept)))
-
-        keymap = Keymap({title: list(map(rebind, group)) for title, group in self.groups.items()})
-        unbound = [action for action in keymap.bindings if not keymap.is_bound(action)]
-        if Basic.COMMANDS in unbound and len(unbound) > 1:
-            other = next(action for action in unbound if action is not Basic.COMMANDS)
-            raise KeymapError(Basic.COMMANDS, f"keep a key for it: it is the only way to {other}.")
-        return keymap
 
     def action(self, key: str, text: str) -> StrEnum | None:
         """`text` is what the key types: Textual's name for `/` is "slash"."""
@@ -185,37 +142,26 @@ class Keymap:
     def hint_keys(self, action: StrEnum, tabs: Sequence[TabKey]) -> list[tuple[str, StrEnum]]:
         """The shortest way to write an action's key, for the footer: pieces, and their actions.
 
-        A hint for one tab stands for all of `tabs`, the ones that the screen offers. Unbound
-        actions are left out.
+        A hint for one tab stands for all of `tabs`, the ones that the screen offers, as in
+        `1-4 6`. Unbound actions are left out.
         """
         covered: Sequence[StrEnum] = self.bindings[action].hint_covers or [action]
         if isinstance(action, TabKey):
             covered = tabs
-        covered = list(filter(self.is_bound, covered))
-        keys = [(self.key(each).replace("ctrl+", "^"), each) for each in covered]
-        names = [key for key, _ in keys]
-        if len(keys) > 2 and all(map(str.isdigit, names)) and names == sorted(names):
-            return [keys[0], (f"-{names[-1]}", covered[-1])]
-        return [*keys[:1], *((f" {key}", each) for key, each in keys[1:])]
+        runs: list[list[tuple[str, StrEnum]]] = []
+        for each in filter(self.is_bound, covered):
+            key = self.key(each).replace("ctrl+", "^")
+            if not (runs and f"{runs[-1][-1][0]} {key}" in _NEIGHBOURING_DIGITS):
+                runs.append([])
+            runs[-1].append((key, each))
+        pieces: list[tuple[str, StrEnum]] = []
+        for (first, owner), *rest in runs:
+            pieces.append((f" {first}" if pieces else first, owner))
+            between, shown = ("-", rest[-1:]) if len(rest) > 1 else (" ", rest)
+            pieces += [(between + key, each) for key, each in shown]
+        return pieces
 
 
 def in_latin(key: str) -> str:
     """The name of the key in the same place on a US keyboard. Any other name stays as it is."""
     return key.translate(_LATIN)
-
-
-def _key_named(word: str, action: StrEnum) -> str:
-    """Textual's name for a key, from that name or from the way that help shows it."""
-    name = word.lower()
-    if name in _SPELLINGS:
-        return _SPELLINGS[name]
-    if len(word) == 1 and word.isprintable():
-        return word
-    if re.fullmatch(r"shift\+[a-z]", name):
-        return name[-1].upper()
-    if name in _SENT_AS:
-        raise KeymapError(action, f"a terminal sends {word} as {_SENT_AS[name]}.")
-    if not _CHORD.fullmatch(name):
-        examples = "one character, a name such as enter, space or f5, or a chord such as ctrl+x"
-        raise KeymapError(action, f"“{word}” is no key. Write {examples}.")
-    return name

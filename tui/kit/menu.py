@@ -1,24 +1,13 @@
 """A short list of choices, shown over the screen."""
 
 import re
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 
 from slowtui.store.base.text import fold
 from slowtui.tui.kit import styles
 from slowtui.tui.kit.row_list import RowList
 from slowtui.tui.kit.table import Column, table
-
-
-@dataclass(frozen=True, eq=False)
-class Choice:
-    label: str
-    run: Callable[[], None]
-    key: str = ""
-    note: str = ""
-    name: str = ""
-    """Typed in full, it puts this choice first, whatever the label says."""
-
+from slowtui.tui.kit.view import Choice
 
 _COLUMNS: list[Column[Choice]] = [
     Column("", lambda choice: (choice.key, f"bold {styles.ACCENT}")),

@@ -19,7 +19,7 @@ Title = Part | Callable[[int], Part]
 
 
 @dataclass(frozen=True)
-class Position:
+class ScrollPosition:
     """How far a pane has scrolled, for its frame to show."""
 
     label: str = ""
@@ -54,7 +54,7 @@ class Pane(ABC):
         """The visible rows, each after one column of gutter."""
 
     @abstractmethod
-    def position(self) -> Position: ...
+    def position(self) -> ScrollPosition: ...
 
     @abstractmethod
     def move(self, rows: int) -> None: ...

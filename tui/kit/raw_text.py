@@ -6,7 +6,7 @@ from itertools import groupby
 from rich.text import Text
 
 from slowtui.store.base.text import Matches, plural
-from slowtui.tui.kit.pane import Pane, Position
+from slowtui.tui.kit.pane import Pane, ScrollPosition
 from slowtui.tui.kit.text import MOST_PER_CELL, Part, character_start, line, row_end
 
 _SIDESTEP = 16
@@ -43,13 +43,13 @@ class RawText(Pane):
         self.move(0)
         return [self._row(start) for start in self._starts(self._top, self.height)]
 
-    def position(self) -> Position:
+    def position(self) -> ScrollPosition:
         if not self.text:
-            return Position()
+            return ScrollPosition()
         size, end = len(self.text), self._bottom()
         first = self.text.count("\n", 0, self._top) + 1
         label = f"{plural(self._size, 'char')} · line {first:,} of {self._line_count:,}"
-        return Position(label, self._top / size, end / size)
+        return ScrollPosition(label, self._top / size, end / size)
 
     def move(self, rows: int) -> None:
         if rows < 0:

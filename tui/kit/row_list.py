@@ -8,7 +8,7 @@ from rich.text import Text
 
 from slowtui.store.base.text import Matches, fold
 from slowtui.tui.kit import styles
-from slowtui.tui.kit.pane import Pane, Position
+from slowtui.tui.kit.pane import Pane, ScrollPosition
 from slowtui.tui.kit.table import Drawing
 from slowtui.tui.kit.text import BLANK, Part, fit, indented, line, styled, wrap
 
@@ -107,10 +107,10 @@ class RowList(Pane, Generic[T]):
                 rows.append(line(" ", row))
         return rows + list(indented(drawing.foot, " "))
 
-    def position(self) -> Position:
+    def position(self) -> ScrollPosition:
         total = len(self.items)
         if not total:
-            return Position()
+            return ScrollPosition()
         shown, drawing = len(self.visible), self._drawing()
         foot_shown = max(self.height - self._head() - shown, 0)
         below = total - self.top - shown + max(len(drawing.foot) - foot_shown, 0)
@@ -122,7 +122,7 @@ class RowList(Pane, Generic[T]):
         ]
         label = " · ".join(filter(None, labels))
         cursor = f"{self.cursor + 1:,} of {total:,}" if self.highlights_row else ""
-        return Position(label, self.top / total, (self.top + shown) / total, cursor)
+        return ScrollPosition(label, self.top / total, (self.top + shown) / total, cursor)
 
     def move(self, rows: int) -> None:
         self.cursor = max(min(self.cursor + rows, len(self.items) - 1), 0)

@@ -8,17 +8,29 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass
 from enum import StrEnum
 from typing import Generic, Protocol, TypeVar
 
 from slowtui.tui.kit.input_line import InputRequest
 from slowtui.tui.kit.keymap import Keymap, TabKey
-from slowtui.tui.kit.menu import Choice
 from slowtui.tui.kit.pane import Pane
 from slowtui.tui.kit.text import Legend, Part
 
 Hint = tuple[StrEnum, str]
 """An action, and what it does here."""
+
+
+@dataclass(frozen=True, eq=False)
+class Choice:
+    """One line of a menu."""
+
+    label: str
+    run: Callable[[], None]
+    key: str = ""
+    note: str = ""
+    name: str = ""
+    """Typed in full, it puts this choice first, whatever the label says."""
 
 
 class Host(Protocol):

@@ -1,7 +1,10 @@
 """The one Textual screen. It draws whichever of our screens is on top."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from enum import StrEnum
+from typing import TYPE_CHECKING
 
 from textual.app import ComposeResult
 from textual.geometry import Offset, Size
@@ -21,9 +24,11 @@ from slowtui.tui.kit.controls import PaneControls
 from slowtui.tui.kit.input_line import InputLine
 from slowtui.tui.kit.keymap import Basic
 from slowtui.tui.kit.lines import Lines
-from slowtui.tui.kit.menu import Menu
 from slowtui.tui.kit.text import BLANK
 from slowtui.tui.kit.view import Hint, Host, Screen
+
+if TYPE_CHECKING:
+    from slowtui.tui.kit.menu import Menu
 
 
 class Window(TextualScreen[None]):
@@ -49,7 +54,7 @@ class Window(TextualScreen[None]):
         screen, (width, height) = self.top(), self.app.size
         screen.arrange()
         view = screen.front
-        controls = PaneControls(self._host, view)
+        controls = PaneControls(view)
         above = 1 + bool(screen.tab_titles())
         below = 1 + sum(len(notice_rows(*notice, width)) for notice in self.notices)
         area = Size(width, max(height - above - below, 1))

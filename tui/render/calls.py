@@ -1,19 +1,11 @@
 """The columns of a list of calls: the Calls tab, and `usage`."""
 
-from collections.abc import Iterator, Sequence
-
-from rich.text import Text
-
 from slowtui.store.base.times import parse_time
-from slowtui.store.derive.usage import (
-    PricedCall,
-    Subtotal,
-)
+from slowtui.store.derive.usage import PricedCall
 from slowtui.store.output import units
-from slowtui.store.views.usage import COUNTS, REASONING_APART, Count, subtotal_blocks, token_count
+from slowtui.store.views.usage import COUNTS, REASONING_APART, Count, token_count
 from slowtui.tui.kit.table import Column
 from slowtui.tui.kit.text import Legend, Part
-from slowtui.tui.render.blocks import draw
 from slowtui.tui.render.names import colour
 from slowtui.tui.render.phrases import phrase_line
 
@@ -61,12 +53,6 @@ def call_columns() -> dict[str, Column[PricedCall]]:
         ),
         "cost": Column("cost", _cost, right=True, order=lambda call: call.cost),
     }
-
-
-def subtotal_lines(
-    parts: Sequence[Subtotal], by: str, width: int, *, whole: Sequence[Subtotal], tasks: int = 1
-) -> Iterator[Text]:
-    return draw(subtotal_blocks(parts, by, whole=whole, tasks=tasks), width)
 
 
 def _cost(call: PricedCall) -> Part:

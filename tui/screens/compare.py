@@ -23,8 +23,7 @@ from slowtui.tui.kit.view import Hint
 from slowtui.tui.render.blocks import report_lines
 from slowtui.tui.render.diff import DIFF_LEGEND, WORD_DIFF_LEGEND, change_title, marked_text
 from slowtui.tui.render.names import proposal_name
-from slowtui.tui.screens.common.host import Browser
-from slowtui.tui.screens.common.page import Page
+from slowtui.tui.screens.common.page import Browser, Page
 from slowtui.tui.screens.common.sharing import offer_comparison
 from slowtui.tui.screens.common.steps import StepDiff
 

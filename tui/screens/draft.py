@@ -23,8 +23,7 @@ from slowtui.tui.kit.pane import Pane
 from slowtui.tui.kit.text import Part, facts, fit, line, section, wrap
 from slowtui.tui.kit.view import Hint
 from slowtui.tui.render.names import agent_style
-from slowtui.tui.screens.common.host import Browser
-from slowtui.tui.screens.common.page import Page
+from slowtui.tui.screens.common.page import Browser, Page
 
 _MOST_TRIED = 20  # files, in search of one with a council in it
 _MOST_MESSAGES = 100

@@ -16,8 +16,7 @@ from slowtui.tui.kit.keymap import Basic, Keymap, Move, TabKey
 from slowtui.tui.kit.pane import Pane
 from slowtui.tui.kit.text import Part, facts, section
 from slowtui.tui.kit.view import Hint
-from slowtui.tui.screens.common.host import Browser
-from slowtui.tui.screens.common.page import Page
+from slowtui.tui.screens.common.page import Browser, Page
 
 _EVERYWHERE = {
     "↑3 ↓12 more": "Rows beyond the pane's edges. ← and → stand for columns, which scroll too",

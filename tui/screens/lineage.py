@@ -24,9 +24,8 @@ from slowtui.tui.kit.view import Hint
 from slowtui.tui.render.diff import rewording
 from slowtui.tui.render.names import agent_style, proposal_name
 from slowtui.tui.render.phrases import phrase_line
-from slowtui.tui.screens.common.host import Browser
-from slowtui.tui.screens.common.origins import copied_from, origin
-from slowtui.tui.screens.common.page import Page
+from slowtui.tui.screens.common.page import Browser, Page
+from slowtui.tui.screens.common.steps import copied_from, origin
 from slowtui.tui.screens.common.tasks import TaskNames
 
 LINEAGE_LEGEND: Legend = {

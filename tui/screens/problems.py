@@ -28,8 +28,7 @@ from slowtui.tui.kit.table import Column, Drawing, table
 from slowtui.tui.kit.text import BLANK, Legend, Part, clip, facts, joined, line, wrap
 from slowtui.tui.kit.view import Hint
 from slowtui.tui.render import marks
-from slowtui.tui.screens.common.host import Browser
-from slowtui.tui.screens.common.page import Page
+from slowtui.tui.screens.common.page import Browser, Page
 from slowtui.tui.screens.common.tasks import TaskNames
 
 _MEANINGS = {

@@ -24,8 +24,7 @@ from slowtui.tui.kit.table import Drawing
 from slowtui.tui.kit.text import Legend, Part, joined, wrap
 from slowtui.tui.kit.view import Hint
 from slowtui.tui.render.hits import HITS_LEGEND, HitGroups, excerpt, hit_table, where
-from slowtui.tui.screens.common.host import Browser
-from slowtui.tui.screens.common.page import Page
+from slowtui.tui.screens.common.page import Browser, Page
 from slowtui.tui.screens.common.tasks import TaskNames
 
 MOST_HITS = 10_000

@@ -4,7 +4,7 @@ from functools import partial
 
 import pytest
 
-from slowtui.tui.kit import controls, prose
+from slowtui.tui.kit import controls, finding, prose
 from slowtui.tui.kit.document import Document
 from slowtui.tui.kit.text import beside, indented, wrap
 
@@ -55,7 +55,7 @@ def test_finding_reaches_what_has_not_been_laid_out(count):
     document = reading(numbered(count))
 
     controls.set_phrase([document], f"line {count - 7} of")
-    controls.step([document], document, 1)
+    finding.step([document], document, 1)
     assert seen(document)[3].startswith(f"Line {count - 7} of")
 
 

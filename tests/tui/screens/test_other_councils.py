@@ -52,6 +52,12 @@ async def test_a_tab_that_a_format_cannot_fill_is_not_offered(file, name, tabs):
         assert "Final answer" in screen.text
 
 
+@pytest.mark.parametrize(("name", "hint"), [("mallm", "1-4 tabs"), ("debate", "1 2 4 tabs")])
+async def test_the_footer_names_only_the_tabs_that_are_offered(file, name, hint):
+    async with drive(file(FORMATS[name]), "enter") as screen:
+        assert screen.lines[-1].strip().startswith(hint)
+
+
 async def test_the_next_task_shows_the_chosen_tab_whenever_it_has_one(file, folder):
     sources = [folder(run := fair()), file(debate())]
     async with drive(sources, task=run.id, place="calls") as screen:

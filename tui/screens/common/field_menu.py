@@ -5,8 +5,8 @@ from functools import partial
 
 from slowtui.store.catalog.fields import FIELDS, Field, find_field
 from slowtui.store.model.summary import newest_first
-from slowtui.tui.kit.menu import Choice
-from slowtui.tui.screens.common.host import Browser
+from slowtui.tui.kit.view import Choice
+from slowtui.tui.screens.common.page import Browser
 
 _SAMPLED_TASKS = 150
 

@@ -1,12 +1,39 @@
-"""The base of every screen of the browser."""
+"""The base of every screen of the browser, and what a screen may ask of the app."""
+
+from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Protocol
 
 from slowtui.store.model.summary import TaskRef
+from slowtui.store.sources.async_store import AsyncStore
+from slowtui.store.sources.live_index import LiveIndex
 from slowtui.tui import routes
+from slowtui.tui.config import Config
 from slowtui.tui.items import Item
-from slowtui.tui.kit.view import Screen
-from slowtui.tui.screens.common.host import Browser
+from slowtui.tui.kit.view import Host, Screen
+
+if TYPE_CHECKING:
+    from slowtui.store.derive.exchanges import RunExchange
+    from slowtui.store.model.records import Proposal
+
+
+class Browser(Host, Protocol):
+    config: Config
+    index: LiveIndex
+    marked_proposals: list[Proposal]
+    marked_exchanges: list[RunExchange]
+
+    @property
+    def store(self) -> AsyncStore: ...
+
+    def go(self, route: routes.Route) -> None: ...
+
+    def write_escape(self, sequence: str) -> None: ...
+
+    def open_pager(self, text: str) -> None: ...
+
+    def edit(self, text: str, suffix: str) -> str: ...
 
 
 class Page(Screen[Browser]):
@@ -39,5 +66,5 @@ class Page(Screen[Browser]):
         """Where to go on from, when blind mode is switched and every screen is built anew."""
         return None
 
-    def resume(self, left: "Page") -> None:
+    def resume(self, left: Page) -> None:
         """Called when the screen above this one has been left."""

@@ -13,9 +13,9 @@ from slowtui.tui.items import Item
 from slowtui.tui.keys import Action
 from slowtui.tui.kit import styles
 from slowtui.tui.kit.input_line import ACCEPT, CANCEL, InputRequest
-from slowtui.tui.kit.menu import Choice
 from slowtui.tui.kit.text import fit
-from slowtui.tui.screens.common.host import Browser
+from slowtui.tui.kit.view import Choice
+from slowtui.tui.screens.common.page import Browser
 
 _ENDS = {RATINGS[0]: "worst", RATINGS[-1]: "best"}
 _LINE_BREAK = one_line("\n")

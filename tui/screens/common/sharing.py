@@ -17,8 +17,8 @@ from slowtui.tui.items import Item
 from slowtui.tui.keys import Action
 from slowtui.tui.kit import styles
 from slowtui.tui.kit.input_line import InputRequest
-from slowtui.tui.kit.menu import Choice
-from slowtui.tui.screens.common.host import Browser
+from slowtui.tui.kit.view import Choice
+from slowtui.tui.screens.common.page import Browser
 from slowtui.tui.terminal import clipboard
 
 _SHOWN_IN_FULL = 160  # characters, which the user can then select by hand

@@ -9,7 +9,7 @@ from slowtui.tui import routes
 from slowtui.tui.kit.row_list import RowList
 from slowtui.tui.kit.table import Drawing, table
 from slowtui.tui.render.index import ID_COLUMN, task_columns, with_room_for_names
-from slowtui.tui.screens.common.host import Browser
+from slowtui.tui.screens.common.page import Browser
 
 LEAST_ROWS = 9
 """With fewer to spare, the list is not worth its frame."""

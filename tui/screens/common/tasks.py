@@ -10,7 +10,7 @@ from slowtui.store.sources.live_index import LiveIndex
 from slowtui.tui.kit import styles
 from slowtui.tui.kit.shorten import Names, side_by_side
 from slowtui.tui.kit.text import Part, joined, line
-from slowtui.tui.screens.common.host import Browser
+from slowtui.tui.screens.common.page import Browser
 
 
 class TaskNames:

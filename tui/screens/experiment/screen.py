@@ -32,13 +32,11 @@ from slowtui.tui import routes
 from slowtui.tui.keys import Action
 from slowtui.tui.kit import styles
 from slowtui.tui.kit.keymap import Basic, TabKey
-from slowtui.tui.kit.menu import Choice
 from slowtui.tui.kit.pane import Pane
 from slowtui.tui.kit.text import Part, joined
-from slowtui.tui.kit.view import Hint
+from slowtui.tui.kit.view import Choice, Hint
 from slowtui.tui.screens.common.field_menu import choose_field
-from slowtui.tui.screens.common.host import Browser
-from slowtui.tui.screens.common.page import Page
+from slowtui.tui.screens.common.page import Browser, Page
 from slowtui.tui.screens.experiment.sharing import SheetSharing
 from slowtui.tui.screens.experiment.tab import QuestionTab
 

@@ -11,7 +11,7 @@ from slowtui.store.questions.export import save_sheet, sheet_text
 from slowtui.store.questions.question import FieldOption, Scope
 from slowtui.store.questions.sheet import Sheet
 from slowtui.tui.keys import Action
-from slowtui.tui.kit.menu import Choice
+from slowtui.tui.kit.view import Choice
 from slowtui.tui.render.blocks import report_lines
 from slowtui.tui.screens.common.sharing import ask_path, copy_text, in_brief
 from slowtui.tui.screens.experiment.tab import QuestionTab

@@ -9,17 +9,16 @@ from slowtui.tui import routes
 from slowtui.tui.keys import Action
 from slowtui.tui.kit.document import Document
 from slowtui.tui.kit.keymap import Basic, TabKey
-from slowtui.tui.kit.menu import Choice
 from slowtui.tui.kit.pane import Pane
 from slowtui.tui.kit.row_list import RowList
 from slowtui.tui.kit.shorten import Names
 from slowtui.tui.kit.table import sort_by
 from slowtui.tui.kit.text import Legend, wrap
-from slowtui.tui.kit.view import Hint, View
+from slowtui.tui.kit.view import Choice, Hint, View
 from slowtui.tui.render.blocks import draw
 from slowtui.tui.render.grid import UNSORTED, finding_lines, grid_drawing, plot_lines, sheet_legend
 from slowtui.tui.render.index import TASKS_LEGEND
-from slowtui.tui.screens.common.host import Browser
+from slowtui.tui.screens.common.page import Browser
 from slowtui.tui.screens.common.task_list import LEAST_ROWS, TaskList
 
 _ROWS_FOR_ALL_GRIDS = 44

@@ -5,12 +5,12 @@ from slowtui.tui import routes
 from slowtui.tui.keys import Action
 from slowtui.tui.kit.keymap import Basic
 from slowtui.tui.kit.row_list import RowList
-from slowtui.tui.screens.common.host import Browser
-from slowtui.tui.screens.index.rows import TaskRows
+from slowtui.tui.screens.common.page import Browser
+from slowtui.tui.screens.index.rows import IndexRows
 
 
 class Marks:
-    def __init__(self, host: Browser, rows: TaskRows, tasks: RowList[Summary]) -> None:
+    def __init__(self, host: Browser, rows: IndexRows, tasks: RowList[Summary]) -> None:
         self.task_ids: dict[TaskRef, str] = {}
         """The marked tasks, in the order of marking."""
         self._host, self._rows, self._tasks = host, rows, tasks

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 _READING = ("Reading…", "dim")
 
 
-class Preview(Document):
+class TaskPreview(Document):
     def __init__(self, names: TaskNames) -> None:
         super().__init__(side=True)
         self._names = names

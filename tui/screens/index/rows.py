@@ -12,7 +12,7 @@ from slowtui.store.model.summary import Summary, TaskRef, newest_first
 from slowtui.tui.kit import styles
 from slowtui.tui.kit.table import Column, Drawing, sort_by, sorted_column, table
 from slowtui.tui.render.index import task_columns, with_room_for_names
-from slowtui.tui.screens.common.host import Browser
+from slowtui.tui.screens.common.page import Browser
 
 _REST_FACTOR = 8  # rest this many times as long as the last sort took, to leave time for keys
 _REST_FACTOR_WHILE_READING = 30
@@ -23,7 +23,7 @@ _NARROWEST_NAME = 10
 _LARGEST_FIRST = ("created", "council", "problems")
 
 
-class TaskRows:
+class IndexRows:
     def __init__(self, host: Browser, only: Sequence[Summary] | None) -> None:
         self.shown: list[Summary] = []
         self.all: list[Summary] = []

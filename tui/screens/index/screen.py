@@ -21,19 +21,16 @@ from slowtui.tui.keys import REVIEW_HINTS, Action
 from slowtui.tui.kit import styles
 from slowtui.tui.kit.input_line import InputRequest
 from slowtui.tui.kit.keymap import Basic
-from slowtui.tui.kit.menu import Choice
 from slowtui.tui.kit.pane import Pane
 from slowtui.tui.kit.row_list import RowList
 from slowtui.tui.kit.text import Legend, Part, joined
-from slowtui.tui.kit.view import Hint
+from slowtui.tui.kit.view import Choice, Hint
 from slowtui.tui.render.index import OUTLIER_LEGEND, TASKS_LEGEND
-from slowtui.tui.screens.common.field_menu import choose_field
-from slowtui.tui.screens.common.host import Browser
-from slowtui.tui.screens.common.page import Page
+from slowtui.tui.screens.common.page import Browser, Page
 from slowtui.tui.screens.common.tasks import TaskNames, next_unrated
 from slowtui.tui.screens.index.marks import Marks
-from slowtui.tui.screens.index.preview import Preview
-from slowtui.tui.screens.index.rows import TaskRows
+from slowtui.tui.screens.index.preview import TaskPreview
+from slowtui.tui.screens.index.rows import IndexRows
 
 _FILTER_HINT = "words status: model: label: prompt: since:7d has:problems cost>1 OR -not"
 _BLIND_FILTER_HINT = "words status: prompt: rating>3 tag: has:note -has:rating"
@@ -59,8 +56,8 @@ class IndexScreen(Page):
         super().__init__(host)
         self._title = route.title
         self._list = RowList[Summary](identity=lambda task: task.ref, weight=1.2, fitted=True)
-        self._preview = Preview(TaskNames(host.index))
-        self._rows = TaskRows(host, route.only)
+        self._preview = TaskPreview(TaskNames(host.index))
+        self._rows = IndexRows(host, route.only)
         self._rows.set_filter(route.filter)
         self._marks = Marks(host, self._rows, self._list)
         self._held = HeldRow(host)
@@ -249,6 +246,8 @@ class IndexScreen(Page):
         self.host.choose("Sort by", choices, current)
 
     def do_columns(self) -> None:
+        from slowtui.tui.screens.common.field_menu import choose_field  # not for the first paint
+
         added = [field.name for field in self._rows.extra]
 
         def note(field: Field) -> str:

@@ -13,8 +13,7 @@ from slowtui.tui.kit.pane import Pane
 from slowtui.tui.kit.text import Legend, Part, joined, wrap
 from slowtui.tui.kit.view import Hint
 from slowtui.tui.render.exchanges import differences, exchange_summary
-from slowtui.tui.screens.common.host import Browser
-from slowtui.tui.screens.common.page import Page
+from slowtui.tui.screens.common.page import Browser, Page
 
 
 class CompareExchangesScreen(Page):

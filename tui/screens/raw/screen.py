@@ -14,15 +14,14 @@ from slowtui.store.model.summary import TaskRef
 from slowtui.tui import routes
 from slowtui.tui.items import Item, reply_item
 from slowtui.tui.keys import Action
-from slowtui.tui.kit import controls, styles
+from slowtui.tui.kit import controls, finding, styles
 from slowtui.tui.kit.document import Document
 from slowtui.tui.kit.keymap import Basic, Move
 from slowtui.tui.kit.pane import Pane
 from slowtui.tui.kit.text import Legend, Part, facts, joined
 from slowtui.tui.kit.view import Hint
 from slowtui.tui.render.exchanges import absences
-from slowtui.tui.screens.common.host import Browser
-from slowtui.tui.screens.common.page import Page
+from slowtui.tui.screens.common.page import Browser, Page
 from slowtui.tui.screens.common.sharing import json_text, offer_save
 from slowtui.tui.screens.common.tasks import neighbour
 from slowtui.tui.screens.raw.side import Form, ParsedText, Side
@@ -43,7 +42,7 @@ class RawScreen(Page):
         self._show(route.item)
         if route.phrase:
             controls.set_phrase(panes := self.arrange(), route.phrase)
-            self.active = controls.step(panes, self.active or panes[0], 1)
+            self.active = finding.step(panes, self.active or panes[0], 1)
 
     def is_ready_for(self, action: StrEnum | None) -> bool:
         if self._loading or action not in (Action.FOLD, Action.FORMAT):

@@ -23,7 +23,7 @@ from slowtui.store.views.records import not_recorded
 from slowtui.tui import routes
 from slowtui.tui.items import Item
 from slowtui.tui.keys import Action
-from slowtui.tui.kit import controls, styles
+from slowtui.tui.kit import controls, finding, styles
 from slowtui.tui.kit.document import Document
 from slowtui.tui.kit.keymap import Basic
 from slowtui.tui.kit.pane import Pane
@@ -32,8 +32,7 @@ from slowtui.tui.kit.view import Hint, View
 from slowtui.tui.render import marks
 from slowtui.tui.render.phrases import phrase_line
 from slowtui.tui.render.review import review_line
-from slowtui.tui.screens.common.host import Browser
-from slowtui.tui.screens.common.page import Page
+from slowtui.tui.screens.common.page import Browser, Page
 from slowtui.tui.screens.common.tasks import TaskNames, neighbour, next_unrated
 from slowtui.tui.screens.task.tab import OpenTask, TabView
 
@@ -304,4 +303,4 @@ class TaskScreen(Page):
             self.host.go(routes.Raw(item))
         if landing.phrase:
             controls.set_phrase(panes := view.arrange(), landing.phrase)
-            view.active = controls.step(panes, view.active or panes[0], 1) or view.active
+            view.active = finding.step(panes, view.active or panes[0], 1) or view.active

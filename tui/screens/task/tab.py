@@ -16,7 +16,7 @@ from slowtui.tui.items import Item, reply_item
 from slowtui.tui.keys import Action
 from slowtui.tui.kit.keymap import Basic, TabKey
 from slowtui.tui.kit.view import Hint, View
-from slowtui.tui.screens.common.host import Browser
+from slowtui.tui.screens.common.page import Browser
 
 _MATCHING = "Matching steps…"
 

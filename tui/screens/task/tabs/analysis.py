@@ -22,7 +22,7 @@ from slowtui.tui.kit.table import Drawing
 from slowtui.tui.kit.text import clip, in_full, joined, line
 from slowtui.tui.kit.view import Hint
 from slowtui.tui.render.blocks import OUTLINE_DEPTH, draw_below, report_lines
-from slowtui.tui.screens.common.host import Browser
+from slowtui.tui.screens.common.page import Browser
 from slowtui.tui.screens.task.tab import OpenTask, TabView
 
 _COPY_WIDTH = 100

@@ -18,15 +18,14 @@ from slowtui.tui.items import Item
 from slowtui.tui.keys import Action
 from slowtui.tui.kit.document import Document
 from slowtui.tui.kit.keymap import Basic
-from slowtui.tui.kit.menu import Choice
 from slowtui.tui.kit.pane import Pane
 from slowtui.tui.kit.row_list import RowList
 from slowtui.tui.kit.table import Column, Drawing, Sorting, measured, sort_by, sorted_column, table
 from slowtui.tui.kit.text import Legend, Part, joined, line
-from slowtui.tui.kit.view import Hint
+from slowtui.tui.kit.view import Choice, Hint
 from slowtui.tui.render.blocks import draw
 from slowtui.tui.render.calls import CALLS_LEGEND, call_columns, caller
-from slowtui.tui.screens.common.host import Browser
+from slowtui.tui.screens.common.page import Browser
 from slowtui.tui.screens.task.tab import OpenTask, TabView
 
 _GROUPINGS = ("stage", "agent", "model")

@@ -27,9 +27,8 @@ from slowtui.tui.kit.view import Hint
 from slowtui.tui.render.blocks import draw, draw_below
 from slowtui.tui.render.names import proposal_name
 from slowtui.tui.render.steps import GRAPH_LEGEND, steps_as_text
-from slowtui.tui.screens.common.host import Browser
-from slowtui.tui.screens.common.origins import ORIGIN_LEGEND, first_seen, origin, source_of
-from slowtui.tui.screens.common.steps import GraphPane
+from slowtui.tui.screens.common.page import Browser
+from slowtui.tui.screens.common.steps import ORIGIN_LEGEND, GraphPane, first_seen, origin, source_of
 from slowtui.tui.screens.task.tab import OpenTask, TabView
 
 _LONGEST_LINE = 120  # cells; a longer one is hard to follow

@@ -22,7 +22,7 @@ from slowtui.tui.kit.view import Hint
 from slowtui.tui.render.blocks import draw, draw_below
 from slowtui.tui.render.index import status_line
 from slowtui.tui.render.review import review_lines
-from slowtui.tui.screens.common.host import Browser
+from slowtui.tui.screens.common.page import Browser
 from slowtui.tui.screens.task.tab import OpenTask, TabView
 
 _USAGE_LEGEND: Legend = {

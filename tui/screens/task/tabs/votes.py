@@ -35,7 +35,7 @@ from slowtui.tui.kit.view import Hint
 from slowtui.tui.render.blocks import draw
 from slowtui.tui.render.names import proposal_name
 from slowtui.tui.render.phrases import phrase_line
-from slowtui.tui.screens.common.host import Browser
+from slowtui.tui.screens.common.page import Browser
 from slowtui.tui.screens.task.tab import OpenTask, TabView
 
 _MOST_COLUMNS = 16  # of candidates in the matrix; every ballot also names its choice

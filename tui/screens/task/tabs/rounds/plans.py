@@ -24,9 +24,8 @@ from slowtui.tui.render.diff import DIFF_LEGEND
 from slowtui.tui.render.names import proposal_name
 from slowtui.tui.render.phrases import phrase_line
 from slowtui.tui.render.steps import GRAPH_LEGEND, steps_as_text
-from slowtui.tui.screens.common.host import Browser
-from slowtui.tui.screens.common.origins import ARRIVAL_LEGEND, arrival
-from slowtui.tui.screens.common.steps import GraphPane, StepDiff
+from slowtui.tui.screens.common.page import Browser
+from slowtui.tui.screens.common.steps import ARRIVAL_LEGEND, GraphPane, StepDiff, arrival
 from slowtui.tui.screens.task.tab import OpenTask
 from slowtui.tui.screens.task.tabs.rounds.convergence import convergence
 from slowtui.tui.screens.task.tabs.rounds.drawing import PLAN_GRID_LEGEND

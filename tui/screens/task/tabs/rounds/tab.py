@@ -17,7 +17,7 @@ from slowtui.tui.kit import styles
 from slowtui.tui.kit.text import facts, wrap
 from slowtui.tui.render.blocks import draw_below
 from slowtui.tui.render.exchanges import absences
-from slowtui.tui.screens.common.host import Browser
+from slowtui.tui.screens.common.page import Browser
 from slowtui.tui.screens.task.tab import OpenTask, TabView
 from slowtui.tui.screens.task.tabs.rounds.grid import RoundGrid
 

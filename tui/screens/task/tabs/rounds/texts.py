@@ -28,7 +28,7 @@ from slowtui.tui.render.blocks import draw
 from slowtui.tui.render.diff import WORD_DIFF_LEGEND, change_title, marked_text
 from slowtui.tui.render.names import proposal_name
 from slowtui.tui.render.phrases import phrase_line
-from slowtui.tui.screens.common.host import Browser
+from slowtui.tui.screens.common.page import Browser
 from slowtui.tui.screens.task.tab import OpenTask
 from slowtui.tui.screens.task.tabs.rounds.drawing import TEXT_GRID_LEGEND
 from slowtui.tui.screens.task.tabs.rounds.tab import TALL, RoundsTab, proposal_details

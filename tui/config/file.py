@@ -1,39 +1,29 @@
-"""The user's config.toml: the theme, the index's columns, named filters and keys."""
+"""Reading config.toml, and saying where it has a mistake."""
 
-import os
 import re
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
-from datetime import UTC, datetime
 from difflib import get_close_matches
+from enum import StrEnum
 from pathlib import Path
 from typing import Any
-
-from platformdirs import user_config_path
 
 from slowtui.store.base.errors import StoreError
 from slowtui.store.base.files import read_toml
 from slowtui.store.catalog.fields import FIELDS, Field, find_field
-from slowtui.store.catalog.filters import Filter, FilterError, parse_filter
+from slowtui.store.catalog.filters import FilterError
+from slowtui.tui.config import THEME_NAMES, Config
 from slowtui.tui.keys import KEYMAP
-from slowtui.tui.kit.keymap import Keymap, KeymapError
+from slowtui.tui.kit.keymap import INTERRUPT, KEY_NAMES, Basic, Binding, Keymap
 
-THEME_NAMES = ("dark", "light", "terminal")
 _SETTINGS = ("theme", "columns", "filters", "keys")
 _FILTER_NAME = re.compile(r"[\w.-]+")
-
-
-@dataclass(frozen=True)
-class Config:
-    theme: str = "dark"
-    columns: Sequence[Field] = ()
-    """The index's columns, if not the usual ones."""
-    filters: Mapping[str, str] = field(default_factory=dict)
-    keymap: Keymap = KEYMAP
-
-    def parse_filter(self, text: str) -> Filter:
-        """Raises FilterError."""
-        return parse_filter(text, datetime.now(UTC), self.filters)
+_SPELLINGS = {" ": "space"} | {
+    spelling.lower(): key for key, shown in KEY_NAMES.items() for spelling in (key, shown)
+}
+_CHORD = re.compile(
+    r"ctrl\+[a-z]|alt\+[a-z0-9]|(ctrl|shift)\+(up|down|left|right|home|end|pageup|pagedown)"
+)
+_SENT_AS = {"ctrl+h": "backspace", "ctrl+i": "tab", "ctrl+m": "enter"}
 
 
 class _Mistake(Exception):
@@ -41,20 +31,7 @@ class _Mistake(Exception):
         super().__init__(f"{key}: {reason}")
 
 
-def config_path() -> Path | None:
-    """None if the user has no home folder."""
-    try:
-        folder = user_config_path("slowtui")
-    except RuntimeError:
-        return None
-    return folder / "config.toml" if folder.is_absolute() else None
-
-
-def read_config() -> Config:
-    """The defaults if there is no file. A mistake is a StoreError that names its line or key."""
-    path = config_path()
-    if path is None or not os.path.lexists(path):
-        return Config()
+def config_in(path: Path) -> Config:
     settings = read_toml(path)
     try:
         for name in settings:
@@ -101,10 +78,56 @@ def _keymap(table: Mapping[str, Any]) -> Keymap:
     for name in table:
         _require_one_of(actions, name, f"keys.{name}", "action")
     chosen = {actions[name]: _texts(f"keys.{name}", keys) for name, keys in table.items()}
-    try:
-        return KEYMAP.rebound(chosen)
-    except KeymapError as error:
-        raise _Mistake(f"keys.{error.action}", str(error)) from None
+    return _rebound(chosen)
+
+
+def _rebound(chosen: Mapping[StrEnum, Sequence[str]]) -> Keymap:
+    """The usual keymap with other keys, or none, for some actions.
+
+    An action whose key is taken keeps its other keys. If it has none, that is a mistake.
+    """
+    taken: dict[str, StrEnum] = {INTERRUPT: Basic.QUIT}
+    keys = {}
+    for action, typed in chosen.items():
+        keys[action] = [_key_named(word, action) for word in typed]
+        for key in keys[action]:
+            if taken.setdefault(key, action) is not action:
+                raise _Mistake(f"keys.{action}", f"{key} is already the key of {taken[key]}.")
+    if Basic.QUIT in keys:
+        keys[Basic.QUIT].append(INTERRUPT)
+
+    def rebind(binding: Binding) -> Binding:
+        action, usual = binding.action, binding.keys.split()
+        kept = keys.get(action, [key for key in usual if key not in taken or key == INTERRUPT])
+        if usual and not (kept or action in keys or binding.gives_way):
+            advice = f"Give {action} another key too, or none: {action} = []."
+            reason = f"{usual[0]} is the key of {action}. {advice}"
+            raise _Mistake(f"keys.{taken[usual[0]]}", reason)
+        return binding._replace(keys=" ".join(dict.fromkeys(kept)))
+
+    keymap = Keymap({title: list(map(rebind, group)) for title, group in KEYMAP.groups.items()})
+    unbound = [action for action in keymap.bindings if not keymap.is_bound(action)]
+    if Basic.COMMANDS in unbound and len(unbound) > 1:
+        other = next(action for action in unbound if action is not Basic.COMMANDS)
+        raise _Mistake("keys.commands", f"keep a key for it: it is the only way to {other}.")
+    return keymap
+
+
+def _key_named(word: str, action: StrEnum) -> str:
+    """Textual's name for a key, from that name or from the way that help shows it."""
+    name = word.lower()
+    if name in _SPELLINGS:
+        return _SPELLINGS[name]
+    if len(word) == 1 and word.isprintable():
+        return word
+    if re.fullmatch(r"shift\+[a-z]", name):
+        return name[-1].upper()
+    if name in _SENT_AS:
+        raise _Mistake(f"keys.{action}", f"a terminal sends {word} as {_SENT_AS[name]}.")
+    if not _CHORD.fullmatch(name):
+        examples = "one character, a name such as enter, space or f5, or a chord such as ctrl+x"
+        raise _Mistake(f"keys.{action}", f"“{word}” is no key. Write {examples}.")
+    return name
 
 
 def _table(key: str, settings: Mapping[str, Any]) -> dict[str, Any]:
