@@ -29,16 +29,16 @@ Members = tuple[tuple[str, ...], str | None]
 class Rules(NamedTuple):
     """A mapping as plain data, so that it can be kept and sent to a worker."""
 
-    name: str
-    own: str
-    """Its rules, as JSON."""
+    name: str = ""
+    own: str = ""
+    """Its TOML."""
     plain_keys: tuple[str, ...] = ()
     """For the plain layout, which has no rules of its own: the keys of its first row."""
     added: str = ""
-    """The rules of a second mapping, which has only `file` or `answer_pattern`."""
+    """The TOML of a second mapping, which has only `file` or `answer_pattern`."""
 
 
-NO_RULES = Rules("", "{}")
+NO_RULES = Rules()
 
 
 class Parsed(NamedTuple):
@@ -46,8 +46,6 @@ class Parsed(NamedTuple):
 
     read: Callable[[str], Run]
     size: int
-    is_made_on_demand: bool = False
-    """Whether `read` has to make a run, and not just look it up."""
 
 
 class OpenRecord(NamedTuple):

@@ -3,12 +3,10 @@
 import json
 import os
 import shlex
-import tomllib
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property, lru_cache
-from itertools import islice
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -17,15 +15,17 @@ from slowtui.store.backends.file_index import FileIndex, Members, Parsed, Rules,
 from slowtui.store.backends.mapping_files import MappingFinder, saved_path
 from slowtui.store.base import files, jsontext, record_files
 from slowtui.store.base.errors import CutOffError, RefusedError, StoreError, UnmappedError
+from slowtui.store.base.ids import file_of
 from slowtui.store.base.record_files import FileRecord, Layout
-from slowtui.store.formats import llm_council, unread
+from slowtui.store.formats import llm_council, recognition
 from slowtui.store.formats.llm_council import Council
 from slowtui.store.formats.mapped.known import with_mapping
-from slowtui.store.formats.mapped.mapping import Mapping, mapping_of, parse_mapping, plain_mapping
+from slowtui.store.formats.mapped.mapping import Mapping, parse_mapping, plain_mapping
 from slowtui.store.formats.mapped.paths import Trail
+from slowtui.store.formats.mapped.tasks import typed_row
 from slowtui.store.formats.mapped.unmatched import UnmatchedRules
-from slowtui.store.formats.registry import FILE_FORMATS
-from slowtui.store.formats.run_file import FileFormat, RunFile, file_of
+from slowtui.store.formats.recognition import FILE_FORMATS
+from slowtui.store.formats.run_file import FileFormat, RunFile, unreadable_run
 from slowtui.store.model.problem import Problem
 from slowtui.store.model.run import Run
 from slowtui.store.privacy.masking import Masker
@@ -74,10 +74,25 @@ class FileParser:
         return changed
 
     def read_task(self, key: str, index: FileIndex) -> Run:
-        """Of a log of lines or rows."""
-        assert index.scan
+        """Of a log of lines or rows, or of a file that can no longer be read."""
+        if index.scan is None:
+            run = unreadable_run(key, index.stamp, index.heads[key], index.problems[0])
+            return replace(run, torn=True)
         file = _run_file(self._root, file_of(key), index.stamp_of(key))
         return self._task_reader.read(_mapping(index.rules), file, index.scan, key)
+
+    @staticmethod
+    def unreadable(
+        path: str, index: FileIndex, before: FileIndex | None, error: Exception
+    ) -> FileIndex:
+        """A file that has gone has no runs. Any other keeps those of its last whole reading."""
+        failed = FileIndex(index.signature, index.mappings, is_unreadable=True)
+        if isinstance(error, RefusedError):
+            failed.is_ours = index.is_ours or bool(before and before.is_ours)
+            failed.heads = before.heads if before else {}
+            if failed.is_ours or not recognition.is_unrelated(path):
+                failed.problems = [Problem("damage", path, str(error))]
+        return failed
 
     def require_mapping(self, mapping: Path) -> None:
         self._rules_in(str(mapping))
@@ -87,7 +102,9 @@ class FileParser:
         index = FileIndex(files.signature(f"{self._root}/{path}"), "")
         content = _Content(self._root, path)
         try:
-            may_fit = self._finder.candidates(path).revision or unread.may_be_plain(content.start)
+            may_fit = self._finder.candidates(path).revision or recognition.may_be_plain(
+                content.start
+            )
             if content.likely_formats or (may_fit and index.size > _PARSED_AT_ONCE):
                 return
             self.parse(path, index)
@@ -147,7 +164,7 @@ class FileParser:
         if not is_mapping_faulty and (found := self._saved(content) or _plain(content)):
             index.is_ours = True
             return _read_log(content, found._replace(added=added.own if added else ""), index)
-        if content.likely_formats or not unread.is_unrelated(content.path):
+        if content.likely_formats or not recognition.is_unrelated(content.path):
             _note_if_results(content, index)
         return None
 
@@ -172,7 +189,9 @@ class FileParser:
             raise StoreError(f"{name}: {error}.") from None
         except UnicodeDecodeError:
             raise StoreError(f"{name}: not UTF-8 text. Save it as UTF-8.") from None
-        return _rules_of(text, name)
+        rules = Rules(name, text)
+        _mapping(rules)  # which says what is wrong with it
+        return rules
 
 
 class _Content:
@@ -217,9 +236,7 @@ class _Content:
         return record_files.sample(self.place) if self.is_streamed else self.whole[0]
 
     def first_records(self, most: int) -> Iterator[tuple[Any, Trail]]:
-        for number, record in enumerate(islice(record_files.read_records(self.place), most)):
-            if not record.error:
-                yield mapped_log.value_of(record, self.layout), (number,)
+        return mapped_log.first_records(self.place, self.layout, most)
 
     def misfit(self, mapping: Mapping) -> str:
         if self.is_streamed and mapped_log.can_stream(mapping):
@@ -251,13 +268,13 @@ def _read_log(content: _Content, rules: Rules, index: FileIndex) -> Parsed | Non
         return None
     value, bad = content.whole
     if content.is_csv:
-        value = [mapped_log.value_of(FileRecord(row, 0), content.layout) for row in value]
+        value = list(map(typed_row, value))
     errors = [f"line {record.line}: {record.error}" for record in bad if not record.may_grow]
     file = content.file._replace(stamp=index.stamp)
     read = mapped_log.read_whole(mapping, value, file, index, errors)
     index.problems += log_scan.bad_records(content.path, errors, len(errors))
     index.open_end = next((f"line {r.line}: {r.error}" for r in bad if r.may_grow), "")
-    return Parsed(read, index.size, is_made_on_demand=True)
+    return Parsed(read, index.size)
 
 
 def _note_no_records(content: _Content, index: FileIndex) -> None:
@@ -279,29 +296,30 @@ def _read_known_format(content: _Content, added: Rules | None, index: FileIndex)
     mapping = _mapping(added) if added else None
     index.mapping_revision = mapping.digest if mapping else ""
     file = content.file._replace(stamp=index.stamp)
-    runs = {run.key: run for run in file_format.read_runs(value, file)} if file_format else {}
+    runs = {run.key: run for run in file_format.list_runs(value, file)} if file_format else {}
     is_a_variant = len(runs) > 1 and all(run.head.status == "unreadable" for run in runs.values())
     if file_format is None or is_a_variant:
         index.is_ours = False
         return None
-    index.councils = {
-        key: council
-        for key, run in runs.items()
-        if (council := llm_council.council_of(run)) and not llm_council.names_failed_members(run)
-    }
-    if mapping:
-        runs = {key: with_mapping(run, mapping, file) for key, run in runs.items()}
-        messages = UnmatchedRules(mapping).messages(file)
-        index.problems = mapped_log.unmatched_notes(content.path, messages)
     index.heads = {key: run.head for key, run in runs.items()}
-    return Parsed(runs.__getitem__, index.size)
+    if file_format is llm_council.FILE_FORMAT:
+        index.councils.update(llm_council.uncertain_councils(run.make() for run in runs.values()))
+    if mapping:
+        index.problems = mapped_log.unmatched_notes(UnmatchedRules(mapping), file)
+
+    @cache
+    def read(key: str) -> Run:
+        run = runs[key].make()
+        return with_mapping(run, mapping, file) if mapping else run
+
+    return Parsed(read, index.size)
 
 
 def _plain(content: _Content) -> Rules | None:
     try:
         if content.is_csv:
             rows: list[Any] = [dict.fromkeys(content.layout.columns)]
-        elif not unread.may_be_plain(content.start):
+        elif not recognition.may_be_plain(content.start):
             return None
         elif content.is_streamed:
             rows = [value for value, _ in content.first_records(_RECORDS_TRIED_AS_PLAIN)]
@@ -309,11 +327,11 @@ def _plain(content: _Content) -> Rules | None:
             value = content.whole[0]
             rows = value[:_RECORDS_TRIED_AS_PLAIN] if isinstance(value, list) else [value]
     except RefusedError:
-        if unread.may_be_plain(content.start):
+        if recognition.may_be_plain(content.start):
             raise
         return None
     keys = next((list(row) for row in rows if isinstance(row, dict) and plain_mapping(row)), None)
-    return Rules("", "{}", tuple(keys)) if keys else None
+    return Rules(plain_keys=tuple(keys)) if keys else None
 
 
 def _note_if_results(content: _Content, index: FileIndex) -> None:
@@ -323,7 +341,7 @@ def _note_if_results(content: _Content, index: FileIndex) -> None:
         message = "only a pointer to the file, which `git lfs pull` fetches"
     elif content.is_csv:
         with suppress(RefusedError):
-            index.is_unmapped = unread.has_columns_of_a_log(content.layout.columns)
+            index.is_unmapped = recognition.has_columns_of_a_log(content.layout.columns)
         if not index.is_unmapped:
             return
     elif content.likely_formats:
@@ -333,8 +351,8 @@ def _note_if_results(content: _Content, index: FileIndex) -> None:
         content.refuse_if_cut_off()
         if not start.lstrip().startswith(("{", "[", "/")):
             message = "not JSON"
-        elif unread.holds_replies(start) or unread.holds_records(start):
-            index.is_unmapped, index.only_beside_runs = True, not unread.holds_replies(start)
+        elif recognition.holds_replies(start) or recognition.holds_records(start):
+            index.is_unmapped, index.only_beside_runs = True, not recognition.holds_replies(start)
         else:
             return
     if index.is_unmapped:
@@ -351,17 +369,11 @@ def _run_file(root: Path, path: str, stamp: str = "") -> RunFile:
 
 
 @lru_cache(64)
-def _rules_of(text: str, name: str) -> Rules:
-    parse_mapping(text, name)  # which says what is wrong with it
-    return Rules(name, json.dumps(tomllib.loads(text)))
-
-
-@lru_cache(64)
 def _mapping(rules: Rules) -> Mapping:
-    mapping = plain_mapping(rules.plain_keys) or mapping_of(json.loads(rules.own), rules.name)
+    mapping = plain_mapping(rules.plain_keys) or parse_mapping(rules.own, rules.name)
     if not rules.added:
         return mapping
-    added = mapping_of(json.loads(rules.added), rules.name)
+    added = parse_mapping(rules.added, rules.name)
     return replace(
         mapping,
         digest=mapping.digest + added.digest,

@@ -8,8 +8,7 @@ from pathlib import Path
 
 from slowtui.store.backends.protocol import PAGE, Reader, pages
 from slowtui.store.base.errors import AmbiguousError, NotFoundError
-from slowtui.store.base.ids import by_prefix, name_in_key
-from slowtui.store.formats.run_file import file_of
+from slowtui.store.base.ids import by_prefix, file_of, name_in_key
 from slowtui.store.model.depth import Depth
 from slowtui.store.model.identity import TaskIds
 from slowtui.store.model.summary import Summary, summarize

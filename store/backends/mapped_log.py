@@ -6,6 +6,7 @@ import zlib
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
+from pathlib import Path
 from sys import intern
 from typing import Any
 
@@ -20,10 +21,10 @@ from slowtui.store.formats.mapped import tasks
 from slowtui.store.formats.mapped.mapping import Mapping
 from slowtui.store.formats.mapped.messages import texts_of
 from slowtui.store.formats.mapped.paths import Trail
-from slowtui.store.formats.mapped.run import MAPPED, read_head, read_run
+from slowtui.store.formats.mapped.run import read_head, read_run, unreadable_task
 from slowtui.store.formats.mapped.tasks import Entry
 from slowtui.store.formats.mapped.unmatched import UnmatchedRules
-from slowtui.store.formats.run_file import RunFile, unreadable_run
+from slowtui.store.formats.run_file import RunFile
 from slowtui.store.model.head import Head
 from slowtui.store.model.problem import Problem
 from slowtui.store.model.run import Run
@@ -32,7 +33,14 @@ _STEP_SECONDS = 0.05
 _RECORDS_CHECKED_AGAIN = 25  # for rules that match nothing, after an append
 
 
-def value_of(record: FileRecord, layout: Layout) -> Any:
+def first_records(path: Path | str, layout: Layout, most: int) -> Iterator[tuple[Any, Trail]]:
+    """The good ones among a log's first lines or rows, each with its place."""
+    for number, record in enumerate(islice(record_files.read_records(path, layout), most)):
+        if not record.error:
+            yield _value(record, layout), (number,)
+
+
+def _value(record: FileRecord, layout: Layout) -> Any:
     return tasks.typed_row(record.value) if layout.kind == "csv" else record.value
 
 
@@ -47,8 +55,8 @@ def misfit(mapping: Mapping, records: Iterable[tuple[Any, Trail]], file: RunFile
     return "; ".join(unmatched.messages(file)[:3]) or f"{mapping.name} finds no message in it"
 
 
-def unmatched_notes(path: str, messages: Iterable[str]) -> list[Problem]:
-    return [Problem("note", path, message, leaves_out=False) for message in messages]
+def unmatched_notes(unmatched: UnmatchedRules, file: RunFile) -> list[Problem]:
+    return [Problem("note", file.path, text, leaves_out=False) for text in unmatched.messages(file)]
 
 
 def can_stream(mapping: Mapping) -> bool:
@@ -115,7 +123,7 @@ def read_whole(
         except RefusedError as error:
             errors.append(f"item {place}: {error}")
     unmatched.see(value)
-    index.problems += unmatched_notes(file.path, unmatched.messages(file))
+    index.problems += unmatched_notes(unmatched, file)
     return lambda key: read_run(mapping, entries[number_in(key)], name_in_key(key), file, key)
 
 
@@ -153,7 +161,7 @@ class Scanner:
         if record.error:
             log_scan.add_bad_record(self.index, scan, record, record.error)
             return []
-        value, trail = value_of(record, scan.layout), (scan.records,)
+        value, trail = _value(record, scan.layout), (scan.records,)
         entries = tasks.entries_of(self._mapping, value, trail)
         if self._mapping.joins_rows:
             try:
@@ -185,11 +193,9 @@ class Scanner:
         scan, earlier = self._scan, min(self._earlier_records, _RECORDS_CHECKED_AGAIN)
         scan.is_complete = True
         if not self._mapping.is_plain:
-            records = record_files.read_records(self._file.real_path, scan.layout)
-            for number, record in enumerate(islice(records, earlier)):
-                if not record.error:
-                    self._unmatched.see(value_of(record, scan.layout), (number,))
-        notes = unmatched_notes(self._file.path, self._unmatched.messages(self._file))
+            for value, trail in first_records(self._file.real_path, scan.layout, earlier):
+                self._unmatched.see(value, trail)
+        notes = unmatched_notes(self._unmatched, self._file)
         if earlier < self._earlier_records:
             causes = set(map(_cause, self.index.problems))
             notes = [note for note in notes if _cause(note) in causes]
@@ -214,8 +220,7 @@ class TaskReader:
         stretches = list(scan.stretches(number))
         if sum(end - start for start, end in stretches) > MAX_FILE_BYTES:
             message = f"its records are larger than the limit of {MAX_FILE_BYTES >> 20} MB"
-            head = Head(MAPPED, task_id, "", "unfinished", label=file.label)
-            return unreadable_run(key, file.stamp, head, Problem("damage", "the task", message))
+            return unreadable_task(task_id, file, key, message)
         first_record, first_entry = scan.spans[number][:2]
         identity = file.path, mapping.digest, stretches, scan.checksums[number]
         if self._last[0] != identity:
@@ -229,4 +234,4 @@ class TaskReader:
 def _entries(mapping: Mapping, data: bytes, layout: Layout, first_record: int) -> Iterator[Entry]:
     records = record_files.stream(io.BytesIO(data), layout, Position(0, 1))
     for number, record in enumerate(records, first_record):
-        yield from tasks.entries_of(mapping, value_of(record, layout), (number,))
+        yield from tasks.entries_of(mapping, _value(record, layout), (number,))

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, NamedTuple, Protocol, TypeVar
 
 from slowtui.store.base.errors import RefusedError
 from slowtui.store.base.jsontext import Json
-from slowtui.store.base.needle import Needle
 from slowtui.store.formats.slow_thinker.stored import StoredTask
 from slowtui.store.model.depth import Depth
 from slowtui.store.model.problem import Problem
@@ -17,6 +16,7 @@ from slowtui.store.model.summary import Summary, summarize
 
 if TYPE_CHECKING:
     from slowtui.store.backends.folder.encoded import EncodedTask
+    from slowtui.store.base.needle import Needle
     from slowtui.store.model.run import Run
 
 T = TypeVar("T")

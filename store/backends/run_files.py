@@ -23,9 +23,8 @@ from slowtui.store.backends.mapping_files import MappingFinder
 from slowtui.store.backends.protocol import PAGE, FileCache, pages
 from slowtui.store.base import files
 from slowtui.store.base.errors import RefusedError
+from slowtui.store.base.ids import file_of
 from slowtui.store.base.times import instant
-from slowtui.store.formats import unread
-from slowtui.store.formats.run_file import file_of, unreadable_run
 from slowtui.store.model.problem import Problem
 from slowtui.store.model.summary import Summary, summarize
 
@@ -87,14 +86,14 @@ class RunFiles:
             self._being_listed.discard(path)
 
     def outlines(self, keys: Sequence[str]) -> list[Summary]:
-        """Of a run that is not in memory, only its head."""
+        """Each run's head, unless that no longer holds."""
         found = []
         with self._lock:
             for path, own in groupby(keys, file_of):
-                index, parsed = self._current(path), self._parsed.get(path)
-                is_read = index.is_unreadable or (parsed and not parsed.is_made_on_demand)
+                index = self._current(path)
                 for key in filter(index.heads.__contains__, own):
-                    if (is_read or key in self._whole_councils) and (run := self.read(key)):
+                    is_outdated = index.is_unreadable or key in self._whole_councils
+                    if is_outdated and (run := self.read(key)):
                         found.append(summarize(run))
                     else:
                         found.append(Summary.of_head(key, index.heads[key]))
@@ -234,10 +233,7 @@ class RunFiles:
             index = self._current(path)
         if key not in index.heads:
             return None
-        if index.is_unreadable:
-            run = unreadable_run(key, index.stamp_of(key), index.heads[key], index.problems[0])
-            return replace(run, torn=True)
-        if index.scan:
+        if index.scan or index.is_unreadable:
             return self._parser.read_task(key, index)
         self._parsed.move_to_end(path)
         run = self._parsed[path].read(key)
@@ -265,7 +261,7 @@ class RunFiles:
             try:
                 self._changed.update(self._parser.scan_further(path, index))
             except (RefusedError, FileNotFoundError) as error:
-                index = self._indexes[path] = _unreadable(path, index, index, error)
+                index = self._indexes[path] = self._parser.unreadable(path, index, index, error)
         if index.is_complete and path in self._unsaved:
             self._unsaved.remove(path)
             self._save(path, index)
@@ -296,7 +292,7 @@ class RunFiles:
             if parsed := self._parser.parse(path, index):
                 self._remember(path, parsed)
         except (RefusedError, FileNotFoundError) as error:
-            index = _unreadable(path, index, before, error)
+            index = self._parser.unreadable(path, index, before, error)
         self._indexes[path] = index
         if not before or (before.signature, before.mappings) != (signature, index.mappings):
             self._unsaved.add(path)
@@ -326,19 +322,6 @@ class RunFiles:
     def _forget(self, path: str) -> None:
         if parsed := self._parsed.pop(path, None):
             self._parsed_bytes -= parsed.size
-
-
-def _unreadable(
-    path: str, index: FileIndex, before: FileIndex | None, error: Exception
-) -> FileIndex:
-    """A file that has gone has no runs. Any other keeps those of its last whole reading."""
-    failed = FileIndex(index.signature, index.mappings, is_unreadable=True)
-    if isinstance(error, RefusedError):
-        failed.is_ours = index.is_ours or bool(before and before.is_ours)
-        failed.heads = before.heads if before else {}
-        if failed.is_ours or not unread.is_unrelated(path):
-            failed.problems = [Problem("damage", path, str(error))]
-    return failed
 
 
 def _problems_of(path: str, index: FileIndex) -> list[Problem]:

@@ -21,14 +21,14 @@ from slowtui.store.backends.protocol import PAGE, FileCache, Reader, Stamps
 from slowtui.store.backends.walk import Visit, Walk
 from slowtui.store.base import files
 from slowtui.store.base.errors import StoreError
-from slowtui.store.base.needle import Needle
-from slowtui.store.formats.run_file import file_of
+from slowtui.store.base.ids import file_of
 from slowtui.store.model.depth import Depth
 from slowtui.store.model.problem import Problem
 from slowtui.store.model.summary import Summary
 
 if TYPE_CHECKING:
     from slowtui.store.backends.run_files import ForWorkers, RunFiles
+    from slowtui.store.base.needle import Needle
     from slowtui.store.model.run import Run
 
 _WATCHED = 200  # of the folders and files that were changed last
@@ -194,9 +194,8 @@ class TreeReader(Reader):
 
     @cached_property
     def _run_files(self) -> RunFiles:
-        from slowtui.store.backends.run_files import (
-            RunFiles,
-        )  # a runs folder's first paint is spared
+        # The first paint of a runs folder needs none of it.
+        from slowtui.store.backends.run_files import RunFiles
 
         self._has_run_files = True
         return RunFiles(

@@ -27,6 +27,11 @@ def name_in_key(key: str) -> str:
     return key.rpartition("/")[2]
 
 
+def file_of(key: str) -> str:
+    """The path of the file that a key leads to, where a file holds whole tasks."""
+    return key.rsplit("/", 2)[0]
+
+
 def content_key(value: Any) -> str:
     """The first 16 hexadecimal digits of SHA-256 over the value's canonical JSON."""
     return _digest(value)[:16]

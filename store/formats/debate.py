@@ -19,9 +19,12 @@ from slowtui.store.base.validation import explain
 from slowtui.store.derive.answers import AnswerReader, commonest_answer
 from slowtui.store.formats.run_file import (
     FileFormat,
+    ListedRun,
     RunFile,
+    chat_text,
     question_key,
     question_title,
+    short_truth,
     unreadable_run,
 )
 from slowtui.store.model.agent import Agent
@@ -74,7 +77,7 @@ def _with_roles(chat: Any) -> Any:
     return chat
 
 
-def _read_runs(value: Any, file: RunFile) -> Iterator[Run]:
+def _list_runs(value: Any, file: RunFile) -> Iterator[ListedRun]:
     for number, (question, entry) in enumerate(value.items()):
         head = Head(
             format=DEBATE,
@@ -86,31 +89,39 @@ def _read_runs(value: Any, file: RunFile) -> Iterator[Run]:
             configuration_key=file.configuration_key,
             label=file.label,
         )
-        key, (chats, rest) = file.key(number, head.task_id), _parts(entry)
+        key, (chats, _) = file.key(number, head.task_id), _parts(entry)
         try:
             debate = _Debate.model_validate({"agents": list(map(_with_roles, chats)) or None})
         except ValidationError as error:
             problem = Problem("damage", f"question {number + 1}", explain(error), stored=entry)
-            yield unreadable_run(key, file.stamp, head, problem)
-            continue
-        # GSM's truth is a worked solution, which ends in "#### 18".
-        truth = as_text(rest[0]).rpartition("####")[2].strip() if rest else ""
-        reader = AnswerReader(question, truth)
-        proposals = _proposals(head.task_id, debate.agents, chats, reader)
-        sections = [Section("Stored truth", rest[:1] and rest[0]), Section("Other items", rest[1:])]
-        yield Run(
-            key=key,
-            stamp=file.stamp,
-            head=head,
-            prompt=Prompt(statement=question),
-            proposals=proposals,
-            outcome=commonest_answer(proposals, truth, is_scored=reader.kind is not None),
-            stored={question: entry},
-            describe=partial(
-                list, [Section("Provenance", {"file": file.path}, "facts"), *sections]
-            ),
-            read_setup=partial(dict, file=file.label, question=question),
-        )
+            yield ListedRun.of(unreadable_run(key, file.stamp, head, problem))
+        else:
+            yield ListedRun(key, head, partial(_read_run, key, file, head, question, entry, debate))
+
+
+def _read_run(
+    key: str, file: RunFile, head: Head, question: str, entry: Any, debate: _Debate
+) -> Run:
+    chats, rest = _parts(entry)
+    truth = short_truth(as_text(rest[0])) if rest else ""
+    reader = AnswerReader(question, truth)
+    proposals = _proposals(head.task_id, debate.agents, chats, reader)
+    sections = [
+        Section("Provenance", {"file": file.path}, "facts"),
+        Section("Stored truth", rest[:1] and rest[0]),
+        Section("Other items", rest[1:]),
+    ]
+    return Run(
+        key=key,
+        stamp=file.stamp,
+        head=head,
+        prompt=Prompt(statement=question),
+        proposals=proposals,
+        outcome=commonest_answer(proposals, truth, is_scored=reader.kind is not None),
+        stored={question: entry},
+        describe=partial(list, sections),
+        read_setup=partial(dict, file=file.label, question=question),
+    )
 
 
 def _proposals(
@@ -158,10 +169,10 @@ def _exchange(chat: Sequence[_Message], position: int) -> list[Exchange]:
     elif len(before) == 1:
         prompt = before[0].content
     else:
-        prompt = "\n\n".join(f"[{message.role}]\n{message.content or ''}" for message in before)
+        prompt = chat_text((message.role, message.content or "") for message in before)
     return [Exchange(prompt or None, chat[position].content)]
 
 
 FILE_FORMAT = FileFormat(
-    DEBATE, re.compile(r'\[\s*\[\s*\{\s*"(?:role|content)"\s*:'), _recognises, _read_runs
+    DEBATE, re.compile(r'\[\s*\[\s*\{\s*"(?:role|content)"\s*:'), _recognises, _list_runs
 )

@@ -23,7 +23,7 @@ from slowtui.store.base.jsontext import Json, as_text
 from slowtui.store.base.times import aware, parse_time
 from slowtui.store.base.validation import explain
 from slowtui.store.formats import run_file
-from slowtui.store.formats.run_file import FileFormat, RunFile
+from slowtui.store.formats.run_file import FileFormat, ListedRun, RunFile
 from slowtui.store.model.agent import UNNUMBERED, Agent, Llm
 from slowtui.store.model.election import Candidate, Election, Rule
 from slowtui.store.model.head import Format, Head, title_of
@@ -115,7 +115,7 @@ def _messages(conversation: Json) -> list[Json] | None:
     return [message if isinstance(message, dict) else {} for message in messages]
 
 
-def _read_runs(conversation: Any, file: RunFile) -> Iterator[Run]:
+def _list_runs(conversation: Any, file: RunFile) -> Iterator[ListedRun]:
     """A run is known by its question, so it keeps its id when the reply arrives."""
     messages = _messages(conversation) or []
     roles = [None, *(message.get("role") for message in messages), None]
@@ -123,9 +123,10 @@ def _read_runs(conversation: Any, file: RunFile) -> Iterator[Run]:
         before, role, after = roles[number : number + 3]
         if role == "user":
             reply = messages[number + 1] if after == "assistant" else None
-            yield _read_run(conversation, file, number, as_text(message.get("content")), reply)
+            question = as_text(message.get("content"))
+            yield ListedRun.of(_read_run(conversation, file, number, question, reply))
         elif role == "assistant" and before != "user":
-            yield _read_run(conversation, file, number, "", message)
+            yield ListedRun.of(_read_run(conversation, file, number, "", message))
 
 
 def _read_run(conversation: Json, file: RunFile, number: int, question: str, reply: Any) -> Run:
@@ -358,16 +359,20 @@ _LASTING = 3
 """A council that sat for this many runs in a row, on average, was chosen and is no accident."""
 
 
-def council_of(run: Run) -> Council | None:
-    """Those who took part in a run of llm-council."""
-    if run.format is not LLM_COUNCIL or not (run.settings and run.settings["members"]):
+def _council_of(run: Run) -> Council | None:
+    """Those who took part."""
+    if not (run.settings and run.settings["members"]):
         return None
     return Council(tuple(run.settings["members"]), run.settings["chairman"])
 
 
-def names_failed_members(run: Run) -> bool:
-    """Some forks keep a member that failed, so that their councils are known for certain."""
-    return any("error" in proposal.stored for proposal in run.proposals)
+def uncertain_councils(runs: Iterable[Run]) -> dict[str, Council]:
+    """By key, but not for the forks that keep a member that failed, whose councils are certain."""
+    return {
+        run.key: council
+        for run in runs
+        if (council := _council_of(run)) and not any("error" in p.stored for p in run.proposals)
+    }
 
 
 def whole_councils(in_order: Iterable[Council]) -> dict[Council, Council]:
@@ -395,7 +400,7 @@ def _is_most_of(part: Council, whole: Council) -> bool:
 
 def with_lost_members(run: Run, whole: Council) -> Run:
     """The run as one of the whole council, with a note on each member that it lacks."""
-    present = council_of(run) or whole
+    present = _council_of(run) or whole
     message = (
         "neither answered nor voted. It sits on this council in other runs of the folder,"
         " so it is taken to have failed"
@@ -416,4 +421,4 @@ def _with_council(run: Run, council: Council) -> Run:
     )
 
 
-FILE_FORMAT = FileFormat(LLM_COUNCIL, _SIGNATURE, _recognises, _read_runs)
+FILE_FORMAT = FileFormat(LLM_COUNCIL, _SIGNATURE, _recognises, _list_runs)

@@ -22,7 +22,7 @@ from slowtui.store.base.text import Span
 from slowtui.store.base.validation import explain
 from slowtui.store.derive.answers import AnswerReader
 from slowtui.store.formats import run_file
-from slowtui.store.formats.run_file import FileFormat, RunFile
+from slowtui.store.formats.run_file import FileFormat, ListedRun, RunFile
 from slowtui.store.model.agent import Agent, Llm
 from slowtui.store.model.election import Candidate, Election, Rule
 from slowtui.store.model.head import Format, Head, title_of
@@ -251,7 +251,7 @@ def _recognises(value: Any) -> bool:
     return any(isinstance(i, dict) and {"globalMemory", "finalAnswer"} <= i.keys() for i in items)
 
 
-def _read_runs(value: Any, file: RunFile) -> Iterator[Run]:
+def _list_runs(value: Any, file: RunFile) -> Iterator[ListedRun]:
     discussions = value if isinstance(value, list) else [value]
     is_evaluated = any(isinstance(stored, dict) and "scores" in stored for stored in discussions)
     original = _original(file) if is_evaluated else file
@@ -263,10 +263,11 @@ def _read_runs(value: Any, file: RunFile) -> Iterator[Run]:
             head = head._replace(format=MALLM)
         key = file.key(number, head.task_id)
         try:
-            yield _read_run(key, file, head, _Discussion.model_validate(stored), stored)
+            run = _read_run(key, file, head, _Discussion.model_validate(stored), stored)
         except ValidationError as error:
             problem = Problem("damage", f"discussion {number + 1}", explain(error), stored=stored)
-            yield run_file.unreadable_run(key, file.stamp, head, problem)
+            run = run_file.unreadable_run(key, file.stamp, head, problem)
+        yield ListedRun.of(run)
 
 
 def _original(evaluated: RunFile) -> RunFile:
@@ -318,9 +319,7 @@ def _without_scores(record: Any) -> Any:
 def _read_run(key: str, file: RunFile, head: Head, discussion: _Discussion, stored: Json) -> Run:
     parts = (_lines(stored.get(name)) for name in ("instruction", "input", "context"))
     statement = "\n\n".join(filter(None, parts))
-    # GSM8K's reference is a worked solution, which ends with "#### 18".
-    truth = (discussion.references or [""])[0].rpartition("####")[2]
-    reader = AnswerReader(statement, truth)
+    reader = AnswerReader(statement, run_file.short_truth((discussion.references or [""])[0]))
     proposals = _proposals(head.task_id, discussion, stored["globalMemory"] or (), reader)
     elections, problems = [], []
     for turn, voting in sorted((discussion.votings or {}).items()):
@@ -496,5 +495,5 @@ FILE_FORMAT = FileFormat(
     MALLM,
     re.compile(r'"(?:globalMemory|finalAnswer|coordinatorId|memory_ids|exampleId)"\s*:'),
     _recognises,
-    _read_runs,
+    _list_runs,
 )

@@ -1,18 +1,14 @@
 """What a format that keeps whole runs in one JSON file is given, and what it must provide."""
 
-from __future__ import annotations
-
 import re
-from collections.abc import Callable, Container, Iterator
-from typing import TYPE_CHECKING, Any, NamedTuple
+from collections.abc import Callable, Container, Iterable, Iterator
+from typing import Any, NamedTuple
 
 from slowtui.store.base.ids import content_key
 from slowtui.store.base.jsontext import Json
 from slowtui.store.model.head import Format, Head, title_of
 from slowtui.store.model.problem import Problem
-
-if TYPE_CHECKING:
-    from slowtui.store.model.run import Run
+from slowtui.store.model.run import Run
 
 _MMLU_OPENING = "Can you answer the following question as accurately as possible?"
 
@@ -37,19 +33,26 @@ class RunFile(NamedTuple):
         return f"{self.path}/{number:08}/{task_id}"
 
 
+class ListedRun(NamedTuple):
+    """A run of a file. Listing takes only its head, so the rest may wait until it is wanted."""
+
+    key: str
+    head: Head
+    make: Callable[[], Run]
+
+    @staticmethod
+    def of(run: Run) -> "ListedRun":
+        return ListedRun(run.key, run.head, lambda: run)
+
+
 class FileFormat(NamedTuple):
     format: Format
     signature: re.Pattern[str]
     """Found near the start of every such file, so that a half-written one is known too."""
     recognises: Callable[[Any], bool]
     """Whether a file's whole JSON value has the format's shape."""
-    read_runs: Callable[[Any, RunFile], Iterator[Run]]
+    list_runs: Callable[[Any, RunFile], Iterator[ListedRun]]
     """It never raises: a run that cannot be read is an `unreadable_run`."""
-
-
-def file_of(key: str) -> str:
-    """The path of the file that a run's key leads to."""
-    return key.rsplit("/", 2)[0]
 
 
 def question_key(question: str) -> str:
@@ -62,9 +65,17 @@ def question_title(question: str) -> str:
     return title_of(question.removeprefix(_MMLU_OPENING))
 
 
-def unreadable_run(key: str, stamp: str, head: Head, problem: Problem) -> Run:
-    from slowtui.store.model.run import Run  # the first paint needs `file_of`, and no runs
+def short_truth(stored: str) -> str:
+    """GSM's truth is a worked solution, which ends in "#### 18"."""
+    return stored.rpartition("####")[2].strip()
 
+
+def chat_text(messages: Iterable[tuple[Any, str]]) -> str:
+    """A raw prompt of several messages, each under its role."""
+    return "\n\n".join(f"[{role}]\n{text}" for role, text in messages)
+
+
+def unreadable_run(key: str, stamp: str, head: Head, problem: Problem) -> Run:
     return Run(
         key=key,
         stamp=stamp,

@@ -17,8 +17,8 @@ from slowtui.store.backends.protocol import Progress, Reader, Writer, pages
 from slowtui.store.backends.source import Source
 from slowtui.store.base import files
 from slowtui.store.base.errors import RefusedError, StoreError
+from slowtui.store.base.ids import file_of
 from slowtui.store.catalog.workers import Workers, worker_count
-from slowtui.store.formats.run_file import file_of
 from slowtui.store.formats.slow_thinker.head import SLOW_THINKER, index_entry
 from slowtui.store.formats.slow_thinker.stored import StoredTask
 from slowtui.store.model.problem import Problem

@@ -20,7 +20,7 @@ from slowtui.store.formats.drafts.preview import Preview, long_texts, preview_of
 from slowtui.store.formats.drafts.rules import draft_rules
 from slowtui.store.formats.mapped.known import file_settings
 from slowtui.store.formats.mapped.mapping import mapping_of, parse_mapping, plain_mapping
-from slowtui.store.formats.registry import FILE_FORMATS
+from slowtui.store.formats.recognition import FILE_FORMATS
 from slowtui.store.formats.run_file import RunFile
 
 __all__ = ["Log", "NoCouncilError", "Preview", "read_log"]
@@ -83,7 +83,7 @@ class Log:
         if isinstance(first, dict) and (plain := plain_mapping(first)):
             return plain.name
         for known in FILE_FORMATS:
-            runs = known.read_runs(self.value, self._file) if known.recognises(self.value) else ()
+            runs = known.list_runs(self.value, self._file) if known.recognises(self.value) else ()
             if any(run.head.status != "unreadable" for run in islice(runs, _TRIED_TASKS)):
                 return known.format.title
         return None

@@ -10,7 +10,7 @@ from typing import Any
 from slowtui.store.base.errors import StoreError
 from slowtui.store.base.ids import content_key
 from slowtui.store.base.patterns import UserPattern
-from slowtui.store.formats.mapped.paths import LogPath, MappingError, MappingPattern, Pattern
+from slowtui.store.formats.mapped.paths import LogPath, MappingError, Pattern
 
 VERSION = 1
 """It rises only if a mapping that is valid today would come to mean something else."""
@@ -122,7 +122,7 @@ def _parse_text(rule: str, text: str) -> LogPath | Pattern | UserPattern:
     if not text and rule not in ("tasks", "text"):
         raise MappingError("the text is empty. Leave the rule out")
     if rule == "answer_pattern":
-        return MappingPattern(text)
+        return UserPattern(text)
     if rule == "file":
         return Pattern.parse(text)
     if rule == "split":

@@ -1,18 +1,15 @@
 """A mapping's paths, such as `rounds.*.{agent}.text`, and the patterns that they are made of."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from typing import Any, NamedTuple, TypeVar
-
-from regex import Match
+from typing import Any, NamedTuple
 
 from slowtui.store.base import jsontext
 from slowtui.store.base.errors import RefusedError, StoreError
-from slowtui.store.base.patterns import PatternError, UserPattern
+from slowtui.store.base.patterns import UserPattern
 
-T = TypeVar("T")
 Captures = dict[str, str]
 Trail = tuple[str | int, ...]
 """The keys and indexes that lead to a value."""
@@ -20,34 +17,12 @@ Trail = tuple[str | int, ...]
 _TOKEN = re.compile(r"\\.|\{(?:\\.|[^\\{}])*+\}|\[(?:\\.|[^\\\[\]])*+\]|.", re.DOTALL)
 _GLOB_TOKEN = re.compile(r"\\.|\[!?[^\\\[\]]++\]|.", re.DOTALL)
 _INDEX = re.compile(r"-?[0-9]{1,18}")
-_MOST_TIMEOUTS = 2
 _SPEAKER = r"(?![-#>•]|\d+[.)]\s)[^\s*]{1,60}?(?: [^\s*]{1,60}?){0,3}?"
 """Up to four words that are no heading and no item of a list."""
 
 
 class MappingError(StoreError):
     """A mapping cannot be used as it is written."""
-
-
-class MappingPattern(UserPattern):
-    """One that keeps running out of time is given up, or a log would take that long per task."""
-
-    _timeouts = 0
-
-    def search(self, text: str) -> Match[str] | None:
-        return self._in_time(super().search, text)
-
-    def find_all(self, text: str) -> list[Match[str]]:
-        return self._in_time(super().find_all, text)
-
-    def _in_time(self, find: Callable[[str], T], text: str) -> T:
-        if self._timeouts >= _MOST_TIMEOUTS:
-            raise self._too_slow()
-        try:
-            return find(text)
-        except PatternError:
-            self._timeouts += 1
-            raise
 
 
 class Found(NamedTuple):
@@ -209,8 +184,8 @@ def _match(pattern: Pattern, text: str, known: tuple[tuple[str, str], ...]) -> C
 
 
 @lru_cache(maxsize=256)
-def _compiled(expression: str) -> MappingPattern:
-    return MappingPattern(expression)
+def _compiled(expression: str) -> UserPattern:
+    return UserPattern(expression)
 
 
 def _split(tokens: list[str], separator: str) -> list[list[str]]:

@@ -25,6 +25,7 @@ from slowtui.store.formats.mapped.messages import (
 from slowtui.store.formats.mapped.other_fields import unread_of_reply
 from slowtui.store.formats.mapped.paths import Found, Trail
 from slowtui.store.formats.mapped.tasks import Entry, typed
+from slowtui.store.formats.run_file import chat_text
 from slowtui.store.formats.slow_thinker.replies import read_llm
 from slowtui.store.model.agent import UNNUMBERED, Agent, Llm
 from slowtui.store.model.call import Call, Tokens
@@ -201,10 +202,9 @@ def _label(name: str, role: str = "agent") -> str:
 
 
 def _exchange(prompt: Any, stored: Any, text: str) -> list[Exchange]:
-    """A prompt that is a chat has each message under its role."""
     match prompt:
         case [{"role": _, "content": _}, *_] if all(isinstance(each, dict) for each in prompt):
-            sent = "\n\n".join(f"[{m.get('role')}]\n{readable(m.get('content'))}" for m in prompt)
+            sent = chat_text((each.get("role"), readable(each.get("content"))) for each in prompt)
         case _:
             sent = readable(prompt)
     return [Exchange(sent or None, text if isinstance(stored, str) else as_text(stored))]

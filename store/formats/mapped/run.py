@@ -47,10 +47,15 @@ def read_run(
     try:
         return with_file_settings(_read_run(mapping, entries, task_id, file, key), mapping, file)
     except StoreError as error:
-        problem = Problem("damage", "the task", str(error), stored=entries[0].value)
-        head = Head(MAPPED, task_id, "", "unfinished", label=file.label)
-        head = head._replace(configuration_key=content_key([file.configuration_key, ""]))
-        return unreadable_run(key, file.stamp, head, problem)
+        return unreadable_task(task_id, file, key, str(error), entries[0].value)
+
+
+def unreadable_task(task_id: str, file: RunFile, key: str, cause: str, stored: Any = None) -> Run:
+    head = Head(MAPPED, task_id, "", "unfinished", label=file.label)
+    head = head._replace(configuration_key=content_key([file.configuration_key, ""]))
+    return unreadable_run(
+        key, file.stamp, head, Problem("damage", "the task", cause, stored=stored)
+    )
 
 
 def _head(

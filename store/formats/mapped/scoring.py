@@ -13,6 +13,7 @@ from slowtui.store.base.jsontext import as_text
 from slowtui.store.base.patterns import UserPattern
 from slowtui.store.base.text import fold
 from slowtui.store.derive.answers import Answer, AnswerReader
+from slowtui.store.formats.run_file import short_truth
 from slowtui.store.model.records import Proposal
 
 _YES_OR_NO = {"true": True, "yes": True, "false": False, "no": False}
@@ -28,8 +29,7 @@ class Scorer:
     """Reads and scores the answers to one question."""
 
     def __init__(self, question: str, truth: str, pattern: UserPattern | None = None) -> None:
-        # GSM's truth is a worked solution, which ends in "#### 18".
-        self.truth = truth.rpartition("####")[2].strip()
+        self.truth = short_truth(truth)
         self._pattern = pattern
         self._reader = AnswerReader(question, self.truth)
         self._kind = self._reader.kind or _kind_of(self.truth)

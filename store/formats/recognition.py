@@ -1,8 +1,13 @@
-"""Telling a file of results that no format reads from a file that has nothing to do with runs."""
+"""Telling what a file holds: a known format, results in some other, or nothing of a council."""
 
 import os
 import re
 from collections.abc import Sequence
+
+from slowtui.store.formats import debate, llm_council, mallm
+
+FILE_FORMATS = (llm_council.FILE_FORMAT, mallm.FILE_FORMAT, debate.FILE_FORMAT)
+"""Every format that is recognised by the shape of a JSON file."""
 
 _OF_A_TOOL = re.compile(
     r"(?:package|composer|npm-shrinkwrap|settings|launch|manifest|reviews|[tj]sconfig\..+"
