@@ -9,7 +9,7 @@ from textual import events
 
 from slowtui.store.backends.source import Source
 from slowtui.store.model.place import Place
-from slowtui.store.sources.store import Store
+from slowtui.store.sources.store import Store, read_joins
 from slowtui.tui import routes
 from slowtui.tui.app import SlowTui
 from slowtui.tui.config import read_config
@@ -103,10 +103,19 @@ _NAMED |= {"home", "end", "pageup", "pagedown"}
 
 @asynccontextmanager
 async def drive(
-    path, keys="", size=(80, 24), task=None, place="task", prices=None, reviews=None, **options
+    path,
+    keys="",
+    size=(80, 24),
+    task=None,
+    place="task",
+    prices=None,
+    reviews=None,
+    join=(),
+    **options,
 ):
     paths = path if isinstance(path, list) else [path]
-    store = Store([Source.at(each) if each else Source() for each in paths], prices, reviews)
+    sources = [Source.at(each) if each else Source() for each in paths]
+    store = Store(sources, prices, reviews, read_joins(join))
     options["config"] = read_config()
     app = SlowTui(store, task and routes.Task(store.find_task(task), Place.parse(place)), **options)
     async with app.run_test(size=size) as pilot:

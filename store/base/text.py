@@ -117,6 +117,11 @@ class Matches:
         return len(fold(unescape(piece) if self._escapes and "\\" in piece else piece))
 
 
+def as_name(heading: str) -> str:
+    """A heading as a filter or a query can name it: `Task ID` is `task_id`."""
+    return "_".join(re.findall(r"[\w.\[\]-]+", heading.lower())) or "_"
+
+
 def plural(count: float, noun: str, nouns: str = "") -> str:
     return f"{count:,.10g} {noun if count == 1 else nouns or noun + 's'}"
 

@@ -40,11 +40,12 @@ class FreshRows(NamedTuple):
 
 
 class Catalog:
-    def __init__(self, reader: Reader, prices: Prices) -> None:
+    def __init__(self, reader: Reader, prices: Prices, truths: str = "") -> None:
+        """`truths` is the revision of any that the reader scores its runs by."""
         self.reader = reader
         self.cache = Cache(reader.folder)
-        self._prices = prices
         self._added_to: set[Table[Any]] = set()
+        self._prices, self._truths = prices, truths
 
     def rows(
         self, keys: Sequence[str], tables: Tables, *, in_place: Tables = ()
@@ -77,7 +78,8 @@ class Catalog:
 
     def stamp_in(self, table: Table[Any], stamp: str) -> str:
         """The stamp that a task's rows have in this table when they are current."""
-        return f"{stamp} {self._prices.revision}" if table.of_calls else stamp
+        revision = self._prices.revision if table.of_calls else self._truths
+        return f"{stamp} {revision}" if revision else stamp
 
     def _is_worth_keeping(self, tasks: int, tables: Tables) -> bool:
         """The first addition to a table always is, so that the next start need read nothing.

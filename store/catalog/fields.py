@@ -8,14 +8,14 @@ docs/fields.md all read these declarations. To add a field, add a `Field` with `
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, replace
 from functools import cached_property, partial
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any, Literal
 
 from slowtui.store.base.jsontext import as_text
-from slowtui.store.base.text import fold
+from slowtui.store.base.text import as_name, fold
 from slowtui.store.base.times import instant
 from slowtui.store.model.summary import Summary
 from slowtui.store.output import units
@@ -90,6 +90,7 @@ class Field:
     always: bool = False
     """Whether `ls --json` and `select *` give it. Otherwise it has to be asked for by name."""
     from_review: bool = False
+    is_joined: bool = False
 
     @property
     def key(self) -> str:
@@ -608,15 +609,23 @@ _DECLARED = [
 ]
 FIELDS = {field.name: field for field in _DECLARED}
 _BY_ANY_NAME = {name: field for field in _DECLARED for name in field.names}
+JOINED: dict[str, Field] = {}
+"""The names that joined files have brought, since a filter is parsed before any store is open."""
 
 
 def find_field(name: str) -> Field | None:
-    """A declared field by any of its names, a stored value by its path, or a tag as `tag.NAME`."""
+    """A declared or joined field by any of its names, a stored value by its path, or `tag.NAME`."""
     if STORED_PATH.fullmatch(name):
         return _stored_field(name)
     if name.startswith("tag.") and (tag := name.removeprefix("tag.")):
         return _tag_field(tag)
-    return _BY_ANY_NAME.get(name.lower())
+    return _BY_ANY_NAME.get(name.lower()) or JOINED.get(as_name(name))
+
+
+def declare_joined(names: Iterable[str]) -> None:
+    """Let `find_field` find these. Their values come from the store that has joined them."""
+    for name in names:
+        JOINED[name] = replace(_stored_field(name), meaning="Joined", table=None, is_joined=True)
 
 
 def _stored_field(path: str) -> Field:

@@ -8,7 +8,7 @@ from functools import lru_cache, partial
 
 from slowtui.store.base.text import fold, one_line
 from slowtui.store.base.times import instant, parse_time
-from slowtui.store.catalog.fields import FIELDS, SECONDS, Field, as_number, find_field
+from slowtui.store.catalog.fields import FIELDS, JOINED, SECONDS, Field, as_number, find_field
 from slowtui.store.catalog.filters import Filter, FilterError, Term, Test, word_test
 from slowtui.store.catalog.outliers import find_outliers
 from slowtui.store.model.summary import Summary
@@ -36,8 +36,9 @@ _TERM = re.compile(
     (?P<whole>
         (?:
             (?P<key>
-                "(?:task|config|analysis|tag)\.(?:[^"]|"")++"
-                | [A-Za-z_]\w*(?:[.-](?:[^\s:<>=!"]|(?<=\.)"(?:[^"]|"")++")*+)?
+                "[\w-]+\.(?:[^"]|"")++"
+                | (?: [A-Za-z_] | \w(?=[\w-]*\.[^\W\d]) )  # a joined file may be 2026-grades.csv
+                  \w*(?:[.-](?:[^\s:<>=!"]|(?<=\.)"(?:[^"]|"")++")*+)?
             )
             (?P<sign>:|\s*(?:[<>]=?|!?=)\s*)
         )?
@@ -105,7 +106,8 @@ def _one_term(whole: str, key: str, sign: str, value: str, now: datetime) -> Fil
         return Filter(whole, [[term]], [field] if field else [])
     if not key:
         return Filter(whole, [[partial(word_test, value)]])
-    complaint = f"Unknown key “{key}”. Try {' '.join((*FIELDS, *_OTHER_KEYS))}, or a stored path"
+    keys = " ".join((*FIELDS, *_OTHER_KEYS, *JOINED))
+    complaint = f"Unknown key “{key}”. Try {keys}, or a stored path"
     return Filter(whole, [[partial(word_test, whole)]], doubtful=[(whole, complaint)])
 
 

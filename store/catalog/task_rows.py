@@ -42,6 +42,11 @@ TASK_COLUMNS = [column_of(field, field.key) for field in FIELDS.values() if fiel
 """The keys of `ls --json`, and the columns of `select * from tasks`."""
 
 
+def task_columns_with(joined: Sequence[Field]) -> list[Column[Summary]]:
+    """Joined fields come after them."""
+    return [*TASK_COLUMNS, *(column_of(field, field.name) for field in joined)]
+
+
 class _Encoding(NamedTuple):
     """How a known value goes into SQLite and comes back. Thousands of rows share a few values."""
 

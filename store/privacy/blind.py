@@ -7,7 +7,7 @@ What is shown is built anew, from the fields that are declared `blind` and the p
 from functools import cache, lru_cache
 from hashlib import blake2b
 
-from slowtui.store.catalog.fields import FIELDS, Field
+from slowtui.store.catalog.fields import FIELDS
 from slowtui.store.model.head import Format, State
 from slowtui.store.model.identity import blind_id
 from slowtui.store.model.problem import Problem
@@ -24,10 +24,6 @@ _STATUSES: dict[State, str] = {
     "failed": "failed",
     "unfinished": "unfinished",
 }
-
-
-def is_visible(field: Field) -> bool:
-    return field.blind
 
 
 def blind_summary(task: Summary) -> Summary:

@@ -67,7 +67,7 @@ class Scale(NamedTuple):
     def of(metric: Field, tasks: Iterable[Summary]) -> "Scale":
         if metric.type == "boolean":
             return Scale(0, 1, is_binary=True)
-        if metric.is_stored:  # true and false are stored as 1 and 0
+        if metric.type == "any":  # true and false are stored as 1 and 0
             values = {as_number(metric.value(task)) for task in tasks} - {None}
             return Scale(0, 1, is_binary=True) if values <= {0, 1} else Scale()
         return Scale(*metric.bounds) if metric.bounds else Scale(0)

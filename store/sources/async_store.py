@@ -37,6 +37,7 @@ class AsyncStore:
     def __init__(self, store: Store) -> None:
         self.name, self.reviews, self.prices = store.name, store.reviews, store.prices
         self.holds_working_folder = store.holds_working_folder
+        self.joined_fields = store.joined_fields
         self._store = store
 
     async def tasks(self, filter: str = "") -> list[Json]:
@@ -89,7 +90,7 @@ class AsyncStore:
         words = arguments_for([opened.source for opened in sources])
         for option, file in (("--prices", store.prices_file), ("--reviews", self.reviews.named)):
             words += [option, os.path.abspath(file)] if file else []
-        return words
+        return words + [word for file in store.joins for word in ("--join", str(file.path))]
 
     def shows(self, field: Field) -> bool:
         return True

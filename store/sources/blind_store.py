@@ -14,7 +14,7 @@ from slowtui.store.model.depth import Depth
 from slowtui.store.model.identity import real_id
 from slowtui.store.model.problem import Problem
 from slowtui.store.model.summary import Summary, TaskRef
-from slowtui.store.privacy.blind import blind_problem, blind_summary, is_visible
+from slowtui.store.privacy.blind import blind_problem, blind_summary
 from slowtui.store.privacy.blind_run import blind_examined
 from slowtui.store.sources.async_store import AsyncStore
 from slowtui.store.sources.store import SOURCE_HIDDEN, Store
@@ -70,7 +70,7 @@ class BlindStore(AsyncStore):
         return await self._unblinded.save_excerpt(ref, excerpt, path, overwrite=overwrite)
 
     def shows(self, field: Field) -> bool:
-        return is_visible(field)
+        return field.blind
 
     def shown(self, task: Summary) -> Summary:
         return blind_summary(task)

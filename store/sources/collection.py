@@ -5,7 +5,7 @@ from difflib import get_close_matches
 from typing import NamedTuple
 
 from slowtui.store.backends.protocol import Progress
-from slowtui.store.base.errors import NotFoundError
+from slowtui.store.base.errors import NotFoundError, StoreError
 from slowtui.store.base.ids import by_prefix
 from slowtui.store.base.text import plural
 from slowtui.store.catalog.catalog import Tables
@@ -72,6 +72,7 @@ def read_tasks(
     store.require_a_source()
     summaries = sorted(map(store.shown, store.ids.each_once(found)), key=newest_first)
     store.damaged = list(filter(_is_damaged, summaries))
+    _check_joins(store, summaries, fields)
     where.require_known_keys(summaries)
     if summaries:
         require_stored_paths(fields, paths)
@@ -90,6 +91,17 @@ def one_task(store: Store, ref: TaskRef, tables: Tables, where: Filter) -> list[
     tasks = [t._replace(summary=store.shown(*source.adopt([t.summary]))) for t in tasks]
     store.damaged = [task.summary for task in tasks if _is_damaged(task.summary)]
     return [task for task in tasks if where.apply([task.summary])]
+
+
+def _check_joins(store: Store, tasks: Sequence[Summary], fields: Iterable[Field]) -> None:
+    for file in store.joins:
+        if ambiguity := file.ambiguity(tasks):
+            raise StoreError(ambiguity)
+    joined = {field.name for field in store.joined_fields}
+    for field in fields:
+        if field.is_joined and field.name not in joined:
+            raise FilterError(f"No joined file has {field.name}.")
+    store.join_notes = [note for file in store.joins for note in file.notes(tasks)]
 
 
 def _is_damaged(task: Summary) -> bool:

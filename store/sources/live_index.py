@@ -32,6 +32,7 @@ class LiveIndex:
         self._store, self._on_change = store, on_change
         self._switches = 0
         self._tasks: tuple[int, list[Summary]] = -1, []
+        self._of_joins: tuple[object, list[Trouble]] = None, []
 
     @property
     def revision(self) -> int:
@@ -115,7 +116,7 @@ class LiveIndex:
         return self._store.sources[ref.origin].error is not None
 
     def troubles(self) -> list[Trouble]:
-        """What to say of the sources that do not answer."""
+        """What to say of the sources that do not answer, and the first thing to say of a join."""
         found = []
         for follower, is_server in zip(self._followers, self.servers, strict=True):
             source = follower.source
@@ -123,7 +124,20 @@ class LiveIndex:
                 found.append(Trouble(f"Waiting for {source.name}. What is loaded stays.", False))
             elif source.error and (self.found or not isinstance(source.error, UnmappedError)):
                 found.append(Trouble(f"{source.error} Retrying; what is loaded stays.", True))
-        return [Trouble(SOURCE_HIDDEN, True)] if found and self.store.is_blind else found
+        if self.store.is_blind:
+            return [Trouble(SOURCE_HIDDEN, True)] if found else []
+        joins = self._join_troubles()
+        return found + joins[:1]
+
+    def _join_troubles(self) -> list[Trouble]:
+        """What the joined files hold that is not used. It takes a pass over all the tasks."""
+        joins, seen = self._store.joins, (self.revision if not self.unfilled else 0, self.found)
+        if joins and self.listed and not self.store.is_blind and self._of_joins[0] != seen:
+            tasks = self.tasks
+            failures = [Trouble(text, True) for file in joins if (text := file.ambiguity(tasks))]
+            notes = [Trouble(text, False) for file in joins for text in file.notes(tasks)]
+            self._of_joins = seen, failures + notes
+        return self._of_joins[1]
 
     async def audit(self) -> list[Problem]:
         """All that is wrong with the sources beyond any one task."""
@@ -134,6 +148,7 @@ class LiveIndex:
                 found.append(Problem("damage", source.name, str(source.error)))
             else:
                 found += await in_thread(source.reader.audit, tasks)
+        found += (Problem("note", "--join", each.text) for each in self._join_troubles())
         return list(map(self.store.shown_problem, found))
 
     def watch(self, who: object, refs: Sequence[TaskRef]) -> None:

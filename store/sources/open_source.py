@@ -19,17 +19,25 @@ from slowtui.store.model.summary import Summary
 from slowtui.store.pricing.prices import Prices
 
 if TYPE_CHECKING:
+    from slowtui.store.backends.joined_file import JoinedFile
     from slowtui.store.catalog.catalog import Catalog
 
 _PAGE_SECONDS = 0.25
 
 
 class OpenSource:
-    def __init__(self, source: Source, number: int, name: str, prices: Prices) -> None:
+    def __init__(
+        self,
+        source: Source,
+        number: int,
+        name: str,
+        prices: Prices,
+        joins: Sequence[JoinedFile] = (),
+    ) -> None:
         self.source, self.number, self.name = source, number, name
         self.error: StoreError | None = None
         """Why it cannot be read just now."""
-        self._prices = prices
+        self._prices, self._joins = prices, joins
         self._reader: Reader | None = None
         self._catalog: Catalog | None = None
         self._begun: Iterator[list[Summary]] | None = None
@@ -48,7 +56,8 @@ class OpenSource:
         from slowtui.store.catalog.catalog import Catalog  # the first paint needs no SQLite
 
         with self._lock:
-            self._catalog = self._catalog or Catalog(self.reader, self._prices)
+            truths = "".join(file.revision for file in self._joins)
+            self._catalog = self._catalog or Catalog(self.reader, self._prices, truths)
             return self._catalog
 
     @contextmanager
@@ -125,4 +134,8 @@ class OpenSource:
     def _open(self) -> Reader:
         reader = self.source.reader()
         reader.use_cache(lambda: self.catalog.cache)
-        return reader
+        if not self._joins:
+            return reader
+        from slowtui.store.backends.joined_reader import with_joins  # few first paints join
+
+        return with_joins(reader, self._joins)

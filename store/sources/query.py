@@ -7,7 +7,7 @@ from itertools import groupby
 from typing import Any
 
 from slowtui.store.backends.protocol import Progress
-from slowtui.store.catalog.fields import Field, find_field
+from slowtui.store.catalog.fields import Field, as_number, find_field
 from slowtui.store.catalog.filters import Filter
 from slowtui.store.catalog.sandbox import (
     CacheLostError,
@@ -18,7 +18,7 @@ from slowtui.store.catalog.sandbox import (
 )
 from slowtui.store.catalog.schema import PUBLIC_TABLES, REVIEWS, STATEMENT, TASKS, PublicTable
 from slowtui.store.catalog.table import Row, Table
-from slowtui.store.catalog.tables import FIELDS, STATEMENTS
+from slowtui.store.catalog.tables import FIELDS, STATEMENTS, FieldRow
 from slowtui.store.catalog.task_rows import column_of
 from slowtui.store.model.columns import Column
 from slowtui.store.sources.collection import Task, read_tasks, rows_of
@@ -38,7 +38,7 @@ _TEXTS_OF_NAMED_PATHS = """
 def run_query(
     store: Store, sql: str, where: Filter, progress: Progress = lambda done, total: None
 ) -> Result:
-    schema, read = _compile(sql)
+    schema, read = _compile(sql, store.joined_fields)
     if REVIEWS.name in read:
         store.reviews.require_readable()
     cached = {name: _cheapest(table, read[name]) for name in read if (table := schema[name].cached)}
@@ -58,6 +58,8 @@ def run_query(
                 sandbox.insert(name, _rows_of_summaries(schema[name], read[name], tasks))
             for name, table in cached.items():
                 _add_rows(sandbox, store, name, table, tasks, in_place=in_place)
+            if FIELDS.name in read:
+                sandbox.copy(FIELDS.name, _joined_rows(store.joined_fields, tasks))
             result = sandbox.run(sql)
             if {"path", "value"} <= read.get(FIELDS.name, set()) and _VALUE_AS_A_NUMBER.search(sql):
                 result.notes.extend(_notes_on_text(sandbox, sql))
@@ -69,13 +71,16 @@ def run_query(
         return answer(in_place=False)
 
 
-def _compile(sql: str) -> tuple[dict[str, PublicTable], dict[str, set[str]]]:
+def _compile(
+    sql: str, joined: Sequence[Field]
+) -> tuple[dict[str, PublicTable], dict[str, set[str]]]:
     """The tables as this query sees them, and the columns that it reads in each.
 
     `tasks` gains a field's other name only if the query would fail without it. Were they all
     there, `model` would be ambiguous in a join with `calls`.
     """
-    schema = dict(PUBLIC_TABLES)
+    of_joins = [column_of(field, field.name) for field in joined]
+    schema = PUBLIC_TABLES | {TASKS.name: TASKS._replace(columns=[*TASKS.columns, *of_joins])}
     while True:
         try:
             with closing(Sandbox(schema, {})) as empty:
@@ -113,6 +118,19 @@ def _rows_of_summaries(
         if table is not REVIEWS or not summary.review.is_empty:
             values = (c.value(rows[STATEMENTS][0] if c is STATEMENT else summary) for c in columns)
             yield place, summary.task_id, *values
+
+
+def _joined_rows(
+    joined: Sequence[Field], tasks: Sequence[Task]
+) -> Iterator[tuple[int, str, list[FieldRow]]]:
+    """Joined values as rows of `fields`. No cache holds them."""
+    for place, (task, _) in enumerate(tasks if joined else ()):
+        known = ((f.name, task.values[f.name]) for f in joined if f.name in task.values)
+        yield (
+            place,
+            task.task_id,
+            [FieldRow(path, value, as_number(value)) for path, value in known],
+        )
 
 
 def _add_rows(

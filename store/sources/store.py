@@ -22,6 +22,7 @@ from slowtui.store.base.errors import AmbiguousError, NotFoundError, StoreError,
 from slowtui.store.base.ids import name_in_key
 from slowtui.store.base.jsontext import Json
 from slowtui.store.base.text import plural
+from slowtui.store.catalog.fields import JOINED, declare_joined
 from slowtui.store.catalog.filters import parse_filter
 from slowtui.store.model.depth import Depth
 from slowtui.store.model.identity import TaskIds
@@ -32,6 +33,7 @@ from slowtui.store.reviews.book import ReviewBook
 from slowtui.store.sources.open_source import OpenSource
 
 if TYPE_CHECKING:
+    from slowtui.store.backends.joined_file import JoinedFile
     from slowtui.store.catalog.search import Found
     from slowtui.store.derive.examined import CheckedRun
     from slowtui.store.model.run import Run
@@ -42,18 +44,34 @@ _REMEMBERED_RUNS = 4
 _MOST_NAMED = 5
 
 
+def read_joins(paths: Sequence[Path]) -> list[JoinedFile]:
+    """Read the files of `--join`. From then on, their fields can be named."""
+    if not paths:
+        return []
+    from slowtui.store.backends.joined_file import read_joined_files
+
+    joins = read_joined_files(paths)
+    declare_joined(name for file in joins for name in file.fields)
+    return joins
+
+
 class Store:
     def __init__(
         self,
         sources: Sequence[Source],
         prices_file: Path | None = None,
         reviews_file: Path | None = None,
+        joins: Sequence[JoinedFile] = (),
     ) -> None:
         """Connects to nothing yet, but fails at once if no source can be opened."""
         self.prices_file = prices_file
         self.prices = load_prices(prices_file)
+        self.joins = joins
+        self.joined_fields = [JOINED[name] for file in joins for name in file.fields]
+        self.join_notes: list[str] = []
+        """What the joined files held that was not used, when tasks were last read."""
         self.sources = [
-            OpenSource(source, number, name, self.prices)
+            OpenSource(source, number, name, self.prices, joins)
             for number, (source, name) in enumerate(distinct_names(sources).items())
         ]
         self.reviews = ReviewBook(reviews_file, self.holds)
@@ -72,13 +90,14 @@ class Store:
 
     def tasks(self, filter: str = "") -> list[Json]:
         """The rows of `ls --json`. It raises if any source fails, and warns of what it left out."""
-        from slowtui.store.catalog.task_rows import TASK_COLUMNS
+        from slowtui.store.catalog.task_rows import task_columns_with
         from slowtui.store.model.columns import as_json
         from slowtui.store.sources.collection import read_tasks
 
         found = read_tasks(self, needs=["checks"], where=parse_filter(filter, datetime.now(UTC)))
         self._warn_or_raise()
-        return [as_json(TASK_COLUMNS, task.summary) for task in found]
+        columns = task_columns_with(self.joined_fields)
+        return [as_json(columns, task.summary) for task in found]
 
     def query(self, sql: str, filter: str = "") -> list[Json]:
         """The rows of `sql --json`, on the same terms."""
@@ -116,8 +135,12 @@ class Store:
         return source.name if source.name.endswith(path) else f"{source.name}/{path}"
 
     def shown(self, task: Summary) -> Summary:
-        """A summary under the id that it is listed by, with its review."""
-        return self.reviews.attach(self.ids.named(task))
+        """A summary under the id that it is listed by, with its review and joined values."""
+        task = self.reviews.attach(self.ids.named(task))
+        for file in self.joins:
+            if values := file.values(task):
+                task = replace(task, values={**task.values, **values})
+        return task
 
     def left_out(self) -> list[str]:
         """What an answer about many runs lacks, in sentences. Ask once the runs have been read."""
@@ -142,7 +165,7 @@ class Store:
             )
         if self.ids.copies:
             said.append(f"Left out {plural(self.ids.copies, 'duplicate')}: each task counts once.")
-        return said
+        return said + self.join_notes
 
     def find_task(self, prefix: str) -> TaskRef:
         return self.find_summary(prefix).ref

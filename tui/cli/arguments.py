@@ -13,14 +13,15 @@ from click.shell_completion import CompletionItem
 
 from slowtui.store.backends.source import Source
 from slowtui.store.base.text import one_line
-from slowtui.store.catalog.fields import FIELDS, Field, find_field
+from slowtui.store.catalog.fields import FIELDS, JOINED, Field, find_field
 from slowtui.store.catalog.filters import Filter, FilterError, parse_filter
 from slowtui.store.reviews import book
+from slowtui.store.sources.store import Store, read_joins
 
 F = TypeVar("F", bound=Callable[..., Any])
 
 _DEMO, _DATABASE = "\0demo", "\0db "  # no path can hold a NUL
-_BOM, _MAPPING = "slowtui.bom", "slowtui.mapping"
+_BOM, _MAPPING, _JOINS = "slowtui.bom", "slowtui.mapping", "slowtui.joins"
 _DB_HELP = "In place of SOURCE: a TOML file of PostgreSQL settings."
 _DEMO_HELP = "In place of SOURCE: the bundled, illustrative runs."
 _MAPPING_HELP = "A TOML file that says how to read the logs in SOURCE."
@@ -67,7 +68,8 @@ class FieldType(click.ParamType[Field]):
         field = value if isinstance(value, Field) else find_field(value)
         if field is None:
             stored = "a stored path that starts with task., config. or analysis."
-            self.fail(f"“{value}” is no field. Try {' '.join(FIELDS)}, or {stored}", param, ctx)
+            names = " ".join((*FIELDS, *JOINED))
+            self.fail(f"“{value}” is no field. Try {names}, or {stored}", param, ctx)
         return field
 
     def shell_complete(
@@ -178,6 +180,16 @@ reviews_option = click.option(
     callback=lambda ctx, param, path: ctx.meta.update({book.VARIABLE: path}),
     help="The file of ratings, tags and notes, in place of the one in your data folder.",
 )
+_join_option = click.option(
+    "--join",
+    type=PATH,
+    metavar="FILE",
+    multiple=True,
+    is_eager=True,  # the other options may name its fields
+    expose_value=False,
+    callback=lambda ctx, param, paths: ctx.meta.update({_JOINS: read_joins(paths)}),
+    help="A CSV or JSON Lines file of your own values, to use as fields. Repeatable.",
+)
 _filter_option = click.option(
     "--filter",
     "where",
@@ -198,8 +210,13 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON."
 
 
 def filter_option(command: F) -> F:
-    """`--filter`, and `--reviews` with it, since any filter may ask about a review."""
-    return _filter_option(reviews_option(command))
+    """`--filter`, with `--join` and `--reviews`, since any filter may ask about those."""
+    return _filter_option(_join_option(reviews_option(command)))
+
+
+def store_of(sources: Sequence[Source], prices: Path | None = None) -> Store:
+    """The sources, with the running command's reviews and joined files."""
+    return Store(sources, prices, reviews_file(), click.get_current_context().meta.get(_JOINS, ()))
 
 
 def reviews_file() -> Path | None:

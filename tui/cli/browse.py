@@ -18,8 +18,8 @@ from slowtui.tui.cli.arguments import (
     SourceCommand,
     filter_option,
     prices_option,
-    reviews_file,
     sources_argument,
+    store_of,
 )
 from slowtui.tui.config import THEME_NAMES, read_config
 
@@ -82,7 +82,7 @@ def browse(
 
 def _open(ctx: click.Context, sources: tuple[Source, ...], prices: Path | None) -> Store:
     try:
-        return Store(sources, prices, reviews_file())
+        return store_of(sources, prices)
     except StoreError as error:
         group = ctx.find_root().command
         commands = group.list_commands(ctx) if isinstance(group, click.Group) else []

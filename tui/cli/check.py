@@ -10,7 +10,6 @@ from slowtui.store.base.text import plural
 from slowtui.store.catalog.filters import Filter
 from slowtui.store.model.problem import Problem
 from slowtui.store.model.summary import Summary
-from slowtui.store.sources.store import Store
 from slowtui.store.transfer.check import TaskProblem, check_source, shared_ids
 from slowtui.tui.cli import output
 from slowtui.tui.cli.arguments import (
@@ -18,6 +17,7 @@ from slowtui.tui.cli.arguments import (
     filter_option,
     form_options,
     sources_argument,
+    store_of,
 )
 from slowtui.tui.cli.reading import read_with_progress
 from slowtui.tui.kit.text import fit, joined
@@ -33,10 +33,9 @@ def check(sources: tuple[Source, ...], where: Filter, as_json: bool, as_csv: boo
 
     Damage is what cannot be read. A note is odd, but was read whole.
     """
-    store = Store(sources)
-    chosen = (
-        [task.summary for task in read_with_progress(store, where=where)] if where.clauses else None
-    )
+    store = store_of(sources)
+    listed = read_with_progress(store, where=where) if where.clauses or store.joins else []
+    chosen = [task.summary for task in listed] if where.clauses else None
     tasks: list[Summary] = []
     found: list[TaskProblem] = []
     for source in store.sources:
@@ -56,6 +55,8 @@ def check(sources: tuple[Source, ...], where: Filter, as_json: bool, as_csv: boo
         output.print_rows(("task_id", "kind", "where", "message"), rows, as_json=as_json)
     else:
         output.print_lines(starmap(_line, by_id))
+    for note in store.join_notes:
+        output.tell(note)
     damage = sum(problem.kind == "damage" for _, problem in found)
     counts = f"{plural(damage, 'case')} of damage, {plural(len(found) - damage, 'note')}"
     output.tell(f"Checked {plural(len(checked), 'task')}: {counts}.")

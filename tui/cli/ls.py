@@ -57,6 +57,7 @@ def ls(
         if sort:
             tasks = sort_by(tasks, partial(sort_value, sort), descending=reverse)
         if as_json or as_csv:
+            fields += store.joined_fields
             names = dict.fromkeys([c.name for c in TASK_COLUMNS] + [f.name for f in fields])
             rows = [
                 {f.name: f.exported(t) for f in fields} | row_of(TASK_COLUMNS, t) for t in tasks

@@ -11,14 +11,14 @@ from slowtui.store.backends.source import Source
 from slowtui.store.sources.collection import Task, read_tasks
 from slowtui.store.sources.store import Store
 from slowtui.tui.cli import output
-from slowtui.tui.cli.arguments import reviews_file
+from slowtui.tui.cli.arguments import store_of
 from slowtui.tui.kit import styles
 
 
 @contextmanager
 def opened(sources: Sequence[Source], prices: Path | None = None) -> Iterator[Store]:
     """If one of several sources fails, the others' answer is printed, and the exit code is 1."""
-    store = Store(sources, prices, reviews_file())
+    store = store_of(sources, prices)
     yield store
     if error := store.reviews.read_error:
         output.tell((str(error), styles.WARNING))

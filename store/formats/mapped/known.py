@@ -1,13 +1,14 @@
-"""The rules `file` and `answer_pattern`, which also apply to the formats that slowtui knows."""
+"""What a user can add to a run of any format: a file's settings, an answer pattern, a truth."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
 from slowtui.store.base.jsontext import Json
-from slowtui.store.base.patterns import PatternError
+from slowtui.store.base.patterns import PatternError, UserPattern
 from slowtui.store.derive.answers import commonest_answer
 from slowtui.store.formats.mapped.mapping import Mapping
+from slowtui.store.formats.mapped.outcome import score_of
 from slowtui.store.formats.mapped.scoring import Scorer, are_scored
 from slowtui.store.formats.mapped.tasks import typed
 from slowtui.store.formats.run_file import RunFile
@@ -16,6 +17,8 @@ from slowtui.store.model.agent import Llm
 from slowtui.store.model.problem import Problem
 from slowtui.store.model.records import Outcome, Proposal
 from slowtui.store.model.run import Run
+
+_NOWHERE = UserPattern("(?!)")
 
 
 def file_settings(mapping: Mapping, file: RunFile) -> Json | None:
@@ -60,6 +63,33 @@ def with_file_settings(run: Run, mapping: Mapping, file: RunFile) -> Run:
         run = replace(run, calls=calls)
     settings = captured | (run.settings or {})
     return replace(run, settings=settings, read_setup=partial(_setup, run, settings))
+
+
+def with_truth(run: Run, truth: str) -> Run:
+    """A run that stores no truth, scored by this one. A verdict that it stores still counts."""
+    # With no truth, only a pattern can have read the replies. What it missed stays unanswered.
+    were_read = any(p.answer_span for p in run.proposals) or all(
+        p.unanswered for p in run.proposals
+    )
+    scorer = Scorer(
+        run.prompt.statement if run.prompt else "", truth, _NOWHERE if were_read else None
+    )
+    scored, outcome = _with_proposals(run, scorer.scored(run.proposals)), run.outcome
+    if not run.proposals and outcome.kind == "none":
+        return replace(run, outcome=replace(outcome, truth=scorer.truth))
+    if outcome.method.startswith(commonest_answer(run.proposals, "", is_scored=False).method):
+        derived = commonest_answer(scored.proposals, "", is_scored=are_scored(scored.proposals))
+        outcome = replace(derived, id=outcome.id)
+    elif outcome.kind != "none":
+        found = scorer.find(outcome.text)
+        of_winner = scored.winner.answer if scored.winner and not outcome.text else ""
+        answer = outcome.answer or (found.text if found else of_winner)
+        correct = (
+            score_of(answer, scored.proposals, scorer) if answer or scorer.reads_replies else None
+        )
+        outcome = replace(outcome, answer=answer, correct=correct)
+    verdict = outcome.correct if run.outcome.correct is None else run.outcome.correct
+    return replace(scored, outcome=replace(outcome, truth=scorer.truth, correct=verdict))
 
 
 def _setup(run: Run, settings: Json) -> Json:

@@ -90,7 +90,7 @@ def _result(
     was_sought = stored.has_answer or (scorer.reads_replies and outcome.kind != "none")
     if not (outcome.answer or was_sought):
         return outcome
-    return replace(outcome, correct=_score(outcome.answer, proposals, scorer))
+    return replace(outcome, correct=score_of(outcome.answer, proposals, scorer))
 
 
 def _choice(
@@ -118,7 +118,7 @@ def _choice(
     return Outcome(method="The vote was tied.")
 
 
-def _score(answer: str, proposals: Sequence[Proposal], scorer: Scorer) -> bool | None:
+def score_of(answer: str, proposals: Sequence[Proposal], scorer: Scorer) -> bool | None:
     """Replies that were scored show that an answer like theirs is of the truth's kind."""
     scored = {proposal.stance for proposal in proposals if proposal.correct is not None}
     can_score = scorer.stance(answer) in scored or scorer.can_score([answer])

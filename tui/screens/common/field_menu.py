@@ -1,4 +1,4 @@
-"""Choosing a field: a built-in one, or any that the tasks have stored."""
+"""Choosing a field: a built-in one, a joined one, or any that the tasks have stored."""
 
 from collections.abc import Callable
 from functools import partial
@@ -32,7 +32,8 @@ def choose_field(
             fields = list(filter(host.store.shows, FIELDS.values()))
         else:
             paths = await host.store.call(stored_paths, sample, only_numbers=only_numbers)
-            fields = [*FIELDS.values(), *filter(None, map(find_field, paths))]
+            stored = filter(None, map(find_field, paths))
+            fields = [*FIELDS.values(), *host.store.joined_fields, *stored]
         return [field for field in fields if field.units or not only_numbers]
 
     async def offer() -> None:
