@@ -361,7 +361,7 @@ def _grid(title: str, first: str, found: Sequence[Bias], note: str) -> Grid:
         shown("chosen", lambda b: cells.figure(b.observed and b.observed.mean, percent, b.tone)),
         recorded("observed", lambda b: b.observed and b.observed.mean),
         figure("expected", "expected", lambda b: b.expected, cells.share),
-        shown("95% interval", _span, priority=3),
+        shown("95% interval", lambda b: cells.span(b.observed, percent), priority=3),
         shown("", _drawn),
         recorded("low", lambda b: b.observed and b.observed.low),
         recorded("high", lambda b: b.observed and b.observed.high),
@@ -378,13 +378,6 @@ def _grid(title: str, first: str, found: Sequence[Bias], note: str) -> Grid:
         recorded("p_adjusted", lambda b: b.p_adjusted),
     ]
     return tabulate(title, figures, found, lambda b: (b.name, b.tasks), note=note, axis=_AXIS)
-
-
-def _span(bias: Bias) -> Cell:
-    found = bias.observed
-    if found is None or found.low is None or found.high is None:
-        return cells.UNKNOWN
-    return Cell(f"{percent(found.low)} to {percent(found.high)}", found.low, "quiet")
 
 
 def _drawn(bias: Bias) -> Cell:

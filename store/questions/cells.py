@@ -2,10 +2,14 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
+from typing import TYPE_CHECKING
 
 from slowtui.store.base.text import plural
 from slowtui.store.output import units
 from slowtui.store.output.blocks import Axis, Cell, Interval, Tone, Toned
+
+if TYPE_CHECKING:
+    from slowtui.store.questions.estimates import Estimate
 
 Unit = Callable[[float], str]
 UNKNOWN = Cell(units.UNKNOWN, tone="quiet")
@@ -62,6 +66,13 @@ def p_value(p: float) -> str:
 
 def signed(value: float, unit: Unit) -> str:
     return f"{'−' if value < 0 else '+' if value else ''}{unit(abs(value))}"
+
+
+def span(found: "Estimate | None", unit: Unit) -> Cell:
+    """An estimate's interval, as in "3 to 5"."""
+    if found is None or found.low is None or found.high is None:
+        return UNKNOWN
+    return Cell(f"{unit(found.low)} to {unit(found.high)}", found.low, "quiet")
 
 
 def axis_around(intervals: Iterable[Interval], title: str, unit: Unit) -> Axis:

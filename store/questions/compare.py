@@ -169,7 +169,7 @@ def _sentence(
     if unshared := len({*contrast.arm.means, *base.means}) - found.units:
         on += f" ({unshared:,} unshared left out)"
     if found.low is not None:
-        on = f"({written.span(found, written.signed).text}) {on}"
+        on = f"({cells.span(found, written.signed).text}) {on}"
 
     if contrast.doubts:
         gap = written.with_noun(written.signed(found.mean))
@@ -301,10 +301,10 @@ def _gap_columns(
         shown("no answer", lambda c: _unanswered_cell(c.arm.used, c.arm.metric), priority=4),
         shown("prompts", lambda c: cells.figure(len(c.arm.means)), priority=6),
         shown("mean", lambda c: cells.figure(c.arm.mean and c.arm.mean.mean, value)),
-        shown("its interval", lambda c: written.span(c.arm.mean, value), priority=7),
+        shown("its interval", lambda c: cells.span(c.arm.mean, value), priority=7),
         shown("where paired", lambda c: _paired_means(c, comparison.baseline, written)),
         shown("gap (pt)" if written.in_points else "gap", gap),
-        paired("95% interval", lambda c, found: written.span(found, written.signed), 5),
+        paired("95% interval", lambda c, found: cells.span(found, written.signed), 5),
         paired("", lambda c, found: Cell("", found.mean, _tone(c), interval=_interval(c)), 0),
         paired("p", lambda c, found: cells.figure(found.p_value, cells.p_value), 2),
         paired("Holm", lambda c, _: cells.figure(c.p_adjusted, cells.p_value, _tone(c)), 1),

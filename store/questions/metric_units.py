@@ -6,10 +6,8 @@ from typing import NamedTuple
 
 from slowtui.store.catalog.fields import Field
 from slowtui.store.output import units
-from slowtui.store.output.blocks import Cell
 from slowtui.store.questions import cells
 from slowtui.store.questions.cells import Unit
-from slowtui.store.questions.estimates import Estimate
 from slowtui.store.questions.pairing import GroupComparison
 
 _UNITS: dict[str, tuple[Unit, str]] = {
@@ -40,11 +38,6 @@ class MetricUnits(NamedTuple):
         claimed = [each.difference for each in comparison.contrasts if each.is_claimed]
         unit = _plain_unit(means, [found.mean for found in claimed if found])
         return MetricUnits(unit, _never_zero(unit))
-
-    def span(self, found: Estimate | None, unit: Unit) -> Cell:
-        if found is None or found.low is None or found.high is None:
-            return cells.UNKNOWN
-        return Cell(f"{unit(found.low)} to {unit(found.high)}", found.low, "quiet")
 
     def signed(self, gap: float) -> str:
         return cells.signed(gap, self.gap)
