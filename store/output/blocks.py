@@ -161,7 +161,7 @@ class Changes(Block):
     names: tuple[str, str]
 
 
-Layout = Literal["lines", "list", "wrapped", "beside"]
+GridLayout = Literal["lines", "list", "wrapped", "beside"]
 """One line a row; the same, but clear without its headings; cells whose text wraps; or a name
 and then its value for each of the things that are compared, in columns of equal width."""
 
@@ -186,7 +186,7 @@ class Cell(NamedTuple):
     """It is drawn in place of the text, on an axis that its column shares."""
 
 
-class Column(NamedTuple):
+class GridColumn(NamedTuple):
     title: str
     is_name: bool = False
     """A name stands to the left and may be shortened. A figure never is."""
@@ -238,7 +238,7 @@ class Grid(Block):
     name: str
     """One word, by which a command's `--view` asks for it."""
     title: str
-    columns: Sequence[Column]
+    columns: Sequence[GridColumn]
     rows: Sequence[Row]
     keys: Sequence[str] = ()
     """Those of its rows' records."""
@@ -249,7 +249,7 @@ class Grid(Block):
     """How to read it."""
     is_matrix: bool = False
     """Whether its last columns are one for each of its rows, and all hold one kind of figure."""
-    layout: Layout = "lines"
+    layout: GridLayout = "lines"
 
     @property
     def records(self) -> list[Json]:
@@ -283,10 +283,12 @@ def fields(facts: Iterable[Fact]) -> list[Block]:
 
 
 def table(
-    columns: Iterable[Column | str], rows: Iterable[Iterable[Phrase]], layout: Layout = "wrapped"
+    columns: Iterable[GridColumn | str],
+    rows: Iterable[Iterable[Phrase]],
+    layout: GridLayout = "wrapped",
 ) -> list[Block]:
     """A grid of phrases, or nothing if it has no rows. A `str` is the title of a column of text."""
-    heads = [Column(each, is_name=True) if isinstance(each, str) else each for each in columns]
+    heads = [GridColumn(each, is_name=True) if isinstance(each, str) else each for each in columns]
     body = [Row("", [Cell(p, None if is_empty(p) else text_of(p)) for p in row]) for row in rows]
     return [Grid("", "", heads, body, layout=layout)] if body else []
 

@@ -19,8 +19,8 @@ from slowtui.store.output import units
 from slowtui.store.output.blocks import (
     Axis,
     Cell,
-    Column,
     Grid,
+    GridColumn,
     Interval,
     Plot,
     Point,
@@ -414,12 +414,12 @@ def _prompts(study: Study) -> Answer:
         tasks = [task for arm in arms for task in arm.by_prompt.get(prompt.key, ())]
         row.append(_unanswered_cell(tasks, study.scope[METRIC]))
         rows.append(Row(prompt.name, [cells.name(prompt.name), *row], prompt.tasks, records))
-    columns = [Column(_letter(number), priority=number) for number in range(len(arms))]
+    columns = [GridColumn(_letter(number), priority=number) for number in range(len(arms))]
     legend = ", ".join(f"{_letter(number)} is {arm.group.name}" for number, arm in enumerate(arms))
     grid = Grid(
         "",
         f"Each prompt, by {study.scope[BY].name}",
-        [Column("prompt", is_name=True), *columns, Column("no answer", priority=1)],
+        [GridColumn("prompt", is_name=True), *columns, GridColumn("no answer", priority=1)],
         rows,
         ("prompt", "prompt_key", "group", "tasks", "mean", "unanswered"),
         note=f"{legend}. A figure is the mean of its repeats.",

@@ -6,7 +6,7 @@ from typing import Any, Generic, TypeVar
 
 from slowtui.store.base.jsontext import Json
 from slowtui.store.model.summary import Summary
-from slowtui.store.output.blocks import Axis, Cell, Column, Grid, Plot, Row
+from slowtui.store.output.blocks import Axis, Cell, Grid, GridColumn, Plot, Row
 from slowtui.store.questions import cells
 
 T = TypeVar("T")
@@ -16,7 +16,7 @@ T = TypeVar("T")
 class Figure(Generic[T]):
     """One thing that is said of each row: in a column, under a key of its record, or both."""
 
-    column: Column | None = None
+    column: GridColumn | None = None
     cell: Callable[[T], Cell] = lambda item: Cell()
     key: str = ""
     """With a dot, as in cost_usd.median, it is nested in JSON."""
@@ -33,7 +33,9 @@ def figure(
     is_name: bool = False,
 ) -> Figure[T]:
     """A column and a key. By default the value is written as a count."""
-    return Figure(Column(title, is_name, priority), lambda item: written(value(item)), key, value)
+    return Figure(
+        GridColumn(title, is_name, priority), lambda item: written(value(item)), key, value
+    )
 
 
 def name(title: str, key: str, value: Callable[[T], str]) -> Figure[T]:
@@ -45,7 +47,7 @@ def shown(
     title: str, cell: Callable[[T], Cell], *, priority: int = 0, is_name: bool = False
 ) -> Figure[T]:
     """Only a column."""
-    return Figure(Column(title, is_name, priority), cell)
+    return Figure(GridColumn(title, is_name, priority), cell)
 
 
 def recorded(key: str, value: Callable[[T], Any]) -> Figure[T]:
@@ -100,8 +102,8 @@ def matrix(
         labels = [cells.figure(number, tone="quiet"), cells.name(model)]
         seated = [task for task in tasks if model in (task.models or ())]
         rows.append(Row(model, [*labels, *row], seated, records))
-    numbers = [Column(str(number), priority=number) for number in range(1, len(models) + 1)]
-    columns = [Column(""), Column(side, is_name=True), *numbers]
+    numbers = [GridColumn(str(number), priority=number) for number in range(1, len(models) + 1)]
+    columns = [GridColumn(""), GridColumn(side, is_name=True), *numbers]
     return Grid("", title, columns, rows, keys, note=note, is_matrix=True)
 
 

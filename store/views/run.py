@@ -15,9 +15,9 @@ from slowtui.store.model.run import Run
 from slowtui.store.output import units
 from slowtui.store.output.blocks import (
     Block,
-    Column,
     Fact,
     Folded,
+    GridColumn,
     Paragraph,
     Phrase,
     StepGraph,
@@ -47,7 +47,7 @@ def runs_blocks(tasks: Sequence[CheckedRun], *, exchanges: bool = False) -> list
     if len(tasks) == 1:
         return blocks
     names = "task", "prompt", "label", "status", "winner", "answer"
-    listed = table([*names, Column("cost (estimated)")], map(_in_a_row, tasks))
+    listed = table([*names, GridColumn("cost (estimated)")], map(_in_a_row, tasks))
     return [Title(plural(len(tasks), "task")), *listed, *blocks]
 
 

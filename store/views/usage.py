@@ -11,8 +11,8 @@ from slowtui.store.output import units
 from slowtui.store.output.blocks import (
     Bar,
     Block,
-    Column,
     Fact,
+    GridColumn,
     Paragraph,
     Phrase,
     fields,
@@ -89,11 +89,11 @@ def subtotal_blocks(
             return ""
         return Bar(cost / total.cost, length=_SHARE_BAR)
 
-    columns: list[Column | str] = [
-        Column(by, is_name=True, narrowest=12),
-        Column("calls"),
-        *(Column(count.title, priority=count.priority) for count in COUNTS),
-        *map(Column, ("summed", "wall", "cost")),
+    columns: list[GridColumn | str] = [
+        GridColumn(by, is_name=True, narrowest=12),
+        GridColumn("calls"),
+        *(GridColumn(count.title, priority=count.priority) for count in COUNTS),
+        *map(GridColumn, ("summed", "wall", "cost")),
         "share of the cost",
     ]
     rows = (

@@ -20,7 +20,7 @@ from slowtui.store.output.blocks import (
     Bar,
     Block,
     Bullets,
-    Column,
+    GridColumn,
     Paragraph,
     Phrase,
     Prose,
@@ -79,12 +79,12 @@ def tally(run: Run, election: Election) -> list[Block]:
         ]
 
     what = "answer" if any(candidate.answer for candidate in election.candidates) else "model"
-    columns: list[Column | str] = [
+    columns: list[GridColumn | str] = [
         "",
         "candidate",
-        Column(what, is_name=True, priority=1),
-        Column("", priority=2),
-        Column("votes" if election.rule is Rule.CHOICE else "score"),
+        GridColumn(what, is_name=True, priority=1),
+        GridColumn("", priority=2),
+        GridColumn("votes" if election.rule is Rule.CHOICE else "score"),
         "",
     ]
     return table(columns, map(row, election.ranked), "list")
