@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from slowtui.store.backends.protocol import PAGE, pages
 from slowtui.store.base.ids import content_key
-from slowtui.store.base.record_files import Layout, Position
+from slowtui.store.base.record_files import FileLayout, FilePosition
 from slowtui.store.model.head import Format, Head
 from slowtui.store.model.problem import Problem
 
@@ -26,7 +26,7 @@ Members = tuple[tuple[str, ...], str | None]
 """A council's models, and its chairman."""
 
 
-class Rules(NamedTuple):
+class MappingText(NamedTuple):
     """A mapping as plain data, so that it can be kept and sent to a worker."""
 
     name: str = ""
@@ -38,10 +38,7 @@ class Rules(NamedTuple):
     """The TOML of a second mapping, which has only `file` or `answer_pattern`."""
 
 
-NO_RULES = Rules()
-
-
-class Parsed(NamedTuple):
+class ParsedFile(NamedTuple):
     """A file that was read whole, while it is in memory."""
 
     read: Callable[[str], Run]
@@ -63,8 +60,8 @@ class OpenRecord(NamedTuple):
 class Scan:
     """How far a log of lines or rows has been read, and where each of its tasks is."""
 
-    layout: Layout
-    end: Position
+    layout: FileLayout
+    end: FilePosition
     records: int = 0
     checksum: int = 0
     """Of the bytes from the layout's start to `end`."""
@@ -106,7 +103,7 @@ class FileIndex:
     """Whether it may be unrelated, so that its problem counts only in a folder with runs."""
     misfit: str = ""
     """Why a mapping that is meant for many files gave nothing for this one."""
-    rules: Rules = NO_RULES
+    rules: MappingText = field(default_factory=MappingText)
     mapping_revision: str = ""
     """That of the mapping that it is read with."""
     councils: dict[str, Members] = field(default_factory=dict)
@@ -176,7 +173,7 @@ def decode_index(data: bytes) -> FileIndex | None:
     own, scan, problems, formats = json.loads(next(lines))
     index = FileIndex(**own, problems=[Problem(**problem) for problem in problems])
     name, rules, plain_keys, added = own["rules"]
-    index.rules = Rules(name, rules, tuple(plain_keys), added)
+    index.rules = MappingText(name, rules, tuple(plain_keys), added)
     index.signature = tuple(index.signature)
     index.councils = {key: (tuple(some), chair) for key, (some, chair) in index.councils.items()}
     index.scan = _scan_from(scan) if scan else None
@@ -209,9 +206,9 @@ def _without(instance: object, *names: str) -> dict[str, Any]:
 
 def _scan_from(values: dict[str, Any]) -> Scan:
     kind, encoding, start, delimiter, columns = values.pop("layout")
-    layout = Layout(kind, encoding, Position(*start), delimiter, tuple(columns))
+    layout = FileLayout(kind, encoding, FilePosition(*start), delimiter, tuple(columns))
     values["open_record"] = values["open_record"] and OpenRecord(*values["open_record"])
-    return Scan(layout, Position(*values.pop("end")), **values)
+    return Scan(layout, FilePosition(*values.pop("end")), **values)
 
 
 def _head_as_list(head: Head, formats: list[Format]) -> list[Any]:

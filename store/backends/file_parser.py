@@ -11,16 +11,22 @@ from pathlib import Path
 from typing import Any
 
 from slowtui.store.backends import log_scan, mapped_log
-from slowtui.store.backends.file_index import FileIndex, Members, Parsed, Rules, Scan
+from slowtui.store.backends.file_index import FileIndex, MappingText, Members, ParsedFile, Scan
 from slowtui.store.backends.mapping_files import MappingFinder, saved_path
 from slowtui.store.base import files, jsontext, record_files
 from slowtui.store.base.errors import CutOffError, RefusedError, StoreError, UnmappedError
 from slowtui.store.base.ids import file_of
-from slowtui.store.base.record_files import FileRecord, Layout
+from slowtui.store.base.record_files import FileLayout, FileRecord
 from slowtui.store.formats import llm_council, recognition
 from slowtui.store.formats.llm_council import Council
 from slowtui.store.formats.mapped.known import with_mapping
-from slowtui.store.formats.mapped.mapping import Mapping, parse_mapping, plain_mapping
+from slowtui.store.formats.mapped.mapping import (
+    PLAIN_WITHIN_ROWS,
+    Mapping,
+    parse_mapping,
+    plain_keys,
+    plain_mapping,
+)
 from slowtui.store.formats.mapped.paths import Trail
 from slowtui.store.formats.mapped.tasks import typed_row
 from slowtui.store.formats.mapped.unmatched import UnmatchedRules
@@ -33,7 +39,6 @@ from slowtui.store.privacy.masking import Masker
 _SNIFFED_BYTES = 256 * 1024
 _PARSED_AT_ONCE = 4 * 2**20  # bytes
 _RECORDS_TRIED = 1_000  # in which a mapping has to find a message
-_RECORDS_TRIED_AS_PLAIN = 20
 _TITLES = ", ".join(file_format.format.title for file_format in FILE_FORMATS)
 _UNKNOWN_FORMAT = f"in no format that slowtui reads (a Slow Thinker runs folder, {_TITLES})"
 
@@ -46,7 +51,7 @@ class FileParser:
         self._scanners: dict[str, mapped_log.Scanner] = {}
         self._task_reader = mapped_log.TaskReader()
 
-    def parse(self, path: str, index: FileIndex) -> Parsed | None:
+    def parse(self, path: str, index: FileIndex) -> ParsedFile | None:
         """Fill a new index. That of a log of lines or rows is only begun, for `scan_further`.
 
         Raises FileNotFoundError, or RefusedError if the file cannot be read.
@@ -102,9 +107,7 @@ class FileParser:
         index = FileIndex(files.signature(f"{self._root}/{path}"), "")
         content = _Content(self._root, path)
         try:
-            may_fit = self._finder.candidates(path).revision or recognition.may_be_plain(
-                content.start
-            )
+            may_fit = self._finder.choice(path).revision or recognition.may_be_plain(content.start)
             if content.likely_formats or (may_fit and index.size > _PARSED_AT_ONCE):
                 return
             self.parse(path, index)
@@ -144,9 +147,9 @@ class FileParser:
 
     with_lost_members = staticmethod(llm_council.with_lost_members)
 
-    def _parse(self, content: "_Content", index: FileIndex) -> Parsed | None:
+    def _parse(self, content: "_Content", index: FileIndex) -> ParsedFile | None:
         """A mapping that is meant for many files is passed over for those that it does not fit."""
-        chosen, is_own, _ = self._finder.candidates(content.path)
+        chosen, is_own, _ = self._finder.choice(content.path)
         rules = None
         try:
             rules = self._rules_in(chosen) if chosen else None
@@ -168,7 +171,7 @@ class FileParser:
             _note_if_results(content, index)
         return None
 
-    def _saved(self, content: "_Content") -> Rules | None:
+    def _saved(self, content: "_Content") -> MappingText | None:
         """One that does not fit was saved for another log, which only begins like this one."""
         if not (self._finder.saved() and content.may_hold_records):
             return None
@@ -179,7 +182,7 @@ class FileParser:
         rules = self._rules_in(str(path)) if os.path.lexists(path) else None
         return rules if rules and not content.misfit(_mapping(rules)) else None
 
-    def _rules_in(self, path: str) -> Rules:
+    def _rules_in(self, path: str) -> MappingText:
         name = path.removeprefix(f"{self._root}/")
         try:
             text = files.read_bytes(path).decode("utf-8-sig")
@@ -189,7 +192,7 @@ class FileParser:
             raise StoreError(f"{name}: {error}.") from None
         except UnicodeDecodeError:
             raise StoreError(f"{name}: not UTF-8 text. Save it as UTF-8.") from None
-        rules = Rules(name, text)
+        rules = MappingText(name, text)
         _mapping(rules)  # which says what is wrong with it
         return rules
 
@@ -220,7 +223,7 @@ class _Content:
         return self.is_csv or self.start.lstrip().startswith(("{", "["))
 
     @cached_property
-    def layout(self) -> Layout:
+    def layout(self) -> FileLayout:
         return record_files.layout_of(self.place)
 
     @property
@@ -254,7 +257,7 @@ class _Content:
                     raise
 
 
-def _read_log(content: _Content, rules: Rules, index: FileIndex) -> Parsed | None:
+def _read_log(content: _Content, rules: MappingText, index: FileIndex) -> ParsedFile | None:
     """Raises RefusedError if the mapping finds no message."""
     mapping = _mapping(rules)
     if content.is_streamed and not next(content.first_records(_RECORDS_TRIED), None):
@@ -269,23 +272,25 @@ def _read_log(content: _Content, rules: Rules, index: FileIndex) -> Parsed | Non
     value, bad = content.whole
     if content.is_csv:
         value = list(map(typed_row, value))
-    errors = [f"line {record.line}: {record.error}" for record in bad if not record.may_grow]
+    errors = [record.fault for record in bad if not record.may_grow]
     file = content.file._replace(stamp=index.stamp)
     read = mapped_log.read_whole(mapping, value, file, index, errors)
     index.problems += log_scan.bad_records(content.path, errors, len(errors))
-    index.open_end = next((f"line {r.line}: {r.error}" for r in bad if r.may_grow), "")
-    return Parsed(read, index.size)
+    index.open_end = next((record.fault for record in bad if record.may_grow), "")
+    return ParsedFile(read, index.size)
 
 
 def _note_no_records(content: _Content, index: FileIndex) -> None:
     """A log that has only begun has no tasks, and nothing wrong with it."""
     first = next(record_files.read_records(content.place), None)
     if first and not first.may_grow:
-        raise RefusedError(f"line {first.line}: {first.error}")
-    index.is_ours, index.open_end = True, f"line {first.line}: {first.error}" if first else ""
+        raise RefusedError(first.fault)
+    index.is_ours, index.open_end = True, first.fault if first else ""
 
 
-def _read_known_format(content: _Content, added: Rules | None, index: FileIndex) -> Parsed | None:
+def _read_known_format(
+    content: _Content, added: MappingText | None, index: FileIndex
+) -> ParsedFile | None:
     if not content.likely_formats or content.is_streamed:
         return None
     index.is_ours = True  # so that it is named if it is damaged
@@ -312,26 +317,24 @@ def _read_known_format(content: _Content, added: Rules | None, index: FileIndex)
         run = runs[key].make()
         return with_mapping(run, mapping, file) if mapping else run
 
-    return Parsed(read, index.size)
+    return ParsedFile(read, index.size)
 
 
-def _plain(content: _Content) -> Rules | None:
+def _plain(content: _Content) -> MappingText | None:
     try:
         if content.is_csv:
-            rows: list[Any] = [dict.fromkeys(content.layout.columns)]
+            log: Any = dict.fromkeys(content.layout.columns)
         elif not recognition.may_be_plain(content.start):
             return None
         elif content.is_streamed:
-            rows = [value for value, _ in content.first_records(_RECORDS_TRIED_AS_PLAIN)]
+            log = [value for value, _ in content.first_records(PLAIN_WITHIN_ROWS)]
         else:
-            value = content.whole[0]
-            rows = value[:_RECORDS_TRIED_AS_PLAIN] if isinstance(value, list) else [value]
+            log = content.whole[0]
     except RefusedError:
         if recognition.may_be_plain(content.start):
             raise
         return None
-    keys = next((list(row) for row in rows if isinstance(row, dict) and plain_mapping(row)), None)
-    return Rules(plain_keys=tuple(keys)) if keys else None
+    return MappingText(plain_keys=keys) if (keys := plain_keys(log)) else None
 
 
 def _note_if_results(content: _Content, index: FileIndex) -> None:
@@ -369,7 +372,7 @@ def _run_file(root: Path, path: str, stamp: str = "") -> RunFile:
 
 
 @lru_cache(64)
-def _mapping(rules: Rules) -> Mapping:
+def _mapping(rules: MappingText) -> Mapping:
     mapping = plain_mapping(rules.plain_keys) or parse_mapping(rules.own, rules.name)
     if not rules.added:
         return mapping

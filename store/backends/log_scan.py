@@ -10,7 +10,7 @@ from typing import IO, Any
 from slowtui.store.backends.file_index import FileIndex, OpenRecord, Scan
 from slowtui.store.base import files
 from slowtui.store.base.errors import RefusedError
-from slowtui.store.base.record_files import FileRecord, Position, layout_of
+from slowtui.store.base.record_files import FilePosition, FileRecord, layout_of
 from slowtui.store.base.text import plural
 from slowtui.store.model.problem import Problem
 
@@ -44,14 +44,14 @@ def add_record(scan: Scan, record: FileRecord, tasks: Sequence[int]) -> None:
     scan.end, scan.records = record.end, scan.records + 1
 
 
-def add_bad_record(index: FileIndex, scan: Scan, record: FileRecord, error: str) -> None:
+def add_bad_record(index: FileIndex, scan: Scan, record: FileRecord) -> None:
     """One that ends the file is not passed, as the rest of it may still come."""
     if record.may_grow:
-        index.open_end = f"line {record.line}: {error}"
+        index.open_end = record.fault
         return
     scan.bad_records += 1
     if scan.bad_records <= MOST_NAMED:
-        scan.errors.append(f"line {record.line}: {error}")
+        scan.errors.append(record.fault)
     add_record(scan, record, ())
 
 
@@ -148,5 +148,5 @@ def _take_back_open_record(index: FileIndex, scan: Scan) -> None:
         else:
             span[-1] = last.offset
         scan.checksums[number] = checksum
-    scan.end, scan.checksum = Position(last.offset, last.line), last.checksum_before
+    scan.end, scan.checksum = FilePosition(last.offset, last.line), last.checksum_before
     scan.records, scan.open_record = scan.records - 1, None

@@ -16,7 +16,7 @@ from slowtui.store.base import files, record_files
 from slowtui.store.base.errors import RefusedError
 from slowtui.store.base.ids import name_in_key
 from slowtui.store.base.limits import MAX_FILE_BYTES
-from slowtui.store.base.record_files import FileRecord, Layout, Position
+from slowtui.store.base.record_files import FileLayout, FilePosition, FileRecord
 from slowtui.store.formats.mapped import tasks
 from slowtui.store.formats.mapped.mapping import Mapping
 from slowtui.store.formats.mapped.messages import texts_of
@@ -33,14 +33,14 @@ _STEP_SECONDS = 0.05
 _RECORDS_CHECKED_AGAIN = 25  # for rules that match nothing, after an append
 
 
-def first_records(path: Path | str, layout: Layout, most: int) -> Iterator[tuple[Any, Trail]]:
+def first_records(path: Path | str, layout: FileLayout, most: int) -> Iterator[tuple[Any, Trail]]:
     """The good ones among a log's first lines or rows, each with its place."""
     for number, record in enumerate(islice(record_files.read_records(path, layout), most)):
         if not record.error:
             yield _value(record, layout), (number,)
 
 
-def _value(record: FileRecord, layout: Layout) -> Any:
+def _value(record: FileRecord, layout: FileLayout) -> Any:
     return tasks.typed_row(record.value) if layout.kind == "csv" else record.value
 
 
@@ -159,7 +159,7 @@ class Scanner:
         """Returns the number of the task of each of the record's entries."""
         scan = self._scan
         if record.error:
-            log_scan.add_bad_record(self.index, scan, record, record.error)
+            log_scan.add_bad_record(self.index, scan, record)
             return []
         value, trail = _value(record, scan.layout), (scan.records,)
         entries = tasks.entries_of(self._mapping, value, trail)
@@ -167,7 +167,7 @@ class Scanner:
             try:
                 name = zlib.crc32(ascii(tasks.task_key(self._mapping, entries[0])).encode())
             except RefusedError as error:
-                log_scan.add_bad_record(self.index, scan, record, str(error))
+                log_scan.add_bad_record(self.index, scan, record._replace(error=str(error)))
                 return []
             if name in self._earlier_tasks:
                 self._recall(self._earlier_tasks.pop(name))
@@ -231,7 +231,9 @@ class TaskReader:
         return read_run(mapping, entries, task_id, file, key)
 
 
-def _entries(mapping: Mapping, data: bytes, layout: Layout, first_record: int) -> Iterator[Entry]:
-    records = record_files.stream(io.BytesIO(data), layout, Position(0, 1))
+def _entries(
+    mapping: Mapping, data: bytes, layout: FileLayout, first_record: int
+) -> Iterator[Entry]:
+    records = record_files.stream(io.BytesIO(data), layout, FilePosition(0, 1))
     for number, record in enumerate(records, first_record):
         yield from tasks.entries_of(mapping, _value(record, layout), (number,))

@@ -18,8 +18,8 @@ _FIELD_NAME = re.compile(r"[^\W\d][\w .-]{0,39}")
 _MOST_FIELDS = 50
 
 
-class Candidates(NamedTuple):
-    """The mappings that a file may have, other than saved ones."""
+class MappingChoice(NamedTuple):
+    """Which mapping a file has, other than a saved one."""
 
     chosen: str | None
     """The one that was named or found for it, by path."""
@@ -43,7 +43,7 @@ class MappingFinder:
     def refresh(self) -> None:
         self._signatures, self._saved = {}, None
 
-    def candidates(self, path: str) -> Candidates:
+    def choice(self, path: str) -> MappingChoice:
         own = f"{self._root}/{os.path.splitext(path)[0]}{SUFFIX}"
         places = [own]
         while path:
@@ -52,7 +52,7 @@ class MappingFinder:
         chosen = self._named or next((p for p in places if len(self._signature(p)) > 1), None)
         is_own = chosen == own or bool(self._named and self._only)
         revision = f"{self._signature(chosen)}{self.saved()}" if chosen else self.saved()
-        return Candidates(chosen, is_own, revision and content_key(revision))
+        return MappingChoice(chosen, is_own, revision and content_key(revision))
 
     def saved(self) -> str:
         """A stamp of all the saved mappings. It is empty if there are none."""

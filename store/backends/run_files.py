@@ -18,7 +18,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from slowtui.store.backends import log_scan
-from slowtui.store.backends.file_index import FileIndex, Parsed, decode_index, encode_index
+from slowtui.store.backends.file_index import FileIndex, ParsedFile, decode_index, encode_index
 from slowtui.store.backends.mapping_files import MappingFinder
 from slowtui.store.backends.protocol import PAGE, FileCache, pages
 from slowtui.store.base import files
@@ -63,7 +63,7 @@ class RunFiles:
         self._taken_over: dict[str, FileIndex] = {}
         self._being_listed: set[str] = set()
         self._unsaved: set[str] = set()
-        self._parsed: OrderedDict[str, Parsed] = OrderedDict()
+        self._parsed: OrderedDict[str, ParsedFile] = OrderedDict()
         self._parsed_bytes, self._most_bytes = 0, _BYTES_IN_MEMORY
         self._whole_councils: dict[str, Council] = {}
         self._changed: set[str] = set()
@@ -121,7 +121,7 @@ class RunFiles:
     def listing_stamp(self, watched: Iterable[str]) -> object:
         """Differs once any file was found changed, or a mapping of one of these files is."""
         known = filter(self.knows, watched)
-        return self._changes, [self._finder.candidates(path).revision for path in known]
+        return self._changes, [self._finder.choice(path).revision for path in known]
 
     def take_changed(self) -> Collection[str]:
         changed, self._changed = self._changed, set()
@@ -269,7 +269,7 @@ class RunFiles:
 
     def _renewed(self, path: str) -> FileIndex:
         signature = files.signature(f"{self._root}/{path}")
-        mappings = self._finder.candidates(path).revision
+        mappings = self._finder.choice(path).revision
         is_new = path not in self._indexes
         index = self._cached(path) if is_new else self._indexes[path]
         if index is None or index.mappings != mappings:
@@ -286,7 +286,7 @@ class RunFiles:
     def _load(self, path: str) -> FileIndex:
         before = self._indexes.get(path)
         signature = files.signature(f"{self._root}/{path}")
-        index = FileIndex(signature, self._finder.candidates(path).revision)
+        index = FileIndex(signature, self._finder.choice(path).revision)
         self._forget(path)
         try:
             if parsed := self._parser.parse(path, index):
@@ -313,7 +313,7 @@ class RunFiles:
                 index = replace(index, signature=())
             cache.keep_file_index(path, encode_index(index) if is_kept else b"")
 
-    def _remember(self, path: str, parsed: Parsed) -> None:
+    def _remember(self, path: str, parsed: ParsedFile) -> None:
         self._parsed[path] = parsed
         self._parsed_bytes += parsed.size
         while len(self._parsed) > _FILES_IN_MEMORY and self._parsed_bytes > self._most_bytes:

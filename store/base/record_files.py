@@ -44,19 +44,19 @@ _TOO_LONG = f"longer than the limit of {MAX_FILE_BYTES >> 20} MB"
 csv.field_size_limit(max(csv.field_size_limit(), MAX_FILE_BYTES))
 
 
-class Position(NamedTuple):
+class FilePosition(NamedTuple):
     offset: int
     """In bytes."""
     line: int
 
 
-class Layout(NamedTuple):
+class FileLayout(NamedTuple):
     """How a file is written."""
 
     kind: Literal["json", "lines", "csv"]
     """A file of the kind "json" can only be read whole."""
     encoding: str
-    start: Position
+    start: FilePosition
     """Where the records begin: after any BOM, title and header."""
     delimiter: str = ""
     columns: tuple[str, ...] = ()
@@ -72,10 +72,14 @@ class FileRecord(NamedTuple):
     """Whether it ends the file and is not closed, as while it is being written."""
     data: bytes = b""
     """Its bytes, with any empty lines before it. A file that is read whole gives none."""
-    end: Position = Position(0, 0)
+    end: FilePosition = FilePosition(0, 0)
+
+    @property
+    def fault(self) -> str:
+        return f"line {self.line}: {self.error}"
 
 
-def read_records(path: Path | str, layout: Layout | None = None) -> Iterator[FileRecord]:
+def read_records(path: Path | str, layout: FileLayout | None = None) -> Iterator[FileRecord]:
     """Every record, good or bad. A JSON file has one, unless more were appended to it.
 
     Like all here, it raises FileNotFoundError, or RefusedError if none of the file can be read.
@@ -89,7 +93,7 @@ def read_records(path: Path | str, layout: Layout | None = None) -> Iterator[Fil
 
 
 def read_value(
-    path: Path | str, most: int | None = None, layout: Layout | None = None
+    path: Path | str, most: int | None = None, layout: FileLayout | None = None
 ) -> tuple[Any, list[FileRecord]]:
     """A JSON file's one value, or else a list of the good records. Then, the bad records."""
     records = list(islice(read_records(path, layout), most))
@@ -103,13 +107,13 @@ def sample(path: Path | str, most: int = 200) -> Any:
     return read_value(path, most)[0]
 
 
-def layout_of(path: Path | str) -> Layout:
+def layout_of(path: Path | str) -> FileLayout:
     name = str(path).lower()
     with files.opened(path) as file:
         first = file.read(4)
         bom = next(filter(first.startswith, _CODEC_AFTER), b"")
         encoding = _CODEC_AFTER.get(bom) or json.detect_encoding(first)
-        layout = Layout("json", encoding, Position(len(bom), 1))
+        layout = FileLayout("json", encoding, FilePosition(len(bom), 1))
         if name.endswith(CSV_SUFFIXES):
             return _csv_layout(file, layout)
         with _lines(file, encoding, layout.start) as lines:
@@ -117,7 +121,7 @@ def layout_of(path: Path | str) -> Layout:
     return layout._replace(kind="lines") if is_lines else layout
 
 
-def stream(file: IO[bytes], layout: Layout, start: Position) -> Iterator[FileRecord]:
+def stream(file: IO[bytes], layout: FileLayout, start: FilePosition) -> Iterator[FileRecord]:
     """The lines or rows from a position on, which is the layout's start or a record's end."""
     with _lines(file, layout.encoding, start) as lines:
         yield from _rows(lines, layout) if layout.kind == "csv" else _json_lines(lines)
@@ -126,7 +130,7 @@ def stream(file: IO[bytes], layout: Layout, start: Position) -> Iterator[FileRec
 class _Lines:
     """Lines of text, which keeps count of the bytes that they came from."""
 
-    def __init__(self, text: io.TextIOWrapper, start: Position) -> None:
+    def __init__(self, text: io.TextIOWrapper, start: FilePosition) -> None:
         self.number = start.line
         """The number of the next line."""
         self.is_at_open_end = False
@@ -153,7 +157,7 @@ class _Lines:
         data = "".join(self._unclaimed).encode(self._text.encoding, self._text.errors or "strict")
         self._unclaimed.clear()
         self._offset += len(data)
-        end = Position(self._offset, self.number)
+        end = FilePosition(self._offset, self.number)
         return FileRecord(value, line, error, self.is_at_open_end, data, end)
 
 
@@ -166,7 +170,7 @@ def _is_unicode(text: str) -> bool:
 
 
 @contextmanager
-def _lines(file: IO[bytes], encoding: str, start: Position) -> Iterator[_Lines]:
+def _lines(file: IO[bytes], encoding: str, start: FilePosition) -> Iterator[_Lines]:
     """Bad bytes are decoded to text that encodes to as many bytes, so that offsets stay true."""
     file.seek(start.offset)
     errors = "surrogateescape" if encoding == "utf-8" else "replace"
@@ -245,7 +249,7 @@ def _cells(lines: Iterable[str], delimiter: str, *, strict: bool) -> Iterator[li
     return csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
 
 
-def _rows(lines: _Lines, layout: Layout) -> Iterator[FileRecord]:
+def _rows(lines: _Lines, layout: FileLayout) -> Iterator[FileRecord]:
     rows = _cells(lines, layout.delimiter, strict=True)
     while True:
         number, value, error = lines.number, None, ""
@@ -268,7 +272,7 @@ def _rows(lines: _Lines, layout: Layout) -> Iterator[FileRecord]:
         yield lines.record(value, number, error)
 
 
-def _row(cells: list[str], layout: Layout, lines: _Lines) -> tuple[Any, str]:
+def _row(cells: list[str], layout: FileLayout, lines: _Lines) -> tuple[Any, str]:
     """A row as an object, or else what is wrong with it."""
     columns = layout.columns
     if len(cells) < len(columns) or any(cells[len(columns) :]):
@@ -299,7 +303,7 @@ def _not_utf_8(line: int) -> RefusedError:
     return RefusedError(f"not UTF-8 text at line {line}. In Excel, save it as “CSV UTF-8”")
 
 
-def _csv_layout(file: IO[bytes], layout: Layout) -> Layout:
+def _csv_layout(file: IO[bytes], layout: FileLayout) -> FileLayout:
     """The delimiter is the one that gives the most rows as many cells as their header has."""
     file.seek(layout.start.offset)
     start = file.read(_HEADER_WITHIN_BYTES).decode(layout.encoding, "replace")
@@ -319,7 +323,7 @@ def _csv_layout(file: IO[bytes], layout: Layout) -> Layout:
         raise RefusedError(f"two columns are both named {twice[0][:40]!r}")
     while names and not names[-1]:
         names.pop()
-    return Layout("csv", layout.encoding, end, delimiter, tuple(names))
+    return FileLayout("csv", layout.encoding, end, delimiter, tuple(names))
 
 
 class _Header(NamedTuple):

@@ -19,7 +19,7 @@ from slowtui.store.formats.drafts.layout import find_layout
 from slowtui.store.formats.drafts.preview import Preview, long_texts, preview_of
 from slowtui.store.formats.drafts.rules import draft_rules
 from slowtui.store.formats.mapped.known import file_settings
-from slowtui.store.formats.mapped.mapping import mapping_of, parse_mapping, plain_mapping
+from slowtui.store.formats.mapped.mapping import PLAIN_NAME, mapping_of, parse_mapping, plain_keys
 from slowtui.store.formats.recognition import FILE_FORMATS
 from slowtui.store.formats.run_file import RunFile
 
@@ -79,9 +79,8 @@ class Log:
         return RunFile(self.path.name, os.path.realpath(self.path), "")
 
     def _known_format(self) -> str | None:
-        first = self.value[0] if isinstance(self.value, list) and self.value else None
-        if isinstance(first, dict) and (plain := plain_mapping(first)):
-            return plain.name
+        if plain_keys(self.value):
+            return PLAIN_NAME
         for known in FILE_FORMATS:
             runs = known.list_runs(self.value, self._file) if known.recognises(self.value) else ()
             if any(run.head.status != "unreadable" for run in islice(runs, _TRIED_TASKS)):
@@ -112,7 +111,7 @@ def _first_records(path: Path) -> Log:
     errors = []
     for record in record_files.read_records(path):
         if record.error:
-            errors.append(f"line {record.line}: {record.error}")
+            errors.append(record.fault)
         else:
             values.append(record.value)
         if len(values) + len(errors) >= _MOST_RECORDS or record.end.offset > _MOST_BYTES:

@@ -9,7 +9,7 @@ from typing import Any
 from slowtui.store.base.jsontext import as_text
 from slowtui.store.base.text import fold
 from slowtui.store.formats.mapped.paths import opened
-from slowtui.store.formats.mapped.scoring import Scorer
+from slowtui.store.formats.mapped.scoring import AnswerScorer
 from slowtui.store.model.election import Candidate, Election, Rule
 from slowtui.store.model.records import Proposal, Vote
 
@@ -34,7 +34,7 @@ def picks_of(ballot: Any) -> list[str]:
 
 
 def elections_of(
-    votes: Sequence[Vote], proposals: Sequence[Proposal], scorer: Scorer
+    votes: Sequence[Vote], proposals: Sequence[Proposal], scorer: AnswerScorer
 ) -> list[Election]:
     """One for each round with ballots, among what each agent had last said by then."""
     elections = []
@@ -52,7 +52,7 @@ def last_of_each(proposals: Sequence[Proposal]) -> list[Proposal]:
 
 
 def _election(
-    round_: int, votes: Sequence[Vote], last: Sequence[Proposal], scorer: Scorer
+    round_: int, votes: Sequence[Vote], last: Sequence[Proposal], scorer: AnswerScorer
 ) -> Election:
     """Picks come as they were written. One that names nothing stays so, and is invalid."""
     cast = [pick for vote in votes for pick in vote.picks]
@@ -88,7 +88,7 @@ def _agents_named(pick: str, last: Sequence[Proposal]) -> list[str]:
     return named if all(parts) or (parts[0] and len(named) == 1) else []
 
 
-def _answers(last: Sequence[Proposal], scorer: Scorer) -> dict[str, Candidate]:
+def _answers(last: Sequence[Proposal], scorer: AnswerScorer) -> dict[str, Candidate]:
     """Each answer stands once. An agent is credited with it only if no other gave it."""
     candidates: dict[str, Candidate] = {}
     for proposal in last:
@@ -99,7 +99,7 @@ def _answers(last: Sequence[Proposal], scorer: Scorer) -> dict[str, Candidate]:
     return candidates
 
 
-def _answer_id(answer: str, scorer: Scorer) -> str:
+def _answer_id(answer: str, scorer: AnswerScorer) -> str:
     return f"answer {scorer.stance(answer)}"
 
 

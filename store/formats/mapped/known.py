@@ -9,7 +9,7 @@ from slowtui.store.base.patterns import PatternError, UserPattern
 from slowtui.store.derive.answers import commonest_answer
 from slowtui.store.formats.mapped.mapping import Mapping
 from slowtui.store.formats.mapped.outcome import score_of
-from slowtui.store.formats.mapped.scoring import Scorer, are_scored
+from slowtui.store.formats.mapped.scoring import AnswerScorer, are_scored
 from slowtui.store.formats.mapped.tasks import typed
 from slowtui.store.formats.run_file import RunFile
 from slowtui.store.formats.slow_thinker.replies import read_llm
@@ -36,7 +36,7 @@ def with_mapping(run: Run, mapping: Mapping, file: RunFile) -> Run:
     if mapping.answer_pattern and run.prompt:
         try:
             run = _reread(
-                run, Scorer(run.prompt.statement, run.outcome.truth, mapping.answer_pattern)
+                run, AnswerScorer(run.prompt.statement, run.outcome.truth, mapping.answer_pattern)
             )
         except PatternError as error:
             problem = Problem("damage", "answer_pattern", str(error))
@@ -71,7 +71,7 @@ def with_truth(run: Run, truth: str) -> Run:
     were_read = any(p.answer_span for p in run.proposals) or all(
         p.unanswered for p in run.proposals
     )
-    scorer = Scorer(
+    scorer = AnswerScorer(
         run.prompt.statement if run.prompt else "", truth, _NOWHERE if were_read else None
     )
     scored, outcome = _with_proposals(run, scorer.scored(run.proposals)), run.outcome
@@ -96,7 +96,7 @@ def _setup(run: Run, settings: Json) -> Json:
     return run.read_setup() | {"configuration": settings}
 
 
-def _reread(run: Run, scorer: Scorer) -> Run:
+def _reread(run: Run, scorer: AnswerScorer) -> Run:
     proposals = scorer.scored([_unanswered(proposal) for proposal in run.proposals])
     outcome = run.outcome
     if run.format.derives_answer:

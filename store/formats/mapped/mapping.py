@@ -22,8 +22,9 @@ PATH_RULES = ("tasks", "task", "text", "vote", "voter", *MESSAGE_RULES, *TASK_RU
 _FOR_ANY_FORMAT = ("file", "answer_pattern")
 RULES = (*PATH_RULES, "split", *_FOR_ANY_FORMAT)
 
+PLAIN_NAME = "the plain layout"
+PLAIN_WITHIN_ROWS = 20
 _LONGEST_RULE = 1_000  # characters
-_PLAIN_NAME = "the plain layout"
 
 
 @dataclass(frozen=True)
@@ -56,7 +57,7 @@ class Mapping:
     @property
     def is_plain(self) -> bool:
         """Whether it is the plain layout, in which every rule but `text` may find nothing."""
-        return self.name == _PLAIN_NAME
+        return self.name == PLAIN_NAME
 
 
 def parse_mapping(text: str, name: str) -> Mapping:
@@ -98,7 +99,13 @@ def plain_mapping(columns: Collection[str]) -> Mapping | None:
         return None
     names = ("text", "vote", "voter", *MESSAGE_RULES, *TASK_RULES)
     rules = {rule: spelt.get(rule, rule) for rule in names}
-    return mapping_of(rules | {"task": grouping}, _PLAIN_NAME)
+    return mapping_of(rules | {"task": grouping}, PLAIN_NAME)
+
+
+def plain_keys(log: Any) -> tuple[str, ...]:
+    """The keys of a log's first row in the plain layout, if it has one near its start."""
+    rows = log[:PLAIN_WITHIN_ROWS] if isinstance(log, list) else [log]
+    return next((tuple(row) for row in rows if isinstance(row, dict) and plain_mapping(row)), ())
 
 
 def _parse_rule(rule: str, value: Any, name: str) -> tuple[Any, ...]:

@@ -5,18 +5,18 @@ from typing import Any, NamedTuple
 
 from slowtui.store.base.jsontext import as_text
 from slowtui.store.formats.mapped.mapping import Mapping
-from slowtui.store.formats.mapped.paths import Found, LogPath, children
+from slowtui.store.formats.mapped.paths import LogPath, PathMatch, children
 
 
 class LogMessage(NamedTuple):
-    entry: Found
+    entry: PathMatch
     """The task or row that it is in."""
-    found: Found
+    found: PathMatch
     """Its stored text, or the string that it was split from."""
     text: str
 
 
-def texts_of(mapping: Mapping, entry: Found) -> Iterator[Found]:
+def texts_of(mapping: Mapping, entry: PathMatch) -> Iterator[PathMatch]:
     """Each match of `text`. One that two paths reach is given once."""
     seen = set()
     for path in mapping.paths["text"]:
@@ -26,12 +26,12 @@ def texts_of(mapping: Mapping, entry: Found) -> Iterator[Found]:
                 yield found
 
 
-def ballots_of(mapping: Mapping, entry: Found) -> Iterator[Found]:
+def ballots_of(mapping: Mapping, entry: PathMatch) -> Iterator[PathMatch]:
     for path in mapping.paths.get("vote", ()):
         yield from (found for found in matches(path, entry) if found.value is not None)
 
 
-def messages_of(mapping: Mapping, entry: Found) -> tuple[list[LogMessage], list[str]]:
+def messages_of(mapping: Mapping, entry: PathMatch) -> tuple[list[LogMessage], list[str]]:
     """An entry's messages, and any text that `split` finds before the first speaker."""
     messages, openings = [], []
     for found in texts_of(mapping, entry):
@@ -55,7 +55,7 @@ def messages_of(mapping: Mapping, entry: Found) -> tuple[list[LogMessage], list[
     return messages, openings
 
 
-def matches(path: LogPath, entry: Found, text: Found | None = None) -> list[Found]:
+def matches(path: LogPath, entry: PathMatch, text: PathMatch | None = None) -> list[PathMatch]:
     """What a path finds for a task or, given where its text is, for a message."""
     if text is None:
         return path.find(entry.value, entry.captures)
@@ -65,8 +65,8 @@ def matches(path: LogPath, entry: Found, text: Found | None = None) -> list[Foun
 
 
 def first_match(
-    mapping: Mapping, rule: str, entry: Found, text: Found | None = None
-) -> Found | None:
+    mapping: Mapping, rule: str, entry: PathMatch, text: PathMatch | None = None
+) -> PathMatch | None:
     """A rule's first match that is not null."""
     for path in mapping.paths.get(rule, ()):
         for found in matches(path, entry, text):
@@ -75,7 +75,7 @@ def first_match(
     return None
 
 
-def value_of(mapping: Mapping, rule: str, entry: Found, text: Found | None = None) -> Any:
+def value_of(mapping: Mapping, rule: str, entry: PathMatch, text: PathMatch | None = None) -> Any:
     """That match's value, or else what was captured under the rule's name, or else None."""
     found = first_match(mapping, rule, entry, text)
     return found.value if found else (text or entry).captures.get(rule)

@@ -7,7 +7,7 @@ from typing import Any
 from slowtui.store.base.jsontext import Json
 from slowtui.store.formats.mapped.mapping import MESSAGE_RULES, Mapping
 from slowtui.store.formats.mapped.messages import matches
-from slowtui.store.formats.mapped.paths import Found
+from slowtui.store.formats.mapped.paths import PathMatch
 from slowtui.store.formats.mapped.tasks import Entry
 from slowtui.store.formats.run_file import other_fields
 from slowtui.store.model.records import Section
@@ -38,7 +38,7 @@ def unread_of_task(mapping: Mapping, entries: Sequence[Entry]) -> Section:
     return Section("Other fields", unread, field="")
 
 
-def unread_of_reply(mapping: Mapping, entry: Entry, reply: Found) -> list[Section]:
+def unread_of_reply(mapping: Mapping, entry: Entry, reply: PathMatch) -> list[Section]:
     """What stands beside a message or a ballot, in an object that is its alone."""
     paths = (path for rule, paths in mapping.paths.items() if rule != "tasks" for path in paths)
     found = [reply, *(each for path in paths for each in matches(path, entry, reply))]

@@ -9,7 +9,7 @@ from slowtui.store.base.ids import content_id
 from slowtui.store.base.jsontext import as_text
 from slowtui.store.derive.answers import commonest_answer
 from slowtui.store.formats.mapped.ballots import last_of_each, named_proposal
-from slowtui.store.formats.mapped.scoring import Scorer, are_scored, stored_verdict
+from slowtui.store.formats.mapped.scoring import AnswerScorer, are_scored, stored_verdict
 from slowtui.store.model.election import Election
 from slowtui.store.model.head import title_of
 from slowtui.store.model.problem import Problem
@@ -34,7 +34,7 @@ def outcome_of(
     stored: StoredResult,
     proposals: Sequence[Proposal],
     elections: Sequence[Election],
-    scorer: Scorer,
+    scorer: AnswerScorer,
 ) -> tuple[Outcome, list[Problem]]:
     """The outcome, and notes on why it has no score or a doubtful one."""
     outcome = _result(stored, proposals, elections[-1] if elections else None, scorer)
@@ -60,7 +60,10 @@ def outcome_of(
 
 
 def _result(
-    stored: StoredResult, proposals: Sequence[Proposal], election: Election | None, scorer: Scorer
+    stored: StoredResult,
+    proposals: Sequence[Proposal],
+    election: Election | None,
+    scorer: AnswerScorer,
 ) -> Outcome:
     last = last_of_each(proposals)
     if _names_an_agent(stored.answer, last) and not _names_an_agent(scorer.truth, last):
@@ -94,7 +97,7 @@ def _result(
 
 
 def _choice(
-    named: str, last: Sequence[Proposal], election: Election | None, scorer: Scorer
+    named: str, last: Sequence[Proposal], election: Election | None, scorer: AnswerScorer
 ) -> Outcome:
     """The winner that the log names or else the ballots', with its answer. There may be none."""
     chosen = partial(Outcome, kind="selected", method="The winner that the log names.")
@@ -118,7 +121,7 @@ def _choice(
     return Outcome(method="The vote was tied.")
 
 
-def score_of(answer: str, proposals: Sequence[Proposal], scorer: Scorer) -> bool | None:
+def score_of(answer: str, proposals: Sequence[Proposal], scorer: AnswerScorer) -> bool | None:
     """Replies that were scored show that an answer like theirs is of the truth's kind."""
     scored = {proposal.stance for proposal in proposals if proposal.correct is not None}
     can_score = scorer.stance(answer) in scored or scorer.can_score([answer])
@@ -131,7 +134,7 @@ def _names_an_agent(text: str, last: Sequence[Proposal]) -> bool:
     return is_a_name and named_proposal(text, last, by_letter=True) is not None
 
 
-def _why_unscored(outcome: Outcome, scorer: Scorer) -> str:
+def _why_unscored(outcome: Outcome, scorer: AnswerScorer) -> str:
     if scorer.is_option_index:
         return "the truth is a number, and the question's options have letters"
     if outcome.answer:

@@ -25,7 +25,7 @@ class MappingError(StoreError):
     """A mapping cannot be used as it is written."""
 
 
-class Found(NamedTuple):
+class PathMatch(NamedTuple):
     value: Any
     captures: Captures
     trail: Trail = ()
@@ -121,12 +121,12 @@ class LogPath:
                 return key
         return None
 
-    def find(self, value: Any, captures: Captures, trail: Trail = ()) -> list[Found]:
+    def find(self, value: Any, captures: Captures, trail: Trail = ()) -> list[PathMatch]:
         """Every match below a value, in the order of the file."""
         if self._only_key is not None and type(value) is dict:  # as in each of a million rows
             key = self._only_key
-            return [Found(value[key], captures, (*trail, key), value)] if key in value else []
-        found = [Found(value, captures, trail)]
+            return [PathMatch(value[key], captures, (*trail, key), value)] if key in value else []
+        found = [PathMatch(value, captures, trail)]
         for step in self.steps:
             found = [child for parent in found for child in _follow(step, parent)]
         return found
@@ -153,20 +153,20 @@ def children(value: Any) -> Iterable[tuple[str | int, Any]]:
     return enumerate(value) if isinstance(value, list) else ()
 
 
-def _follow(step: _Step, parent: Found) -> Iterator[Found]:
+def _follow(step: _Step, parent: PathMatch) -> Iterator[PathMatch]:
     holder, captures = opened(parent.value), parent.captures
     if isinstance(step.key, Pattern):
         for key, value in children(holder):
             matched = step.key.match(str(key), captures)
             if matched is not None and _meets(value, step):
-                yield Found(value, matched, (*parent.trail, key), holder)
+                yield PathMatch(value, matched, (*parent.trail, key), holder)
     elif isinstance(holder, dict):
         if step.key in holder and _meets(holder[step.key], step):
-            yield Found(holder[step.key], captures, (*parent.trail, step.key), holder)
+            yield PathMatch(holder[step.key], captures, (*parent.trail, step.key), holder)
     elif isinstance(holder, list) and _INDEX.fullmatch(step.key):
         index = int(step.key)
         if -len(holder) <= index < len(holder) and _meets(holder[index], step):
-            yield Found(holder[index], captures, (*parent.trail, index % len(holder)), holder)
+            yield PathMatch(holder[index], captures, (*parent.trail, index % len(holder)), holder)
 
 
 def _meets(value: Any, step: _Step) -> bool:

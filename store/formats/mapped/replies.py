@@ -23,7 +23,7 @@ from slowtui.store.formats.mapped.messages import (
     value_of,
 )
 from slowtui.store.formats.mapped.other_fields import unread_of_reply
-from slowtui.store.formats.mapped.paths import Found, Trail
+from slowtui.store.formats.mapped.paths import PathMatch, Trail
 from slowtui.store.formats.mapped.tasks import Entry, typed
 from slowtui.store.formats.run_file import chat_text
 from slowtui.store.formats.slow_thinker.replies import read_llm
@@ -89,7 +89,7 @@ class LogReplies:
             self.calls.append(call(proposal.llm, **self._usage(entry, found)))
         return sorted(proposals, key=lambda proposal: proposal.round)
 
-    def _vote(self, number: int, entry: Entry, ballot: Found) -> Vote:
+    def _vote(self, number: int, entry: Entry, ballot: PathMatch) -> Vote:
         own = partial(self._beside, entry, ballot)
         names = value_of(self._mapping, "voter", entry, ballot), own("agent"), own("model")
         name = next(filter(None, map(as_text, names)), "").strip()
@@ -117,14 +117,14 @@ class LogReplies:
         """A row with no text, such as a failed call's, was paid for. One of totals names nobody."""
         for row in rows:
             if id(row.value) not in self._sharing:
-                place = Found(None, row.captures, ("",), row.value)
+                place = PathMatch(None, row.captures, ("",), row.value)
                 value = partial(value_of, self._mapping, entry=row, text=place)
                 llm = read_llm(value("model"))
                 call = Call("", "agent", "other", llm=llm, **self._usage(row, place))
                 if has_figures(call) and (llm.model or value("agent") is not None):
                     self.calls.append(call)
 
-    def _record(self, entry: Entry, found: Found, rule: str) -> dict[str, Any]:
+    def _record(self, entry: Entry, found: PathMatch, rule: str) -> dict[str, Any]:
         """A reply's stored record is the object that holds it, unless that holds more."""
         is_the_task = found.holder is entry.value and not self._mapping.joins_rows
         if is_the_task or not isinstance(found.holder, dict) or self._sharing[id(found.holder)] > 1:
@@ -132,7 +132,7 @@ class LogReplies:
         describe = partial(unread_of_reply, self._mapping, entry, found)
         return {"stored": found.holder, "describe": describe}
 
-    def _beside(self, entry: Entry, ballot: Found, rule: str) -> Any:
+    def _beside(self, entry: Entry, ballot: PathMatch, rule: str) -> Any:
         """A message's rule applies to a ballot where it finds what is stored right beside it."""
         found = first_match(self._mapping, rule, entry, ballot)
         return found.value if found and found.holder is ballot.holder else ballot.captures.get(rule)
@@ -148,7 +148,7 @@ class LogReplies:
             self._rounds[name] = int(numbered[1]) if numbered else after_the_last
         return self._rounds[name]
 
-    def _usage(self, entry: Entry, text: Found) -> dict[str, Any]:
+    def _usage(self, entry: Entry, text: PathMatch) -> dict[str, Any]:
         figure = partial(self._figure, entry, text)
         counts = figure("input_tokens", MAX_TOKENS), figure("output_tokens", MAX_TOKENS)
         return {
@@ -157,7 +157,7 @@ class LogReplies:
             "saved_at": self._time(entry, text),
         }
 
-    def _figure(self, entry: Entry, text: Found, rule: str, most: int) -> float | None:
+    def _figure(self, entry: Entry, text: PathMatch, rule: str, most: int) -> float | None:
         """One stored figure is counted once, however many messages lead to it."""
         found = first_match(self._mapping, rule, entry, text)
         if found is None or (rule, id(entry), found.trail) in self._counted:
@@ -172,7 +172,7 @@ class LogReplies:
             self.notes.append(Problem("note", rule, message))
         return None
 
-    def _time(self, entry: Entry, text: Found) -> datetime | None:
+    def _time(self, entry: Entry, text: PathMatch) -> datetime | None:
         stored = value_of(self._mapping, "time", entry, text)
         time = read_time(stored)
         if time is None and stored is not None:

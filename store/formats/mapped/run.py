@@ -15,7 +15,7 @@ from slowtui.store.formats.mapped.messages import first_match, matches, readable
 from slowtui.store.formats.mapped.other_fields import task_record, unread_of_task
 from slowtui.store.formats.mapped.outcome import StoredResult, outcome_of
 from slowtui.store.formats.mapped.replies import LogReplies, has_figures, read_time
-from slowtui.store.formats.mapped.scoring import Scorer
+from slowtui.store.formats.mapped.scoring import AnswerScorer
 from slowtui.store.formats.mapped.tasks import Entry
 from slowtui.store.formats.run_file import RunFile, question_key, question_title, unreadable_run
 from slowtui.store.model.head import Format, Head
@@ -81,7 +81,7 @@ def _read_run(
 ) -> Run:
     values, row_notes = _task_values(mapping, entries)
     question, label = readable(values["question"]), as_text(values["label"])
-    scorer = Scorer(question, readable(values["truth"]), mapping.answer_pattern)
+    scorer = AnswerScorer(question, readable(values["truth"]), mapping.answer_pattern)
     replies = LogReplies(mapping, entries, task_id)
     proposals = scorer.scored(replies.proposals)
     elections = elections_of(replies.votes, proposals, scorer)

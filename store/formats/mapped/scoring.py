@@ -25,7 +25,7 @@ _FEW_WORDS = re.compile(r"(?:[^\W\d]|['’-]){1,30}(?: (?:[^\W\d]|['’-]){1,30}
 """What can be compared letter for letter. A sentence or a formula has too many spellings."""
 
 
-class Scorer:
+class AnswerScorer:
     """Reads and scores the answers to one question."""
 
     def __init__(self, question: str, truth: str, pattern: UserPattern | None = None) -> None:

@@ -15,9 +15,9 @@ from slowtui.store.base.jsontext import Json, LongNumber, as_text
 from slowtui.store.base.limits import MAX_RECORDS
 from slowtui.store.formats.mapped.mapping import Mapping
 from slowtui.store.formats.mapped.messages import texts_of, value_of
-from slowtui.store.formats.mapped.paths import Found, Trail, children, opened
+from slowtui.store.formats.mapped.paths import PathMatch, Trail, children, opened
 
-Entry = Found
+Entry = PathMatch
 """Its trail starts at the file, and its captures are those of the rule `tasks`."""
 
 _INTEGER = re.compile(r"0|-?[1-9][0-9]{0,17}")

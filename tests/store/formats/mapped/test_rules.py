@@ -8,6 +8,7 @@ from slowtui.store.formats.mapped.mapping import parse_mapping
 from slowtui.store.formats.mapped.paths import LogPath, MappingError, escape
 from slowtui.store.formats.mapped.unmatched import UnmatchedRules
 from slowtui.store.formats.run_file import RunFile
+from slowtui.store.transfer.drafting import read_log
 
 TASK = {
     "agent_ann_final": "a",
@@ -117,3 +118,10 @@ def test_an_evaluator_that_found_nothing_correct_is_doubted():
     mapping, failed = 'text = "a"\ncorrect = "ok"', [{"a": "x", "ok": 0}] * 30
     assert "false wherever it is stored" in unmatched(mapping, *failed)[0]
     assert unmatched(mapping, *failed, {"a": "x", "ok": 1.0}) == []
+
+
+def test_a_plain_log_that_opens_with_a_row_of_settings_is_given_no_draft(open_log, tmp_path):
+    said = [{"task": "q", "agent": name, "text": "It is four, I think."} for name in ("ann", "bo")]
+    reader = open_log([{"seed": 1}, *said], name="log.jsonl")
+    assert len(reader.keys()) == 1
+    assert "needs no mapping" in read_log(tmp_path / "log.jsonl").draft()
