@@ -26,6 +26,8 @@ _SHORT_ID = 8
 
 _UNKNOWN = re.compile(r"(?i)|n/?a|<na>|nan|null|-?inf(?:inity)?|[-–—]|#n/a|#name\?|#[a-z/0]+!")
 _NUMBER = re.compile(r"[-+]?(?:(?:0|[1-9][0-9]{0,17})(\.[0-9]*)?|(\.[0-9]+))([eE][-+]?[0-9]{1,2})?")
+_WITH_THOUSANDS = re.compile(r"(-?[0-9]{1,3}([,.'\s])[0-9]{3}(?:\2[0-9]{3})*)(?!\2)[.,]([0-9]+)")
+"""As 1,234.5 or 1.234,5. With only one mark, nothing tells which it is."""
 _FORMATTED_NUMBER = re.compile(r"[-+($€£ ]{0,3}[0-9][0-9.,'\s]{0,30}[)%€ ]{0,3}")
 _ROUNDED_BY_EXCEL = re.compile(r"[0-9](?:[.,][0-9]+)?e\+[0-9]+|[0-9]{9,}")
 _BEFORE_A_FORMULA = re.compile(r"\A'(?=\s*[=+@-])")
@@ -38,6 +40,7 @@ class JoinedFile:
         self.path = Path(os.path.abspath(os.path.expanduser(path)))
         self.name = as_name(self.path.stem).replace(".", "_")
         self._notes: list[str] = []
+        self._found: dict[tuple[str, ...], list[str]] = {}
         try:
             if self.name in _RESERVED:
                 raise RefusedError(f"its fields would hide those that start with “{self.name}.”")
@@ -53,7 +56,7 @@ class JoinedFile:
         self.revision = content_key([self._key, truths]) if self._truth in self.fields else ""
         """Differs whenever its truths do. It is empty if it has none."""
 
-    def values(self, task: Summary, ids: Iterable[str] = ()) -> Json:
+    def values(self, task: Summary, ids: Sequence[str] = ()) -> Json:
         """A task's values, by field. `ids` are any others that it may be listed under."""
         keys = self._keys_of(task, ids)
         if len(keys) == 1:
@@ -101,8 +104,14 @@ class JoinedFile:
             said.append(_counted(same, "repeated with the same values"))
         return [f"{self.path.name}: {sentence}" for sentence in (*said, *self._notes)]
 
-    def _keys_of(self, task: Summary, ids: Iterable[str] = ()) -> list[str]:
-        """Those keys of the file that name a task."""
+    def _keys_of(self, task: Summary, ids: Sequence[str] = ()) -> list[str]:
+        """Those keys of the file that name a task. The browser asks again with every change."""
+        names = task.task_id, task.prompt_key, task.prompt_name, task.label, *ids
+        if names not in self._found:
+            self._found[names] = self._find_keys(task, ids)
+        return self._found[names]
+
+    def _find_keys(self, task: Summary, ids: Sequence[str]) -> list[str]:
         if self._key == "task_id":
             spellings = [each for one in (task.task_id, *ids) for each in _spellings_of(one)]
         elif self._key == "prompt":
@@ -189,6 +198,8 @@ def _typed(text: str) -> Any:
     """True and false are 1 and 0, as in a stored field. A code such as 007 stays text."""
     if text.lower() in ("true", "false"):
         return int(text.lower() == "true")
+    if parts := _WITH_THOUSANDS.fullmatch(text):
+        text = f"{parts[1].replace(parts[2], '')}.{parts[3]}"
     if not (found := _NUMBER.fullmatch(text.removesuffix("%").rstrip().replace("−", "-"))):
         return text
     if text.endswith("%"):

@@ -126,8 +126,11 @@ class LiveIndex:
                 found.append(Trouble(f"{source.error} Retrying; what is loaded stays.", True))
         if self.store.is_blind:
             return [Trouble(SOURCE_HIDDEN, True)] if found else []
-        joins = self._join_troubles()
-        return found + joins[:1]
+        if joins := self._join_troubles():
+            first, *others = joins
+            more = f" The problems screen has {len(others)} more." if others else ""
+            found.append(first._replace(text=first.text + more))
+        return found
 
     def _join_troubles(self) -> list[Trouble]:
         """What the joined files hold that is not used. It takes a pass over all the tasks."""

@@ -73,6 +73,7 @@ def test_a_column_is_a_filter_a_sort_a_group_a_metric_and_sql(cli, source, write
         (f"task_id,quality\n{A[:8]},1\n{C.upper()},0\n", [1, None, 0]),
         ("prompt,quality\nFair,3\n", [3, 3, None]),
         ("label,quality\npair,high\nsolo,007\n", ["007", "high", "high"]),
+        (f"task_id;quality\n{A};1.234,5\n{B};1,234.5\n{C};1 234,5\n", [1234.5] * 3),
         (f"task_id,quality\n{A},TRUE\n{B},N/A\n{C},85%\n", [1, None, 0.85]),
         (f"\ufeffMy grades;\n;\nTask ID; Quality \n{A};7,5\n;\n{B};#DIV/0!\n", [7.5, None, None]),
         (csv_text(["task_id", "quality"], [{"task_id": A, "quality": "=1"}]), ["=1", None, None]),
