@@ -264,7 +264,7 @@ def test_shell_completion_offers_commands_and_files():
     assert complete("stat") == ["plain,stats"]
     assert complete("ru") == ["file,ru"]
     assert complete("--dem") == ["plain,--demo"]
-    assert complete("stats runs --by mod") == ["plain,model"]
+    assert complete("stats runs --by mod") == ["plain,model", "plain,models"]
 
 
 def test_the_first_paint_needs_none_of_the_slow_imports():
