@@ -15,7 +15,7 @@ class Finding:
         self._host, self._view, self._controls = view.host, view, controls
 
     def do_find(self) -> None:
-        self._host.ask(InputRequest("Find", self.find, history="phrases"))
+        self._host.ask(InputRequest("Find", self._find, history="phrases"))
 
     def do_find_next(self) -> None:
         self._step(1)
@@ -23,7 +23,7 @@ class Finding:
     def do_find_previous(self) -> None:
         self._step(-1)
 
-    def find(self, phrase: str) -> None:
+    def _find(self, phrase: str) -> None:
         set_phrase(self._controls.panes, phrase)
         if phrase.strip():
             self._step(1)
@@ -42,6 +42,13 @@ class Finding:
                 f"“{phrase}” is not on this screen. {key(Basic.SEARCH)} searches everywhere.",
                 styles.WARNING,
             )
+
+
+def open_at(view: View[Host], phrase: str) -> None:
+    """Highlight a phrase in a view that has just been opened, and go to its first match."""
+    panes = view.arrange()
+    set_phrase(panes, phrase)
+    view.active = step(panes, view.active or panes[0], 1) or view.active
 
 
 def step(panes: Sequence[Pane], active: Pane, direction: int) -> Pane | None:

@@ -14,7 +14,7 @@ from slowtui.store.model.summary import TaskRef
 from slowtui.tui import routes
 from slowtui.tui.items import Item, reply_item
 from slowtui.tui.keys import Action
-from slowtui.tui.kit import controls, finding, styles
+from slowtui.tui.kit import finding, styles
 from slowtui.tui.kit.document import Document
 from slowtui.tui.kit.keymap import Basic, Move
 from slowtui.tui.kit.pane import Pane
@@ -41,8 +41,7 @@ class RawScreen(Page):
         self.active = self._response.text if route.in_response else self._prompt.text
         self._show(route.item)
         if route.phrase:
-            controls.set_phrase(panes := self.arrange(), route.phrase)
-            self.active = finding.step(panes, self.active or panes[0], 1)
+            finding.open_at(self, route.phrase)
 
     def is_ready_for(self, action: StrEnum | None) -> bool:
         if self._loading or action not in (Action.FOLD, Action.FORMAT):

@@ -23,7 +23,7 @@ from slowtui.store.views.records import not_recorded
 from slowtui.tui import routes
 from slowtui.tui.items import Item
 from slowtui.tui.keys import Action
-from slowtui.tui.kit import controls, finding, styles
+from slowtui.tui.kit import finding, styles
 from slowtui.tui.kit.document import Document
 from slowtui.tui.kit.keymap import Basic
 from slowtui.tui.kit.pane import Pane
@@ -302,5 +302,4 @@ class TaskScreen(Page):
                 item = replace(item, exchange=place.position or 0)
             self.host.go(routes.Raw(item))
         if landing.phrase:
-            controls.set_phrase(panes := view.arrange(), landing.phrase)
-            view.active = finding.step(panes, view.active or panes[0], 1) or view.active
+            finding.open_at(view, landing.phrase)

@@ -1,7 +1,8 @@
 """What a task's tabs share."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import TypeVar
 
 from slowtui.store.derive.examined import CheckedRun
 from slowtui.store.derive.prompts.quotes import PromptQuotes
@@ -17,6 +18,8 @@ from slowtui.tui.keys import Action
 from slowtui.tui.kit.keymap import Basic, TabKey
 from slowtui.tui.kit.view import Hint, View
 from slowtui.tui.screens.common.page import Browser
+
+T = TypeVar("T")
 
 _MATCHING = "Matching steps…"
 
@@ -96,3 +99,8 @@ class TabView(View[Browser]):
         else:
             ref = self.examined.summary.ref
             self.host.go(routes.Lineage(ref, self.run, self.task.evolution, idea))
+
+
+def turned(items: Sequence[T], current: T, direction: int) -> T:
+    """The next item, or the previous. At either end it is the current one."""
+    return items[max(min(items.index(current) + direction, len(items) - 1), 0)]

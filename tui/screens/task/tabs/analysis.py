@@ -23,7 +23,7 @@ from slowtui.tui.kit.text import clip, in_full, joined, line
 from slowtui.tui.kit.view import Hint
 from slowtui.tui.render.blocks import OUTLINE_DEPTH, draw_below, report_lines
 from slowtui.tui.screens.common.page import Browser
-from slowtui.tui.screens.task.tab import OpenTask, TabView
+from slowtui.tui.screens.task.tab import OpenTask, TabView, turned
 
 _COPY_WIDTH = 100
 _OUTLINE_WIDTH = 32
@@ -135,9 +135,7 @@ class AnalysisTab(TabView):
 
     def _turn(self, direction: int) -> None:
         if analysis := self._analysis:
-            analyses = self.run.analyses
-            number = max(min(analyses.index(analysis) + direction, len(analyses) - 1), 0)
-            self.go_to(analyses[number].place)
+            self.go_to(turned(self.run.analyses, analysis, direction).place)
 
     def _blocks(self, analysis: Analysis) -> Iterator[Block]:
         return analysis_blocks(self.run, analysis, formatted=self._formatted)

@@ -36,7 +36,7 @@ from slowtui.tui.render.blocks import draw
 from slowtui.tui.render.names import proposal_name
 from slowtui.tui.render.phrases import phrase_line
 from slowtui.tui.screens.common.page import Browser
-from slowtui.tui.screens.task.tab import OpenTask, TabView
+from slowtui.tui.screens.task.tab import OpenTask, TabView, turned
 
 _MOST_COLUMNS = 16  # of candidates in the matrix; every ballot also names its choice
 _FEW = 5
@@ -265,8 +265,7 @@ class VotesTab(TabView):
     def _turn(self, direction: int) -> None:
         if election := self._election:
             rounds = [each.round for each in self.run.elections]
-            number = rounds.index(election.round) + direction
-            self._round = rounds[max(min(number, len(rounds) - 1), 0)]
+            self._round = turned(rounds, election.round, direction)
 
     def _why_no_ballots(self) -> str:
         run = self.run

@@ -31,6 +31,7 @@ from slowtui.tui.kit import styles
 from slowtui.tui.kit.shorten import Names
 from slowtui.tui.kit.table import Drawing, more
 from slowtui.tui.kit.text import Legend, Part, clip, fit, joined, line, styled
+from slowtui.tui.render.index import PENDING
 from slowtui.tui.render.names import agent_style
 from slowtui.tui.render.phrases import phrase_line
 from slowtui.tui.screens.task.tabs.rounds.convergence import overlap_chart, verbatim_share
@@ -101,7 +102,6 @@ _CELL_GAPS = 2  # the cursor's mark, and a space after
 _USUAL_PLAN_CELL = len("■■□□···· 52%")
 _NARROWEST_TEXT_CELL, _WIDEST_ANSWER_CELL, _WIDEST_OPENING_CELL = 11, 40, 200
 _WORTH_AN_OPENING = 24
-_PENDING = ("·", "dim")
 
 Figure = tuple[str, Callable[[int], Part]]
 """A row under the grid: its name, and what it says of each round."""
@@ -215,11 +215,11 @@ def _cell(run: Run, evolution: Evolution | None, proposal: Proposal, width: int)
 
 def _plan_figures(examined: CheckedRun, evolution: Evolution | None) -> Iterator[Figure]:
     def overlap(number: int) -> Part:
-        return overlap_chart(evolution.rounds[number].mean, 8) if evolution else _PENDING
+        return overlap_chart(evolution.rounds[number].mean, 8) if evolution else PENDING
 
     def copies(number: int) -> Part:
         if evolution is None:
-            return _PENDING
+            return PENDING
         overlap = evolution.rounds[number]
         copied = f" {overlap.copied} copied" if overlap.copied else ""
         return line(verbatim_share(overlap.mean), (copied, "dim"))

@@ -13,6 +13,7 @@ from slowtui.tui.kit import styles
 from slowtui.tui.kit.row_list import RowList
 from slowtui.tui.kit.text import joined
 from slowtui.tui.render.steps import steps_as_text
+from slowtui.tui.screens.task.tab import turned
 from slowtui.tui.screens.task.tabs.rounds.drawing import (
     Cursor,
     Needs,
@@ -72,8 +73,7 @@ class RoundGrid(RowList[Seat]):
 
     def turn(self, rounds: int) -> None:
         if self._rounds:
-            number = self._rounds.index(self.round) + rounds
-            self.round = self._rounds[max(min(number, len(self._rounds) - 1), 0)]
+            self.round = turned(self._rounds, self.round, rounds)
 
     def do_left(self) -> None:
         self.turn(-1)
