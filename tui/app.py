@@ -230,7 +230,7 @@ class SlowTui(TerminalApp[StoreError]):
 
     @cached_property
     def _dispatcher(self) -> Dispatcher:
-        from slowtui.tui.kit.dispatch import Dispatcher  # with menus and finding: not before a key
+        from slowtui.tui.kit.dispatch import Dispatcher  # 10 ms, with menus and finding
 
         return Dispatcher(self, self._window)
 

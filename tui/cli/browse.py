@@ -64,7 +64,7 @@ def browse(
         source.begin_listing()  # it works on that while Textual is imported
     gc.disable()  # importing makes many objects and no garbage
     from slowtui.tui.app import SlowTui
-    from slowtui.tui.terminal.app import exit_on_hangup
+    from slowtui.tui.terminal.pager import exit_on_hangup
     from slowtui.tui.terminal.themes import usable_themes
 
     gc.freeze()

@@ -114,6 +114,7 @@ def _raw_lines(exchanges: ExchangeDiff, width: int) -> Iterator[Text]:
 
 
 def _save(store: Store, prefixes: list[str], path: Path, **options: bool) -> None:
+    # 90 ms that a printed comparison does without.
     from slowtui.store.transfer.export import export_comparison, report_form_of
 
     form = report_form_of(path)

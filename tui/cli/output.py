@@ -92,7 +92,7 @@ def progress_bar(label: str, *, shown: bool = True) -> Iterator[Callable[[int, i
     if not (shown and sys.stderr.isatty()):
         yield lambda done, total: None
         return
-    from rich import progress
+    from rich import progress  # 5 ms that a script does without
 
     columns = progress.BarColumn(), progress.MofNCompleteColumn(), progress.TimeRemainingColumn()
     with progress.Progress(

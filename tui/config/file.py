@@ -13,17 +13,10 @@ from slowtui.store.catalog.fields import FIELDS, Field, find_field
 from slowtui.store.catalog.filters import FilterError
 from slowtui.tui.config import THEME_NAMES, Config
 from slowtui.tui.keys import KEYMAP
-from slowtui.tui.kit.keymap import INTERRUPT, KEY_NAMES, Basic, Binding, Keymap
+from slowtui.tui.kit.keymap import INTERRUPT, Basic, Binding, Keymap, key_named
 
 _SETTINGS = ("theme", "columns", "filters", "keys")
 _FILTER_NAME = re.compile(r"[\w.-]+")
-_SPELLINGS = {" ": "space"} | {
-    spelling.lower(): key for key, shown in KEY_NAMES.items() for spelling in (key, shown)
-}
-_CHORD = re.compile(
-    r"ctrl\+[a-z]|alt\+[a-z0-9]|(ctrl|shift)\+(up|down|left|right|home|end|pageup|pagedown)"
-)
-_SENT_AS = {"ctrl+h": "backspace", "ctrl+i": "tab", "ctrl+m": "enter"}
 
 
 class _Mistake(Exception):
@@ -89,7 +82,10 @@ def _rebound(chosen: Mapping[StrEnum, Sequence[str]]) -> Keymap:
     taken: dict[str, StrEnum] = {INTERRUPT: Basic.QUIT}
     keys = {}
     for action, typed in chosen.items():
-        keys[action] = [_key_named(word, action) for word in typed]
+        try:
+            keys[action] = list(map(key_named, typed))
+        except ValueError as error:
+            raise _Mistake(f"keys.{action}", str(error)) from None
         for key in keys[action]:
             if taken.setdefault(key, action) is not action:
                 raise _Mistake(f"keys.{action}", f"{key} is already the key of {taken[key]}.")
@@ -111,23 +107,6 @@ def _rebound(chosen: Mapping[StrEnum, Sequence[str]]) -> Keymap:
         other = next(action for action in unbound if action is not Basic.COMMANDS)
         raise _Mistake("keys.commands", f"keep a key for it: it is the only way to {other}.")
     return keymap
-
-
-def _key_named(word: str, action: StrEnum) -> str:
-    """Textual's name for a key, from that name or from the way that help shows it."""
-    name = word.lower()
-    if name in _SPELLINGS:
-        return _SPELLINGS[name]
-    if len(word) == 1 and word.isprintable():
-        return word
-    if re.fullmatch(r"shift\+[a-z]", name):
-        return name[-1].upper()
-    if name in _SENT_AS:
-        raise _Mistake(f"keys.{action}", f"a terminal sends {word} as {_SENT_AS[name]}.")
-    if not _CHORD.fullmatch(name):
-        examples = "one character, a name such as enter, space or f5, or a chord such as ctrl+x"
-        raise _Mistake(f"keys.{action}", f"“{word}” is no key. Write {examples}.")
-    return name
 
 
 def _table(key: str, settings: Mapping[str, Any]) -> dict[str, Any]:

@@ -3,6 +3,7 @@
 An action `x` is done by a method `do_x`. `dispatch` finds the object that has it.
 """
 
+import re
 from collections.abc import Mapping, Sequence
 from enum import StrEnum, auto
 from typing import NamedTuple
@@ -10,7 +11,7 @@ from typing import NamedTuple
 INTERRUPT = "ctrl+c"
 """It quits whatever is bound, even in the input line."""
 
-KEY_NAMES = {
+_KEY_NAMES = {
     "down": "↓",
     "up": "↑",
     "left": "←",
@@ -29,6 +30,13 @@ KEY_NAMES = {
     "insert": "Ins",
     **{f"f{number}": f"F{number}" for number in range(1, 13)},
 }
+_SPELLINGS = {" ": "space"} | {
+    spelling.lower(): key for key, shown in _KEY_NAMES.items() for spelling in (key, shown)
+}
+_CHORD = re.compile(
+    r"ctrl\+[a-z]|alt\+[a-z0-9]|(ctrl|shift)\+(up|down|left|right|home|end|pageup|pagedown)"
+)
+_SENT_AS = {"ctrl+h": "backspace", "ctrl+i": "tab", "ctrl+m": "enter"}
 _NEIGHBOURING_DIGITS = {f"{digit} {digit + 1}" for digit in range(9)}
 
 # Each layout's characters, over those of the same keys on a US keyboard.
@@ -110,7 +118,7 @@ class Binding(NamedTuple):
 
     @property
     def shown(self) -> str:
-        return " ".join(KEY_NAMES.get(key, key) for key in self.keys.split())
+        return " ".join(_KEY_NAMES.get(key, key) for key in self.keys.split())
 
 
 class Keymap:
@@ -165,3 +173,23 @@ class Keymap:
 def in_latin(key: str) -> str:
     """The name of the key in the same place on a US keyboard. Any other name stays as it is."""
     return key.translate(_LATIN)
+
+
+def key_named(word: str) -> str:
+    """Textual's name for a key, from that name or from the way that help shows it.
+
+    Raises ValueError, with the reason, if the word names no key that can be bound.
+    """
+    name = word.lower()
+    if name in _SPELLINGS:
+        return _SPELLINGS[name]
+    if len(word) == 1 and word.isprintable():
+        return word
+    if re.fullmatch(r"shift\+[a-z]", name):
+        return name[-1].upper()
+    if name in _SENT_AS:
+        raise ValueError(f"a terminal sends {word} as {_SENT_AS[name]}.")
+    if not _CHORD.fullmatch(name):
+        examples = "one character, a name such as enter, space or f5, or a chord such as ctrl+x"
+        raise ValueError(f"“{word}” is no key. Write {examples}.")
+    return name

@@ -1,11 +1,7 @@
 """A Textual app that behaves in any terminal. It knows nothing of screens or runs."""
 
 import asyncio
-import os
-import select
 import signal
-import sys
-import threading
 import traceback
 from collections.abc import Sequence
 from typing import TypeVar
@@ -18,7 +14,7 @@ from textual.worker import WorkerFailed
 
 from slowtui.store.base.errors import StoreError
 from slowtui.store.base.text import visible
-from slowtui.tui.terminal import keyboard, themes
+from slowtui.tui.terminal import keyboard, pager, themes
 
 T = TypeVar("T")
 
@@ -64,8 +60,6 @@ class TerminalApp(App[T]):
 
     def page(self, text: str) -> str | None:
         """Returns what went wrong."""
-        from slowtui.tui.terminal import pager  # not for the first paint
-
         try:
             with self.suspend():
                 return pager.page(text)
@@ -74,8 +68,6 @@ class TerminalApp(App[T]):
 
     def edit(self, text: str, suffix: str) -> str:
         """The text as the user's editor leaves it. Raises StoreError if that fails."""
-        from slowtui.tui.terminal import pager  # not for the first paint
-
         try:
             with self.suspend():
                 text, failure = pager.edit(text, suffix)
@@ -92,15 +84,3 @@ class TerminalApp(App[T]):
         )
         self._exit_renderables.append(Text(visible("".join(traceback.format_exception(error)))))
         self._close_messages_no_wait()
-
-
-def exit_on_hangup() -> None:
-    """SIGHUP may be ignored or never sent, and Textual would then spin on a dead terminal."""
-
-    def watch() -> None:
-        poller = select.poll()
-        poller.register(sys.stdin, select.POLLHUP)
-        if any(events & select.POLLHUP for _, events in poller.poll()):
-            os._exit(128 + signal.SIGHUP)
-
-    threading.Thread(target=watch, daemon=True).start()

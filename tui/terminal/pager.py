@@ -1,9 +1,11 @@
-"""Handing the terminal to a pager or an editor."""
+"""Sharing the terminal: with a pager, an editor, and with whoever hangs up on us."""
 
 import os
+import select
 import signal
 import subprocess
 import sys
+import threading
 import time
 
 import click
@@ -45,3 +47,15 @@ def edit(text: str, suffix: str) -> tuple[str, str | None]:
     finally:
         signal.signal(signal.SIGINT, previous)
     return edited or "", None
+
+
+def exit_on_hangup() -> None:
+    """SIGHUP may be ignored or never sent, and Textual would then spin on a dead terminal."""
+
+    def watch() -> None:
+        poller = select.poll()
+        poller.register(sys.stdin, select.POLLHUP)
+        if any(events & select.POLLHUP for _, events in poller.poll()):
+            os._exit(128 + signal.SIGHUP)
+
+    threading.Thread(target=watch, daemon=True).start()

@@ -66,6 +66,6 @@ class TaskPreview(Document):
     def _lines(self, task: Summary, width: int) -> Iterable[Text]:
         if self.examined is None:
             return [*facts(summary_facts(task), width), line(), line(self._state)]
-        from slowtui.tui.screens.index.drawing import preview
+        from slowtui.tui.screens.index.drawing import preview  # 50 ms, after the first paint
 
         return preview(self.examined, width)

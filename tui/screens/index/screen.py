@@ -26,6 +26,7 @@ from slowtui.tui.kit.row_list import RowList
 from slowtui.tui.kit.text import Legend, Part, joined
 from slowtui.tui.kit.view import Choice, Hint
 from slowtui.tui.render.index import OUTLIER_LEGEND, TASKS_LEGEND
+from slowtui.tui.screens.common.field_menu import choose_field
 from slowtui.tui.screens.common.page import Browser, Page
 from slowtui.tui.screens.common.tasks import TaskNames, next_unrated
 from slowtui.tui.screens.index.marks import Marks
@@ -246,8 +247,6 @@ class IndexScreen(Page):
         self.host.choose("Sort by", choices, current)
 
     def do_columns(self) -> None:
-        from slowtui.tui.screens.common.field_menu import choose_field  # not for the first paint
-
         added = [field.name for field in self._rows.extra]
 
         def note(field: Field) -> str:
