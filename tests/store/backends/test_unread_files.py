@@ -1,10 +1,12 @@
 """A file of results that cannot be read is named, and a file of anything else is not."""
 
 import json
+from contextlib import nullcontext
 
 import pytest
 
 from slowtui.store.backends.source import Source
+from slowtui.store.base.errors import UnmappedError
 from tests.builders import fair, write_folder
 from tests.other_councils import debate, save
 
@@ -96,3 +98,15 @@ def test_a_command_names_the_file_and_still_answers(cli, root):
     listed = cli("ls", root, "--json")
     assert len(listed.json) == 1
     assert "variant.json: like multi-agent debate" in listed.err
+
+
+@pytest.mark.parametrize("is_folder", [False, True])
+def test_a_variant_with_no_readable_task_is_offered_a_draft(tmp_path, is_folder):
+    chats = [[{"role": "assistant", "content": {"text": "Four."}}]] * 2
+    path = tmp_path / "logs" / "variant.json"
+    path.parent.mkdir()
+    path.write_text(json.dumps({"2 + 2?": [chats, "4"], "1 + 3?": [chats, "4"]}))
+    reader = Source.at(path.parent if is_folder else path).reader()
+    with nullcontext() if is_folder else pytest.raises(UnmappedError):
+        assert reader.keys() == []
+    assert reader.unmapped() == [path]
