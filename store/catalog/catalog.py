@@ -157,13 +157,14 @@ def read_rows(
     from slowtui.store.privacy.masking import Masker
 
     found, masker = {key: FreshRows(key) for key in keys}, Masker()
-    for run in reader.read_each(keys, max(table.depth for table in tables)):
+    depth = max(table.depth for table in tables)
+    for run in reader.read_each(keys, depth):
         calls = price_calls(run, prices) if any(table.of_calls for table in tables) else []
         rows = {t.name: list(map(tuple, t.rows_of(calls if t.of_calls else run))) for t in tables}
         # A file can be unreadable for a reason that leaves its stamp as it is.
         cacheable = set() if run.torn else _storable(rows)
         if cacheable and reader.folder:
-            credentials = RunCredentials(run, masker)
+            credentials = RunCredentials(run, masker, depth)
             suspected = [table.name for table in tables if table.may_hold_credentials]
             cacheable -= {name for name in suspected if credentials.are_in_rows(rows[name])}
         found[run.key] = FreshRows(run.key, run.stamp, rows, cacheable)

@@ -8,6 +8,7 @@ from functools import lru_cache
 from typing import Any
 
 from slowtui.store.base.jsontext import fields_by_path
+from slowtui.store.model.depth import Depth
 from slowtui.store.model.run import Run
 from slowtui.store.privacy.credentials import MASK, Suspicion, suspicion_of
 from slowtui.store.privacy.masking import Masker, is_secret
@@ -16,10 +17,15 @@ from slowtui.store.privacy.masking import Masker, is_secret
 class RunCredentials:
     """One that the run's stored fields name is recognised anywhere else in it, even unnamed."""
 
-    def __init__(self, run: Run, masker: Masker) -> None:
-        """Runs that share a masker are quicker, since it remembers which texts hold nothing."""
+    def __init__(self, run: Run, masker: Masker, depth: Depth = Depth.WHOLE) -> None:
+        """Runs that share a masker are quicker, since it remembers which texts hold nothing.
+
+        `depth` is that of the rows. Shallow ones hold nothing of the analysis, which is long.
+        """
         self._masker = masker
         stored, found_before = run.stored_fields(), len(masker.places)
+        if depth < Depth.STEPS:
+            stored.pop("analysis", None)
         masked = masker.value(stored)
         pairs = zip(fields_by_path(stored), fields_by_path(masked), strict=True)
         changed = (old for old, new in pairs if old != new) if masker.places[found_before:] else ()

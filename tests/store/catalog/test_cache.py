@@ -266,6 +266,11 @@ def in_settings(run, **settings):
 def test_no_table_keeps_a_credential_and_answers_stay_the_same(folder, plant):
     plant(run := fair())
     root = folder(run, fair("Harvest supper", "other"))
+    read_tasks(Store([Source.at(root)]))  # shallow tables alone, for which less is looked through
+    assert is_on_disk("Harvest supper")
+    assert not is_on_disk(KEY)
+    shutil.rmtree(file_of("tasks").parent)
+
     assert every_table(root) == every_table(root)
     assert is_on_disk("Harvest supper")
     assert not is_on_disk(KEY)
