@@ -1,7 +1,6 @@
 """Summaries made from the catalog's rows, as full as was asked for."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import partial
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from slowtui.store.catalog.catalog import TaskRows
@@ -12,35 +11,10 @@ from slowtui.store.derive.tally import model_results
 from slowtui.store.derive.usage import UNKNOWN_MODEL, Subtotal, combine, totals_by_name
 from slowtui.store.model.call import ModelResult, Totals
 from slowtui.store.model.depth import Depth
-from slowtui.store.model.run import Run
 from slowtui.store.model.summary import Summary
 
-
-class _TableOfFields(Table[Row]):
-    """One row a task, whose columns follow from the declared fields and not from a named tuple."""
-
-    @property
-    def sql_types(self) -> Mapping[str, str]:
-        return TASK_TABLES[self.name].columns
-
-
-def _task_row(name: str, run: Run) -> Iterator[Row]:
-    yield TASK_TABLES[name].row(run)
-
-
-_OF_FIELDS = {
-    name: _TableOfFields(
-        name,
-        tuple,
-        partial(_task_row, name),
-        table.depth,
-        effort=table.effort,
-        reads_steps=table.depth >= Depth.STEPS,
-    )
-    for name, table in TASK_TABLES.items()
-}
 _MODELS = Table("models", ModelResult, model_results, Depth.USAGE)
-_NEEDED: dict[str, list[Table[Any]]] = {name: [table] for name, table in _OF_FIELDS.items()}
+_NEEDED: dict[str, list[Table[Any]]] = {name: [table] for name, table in TASK_TABLES.items()}
 _NEEDED["models"] = [_MODELS, SUBTOTALS["model"]]
 
 
@@ -52,7 +26,7 @@ def tables_for(needs: Iterable[str]) -> set[Table[Any]]:
 
 def summary_of(task: TaskRows, needs: frozenset[str]) -> Summary:
     rows = task.rows
-    own = {name: rows[t][0] for name, t in _OF_FIELDS.items() if name in needs or name == "tasks"}
+    own = {name: rows[t][0] for name, t in TASK_TABLES.items() if name in needs or name == "tasks"}
     summary = summary_from(task.key, task.stamp, own, needs)
     if summary.format.has_usage:
         summary.totals = combine([Totals._make(row[2:]) for row in rows[SUBTOTALS["task"]]])

@@ -118,10 +118,6 @@ class TaskTable(Table[Row]):
     def sql_types(self) -> Mapping[str, str]:
         return {name: each.sql_type for name, each in {**self._own, **self._fields}.items()}
 
-    @property
-    def columns(self) -> Mapping[str, str]:
-        return self.sql_types
-
     def row(self, run: Run) -> tuple[Any, ...]:
         values = [*self._own_values(run), *(of_run(run) for of_run in self._of_run.values())]
         encodings = [*self._own.values(), *self._fields.values()]

@@ -102,7 +102,7 @@ def test_each_table_has_the_same_rows_at_its_depth_as_from_a_whole_task(
             for table in EVERY_TABLE
         }
         for task in found["tasks"]:  # damage is reported only in what was read
-            row = dict(zip(TASK_TABLES["tasks"].columns, task.rows["tasks"][0], strict=True))
+            row = dict(zip(TASK_TABLES["tasks"].sql_types, task.rows["tasks"][0], strict=True))
             task.rows["tasks"] = row | {"damaged": 0}
         return found
 
