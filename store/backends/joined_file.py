@@ -17,8 +17,8 @@ from slowtui.store.base.text import as_name, one_line, plural
 from slowtui.store.formats.run_file import question_key
 from slowtui.store.model.summary import Summary
 
-_KEY_COLUMNS = ("task_id", "prompt_key", "prompt", "label")
-"""The first that a file has is its key."""
+_KEY_COLUMNS = ("task_id", "prompt_key", "prompt", "question", "label")
+"""The first that a file has is its key. `question` is the plain layout's word for the prompt."""
 _RESERVED = ("task", "config", "analysis", "tag")
 _MOST_COLUMNS = 1000  # each is a column in SQLite, which allows 2,000
 _MOST_NAMED = 5
@@ -141,7 +141,8 @@ class JoinedFile:
     def _by_key(self, rows: Sequence[dict[str, str]]) -> dict[str, list[Json]]:
         """Each key's rows, with their known values by field."""
         columns = list(dict.fromkeys(column for row in rows for column in row))
-        self._key = next((column for column in _KEY_COLUMNS if column in columns), "")
+        key_column = next((column for column in _KEY_COLUMNS if column in columns), "")
+        self._key = "prompt" if key_column == "question" else key_column
         if not self._key:
             has = ", ".join(columns[:10])
             raise RefusedError(
@@ -149,14 +150,14 @@ class JoinedFile:
             )
         if len(columns) > _MOST_COLUMNS:
             raise RefusedError(f"it has more than {_MOST_COLUMNS:,} columns")
-        names = {column: f"{self.name}.{column}" for column in columns if column != self._key}
+        names = {column: f"{self.name}.{column}" for column in columns if column != key_column}
         self.fields = list(names.values())
         self._statements: dict[str, str] = {}
         """By `prompt_key`, the keys that may be a prompt's whole statement."""
         found, keyless = defaultdict(list), 0
         formatted: Json = {}
         for row in rows:
-            if not (key := row.pop(self._key, "")):
+            if not (key := row.pop(key_column, "")):
                 keyless += 1
                 continue
             if self._key == "prompt":
@@ -166,7 +167,7 @@ class JoinedFile:
             formatted |= {c: v for c, v in values.items() if c != "truth" and _is_formatted(v)}
             found[self._as_key(key)].append({names[c]: value for c, value in values.items()})
         if keyless:
-            self._notes.append(f"Left out {plural(keyless, 'row')} with no {self._key}.")
+            self._notes.append(f"Left out {plural(keyless, 'row')} with no {key_column}.")
         self._notes += [
             f"“{text}” in {column} is read as text. Write a number as 1234.5, with no separators."
             for column, text in formatted.items()

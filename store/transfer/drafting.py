@@ -101,7 +101,9 @@ def read_log(path: Path) -> Log:
             # pydantic closes what the cut leaves open. What it cannot read is read whole below.
             with suppress(ValueError), refusals():
                 start = files.read_bytes(path, most=_MOST_BYTES).decode("utf-8-sig", "ignore")
-                return Log(path, decode(dumps(from_json(start, allow_partial=True))), False)
+                return Log(
+                    path, decode(dumps(from_json(start, allow_partial="trailing-strings"))), False
+                )
         value, bad = record_files.read_value(path)
         return Log(path, value, not bad)
 

@@ -12,7 +12,7 @@ import click
 from click.shell_completion import CompletionItem
 
 from slowtui.store.backends.source import Source
-from slowtui.store.base.text import one_line
+from slowtui.store.base.text import as_name, one_line
 from slowtui.store.catalog.fields import FIELDS, JOINED, Field, find_field
 from slowtui.store.catalog.filters import Filter, FilterError, parse_filter
 from slowtui.store.reviews import book
@@ -68,7 +68,9 @@ class FieldType(click.ParamType[Field]):
         field = value if isinstance(value, Field) else find_field(value)
         if field is None:
             stored = "a stored path that starts with task., config. or analysis."
-            names = " ".join((*FIELDS, *JOINED))
+            if meant := [name for name in JOINED if name.partition(".")[2] == as_name(value)]:
+                self.fail(f"“{value}” is no field. Did you mean {meant[0]}?", param, ctx)
+            names = " ".join((*JOINED, *FIELDS))
             self.fail(f"“{value}” is no field. Try {names}, or {stored}", param, ctx)
         return field
 

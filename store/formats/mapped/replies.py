@@ -67,7 +67,8 @@ class LogReplies:
         proposals = []
         for number, (entry, found, text) in enumerate(messages):
             value = partial(value_of, self._mapping, entry=entry, text=found)
-            model = value("model")
+            model, stored_answer = value("model"), value("answer")
+            answer = readable(stored_answer).strip()
             name = as_text(value("agent")).strip() or as_text(model)
             agent = self._agents.setdefault(name, Agent(len(self._agents) + 1, _label(name)))
             round_ = self._round(value("round"), next_round[agent])
@@ -80,7 +81,8 @@ class LogReplies:
                 llm=read_llm(model),
                 saved_at=self._time(entry, found),
                 text=text,
-                answer=readable(value("answer")).strip(),
+                answer=answer,
+                unanswered=stored_answer is not None and not answer,
                 read_exchanges=partial(_exchange, value("prompt"), found.value, text),
                 **self._record(entry, found, "text"),
             )

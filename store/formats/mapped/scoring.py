@@ -96,7 +96,8 @@ class AnswerScorer:
         ]
 
     def _read(self, proposal: Proposal) -> Proposal:
-        found = None if proposal.answer else self.find(proposal.text)
+        # A stored answer that is blank says that there was none.
+        found = None if proposal.answer or proposal.unanswered else self.find(proposal.text)
         return replace(proposal, answer=found.text, answer_span=found.span) if found else proposal
 
 

@@ -196,3 +196,12 @@ async def test_blind_mode_hides_them(browse, write):
         assert [task.values.get("grades.quality") for task in app.app.index.tasks] == [None] * 3
         await app.press("c g r a d")
         assert "grades" not in app.text
+
+
+def test_a_column_headed_question_is_the_prompt(quality, write):
+    assert quality(write("Question,quality\nFair,3\nPicnic,5\n"))[0] == [3, 3, 5]
+
+
+def test_a_column_typed_without_its_files_name_is_answered_with_the_field(cli, folder, write):
+    words = ["ls", folder(*RUNS), "--join", write("label,My score\npair,1\n"), "--sort", "My score"]
+    assert "Did you mean grades.my_score?" in cli(*words, code=2).err

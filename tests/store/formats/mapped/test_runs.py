@@ -313,3 +313,14 @@ def test_the_users_pattern_scores_a_debate_anew(runs_of):
     log = debate(["<18> is my bet, not \\boxed{9}."], ["I say <18>, \\boxed{9}."])
     [run] = runs_of(log, "answer_pattern = '<(\\d+)>'")
     assert (run.outcome.answer, run.outcome.correct) == ("18", True)
+
+
+def test_a_stored_answer_that_is_blank_is_not_replaced_by_one_from_the_text(runs_of):
+    said = [{"text": "There are 900 residents.", "answer": answer} for answer in ("", None, "4")]
+    mapping = 'text = "said.{agent}.text"\nanswer = ".answer"\ntruth = "truth"'
+    [run] = runs_of([{"said": said, "truth": 4}], mapping)
+    assert [(p.answer, p.unanswered) for p in run.proposals] == [
+        ("", True),
+        ("900", False),
+        ("4", False),
+    ]
