@@ -10,7 +10,7 @@ from slowtui.store.base.text import plural
 from slowtui.store.model.call import Totals
 
 if TYPE_CHECKING:
-    from slowtui.store.model.head import State
+    from slowtui.store.model.head import Format, State
     from slowtui.store.model.records import Proposal
     from slowtui.store.model.summary import Summary
 
@@ -136,7 +136,12 @@ def council_in_words(task: Summary) -> str:
 
 def models_in_words(task: Summary) -> str:
     is_unrecorded = task.agents and not (task.format.has_usage or task.format.blind)
-    return ", ".join(task.models or ()) or (NOT_RECORDED if is_unrecorded else "")
+    return ", ".join(task.models or ()) or (absence(task.format) if is_unrecorded else "")
+
+
+def absence(format_: Format) -> str:
+    """The words for a missing model or truth. A log may hold what its mapping does not read."""
+    return "not mapped" if format_.name == "mapped" else NOT_RECORDED
 
 
 def size_of(proposal: Proposal, *, has_plans: bool) -> str:

@@ -22,7 +22,7 @@ from slowtui.store.output.blocks import (
     table,
     warning,
 )
-from slowtui.store.output.units import CORRECTNESS, NOT_RECORDED
+from slowtui.store.output.units import CORRECTNESS, absence
 from slowtui.store.views.records import agent_name, described, model_name, reply_title, why_missing
 
 _SHORT_ANSWER, _LONGEST_FACT, _LONGEST_CELL = 200, 1000, 80  # characters
@@ -38,7 +38,7 @@ def final_answer(run: Run) -> Iterator[Block]:
     unknown_truth = outcome.kind != "none" and not outcome.truth
     facts = [
         *_outcome_facts(run, "" if is_long else outcome.answer),
-        ("truth", quiet(NOT_RECORDED if unknown_truth else "")),
+        ("truth", quiet(absence(run.format) if unknown_truth else "")),
         (run.format.winner_word, reply_title(winner) if winner else ""),
         ("why" if _is_underived(run) else "how", outcome.method),
     ]

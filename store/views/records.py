@@ -68,7 +68,7 @@ def call_facts(run: Run, reply: Proposal | Vote) -> list[Fact]:
         return []
     call = next((call for call in run.calls if call.record_id == reply.id), None)
     if call is None:
-        model = model_name(reply.llm) if reply.llm.model else units.NOT_RECORDED
+        model = model_name(reply.llm) if reply.llm.model else units.absence(run.format)
         return [("model", model), ("tokens", units.NOT_RECORDED)]
     tokens = total_tokens(call.tokens)
     return [

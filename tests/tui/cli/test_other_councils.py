@@ -149,3 +149,11 @@ def test_copy_and_bundles_refuse_with_the_reason(cli, data, ids, tmp_path, name)
     assert "only reads" in cli("export", data, ids[name], "-o", tmp_path / "out", code=1).err
     assert not (tmp_path / "out").exists()
     assert snapshot(data) == before
+
+
+def test_a_model_that_a_mapping_does_not_read_is_not_said_to_be_unrecorded(cli, tmp_path):
+    log = tmp_path / "log.json"
+    log.write_text('[{"said": {"ann": "Yes.", "bob": "No."}, "model": "o3"}]')
+    (tmp_path / "log.mapping.toml").write_text('text = "said.{agent}"\n')
+    [task] = cli("ls", log, "--json").json
+    assert "models not mapped" in " ".join(cli("show", log, task["task_id"]).out.split())
