@@ -265,9 +265,13 @@ def _gaps(comparison: GroupComparison, by: Field, written: MetricUnits) -> Grid:
     )
     if any(_is_partly_paired(contrast, comparison.baseline) for contrast in contrasts):
         note = f"Each mean is of all the group's tasks, so compare them where paired. {note}"
+    title = "Gap from the baseline"
+    if len(contrasts) < 2:
+        title = "The group's mean"
+        note = "Repeats are averaged within each prompt. Tasks are those that have the metric."
     drawn = filter(None, map(_interval, contrasts))
     return tabulate(
-        "Gap from the baseline",
+        title,
         [*_gap_columns(comparison, by, written), *_gap_keys(comparison)],
         contrasts,
         lambda contrast: (contrast.arm.group.name, contrast.arm.group.tasks),
@@ -282,6 +286,8 @@ def _gap_columns(
     def gap(contrast: Contrast) -> Cell:
         if found := contrast.difference:
             return cells.figure(found.mean, written.signed, _tone(contrast))
+        if len(comparison.contrasts) < 2:
+            return Cell()
         return Cell("base" if contrast.arm is comparison.baseline else "unpaired", tone="quiet")
 
     def paired(

@@ -182,7 +182,7 @@ def compare_groups(
         if group.key:
             arms.append(_arm(group, metric, scale, left_out))
         else:
-            left_out[f"no {by.name}"] += len(group.tasks)
+            left_out[_lacking(by)] += len(group.tasks)
     if not arms:
         return GroupComparison([], scale, left_out)
 
@@ -210,12 +210,17 @@ def _why_left_out(task: Summary, metric: Field) -> str:
     if task.state != "complete" and (metric.grows or value is None):
         return task.state
     if value is None:
-        return f"no {metric.name}"
+        return _lacking(metric)
     if as_number(value) is None or not math.isfinite(value):
         return f"{metric.name} is not a number"
     if metric.is_partial(task):
         return f"{metric.name} lacks some calls"
     return "" if task.prompt_key else "unknown prompt"
+
+
+def _lacking(field: Field) -> str:
+    """What to say of a task without the field. "No correct" would read as incorrect."""
+    return "not scored" if field.name == "correct" else f"no {field.name}"
 
 
 def _usual_baseline(arms: list[Arm]) -> Arm:

@@ -325,8 +325,9 @@ def _figures(by: Field) -> list[Figure[RoundTrend]]:
         recorded("right", lambda t: t.total(lambda facts: facts.right)),
         share("correct", "accuracy", lambda facts: facts.accuracy, 1),
         total("no answer", "unanswered", lambda facts: facts.unanswered, 0),
-        total("✓→✗", "right_to_wrong", lambda facts: facts.right_to_wrong, 5),
-        total("✗→✓", "wrong_to_right", lambda facts: facts.wrong_to_right, 5),
+        shown("✓→✗ · ✗→✓", _turns, priority=5),
+        recorded("right_to_wrong", lambda t: t.total(lambda facts: facts.right_to_wrong)),
+        recorded("wrong_to_right", lambda t: t.total(lambda facts: facts.wrong_to_right)),
         shown("changed", lambda t: cells.share(changed(t), drawn=not t.votes), priority=1),
         recorded("changed", changed),
         share("overlap", "overlap", lambda facts: facts.overlap, 2, drawn=True),
@@ -337,6 +338,15 @@ def _figures(by: Field) -> list[Figure[RoundTrend]]:
         recorded("total_tokens", lambda t: t.tokens.median),
         recorded("partial", lambda t: bool(t.cost.partial or t.tokens.partial)),
     ]
+
+
+def _turns(trend: RoundTrend) -> Cell:
+    """Both ways share a column, as either would mislead if a narrow table dropped the other."""
+    lost = trend.total(lambda facts: facts.right_to_wrong)
+    gained = trend.total(lambda facts: facts.wrong_to_right)
+    if lost is None or gained is None:
+        return cells.UNKNOWN
+    return Cell(f"{units.count(lost)} · {units.count(gained)}", lost)
 
 
 def _unless_zero(count: int) -> Cell:

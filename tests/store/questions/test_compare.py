@@ -37,6 +37,18 @@ def test_the_result_is_said_in_a_sentence_in_either_direction(cli, folder):
     assert "long is 1.00 higher (+0.35 to +1.65)" in said(cli, path, *SCORE, "--baseline", "sho")
 
 
+def test_one_group_has_a_mean_and_no_gap(cli, tmp_path):
+    printed = said(cli, debates(tmp_path, only=[1, 0, 1]), *CORRECT)
+    assert "The group's mean" in printed
+    assert not [word for word in ("baseline", "gap", "Holm") if word in printed]
+
+
+def test_a_task_with_no_truth_is_not_scored_rather_than_not_correct(cli, tmp_path):
+    questions = debate() | debate(asked="How many hens are there?", truth="")
+    printed = said(cli, save(tmp_path / "gsm.json", questions), *CORRECT)
+    assert "Left out 1 of 2 tasks: not scored (1)." in printed
+
+
 def test_more_groups_make_a_claim_harder(cli, folder):
     base = {"Fair": [5], "Wedding": [7], "Picnic": [3], "Gala": [6]}
     better = {"Fair": [6], "Wedding": [7.3], "Picnic": [4.5], "Gala": [7]}

@@ -77,7 +77,7 @@ async def test_a_table_is_exported(browse, tmp_path):
 
 
 TABLES_BY_TAB = {
-    "1": ["Gap", "Each", "Against"],
+    "1": ["The group's mean", "Each", "Against"],
     "2": ["Each"],
     "3": ["How", "Votes", "Who"],
     "4": ["Each", "Who"],
