@@ -20,6 +20,7 @@ from slowtui.store.formats.drafts.trails import (
     prose_size,
     speaker_field,
     trails,
+    with_cast,
 )
 from slowtui.store.formats.drafts.vocabulary import snake_case, words_of
 from slowtui.store.formats.mapped.paths import escape
@@ -59,6 +60,9 @@ def find_layout(log: Any) -> Layout | None:
 def _best_reading(tasks_rule: str | None, task_rule: str | None, tasks: list[Any]) -> Layout | None:
     layouts = (_read(tasks_rule, task_rule, _trails_of(tasks, short)) for short in (False, True))
     best = max(layouts, key=_size)
+    cast = {name for series in best.chosen for name in series.speakers}
+    if any(not t[-1].speaker and t[-1].key in cast for task in best.tasks for t in task):
+        best = _read(tasks_rule, task_rule, [[with_cast(t, cast) for t in ts] for ts in best.tasks])
     is_sure = any(not series.is_by_position for series in best.chosen)
     split = find_split(best.tasks)
     if split and (not is_sure or split.size > 3 * _size(best)):
@@ -73,7 +77,7 @@ def _size(layout: Layout) -> int:
 def _share_with_messages(layout: Layout) -> float:
     """Where it is small, the supposed tasks are more likely the events of one."""
     paths = {path_of(message.trail) for series in layout.chosen for message in series.messages}
-    starts = tuple(paths | {layout.split.path} if layout.split else paths)
+    starts = tuple(paths | {layout.split.place} if layout.split else paths)
     having = sum(any(path_of(t).startswith(starts) for t in task) for task in layout.tasks)
     return having / len(layout.tasks)
 

@@ -31,7 +31,6 @@ _SHORTEST_BY_POSITION = 150  # as a list of short texts is more often one speake
 _MOST_SERIES = 40
 _MOST_BY_POSITION = 16  # speakers
 _NAMES_A_TEXT = words.SAID | words.THOUGHT | words.PHASE
-_LISTS_TURNS = words.CONVERSATION | {word for word in words.SAID if word.endswith("s")}
 _ANY = re.compile(r"(?<!\\)\*")
 
 
@@ -44,6 +43,10 @@ class Message:
     """The step that has the speaker."""
     speaker: Speaker
     text: str
+
+    @property
+    def is_prompt(self) -> bool:
+        return bool(words.INSTRUCTION.match(self.text))
 
     @cached_property
     def site(self) -> tuple[object, ...]:
@@ -115,6 +118,12 @@ class Series:
         return bool(is_bare or last.words & _NAMES_A_TEXT) and not self.own_words & words.ASIDE
 
     @property
+    def is_a_stage(self) -> bool:
+        """Whether it stands in a round or a phase, whatever its own key is called."""
+        above = _all_words(self.first.trail[: self.first.depth])
+        return bool(above & words.ROUND) and not self.own_words & words.ASIDE
+
+    @property
     def weight(self) -> float:
         """Copies of one text count against it: they are a prompt, or snapshots of a state."""
         variety = len({(m.task, m.text) for m in self.messages}) / len(self.messages)
@@ -128,8 +137,8 @@ class Series:
         names = any_of(self.speakers)
         if not all(message.speaker.is_open for message in self.messages):
             parts[depth] = parts[depth].replace(AGENT, f"{{agent:{names}}}")
-        if speaker.field and self.has_strangers:
-            parts[depth] += f"[{escape(speaker.field)}={names}]"
+        if len(speaker.field) == 1 and self.has_strangers:
+            parts[depth] += f"[{escape(speaker.field[0])}={names}]"
         if self._is_far_from_speaker:
             parts[: depth + 1] = [_with_captures(parts[: depth + 1])]
         return ".".join(parts)
@@ -137,10 +146,11 @@ class Series:
     @property
     def agent_path(self) -> str | None:
         """None if `path` captures the speaker."""
-        if (key := self.first.speaker.field) is None:
+        if not (keys := self.first.speaker.field):
             return None
         above = self.parts[: self.first.depth + 1]
-        return f"{_with_captures(above) if self._is_far_from_speaker else ''}.{escape(key)}"
+        start = _with_captures(above) if self._is_far_from_speaker else ""
+        return ".".join([start, *map(escape, keys)])
 
     @property
     def _is_far_from_speaker(self) -> bool:
@@ -163,7 +173,8 @@ def all_series(tasks: Sequence[Sequence[Trail]]) -> list[Series]:
             key = *parts, message.speaker.field
             found.setdefault(key, Series(tuple(parts))).messages.append(message)
     likely = sorted(filter(_is_prose, found.values()), key=lambda s: -s.weight)[:_MOST_SERIES]
-    complete = [_without_echoes(_with_objects(series, likely)) for series in likely]
+    complete = [_only_replies(_with_objects(series, likely)) for series in likely]
+    complete = [s for s in complete if sum(m.is_prompt for m in s.messages) * 2 <= len(s.messages)]
     for series in complete:
         series.has_strangers = path_of(series.first.trail) in strangers
     return sorted(complete, key=lambda series: (series.is_aside, -series.weight))
@@ -181,18 +192,23 @@ def _with_objects(series: Series, others: Sequence[Series]) -> Series:
     return Series(series.parts, series.messages + inside)
 
 
-def _without_echoes(series: Series) -> Series:
-    """A log of events may hold each message twice, with a field that tells the two kinds apart."""
+def _only_replies(series: Series) -> Series:
+    """A log of events may also hold each reply's prompt or copy, which a field tells from it."""
     firsts: dict[tuple[int, str], Message] = {}
-    echoes = [m for m in series.messages if firsts.setdefault((m.task, m.text), m) is not m]
-    if len(echoes) * 3 < len(series.messages):
+    others = [
+        message
+        for message in series.messages
+        if message.is_prompt
+        or firsts.setdefault((message.task, message.text), message) is not message
+    ]
+    if not firsts or len(others) * 3 < len(series.messages):
         return series
     for at, step in enumerate(series.first.trail[: series.first.depth + 1]):
         are_objects = all(isinstance(message.trail[at].value, dict) for message in series.messages)
         for key in step.value if step.repeats and are_objects else ():
             kept, dropped = (
                 {str(message.trail[at].value.get(key)) for message in messages}
-                for messages in (firsts.values(), echoes)
+                for messages in (firsts.values(), others)
             )
             if is_name(step.value[key]) and len(kept) * 2 <= len(firsts) and not kept & dropped:
                 parts = list(series.parts)
@@ -258,7 +274,7 @@ def _end(trail: Trail, depth: int) -> int:
     )
     for at, step in enumerate(trail[depth:], depth):
         if isinstance(step.value, list):
-            lists_turns = at == depth or step.words & _LISTS_TURNS
+            lists_turns = at == depth or step.words & words.LISTS_TURNS
             item = trail[at + 1]
             is_chat = "role=" in item.pattern or (
                 isinstance(item.value, dict) and item.value.get("type") == "text"
@@ -318,7 +334,7 @@ def _joining(chosen: Sequence[Series], candidates: Sequence[Series]) -> Iterator
         is_known = len(speakers.intersection(series.speakers)) * 2 >= len(series.speakers)
         is_known = is_known and series.is_by_position == chosen[0].is_by_position
         is_as_long = _mean_size(series) * 5 >= min(map(_mean_size, chosen))
-        if (is_beside or (is_known and series.is_named)) and is_as_long:
+        if (is_beside or (is_known and (series.is_named or series.is_a_stage))) and is_as_long:
             new = sum(is_new(message, series) for message in series.messages)
             if new * 2 > len(series.messages):
                 yield series

@@ -11,7 +11,7 @@ from slowtui.store.base.text import plural
 from slowtui.store.formats.drafts.trails import Certainty, Step, prose_size, trails
 from slowtui.store.formats.mapped.mapping import TASK_RULES, Mapping
 from slowtui.store.formats.mapped.messages import LogMessage, first_match, messages_of, value_of
-from slowtui.store.formats.mapped.paths import MappingError
+from slowtui.store.formats.mapped.paths import MappingError, opened
 from slowtui.store.formats.mapped.run import read_run
 from slowtui.store.formats.mapped.tasks import Entry, RowTasks, entries_of, task_id
 from slowtui.store.formats.mapped.unmatched import UnmatchedRules
@@ -19,6 +19,7 @@ from slowtui.store.formats.run_file import RunFile
 from slowtui.store.model.run import Run
 
 _MOST_TASKS = 2_000
+_MOST_LINES = 5_000  # of one text
 _SEARCHED_TASKS = 30  # for unread texts
 _SEARCHED_VALUES = 20_000
 _LONG_TEXT = 200  # bytes
@@ -55,6 +56,8 @@ def preview_of(mapping: Mapping, log: Any, file: RunFile, *, is_whole: bool) -> 
     """Raises StoreError if the mapping finds no message."""
     if not mapping.reads_logs:
         raise MappingError(f"{mapping.name} has no rule `text`, which says where the messages are.")
+    if mapping.split and (start := _with_first_lines(log)) != log:
+        log, is_whole = start, False
     tasks, mistakes = _tasks(mapping, log)
     unmatched = UnmatchedRules(mapping)
     unmatched.see(log)
@@ -86,6 +89,17 @@ def long_texts(tasks: Sequence[Any], read: set[Any]) -> list[Tally]:
             found[".".join(map(_for_any_speaker, trail))].append(text)
     in_order = sorted(found.items(), key=lambda each: -sum(map(len, each[1])))
     return [Tally(path, len(texts), texts[0]) for path, texts in in_order]
+
+
+def _with_first_lines(value: Any) -> Any:
+    """Each line of a text may be a message, so only the start of a very long one is previewed."""
+    if isinstance(value, dict):
+        return {key: _with_first_lines(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_with_first_lines(item) for item in value]
+    if isinstance(value, str) and value.count("\n") > _MOST_LINES and opened(value) is value:
+        return "\n".join(value.split("\n", _MOST_LINES)[:-1])
+    return value
 
 
 def _for_any_speaker(step: Step) -> str:

@@ -104,7 +104,7 @@ def draft_rules(layout: Layout) -> list[Rule]:
 
 def _from_a_row(rule: Rule) -> Rule:
     def shortened(path: str) -> str:
-        return re.sub(r"^(\*|\{n1\})(\[.*?\])?\.", "", path)
+        return re.sub(r"^(\*|\{n1\}|\{item:.*?\})(\[.*?\])?\.", "", path)
 
     others = [other._replace(path=shortened(other.path)) for other in rule.others]
     return rule._replace(paths=list(map(shortened, rule.paths)), others=others)
@@ -154,7 +154,7 @@ def _of_tasks(layout: Layout) -> Iterator[Rule]:
     """In a list of rows, a task's own values stand in some row, or in all."""
     in_rows = int(layout.task_rule is not None or layout.tasks_rule == "")
     texts = {path_of(message.trail) for series in layout.chosen for message in series.messages}
-    texts.add(layout.split.path if layout.split else "")
+    texts.add(layout.split.place if layout.split else "")
     own = [
         trail
         for task in layout.tasks

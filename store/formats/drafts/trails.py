@@ -6,7 +6,7 @@ A log keeps its speakers in one of three places: in a field (`{"speaker": "Ann"}
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from enum import IntEnum
 from itertools import islice, pairwise
 from typing import Any, NamedTuple
@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 from slowtui.store.base.jsontext import Json
 from slowtui.store.formats.drafts import vocabulary as words
 from slowtui.store.formats.drafts.vocabulary import Words, words_of
-from slowtui.store.formats.mapped.paths import escape
+from slowtui.store.formats.mapped.paths import escape, opened
 
 AGENT = "{agent}"
 _MOST_KEYS, _MOST_ITEMS = 200, 500
@@ -39,7 +39,8 @@ class Speaker(NamedTuple):
     certainty: Certainty
     pattern: str
     """The step as a part of a path. Unless there is a `field`, it holds `AGENT`."""
-    field: str | None = None
+    field: tuple[str, ...] = ()
+    """The keys that lead from the step's value to the name."""
     is_open: bool = True
     """Whether `pattern` matches nothing here but speakers."""
 
@@ -59,21 +60,34 @@ class Step(NamedTuple):
 
 
 Trail = tuple[Step, ...]
+_Field = tuple[tuple[str, ...], Certainty]
 
 
 def trails(value: Any, *, short_names: bool = False, above: Trail = ()) -> Iterator[Trail]:
     """To each scalar but null. With `short_names`, the speaker of `agent_a` is called `a`."""
-    around = next((step.words for step in reversed(above) if step.words), frozenset[str]())
     if isinstance(value, dict):
         keys = islice(filter(None, value), _MOST_KEYS)  # no path can spell an empty key
-        steps = _key_steps({key: value[key] for key in keys}, around, short_names)
+        steps = _key_steps({key: value[key] for key in keys}, above, short_names)
     elif isinstance(value, list):
         steps = _index_steps(value[:_MOST_ITEMS], above[-1].words if above else None)
     else:
         yield from [above] if above and value is not None else []
         return
+    is_spoken = any(step.speaker for step in above)
     for step in steps:
-        yield from trails(step.value, short_names=short_names, above=(*above, step))
+        # A string may hold JSON, as a CSV cell does. A reply that is JSON stays one text.
+        is_reply = is_spoken or step.speaker or step.words & (words.SAID - words.LISTS_TURNS)
+        inner = step if is_reply else step._replace(value=opened(step.value))
+        yield from trails(inner.value, short_names=short_names, above=(*above, inner))
+
+
+def with_cast(trail: Trail, names: Collection[str]) -> Trail:
+    """Someone who speaks elsewhere in the task is a speaker under any key, whatever is above it."""
+    *above, last = trail
+    if last.key not in names or any(step.speaker for step in trail):
+        return trail
+    speaker = Speaker(str(last.key), Certainty.LIKE_ITS_NEIGHBOURS, AGENT, is_open=False)
+    return *above, last._replace(words=frozenset(), speaker=speaker)
 
 
 def path_of(trail: Trail) -> str:
@@ -159,7 +173,7 @@ def _takes_turns(column: Sequence[Any]) -> bool:
 def _index_steps(items: list[Any], own_words: Words | None) -> Iterator[Step]:
     """`own_words` are those of the list's key. The task itself has none."""
     records = [record for item in items if (record := _as_record(item))]
-    field = speaker_field(records)
+    field = _way_to_names(records)
     is_chat = not field and any(record.get("role") == "assistant" for record in records)
     has_prompts = is_chat and any(record.get("role") != "assistant" for record in records)
     is_tuple = len({type(item) for item in items if item is not None} & {list, str}) > 1
@@ -174,6 +188,17 @@ def _index_steps(items: list[Any], own_words: Words | None) -> Iterator[Step]:
         yield Step(number, item, number, pattern, words_of("prompt" if is_prompt else ""), speaker)
 
 
+def _way_to_names(records: Sequence[Json]) -> _Field | None:
+    """The name is in a message itself, or in an object such as its `speaker` or `metadata`."""
+    if found := speaker_field(records):
+        return (found[0],), found[1]
+    for key, column in columns_of(records).items():
+        inner = [value for value in column if isinstance(value, dict)]
+        if key in words.HOLDS_A_NAME and (found := speaker_field(inner)):
+            return (key, found[0]), found[1]
+    return None
+
+
 def _is_pair(items: list[Any]) -> bool:
     """Whether a list is a name and then a text."""
     return len(items) == 2 and is_name(items[0]) and prose_size(items[1]) > len(str(items[0])) < 25
@@ -185,18 +210,19 @@ def _as_record(item: Any) -> Json | None:
     return item if isinstance(item, dict) else None
 
 
-def _in_field(item: Any, pattern: str, field: tuple[str, Certainty] | None) -> Speaker | None:
-    if not isinstance(item, dict):
+def _in_field(item: Any, pattern: str, field: _Field | None) -> Speaker | None:
+    if field is None and (key := named_field(item)):
+        field = (key,), Certainty.NAMED
+    if field is None:
         return None
-    key, certainty = field or (named_field(item), Certainty.NAMED)
-    if key is None or not is_name(item.get(key)):
-        return None
-    return Speaker(str(item[key]), certainty, pattern, key)
+    keys, certainty = field
+    for key in keys:
+        item = item.get(key) if isinstance(item, dict) else None
+    return Speaker(str(item), certainty, pattern, keys) if is_name(item) else None
 
 
-def _key_steps(record: Json, around: Words, short_names: bool) -> Iterator[Step]:
-    """`around` are the words of the nearest key above."""
-    speakers = _keyed_speakers(record, around, short_names)
+def _key_steps(record: Json, above: Trail, short_names: bool) -> Iterator[Step]:
+    speakers = _keyed_speakers(record, above, short_names)
     for position, (key, value) in enumerate(record.items()):
         pattern = "*" if key.isdecimal() else _with_any_round(key)
         speaker = speakers.get(key) or _in_field(value, pattern, None)
@@ -224,8 +250,13 @@ class _Key(NamedTuple):
         return key.startswith(self.before) and key.endswith(self.after)
 
 
-def _keyed_speakers(record: Json, around: Words, short_names: bool) -> dict[str, Speaker]:
-    is_cast = bool(around & words.SPEAKER) and len(set(map(_shape, record.values()))) == 1
+def _keyed_speakers(record: Json, above: Trail, short_names: bool) -> dict[str, Speaker]:
+    around = next((step.words for step in reversed(above) if step.words), frozenset[str]())
+    is_item = bool(above) and isinstance(above[-1].key, int)
+    is_one_speaker = named_field(record) or record.keys() & words.MAYBE_SPEAKER
+    are_alike = len(set(map(_shape, record.values()))) == 1
+    is_cast = bool(around & words.SPEAKER) and are_alike and not is_one_speaker
+    is_one_turn = is_item and len(record) == 1 and around & words.LISTS_TURNS  # [{"Ann": "…"}]
     cut = {
         key: found for key in record if (found := _cut(key, short_names, whole=is_cast)) is not None
     }
@@ -234,7 +265,9 @@ def _keyed_speakers(record: Json, around: Words, short_names: bool) -> dict[str,
     speakers = {
         key: part
         for key, part in cut.items()
-        if part.certainty is Certainty.NAMED or alike[part.pattern, _shape(record[key])] > 1
+        if part.certainty is Certainty.NAMED
+        or alike[part.pattern, _shape(record[key])] > 1
+        or (is_one_turn and isinstance(record[key], str))
     }
     others = [key for key in record if key not in speakers]
     is_open = {
@@ -290,5 +323,5 @@ def _may_speak(key: _Key, value: Any, around: Words) -> bool:
     if isinstance(value, dict):
         return not any(map(is_speaker_key, value))
     is_long = isinstance(value, list) or prose_size(value) >= _SHORTEST_SPEECH
-    is_said = words_of(key.before + " " + key.after) & (words.SAID | words.PHASE)
+    is_said = words_of(key.before + " " + key.after) & (words.SAID | words.PHASE | words.ROUND)
     return is_long and bool(is_said or around & _HOLDS_SPEAKERS)

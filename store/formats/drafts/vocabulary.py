@@ -17,11 +17,13 @@ SPEAKER = _words(
 )
 MAYBE_SPEAKER = (
     *("name", "persona", "candidate", "role", "side", "from"),
-    *("node", "model", "provider", "stance"),
+    *("node", "model", "provider", "stance", "who", "team", "perspective"),
 )
 """Fields that name a speaker only if they differ between messages, the likeliest first."""
 OF_A_NAME = _words("id name role label key type index idx number num")
 """What may follow `agent` in the name of a field that holds one."""
+HOLDS_A_NAME = SPEAKER | {"metadata", "meta"}
+"""Objects in a message, in which its speaker's name may be."""
 CHAT_ROLES = frozenset({"system", "user", "human", "assistant", "tool", "developer"})
 
 SAID = _words(
@@ -37,11 +39,14 @@ MIDDLE = _words("rebuttal counter counterargument revised revision refined refin
 PHASE = OPENING | MIDDLE | CLOSING
 ROUND = _words("round turn phase stage iteration exchange")
 CONVERSATION = ROUND | _words("transcript history conversation dialogue debate discussion log")
+LISTS_TURNS = CONVERSATION | {word for word in SAID if word.endswith("s")}
 
 PROMPT = _words(
     "prompt instruction system input request context template persona description desc profile"
-    " config configuration setting schema document passage background"
+    " config configuration setting schema document passage background personality bio backstory"
 )
+INSTRUCTION = re.compile(r"\s*(You(?: are|'re) (?:an? |the |[A-Z])|Your (?:role|task) is|你是)")
+"""How a prompt begins, wherever it is kept."""
 ASIDE = _words(
     "judge judgment judgement jury verdict review reviewer feedback evaluation assessment score"
     " vote ranking preference summary summaries summarization memory memories"
@@ -53,7 +58,7 @@ QUESTION = (
     *("question", "topic", "problem", "motion", "claim", "query", "proposition", "resolution"),
     *("dilemma", "scenario", "issue", "thesis", "task", "prompt"),
     *("instruction", "title", "subject", "concept", "input", "source"),
-    *("tema", "pregunta", "pergunta", "sujet", "thema", "frage"),
+    *("tema", "pregunta", "pergunta", "sujet", "thema", "frage", "辩题", "问题", "主题"),
 )
 """The likeliest first."""
 TASKS = _words("result debate task question problem item sample example record run session data")

@@ -125,6 +125,32 @@ LAYOUTS = {
         "summarization": [said("first"), said("second")],
     },
     "names in one text": {"transcript": "\n\n".join(spoken("**{agent}:** {text}\nNote: so."))},
+    "names in brackets": {"history": spoken("[{agent}] {text}")},
+    "names in angle brackets": {"transcript": "\n".join(spoken("<{agent}> {text}"))},
+    "names in the texts of a chat": {
+        "chat": [{"value": text} for text in [said("asked"), *spoken("[{agent}] {text}")]]
+    },
+    "a topic before the names in a list": {"history": ["Topic: this", *spoken("{agent}: {text}")]},
+    "a round after a name in bold": {"log": "\n".join(spoken("**{agent}** (Round {n}): {text}"))},
+    "a transcript stored as a string of JSON": {"transcript": json.dumps(rows())},
+    "a name in an object of its own": {
+        "turns": [{"speaker": {"name": row["agent"]}, "text": row["text"]} for row in rows()]
+    },
+    "a stage whose text has a key of any name": {
+        "phase_one": rows()[:2],
+        "phase_two": rows(key="common_ground")[2:],
+    },
+    "events that hold each prompt": {
+        "events": [
+            {"kind": kind, "agent": row["agent"], "text": start + row["text"]}
+            for row in rows()
+            for kind, start in (("sent", "You are a debater. "), ("received", ""))
+        ]
+    },
+    "each speaker's instructions": {
+        "roles": {name: said(f"You are the {name} side.") for name in ("pro", "con")},
+        "turns": rows(),
+    },
     "names and rounds in one text": {"log": "\n".join(spoken("[Round {n}] {agent}: {text}"))},
 }
 
@@ -168,6 +194,48 @@ def test_a_speaker_spelt_in_two_ways_is_one_agent(tmp_path):
     log = both(1, "initial_a", "initial_b") | {"rounds": [both(2, "debater_a", "debater_b")]}
 
     assert turns(drafted(tmp_path, log)[1]) == {"a": ["p1", "p2"], "b": ["c1", "c2"]}
+
+
+@pytest.mark.parametrize(
+    "log",
+    [
+        {"opening": both(1, "Ann", "Bob"), "common_ground": both(2, "Ann", "Bob")},
+        {"turns": [{name: text} for n in (1, 2) for name, text in both(n, "Ann", "Bob").items()]},
+        both(1, "Ann_round1", "Bob_round1") | both(2, "Ann_round2", "Bob_round2"),
+    ],
+)
+def test_keys_may_be_names_that_only_this_log_has(tmp_path, log):
+    assert turns(drafted(tmp_path, log)[1]) == {"Ann": ["p1", "p2"], "Bob": ["c1", "c2"]}
+
+
+@pytest.mark.parametrize(
+    "log",
+    [
+        {"agents": [{"name": name, "view": text} for name, text in both(1).items()]},
+        {"transcript": "\n".join(spoken("{agent}: {text}")[:2])},
+    ],
+)
+def test_speakers_may_speak_only_once(tmp_path, log):
+    assert turns(drafted(tmp_path, log)[1]) == {"pro": ["p1"], "con": ["c1"]}
+
+
+def test_a_question_is_found_inside_a_string_of_json(tmp_path):
+    _, preview = drafted(tmp_path, {"turns": rows(), "item": json.dumps({"question": "Why?"})})
+
+    assert preview.first_task.prompt.statement == "Why?"
+
+
+def test_the_parts_of_one_reply_in_json_are_no_council(tmp_path):
+    parts = {"points": [said("one"), said("two")], "caveats": [said("three"), said("four")]}
+
+    with pytest.raises(NoCouncilError):
+        drafted(tmp_path, {"content": json.dumps(parts)})
+
+
+def test_only_the_start_of_a_very_long_transcript_is_previewed(tmp_path):
+    text, _ = drafted(tmp_path, {"transcript": "Ann: It is.\nBob: It is not.\n" * 200_000})
+
+    assert "5,000 messages, 2 speakers in the start of the file" in text
 
 
 def test_the_rounds_of_one_model_are_no_council(tmp_path):
