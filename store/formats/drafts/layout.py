@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from slowtui.store.base.jsontext import Json
 from slowtui.store.formats.drafts import vocabulary as words
-from slowtui.store.formats.drafts.messages import Series, all_series, council
+from slowtui.store.formats.drafts.messages import Series, all_series, council, count_debates
 from slowtui.store.formats.drafts.splits import Split, find_split
 from slowtui.store.formats.drafts.trails import (
     Certainty,
@@ -51,7 +51,7 @@ def find_layout(log: Any) -> Layout | None:
     found = []
     for way in _ways_to_cut(log):
         if layout := _best_reading(*way):
-            if _share_with_messages(layout) > _FEW:
+            if _share_of_debates(layout) > _FEW:
                 return layout
             found.append(layout)
     return next(iter(found), None)
@@ -74,12 +74,12 @@ def _size(layout: Layout) -> int:
     return sum(series.size for series in layout.chosen)
 
 
-def _share_with_messages(layout: Layout) -> float:
+def _share_of_debates(layout: Layout) -> float:
     """Where it is small, the supposed tasks are more likely the events of one."""
-    paths = {path_of(message.trail) for series in layout.chosen for message in series.messages}
-    starts = tuple(paths | {layout.split.place} if layout.split else paths)
-    having = sum(any(path_of(t).startswith(starts) for t in task) for task in layout.tasks)
-    return having / len(layout.tasks)
+    if layout.split:
+        having = sum(layout.split.place in map(path_of, task) for task in layout.tasks)
+        return having / len(layout.tasks)
+    return count_debates(layout.chosen) / len(layout.tasks)
 
 
 def _read(tasks_rule: str | None, task_rule: str | None, tasks: list[list[Trail]]) -> Layout:

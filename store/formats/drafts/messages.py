@@ -188,6 +188,7 @@ def _with_objects(series: Series, others: Sequence[Series]) -> Series:
         for other in others
         if other.parts[:length] == series.parts and len(other.parts) > length
         for message in other.messages
+        if message.depth < length
     ]
     return Series(series.parts, series.messages + inside)
 
@@ -221,12 +222,17 @@ def council(candidates: Sequence[Series]) -> list[Series]:
     """The series that make up the debate, in its order. Nothing, if no two speakers meet."""
     for seed in candidates:
         chosen = _grown(seed, candidates)
-        speakers = defaultdict(set)
-        for message in (message for series in chosen for message in series.messages):
-            speakers[message.task].add(message.speaker.name)
-        if any(len(names) > 1 for names in speakers.values()):
+        if count_debates(chosen):
             return sorted(chosen, key=_order)
     return []
+
+
+def count_debates(chosen: Sequence[Series]) -> int:
+    """The tasks in which two speakers meet."""
+    speakers = defaultdict(set)
+    for message in (message for series in chosen for message in series.messages):
+        speakers[message.task].add(message.speaker.name)
+    return sum(len(names) > 1 for names in speakers.values())
 
 
 def text_paths(chosen: Sequence[Series]) -> list[str]:

@@ -181,6 +181,7 @@ def test_each_turn_goes_to_its_speaker(tmp_path, layout, tasks):
         ([{"round": n, **both(n)} for n in (1, 2)], 1),
         (rows("speaker", debate_id=7) + rows("speaker", debate_id=8), 2),
         ([{"event": "start"}, *({"event": "turn", "data": row} for row in rows())], 1),
+        ([*({"data": row} for row in rows()), {"data": {"turns": rows()}}], 1),
     ],
 )
 def test_lines_that_are_turns_are_gathered_into_tasks(tmp_path, lines, tasks):
@@ -217,6 +218,12 @@ def test_keys_may_be_names_that_only_this_log_has(tmp_path, log):
 )
 def test_speakers_may_speak_only_once(tmp_path, log):
     assert turns(drafted(tmp_path, log)[1]) == {"pro": ["p1"], "con": ["c1"]}
+
+
+def test_one_turn_may_hold_texts_of_other_speakers(tmp_path):
+    log = {"turns": [*rows("name"), {"name": "chair", "text": both(3)}]}
+
+    assert turns(drafted(tmp_path, log)[1])["pro"][:2] == ["p1", "p2"]
 
 
 def test_a_question_is_found_inside_a_string_of_json(tmp_path):
