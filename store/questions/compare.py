@@ -29,6 +29,7 @@ from slowtui.store.output.blocks import (
     Toned,
 )
 from slowtui.store.questions import cells
+from slowtui.store.questions.compare_moves import move_column, move_keys, moves_grid
 from slowtui.store.questions.conditions import (
     FILE,
     SETUP,
@@ -115,7 +116,9 @@ def _groups(study: Study) -> Answer:
     if metric.name == "correct":
         findings += _without_an_answer(comparison.arms)
     findings += cells.left_out(comparison.left_out, len(study.tasks))
-    return Answer(findings, _gaps(comparison, by, written))
+    grid = _gaps(comparison, metric, by, written)
+    contrasts = dict(zip(grid.rows, comparison.contrasts, strict=True))
+    return Answer(findings, grid, lambda row: moves_grid(contrasts[row], metric))
 
 
 def _findings(
@@ -184,8 +187,13 @@ def _sentence(
         return Toned(f"{said}, by as much on each." if found.low is None else f"{said}.", "strong")
     if is_significant(found.p_value):
         among, adjusted = plural(comparison.tests, "comparison"), cells.p_value(contrast.p_adjusted)
-        return Toned(f"{said}, but among {among} that may be chance (adjusted p {adjusted}).")
-    return Toned(f"{said}: these tasks cannot tell them apart.")
+        said += f", but among {among} that may be chance (adjusted p {adjusted})."
+    else:
+        said += ": these tasks cannot tell them apart."
+    if contrast.smallest_detectable is not None:
+        smallest = written.with_noun(written.gap(contrast.smallest_detectable))
+        said += f" A gap under {smallest} could well be missed."
+    return Toned(said)
 
 
 def _why_in_doubt(contrast: Contrast, baseline: Arm) -> str:
@@ -253,7 +261,7 @@ def _without_an_answer(arms: Sequence[Arm]) -> Iterator[Toned]:
         yield Toned(" ".join(said), "quiet")
 
 
-def _gaps(comparison: GroupComparison, by: Field, written: MetricUnits) -> Grid:
+def _gaps(comparison: GroupComparison, metric: Field, by: Field, written: MetricUnits) -> Grid:
     contrasts = comparison.contrasts
     test = "a paired t test"
     if comparison.scale.is_binary:
@@ -272,7 +280,11 @@ def _gaps(comparison: GroupComparison, by: Field, written: MetricUnits) -> Grid:
     drawn = filter(None, map(_interval, contrasts))
     return tabulate(
         title,
-        [*_gap_columns(comparison, by, written), *_gap_keys(comparison)],
+        [
+            *_gap_columns(comparison, metric, by, written),
+            *_gap_keys(comparison),
+            *move_keys(metric),
+        ],
         contrasts,
         lambda contrast: (contrast.arm.group.name, contrast.arm.group.tasks),
         note=note,
@@ -281,7 +293,7 @@ def _gaps(comparison: GroupComparison, by: Field, written: MetricUnits) -> Grid:
 
 
 def _gap_columns(
-    comparison: GroupComparison, by: Field, written: MetricUnits
+    comparison: GroupComparison, metric: Field, by: Field, written: MetricUnits
 ) -> list[Figure[Contrast]]:
     def gap(contrast: Contrast) -> Cell:
         if found := contrast.difference:
@@ -314,6 +326,7 @@ def _gap_columns(
         paired("", lambda c, found: Cell("", found.mean, _tone(c), interval=_interval(c)), 0),
         paired("p", lambda c, found: cells.figure(found.p_value, cells.p_value), 2),
         paired("Holm", lambda c, _: cells.figure(c.p_adjusted, cells.p_value, _tone(c)), 1),
+        move_column(metric),
         shown("doubt", lambda c: cells.name(c.doubts[0], "warning") if c.doubts else Cell()),
     ]
 
@@ -348,6 +361,7 @@ def _gap_keys(comparison: GroupComparison) -> list[Figure[Contrast]]:
         recorded("matched_on", lambda c: c.matching.matched_on),
         recorded("doubts", lambda c: list(c.doubts)),
         recorded("is_claimed", lambda c: c.is_claimed),
+        recorded("smallest_detectable", lambda c: c.smallest_detectable),
     ]
 
 

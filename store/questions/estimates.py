@@ -9,6 +9,7 @@ from typing import NamedTuple
 SIGNIFICANT = 0.05
 FEWEST_UNITS = 3
 """With two values, an interval rests on a single difference between them."""
+_POWER = 0.8
 _ROUNDING = 1e-12
 _NO_SPAN = 1e-9
 _Z = NormalDist().inv_cdf(1 - SIGNIFICANT / 2)
@@ -99,7 +100,7 @@ def mean_gap(pairs: Sequence[Pair]) -> Estimate:
     Where all gaps are the same, p is the sign test's and there is no interval.
     """
     gaps = _gaps(pairs)
-    scale = max(abs(value) for _, own, base in pairs for value in (*own, *base))
+    scale = _largest(pairs)
     found = estimate(gaps, scale=scale)
     moved = sum(abs(gap) > scale * _ROUNDING for gap in gaps)
     all_one_way = min(2 * 0.5**moved, 1)
@@ -132,6 +133,27 @@ def rate_gap(pairs: Sequence[Pair]) -> Estimate:
     if sum(len(own) + len(base) for _, own, base in pairs) == 2 * len(gaps):
         found = found._replace(p_value=None)  # with no repeats, the exact test stands alone
     return found.with_second_test(_exact_p(pairs, upwards=gap > 0) if gap else 1.0)
+
+
+def moved_prompts(pairs: Sequence[Pair]) -> tuple[list[str], list[str]]:
+    """The prompts on which the group is higher than the baseline, and those where it is lower."""
+    gaps, rounding = _gaps_by_prompt(pairs), _largest(pairs) * _ROUNDING
+    higher = [prompt for prompt, gap in gaps.items() if gap > rounding]
+    return higher, [prompt for prompt, gap in gaps.items() if gap < -rounding]
+
+
+def smallest_detectable(pairs: Sequence[Pair]) -> float | None:
+    """The true gap that a paired t test on such prompts finds four times in five.
+
+    It is None where the gaps are too few, or all the same, since their spread is then unknown.
+    """
+    gaps = _gaps(pairs)
+    if estimate(gaps, scale=_largest(pairs)).p_value is None:
+        return None
+
+    from scipy.special import stdtrit
+
+    return (_critical_t(len(gaps)) + float(stdtrit(len(gaps) - 1, _POWER))) * _standard_error(gaps)
 
 
 def bounded_mean(
@@ -169,10 +191,18 @@ def _lower_limit(values: Sequence[float], lowest: float, against: float) -> tupl
 
 def _gaps(pairs: Sequence[Pair]) -> list[float]:
     """One for each prompt."""
+    return list(_gaps_by_prompt(pairs).values())
+
+
+def _gaps_by_prompt(pairs: Sequence[Pair]) -> dict[str, float]:
     by_prompt = defaultdict(list)
     for prompt, own, base in pairs:
         by_prompt[prompt].append(fmean(own) - fmean(base))
-    return [fmean(gaps) for gaps in by_prompt.values()]
+    return {prompt: fmean(gaps) for prompt, gaps in by_prompt.items()}
+
+
+def _largest(pairs: Sequence[Pair]) -> float:
+    return max(abs(value) for _, own, base in pairs for value in (*own, *base))
 
 
 def _exact_p(pairs: Sequence[Pair], *, upwards: bool) -> float:

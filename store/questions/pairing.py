@@ -25,8 +25,10 @@ from slowtui.store.questions.estimates import (
     holm,
     is_significant,
     mean_gap,
+    moved_prompts,
     rate_estimate,
     rate_gap,
+    smallest_detectable,
 )
 from slowtui.store.questions.groups import Group, separate_groups
 
@@ -139,6 +141,16 @@ class Contrast:
     paired_means: tuple[float, float] | None = None
     """The arm's and the baseline's, over the paired tasks. The difference is between these."""
     doubts: Sequence[Doubt] = ()
+    higher: Sequence[str] = ()
+    lower: Sequence[str] = ()
+    """The keys of the paired prompts on which the arm is above the baseline, and below it."""
+    smallest_detectable: float | None = None
+
+    def tasks_on(self, prompts: Iterable[str]) -> list[Summary]:
+        """Both sides' paired tasks of these prompts."""
+        wanted = set(prompts)
+        matches = (match for match in self.matching.matches if match.prompt in wanted)
+        return [task for match in matches for task in (*match.own, *match.base)]
 
     @property
     def is_claimed(self) -> bool:
@@ -263,7 +275,17 @@ def _contrast(arm: Arm, baseline: Arm, conditions: Conditions) -> Contrast:
         higher, lower = (arm, baseline) if found.mean > 0 else (baseline, arm)
         if _were_chosen(lower, higher, "less") or _were_chosen(higher, lower, "greater"):
             doubts.append("selection")
-    return Contrast(arm, matching, found, None, (own_mean, base_mean), doubts)
+    above, below = moved_prompts(pairs)
+    return Contrast(
+        arm,
+        matching,
+        found,
+        paired_means=(own_mean, base_mean),
+        doubts=doubts,
+        higher=above,
+        lower=below,
+        smallest_detectable=smallest_detectable(pairs),
+    )
 
 
 def _match_tasks(

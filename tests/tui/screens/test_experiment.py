@@ -18,6 +18,16 @@ async def test_it_opens_on_the_analysts_score_and_enter_lists_the_runs(browse):
         assert "long" not in tui.words
 
 
+async def test_enter_lists_just_the_tasks_of_the_prompts_that_got_better(browse):
+    scores = {"a": {"Fair": [1], "Gala": [5], "Picnic": [3]}}
+    scores["b"] = {"Fair": [2], "Gala": [4], "Picnic": [3]}
+    async with browse(*experiment(scores), keys="E j tab enter") as tui:
+        assert "higher in b" in tui.words
+        assert "2 tasks" in tui.words
+        assert "Fair" in tui.words
+        assert "Gala" not in tui.words
+
+
 async def test_it_says_what_could_not_be_read(browse, folder):
     (folder(*experiment()) / "cut.json").write_text('{"Eggs?": [[[{"role": "user", "cont')
     async with browse(*experiment(), keys="E") as tui:
