@@ -25,7 +25,7 @@ def move_column(metric: Field) -> Figure[Contrast]:
         better, worse = map(len, _better_and_worse(contrast, metric))
         return Cell(f"{better:,}:{worse:,}", better - worse) if contrast.difference else Cell()
 
-    return shown(":".join(_words(metric)), cell, priority=4)
+    return shown(":".join(_words(metric)), cell, priority=6)
 
 
 def move_keys(metric: Field) -> list[Figure[Contrast]]:
