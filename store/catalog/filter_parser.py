@@ -6,10 +6,11 @@ from collections.abc import Mapping, Sequence
 from datetime import datetime, timedelta
 from functools import lru_cache, partial
 
+from slowtui.store.base.errors import StoreError
 from slowtui.store.base.text import fold, one_line
 from slowtui.store.base.times import instant, parse_time
 from slowtui.store.catalog.fields import FIELDS, JOINED, SECONDS, Field, as_number, find_field
-from slowtui.store.catalog.filters import Filter, FilterError, Term, Test, word_test
+from slowtui.store.catalog.filters import SAYS, Filter, FilterError, Term, Test, word_test
 from slowtui.store.catalog.outliers import find_outliers
 from slowtui.store.model.summary import Summary
 from slowtui.store.output.units import UNKNOWN
@@ -25,7 +26,7 @@ _HAS: dict[str, tuple[str, Test]] = {
     "tag": ("tag", lambda task: bool(task.review.tags)),
     "note": ("note", lambda task: bool(task.review.note)),
 }
-_OTHER_KEYS = ("since", "until", "has")
+_OTHER_KEYS = ("since", "until", "has", "says")
 _UNKNOWN_GROUPS = {"tag": "no tag", "rating": "unrated"}
 _BOOLEANS = {"true": 1, "yes": 1, "false": 0, "no": 0}
 _COMPARE = {">": operator.gt, ">=": operator.ge, "<": operator.lt, "<=": operator.le}
@@ -42,7 +43,11 @@ _TERM = re.compile(
             )
             (?P<sign>:|\s*(?:[<>]=?|!?=)\s*)
         )?
-        (?: "(?P<quoted>(?:[^"]|"")*)"? | (?P<bare>\S*) )
+        (?:
+            "(?P<quoted>(?:[^"]|"")*)"?
+            # A pattern ends at the slash that ends a word, or the whole filter.
+            | (?P<bare> (?<=(?i:says):) /(?:\\.|[^\\])+? (?: (?<!\s)/(?!\S) | /(?=\s*\Z) ) | \S* )
+        )
     )""",
     re.VERBOSE,
 )
@@ -68,6 +73,8 @@ def parse(text: str, now: datetime, named: Mapping[str, str]) -> Filter:
         key, value = _unquoted(key), quoted.replace('""', '"') or bare
         if whole.startswith("@"):
             part = _named_filter(whole, now, named)
+        elif value and key.lower() == "says" and sign == ":":
+            part = _says_term(whole, value, is_quoted=bool(quoted))
         elif value:
             part = _one_term(whole, key, sign.strip(), value, now)
         elif sign == ":" and not _is_key(key):  # the first word of "Migration: phase 2"
@@ -109,6 +116,27 @@ def _one_term(whole: str, key: str, sign: str, value: str, now: datetime) -> Fil
     keys = " ".join((*FIELDS, *_OTHER_KEYS, *JOINED))
     complaint = f"Unknown key “{key}”. Try {keys}, or a stored path"
     return Filter(whole, [[partial(word_test, whole)]], doubtful=[(whole, complaint)])
+
+
+def _says_term(whole: str, value: str, *, is_quoted: bool) -> Filter:
+    from slowtui.store.catalog.says import finder  # few filters need to wait for `regex`
+
+    is_pattern = value.startswith("/") and not is_quoted
+    if is_pattern and not (len(value) > 2 and value.endswith("/")):
+        raise FilterError('End the pattern with a slash, or quote the phrase: says:"/usr/bin"')
+    if not value.strip():
+        raise FilterError("says: takes a phrase, or a pattern between slashes")
+    need = SAYS + (value if is_pattern else f'"{value}"')
+    try:
+        finder(need)
+    except StoreError as error:
+        raise FilterError(str(error)) from None
+
+    def says(task: Summary) -> bool | None:
+        return answer if isinstance(answer := task.values.get(need), bool) else None
+
+    field = Field(whole, "boolean", "In a proposal", of_task=says, table=need, blind=True)
+    return Filter(whole, [[lambda tasks: lambda task: bool(says(task))]], [field])
 
 
 def _as_term(part: Filter) -> Term:

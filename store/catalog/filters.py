@@ -1,6 +1,6 @@
 """A filter of the index or of `--filter`. `filter_parser` knows the language."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import lru_cache
@@ -15,6 +15,11 @@ Test = Callable[[Summary], bool]
 Term = Callable[[Sequence[Summary]], Test]
 """A term becomes a test once it knows the tasks, since a whole value comes before a part."""
 
+SAYS = "says:"
+"""Starts each need that is a question about the proposals' texts. `says.py` answers them."""
+BLIND = "blind says:"
+"""Stands in its place where the texts are to be those that blind mode shows."""
+
 EXAMPLES = {
     "database o3": "Each word is in the prompt's name, the label, the status or a model",
     "model:o3": "Any field. The whole value if some task has it, and otherwise any part of one",
@@ -24,6 +29,8 @@ EXAMPLES = {
     "cost>1": "Any number, with < <= = != > >=: tokens>50k, duration<10m, rounds>2",
     "task.seed=7": "Any stored value: task., config. or analysis. and its path",
     '"task.my seed">3e-05': "Quotes hold a path's spaces, colons and signs too",
+    'says:"I agree"': "Some proposal holds the phrase, in its text or its steps",
+    "says:/I (dis)?agree/": "Likewise a regular expression, which may hold spaces",
     "since:7d": "Also until:. An age (30m, 12h, 7d, 2w) or a date (2026-01-31)",
     "has:problems": "Also has:damage, has:tie, has:outlier, has:plan and has:analysis",
     "rating>=4 tag:vague": "Your reviews. Also has:rating, has:tag and has:note",
@@ -75,6 +82,20 @@ def parse_filter(
     from slowtui.store.catalog.filter_parser import parse  # most first paints have no filter
 
     return parse(text, now, named)
+
+
+def about_texts(needs: Iterable[str]) -> list[str]:
+    return [need for need in needs if need.startswith((SAYS, BLIND))]
+
+
+def for_blind_mode(need: str) -> str:
+    return BLIND + need.removeprefix(SAYS)
+
+
+def too_slow(needs: Iterable[str], tasks: Sequence[Summary]) -> StoreError | None:
+    """A pattern that had to be stopped leaves its error where a task's answer would be."""
+    answers = (task.values.get(need) for need in about_texts(needs) for task in tasks)
+    return next((answer for answer in answers if isinstance(answer, StoreError)), None)
 
 
 def word_test(word: str, tasks: Sequence[Summary]) -> Test:

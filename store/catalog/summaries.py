@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from slowtui.store.catalog.catalog import TaskRows
+from slowtui.store.catalog.filters import SAYS, about_texts
 from slowtui.store.catalog.table import Row, Table
 from slowtui.store.catalog.tables import FIELDS, SUBTOTALS
 from slowtui.store.catalog.task_rows import TASK_TABLES, summary_from
@@ -19,9 +20,13 @@ _NEEDED["models"] = [_MODELS, SUBTOTALS["model"]]
 
 
 def tables_for(needs: Iterable[str]) -> set[Table[Any]]:
-    """A need is the name of a table of fields, or "models", or the path of a stored field."""
-    needed = (table for need in ("tasks", *needs) for table in _NEEDED.get(need, [FIELDS]))
-    return {SUBTOTALS["task"], *needed}
+    """A need is the name of a table of fields, or "models", a stored path, or a `says:` term."""
+    others, tables = {"tasks", *needs}, {SUBTOTALS["task"]}
+    if asked := about_texts(others):
+        from slowtui.store.catalog.says import SAID  # few questions need to wait for `regex`
+
+        tables.add(SAID)
+    return tables.union(*(_NEEDED.get(need, [FIELDS]) for need in others.difference(asked)))
 
 
 def summary_of(task: TaskRows, needs: frozenset[str]) -> Summary:
@@ -36,6 +41,11 @@ def summary_of(task: TaskRows, needs: frozenset[str]) -> Summary:
         summary.totals_by_model = _own_totals(rows[SUBTOTALS["model"]], unread)
     if stored := {row.path: row.value for row in rows.get(FIELDS, ()) if row.path in needs}:
         summary.values = {**summary.values, **stored}
+    if asked := [need for need in needs if need.startswith(SAYS)]:
+        from slowtui.store.catalog.says import SAID, answer
+
+        answers = {need: answer(need, rows[SAID]) for need in asked}
+        summary.values = {**summary.values, **answers}
     return summary
 
 

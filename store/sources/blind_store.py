@@ -8,6 +8,7 @@ from typing import Any
 from slowtui.store.base.errors import NotFoundError, StoreError
 from slowtui.store.base.threads import in_thread
 from slowtui.store.catalog.fields import Field
+from slowtui.store.catalog.filters import BLIND, SAYS
 from slowtui.store.catalog.search import Found, find_hits
 from slowtui.store.derive.examined import CheckedRun
 from slowtui.store.model.depth import Depth
@@ -73,7 +74,12 @@ class BlindStore(AsyncStore):
         return field.blind
 
     def shown(self, task: Summary) -> Summary:
-        return blind_summary(task)
+        """Of the answers to `says:`, only those from the blinded texts are passed on."""
+        shown = blind_summary(task)
+        if asked := [need for need in task.filled if need.startswith(BLIND)]:
+            answers = {SAYS + need.removeprefix(BLIND): task.values[need] for need in asked}
+            shown.values = {**shown.values, **answers}
+        return shown
 
     def shown_problem(self, problem: Problem) -> Problem:
         return blind_problem(problem, "a source")

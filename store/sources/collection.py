@@ -10,7 +10,7 @@ from slowtui.store.base.ids import by_prefix
 from slowtui.store.base.text import plural
 from slowtui.store.catalog.catalog import Tables
 from slowtui.store.catalog.fields import Field
-from slowtui.store.catalog.filters import NO_FILTER, Filter, FilterError
+from slowtui.store.catalog.filters import NO_FILTER, Filter, FilterError, too_slow
 from slowtui.store.catalog.summaries import summary_of, tables_for
 from slowtui.store.catalog.table import Rows
 from slowtui.store.catalog.tables import CALLS, FIELDS, PROPOSALS, VOTES
@@ -70,6 +70,8 @@ def read_tasks(
             source.forget_all_but(keys)
             found += source.adopt(own)
     store.require_a_source()
+    if error := too_slow(wanted, found):
+        raise error
     summaries = sorted(map(store.shown, store.ids.each_once(found)), key=newest_first)
     store.damaged = list(filter(_is_damaged, summaries))
     _check_joins(store, summaries, fields)
@@ -89,6 +91,8 @@ def one_task(store: Store, ref: TaskRef, tables: Tables, where: Filter) -> list[
         Task(summary_of(task, needs), task.rows) for page in found for task in page if task.rows
     ]
     tasks = [t._replace(summary=store.shown(*source.adopt([t.summary]))) for t in tasks]
+    if error := too_slow(needs, [task.summary for task in tasks]):
+        raise error
     store.damaged = [task.summary for task in tasks if _is_damaged(task.summary)]
     return [task for task in tasks if where.apply([task.summary])]
 

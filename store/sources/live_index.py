@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from slowtui.store.base.errors import UnmappedError
 from slowtui.store.base.threads import in_thread
-from slowtui.store.catalog.filters import Filter
+from slowtui.store.catalog.filters import Filter, about_texts, for_blind_mode, too_slow
 from slowtui.store.model.problem import Problem
 from slowtui.store.model.summary import Summary, TaskRef
 from slowtui.store.sources import follower as following
@@ -31,6 +31,8 @@ class LiveIndex:
         """In blind mode, which tasks are listed. It is applied before they are blinded."""
         self._store, self._on_change = store, on_change
         self._switches = 0
+        self._last_asked: list[str] = []
+        """The latest `says:` terms, of which to tell if one is too slow."""
         self._tasks: tuple[int, list[Summary]] = -1, []
         self._of_joins: tuple[object, list[Trouble]] = None, []
 
@@ -124,8 +126,12 @@ class LiveIndex:
                 found.append(Trouble(f"Waiting for {source.name}. What is loaded stays.", False))
             elif source.error and (self.found or not isinstance(source.error, UnmappedError)):
                 found.append(Trouble(f"{source.error} Retrying; what is loaded stays.", True))
+        if self.store.is_blind and found:
+            return [Trouble(SOURCE_HIDDEN, True)]
+        if self._last_asked and (error := too_slow(self._last_asked, self._tasks[1])):
+            found.append(Trouble(str(error), True))
         if self.store.is_blind:
-            return [Trouble(SOURCE_HIDDEN, True)] if found else []
+            return found
         if joins := self._join_troubles():
             first, *others = joins
             more = f" The problems screen has {len(others)} more." if others else ""
@@ -161,6 +167,10 @@ class LiveIndex:
 
     def want(self, needs: frozenset[str]) -> None:
         """From now on, fill these tables and stored fields in for every task."""
+        if asked := about_texts(needs):
+            self._last_asked = asked
+            if self.store.is_blind:
+                needs = needs.union(map(for_blind_mode, asked))
         for follower in self._followers:
             follower.want(needs)
 

@@ -14,13 +14,14 @@ from slowtui.store.backends.lookup import candidates, with_files
 from slowtui.store.backends.protocol import Reader, Stamps
 from slowtui.store.backends.source import Source
 from slowtui.store.base.errors import StoreError
+from slowtui.store.catalog.filters import BLIND
 from slowtui.store.model.problem import Problem
 from slowtui.store.model.summary import Summary
 from slowtui.store.pricing.prices import Prices
 
 if TYPE_CHECKING:
     from slowtui.store.backends.joined_file import JoinedFile
-    from slowtui.store.catalog.catalog import Catalog
+    from slowtui.store.catalog.catalog import Catalog, TaskRows
 
 _PAGE_SECONDS = 0.25
 
@@ -109,12 +110,24 @@ class OpenSource:
         """Filled summaries by key, a few pages a second. None is for a task that has gone."""
         from slowtui.store.catalog.summaries import summary_of, tables_for
 
+        tables = tables_for(needs)
+        if is_blind := any(need.startswith(BLIND) for need in needs):
+            from slowtui.store.privacy.blind_says import SAID_BLIND, add_blind_answers
+
+            tables.add(SAID_BLIND)
+
+        def summary(task: TaskRows) -> Summary:
+            filled = summary_of(task, needs)
+            if is_blind:
+                add_blind_answers(filled, task.rows)
+            return filled
+
         page: dict[str, Summary | None] = {}
         due = time.monotonic() + _PAGE_SECONDS
-        for found in self.catalog.rows(keys, tables_for(needs)):
+        for found in self.catalog.rows(keys, tables):
             page |= {task.key: None for task in found}
-            filled = [summary_of(task, needs) for task in found if task.rows]
-            page |= {summary.key: summary for summary in self.adopt(filled)}
+            filled = [summary(task) for task in found if task.rows]
+            page |= {task.key: task for task in self.adopt(filled)}
             if time.monotonic() > due:
                 yield page
                 page, due = {}, time.monotonic() + _PAGE_SECONDS
