@@ -204,6 +204,18 @@ def _overlap(run: Run) -> float | None:
     return rounds[-1].overlap if rounds else None
 
 
+def _first_correct(run: Run) -> bool | None:
+    from slowtui.store.derive.behaviour import first_correct  # as in _rounds
+
+    return first_correct(run)
+
+
+def _turned(run: Run, *, to: bool) -> int | None:
+    from slowtui.store.derive.behaviour import count_turned  # as in _rounds
+
+    return count_turned(run, to=to)
+
+
 # Those marked `always` are in the order of the keys of `ls --json`, so a new one goes after them.
 _DECLARED = [
     Field(
@@ -553,6 +565,25 @@ _DECLARED = [
         table="tasks",
         blind=True,
         always=True,
+    ),
+    Field(
+        "first_correct",
+        "boolean",
+        "Whether the first round's commonest answer was correct",
+        of_run=_first_correct,
+        blind=True,
+    ),
+    Field(
+        "right_to_wrong",
+        "integer",
+        "How often an agent went from a correct answer to an incorrect one, or to none",
+        of_run=partial(_turned, to=False),
+    ),
+    Field(
+        "wrong_to_right",
+        "integer",
+        "How often an agent went from an incorrect answer, or none, to a correct one",
+        of_run=partial(_turned, to=True),
     ),
     Field(
         "margin",

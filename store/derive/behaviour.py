@@ -1,7 +1,7 @@
 """How one run's agents behaved from round to round, by round and by model."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import combinations
 from typing import TYPE_CHECKING, NamedTuple
@@ -42,6 +42,9 @@ class RoundFacts(NamedTuple):
     right_to_wrong: int | None = None
     """This and the next are None in the first round too."""
     wrong_to_right: int | None = None
+    first_lost: str | None = None
+    """The id of the round's first reply that gave up a correct answer."""
+    first_gained: str | None = None
 
     @property
     def any_right(self) -> bool | None:
@@ -97,8 +100,8 @@ def change(before: Proposal, after: Proposal) -> float | None:
 
 
 def round_facts(run: Run) -> Iterator[RoundFacts]:
-    evolution, revisions = _evolution(run), list(_revisions(run))
-    has_answers = any(map(_was_to_answer, run.proposals))
+    evolution, revisions = _evolution(run), list(revisions_of(run))
+    has_answers = any(map(was_to_answer, run.proposals))
     latest: dict[Agent, Proposal] = {}
     for number, spoken in _last_words(run).items():
         latest |= {proposal.agent: proposal for proposal in spoken}
@@ -117,19 +120,40 @@ def round_facts(run: Run) -> Iterator[RoundFacts]:
             scored=sum(proposal.correct is not None for proposal in standing),
         )
         if facts.scored:
-            turns = Counter((before.correct, after.correct) for before, after in revised)
+            lost, gained = _turned(revised, to=False), _turned(revised, to=True)
             facts = facts._replace(
                 right=sum(proposal.correct is True for proposal in standing),
                 vote_right=int(vote is not None and vote.proposal.correct is True),
-                right_to_wrong=turns[True, False] if revised else None,
-                wrong_to_right=turns[False, True] if revised else None,
+                right_to_wrong=len(lost) if revised else None,
+                wrong_to_right=len(gained) if revised else None,
+                first_lost=lost[0].id if lost else None,
+                first_gained=gained[0].id if gained else None,
             )
         yield facts
 
 
+def first_correct(run: Run) -> bool | None:
+    """Whether the first round's vote is correct."""
+    first = next(iter(_last_words(run).values()), [])
+    if all(proposal.correct is None for proposal in first):
+        return None
+    vote = round_vote(first)
+    return vote is not None and vote.proposal.correct is True
+
+
+def count_turned(run: Run, *, to: bool) -> int | None:
+    """How often an agent became correct, or incorrect. It takes a truth and a second round."""
+    scored = [(before, after) for before, after in revisions_of(run) if after.correct is not None]
+    return len(_turned(scored, to=to)) if scored else None
+
+
+def _turned(revisions: Iterable[Revision], *, to: bool) -> list[Proposal]:
+    return [after for before, after in revisions if (before.correct, after.correct) == (not to, to)]
+
+
 def conduct(run: Run) -> Iterator[Conduct]:
     counts: dict[str | None, Counter[str]] = defaultdict(Counter)
-    for before, after in _revisions(run):
+    for before, after in revisions_of(run):
         if (share := change(before, after)) is not None:
             counts[after.llm.model].update({"revisions": 1, "change": share})
     latest = {each.agent: each for spoken in _last_words(run).values() for each in spoken}
@@ -183,16 +207,16 @@ def _evolution(run: Run) -> "Evolution | None":
 def _last_words(run: Run) -> dict[int, list[Proposal]]:
     """By round, what each agent said last in it. Among answers, a mere remark is passed over."""
     last: dict[int, dict[Agent, Proposal]] = defaultdict(dict)
-    for proposal in list(filter(_was_to_answer, run.proposals)) or run.proposals:
+    for proposal in list(filter(was_to_answer, run.proposals)) or run.proposals:
         last[proposal.round][proposal.agent] = proposal
     return {number: list(by_agent.values()) for number, by_agent in last.items()}
 
 
-def _was_to_answer(proposal: Proposal) -> bool:
+def was_to_answer(proposal: Proposal) -> bool:
     return bool(proposal.stance) or proposal.unanswered
 
 
-def _revisions(run: Run) -> Iterator[Revision]:
+def revisions_of(run: Run) -> Iterator[Revision]:
     previous: dict[Agent, Proposal] = {}
     for proposals in _last_words(run).values():
         for proposal in proposals:
