@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from slowtui.store.base.jsontext import Json
     from slowtui.store.derive.compare import Change
     from slowtui.store.model.agent import Agent
+    from slowtui.store.model.place import Place
     from slowtui.store.model.records import Step
     from slowtui.store.model.summary import Summary
 
@@ -204,6 +205,8 @@ class Row:
     """The tasks behind it."""
     records: Sequence[Json] = ()
     """What it is in JSON and CSV. A row of a matrix is several records."""
+    places: Mapping[str, Place] | None = None
+    """By task id, where in each task the thing that it counts happened."""
 
 
 class Point(NamedTuple):
@@ -211,6 +214,9 @@ class Point(NamedTuple):
     """A letter, which the grid's rows explain."""
     x: float
     y: float
+    low: float | None = None
+    high: float | None = None
+    """The 95% interval of `y`, if it has one."""
 
 
 class Axis(NamedTuple):
