@@ -102,7 +102,7 @@ class _Report:
 def as_html(blocks: Iterable[doc.Block]) -> str:
     """The first block is a title. What comes before any heading stands in a box below it."""
     style = (resources.files(__package__) / "templates" / "page.css").read_text("utf-8")
-    return _page().render(
+    return template("page.html").render(
         reports=_reports(blocks),
         style=Markup(style),
         style_hash=b64encode(sha256(style.encode()).digest()).decode(),
@@ -126,7 +126,8 @@ def _reports(blocks: Iterable[doc.Block]) -> list[_Report]:
 
 
 @cache
-def _page() -> Template:
+def template(name: str) -> Template:
+    """One of `templates/`, in which every value is escaped."""
     environment = Environment(
         loader=PackageLoader(__package__),
         autoescape=True,
@@ -150,7 +151,7 @@ def _page() -> Template:
         "spots": _spots,
     }
     environment.globals |= {"graphs": graph_drawing, "longest_formatted": LONGEST_FORMATTED}
-    return environment.get_template("page.html")
+    return environment.get_template(name)
 
 
 def _shown(value: Any) -> Any:

@@ -1,4 +1,4 @@
-"""A sheet as the text of a file: a report of all its views, or the rows of one table."""
+"""A sheet as the text of a file: a report of all its views, or one view's table or chart."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -10,6 +10,7 @@ from slowtui.store.base.errors import StoreError
 from slowtui.store.base.jsontext import pretty
 from slowtui.store.output.blocks import Grid, Row, Title
 from slowtui.store.output.delimited import BOM, csv_text
+from slowtui.store.output.latex import as_latex
 from slowtui.store.privacy.masking import Masker
 from slowtui.store.questions.figures import json_rows
 from slowtui.store.questions.sheet import Sheet
@@ -18,12 +19,13 @@ from slowtui.store.transfer.masked_run import masked_copy, masking_notices
 from slowtui.store.transfer.output import save_text
 
 REPORT_ENDINGS, _TABLE_ENDINGS = (".html", ".md"), (".csv", ".json")
+_ENDINGS = (*REPORT_ENDINGS, *_TABLE_ENDINGS, ".tex", ".svg")
 
 
 def ending_of(path: Path) -> str:
     """It tells the format. Raises if it is no format's."""
-    if (ending := path.suffix.lower()) not in (*REPORT_ENDINGS, *_TABLE_ENDINGS):
-        endings = ", ".join([*REPORT_ENDINGS, *_TABLE_ENDINGS])
+    if (ending := path.suffix.lower()) not in _ENDINGS:
+        endings = ", ".join(_ENDINGS)
         raise StoreError(f"Cannot tell the format of {path}. End it in {endings}.")
     return ending
 
@@ -31,7 +33,7 @@ def ending_of(path: Path) -> str:
 def sheet_text(
     ending: str, sheet: Sheet, grid: Grid, mask: Callable[[Any], Any] = lambda value: value
 ) -> str:
-    """`grid` is the table for a file of rows."""
+    """`grid` is the table for a file that holds only one."""
     if ending in _TABLE_ENDINGS:
         # The keys are ours, so the values are masked alone: one under "key" is no credential.
         values = mask([[record[key] for key in grid.keys] for record in grid.records])
@@ -39,6 +41,9 @@ def sheet_text(
         if ending == ".csv":
             return csv_text(grid.keys, records)
         return pretty(json_rows(grid.keys, records)) + "\n"
+
+    if ending not in REPORT_ENDINGS:
+        return _for_a_paper(ending, sheet, grid, mask)
 
     # Jinja and the Markdown parser each take longer to load than most answers take to give.
     from slowtui.store.output.html import as_html
@@ -59,6 +64,24 @@ def save_sheet(
         text = BOM + text
     save_text([opened.source for opened in store.sources], path, text, overwrite=overwrite)
     return masking_notices(["the names of rows or columns"] if masker.places else [])
+
+
+def _for_a_paper(ending: str, sheet: Sheet, grid: Grid, mask: Callable[[Any], Any]) -> str:
+    """The sentences go with it, unseen, so that its cautions are not lost."""
+    if not grid.filled_columns:
+        raise StoreError("These tasks leave the table empty, so there is nothing to save.")
+    said = [*(finding.text for finding in sheet.findings), grid.note]
+    if sheet.pending:
+        said.insert(0, f"Not finished: {sheet.pending}.")
+    title, about, said, grid = mask([sheet.title, sheet.about, said, _drawn(grid)])
+    if ending == ".tex":
+        return as_latex(grid, [f"{title} · {grid.title}", about, *said])
+
+    from slowtui.store.output.svg import as_svg, has_chart  # it loads Jinja
+
+    if not has_chart(grid):
+        raise StoreError(f"“{grid.title}” has no chart. A .tex file would hold its table.")
+    return as_svg(grid, title, about, said)
 
 
 def _drawn(grid: Grid) -> Grid:

@@ -41,7 +41,8 @@ _output_option = click.option(
     "--output",
     "path",
     type=PATH,
-    help="Write a file, in the format of its ending: .html, .md, .csv or .json.",
+    help="Write a file, in the format of its ending: .html, .md, .csv, .json, "
+    ".tex (the table) or .svg (the chart).",
 )
 _force_option = click.option("--force", is_flag=True, help="Replace the file if it exists.")
 
