@@ -496,10 +496,13 @@ def _cost(study: Study) -> Answer:
             lambda cost: cost.mean,
             partial(cells.figure, unit=written.negative_or_not),
         ),
+        shown("95% interval", lambda cost: cells.span(cost.arm.mean, written.negative_or_not)),
         figure("council", "council_cost_usd", lambda cost: cost.council, dollars),
         figure("analyst", "analyst_cost_usd", lambda cost: cost.analyst, dollars),
         shown("no answer", lambda cost: _unanswered_cell(cost.arm.used, metric)),
         recorded("unanswered", lambda cost: _unanswered(cost.arm.used)),
+        recorded("low", lambda cost: cost.arm.mean and cost.arm.mean.low),
+        recorded("high", lambda cost: cost.arm.mean and cost.arm.mean.high),
     ]
     grid = tabulate(
         title,
@@ -508,7 +511,8 @@ def _cost(study: Study) -> Answer:
         lambda cost: (cost.arm.group.name, cost.arm.group.tasks),
         plot=_plot(costs, metric, written),
         note="Costs are estimates for one task, averaged as the metric is. "
-        "A group has none if any of its tasks has a call with no price.",
+        "A group has none if any of its tasks has a call with no price. "
+        "A line is the mean's 95% interval. Lines may overlap though the paired gap is clear.",
     )
     if not costs:
         return Answer([Toned("These tasks record no costs.", "warning")], grid)
@@ -533,14 +537,15 @@ def _mean_cost(
 
 def _plot(costs: Sequence[GroupCost], metric: Field, written: MetricUnits) -> Plot | None:
     points = [
-        Point(cost.letter, cost.council, cost.mean)
+        Point(cost.letter, cost.council, found.mean, found.low, found.high)
         for cost in costs
-        if cost.council is not None and cost.mean is not None
+        if cost.council is not None and (found := cost.arm.mean)
     ]
     if not points:
         return None
     dearest = max(point.x for point in points)
-    low, high = min(point.y for point in points), max(point.y for point in points)
+    ends = [end for point in points for end in (point.y, point.low, point.high) if end is not None]
+    low, high = min(ends), max(ends)
     x = Axis("council's cost per task", 0, dearest, units.dollars(0), units.dollars(dearest))
     y = Axis(metric.name, low, high, written.negative_or_not(low), written.negative_or_not(high))
     return Plot(x, y, points)

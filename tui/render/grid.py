@@ -103,15 +103,27 @@ def sheet_legend(grids: Sequence[Grid]) -> Legend:
 
 
 def plot_lines(plot: Plot, width: int) -> Iterator[Text]:
-    """Points that fall on one cell stand side by side."""
+    """Points that fall on one cell stand side by side, and so do intervals if there are few."""
     margin = max(len(plot.y.low_text), len(plot.y.high_text))
     columns = max(min(width - margin - 2, _WIDEST_PLOT), 10)
     field = [[" "] * columns for _ in range(_PLOT_ROWS)]
-    for label, x, y in plot.points:
-        row = field[round((1 - plot.y.share(y)) * (_PLOT_ROWS - 1))]
+
+    def row_of(value: float) -> int:
+        return round((1 - plot.y.share(value)) * (_PLOT_ROWS - 1))
+
+    for label, x, y, low, high in plot.points:
+        ends = [row_of(end) for end in (y, low, high) if end is not None]
+        rows = field[min(ends) : max(ends) + 1]
         wanted = round(plot.x.share(x) * (columns - 1))
-        free = [column for column in range(columns) if row[column] == " "] or [wanted]
-        row[min(free, key=lambda column: abs(column - wanted))] = label[0]
+        own = field[row_of(y)]
+        free = [column for column in range(columns) if own[column] in " │"]
+        near = (column for column in free if abs(column - wanted) <= 1)
+        clear = [column for column in near if all(row[column] == " " for row in rows)]
+        place = min(clear or free or [wanted], key=lambda column: abs(column - wanted))
+        for row in rows:
+            if row[place] == " ":
+                row[place] = "│"
+        own[place] = label[0]
 
     ticks = {0: plot.y.high_text, _PLOT_ROWS - 1: plot.y.low_text}
     if plot.y.low == plot.y.high:

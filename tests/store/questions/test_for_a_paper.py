@@ -56,3 +56,14 @@ def test_a_view_with_nothing_drawn_has_no_chart(cli, folder, tmp_path):
     words = "compare", folder(*experiment()), *SCORE, "--view", "prompts", "-o", "c.svg"
     assert "has no chart" in cli(*words, code=1).err
     assert not (tmp_path / "c.svg").exists()
+
+
+def test_the_cost_plot_has_each_means_interval(cli, folder, tmp_path):
+    words = "compare", folder(*experiment()), *SCORE, "--view", "cost"
+    short = cli(*words, "--json").json[1]
+    # Its prompts' means are 5, 7, 3 and 6: a standard error of 0.8539, and t(3) is 3.1824.
+    assert (short["low"], short["high"]) == pytest.approx((2.5325, 7.9675), abs=1e-4)
+    assert "2.53 ┤" in cli(*words).out
+    assert "││\n" in cli(*words).out
+    chart = ElementTree.fromstring(saved(cli, tmp_path, "c.svg", *words))
+    assert len(chart.findall(".//*[@class='span']")) == 2
