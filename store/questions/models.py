@@ -17,7 +17,7 @@ from slowtui.store.questions.cells import FEWEST_CASES, percent, ratio, share_or
 from slowtui.store.questions.figures import Figure, figure, matrix, name, recorded, shown, tabulate
 from slowtui.store.questions.groups import group_tasks, model_result
 from slowtui.store.questions.question import Answer, Question, QuestionView, Study
-from slowtui.store.questions.rounds import CONDUCT, COPYING, FROM_FOLLOWING_STEPS
+from slowtui.store.questions.rounds_series import CONDUCT, COPYING, FROM_FOLLOWING_STEPS
 
 _NOTE = (
     "Chance is its share of wins in an even draw; a tie is one win, shared. Changes is how much "
