@@ -7,5 +7,6 @@ QUESTIONS = (
     "models",
     "stability",
     "stats",
+    "agreement",
 )
 """The names of those modules and of their commands, in the order of their tabs."""
