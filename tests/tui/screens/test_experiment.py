@@ -112,7 +112,8 @@ async def test_every_table_opens_on_either_backend_and_shows_names_as_text(brows
 
 async def test_a_tab_or_a_table_that_the_format_cannot_fill_is_not_offered(browse, tmp_path):
     async with browse(debates(tmp_path, few=[1, 0, 1], many=[1, 1, 1]), keys="E") as tui:
-        assert " ".join(tui.lines[1].split()) == "1 Compare 2 Rounds 5 Stability 6 Stats"
+        tabs = " ".join(tui.lines[1].split())
+        assert tabs == "1 Compare 2 Rounds 5 Stability 6 Stats 7 Agreement"
         await tui.press("3 v")
         assert "━━ Each prompt" in tui.text
         await tui.press("v")
@@ -137,7 +138,7 @@ async def test_the_groups_follow_a_new_task_without_a_reload(browse, folder):
 
 async def test_blind_mode_offers_only_the_groups_and_no_command(browse):
     async with browse(*experiment(), keys="b F") as tui:
-        assert tui.lines[1].split() == ["6", "Stats"]
+        assert tui.lines[1].split() == ["6", "Stats", "7", "Agreement"]
         assert "12 tasks in 4 groups" in tui.words
         await tui.press("1 F")
         assert "unrated" in tui.cursor
