@@ -13,6 +13,7 @@ class Action(StrEnum):
     NEXT_TASK = auto()
     PREVIOUS_TASK = auto()
     WINNER = auto()
+    LIST = auto()
     SORT = auto()
     COLUMNS = auto()
     GROUP = auto()
@@ -74,7 +75,8 @@ KEYMAP = Keymap(
             Binding(Basic.FIND, "/", "Filter the tasks, or find in this screen", asks=True),
             Binding(Basic.FIND_NEXT, "n", "Next match"),
             Binding(Basic.FIND_PREVIOUS, "N", "Previous match"),
-            Binding(Basic.SEARCH, "ctrl+f", "Search all tasks", asks=True),
+            Binding(Basic.SEARCH, "ctrl+f", "Search all tasks: a phrase or /regex/", asks=True),
+            Binding(Action.LIST, "I", "List the tasks that a search has found", gives_way=True),
             Binding(Action.SORT, "s", "Sort"),
             Binding(Action.COLUMNS, "c", "Add or remove a column, or choose what to group by"),
             Binding(Action.GROUP, "F", "Group the tasks; subtotal calls"),

@@ -26,6 +26,15 @@ _HAS: dict[str, tuple[str, Test]] = {
     "tag": ("tag", lambda task: bool(task.review.tags)),
     "note": ("note", lambda task: bool(task.review.note)),
 }
+_HAS_IS_KNOWN: dict[str, Test] = {
+    "analysis": lambda task: task.analyses is not None,
+    "problems": lambda task: task.checks is not None,
+    "damage": lambda task: task.checks is not None,
+    "tie": lambda task: task.tie is not None,
+    "outlier": lambda task: any(
+        FIELDS[name].value(task) for name in ("cost", "tokens", "duration")
+    ),
+}
 _OTHER_KEYS = ("since", "until", "has", "says")
 _UNKNOWN_GROUPS = {"tag": "no tag", "rating": "unrated"}
 _BOOLEANS = {"true": 1, "yes": 1, "false": 0, "no": 0}
@@ -65,6 +74,7 @@ def parse(text: str, now: datetime, named: Mapping[str, str]) -> Filter:
     clauses: list[list[Term]] = []
     fields: list[Field] = []
     doubtful: list[tuple[str, str]] = []
+    parts: list[list[tuple[bool, Filter]]] = []
     after_or = False
     for minus, whole, key, sign, quoted, bare in _TERM.findall(text):
         if whole == "OR" and not minus:
@@ -85,10 +95,12 @@ def parse(text: str, now: datetime, named: Mapping[str, str]) -> Filter:
         doubtful += part.doubtful
         if not after_or:
             clauses.append([])
+            parts.append([])
+        parts[-1].append((bool(minus), part))
         term = _as_term(part)
         clauses[-1].append(partial(_negation, term) if minus else term)
         after_or = False
-    return Filter(text.strip(), clauses, fields, doubtful)
+    return Filter(text.strip(), clauses, fields, doubtful, parts)
 
 
 def _unquoted(key: str) -> str:
@@ -109,8 +121,8 @@ def _named_filter(word: str, now: datetime, named: Mapping[str, str]) -> Filter:
 
 def _one_term(whole: str, key: str, sign: str, value: str, now: datetime) -> Filter:
     term, field = _term(key, sign, value, now)
-    if term:
-        return Filter(whole, [[term]], [field] if field else [])
+    if term and field:
+        return Filter(whole, [[term]], [field], can_tell=_can_tell(key.lower(), field, sign, value))
     if not key:
         return Filter(whole, [[partial(word_test, value)]])
     keys = " ".join((*FIELDS, *_OTHER_KEYS, *JOINED))
@@ -136,7 +148,32 @@ def _says_term(whole: str, value: str, *, is_quoted: bool) -> Filter:
         return answer if isinstance(answer := task.values.get(need), bool) else None
 
     field = Field(whole, "boolean", "In a proposal", of_task=says, table=need, blind=True)
-    return Filter(whole, [[lambda tasks: lambda task: bool(says(task))]], [field])
+    clauses: list[list[Term]] = [[lambda tasks: lambda task: bool(says(task))]]
+    return Filter(whole, clauses, [field], can_tell=lambda task: says(task) is not None)
+
+
+def _can_tell(key: str, field: Field, sign: str, value: str) -> Test:
+    """A lower bound settles a comparison only once it is past the number."""
+    if key == "has":
+        return _HAS_IS_KNOWN.get(value.lower(), lambda task: True)
+    if _as_seen(value) in (UNKNOWN, _UNKNOWN_GROUPS.get(field.name, f"unknown {field.name}")):
+        return lambda task: True
+    if field.name == "tag":
+        return lambda task: not task.review.is_empty
+    if key in _OTHER_KEYS:
+        return lambda task: task.created_at is not None
+    bound = _amount(field, value)
+    is_past = operator.ge if sign in (">=", "<") else operator.gt
+
+    def can_tell(task: Summary) -> bool:
+        figure = as_number(field.value(task))
+        if field.is_partial(task):
+            return figure is not None and bound is not None and is_past(figure, bound)
+        if sign in _COMPARE:
+            return figure is not None
+        return field.shown(task) not in ("", UNKNOWN)
+
+    return can_tell
 
 
 def _as_term(part: Filter) -> Term:

@@ -53,6 +53,10 @@ class Filter:
     """The fields that it asks about."""
     doubtful: Sequence[tuple[str, str]] = ()
     """Each word like `mistral:latest`, a mistake unless some task has it, and what to say then."""
+    parts: Sequence[Sequence[tuple[bool, "Filter"]]] = ()
+    """For each term of each clause: whether it has a minus, and the term as a filter."""
+    can_tell: Test = lambda task: True
+    """For a single term: whether enough is known of a task to say if it holds."""
 
     def apply(self, tasks: Sequence[Summary]) -> list[Summary]:
         kept = list(tasks)

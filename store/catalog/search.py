@@ -1,10 +1,10 @@
-"""Finding a phrase in one task, and in many. A shortcut only rules out what cannot hold it."""
+"""Finding a phrase or a /pattern/ in tasks. A shortcut only rules out what cannot hold it."""
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import partial
+from functools import lru_cache, partial
 from itertools import starmap
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from slowtui.store.backends.protocol import Reader, pages
 from slowtui.store.base.edited import Edited, Replacement
@@ -22,6 +22,9 @@ from slowtui.store.model.records import Reply, Section, Step
 from slowtui.store.model.run import Run
 from slowtui.store.model.summary import TaskRef
 from slowtui.store.privacy.masking import Masker
+
+if TYPE_CHECKING:
+    from slowtui.store.base.patterns import UserPattern
 
 _BEFORE, _AFTER = 40, 160  # characters of context
 _WINDOW = 13 * _AFTER  # an escaped emoji takes twelve characters
@@ -63,15 +66,39 @@ class Hit(NamedTuple):
         }
 
 
+def is_pattern(phrase: str) -> bool:
+    return len(phrase) > 2 and phrase[0] == phrase[-1] == "/"
+
+
+@lru_cache(8)
+def _pattern(phrase: str) -> "UserPattern":
+    from slowtui.store.base.patterns import UserPattern  # a phrase need not wait for `regex`
+
+    return UserPattern(phrase[1:-1], ignore_case=True)
+
+
+def _sure_part(phrase: str) -> str:
+    """What a text with a match is sure to hold, which the shortcuts go by."""
+    return "" if is_pattern(phrase) else phrase
+
+
+def _first_match(text: str, phrase: str, *, escapes: bool) -> tuple[int, int] | None:
+    if is_pattern(phrase):
+        found = _pattern(phrase).search(text) if text else None
+        return found.span() if found else None
+    matches = Matches(text, phrase, escapes=escapes)
+    return matches[0] if matches else None
+
+
 def find_hits(task: TaskRef, run: Run, phrase: str, *, raw: bool) -> list[Hit]:
     """The first occurrence in each field."""
     hits = []
-    for spot, text in _likely_texts(run, phrase, raw=raw):
+    for spot, text in _likely_texts(run, _sure_part(phrase), raw=raw):
         escapes = spot.place.mode is Mode.RAW
-        if matches := Matches(text, phrase, escapes=escapes):
+        if span := _first_match(text, phrase, escapes=escapes):
             excerpt = _decoded_excerpt if escapes else _excerpt
             named = run.task_id, run.head.title, run.head.label
-            hits.append(Hit(task, *named, spot, *excerpt(text, *matches[0])))
+            hits.append(Hit(task, *named, spot, *excerpt(text, *span)))
     return hits
 
 
@@ -209,6 +236,8 @@ class Found(NamedTuple):
 def search(
     catalog: Catalog, origin: int, keys: Sequence[str], phrase: str, *, raw: bool
 ) -> Iterator[Found]:
+    if is_pattern(phrase):
+        _pattern(phrase)  # a wrong one is refused before anything is read
     try:
         yield from _search(catalog, origin, keys, phrase, raw=raw)
     finally:
@@ -219,7 +248,7 @@ def _search(
     catalog: Catalog, origin: int, keys: Sequence[str], phrase: str, *, raw: bool
 ) -> Iterator[Found]:
     """Tasks that their cached words rule out come last, and are read only if they have changed."""
-    reader, wanted = catalog.reader, fold(phrase).split()
+    reader, wanted = catalog.reader, fold(_sure_part(phrase)).split()
     job = partial(search_tasks, origin, phrase, raw)
     ruled_out: dict[str, str] = {}
     unknown: list[str] = []
@@ -236,7 +265,7 @@ def _search(
         if likely:
             catalog.cache.forget_outdated(reader.poll(likely).by_key)
     # A server does the narrowing itself, so workers are started only once it leaves many tasks.
-    while unknown and reader.remote and (needle := Needle.of(phrase)):
+    while unknown and reader.remote and (needle := Needle.of(_sure_part(phrase))):
         page = unknown[:_NARROWED_AT_ONCE]
         if len(left := reader.narrow(page, needle, raw=raw)) >= TASKS_FOR_A_WORKER:
             break
@@ -252,7 +281,7 @@ def _search(
 
 def search_tasks(origin: int, phrase: str, raw: bool, reader: Reader, keys: Sequence[str]) -> Found:
     """This is what a worker does."""
-    needle = Needle.of(phrase)
+    needle = Needle.of(_sure_part(phrase))
     likely = reader.narrow(keys, needle, raw=raw) if needle and keys else keys
     return _read_and_search(origin, phrase, raw, reader, likely)._replace(searched=len(keys))
 

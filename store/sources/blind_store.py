@@ -9,7 +9,7 @@ from slowtui.store.base.errors import NotFoundError, StoreError
 from slowtui.store.base.threads import in_thread
 from slowtui.store.catalog.fields import Field
 from slowtui.store.catalog.filters import BLIND, SAYS
-from slowtui.store.catalog.search import Found, find_hits
+from slowtui.store.catalog.search import Found, find_hits, is_pattern
 from slowtui.store.derive.examined import CheckedRun
 from slowtui.store.model.depth import Depth
 from slowtui.store.model.identity import real_id
@@ -40,16 +40,21 @@ class BlindStore(AsyncStore):
     async def search(
         self, refs: Sequence[TaskRef], phrase: str, *, raw: bool
     ) -> AsyncIterator[Found]:
-        """A model's name must not be found, so the usual search only tells where to look."""
-        likely: set[TaskRef] = set()
-        with _naming_no_source():
-            async for found in self._unblinded.search(refs, phrase, raw=raw):
-                likely.update(hit.task for hit in found.hits)
-                yield found._replace(hits=[])
+        """A model's name must not be found, so the usual search only tells where to look.
+
+        For a pattern it cannot even do that, as `/claude|hidden/` would tell where Claude is.
+        """
+        likely = set(refs) if (everywhere := is_pattern(phrase)) else set()
+        if not everywhere:
+            with _naming_no_source():
+                async for found in self._unblinded.search(refs, phrase, raw=raw):
+                    likely.update(hit.task for hit in found.hits)
+                    yield found._replace(hits=[])
         for ref in filter(likely.__contains__, refs):
             with suppress(NotFoundError):
                 run = (await self.examine(ref)).run
-                yield Found(await in_thread(find_hits, ref, run, phrase, raw=raw), searched=0)
+                hits = await in_thread(find_hits, ref, run, phrase, raw=raw)
+                yield Found(hits, searched=int(everywhere))
 
     async def prepare_searches(self, refs: Sequence[TaskRef]) -> AsyncIterator[int]:
         with _naming_no_source():

@@ -10,6 +10,7 @@ from slowtui.store.base.ids import by_prefix
 from slowtui.store.base.text import plural
 from slowtui.store.catalog.catalog import Tables
 from slowtui.store.catalog.fields import Field
+from slowtui.store.catalog.filter_field import filters_among, with_outcomes
 from slowtui.store.catalog.filters import NO_FILTER, Filter, FilterError, too_slow
 from slowtui.store.catalog.summaries import summary_of, tables_for
 from slowtui.store.catalog.table import Rows
@@ -48,7 +49,8 @@ def read_tasks(
     `index.json`. Its rows are those of `tables`, and those of `in_place` that no file of the
     cache holds.
     """
-    fields = [*fields, *where.fields]
+    measured = filters_among(fields)
+    fields = [*fields, *(field for filter in (where, *measured) for field in filter.fields)]
     _read_reviews(store, fields)
     wanted = frozenset({"tasks", *needs}).union(*(field.needs for field in fields))
     if any(table.reads_steps for table in (*tables_for(wanted), *tables, *in_place)):
@@ -75,7 +77,9 @@ def read_tasks(
     summaries = sorted(map(store.shown, store.ids.each_once(found)), key=newest_first)
     store.damaged = list(filter(_is_damaged, summaries))
     _check_joins(store, summaries, fields)
-    where.require_known_keys(summaries)
+    for each in (where, *measured):
+        each.require_known_keys(summaries)
+    summaries = with_outcomes(summaries, measured)
     if summaries:
         require_stored_paths(fields, paths)
     return [Task(summary, kept.get(summary.ref, _NO_ROWS)) for summary in where.apply(summaries)]

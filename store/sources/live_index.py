@@ -31,6 +31,7 @@ class LiveIndex:
         """In blind mode, which tasks are listed. It is applied before they are blinded."""
         self._store, self._on_change = store, on_change
         self._switches = 0
+        self._measured: dict[str, Filter] = {}
         self._last_asked: list[str] = []
         """The latest `says:` terms, of which to tell if one is too slow."""
         self._tasks: tuple[int, list[Summary]] = -1, []
@@ -49,6 +50,12 @@ class LiveIndex:
             found = chain.from_iterable(f.summaries.values() for f in self._followers)
             tasks = list(map(self._store.shown, self._store.ids.each_once(found)))
             self._tasks = revision, list(map(self.store.shown, self.scope.apply(tasks)))
+            if self._measured:
+                from slowtui.store.catalog.filter_field import (
+                    with_outcomes,  # not for a first paint
+                )
+
+                self._tasks = revision, with_outcomes(self._tasks[1], self._measured.values())
         return self._tasks[1]
 
     def get(self, ref: TaskRef) -> Summary | None:
@@ -69,6 +76,9 @@ class LiveIndex:
         """Those tasks as they are now. With None, all."""
         if only is None:
             return self.tasks
+        if self._measured:  # only the pass over all the tasks fills those in
+            refs = {task.ref: task for task in self.tasks}
+            return [refs[task.ref] for task in only if task.ref in refs]
         return list(filter(None, (self.get(task.ref) for task in only)))
 
     @property
@@ -173,6 +183,13 @@ class LiveIndex:
                 needs = needs.union(map(for_blind_mode, asked))
         for follower in self._followers:
             follower.want(needs)
+
+    def measure(self, filter: Filter) -> None:
+        """From now on, tell of every task whether it passes a filter that serves as a field."""
+        self._measured[filter.text] = filter
+        self._switches += 1
+        for field in filter.fields:
+            self.want(field.needs)
 
     def reload(self) -> None:
         for follower in self._followers:

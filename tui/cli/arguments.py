@@ -1,6 +1,7 @@
 """The arguments and options that commands share."""
 
 import os
+import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
@@ -59,13 +60,31 @@ class SourceType(click.ParamType[Source]):
         return [CompletionItem(incomplete, type="file")]
 
 
+_QUOTED = re.compile(r'"((?:[^"]|"")*)"')
+_COMPARISON = re.compile(r"[<>=]")
+_TERM = re.compile(r"[:<>=@]")
+
+
 class FieldType(click.ParamType[Field]):
+    """A field, or a filter as one. A stored path with a sign in it has to be in quotes."""
+
     name = "field"
 
     def convert(
         self, value: Any, param: click.Parameter | None, ctx: click.Context | None
     ) -> Field:
-        field = value if isinstance(value, Field) else find_field(value)
+        if isinstance(value, Field):
+            return value
+        quoted = _QUOTED.fullmatch(value)
+        field = find_field(quoted[1].replace('""', '"') if quoted else value)
+        is_filter = _COMPARISON.search(value) if field else _TERM.search(value)
+        if is_filter and not (quoted and field):
+            from slowtui.store.catalog.filter_field import as_field  # not for a first paint
+
+            try:
+                return as_field(FilterType().convert(value, param, ctx))
+            except FilterError as error:
+                self.fail(str(error), param, ctx)
         if field is None:
             stored = "a stored path that starts with task., config. or analysis."
             if meant := [name for name in JOINED if name.partition(".")[2] == as_name(value)]:

@@ -29,11 +29,13 @@ def search(
 ) -> None:
     """Find a phrase in prompts, proposals, justifications and analyses.
 
-    Letter case does not matter, in any script.
+    Letter case does not matter, in any script. Between slashes, TEXT is a regular expression, so
+    the path /usr/bin/ is written //usr/bin//.
 
     \b
-    Example:
+    Examples:
       slowtui search runs/ 'replication lag' --raw
+      slowtui search runs/ '/I (dis)?agree/'
     """
     if not text.strip():
         raise click.BadParameter("Give something to look for.", param_hint="TEXT")

@@ -34,6 +34,7 @@ _BLIND = {
 _BLIND_EXAMPLES = {
     "database": "Each word is in the prompt's name or the status",
     "rating>=4": "Any of the fields below. Also tag:vague, has:note and -has:rating",
+    "says:/I agree/": "Some proposal, as blind mode shows it, holds the phrase or the /pattern/",
 }
 
 

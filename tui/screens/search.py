@@ -8,7 +8,7 @@ from functools import partial
 
 from slowtui.store.base.errors import StoreError
 from slowtui.store.base.text import plural
-from slowtui.store.catalog.search import Hit
+from slowtui.store.catalog.search import Hit, is_pattern
 from slowtui.store.model.place import Mode
 from slowtui.store.model.summary import TaskRef, newest_first
 from slowtui.tui import routes
@@ -45,6 +45,8 @@ class SearchScreen(Page):
         self._start(route.phrase)
 
     def is_ready_for(self, action: StrEnum | None) -> bool:
+        if action is Action.LIST:
+            return not self._running
         return action in (Action.VIEW, Basic.SEARCH) or bool(self._found.count) or not self._running
 
     def crumbs(self) -> list[Part]:
@@ -87,6 +89,7 @@ class SearchScreen(Page):
         return [
             (Basic.OPEN, "open"),
             (Basic.NEXT_PANE, "places"),
+            (Action.LIST, "list tasks"),
             raw,
             (Basic.SEARCH, "new search"),
             (Action.COPY, "copy"),
@@ -123,22 +126,30 @@ class SearchScreen(Page):
         self._raw = not self._raw
         self._start(self._phrase)
 
+    def do_list(self) -> None:
+        refs = {hits[0].task for hits in self._found.groups}
+        if self._running:
+            self.host.say("The search is still going on.")
+        elif tasks := [task for task in self.host.index.tasks if task.ref in refs]:
+            some = "" if self._searched >= self._total else "some "
+            self.host.go(routes.Index(f"{some}tasks with hits", tasks))
+
     def do_open(self) -> None:
         if (hit := self._hit) is None:
             return
-        spot = hit.spot
+        spot, phrase = hit.spot, hit.match if is_pattern(self._phrase) else self._phrase
 
         async def open_raw() -> None:
             run = (await self.host.store.examine(hit.task)).run
             if reply := run.reply_by_id.get(spot.record_id):
                 number = min(spot.place.position or 0, len(reply.exchanges) - 1)
                 item = replace(reply_item(hit.task, hit.task_id, reply), exchange=number, run=run)
-                self.host.go(routes.Raw(item, self._phrase, spot.in_response))
+                self.host.go(routes.Raw(item, phrase, spot.in_response))
 
         if spot.place.mode is Mode.RAW:
             self.host.spawn(self, "open", open_raw)
         else:
-            self.host.go(routes.Task(hit.task, spot.place, self._phrase))
+            self.host.go(routes.Task(hit.task, spot.place, phrase))
 
     @property
     def _hit(self) -> Hit | None:

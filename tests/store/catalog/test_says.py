@@ -86,3 +86,87 @@ async def test_blind_mode_finds_no_models_name(browse):
         await app.press("escape b / says:claude space OR space says:disagree enter")
         await app.until(lambda: "Fair differs" in app.text)
         assert "Fair agrees" not in app.text
+
+
+def outcomes(cli, runs, text):
+    return {row["label"]: row[text] for row in cli("ls", runs, "--json", "--column", text).json}
+
+
+def test_a_filter_as_a_field_is_unknown_where_it_cannot_be_told(cli, folder):
+    high, low, unscored = council()
+    low.proposal(1, 1)["proposal_content"]["steps"] = "lost"
+    runs = folder(high.analyse({"score": 9}), low.analyse({"score": 2}), unscored)
+    for text, expected in {
+        "analysis.score>7": (True, False, None),
+        "-analysis.score>7": (False, True, None),
+        "analysis.score!=9": (False, True, None),
+        "analysis.score>7 OR label:silent": (True, False, True),
+        "analysis.score>7 label:agrees": (True, False, False),
+        "says:/i +agree/": (True, None, False),
+        "has:analysis": (True, True, False),
+    }.items():
+        found = outcomes(cli, runs, text)
+        assert (found["agrees"], found["differs"], found["silent"]) == expected, text
+
+
+def test_a_partial_total_settles_a_comparison_only_once_it_is_past_the_number(cli, folder):
+    run = saying("partial", "Book the hall")
+    del run.votes[0]["llm_call_info"]
+    runs = folder(run)
+    expected = {"tokens>1k": True, "tokens<1k": False, "tokens>2k": None, "tokens<2k": None}
+    assert {text: outcomes(cli, runs, text)["partial"] for text in expected} == expected
+
+
+def test_a_field_agrees_with_its_filter_on_whole_values(cli, folder):
+    runs = folder(saying("pair", "A"), saying("pairs", "B"))
+    assert outcomes(cli, runs, "label:pair") == {"pair": True, "pairs": False}
+
+
+def test_a_misspelt_field_is_not_taken_for_a_filter(cli, folder):
+    runs = folder(*council())
+    assert "is no field" in cli("ls", runs, "--column", "cots", code=2).err
+    assert "with a key" in cli("ls", runs, "--column", "cots>1", code=2).err
+
+
+def test_a_path_with_a_sign_goes_in_quotes(cli, folder):
+    runs = folder(saying("one", "A").analyse({"p<0.05": 3}))
+    (row,) = cli("ls", runs, "--json", "--column", '"analysis.p<0.05"').json
+    assert row["analysis.p<0.05"] == 3
+
+
+async def test_the_menu_of_fields_takes_a_filter(browse):
+    async with browse(*council()) as app:
+        await app.press("F c filter… enter says:disagree enter")
+        await app.until(lambda: "says:disagree" in app.text and " yes " in app.text)
+        await app.press("G enter")
+        assert "Fair differs" in app.text
+        assert "Fair agrees" not in app.text
+
+
+def test_search_takes_a_pattern(cli, source):
+    runs = source(*council())
+    for text, expected in {
+        "/i +(dis)?agree/": ["I  AGREE with Claude", "I disagree"],
+        "//usr/bin//": ["Look in /usr/bin/ first"],
+        "/usr/bin": ["Look in /usr/bin/ first"],
+    }.items():
+        hits = cli("search", runs, text, "--json").json
+        assert sorted({h["excerpt"] for h in hits if h["field"].endswith("title")}) == expected
+    assert "no regular expression" in cli("search", runs, "/(/", code=1).err
+
+
+async def test_a_blind_search_for_a_pattern_finds_no_models_name(browse):
+    async with browse(*council()) as app:
+        await app.press("b ctrl+f /claude|disagree/ enter")
+        await app.until(lambda: "searched 3 tasks" in app.text)
+        assert "Fair differs" in app.text
+        assert "Fair agrees" not in app.text
+
+
+async def test_a_key_lists_the_tasks_that_a_search_found(browse):
+    async with browse(*council()) as app:
+        await app.press("ctrl+f /agree/ enter I")
+        await app.until(lambda: "tasks with hits" in app.text)
+        assert "Fair agrees" in app.text
+        assert "Fair differs" in app.text
+        assert "Fair silent" not in app.text

@@ -1,10 +1,13 @@
-"""Choosing a field: a built-in one, a joined one, or any that the tasks have stored."""
+"""Choosing a field: a built-in one, a joined one, any that the tasks have stored, or a filter."""
 
 from collections.abc import Callable
 from functools import partial
 
 from slowtui.store.catalog.fields import FIELDS, Field, find_field
+from slowtui.store.catalog.filters import FilterError
 from slowtui.store.model.summary import newest_first
+from slowtui.tui.kit import styles
+from slowtui.tui.kit.input_line import InputRequest
 from slowtui.tui.kit.view import Choice
 from slowtui.tui.screens.common.page import Browser
 
@@ -47,8 +50,31 @@ def choose_field(
             Choice(f.name, partial(chosen, f), note=note(f) or f.meaning, name=f.long_name)
             for f in fields
         ]
+        note_on_filters = "Whether a task passes one, such as cost>1 or says:/I agree/"
+        ask = partial(_ask_for_a_filter, host, chosen, "")
+        choices.append(Choice("a filter…", ask, note=note_on_filters))
         host.pick(title, choices, selected)
 
     host.say("Looking for stored fields…")
     host.expect_menu(is_due=True)
     host.spawn(owner, "fields", offer)
+
+
+def _ask_for_a_filter(host: Browser, chosen: Callable[[Field], None], text: str) -> None:
+    from slowtui.store.catalog.filter_field import as_field  # not for a first paint
+
+    def enter(text: str) -> None:
+        try:
+            field = as_field(host.config.parse_filter(text))
+            if not host.store.shows(field):
+                raise FilterError("Blind mode hides what that filter asks about")
+            field.filter.require_known_keys(host.index.tasks)
+        except FilterError as error:
+            host.say(str(error), styles.WARNING)
+            _ask_for_a_filter(host, chosen, text)
+        else:
+            host.index.measure(field.filter)
+            chosen(field)
+
+    hint = "cost>1 says:/I agree/ has:tie"
+    host.ask(InputRequest("Filter", enter, text, hint=hint, history="filters"))
