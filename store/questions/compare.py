@@ -29,6 +29,7 @@ from slowtui.store.output.blocks import (
     Toned,
 )
 from slowtui.store.questions import cells
+from slowtui.store.questions.compare_crossed import crossed_answer
 from slowtui.store.questions.compare_moves import move_column, move_keys, moves_grid
 from slowtui.store.questions.conditions import (
     FILE,
@@ -45,12 +46,14 @@ from slowtui.store.questions.groups import group_tasks
 from slowtui.store.questions.metric_units import MetricUnits
 from slowtui.store.questions.pairing import Arm, Contrast, GroupComparison, compare_groups
 from slowtui.store.questions.question import (
+    ACROSS,
     BY,
     Answer,
     FieldOption,
     GroupOption,
     Question,
     QuestionView,
+    Scope,
     Study,
 )
 from slowtui.store.sources.store import Store
@@ -555,6 +558,11 @@ def _letter(number: int) -> str:
     return _LETTERS[number] if number < len(_LETTERS) else f"#{number + 1}"
 
 
+def _heading(scope: Scope) -> str:
+    across = f" × {scope[ACROSS].name}" if ACROSS in scope.chosen else ""
+    return f"{scope[METRIC].name} by {scope[BY].name}{across}"
+
+
 _TABLES = (tables.SUBTOTALS["task"], SETUP)
 QUESTION = Question(
     title="Is this configuration better, or is it noise?",
@@ -564,9 +572,16 @@ QUESTION = Question(
     examples=[
         "tasks/ --metric analysis.outcome.score",
         "tasks/ tasks-v2/ --metric cost --by source --baseline tasks",
+        "tasks/ --metric correct --by model --by agents",
     ],
     options=[METRIC, BY, BASELINE],
-    heading=lambda scope: f"{scope[METRIC].name} by {scope[BY].name}",
+    heading=_heading,
+    crossed=QuestionView(
+        "crossed",
+        "the mean for each pair of values",
+        lambda study: crossed_answer(study, study.scope[METRIC]),
+        [SETUP],
+    ),
     views=[
         QuestionView("groups", "each group's gap from the baseline", _groups, _TABLES),
         QuestionView("prompts", "each prompt's mean in each group", _prompts, _TABLES),

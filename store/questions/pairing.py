@@ -7,7 +7,7 @@ something else is unevenly mixed, such as a template, tasks are paired by that t
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from statistics import fmean
@@ -129,6 +129,11 @@ class Arm:
         """The same arm, with only these of its prompts."""
         return replace(self, by_prompt={key: self.by_prompt[key] for key in prompts})
 
+    def among(self, task_ids: Collection[str]) -> "Arm":
+        """The same arm, with only these of its tasks."""
+        tasks = [task for task in self.group.tasks if task.task_id in task_ids]
+        return _arm(replace(self.group, tasks=tasks), self.metric, self.scale, Counter())
+
 
 @dataclass(frozen=True)
 class Contrast:
@@ -194,7 +199,7 @@ def compare_groups(
         if group.key:
             arms.append(_arm(group, metric, scale, left_out))
         else:
-            left_out[_lacking(by)] += len(group.tasks)
+            left_out[lacking(by)] += len(group.tasks)
     if not arms:
         return GroupComparison([], scale, left_out)
 
@@ -222,7 +227,7 @@ def _why_left_out(task: Summary, metric: Field) -> str:
     if task.state != "complete" and (metric.grows or value is None):
         return task.state
     if value is None:
-        return _lacking(metric)
+        return lacking(metric)
     if as_number(value) is None or not math.isfinite(value):
         return f"{metric.name} is not a number"
     if metric.is_partial(task):
@@ -230,7 +235,7 @@ def _why_left_out(task: Summary, metric: Field) -> str:
     return "" if task.prompt_key else "unknown prompt"
 
 
-def _lacking(field: Field) -> str:
+def lacking(field: Field) -> str:
     """What to say of a task without the field. "No correct" would read as incorrect."""
     return "not scored" if field.name == "correct" else f"no {field.name}"
 

@@ -7,7 +7,7 @@ its tab, its exports and its row in the docs all come from that declaration.
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from importlib import import_module
 from typing import Any, Generic, NamedTuple, TypeVar
 
@@ -64,6 +64,8 @@ BY = FieldOption(
     key="columns",
     default=FIELDS["configuration"],
 )
+ACROSS = replace(BY, default=None)
+"""The field of a second `--by`."""
 
 
 @dataclass(frozen=True)
@@ -145,6 +147,8 @@ class Question:
     """What must be filled in on each summary, beyond what the chosen fields need."""
     picking: str = ""
     """The help for `--task`, if it means something to pick tasks one by one."""
+    crossed: QuestionView | None = None
+    """The view that answers in place of all others if the command is given `--by` twice."""
 
     @property
     def reads_only_summaries(self) -> bool:
@@ -157,7 +161,8 @@ class Question:
         return [main, *(view for view in others if view.applies_to(tasks))]
 
     def fields(self, scope: Scope) -> list[Field]:
-        return [scope[option] for option in self.options if isinstance(option, FieldOption)]
+        options = [*self.options, ACROSS] if ACROSS in scope.chosen else self.options
+        return [scope[option] for option in options if isinstance(option, FieldOption)]
 
 
 def find_question(name: str) -> Question:

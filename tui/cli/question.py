@@ -12,7 +12,10 @@ from slowtui.store.base.errors import ExistsError, StoreError
 from slowtui.store.catalog.filters import Filter
 from slowtui.store.questions.figures import json_rows
 from slowtui.store.questions.question import (
+    ACROSS,
+    BY,
     FieldOption,
+    GroupOption,
     Option,
     Question,
     QuestionView,
@@ -53,7 +56,8 @@ def question_command(name: str) -> click.Command:
     def command(**given: Any) -> None:
         _ask(question, **given)
 
-    decorators: list[Decorator] = [sources_argument, *map(_parameter, question.options)]
+    decorators: list[Decorator] = [sources_argument]
+    decorators += [_parameter(question, option) for option in question.options]
     if question.picking:
         decorators.append(
             click.option("--task", "picked", metavar="ID", multiple=True, help=question.picking)
@@ -70,7 +74,10 @@ def question_command(name: str) -> click.Command:
     return click.command(name, cls=SourceCommand, help=help)(command)
 
 
-def _parameter(option: Option[Any]) -> Decorator:
+def _parameter(question: Question, option: Option[Any]) -> Decorator:
+    if option is BY and question.crossed:
+        help = f"{option.help} Given twice, it makes a table of {question.crossed.help}."
+        return click.option(f"--{option.name}", type=FIELD, multiple=True, help=help)
     if not isinstance(option, FieldOption):
         return click.option(f"--{option.name}", metavar="GROUP", help=option.help)
     if option.is_argument:
@@ -101,8 +108,15 @@ def _ask(
     **options: Any,
 ) -> None:
     """`picked` holds ids, or their starts. `options` are the question's own, by name."""
+    chosen = _chosen(question, options)
     main, *others = question.views
-    if view:
+    if question.crossed and ACROSS in chosen:
+        if view or any(isinstance(option, GroupOption) for option in chosen):
+            raise click.UsageError(
+                "With --by twice there is one table, and no --view or --baseline."
+            )
+        main, others = question.crossed, []
+    elif view:
         main, others = next(each for each in question.views if each.name == view), []
     if path:
         # With pydantic, this import takes a third of a cached answer's time.
@@ -111,7 +125,6 @@ def _ask(
         wanted = others if export.ending_of(path) in export.REPORT_ENDINGS else []
     else:
         wanted = [each for each in others if each.lists_details and not (as_json or as_csv)]
-    chosen = {each: options[each.name] for each in question.options if options[each.name]}
 
     with opened(sources, prices) as store:
         task_ids = {store.find_summary(start).task_id for start in picked} or None
@@ -130,6 +143,16 @@ def _ask(
             output.print_csv(grid.keys, grid.records)
         else:
             _print(sheet, others)
+
+
+def _chosen(question: Question, given: dict[str, Any]) -> dict[Option[Any], Any]:
+    chosen = {each: given[each.name] for each in question.options if given[each.name]}
+    if question.crossed:
+        fields = chosen.pop(BY, ())
+        if len(fields) > 2 or len({field.name for field in fields}) < len(fields):
+            raise click.UsageError("--by takes one field, or two different ones.")
+        chosen.update(zip((BY, ACROSS), fields, strict=False))
+    return chosen
 
 
 def _print(sheet: Sheet, others: Sequence[QuestionView]) -> None:

@@ -215,7 +215,7 @@ def test_a_report_says_what_could_not_be_read_and_a_command_says_it_once(cli, tm
     assert "cut.json" in (tmp_path / "report.md").read_text()
 
 
-@pytest.mark.parametrize("option", ["--by", "--metric", "--baseline"])
+@pytest.mark.parametrize("option", ["--metric", "--baseline"])
 def test_an_option_that_is_given_twice_is_refused(cli, folder, option):
     words = ("--by", "label", "--metric", "cost", "--baseline", "long", option, "rounds")
     assert option in cli("compare", folder(*experiment()), *words, code=2).err

@@ -1,0 +1,126 @@
+"""A metric by two fields at once, as in a table of models against numbers of agents."""
+
+from collections.abc import Iterator, Mapping
+
+from slowtui.store.base.jsontext import Json
+from slowtui.store.base.text import plural
+from slowtui.store.catalog.fields import Field
+from slowtui.store.output.blocks import Cell, Grid, GridColumn, Row, Toned
+from slowtui.store.questions import cells
+from slowtui.store.questions.conditions import Condition, conditions_of, mixed
+from slowtui.store.questions.groups import separate_groups
+from slowtui.store.questions.metric_units import MetricUnits
+from slowtui.store.questions.pairing import Arm, compare_groups, lacking
+from slowtui.store.questions.question import ACROSS, BY, Answer, Study
+
+CrossedArms = Mapping[tuple[str, str], Arm]
+"""The cells that have tasks, by the names of their row and their column."""
+
+_KEYS = ("group", "row", "column", "tasks", "prompts", "mean", "low", "high", "total", "failed")
+_NOTE = (
+    "A figure is the mean of the prompts, with its 95% interval. Cells with prompts in common are "
+    "held to those that they all have. Nothing is tested: for that, filter to a row and give --by "
+    "once."
+)
+
+
+def crossed_answer(study: Study, metric: Field) -> Answer:
+    by, across = study.scope[BY], study.scope[ACROSS]
+    comparison = compare_groups(study.summaries, metric, by, {})
+    columns = [group for group in separate_groups(study.summaries, across) if group.key]
+    rows = [group.name for group in separate_groups(study.summaries, by) if group.key]
+    whole = {}
+    for column in columns:
+        task_ids = {task.task_id for task in column.tasks}
+        for arm in comparison.arms:
+            if (part := arm.among(task_ids)).group.tasks:
+                whole[arm.group.name, column.name] = part
+    table = _on_common_prompts(whole)
+
+    left_out = comparison.left_out.copy()
+    left_out[lacking(across)] += sum(len(arm.used) for arm in comparison.arms) - _used(whole)
+    left_out["a prompt that another cell lacks"] += _used(whole) - _used(table)
+    findings = [*_findings(study, table, metric), *cells.left_out(left_out, len(study.tasks))]
+
+    unit = MetricUnits.of(metric, comparison).negative_or_not
+    names = [column.name for column in columns]
+    titles = [name if across.units is None else f"{across.name}={name}" for name in names]
+    grid = Grid(
+        "",
+        f"Mean {metric.name}, by {by.name} and {across.name}",
+        [GridColumn(by.name, is_name=True), *map(GridColumn, titles)],
+        [_row(row, names, table, unit) for row in rows],
+        _KEYS,
+        note=_NOTE,
+    )
+    return Answer(findings, grid)
+
+
+def _on_common_prompts(table: CrossedArms) -> CrossedArms:
+    """Cells that no prompt links, as those of two data sets, are not held to each other."""
+    families: list[set[str]] = []
+    for arm in table.values():
+        linked = [each for each in families if not each.isdisjoint(arm.by_prompt)]
+        families = [each for each in families if each not in linked]
+        families.append(set(arm.by_prompt).union(*linked))
+    common: set[str] = set()
+    for family in families:
+        ran = (arm.by_prompt for arm in table.values() if not family.isdisjoint(arm.by_prompt))
+        common |= family.intersection(*ran)
+    return {at: arm.on(key for key in arm.by_prompt if key in common) for at, arm in table.items()}
+
+
+def _used(table: CrossedArms) -> int:
+    return sum(len(arm.used) for arm in table.values())
+
+
+def _findings(study: Study, table: CrossedArms, metric: Field) -> Iterator[Toned]:
+    prompts = {frozenset(arm.by_prompt) for arm in table.values() if arm.by_prompt}
+    if not prompts:
+        advice = "A filter may leave cells that have."
+        yield Toned(f"The cells have no prompt in common with {metric.name}. {advice}", "warning")
+        return
+    if len(prompts) == 1:
+        yield Toned(f"Every figure is of the same {plural(len(min(prompts)), 'prompt')}.")
+    else:
+        sets = f"{len(prompts):,} separate sets of prompts"
+        yield Toned(f"The figures are of {sets}, and comparable only within one.", "warning")
+
+    repeats = [tasks for arm in table.values() for tasks in arm.by_prompt.values()]
+    keys = {task.task_id: task.configuration_key for task in study.summaries}
+    conditions = conditions_of(study.tasks, study.scope[BY], metric)
+    if varying := mixed({"configuration": Condition(keys)}, repeats) or mixed(conditions, repeats):
+        yield cells.mixing(varying)
+
+
+def _row(name: str, columns: list[str], table: CrossedArms, unit: cells.Unit) -> Row:
+    own = {column: table[name, column] for column in columns if (name, column) in table}
+    return Row(
+        name,
+        [cells.name(name), *(_cell(own.get(column), unit) for column in columns)],
+        [task for arm in own.values() for task in arm.used],
+        [_record(name, column, arm) for column, arm in own.items()],
+    )
+
+
+def _cell(arm: Arm | None, unit: cells.Unit) -> Cell:
+    if arm is None or arm.mean is None:
+        return cells.UNKNOWN
+    interval = "" if arm.mean.low is None else f" ({cells.span(arm.mean, unit).text})"
+    return Cell(unit(arm.mean.mean) + interval, arm.mean.mean)
+
+
+def _record(row: str, column: str, arm: Arm) -> Json:
+    found = arm.mean
+    return {
+        "group": f"{row} × {column}",
+        "row": row,
+        "column": column,
+        "tasks": len(arm.used),
+        "prompts": len(arm.by_prompt),
+        "mean": found and found.mean,
+        "low": found and found.low,
+        "high": found and found.high,
+        "total": len(arm.group.tasks),
+        "failed": arm.failed,
+    }
