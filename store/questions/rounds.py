@@ -13,6 +13,7 @@ from slowtui.store.questions.figures import Figure, figure, name, recorded, show
 from slowtui.store.questions.groups import Spread
 from slowtui.store.questions.question import BY, Answer, Question, QuestionView, Study
 from slowtui.store.questions.rounds_gain import GAIN, vote_findings
+from slowtui.store.questions.rounds_rules import RULES
 from slowtui.store.questions.rounds_series import (
     FROM_FOLLOWING_STEPS,
     USAGE,
@@ -155,5 +156,6 @@ QUESTION = Question(
     views=[
         QuestionView("rounds", "each round", _rounds, (*FROM_FOLLOWING_STEPS, USAGE)),
         GAIN,
+        RULES,
     ],
 )
