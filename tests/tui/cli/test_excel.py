@@ -23,7 +23,8 @@ WITH_CSV = [
 @pytest.mark.parametrize("command", WITH_CSV)
 def test_bom_puts_the_mark_before_the_same_csv(cli, folder, command):
     words = [command, folder(*experiment()), "--csv"]
-    words += {"compare": ["--metric", "cost"], "search": ["plan"]}.get(command, [])
+    needs = {"compare": ["--metric", "cost"], "search": ["plan"], "agreement": ["cost", "tokens"]}
+    words += needs.get(command, [])
     assert cli(*words, "--bom").out == "\ufeff" + cli(*words).out
 
 
