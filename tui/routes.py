@@ -6,7 +6,7 @@ route here. `host.go(route)` opens it.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from slowtui.store.catalog.filters import Filter
@@ -52,6 +52,8 @@ class Index(NamedTuple):
     """The tasks to list, if not all."""
     filter: str = ""
     selected: TaskRef | None = None
+    places: Mapping[str, Place] | None = None
+    """By task id, where Enter opens it."""
 
 
 @opens("task.screen:TaskScreen", in_blind_mode=True)
@@ -61,6 +63,8 @@ class Task(NamedTuple):
     phrase: str = ""
     siblings: Sequence[Summary] = ()
     """The list that J and K move through."""
+    places: Mapping[str, Place] | None = None
+    """By task id, where they open each of that list."""
 
 
 @opens("raw.screen:RawScreen", in_blind_mode=True)

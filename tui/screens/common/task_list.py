@@ -1,9 +1,10 @@
 """The tasks behind the selected row of a table, for a screen that has room to spare."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 
 from slowtui.store.base.text import plural
+from slowtui.store.model.place import Place
 from slowtui.store.model.summary import Summary, newest_first
 from slowtui.tui import routes
 from slowtui.tui.kit.row_list import RowList
@@ -30,9 +31,11 @@ class TaskList(RowList[Summary]):
         self.title = f"Its {count}" if len(shown) == len(tasks) else f"{len(shown)} of its {count}"
         self.show(shown, partial(self._table, shown), subject=name)
 
-    def open_selected(self) -> None:
+    def open_selected(self, places: Mapping[str, Place]) -> None:
+        """`places` says, by task id, where to open it."""
         if task := self.selected:
-            self._host.go(routes.Task(task.ref, siblings=self.items))
+            place = places.get(task.task_id, Place())
+            self._host.go(routes.Task(task.ref, place, siblings=self.items, places=places))
 
     def _table(self, tasks: Sequence[Summary], width: int) -> Drawing[Summary]:
         current = self._host.index.current(tasks)

@@ -75,7 +75,9 @@ class ExperimentScreen(Page):
     def __init__(self, host: Browser, route: routes.Experiment) -> None:
         super().__init__(host)
         self._route = route
-        self._tabs = [QuestionTab(host, name, find_question(name)) for name in QUESTIONS]
+        self._tabs = [
+            QuestionTab(host, name, find_question(name), self._ask_again) for name in QUESTIONS
+        ]
         self._front = self._tabs[QUESTIONS.index(route.question)]
         task_ids = None if route.only is None else {task.task_id for task in route.only}
         chosen = {option: usual[0] for option in self._options() if (usual := self._usual(option))}
@@ -204,6 +206,10 @@ class ExperimentScreen(Page):
         self._front = tab
         self._ask()
 
+    def _ask_again(self) -> None:
+        self._answered.discard(self._front)
+        self._ask()
+
     def _ask(self) -> None:
         """One question is worked on at a time."""
         tab, self._work = self._front, ""
@@ -243,7 +249,10 @@ class ExperimentScreen(Page):
             if tab.question.reads_only_summaries:
                 answers = stream(await self._from_the_index(tab))
             else:
-                answers = self.host.store.stream(answer, tab.question, self._scope, progress)
+                views, tasks = tab.question.views, self.host.index.current(self._route.only)
+                tab.waiting = [v for v in views if tab.must_wait(v) and v.applies_to(tasks)]
+                asked = replace(tab.question, views=[v for v in views if not tab.must_wait(v)])
+                answers = self.host.store.stream(answer, asked, self._scope, progress)
             async for sheet in answers:
                 tab.show(sheet)
                 self._say_work(job, sheet.pending)

@@ -1,7 +1,9 @@
 """One question on the screen: its sentences above its tables, with the method below."""
 
+from collections.abc import Callable
 from functools import partial
 
+from slowtui.store.model.depth import Depth
 from slowtui.store.output.blocks import Grid, Row, Titled, text_of
 from slowtui.store.questions.question import Answer, Question, QuestionView
 from slowtui.store.questions.sheet import Sheet
@@ -58,10 +60,16 @@ class GridList(RowList[Row]):
 
 
 class QuestionTab(View[Browser]):
-    """A tall screen shows all the views at once. Otherwise they take turns."""
+    """A tall screen shows all the views at once. Otherwise they take turns.
 
-    def __init__(self, host: Browser, name: str, question: Question) -> None:
+    Raw prompts are slow to read, so a further view that needs them waits until it is turned to.
+    """
+
+    def __init__(
+        self, host: Browser, name: str, question: Question, ask_again: Callable[[], None]
+    ) -> None:
         super().__init__(host)
+        self._ask_again = ask_again
         self.name, self.title, self.question = name, name.capitalize(), question
         self.sheet: Sheet | None = None
         self.is_answered = False
@@ -72,12 +80,20 @@ class QuestionTab(View[Browser]):
         """Those of the views that have an answer."""
         self.view = question.views[0]
         """The one whose turn it is."""
+        self._read = set(self.view.tables)
+        """The tables of the views that have had a turn."""
+        self.waiting: list[QuestionView] = []
+        """The views that apply to these tasks, but have not been asked for."""
+        self._awaited: QuestionView | None = None
         self._detail, self._plot = GridList(), Document(weight=3, fitted=True)
         self._detailed: tuple[Row | None, Grid | Titled | None] = None, None
         self._facts = Document(fitted=True)
         self._note = Document("How to read it", weight=0.7, fitted=True)
         self._tasks = TaskList(host)
         self._say("Reading the tasks…")
+
+    def must_wait(self, view: QuestionView) -> bool:
+        return any(table.depth is Depth.WHOLE for table in set(view.tables) - self._read)
 
     def show(self, sheet: Sheet) -> None:
         self._lists = {
@@ -89,6 +105,8 @@ class QuestionTab(View[Browser]):
             self.view = self.question.views[0]
         if self.sheet is None:
             self.active = self._lists[self.view]
+        if self._awaited in self._lists:
+            self.active, self._awaited = self._lists[self._awaited], None
         self.sheet, self.is_answered = sheet, True
 
     def fail(self, reason: str) -> None:
@@ -134,8 +152,8 @@ class QuestionTab(View[Browser]):
 
     def hints(self) -> list[Hint]:
         hints: list[Hint] = [(TabKey.TAB_1, "tabs"), *self.option_hints]
-        if len(self._lists) > 1 and (following := self._following.grid):
-            hints.append((Action.VIEW, following.name))
+        if self.sheet and self._following is not self.view:
+            hints.append((Action.VIEW, self._following.name))
         hints.append((Basic.OPEN, "open" if self.active is self._tasks else "tasks"))
         if self.selected and self._detailed[0] is self.selected and self._detail.grid:
             hints.append((Basic.NEXT_PANE, "details"))
@@ -143,16 +161,22 @@ class QuestionTab(View[Browser]):
         return [*hints, (Basic.RELOAD, "refresh"), (Basic.BACK, "back")]
 
     def do_view(self) -> None:
-        if len(self._lists) > 1:
-            self.active = self._following
+        if self.sheet is None or (view := self._following) is self.view:
+            return
+        if view in self._lists:
+            self.active = self._lists[view]
+        else:
+            self._read.update(view.tables)
+            self._awaited = view
+            self._ask_again()
 
     def do_open(self) -> None:
         if self.active is self._tasks:
-            self._tasks.open_selected()
+            self._tasks.open_selected((self.selected and self.selected.places) or {})
         elif (row := self.selected) and row.tasks:
             names = Names(other.name for other in self._list.items)
             title = names.shorten(row.name, self.host.columns // 2)
-            self.host.go(routes.Index(title.plain, row.tasks))
+            self.host.go(routes.Index(title.plain, row.tasks, places=row.places))
         elif row:
             self.host.say("No task stands behind this row.")
 
@@ -171,9 +195,9 @@ class QuestionTab(View[Browser]):
         return self._detail if self.active is self._detail else self._lists[self.view]
 
     @property
-    def _following(self) -> GridList:
-        views = list(self._lists)
-        return self._lists[views[(views.index(self.view) + 1) % len(views)]]
+    def _following(self) -> QuestionView:
+        views = [view for view in self._all_lists if view in self._lists or view in self.waiting]
+        return views[(views.index(self.view) + 1) % len(views)]
 
     def _with_companions(self, pane: GridList, answer: Answer) -> list[Pane]:
         """A list, after its plot and before the detail of its selected row."""

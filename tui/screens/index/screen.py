@@ -55,7 +55,7 @@ class IndexScreen(Page):
 
     def __init__(self, host: Browser, route: routes.Index) -> None:
         super().__init__(host)
-        self._title = route.title
+        self._title, self._places = route.title, route.places or {}
         self._list = RowList[Summary](identity=lambda task: task.ref, weight=1.2, fitted=True)
         self._preview = TaskPreview(TaskNames(host.index))
         self._rows = IndexRows(host, route.only)
@@ -206,11 +206,12 @@ class IndexScreen(Page):
             self._list.select(ref)
 
     def do_open(self) -> None:
-        self._open(Place())
+        if task := self._list.selected:
+            self._open(self._places.get(task.task_id, Place()))
 
     def _open(self, place: Place) -> None:
         if task := self._list.selected:
-            self.host.go(routes.Task(task.ref, place, siblings=self._list.items))
+            self.host.go(routes.Task(task.ref, place, "", self._list.items, self._places))
 
     def do_winner(self) -> None:
         self._open(WINNER)

@@ -218,7 +218,9 @@ class TaskScreen(Page):
 
     def _step_to_sibling(self, direction: int) -> None:
         if ref := neighbour(self.host, self._route.siblings, self._ref, direction):
-            self._open(ref, None)
+            task = self.host.index.get(ref)
+            place = (self._route.places or {}).get(task.task_id) if task else None
+            self._open(ref, routes.Task(ref, place) if place else None)
 
     def _open(self, ref: TaskRef, landing: routes.Task | None) -> None:
         self._ref, self._landing = ref, landing
