@@ -33,8 +33,8 @@ from slowtui.tui.screens.index.marks import Marks
 from slowtui.tui.screens.index.preview import TaskPreview
 from slowtui.tui.screens.index.rows import IndexRows
 
-_FILTER_HINT = "words status: model: label: prompt: since:7d has:problems cost>1 OR -not"
-_BLIND_FILTER_HINT = "words status: prompt: rating>3 tag: has:note -has:rating"
+_FILTER_HINT = "words status: model: label: prompt: says: since:7d has:problems cost>1 OR -not"
+_BLIND_FILTER_HINT = "words status: prompt: says: rating>3 tag: has:note -has:rating"
 _LIST_LEGEND: Legend = {
     "◆": "Marked",
     "cost↓": "The order of the list",
@@ -220,7 +220,9 @@ class IndexScreen(Page):
         before = self._rows.filter.text
 
         def change(text: str) -> None:
-            if not self._filter(text):
+            if "says:" in text.lower() and text != before:  # too much to read for each letter
+                self.host.say("Enter looks through the proposals.")
+            elif not self._filter(text):
                 self._filter(before)
 
         def enter(text: str) -> None:
