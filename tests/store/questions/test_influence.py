@@ -87,9 +87,9 @@ def test_the_interval_covers_the_rate_though_agents_move_together(prompts, shape
 
 
 @pytest.mark.parametrize("keys", ["E 2 j tab enter", "E 2 v v v j enter"])
-async def test_enter_on_a_count_opens_its_tasks_at_the_turn(tmp_path, keys):
+async def test_enter_on_a_count_opens_its_tasks_at_the_turn(browse, tmp_path, keys):
     path = council(tmp_path, [(9, 9), (9, 9), (18, 9)], CORRECTED, [(9, 9), (18, 9), (9, 9)])
-    async with browse_path(path) as tui:
+    async with browse(path) as tui:
         await tui.press(keys)
         assert "2 tasks" in tui.words
         assert "crate 1" not in tui.words

@@ -132,8 +132,14 @@ class QuestionTab(View[Browser]):
         findings = self.sheet.only(views).findings
         self._findings.show(partial(finding_lines, findings), version=tuple(findings))
         panes: list[Pane] = [self._findings] if findings else []
+        # There is one pane for details, and the view whose turn it is has the first claim.
+        answers = self.sheet.answers
+        claims = (v for v in (self.view, *views) if self._details_of(self._lists[v], answers[v]))
+        detailed = next(claims, None)
         for view in views:
-            panes += self._with_companions(self._lists[view], self.sheet.answers[view])
+            panes += self._with_plot(self._lists[view])
+            if view is detailed:
+                panes += self._details_of(self._lists[view], answers[view])
         if findings and self._plot in panes and self.host.rows < _ROWS_FOR_PLOT_AND_WORDS:
             panes.remove(self._findings)
         note = current.grid.note if current.grid and current.items else ""
@@ -199,16 +205,17 @@ class QuestionTab(View[Browser]):
         views = [view for view in self._all_lists if view in self._lists or view in self.waiting]
         return views[(views.index(self.view) + 1) % len(views)]
 
-    def _with_companions(self, pane: GridList, answer: Answer) -> list[Pane]:
-        """A list, after its plot and before the detail of its selected row."""
+    def _with_plot(self, pane: GridList) -> list[Pane]:
         panes: list[Pane] = [pane]
         if pane.grid and (plot := pane.grid.plot):
             self._plot.title = f"{plot.y.title} against the {plot.x.title}"
             self._plot.show(partial(plot_lines, plot), version=plot)
             panes.insert(0, self._plot)
-        return [*panes, *self._details_of(pane.selected, answer)] if pane.selected else panes
+        return panes
 
-    def _details_of(self, row: Row, answer: Answer) -> list[Pane]:
+    def _details_of(self, pane: GridList, answer: Answer) -> list[Pane]:
+        if (row := pane.selected) is None:
+            return []
         if self._detailed[0] is not row and (found := answer.details(row)):
             self._detailed = row, found
         detailed, details = self._detailed
