@@ -7,8 +7,11 @@ from typing import NamedTuple
 
 from slowtui.store.derive.behaviour import revisions_of, was_to_answer
 from slowtui.store.derive.prompts.quotes import quoted_for
+from slowtui.store.model.agent import Agent
 from slowtui.store.model.records import Proposal
 from slowtui.store.model.run import Run
+
+_quoted_for = lru_cache(32)(quoted_for)  # a turn looks at the agent's turn before it too
 
 
 class Chance(NamedTuple):
@@ -44,17 +47,41 @@ class _Turn(NamedTuple):
     """Only those that have an answer."""
 
 
-def peers_of(run: Run, reply: Proposal) -> list[Proposal]:
-    """Each other agent's latest reply that the raw prompt quotes, or else that was available."""
-    earlier = run.proposals[: run.proposals.index(reply)]
+def peers_of(run: Run, before: Proposal, reply: Proposal) -> list[Proposal]:
+    """Each other agent's latest reply that the raw prompt quotes, or else that was available.
+
+    Agents often write the very same text, so each quoted text is given to its likeliest author.
+    """
+    earlier = reversed(run.proposals[: run.proposals.index(reply)])
     others = [each for each in earlier if each.agent != reply.agent and was_to_answer(each)]
-    found = quoted_for(run, reply)
-    seen = set(reply.available or ())
-    quoted = {quote.proposal.id for quote in found.quotes if quote.share}
-    if any(each.id in quoted for each in others):
-        # A reply that is too short to be recognised is neither quoted nor known to be absent.
-        seen = quoted | (seen - {each.id for each in (*found.missing, *found.only_named)})
-    return list({each.agent: each for each in others if each.id in seen}.values())
+    available = [each for each in others if each.id in (reply.available or ())]
+    available_texts = {each.text for each in available}
+    newer = [p for p in others if p.round == reply.round and p.text not in available_texts]
+    texts = _newly_quoted(run, before, reply)
+    peers: dict[Agent, Proposal] = {}
+    for each in (*newer, *available, *others):
+        if each.agent not in peers and texts[each.text]:
+            peers[each.agent] = each
+            texts[each.text] -= 1
+    # A reply that is too short to be recognised is neither quoted nor known to be absent.
+    found = _quoted_for(run, reply)
+    absent = [*found.missing, *found.only_named] if peers else []
+    for each in available:
+        if each not in absent:
+            peers.setdefault(each.agent, each)
+    return list(peers.values())
+
+
+def _newly_quoted(run: Run, before: Proposal, reply: Proposal) -> Counter[str]:
+    """The texts that a raw prompt quotes, less the agent's own and those that a chat repeats."""
+
+    def texts(proposal: Proposal) -> Counter[str]:
+        quotes = _quoted_for(run, proposal).quotes
+        return Counter(quote.proposal.text for quote in quotes if quote.share)
+
+    old, new = before.exchanges[-1].prompt, reply.exchanges[-1].prompt
+    repeated = texts(before) if old and new and old in new else Counter()
+    return texts(reply) - repeated - Counter([before.text])
 
 
 def chances(run: Run) -> Iterator[Chance]:
@@ -95,7 +122,7 @@ def _turns(run: Run) -> list[_Turn]:
     if not any(proposal.stance for proposal in run.proposals):
         return []
     turns = (
-        _Turn(before, after, [peer for peer in peers_of(run, after) if peer.stance])
+        _Turn(before, after, [peer for peer in peers_of(run, before, after) if peer.stance])
         for before, after in revisions_of(run)
         if before.stance and after.stance
     )

@@ -61,6 +61,14 @@ def test_the_peers_are_the_replies_that_the_raw_prompt_quotes(cli, tmp_path):
     assert found == {"outvoted": (1, 1), "outvoted_right": (1, 1), "backed": (1, 1)}
 
 
+def test_a_text_that_two_agents_wrote_is_quoted_from_both(cli, tmp_path):
+    saved = debate(*([boxed(first), boxed(18)] for first in (18, 9, 12)))
+    chats, _ = next(iter(saved.values()))
+    chats[2][2]["content"] = f"One agent said: {boxed(18)}\n\nOne agent said: {boxed(18)}"
+    save(tmp_path / "eggs.json", saved)
+    assert situations(cli, tmp_path / "eggs.json")["outvoted_wrong"] == (1, 1)
+
+
 def test_peers_that_held_the_same_answer_share_the_follower(cli, tmp_path):
     rows = cli("rounds", council(tmp_path, MISLED), "--view", "follows", "--json").json
     assert {(r["follower"], r["leader"]): (r["followed"], r["misled"]) for r in rows} == {
