@@ -173,7 +173,8 @@ def _caveats(study: Study, grid: Grid, why_empty: str) -> list[Toned]:
 
 
 def _influence(study: Study) -> Answer:
-    responses, sentences = [], []
+    responses: list[Response] = []
+    sentences = []
     for group, tasks in _groups(study):
         chances = [(task.summary, chance) for task in tasks for chance in task.rows[CHANCES]]
         own = {

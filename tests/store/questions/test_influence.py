@@ -4,6 +4,7 @@ import numpy
 import pytest
 
 from slowtui.store.questions.influence import pooled_rate
+from slowtui.store.questions.rounds import QUESTION
 from tests.builders import fair
 from tests.other_councils import boxed, debate, save
 
@@ -94,10 +95,15 @@ def test_the_interval_covers_the_rate_though_agents_move_together(prompts, shape
     assert sum(each.low <= shape[0] / sum(shape) <= each.high for each in found) >= 940
 
 
-@pytest.mark.parametrize("keys", ["E 2 j tab enter", "E 2 v v v j enter"])
-async def test_enter_on_a_count_opens_its_tasks_at_the_turn(browse, tmp_path, keys):
+@pytest.mark.parametrize(
+    "title, keys", [("Each round", "j tab enter"), ("When agents change", "j enter")]
+)
+async def test_enter_on_a_count_opens_its_tasks_at_the_turn(browse, tmp_path, title, keys):
     path = council(tmp_path, [(9, 9), (9, 9), (18, 9)], CORRECTED, [(9, 9), (18, 9), (9, 9)])
-    async with browse(path) as tui:
+    async with browse(path, keys="E 2") as tui:
+        for _ in QUESTION.views:
+            if title not in tui.words:
+                await tui.press("v")
         await tui.press(keys)
         assert "2 tasks" in tui.words
         assert "crate 1" not in tui.words

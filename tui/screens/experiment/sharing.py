@@ -22,7 +22,12 @@ _TEXT_FORMS = (
     ("c", ".csv", "CSV", "this table"),
     ("j", ".json", "JSON", "this table"),
 )
-_FORMS = (("h", ".html", "HTML page", "the sentences, every table and the charts"), *_TEXT_FORMS)
+_FORMS = (
+    ("h", ".html", "HTML page", "the sentences, every table and the charts"),
+    ("t", ".tex", "LaTeX", "this table"),
+    ("s", ".svg", "SVG", "this table's chart"),
+    *_TEXT_FORMS,
+)
 
 
 class SheetSharing:
