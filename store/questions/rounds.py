@@ -6,8 +6,8 @@ from functools import partial
 from slowtui.store.base.text import plural
 from slowtui.store.catalog.fields import Field
 from slowtui.store.output import units
-from slowtui.store.output.blocks import Cell, Toned
-from slowtui.store.questions import cells
+from slowtui.store.output.blocks import Cell, Grid, Row, Toned
+from slowtui.store.questions import cells, influence
 from slowtui.store.questions.cells import Unit, percent
 from slowtui.store.questions.figures import Figure, figure, name, recorded, shown, tabulate
 from slowtui.store.questions.groups import Spread
@@ -34,7 +34,14 @@ def _rounds(study: Study) -> Answer:
         lambda trend: (f"{trend.series}, round {trend.round}", trend.tasks),
         note=_note(trends),
     )
-    return Answer([*_findings(all_series), *cells.left_out(left_out, len(study.tasks))], grid)
+    trend_of = dict(zip(grid.rows, trends, strict=True))
+
+    def details(row: Row) -> Grid | None:
+        standings = [(each.task, each.facts) for each in trend_of[row].standings]
+        return influence.turns_of_round(row.name, standings)
+
+    findings = [*_findings(all_series), *cells.left_out(left_out, len(study.tasks))]
+    return Answer(findings, grid, details)
 
 
 def _findings(all_series: Sequence[Series]) -> Iterator[Toned]:
@@ -156,6 +163,7 @@ QUESTION = Question(
     views=[
         QuestionView("rounds", "each round", _rounds, (*FROM_FOLLOWING_STEPS, USAGE)),
         GAIN,
+        *influence.VIEWS,
         RULES,
     ],
 )
