@@ -136,7 +136,7 @@ def turns_of_round(title: str, standings: Sequence[tuple[Summary, RoundFacts]]) 
         figure("agents", "agents", lambda way: len(ways[way])),
         figure("tasks", "tasks", lambda way: len({task.task_id for task, _ in ways[way]})),
     ]
-    grid = tabulate(f"Changes in {title}", figures, ways, lambda way: (f"{way}, {title}", ()))
+    grid = tabulate("Changes in this round", figures, ways, lambda way: (f"{way}, {title}", ()))
     return _leading_to(grid, list(ways.values()))
 
 
@@ -165,7 +165,9 @@ def _caveats(study: Study, grid: Grid, why_empty: str) -> list[Toned]:
         for task in study.summaries
         if task.format.has_plans or not has_whole_rounds(task)
     )
-    caveat = Toned("This is an association, not a cause.", "quiet")
+    caveat = Toned(
+        "That agents change after seeing peers does not show that peers caused it.", "quiet"
+    )
     return [
         caveat if grid.rows else Toned(why_empty, "warning"),
         *cells.left_out(reasons, len(study.tasks)),
@@ -213,7 +215,7 @@ def _influence(study: Study) -> Answer:
 
 def _sentence(group: str, responses: dict[Situation, Response]) -> Toned:
     wordings = {
-        _WHILE_CORRECT: "outvoted agents gave up a correct answer",
+        _WHILE_CORRECT: "outvoted agents gave up a correct answer for their peers'",
         _OUTVOTED: "outvoted agents took their peers' answer",
         _BACKED: "backed agents changed",
     }
@@ -265,7 +267,9 @@ def _leaders(leads: Sequence[Lead], changes: int) -> str:
     for lead in leads:
         credit[lead.leader] += lead.followed
     ranked = sorted(credit, key=lambda leader: -credit[leader])
-    parts = [f"{leader} {units.fractional(credit[leader])}" for leader in ranked if credit[leader]]
+    parts = [
+        f"{leader} ({units.fractional(credit[leader])})" for leader in ranked if credit[leader]
+    ]
     return f"agents took a peer's answer {plural(changes, 'time')}: from {cells.listed(parts)}."
 
 

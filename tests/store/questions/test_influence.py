@@ -46,7 +46,7 @@ def test_a_chance_needs_peers_with_one_commonest_answer(cli, tmp_path):
         "backed": (1, 3),
     }
     said = " ".join(cli("rounds", path, "--view", "influence").out.split())
-    assert "outvoted agents gave up a correct answer 1 of 1 time;" in said
+    assert "outvoted agents gave up a correct answer for their peers' 1 of 1 time;" in said
 
 
 def test_the_peers_are_the_replies_that_the_raw_prompt_quotes(cli, tmp_path):
@@ -96,7 +96,7 @@ def test_the_interval_covers_the_rate_though_agents_move_together(prompts, shape
 
 
 @pytest.mark.parametrize(
-    "title, keys", [("Each round", "j tab enter"), ("When agents change", "j enter")]
+    ("title", "keys"), [("Each round", "j tab enter"), ("When agents change", "j enter")]
 )
 async def test_enter_on_a_count_opens_its_tasks_at_the_turn(browse, tmp_path, title, keys):
     path = council(tmp_path, [(9, 9), (9, 9), (18, 9)], CORRECTED, [(9, 9), (18, 9), (9, 9)])
@@ -113,3 +113,11 @@ async def test_enter_on_a_count_opens_its_tasks_at_the_turn(browse, tmp_path, ti
         both = opened + tui.words
         assert "agent 3, round 1" in both
         assert "agent 2, round 1" in both
+
+
+async def test_raw_prompts_are_read_only_when_a_view_that_needs_them_is_shown(browse, tmp_path):
+    async with browse(council(tmp_path, MISLED), keys="E 2", size=(160, 70)) as tui:
+        assert "Each round" in tui.words
+        assert "When agents change" not in tui.words
+        await tui.press(" ".join("v" for _ in QUESTION.views))
+        assert "When agents change" in tui.words
