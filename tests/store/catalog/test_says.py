@@ -7,6 +7,7 @@ import pytest
 
 from slowtui.store import query
 from slowtui.store.base import patterns
+from slowtui.store.catalog.filters import about_texts
 from tests.builders import Run
 
 
@@ -170,3 +171,13 @@ async def test_a_key_lists_the_tasks_that_a_search_found(browse):
         assert "Fair agrees" in app.text
         assert "Fair differs" in app.text
         assert "Fair silent" not in app.text
+
+
+async def test_typing_reads_no_proposals_until_enter(browse):
+    async with browse(*council()) as app:
+        await app.press("/ says:disagree")
+        assert not any(about_texts(task.filled) for task in app.app.index.tasks)
+        await app.press("enter")
+        await app.until(lambda: "Fair differs" in app.text)
+        asked = {need for task in app.app.index.tasks for need in about_texts(task.filled)}
+        assert asked == {'says:"disagree"'}
