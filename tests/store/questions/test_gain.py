@@ -29,3 +29,13 @@ def test_a_first_vote_of_mallm_is_not_passed_off_as_a_plain_one(cli, tmp_path):
 
 def test_plans_have_no_gain_and_the_answer_says_why(cli, source):
     assert "needs a stored truth" in said(cli, "rounds", source(fair()), "--view", "gain")
+
+
+async def test_the_screen_draws_each_round_and_enter_lists_what_was_gained_or_lost(browse, folder):
+    save(folder() / "sums.json", sums(WON, LOST, *[STEADY] * 3))
+    async with browse(keys="E 2 v") as tui:
+        assert "Correct by round: sums" in tui.words
+        await tui.press("enter")
+        assert "2 tasks" in tui.words
+        assert "Sum 1?" in tui.words
+        assert "Sum 2?" not in tui.words
