@@ -175,7 +175,9 @@ def _of_tasks(layout: Layout) -> Iterator[Rule]:
     yield truth
     marks = [field for field in fields if field.is_called(_CORRECT) and field.spellings <= _SCORES]
     yield _only("correct", marks, _doubt_of_correct)
-    short = [field for field in of_council if field.length <= _LONGEST_ANSWER]
+    # A part of the truth that was taken for the final answer would always be correct.
+    results = [f for f in of_council if not re.search(rf"(^|\.)(?:{_TRUTH})(\.|$)", f.name)]
+    short = [field for field in results if field.length <= _LONGEST_ANSWER]
     answers = [field for field in short if field.is_called(_FINAL_ANSWER)]
     yield _final_answer(answers, [field for field in truths if field.length <= _LONGEST_ANSWER])
     winners = [field for field in short if field.is_called(r"(\w+_)?winn(er|ing)(_\w+)?")]

@@ -298,6 +298,13 @@ def test_a_result_of_another_kind_than_the_truth_is_not_its_answer(tmp_path):
     assert "final_answer" not in tomllib.loads(text)
 
 
+@pytest.mark.parametrize("truth", [{"ground_truth": {"verdict": "yes"}}, {"gold_verdict": "yes"}])
+def test_the_truth_is_never_taken_for_the_final_answer(tmp_path, truth):
+    text, _ = drafted(tmp_path, debate(**truth))
+
+    assert "final_answer" not in tomllib.loads(text)
+
+
 def test_the_final_answer_is_not_chosen_for_being_correct(tmp_path):
     text, _ = drafted(tmp_path, debate(gold="yes", majority_answer="yes", final_answer="no"))
 
