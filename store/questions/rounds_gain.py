@@ -54,7 +54,7 @@ def _reply_rows(run: Run) -> Iterator[RoundReplies]:
     return (RoundReplies(*count) for count in counts.items())
 
 
-REPLIES = Table("round_replies", RoundReplies, _reply_rows, Depth.OUTLINE)
+REPLIES = Table("round_replies", RoundReplies, _reply_rows, Depth.USAGE)
 
 
 class Gain(NamedTuple):

@@ -28,8 +28,8 @@ from slowtui.store.sources.collection import Task
 _AS_RUN = ("rounds", "ballots")
 _NOTE = (
     "Changed is how often the set of winners is not that of all rounds or all ballots, so a tie "
-    "that is made or broken counts. Enter lists those tasks. Fewer agents or voters is a mean over "
-    "all subsets. A call is a proposal or a ballot, and saves is the mean for a task."
+    "that is made or broken counts. Fewer agents or voters is a mean over all subsets. "
+    "A call is a proposal or a ballot, and saves is the mean for a task."
 )
 
 

@@ -123,8 +123,8 @@ async def test_candidates_with_no_room_in_the_ballots_are_announced(browse):
 
 
 async def test_a_large_screen_lists_the_tasks_behind_a_row_and_opens_them(runs):
-    for keys in ("F", "E 2"):
-        async with drive(runs, keys, size=(200, 50)) as screen:
+    for keys, rows in (("F", 50), ("E 2", 70)):  # the list takes the room that the views leave
+        async with drive(runs, keys, size=(200, rows)) as screen:
             assert "Its 4 tasks" in screen.text
             for _ in screen.app.stack.top().front.arrange():
                 if screen.app.stack.top().front.active.title != "Its 4 tasks":

@@ -19,7 +19,7 @@ from slowtui.tui import routes
 from slowtui.tui.items import Item
 from slowtui.tui.keys import REVIEW_HINTS, Action
 from slowtui.tui.kit import styles
-from slowtui.tui.kit.input_line import InputRequest
+from slowtui.tui.kit.input_line import ACCEPT, InputRequest
 from slowtui.tui.kit.keymap import Basic
 from slowtui.tui.kit.pane import Pane
 from slowtui.tui.kit.row_list import RowList
@@ -221,7 +221,7 @@ class IndexScreen(Page):
 
         def change(text: str) -> None:
             if "says:" in text.lower() and text != before:  # too much to read for each letter
-                self.host.say("Enter looks through the proposals.")
+                self.host.say(f"{ACCEPT} looks through the proposals.")
             elif not self._filter(text):
                 self._filter(before)
 
