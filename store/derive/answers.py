@@ -17,7 +17,7 @@ from slowtui.store.base.text import Span, common_start, fold, plural
 from slowtui.store.model.records import Outcome, Proposal
 
 
-class Answer(NamedTuple):
+class FoundAnswer(NamedTuple):
     text: str
     """An option's letter, or a number without its unit, separators or trailing zeros."""
     span: Span
@@ -38,7 +38,7 @@ class AnswerReader:
             self.kind, self._rules = "number", _NumberRules(question)
             self._truth = _value(_number(number).text)
 
-    def find(self, reply: str) -> Answer | None:
+    def find(self, reply: str) -> FoundAnswer | None:
         """The answer that a reply gives as final. It is None if there is none, or no kind."""
         if self._rules is None:
             return None
@@ -46,7 +46,7 @@ class AnswerReader:
         if "<think>" in said or (found := self._rules.find(said.rstrip())) is None:
             return None
         offset = len(thought) + len(closing_tag)
-        return Answer(found.text, (offset + found.span[0], offset + found.span[1]))
+        return FoundAnswer(found.text, (offset + found.span[0], offset + found.span[1]))
 
     def stance(self, answer: str) -> str:
         """An answer without its spelling, so that two which agree are equal. Empty for none."""
@@ -204,7 +204,7 @@ class _ChoiceRules:
         options = _options(question) or dict.fromkeys("ABCDEFGHIJ", "")
         self._options = {letter: _words(text) for letter, text in options.items()}
 
-    def find(self, reply: str) -> Answer | None:
+    def find(self, reply: str) -> FoundAnswer | None:
         if found := self._boxed(reply) or self._closing(reply):
             return found
         if stated := [found for found in (self._announced(reply), self._affirmed(reply)) if found]:
@@ -217,11 +217,11 @@ class _ChoiceRules:
             or self._concluded(reply)
         )
 
-    def _boxed(self, reply: str) -> Answer | None:
+    def _boxed(self, reply: str) -> FoundAnswer | None:
         found = (self._option_at(reply, *box.span(1)) for box in _boxes(reply))
         return next(filter(None, found), None)
 
-    def _closing(self, reply: str) -> Answer | None:
+    def _closing(self, reply: str) -> FoundAnswer | None:
         """The last sentence is only an option: its letter, its text, or both."""
         start, end = _last_sentence(reply)
         if (found := self._only_option(reply, start, end)) is None:
@@ -230,11 +230,11 @@ class _ChoiceRules:
         ends_a_list = _is_listed_before(line_before, found) and end - found.span[0] > 4
         return None if ends_a_list else found
 
-    def _announced(self, reply: str) -> Answer | None:
+    def _announced(self, reply: str) -> FoundAnswer | None:
         found = (self._option_at(reply, start, start + _NEARBY) for start in _announcements(reply))
         return next((each for each in found if each and not _begins_a_list(reply, each)), None)
 
-    def _opening(self, reply: str) -> Answer | None:
+    def _opening(self, reply: str) -> FoundAnswer | None:
         """The reply begins with an option, and not with a list of them all."""
         line = reply.lstrip().partition("\n")[0]
         found = self._option_at(reply, 0, reply.index(line) + min(len(line), _NEARBY))
@@ -244,14 +244,14 @@ class _ChoiceRules:
             return found if _words(line) == _words(reply[slice(*found.span)]) else None
         return None if _begins_a_list(reply, found) else found
 
-    def _affirmed(self, reply: str) -> Answer | None:
+    def _affirmed(self, reply: str) -> FoundAnswer | None:
         """As in "(B) is the best choice"."""
         for found in reversed(self._named(reply)):
             if _AFFIRMED_AFTER.match(reply, found.span[1]) and not _is_rejected(reply, found):
                 return found
         return None
 
-    def _put_forward(self, reply: str) -> Answer | None:
+    def _put_forward(self, reply: str) -> FoundAnswer | None:
         """The only option that is quoted, letter and text, on a line of its own or after "is"."""
         quoted = []
         for found in self._named(reply):
@@ -266,7 +266,7 @@ class _ChoiceRules:
         is_one = len({found.text for found in quoted}) == 1
         return quoted[-1] if is_one and not _is_rejected(reply, quoted[-1]) else None
 
-    def _last_named(self, reply: str) -> Answer | None:
+    def _last_named(self, reply: str) -> FoundAnswer | None:
         """The only option that the last paragraph to name any does not reject."""
         if not _is_finished(reply) or not (named := self._named(reply)):
             return None
@@ -281,7 +281,7 @@ class _ChoiceRules:
         has_its_text = self._spelt_out(reply, found.span[1], found.span[1] + _NEARBY)
         return found if not ends_a_list and (is_near_the_end or has_its_text) else None
 
-    def _concluded(self, reply: str) -> Answer | None:
+    def _concluded(self, reply: str) -> FoundAnswer | None:
         """As in "So the bird is the kiwi." or "It takes (16) hours.", which name no letter."""
         if not _is_finished(reply):
             return None
@@ -295,26 +295,26 @@ class _ChoiceRules:
         is_one = len({option.text for option in found}) == 1
         return found[-1] if is_one and not _is_rejected(reply, found[-1]) else None
 
-    def _only_option(self, reply: str, start: int, end: int) -> Answer | None:
+    def _only_option(self, reply: str, start: int, end: int) -> FoundAnswer | None:
         """The option whose letter, text or both fill a stretch of the reply."""
         found = self._option_at(reply, start, end)
         is_all = found and _words(reply[found.span[1] : end]) in ([], self._options[found.text])
         return found if is_all else None
 
-    def _named(self, reply: str) -> list[Answer]:
+    def _named(self, reply: str) -> list[FoundAnswer]:
         return list(filter(None, map(self._letter, _NAMED_LETTER.finditer(reply))))
 
-    def _option_at(self, reply: str, start: int, end: int) -> Answer | None:
+    def _option_at(self, reply: str, start: int, end: int) -> FoundAnswer | None:
         """The option whose letter or text comes first in a stretch of the reply."""
         found = self._letter(_LETTER.match(reply, start, end))
         return found or self._spelt_out(reply, start + 3 * reply.startswith("(X)", start), end)
 
-    def _letter(self, found: re.Match[str] | None) -> Answer | None:
+    def _letter(self, found: re.Match[str] | None) -> FoundAnswer | None:
         if found is None or found["letter"].upper() not in self._options:
             return None
-        return Answer(found["letter"].upper(), found.span("letter"))
+        return FoundAnswer(found["letter"].upper(), found.span("letter"))
 
-    def _spelt_out(self, reply: str, start: int, end: int) -> Answer | None:
+    def _spelt_out(self, reply: str, start: int, end: int) -> FoundAnswer | None:
         """An option given by all of its words, or by its number without the unit."""
         end = min(end, start + _NEARBY)
         first = _WORD.search(reply, start, end)
@@ -331,7 +331,7 @@ class _ChoiceRules:
         longest = [letter for letter in lengths if lengths[letter] == max(lengths.values())]
         if len(longest) != 1:
             return None
-        return Answer(longest[0], (found[0].start(), found[lengths[longest[0]] - 1].end()))
+        return FoundAnswer(longest[0], (found[0].start(), found[lengths[longest[0]] - 1].end()))
 
 
 def _options(question: str) -> dict[str, str]:
@@ -363,20 +363,20 @@ def _last_sentence(reply: str) -> Span:
     return _sentence_start(reply, end), end
 
 
-def _begins_a_list(reply: str, answer: Answer) -> bool:
+def _begins_a_list(reply: str, answer: FoundAnswer) -> bool:
     """Whether it is the A of a list that goes through the options one by one."""
     _, _, rest = reply[answer.span[1] : answer.span[1] + 4 * _NEARBY].partition("\n")
     listed = _LISTED_LETTER.match(rest.lstrip())
     return answer.text == "A" and listed is not None and listed[1] == "B"
 
 
-def _is_listed_before(line: str, answer: Answer) -> bool:
+def _is_listed_before(line: str, answer: FoundAnswer) -> bool:
     """Whether a line is that of an earlier option in such a list."""
     listed = _LISTED_LETTER.match(line)
     return listed is not None and listed[1] < answer.text
 
 
-def _is_rejected(reply: str, answer: Answer) -> bool:
+def _is_rejected(reply: str, answer: FoundAnswer) -> bool:
     """Whether an option is named only to be ruled out, or as one of several."""
     start, end = answer.span
     return bool(
@@ -421,7 +421,7 @@ class _NumberRules:
     def _given(self) -> set[str]:
         return {_value(_number(found).text) for found in _NUMBER.finditer(self._question)}
 
-    def find(self, reply: str) -> Answer | None:
+    def find(self, reply: str) -> FoundAnswer | None:
         # A box that holds a range or a formula is the reply's answer, so nothing else can be.
         if boxes := [box for box in _boxes(reply) if re.search(r"\d", box[1])]:
             return None if _is_one_of_two(reply, boxes) else _boxed_number(reply, boxes[0])
@@ -436,7 +436,7 @@ class _NumberRules:
             return last
         return _result(reply, announced)
 
-    def _last_result(self, reply: str) -> Answer | None:
+    def _last_result(self, reply: str) -> FoundAnswer | None:
         """The result in the last sentence that has a number, unless the reply was cut off."""
         tail = _NUMBER.finditer(reply, max(0, len(reply) - 2 * _NEARBY))
         numbers = [found for found in tail if _is_a_quantity(reply, found)]
@@ -480,7 +480,7 @@ def _is_an_operand(reply: str, found: re.Match[str]) -> bool:
     return bool(_SUM_GOES_ON.match(reply, found.end()) or _IN_A_SUM.search(before))
 
 
-def _boxed_number(reply: str, box: re.Match[str]) -> Answer | None:
+def _boxed_number(reply: str, box: re.Match[str]) -> FoundAnswer | None:
     """The one number in a box, or after its last `=`. It may have a unit."""
     start, end = box.span(1)
     start = max(start, reply.rfind("=", start, end) + 1)
@@ -499,7 +499,7 @@ def _is_one_of_two(reply: str, boxes: list[re.Match[str]]) -> bool:
     return bool(re.fullmatch(r"[^.\n]{0,40} (?:and|or) [$\\(]{0,4}", between))
 
 
-def _result(reply: str, found: re.Match[str] | None) -> Answer | None:
+def _result(reply: str, found: re.Match[str] | None) -> FoundAnswer | None:
     """An announced number or, if it begins a sum, what follows the `=`."""
     while found and _SUM_GOES_ON.match(reply, found.end()):
         equals = _RESULT.match(reply, found.end())
@@ -507,19 +507,19 @@ def _result(reply: str, found: re.Match[str] | None) -> Answer | None:
     return found and _number(found)
 
 
-def _alone_on_the_last_line(reply: str) -> Answer | None:
+def _alone_on_the_last_line(reply: str) -> FoundAnswer | None:
     """As in "#### 18" or "**18 eggs**"."""
     opening = _LINE_OF_A_NUMBER.match(reply, reply.rstrip("`$\\] \n").rfind("\n") + 1)
     found = opening and _NUMBER.match(reply, opening.end())
     return _number(found) if found and _END_OF_THE_NUMBER.match(reply, found.end()) else None
 
 
-def _number(found: re.Match[str]) -> Answer:
+def _number(found: re.Match[str]) -> FoundAnswer:
     digits = re.sub(r"[^\d./]", "", found["digits"] or f"{found['above']}/{found['below']}")
     if "." in digits:
         digits = digits.rstrip("0").removesuffix(".")
     digits = digits if digits[:1].isdigit() else f"0{digits}"
-    return Answer(f"-{digits}" if found["minus"] else digits, found.span())
+    return FoundAnswer(f"-{digits}" if found["minus"] else digits, found.span())
 
 
 def _value(number: str) -> str:

@@ -13,7 +13,7 @@ _MORE_IS_BETTER = ("correct", "rating")
 _LESS_IS_BETTER = ("cost", "tokens", "duration")
 
 
-class Move(NamedTuple):
+class Direction(NamedTuple):
     word: str
     prompts: Sequence[str]
 
@@ -41,7 +41,7 @@ def moves_grid(contrast: Contrast, metric: Field) -> Grid | None:
     if contrast.difference is None:
         return None
     paired = contrast.difference.units
-    figures: list[Figure[Move]] = [
+    figures: list[Figure[Direction]] = [
         name(metric.name, "change", lambda move: move.word),
         figure(
             "prompts", "prompts", lambda move: len(move.prompts), lambda n: cells.out_of(n, paired)
@@ -51,7 +51,7 @@ def moves_grid(contrast: Contrast, metric: Field) -> Grid | None:
     return tabulate(
         f"{group} against the baseline",
         figures,
-        map(Move, _words(metric), _better_and_worse(contrast, metric)),
+        map(Direction, _words(metric), _better_and_worse(contrast, metric)),
         lambda move: (f"{move.word} in {group}", contrast.tasks_on(move.prompts)),
     )
 

@@ -9,7 +9,7 @@ from pydantic import BaseModel
 from slowtui.store.base.errors import RefusedError
 from slowtui.store.base.jsontext import Json
 from slowtui.store.formats.slow_thinker.replies import read_tier
-from slowtui.store.recording.proposal_parser import Message
+from slowtui.store.recording.proposal_parser import ModelMessage
 
 # Where each count may be, besides under its own name.
 _PLACES = {
@@ -56,7 +56,7 @@ _ADVICE = (
 
 
 def call_info(
-    usage_metadata: Message | BaseModel | Mapping[str, Any] | None,
+    usage_metadata: ModelMessage | BaseModel | Mapping[str, Any] | None,
     started_at: datetime,
     finished_at: datetime | None = None,
     *,
@@ -83,7 +83,7 @@ def call_info(
 
 
 def _as_mapping(value: object) -> Mapping[str, Any]:
-    if isinstance(value, Message):
+    if isinstance(value, ModelMessage):
         return {**value.response_metadata, "usage_metadata": value.usage_metadata}
     if isinstance(value, BaseModel):
         return dict(value)

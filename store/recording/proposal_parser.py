@@ -18,7 +18,7 @@ _CODE_FENCE = re.compile(r"\s*```(?:json)?(.*)```\s*", re.DOTALL | re.IGNORECASE
 
 
 @runtime_checkable
-class Message(Protocol):
+class ModelMessage(Protocol):
     """What the recorder reads of LangChain's `AIMessage`."""
 
     @property
@@ -29,7 +29,7 @@ class Message(Protocol):
     def response_metadata(self) -> Mapping[str, Any]: ...
 
 
-Said = str | Sequence[str | Mapping[str, Any]] | Message
+Said = str | Sequence[str | Mapping[str, Any]] | ModelMessage
 """Text, a message, or its `content`, which for a reasoning model is a list of blocks."""
 Answer = Said | Mapping[str, Any] | BaseModel
 
@@ -54,7 +54,7 @@ class ParsedProposal(NamedTuple):
 
 def text_of(answer: Answer) -> str | None:
     """What the model said, without its reasoning or tool calls. None for a structured answer."""
-    content = answer.content if isinstance(answer, Message) else answer
+    content = answer.content if isinstance(answer, ModelMessage) else answer
     if isinstance(content, str):
         return content
     if not isinstance(content, list | tuple) or not all(map(_is_block, content)):

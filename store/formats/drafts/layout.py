@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from slowtui.store.base.jsontext import Json
 from slowtui.store.formats.drafts import vocabulary as words
-from slowtui.store.formats.drafts.messages import Series, all_series, council, count_debates
+from slowtui.store.formats.drafts.messages import MessagePath, all_series, council, count_debates
 from slowtui.store.formats.drafts.splits import Split, find_split
 from slowtui.store.formats.drafts.trails import (
     Certainty,
@@ -41,8 +41,8 @@ class Layout(NamedTuple):
     task_rule: str | None
     tasks: list[list[Trail]]
     """Those that were examined. With a `task_rule` there is one, the list of all rows."""
-    candidates: list[Series]
-    chosen: list[Series]
+    candidates: list[MessagePath]
+    chosen: list[MessagePath]
     split: Split | None = None
 
 

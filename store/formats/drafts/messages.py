@@ -16,8 +16,8 @@ from slowtui.store.formats.drafts.trails import (
     AGENT,
     Certainty,
     Speaker,
-    Step,
     Trail,
+    TrailStep,
     any_of,
     is_name,
     path_of,
@@ -70,7 +70,7 @@ class Message:
 
 
 @dataclass
-class Series:
+class MessagePath:
     """The messages that one path matches."""
 
     parts: tuple[str, ...]
@@ -157,9 +157,9 @@ class Series:
         return bool(self.first.speaker.field) and len(self.parts) > self.first.depth + 2
 
 
-def all_series(tasks: Sequence[Sequence[Trail]]) -> list[Series]:
+def all_series(tasks: Sequence[Sequence[Trail]]) -> list[MessagePath]:
     """Every path that may hold messages, the likeliest first."""
-    found: dict[tuple[object, ...], Series] = {}
+    found: dict[tuple[object, ...], MessagePath] = {}
     strangers = set()
     for number, task in enumerate(tasks):
         for trail in task:
@@ -171,7 +171,7 @@ def all_series(tasks: Sequence[Sequence[Trail]]) -> list[Series]:
             parts = [step.pattern for step in message.trail]
             parts[message.depth] = message.speaker.pattern
             key = *parts, message.speaker.field
-            found.setdefault(key, Series(tuple(parts))).messages.append(message)
+            found.setdefault(key, MessagePath(tuple(parts))).messages.append(message)
     likely = sorted(filter(_is_prose, found.values()), key=lambda s: -s.weight)[:_MOST_SERIES]
     complete = [_only_replies(_with_objects(series, likely)) for series in likely]
     complete = [s for s in complete if sum(m.is_prompt for m in s.messages) * 2 <= len(s.messages)]
@@ -180,7 +180,7 @@ def all_series(tasks: Sequence[Sequence[Trail]]) -> list[Series]:
     return sorted(complete, key=lambda series: (series.is_aside, -series.weight))
 
 
-def _with_objects(series: Series, others: Sequence[Series]) -> Series:
+def _with_objects(series: MessagePath, others: Sequence[MessagePath]) -> MessagePath:
     """A path that leads to a text in one round may lead to an object in another."""
     length = len(series.parts)
     inside = [
@@ -190,10 +190,10 @@ def _with_objects(series: Series, others: Sequence[Series]) -> Series:
         for message in other.messages
         if message.depth < length
     ]
-    return Series(series.parts, series.messages + inside)
+    return MessagePath(series.parts, series.messages + inside)
 
 
-def _only_replies(series: Series) -> Series:
+def _only_replies(series: MessagePath) -> MessagePath:
     """A log of events may also hold each reply's prompt or copy, which a field tells from it."""
     firsts: dict[tuple[int, str], Message] = {}
     others = [
@@ -214,11 +214,11 @@ def _only_replies(series: Series) -> Series:
             if is_name(step.value[key]) and len(kept) * 2 <= len(firsts) and not kept & dropped:
                 parts = list(series.parts)
                 parts[at] += f"[{escape(key)}={any_of(sorted(kept))}]"
-                return Series(tuple(parts), list(firsts.values()))
+                return MessagePath(tuple(parts), list(firsts.values()))
     return series
 
 
-def council(candidates: Sequence[Series]) -> list[Series]:
+def council(candidates: Sequence[MessagePath]) -> list[MessagePath]:
     """The series that make up the debate, in its order. Nothing, if no two speakers meet."""
     for seed in candidates:
         chosen = _grown(seed, candidates)
@@ -227,7 +227,7 @@ def council(candidates: Sequence[Series]) -> list[Series]:
     return []
 
 
-def count_debates(chosen: Sequence[Series]) -> int:
+def count_debates(chosen: Sequence[MessagePath]) -> int:
     """The tasks in which two speakers meet."""
     speakers = defaultdict(set)
     for message in (message for series in chosen for message in series.messages):
@@ -235,7 +235,7 @@ def count_debates(chosen: Sequence[Series]) -> int:
     return sum(len(names) > 1 for names in speakers.values())
 
 
-def text_paths(chosen: Sequence[Series]) -> list[str]:
+def text_paths(chosen: Sequence[MessagePath]) -> list[str]:
     """Paths that differ in one word within a round become one, so that turns keep their order."""
     merged: list[list[list[str]]] = []  # for each path, the alternatives for each of its pieces
     for series in chosen:
@@ -296,7 +296,7 @@ def _end(trail: Trail, depth: int) -> int:
     return len(trail)
 
 
-def _is_prose(series: Series) -> bool:
+def _is_prose(series: MessagePath) -> bool:
     sizes: dict[tuple[object, ...], int] = defaultdict(int)
     for message in series.messages:
         sizes[message.turn] += prose_size(message.text)
@@ -307,7 +307,7 @@ def _is_prose(series: Series) -> bool:
     return mean >= _SHORTEST_MEAN
 
 
-def _grown(seed: Series, candidates: Sequence[Series]) -> list[Series]:
+def _grown(seed: MessagePath, candidates: Sequence[MessagePath]) -> list[MessagePath]:
     chosen = [seed]
     rest = [each for each in candidates if each is not seed and not each.is_aside]
     # A series that joins may bring speakers that let an earlier one join too.
@@ -317,7 +317,9 @@ def _grown(seed: Series, candidates: Sequence[Series]) -> list[Series]:
     return chosen
 
 
-def _joining(chosen: Sequence[Series], candidates: Sequence[Series]) -> Iterator[Series]:
+def _joining(
+    chosen: Sequence[MessagePath], candidates: Sequence[MessagePath]
+) -> Iterator[MessagePath]:
     messages = [message for series in chosen for message in series.messages]
     speakers = {message.speaker.name for message in messages}
     sites, turns = {m.site for m in messages}, {m.turn for m in messages}
@@ -327,7 +329,7 @@ def _joining(chosen: Sequence[Series], candidates: Sequence[Series]) -> Iterator
         for message in () if series.own_words & words.MIDDLE else series.messages:
             said[message.task].append(message.letters)
 
-    def is_new(message: Message, series: Series) -> bool:
+    def is_new(message: Message, series: MessagePath) -> bool:
         if message.turn in turns or (not series.is_named and message.site in sites):
             return False
         own = message.letters
@@ -346,11 +348,11 @@ def _joining(chosen: Sequence[Series], candidates: Sequence[Series]) -> Iterator
                 yield series
 
 
-def _mean_size(series: Series) -> float:
+def _mean_size(series: MessagePath) -> float:
     return series.size / len({message.turn for message in series.messages})
 
 
-def _order(series: Series) -> tuple[int, list[int]]:
+def _order(series: MessagePath) -> tuple[int, list[int]]:
     """As in the file, but a writer that sorts its keys puts `closing` before `opening`."""
     found = _all_words(series.first.trail)
     phase = -1 if found & words.OPENING else 1 if found & words.CLOSING else 0
@@ -363,5 +365,5 @@ def _with_captures(parts: Sequence[str]) -> str:
     return _ANY.sub(lambda _: f"{{n{next(numbers)}}}", ".".join(parts))
 
 
-def _all_words(steps: Sequence[Step]) -> Words:
+def _all_words(steps: Sequence[TrailStep]) -> Words:
     return frozenset[str]().union(*(step.words for step in steps))

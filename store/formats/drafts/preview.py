@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from slowtui.store.base.errors import RefusedError
 from slowtui.store.base.jsontext import as_text, leaves
 from slowtui.store.base.text import plural
-from slowtui.store.formats.drafts.trails import Certainty, Step, prose_size, trails
+from slowtui.store.formats.drafts.trails import Certainty, TrailStep, prose_size, trails
 from slowtui.store.formats.mapped.mapping import TASK_RULES, Mapping
 from slowtui.store.formats.mapped.messages import LogMessage, first_match, messages_of, value_of
 from slowtui.store.formats.mapped.paths import MappingError, opened
@@ -102,7 +102,7 @@ def _with_first_lines(value: Any) -> Any:
     return value
 
 
-def _for_any_speaker(step: Step) -> str:
+def _for_any_speaker(step: TrailStep) -> str:
     is_sure = step.speaker and step.speaker.certainty is Certainty.NAMED
     return step.speaker.pattern if step.speaker and is_sure else step.pattern
 

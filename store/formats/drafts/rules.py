@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from slowtui.store.formats.drafts import vocabulary as words
 from slowtui.store.formats.drafts.layout import Layout
-from slowtui.store.formats.drafts.messages import Series, text_paths
+from slowtui.store.formats.drafts.messages import MessagePath, text_paths
 from slowtui.store.formats.drafts.trails import Trail, is_speaker_key, path_of, prose_size
 from slowtui.store.formats.drafts.vocabulary import snake_case
 
@@ -56,16 +56,16 @@ _BALLOTS = {"votes", "rankings", "ballots", "verdicts"}
 _BASELINE = re.compile(r"baseline|single|direct|solo|initial|self_consistency|incorrect")
 
 
-class Candidate(NamedTuple):
+class PathChoice(NamedTuple):
     path: str
     sample: Any
 
 
-class Rule(NamedTuple):
+class DraftRule(NamedTuple):
     name: str
     paths: list[str]
     """Empty if none was chosen."""
-    others: Sequence[Candidate] = ()
+    others: Sequence[PathChoice] = ()
     doubt: str = ""
     """Why none was."""
 
@@ -78,8 +78,8 @@ class _Field(NamedTuple):
     values: list[Any]
 
     @property
-    def candidate(self) -> Candidate:
-        return Candidate(self.path, self.values[0])
+    def candidate(self) -> PathChoice:
+        return PathChoice(self.path, self.values[0])
 
     @property
     def length(self) -> float:
@@ -93,16 +93,16 @@ class _Field(NamedTuple):
         return bool(re.fullmatch(rf"(.*\.)?(?:{pattern})", self.name))
 
 
-def draft_rules(layout: Layout) -> list[Rule]:
+def draft_rules(layout: Layout) -> list[DraftRule]:
     rules = [*_of_messages(layout), *_of_tasks(layout)]
     if layout.task_rule:  # the paths were found from the list of rows, and must start at a row
-        rules = [Rule("task", [layout.task_rule]), *map(_from_a_row, rules)]
+        rules = [DraftRule("task", [layout.task_rule]), *map(_from_a_row, rules)]
     if layout.tasks_rule is not None:
-        rules.insert(0, Rule("tasks", [layout.tasks_rule]))
+        rules.insert(0, DraftRule("tasks", [layout.tasks_rule]))
     return [rule for rule in rules if rule.paths or rule.others]
 
 
-def _from_a_row(rule: Rule) -> Rule:
+def _from_a_row(rule: DraftRule) -> DraftRule:
     def shortened(path: str) -> str:
         return re.sub(r"^(\*|\{n1\}|\{item:.*?\})(\[.*?\])?\.", "", path)
 
@@ -110,24 +110,24 @@ def _from_a_row(rule: Rule) -> Rule:
     return rule._replace(paths=list(map(shortened, rule.paths)), others=others)
 
 
-def _of_messages(layout: Layout) -> Iterator[Rule]:
+def _of_messages(layout: Layout) -> Iterator[DraftRule]:
     chosen = layout.chosen
     others = [
-        Candidate(series.path, series.first.text)
+        PathChoice(series.path, series.first.text)
         for series in layout.candidates
         if not any(series is each for each in chosen)
     ]
     if layout.split:
-        yield Rule("text", [layout.split.path], others)
-        yield Rule("split", layout.split.patterns)
+        yield DraftRule("text", [layout.split.path], others)
+        yield DraftRule("split", layout.split.patterns)
         return
-    yield Rule("text", text_paths(chosen), others)
-    yield Rule("agent", _each_once(series.agent_path for series in chosen))
+    yield DraftRule("text", text_paths(chosen), others)
+    yield DraftRule("agent", _each_once(series.agent_path for series in chosen))
     beside = _fields(_beside_messages(layout), ".")
     for name, pattern in _OF_A_MESSAGE.items():
         found = [field for field in beside if re.fullmatch(pattern, field.name)]
         usable = [field for field in found if name != "answer" or field.length <= _LONGEST_ANSWER]
-        yield Rule(
+        yield DraftRule(
             name,
             [field.path for field in sorted(usable, key=lambda field: "label" in field.name)],
             [field.candidate for field in found if field not in usable],
@@ -150,7 +150,7 @@ def _beside_messages(layout: Layout) -> Iterator[Trail]:
                 yield below
 
 
-def _of_tasks(layout: Layout) -> Iterator[Rule]:
+def _of_tasks(layout: Layout) -> Iterator[DraftRule]:
     """In a list of rows, a task's own values stand in some row, or in all."""
     in_rows = int(layout.task_rule is not None or layout.tasks_rule == "")
     texts = {path_of(message.trail) for series in layout.chosen for message in series.messages}
@@ -185,7 +185,7 @@ def _of_tasks(layout: Layout) -> Iterator[Rule]:
     long = [field for field in of_council if field.length >= _SHORTEST_VERDICT]
     verdicts = [f for f in long if _words(f) & _VERDICT and not _words(f) & words.PROMPT]
     yield _first("final_text", sorted(verdicts, key=_verdict_order))
-    yield Rule(
+    yield DraftRule(
         "vote", [], list(_ballots(layout.tasks, layout.chosen)), "only you know what a ballot names"
     )
 
@@ -201,18 +201,18 @@ def _fields(trails: Iterable[Trail], start: str = "") -> list[_Field]:
 
 def _first(
     name: str, fields: Sequence[_Field], suits: Callable[[_Field], bool] = lambda field: True
-) -> Rule:
+) -> DraftRule:
     chosen = next(filter(suits, fields), None)
     others = [field.candidate for field in fields if field is not chosen]
-    return Rule(name, [chosen.path] if chosen else [], others, "its values do not fit")
+    return DraftRule(name, [chosen.path] if chosen else [], others, "its values do not fit")
 
 
-def _only(name: str, fields: Sequence[_Field], doubt_of: Callable[[_Field], str]) -> Rule:
+def _only(name: str, fields: Sequence[_Field], doubt_of: Callable[[_Field], str]) -> DraftRule:
     """Accuracy rests on this rule, so the draft never picks among several."""
     doubt = doubt_of(fields[0]) if len(fields) == 1 else "there are several"
     if doubt:
-        return Rule(name, [], [field.candidate for field in fields], doubt)
-    return Rule(name, [fields[0].path])
+        return DraftRule(name, [], [field.candidate for field in fields], doubt)
+    return DraftRule(name, [fields[0].path])
 
 
 def _doubt_of_truth(field: _Field) -> str:
@@ -227,13 +227,13 @@ def _doubt_of_correct(field: _Field) -> str:
     return "" if field.spellings & {"true", "1", "1.0"} else "it is false in every task"
 
 
-def _final_answer(fields: Sequence[_Field], truths: Sequence[_Field]) -> Rule:
+def _final_answer(fields: Sequence[_Field], truths: Sequence[_Field]) -> DraftRule:
     """Chosen by its name, never by how often it is the truth, which would flatter the council."""
     ranked = sorted(fields, key=lambda f: ("final" not in _words(f), "majority" in _words(f)))
     rule = _first("final_answer", ranked)
     if ranked and truths and not any(_are_of_one_kind(ranked[0], truth) for truth in truths):
         others = [field.candidate for field in ranked]
-        return Rule(rule.name, [], others, "its values are not like the truth's")
+        return DraftRule(rule.name, [], others, "its values are not like the truth's")
     return rule
 
 
@@ -279,7 +279,9 @@ def _verdict_order(field: _Field) -> tuple[bool, bool, float]:
     return not own & {"final", "synthesis"}, "verdict" not in own, -field.length
 
 
-def _ballots(tasks: Sequence[Sequence[Trail]], chosen: Sequence[Series]) -> Iterator[Candidate]:
+def _ballots(
+    tasks: Sequence[Sequence[Trail]], chosen: Sequence[MessagePath]
+) -> Iterator[PathChoice]:
     """A letter may stand for a shuffled position, which only the log's author knows."""
     speakers = {name for series in chosen for name in series.speakers}
     found: dict[str, str] = {}
@@ -292,7 +294,7 @@ def _ballots(tasks: Sequence[Sequence[Trail]], chosen: Sequence[Series]) -> Iter
         if is_choice and (voter.repeats or voter.key in speakers):
             parts = [path_of(trail[: at + 1]), "{voter}", *(step.pattern for step in below)]
             found.setdefault(".".join(parts), value)
-    return (Candidate(path, value) for path, value in found.items())
+    return (PathChoice(path, value) for path, value in found.items())
 
 
 def _words(field: _Field) -> set[str]:

@@ -45,7 +45,7 @@ class Speaker(NamedTuple):
     """Whether `pattern` matches nothing here but speakers."""
 
 
-class Step(NamedTuple):
+class TrailStep(NamedTuple):
     key: str | int
     value: Any
     position: int
@@ -59,7 +59,7 @@ class Step(NamedTuple):
         return "*" in self.pattern.replace("\\*", "")
 
 
-Trail = tuple[Step, ...]
+Trail = tuple[TrailStep, ...]
 _Field = tuple[tuple[str, ...], Certainty]
 
 
@@ -170,7 +170,7 @@ def _takes_turns(column: Sequence[Any]) -> bool:
     return are_words and len(set(column)) * 2 <= len(column) and changes * 3 >= 2 * len(column)
 
 
-def _index_steps(items: list[Any], own_words: Words | None) -> Iterator[Step]:
+def _index_steps(items: list[Any], own_words: Words | None) -> Iterator[TrailStep]:
     """`own_words` are those of the list's key. The task itself has none."""
     records = [record for item in items if (record := _as_record(item))]
     field = _way_to_names(records)
@@ -185,7 +185,9 @@ def _index_steps(items: list[Any], own_words: Words | None) -> Iterator[Step]:
         if not speaker and may_be_speakers and not (is_tuple or has_prompts) and len(items) > 1:
             speaker = Speaker(str(number), Certainty.POSITION, AGENT)
         is_prompt = has_prompts and isinstance(item, dict) and item.get("role") != "assistant"
-        yield Step(number, item, number, pattern, words_of("prompt" if is_prompt else ""), speaker)
+        yield TrailStep(
+            number, item, number, pattern, words_of("prompt" if is_prompt else ""), speaker
+        )
 
 
 def _way_to_names(records: Sequence[Json]) -> _Field | None:
@@ -221,13 +223,13 @@ def _in_field(item: Any, pattern: str, field: _Field | None) -> Speaker | None:
     return Speaker(str(item), certainty, pattern, keys) if is_name(item) else None
 
 
-def _key_steps(record: Json, above: Trail, short_names: bool) -> Iterator[Step]:
+def _key_steps(record: Json, above: Trail, short_names: bool) -> Iterator[TrailStep]:
     speakers = _keyed_speakers(record, above, short_names)
     for position, (key, value) in enumerate(record.items()):
         pattern = "*" if key.isdecimal() else _with_any_round(key)
         speaker = speakers.get(key) or _in_field(value, pattern, None)
         own = speaker.pattern.replace(AGENT, " ") if speaker and not speaker.field else key
-        yield Step(key, value, position, pattern, words_of(own), speaker)
+        yield TrailStep(key, value, position, pattern, words_of(own), speaker)
 
 
 def _with_any_round(key: str) -> str:

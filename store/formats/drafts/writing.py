@@ -12,7 +12,7 @@ from slowtui.store.base.jsontext import Json, as_text
 from slowtui.store.base.text import encodable, one_line, plural
 from slowtui.store.formats.drafts import vocabulary as words
 from slowtui.store.formats.drafts.preview import Preview, Tally
-from slowtui.store.formats.drafts.rules import Rule
+from slowtui.store.formats.drafts.rules import DraftRule
 from slowtui.store.formats.mapped.paths import escape
 from slowtui.store.model.head import cut
 
@@ -22,11 +22,11 @@ _MOST_OTHERS = 4
 _MOST_LISTED = 12
 
 
-def rules_text(rules: Iterable[Rule]) -> str:
+def rules_text(rules: Iterable[DraftRule]) -> str:
     return _text(line for rule in rules for line in _rule(rule))
 
 
-def draft_text(name: str, rules: Sequence[Rule], preview: Preview) -> str:
+def draft_text(name: str, rules: Sequence[DraftRule], preview: Preview) -> str:
     heading = [
         _comment(f"A draft for {name}. Check it before you rely on it."),
         _comment(f"It finds {preview.counts}:"),
@@ -78,7 +78,7 @@ def file_rule_text(name: str, format_title: str, pattern: str, settings: Json) -
     return _text(lines)
 
 
-def _rule(rule: Rule) -> Iterator[str]:
+def _rule(rule: DraftRule) -> Iterator[str]:
     """Another candidate is written as a rule, so that taking away its # puts it to use."""
     strings = list(map(_string, rule.paths))
     in_a_row = f"{rule.name} = [{', '.join(strings)}]"

@@ -12,7 +12,7 @@ from typing import Any
 from slowtui.store.base.jsontext import as_text
 from slowtui.store.base.patterns import UserPattern
 from slowtui.store.base.text import fold
-from slowtui.store.derive.answers import Answer, AnswerReader
+from slowtui.store.derive.answers import AnswerReader, FoundAnswer
 from slowtui.store.formats.run_file import short_truth
 from slowtui.store.model.records import Proposal
 
@@ -42,14 +42,14 @@ class AnswerScorer:
     def reads_replies(self) -> bool:
         return bool(self._pattern or (self._reader.kind and not self.is_option_index))
 
-    def find(self, reply: str) -> Answer | None:
+    def find(self, reply: str) -> FoundAnswer | None:
         """With a pattern: the first group that took part in its last match, or all of that."""
         if self._pattern is None:
             return self._reader.find(reply) if self.reads_replies else None
         for found in self._pattern.find_all(reply)[-1:]:
             group = next((n for n, text in enumerate(found.groups(), 1) if text is not None), 0)
             if text := found[group].strip():
-                return Answer(text, found.span(group))
+                return FoundAnswer(text, found.span(group))
         return None
 
     def stance(self, answer: str) -> str:
