@@ -9,10 +9,11 @@ from itertools import combinations
 from pathlib import Path
 from typing import Any
 
+from slowtui.store.base import files
 from slowtui.store.base.errors import RefusedError, StoreError
 from slowtui.store.base.ids import UUID, content_key, normal_id
 from slowtui.store.base.jsontext import Json, as_text, fields_by_path
-from slowtui.store.base.record_files import read_value
+from slowtui.store.base.record_files import layout_of, read_value
 from slowtui.store.base.text import as_name, one_line, plural
 from slowtui.store.formats.run_file import question_key
 from slowtui.store.model.summary import Summary
@@ -29,6 +30,8 @@ _NUMBER = re.compile(r"[-+]?(?:(?:0|[1-9][0-9]{0,17})(\.[0-9]*)?|(\.[0-9]+))([eE
 _WITH_THOUSANDS = re.compile(r"(-?[0-9]{1,3}([,.'\s])[0-9]{3}(?:\2[0-9]{3})*)(?!\2)[.,]([0-9]+)")
 """As 1,234.5 or 1.234,5. With only one mark, nothing tells which it is."""
 _FORMATTED_NUMBER = re.compile(r"[-+($€£ ]{0,3}[0-9][0-9.,'\s]{0,30}[)%€ ]{0,3}")
+_WITH_A_DOT = re.compile(r"(?m)(?:^|(?<=;))-?([0-9]+\.[0-9]+)(?=;|\r?$)")
+_MAY_BE_THOUSANDS = re.compile(r"[1-9][0-9]{0,2}\.[0-9]{3}")
 _ROUNDED_BY_EXCEL = re.compile(r"[0-9](?:[.,][0-9]+)?e\+[0-9]+|[0-9]{9,}")
 _BEFORE_A_FORMULA = re.compile(r"\A'(?=\s*[=+@-])")
 
@@ -40,6 +43,7 @@ class JoinedFile:
         self.path = Path(os.path.abspath(os.path.expanduser(path)))
         self.name = as_name(self.path.stem).replace(".", "_")
         self._notes: list[str] = []
+        self._ambiguous: list[str] = []
         self._found: dict[tuple[str, ...], list[str]] = {}
         try:
             if self.name in _RESERVED:
@@ -58,7 +62,7 @@ class JoinedFile:
 
     def values(self, task: Summary, ids: Sequence[str] = ()) -> Json:
         """A task's values, by field. `ids` are any others that it may be listed under."""
-        keys = self._keys_of(task, ids)
+        keys = [key for key in self._keys_of(task, ids) if key not in self._ambiguous]
         if len(keys) == 1:
             return self._values[keys[0]]
         return _agreed([row for key in keys for row in self._rows[key]])
@@ -68,7 +72,10 @@ class JoinedFile:
         return self.values(task, () if task.format.has_own_ids else task.own_ids).get(self._truth)
 
     def ambiguity(self, tasks: Iterable[Summary]) -> str:
-        """What to say if a short id fits several tasks, or a name several prompts."""
+        """What to say if a short id fits several tasks, or a name several prompts.
+
+        From then on, such a key gives no values.
+        """
         meant = defaultdict(set)
         for task in tasks:
             for key in self._keys_of(task):
@@ -76,7 +83,8 @@ class JoinedFile:
                     meant[key].add(task.task_id)
                 elif self._key == "prompt":
                     meant[key].add(task.prompt_key)
-        if not (keys := [key for key, found in meant.items() if len(found) > 1]):
+        keys = self._ambiguous = [key for key, found in meant.items() if len(found) > 1]
+        if not keys:
             return ""
         noun, whole = ("prompts", "prompt_key") if self._key == "prompt" else ("tasks", "whole ids")
         return f"{self.path.name}: {_counted(keys, f'shared by several {noun}')} Give {whole}."
@@ -127,6 +135,7 @@ class JoinedFile:
 
     def _read(self) -> list[dict[str, str]]:
         """Each row as text, by the names of its columns."""
+        _require_one_decimal_mark(self.path)
         value, bad = read_value(self.path)
         if bad:
             count = plural(len(bad), "row")
@@ -176,13 +185,25 @@ class JoinedFile:
 
 
 def read_joined_files(paths: Iterable[Path]) -> list[JoinedFile]:
-    files = list({file.path: file for file in map(JoinedFile, paths)}.values())
-    for one, other in combinations(files, 2):
+    joined = list({file.path: file for file in map(JoinedFile, paths)}.values())
+    for one, other in combinations(joined, 2):
         if one.name == other.name:
             raise StoreError(f"{one.path} and {other.path} give their fields one name. Rename one.")
         if one.revision and other.revision:
             raise StoreError(f"{one.path.name} and {other.path.name} both have a column “truth”.")
-    return files
+    return joined
+
+
+def _require_one_decimal_mark(path: Path) -> None:
+    """Where semicolons part the cells, 1.234 may be a thousand, unless the file also has a 1.5."""
+    layout = layout_of(path)
+    if layout.delimiter == ";":
+        dotted = _WITH_A_DOT.findall(files.read_bytes(path).decode(layout.encoding, "replace"))
+        if dotted and all(map(_MAY_BE_THOUSANDS.fullmatch, dotted)):
+            raise RefusedError(
+                f"the dot in {dotted[0]} may be a decimal mark, or part the thousands."
+                " Save it with no separator for thousands, and a comma for decimals"
+            )
 
 
 def _cells(record: Json) -> dict[str, str]:

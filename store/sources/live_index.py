@@ -155,6 +155,9 @@ class LiveIndex:
             tasks = self.tasks
             failures = [Trouble(text, True) for file in joins if (text := file.ambiguity(tasks))]
             notes = [Trouble(text, False) for file in joins for text in file.notes(tasks)]
+            if failures != [each for each in self._of_joins[1] if each.is_failure]:
+                self._switches += 1  # the rows lose the values of an ambiguous key
+                self._on_change()
             self._of_joins = seen, failures + notes
         return self._of_joins[1]
 

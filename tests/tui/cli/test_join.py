@@ -11,8 +11,10 @@ from slowtui.store.base.errors import StoreError
 from slowtui.store.catalog import workers
 from slowtui.store.output.delimited import csv_text
 from slowtui.store.sources.collection import listed_tasks
-from slowtui.store.sources.store import Store
+from slowtui.store.sources.store import Store, read_joins
+from slowtui.tui.app import SlowTui
 from tests.builders import fair
+from tests.driver import Driver
 from tests.other_councils import save
 
 RUNS = [fair("Fair", "solo"), fair("Fair", "pair"), fair("Picnic", "pair")]
@@ -205,3 +207,22 @@ def test_a_column_headed_question_is_the_prompt(quality, write):
 def test_a_column_typed_without_its_files_name_is_answered_with_the_field(cli, folder, write):
     words = ["ls", folder(*RUNS), "--join", write("label,My score\npair,1\n"), "--sort", "My score"]
     assert "Did you mean grades.my_score?" in cli(*words, code=2).err
+
+
+def test_a_dot_that_may_part_thousands_is_refused_unless_another_settles_it(quality, write):
+    with pytest.raises(StoreError, match=r"the dot in 1\.234 may be a decimal mark"):
+        JoinedFile(write("label;quality\nsolo;1.234\npair;2,5\n"))
+    assert quality(write("label;quality\nsolo;1.234\npair;2.5\n"))[0] == [1.234, 2.5, 2.5]
+
+
+async def test_the_browser_gives_no_value_to_prompts_that_share_a_name(folder, write):
+    one, other = fair("Fair", "solo"), fair("Picnic", "pair")
+    other.prompt["name"] = "Fair"
+    store = Store(
+        [Source.at(folder(one, other))], joins=read_joins([write("prompt,quality\nFair,3\n")])
+    )
+    app = SlowTui(store)
+    async with app.run_test() as pilot:
+        screen = Driver(app, pilot)
+        await screen.until("shared by several prompts")
+        assert [task.values.get("grades.quality") for task in app.index.tasks] == [None, None]
