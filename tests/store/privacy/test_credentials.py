@@ -1,5 +1,6 @@
 import json
 import time
+import timeit
 
 import pytest
 from hypothesis import given
@@ -222,9 +223,13 @@ def test_a_credential_that_was_named_once_is_masked_without_its_name():
 def test_the_work_is_linear_in_the_length_of_a_text(opening, piece):
     def seconds(length):
         text = opening + piece * (length // len(piece))
-        started = time.process_time()
-        Masker().value({"token": text, "text": text})
-        return time.process_time() - started
+        values = {"token": text, "text": text}
+        # timeit holds off the garbage collector, whose pauses are longer than this work.
+        return min(
+            timeit.repeat(
+                lambda: Masker().value(values), timer=time.thread_time, number=1, repeat=3
+            )
+        )
 
     # Sixteen times the text would be 256 times the work, if it were quadratic.
-    assert seconds(32_000) < 80 * max(seconds(2_000), seconds(2_000))
+    assert seconds(32_000) < 80 * seconds(2_000)
