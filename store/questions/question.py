@@ -11,6 +11,7 @@ from dataclasses import dataclass, field, replace
 from importlib import import_module
 from typing import Any, Generic, NamedTuple, TypeVar
 
+from slowtui.store.catalog.cache import Cache
 from slowtui.store.catalog.fields import FIELDS, Field
 from slowtui.store.catalog.filters import NO_FILTER, Filter
 from slowtui.store.catalog.table import Table
@@ -87,8 +88,16 @@ class Scope:
 class Study:
     """What a view is given: the tasks, with their rows in its tables, and what was chosen."""
 
-    def __init__(self, tasks: Sequence[Task], scope: Scope, prices_revision: str) -> None:
+    def __init__(
+        self,
+        tasks: Sequence[Task],
+        scope: Scope,
+        prices_revision: str,
+        caches: Sequence[Cache] = (),
+    ) -> None:
         self.tasks, self.scope, self.prices_revision = tasks, scope, prices_revision
+        self.caches = caches
+        """By a task's `origin`, for costly work on several tasks, which no table can hold."""
         self.summaries = [task.summary for task in tasks]
         self._results: dict[object, Any] = {}
 

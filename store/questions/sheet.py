@@ -91,7 +91,8 @@ def read_study(
     if is_narrowed:  # the tasks are chosen first, so that costly tables are filled only for those
         chosen = _in_scope([task.summary for task in tasks], scope)
         tasks = _with_rows(store, chosen, tables, progress)
-    return Study(tasks, scope, store.prices.revision)
+    caches = [source.catalog.cache for source in store.sources]
+    return Study(tasks, scope, store.prices.revision, caches)
 
 
 def sheets(
