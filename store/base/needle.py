@@ -2,15 +2,23 @@
 
 import json
 import re
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import groupby
+from itertools import groupby, islice
 
-from slowtui.store.base.text import fold
+import stringzilla  # it goes through bytes several times as fast as `bytes` and `re` do
+
+from slowtui.store.base.text import encodable, fold, unescape
 
 _ASCII = bytes(range(128))
-# A raw exchange may hold JSON of its own, whose escapes have two backslashes in the file.
-_ESCAPE = re.compile(rb"\\u(d[89ab][0-9a-f]{2}\\{1,2}ud[c-f][0-9a-f]{2}|[0-9a-f]{4})")
+_LOWER_CASE = bytes(range(256)).lower()
+_HEXADECIMAL = re.compile(rb"[0-9a-f]{4}")
+# A string may hold JSON of its own, whose escapes have more backslashes in the file.
+_PAIR = re.compile(rb"\\u(d[89ab][0-9a-f]{2}\\+ud[c-f][0-9a-f]{2})")
+_MOST_NESTED = 4
+_BYTES_A_WORD = 200
+"""Decoding about this much JSON takes as long as a close look at one word of it does."""
 
 
 @dataclass(frozen=True)
@@ -27,24 +35,62 @@ class Needle:
         return None if letters == "e" or letters in "infinity" else Needle(letters)
 
     def may_be_in(self, json_bytes: bytes) -> bool:
-        """False only if no string in the JSON has the letters, once it is decoded and folded."""
-        if json.detect_encoding(json_bytes) not in ("utf-8", "utf-8-sig"):
+        """False only if no string in the JSON has the letters, once it is decoded and folded.
+
+        Unless they stand there as they are, a match needs a character that is escaped or is not
+        ASCII. So only the words with such a character are decoded and folded.
+        """
+        if not json.detect_encoding(json_bytes).startswith("utf-8"):
             return True
-        lowered = json_bytes.lower()
-        if self.letters.encode() in lowered:
+        lowered = stringzilla.translate(json_bytes, _LOWER_CASE)
+        if stringzilla.contains(lowered, self.letters.encode()):
             return True
-        others = (
-            set()
-            if lowered.isascii()
-            else set(lowered.translate(None, _ASCII).decode(errors="replace"))
-        )
-        others.update(map(_unescape, set(_ESCAPE.findall(lowered))))
+        others = dict(_other_characters(lowered))
         # An escaped backslash may begin an escape within a raw exchange, which is not seen here.
-        return "\\" in others or any(map(self.may_draw_on, others))
+        if "\\" in others.values():
+            return True
+        spellings = [spelling for spelling, other in others.items() if self.may_draw_on(other)]
+        if not spellings:
+            return False
+        most = len(lowered) // _BYTES_A_WORD + 20
+        words = list(islice(_words_with(spellings, lowered), most))
+        if len(words) == most:
+            return True
+        return self._is_in(b" ".join({json_bytes[word] for word in words}).decode(errors="replace"))
 
     def may_draw_on(self, characters: str) -> bool:
         """Whether these characters, once folded, could take part in a match of the letters."""
         return _overlaps(self.letters, characters)
+
+    def _is_in(self, text: str) -> bool:
+        for _ in range(_MOST_NESTED):
+            if self.letters in fold(text):
+                return True
+            text, before = encodable(unescape(text)), text  # which joins halves of a pair
+            if text == before:
+                return False
+        return True
+
+
+def _other_characters(lowered: bytes) -> Iterator[tuple[bytes, str]]:
+    """Each character that is escaped or is not ASCII, after the bytes that spell it."""
+    if not lowered.isascii():
+        for character in set(lowered.translate(None, _ASCII).decode(errors="replace")):
+            yield character.encode(), character
+    escapes = {bytes(after[:4]) for after in stringzilla.split(lowered, b"\\u")[1:]}
+    if any(digits.startswith(b"d") for digits in escapes):
+        escapes.update(_PAIR.findall(lowered))
+    for digits in filter(_HEXADECIMAL.match, escapes):
+        yield b"\\u" + digits, _escaped(digits)
+
+
+def _words_with(spellings: Iterable[bytes], data: bytes) -> Iterator[slice]:
+    """A word ends only at a space, which is in no escape and no run of letters."""
+    for spelling in spellings:
+        end = 0
+        while (found := stringzilla.find(data, spelling, end)) >= 0:
+            end = data.find(b" ", found) + 1 or len(data)
+            yield slice(data.rfind(b" ", 0, found) + 1, end)
 
 
 @lru_cache(65536)
@@ -57,6 +103,6 @@ def _overlaps(letters: str, characters: str) -> bool:
 
 
 @lru_cache(65536)
-def _unescape(digits: bytes) -> str:
-    text: str = json.loads(b'"\\u%s"' % digits.replace(b"\\\\", b"\\"))
-    return text
+def _escaped(digits: bytes) -> str:
+    units = bytes.fromhex(digits.translate(None, b"\\u").decode())
+    return units.decode("utf-16-be", "surrogatepass")

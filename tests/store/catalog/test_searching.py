@@ -78,6 +78,14 @@ def test_a_file_in_another_script_is_ruled_out_whatever_its_punctuation(word, sp
     assert not Needle.of(word).may_be_in(spell("It’s “fine” — שלום 👩‍👩‍👧…\n").encode())
 
 
+@pytest.mark.parametrize("spell", SPELLINGS[:2])
+def test_a_character_that_might_be_part_of_a_match_counts_only_where_it_is(spell):
+    needle = Needle.of("cafe")
+    assert not needle.may_be_in(spell("Her résumé says 𝑐 = 3, in a ﬁne caf. é").encode())
+    assert needle.may_be_in(spell("Her résumé names a CAFÉ.").encode())
+    assert needle.may_be_in(spell(spell(spell("in a 𝑐afé"))).encode())
+
+
 def holding(text):
     """By label, a task with the text in a step, in a raw prompt, and as JSON in a raw response."""
     plain = Run(label="step").propose(1, 0, text)
