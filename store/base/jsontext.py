@@ -8,8 +8,11 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from decimal import Decimal, InvalidOperation
+from functools import partial
 from itertools import islice
 from typing import Any, Self
+
+import jiter
 
 from slowtui.store.base.errors import CutOffError, RefusedError
 from slowtui.store.base.limits import MAX_FILE_BYTES, MAX_NESTING
@@ -22,6 +25,10 @@ TOO_LARGE = f"larger than the limit of {MAX_FILE_BYTES >> 20} MB"
 
 _DIGITS_A_FLOAT_KEEPS = 15
 _CONTAINERS = {dict, list}
+_MOST_FOR_JITER = 2**24  # bytes
+_read_by_jiter = partial(
+    jiter.from_json, cache_mode="keys", catch_duplicate_keys=True, float_mode="lossless-float"
+)
 
 
 class LongNumber(float):
@@ -36,36 +43,37 @@ class LongNumber(float):
         return number
 
 
-class _Numbers:
-    """Reads the floats of one value, and notes whether any has to keep its text."""
-
-    has_long = False
-
-    def read(self, text: str) -> float:
-        number = float(text)
-        is_short = len(text) <= _DIGITS_A_FLOAT_KEEPS and "e" not in text and "E" not in text
-        if is_short or repr(number) == text:
-            return number
-        self.has_long = True
-        return LongNumber.of(text)
+def _number(text: str) -> float:
+    number = float(text)
+    is_short = len(text) <= _DIGITS_A_FLOAT_KEEPS and "e" not in text and "E" not in text
+    return number if is_short or repr(number) == text else LongNumber.of(text)
 
 
 def decode(data: bytes | str) -> Any:
-    """Given bytes, `json.loads` also reads a BOM, UTF-16, NaN and lone surrogates."""
-    numbers = _Numbers()
+    """Any JSON that Python's `json` reads, unless it repeats a key or is nested too deeply.
+
+    jiter takes half the time, but only `json` reads a BOM, UTF-16 and half a surrogate pair, tells
+    a file that is cut off from one that is wrong, and survives running out of memory.
+    """
+    if len(data) <= _MOST_FOR_JITER:
+        try:
+            value = _read_by_jiter(data.encode() if isinstance(data, str) else data)
+        except ValueError:
+            pass
+        else:
+            return _with_floats_read(value)
     with refusals():
-        value = json.loads(data, object_pairs_hook=_object, parse_float=numbers.read)
-        _refuse_deep(_levels(value, is_plain=not numbers.has_long))
+        value = json.loads(data, object_pairs_hook=_object, parse_float=_number)
+        _refuse_deep(_levels(value))
     return value
 
 
 def decode_at(text: str, start: int) -> tuple[Any, int]:
     """The value that starts at an index of the text, and the index where it ends."""
-    numbers = _Numbers()
-    decoder = json.JSONDecoder(object_pairs_hook=_object, parse_float=numbers.read)
+    decoder = json.JSONDecoder(object_pairs_hook=_object, parse_float=_number)
     with refusals():
         value, end = decoder.raw_decode(text, start)
-        _refuse_deep(_levels(value, is_plain=not numbers.has_long))
+        _refuse_deep(_levels(value))
     return value, end
 
 
@@ -122,6 +130,26 @@ def as_text(value: Any) -> str:
     return value if isinstance(value, str) else dumps(value)
 
 
+def _with_floats_read(value: Any) -> Any:
+    """jiter leaves each float as its text. This reads them in place, and checks the nesting."""
+    holder = [value]
+    levels: list[list[Any]] = [[holder]]
+    while inner := gc.get_referents(*levels[-1]):
+        if jiter.LosslessFloat in map(type, inner):
+            for container in _containers(levels[-1]):
+                _read_floats_in(container)
+            inner = _containers(inner)  # any but a plain JSON value would lead on to its class
+        levels.append(inner)
+    _refuse_deep(levels[1:])
+    return holder[0]
+
+
+def _read_floats_in(container: Any) -> None:
+    for place, item in container.items() if type(container) is dict else enumerate(container):
+        if type(item) is jiter.LosslessFloat:
+            container[place] = _number(bytes(item).decode())
+
+
 def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     """`json` would silently keep the last of two values."""
     value = dict(pairs)
@@ -170,17 +198,16 @@ def _refuse_deep(levels: Iterable[list[Any]]) -> None:
             raise RefusedError(TOO_DEEP)
 
 
-def _levels(value: Any, *, is_plain: bool = False) -> Iterator[list[Any]]:
-    """The value, then what it holds, then what those hold, each level gathered in C.
-
-    Any object but a plain JSON value would lead on to its class, and so must be sifted out.
-    """
+def _levels(value: Any) -> Iterator[list[Any]]:
+    """The value, then what it holds, then what those hold, each level gathered in C."""
     level = [value]
     while level:
         yield level
-        if not is_plain:
-            level = [item for item in level if type(item) in _CONTAINERS]
-        level = gc.get_referents(*level)
+        level = gc.get_referents(*_containers(level))
+
+
+def _containers(level: list[Any]) -> list[Any]:
+    return [item for item in level if type(item) in _CONTAINERS]
 
 
 def leaves(value: Any, path: str) -> Iterator[tuple[str, Any]]:
