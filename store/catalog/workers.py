@@ -1,15 +1,19 @@
 """Reading many tasks on all cores.
 
-Workers are fresh interpreters that are sent jobs through a pipe. Forking is unsafe in a process
-with threads, and `multiprocessing`'s other methods import `__main__` again, which a script
-without a guard or a notebook cannot bear. A worker ends when its pipe closes, so none outlives us.
-They only save time: the jobs of one that cannot start, or is killed, are done in this process.
+Workers are sent jobs through a pipe. A process with one thread, as a command is, forks them, and
+they start at once with all that it has imported. Forking is unsafe with more threads, so the
+browser and a notebook start fresh interpreters. `multiprocessing` would import `__main__` again in
+those, which a script without a guard cannot bear.
+
+A worker ends when its pipe closes, so none outlives us. They only save time: the jobs of one that
+cannot start, or is killed, are done in this process.
 """
 
 import fcntl
 import gc
 import os
 import pickle
+import signal
 import subprocess
 import sys
 import threading
@@ -33,7 +37,10 @@ _MOST_CONNECTIONS = 2
 _JOBS_AHEAD = 4
 _PIPE_BYTES = 2**20
 _BACKGROUND_NICENESS = 10
-_PROGRAM = "import sys; sys.path[:] = sys.argv[1:]; from {} import serve; serve()"
+_PROGRAM = (
+    "import sys; sys.path[:] = sys.argv[1:];"
+    " from {} import serve; serve(sys.stdin.buffer, sys.stdout.buffer)"
+)
 _ENVIRONMENT = {
     # glibc would hand each file's buffer back to the kernel, which costs a tenth of the reading.
     "MALLOC_TOP_PAD_": str(8 * 2**20),
@@ -64,6 +71,10 @@ class Workers:
         ]
         tasks = sum(len(keys) for (_, keys), sent in zip(jobs, elsewhere, strict=True) if sent)
         wanted = min(worker_count(reader, tasks * self._effort), len(jobs))
+        planned = zip(jobs, elsewhere, strict=True)
+        if wanted and len(jobs) >= _JOBS_AHEAD * wanted and _can_fork():
+            (job, keys), _ = next(planned)
+            yield job(reader, keys)  # so that what it imports is imported once for all
         with ExitStack() as stack:
             workers: list[_Worker] = []
             with suppress(OSError):  # a login node may allow fewer processes, or none
@@ -71,7 +82,7 @@ class Workers:
                     workers.append(stack.enter_context(_worker(reader)))
             turns = cycle(workers)
             pending: deque[Callable[[], T]] = deque()
-            for (job, keys), sent in zip(jobs, elsewhere, strict=True):
+            for (job, keys), sent in planned:
                 if workers and sent:
                     pending.append(next(turns).start(job, keys))
                 else:
@@ -107,36 +118,84 @@ class _Worker:
 
 @contextmanager
 def _worker(reader: Reader) -> Iterator[_Worker]:
-    process = subprocess.Popen(
+    with ExitStack() as ours:
+        with ExitStack() as its_own:
+            its_jobs, jobs = _pipe(its_own, ours)
+            results, its_results = _pipe(ours, its_own)
+            ours.enter_context((_forked if _can_fork() else _started)(its_jobs, its_results))
+        worker = _Worker(reader, jobs, results)
+        worker.send(reader.reopener())
+        yield worker
+
+
+def _pipe(closes_out: ExitStack, closes_in: ExitStack) -> tuple[IO[bytes], IO[bytes]]:
+    """Its end to read from, and its end to write to."""
+    out, into = os.pipe()
+    if sys.platform == "linux":
+        with suppress(OSError):  # with room for its results, a worker need not wait for us
+            fcntl.fcntl(into, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
+    closes_in.enter_context(suppress(BrokenPipeError))  # closing sends what is left
+    return closes_out.enter_context(open(out, "rb")), closes_in.enter_context(open(into, "wb"))
+
+
+def _can_fork() -> bool:
+    """Only Linux can, and it counts the threads that a library has started in C too."""
+    try:
+        return len(os.listdir("/proc/self/task")) == 1
+    except OSError:
+        return False
+
+
+@contextmanager
+def _forked(jobs: IO[bytes], results: IO[bytes]) -> Iterator[None]:
+    if not (pid := os.fork()):
+        try:
+            os.setpgid(0, 0)  # so that Ctrl+C and Ctrl+Z reach its parent alone
+            gc.freeze()  # or collecting one of the parent's objects might end a connection
+            _close_all_but(jobs.fileno(), results.fileno())
+            serve(jobs, results)
+        finally:
+            os._exit(0)
+    try:
+        yield
+    finally:
+        with suppress(OSError):  # a program that ignores SIGCHLD has no children to wait for
+            os.kill(pid, signal.SIGKILL)
+            os.waitpid(pid, 0)
+
+
+def _close_all_but(*kept: int) -> None:
+    """Let go of the parent's terminal, locks, connections and pipes.
+
+    Their numbers stay taken, as objects that were made before the fork still hold them.
+    """
+    nowhere = os.open(os.devnull, os.O_RDWR)
+    for descriptor in set(map(int, os.listdir("/proc/self/fd"))).difference(kept):
+        os.dup2(nowhere, descriptor)
+
+
+@contextmanager
+def _started(jobs: IO[bytes], results: IO[bytes]) -> Iterator[None]:
+    with subprocess.Popen(
         [sys.executable, "-P", "-c", _PROGRAM.format(__name__), *filter(None, sys.path)],
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
+        stdin=jobs,
+        stdout=results,
         stderr=subprocess.DEVNULL,
         env={**_ENVIRONMENT, **os.environ},
         # So that Ctrl+C and Ctrl+Z reach us alone. A session of its own would undo its niceness.
         process_group=0,
-    )
-    assert process.stdin
-    assert process.stdout
-    if threading.current_thread() is not threading.main_thread():
-        with suppress(OSError):  # it is background work, and the browser's keys come first
-            os.setpriority(os.PRIO_PROCESS, process.pid, os.nice(0) + _BACKGROUND_NICENESS)
-    if sys.platform == "linux":
-        with suppress(OSError):  # with room for its results, it need not wait while we store them
-            fcntl.fcntl(process.stdout, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
-    try:
-        worker = _Worker(reader, process.stdin, process.stdout)
-        worker.send(reader.reopener())
-        yield worker
-    finally:
-        process.kill()
-        with suppress(OSError), process:  # closes the pipes, and waits
-            pass
+    ) as process:
+        try:
+            if threading.current_thread() is not threading.main_thread():
+                with suppress(OSError):  # it is background work, and the browser's keys come first
+                    os.setpriority(os.PRIO_PROCESS, process.pid, os.nice(0) + _BACKGROUND_NICENESS)
+            yield
+        finally:
+            process.kill()
 
 
-def serve() -> None:
+def serve(jobs: IO[bytes], results: IO[bytes]) -> None:
     """A worker's life: open the source, and answer jobs until there are no more."""
-    jobs, results = sys.stdin.buffer, sys.stdout.buffer
     sys.stdout = sys.stderr
     gc.disable()
     reader = pickle.load(jobs)()
