@@ -143,12 +143,18 @@ class TreeReader(Reader):
         if len(own) == 1:
             raise StoreError(f"{self.folder} cannot be read: {os.strerror(own[0])}")
         signatures = [own, *(files.signature(f"{self._root}/{path}") for path in self._watched)]
-        stamps, in_files, of_files = {}, [], None
+        stamps: dict[str, str] = {}
+        in_files, of_files = [], None
+        by_folder = defaultdict(list)
         for key in keys:
             if self._is_in_a_file(key):
                 in_files.append(key)
             else:
-                stamps[key] = task_files.stamp(*self._task_folder(key))
+                folder, slash, name = key.rpartition("/")
+                by_folder[folder + slash].append(name)
+        for folder, names in by_folder.items():
+            found = task_files.stamps(f"{self._root}/{folder}", names)
+            stamps |= {folder + name: stamp for name, stamp in found.items()}
         if in_files or self._has_run_files:
             stamps |= self._run_files.stamps(in_files)
             of_files = self._run_files.listing_stamp([self._only] if self._only else self._watched)

@@ -1,6 +1,7 @@
 """Single files: read without hanging, replaced without tearing, named without escaping."""
 
 import errno
+import io
 import os
 import re
 import stat
@@ -30,34 +31,55 @@ def plain_name(name: str) -> str:
 
 
 def read_bytes(path: Path | str, *, most: int | None = None, limit: int = MAX_FILE_BYTES) -> bytes:
-    """A whole file, or its start. It fails as `opened` does."""
-    with opened(path, buffering=0) as file:
-        if most is None and os.fstat(file.fileno()).st_size > limit:
-            raise RefusedError(f"larger than the limit of {limit >> 20:,} MB")
-        return file.read(-1 if most is None else most)
+    """A whole file, or its start. It fails as `opened` does.
+
+    It makes no file object, which would take longer than reading a small file does.
+    """
+    try:
+        descriptor, size = _open_regular(path)
+        try:
+            if most is not None:
+                return os.read(descriptor, most)
+            if size > limit:
+                raise RefusedError(f"larger than the limit of {limit >> 20:,} MB")
+            data = os.read(descriptor, size + 1)
+            if len(data) != size:  # it is being written, or its file system gives it in pieces
+                data += io.FileIO(descriptor, closefd=False).readall()
+            return data
+        finally:
+            os.close(descriptor)
+    except (OSError, MemoryError) as error:
+        raise _failure(path, error) from None
 
 
 @contextmanager
 def opened(path: Path | str, buffering: int = -1) -> Iterator[IO[bytes]]:
     """Raises FileNotFoundError for an absent file, and RefusedError for any other failure."""
     try:
-        # Opening a FIFO would otherwise wait for a writer.
-        with open(path, "rb", buffering, opener=_open_without_waiting) as file:
-            if not stat.S_ISREG(os.fstat(file.fileno()).st_mode):
-                raise RefusedError("not a regular file")
+        with open(_open_regular(path)[0], "rb", buffering) as file:
             yield file
-    except FileNotFoundError:
-        if os.path.islink(path):
-            raise RefusedError("a link to a file that does not exist") from None
-        raise
-    except OSError as error:
-        raise RefusedError(f"cannot be read: {error.strerror}") from None
-    except MemoryError:
-        raise RefusedError("too large for the memory available") from None
+    except (OSError, MemoryError) as error:
+        raise _failure(path, error) from None
 
 
-def _open_without_waiting(path: str, flags: int) -> int:
-    return os.open(path, flags | os.O_NONBLOCK)
+def _open_regular(path: Path | str) -> tuple[int, int]:
+    """A file's descriptor, and its size."""
+    descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK)  # a FIFO would wait for a writer
+    status = os.fstat(descriptor)
+    if not stat.S_ISREG(status.st_mode):
+        os.close(descriptor)
+        if stat.S_ISDIR(status.st_mode):
+            raise IsADirectoryError(errno.EISDIR, os.strerror(errno.EISDIR))
+        raise RefusedError("not a regular file")
+    return descriptor, status.st_size
+
+
+def _failure(path: Path | str, error: OSError | MemoryError) -> Exception:
+    if isinstance(error, MemoryError):
+        return RefusedError("too large for the memory available")
+    if not isinstance(error, FileNotFoundError):
+        return RefusedError(f"cannot be read: {error.strerror}")
+    return RefusedError("a link to a file that does not exist") if os.path.islink(path) else error
 
 
 def read_json(path: Path | str, shape: type) -> Any:

@@ -3,9 +3,11 @@
 Paths are joined as text here: `pathlib` would take longer than reading the small files does.
 """
 
-import hashlib
+import marshal
 import os
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from hashlib import blake2b
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -30,6 +32,8 @@ BESIDE_TASKS = frozenset({*SHARED_FOLDERS.values(), INDEX, MANIFEST})
 FILES = {"task": dict, "proposals": list, "votes": list, "plan": dict}
 
 Root = Path | str
+SharedKey = tuple[str, str]
+"""One of the `SHARED_PARTS`, and the key that a task gives for it."""
 
 
 def read_task(root: Root, key: str) -> StoredTask | None:
@@ -67,8 +71,25 @@ def is_broken_link(root: Root, key: str) -> bool:
 
 
 def stamp(root: Root, key: str) -> str:
-    signatures = [(name, files.signature(f"{root}/{name}")) for name in file_names(root, key)]
-    return hashlib.blake2b(repr(signatures).encode(errors="replace"), digest_size=8).hexdigest()
+    return stamps(root, [key])[key]
+
+
+def stamps(root: Root, keys: Iterable[str]) -> dict[str, str]:
+    """Each is a digest of the names, sizes, times and inodes of a task's files."""
+    of_shared: dict[SharedKey, object] = {}
+    found = {}
+    for key in keys:
+        names, shared_keys = _own_names_and_shared_keys(root, key)
+        signatures: list[object] = [files.signature(f"{root}/{name}") for name in names]
+        for shared_key in shared_keys:
+            if shared_key not in of_shared:
+                of_shared[shared_key] = [
+                    (name, files.signature(f"{root}/{name}"))
+                    for name in _shared_names(root, [shared_key])
+                ]
+            signatures.append(of_shared[shared_key])
+        found[key] = blake2b(marshal.dumps((names, signatures), 2), digest_size=8).hexdigest()
+    return found
 
 
 def may_hold(root: Root, key: str, needle: "Needle") -> bool:
@@ -87,25 +108,35 @@ def may_hold(root: Root, key: str, needle: "Needle") -> bool:
 
 def file_names(root: Root, key: str) -> list[str]:
     """Every file that a task is read from, or would be if it existed, as a path below `root`."""
+    names, shared_keys = _own_names_and_shared_keys(root, key)
+    return [*names, *_shared_names(root, shared_keys)]
+
+
+def _own_names_and_shared_keys(root: Root, key: str) -> tuple[list[str], list[SharedKey]]:
     names = [f"{key}/{part}.json" for part in FILES]
-    is_format_1 = False
-    with suppress(FileNotFoundError, RefusedError):
-        task = files.read_json(f"{root}/{key}/task.json", dict)
-        is_format_1 = format_1.recognises(task)
-        for part in SHARED_PARTS:
-            with suppress(RefusedError):
-                names.append(_shared_name(root, part, as_text(task.get(f"{part}_key"))))
     try:
-        names += (f"{key}/{name}" for name in analysis_files(f"{root}/{key}", is_format_1))
+        task = files.read_json(f"{root}/{key}/task.json", dict)
+    except (FileNotFoundError, RefusedError):
+        task = {}
+    try:
+        analyses = analysis_files(f"{root}/{key}", format_1.recognises(task))
     except RefusedError:
-        names.append(f"{key}/analyses")
-    return names
+        analyses = ["analyses"]
+    names += [f"{key}/{name}" for name in analyses]
+    return names, [(part, as_text(task.get(f"{part}_key"))) for part in SHARED_PARTS]
+
+
+def _shared_names(root: Root, shared_keys: Iterable[SharedKey]) -> Iterator[str]:
+    for part, key in shared_keys:
+        with suppress(RefusedError):
+            yield _shared_name(root, part, key)
 
 
 def analysis_files(folder: str, is_format_1: bool) -> list[str]:
-    beside = files.json_names(folder) if is_format_1 else []
     inside = [f"analyses/{name}" for name in files.json_names(f"{folder}/analyses")]
-    return [name for name in beside if name.startswith("analysis")] + inside
+    if not is_format_1:
+        return inside
+    return [name for name in files.json_names(folder) if name.startswith("analysis")] + inside
 
 
 def _shared_name(root: Root, part: str, key: str) -> str:
