@@ -61,6 +61,12 @@ class RoundFacts(NamedTuple):
         return self._replace(changed=changed, right_to_wrong=turns, wrong_to_right=turns)
 
 
+class PlanOverlap(NamedTuple):
+    round: int
+    overlap: float | None
+    """The share of steps that two of its plans have in common (estimated)."""
+
+
 class Conduct(NamedTuple):
     """Counts for one model, which add up over runs."""
 
@@ -99,15 +105,30 @@ def change(before: Proposal, after: Proposal) -> float | None:
     return float(before.stance != after.stance) if before.stance and after.stance else None
 
 
+def round_overlaps(run: Run) -> Iterator[PlanOverlap]:
+    if evolution := _evolution(run):
+        for number in _last_words(run):
+            mean = evolution.rounds[number].mean
+            yield PlanOverlap(number, mean.shared if mean else None)
+
+
+def last_overlap(run: Run) -> float | None:
+    overlaps = list(round_overlaps(run))
+    return overlaps[-1].overlap if overlaps else None
+
+
 def round_facts(run: Run) -> Iterator[RoundFacts]:
-    evolution, revisions = _evolution(run), list(revisions_of(run))
+    evolution = _evolution(run)
+    revisions = defaultdict(list)
+    for before, after in revisions_of(run):
+        revisions[after.round].append((before, after))
     has_answers = any(map(was_to_answer, run.proposals))
     latest: dict[Agent, Proposal] = {}
     for number, spoken in _last_words(run).items():
         latest |= {proposal.agent: proposal for proposal in spoken}
         standing = list(latest.values())
         overlap = evolution.rounds[number].mean if evolution else None
-        revised = [(before, after) for before, after in revisions if after.round == number]
+        revised = revisions[number]
         stances = [proposal.stance for proposal in standing if proposal.stance]
         vote = round_vote(standing)
         facts = RoundFacts(
@@ -161,8 +182,8 @@ def conduct(run: Run) -> Iterator[Conduct]:
         if last.correct is not None:
             right, unanswered = int(last.correct), int(last.unanswered)
             counts[last.llm.model].update(scored=1, right=right, unanswered=unanswered)
-    for model, figures in _authorship(run):
-        counts[model].update(figures)
+    for (model, figure), count in Counter(_authorship(run)).items():
+        counts[model][figure] += count
     return (Conduct(model, **figures) for model, figures in counts.items() if model)
 
 
@@ -170,27 +191,30 @@ def copying(run: Run) -> Iterator[Copying]:
     steps: dict[tuple[str, str], float] = defaultdict(float)
     evolution = _evolution(run)
     for idea in evolution.ideas if evolution else ():
-        for seen in idea.appearances:
-            authors = idea.authors_of(seen) if seen.how == "copied" else []
+        for seen in idea.copies:
+            authors = idea.authors_of(seen)
             for author in authors:
                 if author.llm.model and seen.proposal.llm.model:
                     steps[author.llm.model, seen.proposal.llm.model] += 1 / len(authors)
     return (Copying(*pair, count) for pair, count in steps.items())
 
 
-def _authorship(run: Run) -> Iterator[tuple[str | None, dict[str, int]]]:
+def _authorship(run: Run) -> Iterator[tuple[str | None, str]]:
+    """A model and the name of a figure of its `Conduct`, for each step that counts towards it."""
     if (evolution := _evolution(run)) is None:
         return
     in_plan = set(evolution.plan)
     for idea in evolution.ideas:
-        if run.outcome.steps:
-            for model in {proposal.llm.model for proposal in idea.origins}:
-                yield model, {"first_seen": 1, "reached_plan": int(idea in in_plan)}
-        copied = {seen.step.text for seen in idea.appearances if seen.how == "copied"}
-        for seen in idea.appearances:
-            if seen.proposal.round < run.rounds[-1] and seen.proposal in idea.authors_of(seen):
-                figures = {"copiable": 1, "copied": int(seen.step.text in copied)}
-                yield seen.proposal.llm.model, figures
+        for model in {proposal.llm.model for proposal in idea.origins} if in_plan else ():
+            yield model, "first_seen"
+            if idea in in_plan:
+                yield model, "reached_plan"
+        copied = [idea.authors_of(seen) for seen in idea.copies]
+        for authors in idea.authors.values():
+            for author in authors if authors[0].round < run.rounds[-1] else ():
+                yield author.llm.model, "copiable"
+                if authors in copied:
+                    yield author.llm.model, "copied"
 
 
 @lru_cache(1)  # the tables of one run are filled one after another

@@ -9,7 +9,7 @@ from typing import Literal
 
 from slowtui.store.base.jsontext import Json
 from slowtui.store.derive.steps.graph import dependencies
-from slowtui.store.derive.steps.matching import match_steps
+from slowtui.store.derive.steps.matching import Match, match_steps, wording
 from slowtui.store.model.records import Step
 
 StepFate = Literal["same", "changed", "added", "dropped"]
@@ -36,8 +36,12 @@ class StepChange:
 class Diff:
     before: Sequence[Step]
     after: Sequence[Step]
-    changes: list[StepChange]
-    """They are in the later plan's order, each dropped step after the step that it followed."""
+    matches: Sequence[Match]
+
+    @cached_property
+    def changes(self) -> list[StepChange]:
+        """They are in the later plan's order, each dropped step after the step that it followed."""
+        return _changes(self)
 
     @cached_property
     def needs(self) -> tuple[list[list[int]], list[list[int]]]:
@@ -70,11 +74,16 @@ class Diff:
 
 
 def diff_steps(before: Sequence[Step], after: Sequence[Step]) -> Diff:
-    matches = {match.after: match for match in match_steps(before, after)}
+    return Diff(before, after, match_steps(before, after))
+
+
+def _changes(diff: Diff) -> list[StepChange]:
+    before, after = diff.before, diff.after
+    matches = {match.after: match for match in diff.matches}
     became = {match.before: match.after for match in matches.values()}
     kept = list(became)
     in_place = {kept[position] for position in longest_increasing(kept)}  # the others moved
-    old_needs, new_needs = dependencies(before), dependencies(after)
+    old_needs, new_needs = diff.needs
 
     dropped_after: dict[int | None, list[StepChange]] = defaultdict(list)
     anchor = None
@@ -99,11 +108,7 @@ def diff_steps(before: Sequence[Step], after: Sequence[Step]) -> Diff:
         else:
             changes.append(StepChange(None, new))
         changes += dropped_after[new]
-    return Diff(before, after, changes)
-
-
-def wording(step: Step) -> tuple[str, str]:
-    return step.title, step.description
+    return changes
 
 
 def longest_increasing(values: Sequence[int]) -> list[int]:

@@ -4,18 +4,19 @@ An idea is a step followed across proposals. A step continues the agent's own pr
 one matches, else any idea seen so far, else starts a new one. An uncertain match does not count.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
-from itertools import combinations
+from itertools import chain, combinations
 from statistics import fmean
 from typing import Literal, NamedTuple
 
 from slowtui.store.base.errors import RefusedError
 from slowtui.store.derive.rounds import previous_proposal
-from slowtui.store.derive.steps.diff import Diff, diff_steps, wording
-from slowtui.store.derive.steps.matching import match_steps
+from slowtui.store.derive.steps.diff import Diff
+from slowtui.store.derive.steps.matching import Match, Matcher, Words, wording
+from slowtui.store.model.agent import Agent
 from slowtui.store.model.records import Proposal, Step
 from slowtui.store.model.run import Run
 
@@ -35,10 +36,16 @@ class Appearance(NamedTuple):
         return self.proposal.steps[self.position]
 
 
-@dataclass(eq=False)
 class Idea:
-    appearances: list[Appearance] = field(default_factory=list)
-    """By round, then agent."""
+    def __init__(self, number: int) -> None:
+        self.number = number
+        """Ideas are numbered as they first appear."""
+        self.appearances: list[Appearance] = []
+        """By round, then agent."""
+        self.authors: dict[Words, list[Proposal]] = {}
+        """For each of its wordings, the proposals that were first to have it."""
+        self._rounds: dict[Agent, dict[int, Words]] = {}
+        self._first_round: dict[tuple[Agent, Words], int] = {}
 
     @property
     def latest(self) -> Step:
@@ -53,25 +60,33 @@ class Idea:
     def adoptions(self) -> list[Appearance]:
         return [seen for seen in self.appearances if seen.how in ("copied", "taken up")]
 
+    @property
+    def copies(self) -> list[Appearance]:
+        return [seen for seen in self.appearances if seen.how == "copied"]
+
     def authors_of(self, appearance: Appearance) -> list[Proposal]:
         """The proposals that were first to word it in that way."""
-        words = wording(appearance.step)
-        alike = [seen.proposal for seen in self.appearances if wording(seen.step) == words]
-        return [proposal for proposal in alike if proposal.round == alike[0].round]
+        return self.authors[wording(appearance.step)]
 
-    def appear(self, proposal: Proposal, position: int) -> None:
-        earlier = [s for s in self.appearances if s.proposal.round < proposal.round]
-        own = [seen for seen in earlier if seen.proposal.agent == proposal.agent]
-        words = wording(proposal.steps[position])
+    def appear(self, proposal: Proposal, position: int, words: Words) -> None:
+        """Proposals must come in the order of their rounds."""
+        agent, now = proposal.agent, proposal.round
+        authors = self.authors.setdefault(words, [])
+        if is_new_wording := not authors or authors[0].round == now:
+            authors.append(proposal)
+        own = self._rounds.setdefault(agent, {})
+        own.pop(now, None)  # only earlier rounds count
         how: How
-        if not earlier:
+        if not self.appearances or self.appearances[0].proposal.round == now:
             how = "first seen"
-        elif any(wording(seen.step) == words for seen in own):
-            how = "kept" if wording(own[-1].step) == words else "reworded"
-        elif any(wording(seen.step) == words for seen in earlier):
+        elif self._first_round.get((agent, words), now) < now:
+            how = "kept" if own[next(reversed(own))] == words else "reworded"
+        elif not is_new_wording:
             how = "copied"
         else:
             how = "reworded" if own else "taken up"
+        own[now] = words
+        self._first_round.setdefault((agent, words), now)
         self.appearances.append(Appearance(proposal, position, how))
 
 
@@ -118,70 +133,88 @@ def follow_ideas(run: Run) -> Evolution:
     if steps > MAX_MATCHED_STEPS or len(run.proposals) > MAX_MATCHED_PROPOSALS:
         limits = f"{MAX_MATCHED_STEPS:,} steps or {MAX_MATCHED_PROPOSALS} proposals"
         raise RefusedError(f"Steps are not followed in a task of more than {limits}.")
-    diffs: dict[str, Diff] = {}
-    ideas: list[Idea] = []
-    ideas_in: dict[str, list[Idea]] = {}
+    follower = _Follower(run)
     for proposal in run.proposals:
-        known: dict[int, Idea] = {}
-        previous = previous_proposal(run, proposal)
+        follower.follow(proposal)
+    ideas, ideas_in = follower.ideas, follower.ideas_in
+    plan = follower.plan_ideas()
+    return Evolution(follower.diffs, ideas, ideas_in, plan, _overlaps(run, ideas, ideas_in))
+
+
+class _Follower:
+    """Takes a run's proposals in their order, and finds the idea of each step."""
+
+    def __init__(self, run: Run) -> None:
+        self.diffs: dict[str, Diff] = {}
+        self.ideas: list[Idea] = []
+        self.ideas_in: dict[str, list[Idea]] = {}
+        self._run = run
+        plans = [*(proposal.steps for proposal in run.proposals), run.outcome.steps]
+        self._match = Matcher(chain.from_iterable(plans)).match
+        self._worded: dict[Words, Idea] = {}
+        """The youngest idea that ever had each wording."""
+
+    def follow(self, proposal: Proposal) -> None:
+        steps, known = proposal.steps, {}
+        previous = previous_proposal(self._run, proposal)
         if previous and not (previous.step_damage or proposal.step_damage):
-            diff = diffs[proposal.id] = diff_steps(previous.steps, proposal.steps)
-            known = {
-                change.after: ideas_in[previous.id][change.before]
-                for change in diff.changes
-                if change.before is not None and change.after is not None and not change.uncertain
-            }
-        known = _recognise(proposal.steps, ideas, known)
-        ideas_in[proposal.id] = [known.get(n) or Idea() for n in range(len(proposal.steps))]
-        for position, idea in enumerate(ideas_in[proposal.id]):
-            if not idea.appearances:
-                ideas.append(idea)
-            idea.appear(proposal, position)
-    plan = _plan_ideas(run, ideas, ideas_in)
-    return Evolution(diffs, ideas, ideas_in, plan, _overlaps(run, ideas, ideas_in))
+            diff = Diff(previous.steps, steps, self._match(previous.steps, steps))
+            self.diffs[proposal.id], known = diff, self._continued(previous, diff.matches)
+        known = self._recognise(steps, known)
+        self.ideas_in[proposal.id] = ideas = []
+        for position, words in enumerate(map(wording, steps)):
+            if (idea := known.get(position)) is None:
+                self.ideas.append(idea := Idea(len(self.ideas)))
+            idea.appear(proposal, position, words)
+            ideas.append(idea)
+            if self._worded.get(words, idea).number <= idea.number:
+                self._worded[words] = idea
 
+    def plan_ideas(self) -> list[Idea | None]:
+        steps, winner = self._run.outcome.steps, self._run.winner
+        known = self._continued(winner, self._match(winner.steps, steps)) if winner else {}
+        return list(map(self._recognise(steps, known).get, range(len(steps))))
 
-def _recognise(steps: Sequence[Step], ideas: list[Idea], known: dict[int, Idea]) -> dict[int, Idea]:
-    """Add to `known`, one to one: first by any past wording exactly, then by likeness."""
-    known, taken = dict(known), set(known.values())
-    exact = {wording(seen.step): idea for idea in ideas for seen in idea.appearances}
-    for position, step in enumerate(steps):
-        if position not in known and (idea := exact.get(wording(step))) and idea not in taken:
-            known[position] = idea
-            taken.add(idea)
-    free = [idea for idea in ideas if idea not in taken]
-    open_positions = [position for position in range(len(steps)) if position not in known]
-    for match in match_steps([idea.latest for idea in free], [steps[n] for n in open_positions]):
-        if not match.uncertain:
-            known[open_positions[match.after]] = free[match.before]
-    return known
+    def _continued(self, earlier: Proposal, matches: Sequence[Match]) -> dict[int, Idea]:
+        ideas = self.ideas_in[earlier.id]
+        return {match.after: ideas[match.before] for match in matches if not match.uncertain}
 
-
-def _plan_ideas(run: Run, ideas: list[Idea], ideas_in: dict[str, list[Idea]]) -> list[Idea | None]:
-    known = {}
-    if winner := run.winner:
-        matches = match_steps(winner.steps, run.outcome.steps)
-        known = {m.after: ideas_in[winner.id][m.before] for m in matches if not m.uncertain}
-    known = _recognise(run.outcome.steps, ideas, known)
-    return [known.get(position) for position in range(len(run.outcome.steps))]
+    def _recognise(self, steps: Sequence[Step], known: dict[int, Idea]) -> dict[int, Idea]:
+        """Add to `known`, one to one: first by any past wording exactly, then by likeness."""
+        known, taken, unknown = dict(known), set(known.values()), []
+        for position, step in enumerate(steps):
+            if position in known:
+                continue
+            if (idea := self._worded.get(wording(step))) and idea not in taken:
+                known[position] = idea
+                taken.add(idea)
+            else:
+                unknown.append(position)
+        if unknown:
+            free = [idea for idea in self.ideas if idea not in taken]
+            for match in self._match([idea.latest for idea in free], [steps[n] for n in unknown]):
+                if not match.uncertain:
+                    known[unknown[match.after]] = free[match.before]
+        return known
 
 
 def _overlaps(
     run: Run, ideas: list[Idea], ideas_in: dict[str, list[Idea]]
 ) -> dict[int, RoundOverlap]:
-    held = {
+    held = {p.id: set(ideas_in[p.id]) for p in run.proposals}
+    worded = {
         p.id: set(zip(ideas_in[p.id], map(wording, p.steps), strict=True)) for p in run.proposals
     }
 
     def overlap(one: Proposal, other: Proposal) -> Overlap:
         half = (len(one.steps) + len(other.steps)) / 2
-        shared = set(ideas_in[one.id]).intersection(ideas_in[other.id])
-        return Overlap(len(shared) / half, len(held[one.id] & held[other.id]) / half)
+        shared, verbatim = held[one.id] & held[other.id], worded[one.id] & worded[other.id]
+        return Overlap(len(shared) / half, len(verbatim) / half)
 
     by_round: dict[int, list[Proposal]] = defaultdict(list)
     for proposal in run.proposals:
         by_round[proposal.round] += [] if proposal.step_damage else [proposal]
-    copies = [s.proposal.round for i in ideas for s in i.appearances if s.how == "copied"]
+    copies = Counter(seen.proposal.round for idea in ideas for seen in idea.copies)
     return {
         number: RoundOverlap(
             [
@@ -189,7 +222,7 @@ def _overlaps(
                 for one, other in combinations(proposals, 2)
                 if one.agent != other.agent and (one.steps or other.steps)
             ],
-            copies.count(number),
+            copies[number],
         )
         for number, proposals in by_round.items()
     }
