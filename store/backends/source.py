@@ -2,33 +2,13 @@
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
 
-from slowtui.store.backends.protocol import Reader, Stamps, StoredTaskReader, Writer
+from slowtui.store.backends.protocol import Reader, Writer
 from slowtui.store.base.errors import StoreError
-from slowtui.store.formats.slow_thinker.stored import StoredTask
-from slowtui.store.model.depth import Depth
-from slowtui.store.model.summary import Summary
-
-
-class MemoryReader(StoredTaskReader):
-    def __init__(self, tasks: Sequence[StoredTask]) -> None:
-        self._tasks = {task.key: task for task in tasks}
-
-    def listing(self) -> Iterator[list[Summary]]:
-        yield self.outlines(self.keys())
-
-    def keys(self) -> list[str]:
-        return list(self._tasks)
-
-    def read_stored(self, keys: Sequence[str], depth: Depth = Depth.WHOLE) -> list[StoredTask]:
-        return [self._tasks[key] for key in keys if key in self._tasks]
-
-    def poll(self, keys: Sequence[str]) -> Stamps:
-        return Stamps("", {task.key: task.stamp for task in self.read_stored(keys)})
 
 
 @dataclass(frozen=True)
@@ -71,9 +51,9 @@ class Source:
 
     def reader(self) -> Reader:
         if self.path is None:
-            from slowtui.store.demo.build import demo_tasks
+            from slowtui.store.backends.demo import DemoReader
 
-            return MemoryReader(demo_tasks(datetime.now(UTC)))
+            return DemoReader(datetime.now(UTC))
         self.require_existence()
         if self.is_database:
             from slowtui.store.backends.postgres.reader import PostgresReader

@@ -1,36 +1,89 @@
-"""The demo's tasks, as full format-2 traces. Only the running task's times depend on `now`."""
+"""The demo's tasks: Slow Thinker's traces, and a log of debates, each read as any other is.
 
+Only the running task's times depend on `now`.
+"""
+
+from collections.abc import Callable, Iterator
 from datetime import UTC, datetime, timedelta
+from functools import partial
+from itertools import product
 from random import Random
+from typing import NamedTuple
 from uuid import NAMESPACE_URL, uuid5
 
 from slowtui.store.base.jsontext import Json
 from slowtui.store.demo.council import Clock, ScriptedCouncil, iso
-from slowtui.store.demo.script import read_council, read_scripts, repeated_tasks
+from slowtui.store.demo.debates import Puzzle, debate_rows
+from slowtui.store.demo.script import read_scripts, read_toml, repeated_tasks
+from slowtui.store.formats.run_file import RunFile
 from slowtui.store.formats.slow_thinker.rules import configuration_key, prompt_key
+from slowtui.store.formats.slow_thinker.run import interpret
 from slowtui.store.formats.slow_thinker.stored import TRACE_VERSION, StoredTask
+from slowtui.store.model.run import Run
 
-SINCE_LAST_WRITE = timedelta(minutes=4)
+STAMP = "demo"
+_SINCE_LAST_WRITE = timedelta(minutes=4)
+_BETWEEN_DEBATES = timedelta(minutes=2)
+_LOG = RunFile("made-up-debates.jsonl", "made-up-debates.jsonl", STAMP)
 
 
-def demo_tasks(now: datetime) -> list[StoredTask]:
-    """A `now` without a zone is taken as local time."""
-    shared, last_write = read_council(), now.astimezone(UTC) - SINCE_LAST_WRITE
-    tasks = []
+class DemoTask(NamedTuple):
+    started: datetime
+    key: str
+    play: Callable[[], Run]
+
+
+def demo_tasks(now: datetime) -> list[DemoTask]:
+    """The newest first. A `now` without a zone is taken as local time."""
+    shared, last_write = read_toml("configurations.toml"), now.astimezone(UTC) - _SINCE_LAST_WRITE
+    tasks = [*_plans(shared, last_write), *_debates(shared["models"])]
+    return sorted(tasks, key=lambda task: task.started, reverse=True)
+
+
+def _task_id(path: str) -> str:
+    return str(uuid5(NAMESPACE_URL, f"slowtui:demo/{path}"))
+
+
+def _debates(models: Json) -> Iterator[DemoTask]:
+    script = read_toml("debates.toml")
+    puzzles = map(Puzzle._make, script["questions"])
+    for number, (puzzle, label) in enumerate(product(puzzles, script["councils"])):
+        task_id = _task_id(f"{label}/{puzzle.question}")
+        key, started = _LOG.key(number, task_id), script["started"] + number * _BETWEEN_DEBATES
+        rows = partial(debate_rows, task_id, puzzle, label, started, script, models)
+        yield DemoTask(started, key, partial(_read_debate, key, task_id, rows))
+
+
+def _read_debate(key: str, task_id: str, play: Callable[[], Iterator[Json]]) -> Run:
+    # The first rows are plans, and need none of this.
+    from slowtui.store.formats.mapped.mapping import plain_mapping
+    from slowtui.store.formats.mapped.run import read_run
+    from slowtui.store.formats.mapped.tasks import entries_of
+
+    rows = list(play())
+    mapping = plain_mapping(rows[0])
+    assert mapping is not None
+    return read_run(mapping, entries_of(mapping, rows), task_id, _LOG, key)
+
+
+def _plans(shared: Json, last_write: datetime) -> Iterator[DemoTask]:
     for name, script in read_scripts().items():
-        for task in (*script["tasks"], *repeated_tasks(name, script, shared)):
+        for task in (*script.get("tasks", ()), *repeated_tasks(name, script, shared)):
             repeat = f"/{task['repeat']}" if "repeat" in task else ""
-            path = f"slowtui:demo/{name}/{task['configuration']}{repeat}"
-            task_id = str(uuid5(NAMESPACE_URL, path))
+            task_id = _task_id(f"{name}/{task['configuration']}{repeat}")
             started = task.get("started")
             if started is None:
                 # How long a task takes is only known once it has been played.
                 rehearsal = _play(task_id, shared, script, task, last_write)
                 started = last_write - (rehearsal.clock.last_write - last_write)
-            council = _play(task_id, shared, script, task, started)
-            _describe(council, shared, task, started)
-            tasks.append(council.stored)
-    return tasks
+            play = partial(_read_plan, task_id, shared, script, task, started)
+            yield DemoTask(started, task_id, play)
+
+
+def _read_plan(task_id: str, shared: Json, script: Json, task: Json, started: datetime) -> Run:
+    council = _play(task_id, shared, script, task, started)
+    _describe(council, shared, task, started)
+    return interpret(council.stored)
 
 
 def _play(
@@ -39,7 +92,7 @@ def _play(
     label = task["configuration"]
     settings = {"label": label} | shared["configurations"][label]
     clock = Clock(shared["models"], Random(task_id), started, started, task.get("effort", 1))
-    stored = StoredTask(task_id, stamp="demo")
+    stored = StoredTask(task_id, stamp=STAMP)
     council = ScriptedCouncil(stored, script, settings, shared["instructions"], clock)
     for plans in task["rounds"]:
         council.propose(plans)

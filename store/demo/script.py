@@ -8,11 +8,15 @@ A prompt's script lists `ideas`, each with its `wordings` ("Title | Description"
     cutover:seq,repl  with exactly these dependencies instead of the usual ones
 
 A step can only depend on earlier steps, so no plan has a cycle or a dangling dependency.
+
+A script may write out some `tasks` in full, where a vote is [agent, justification]. Its `repeats`
+are drawn by chance from those tasks' plans, and from the `first` and `later` plans that it lists.
 """
 
 import tomllib
 from collections.abc import Collection, Iterator
 from datetime import timedelta
+from itertools import chain
 from pathlib import Path
 from random import Random
 from string import digits
@@ -22,13 +26,13 @@ from slowtui.store.base.jsontext import Json
 FOLDER = Path(__file__).parent
 
 
-def read_council() -> Json:
-    return tomllib.loads((FOLDER / "configurations.toml").read_text("utf-8"))
+def read_toml(name: str) -> Json:
+    return tomllib.loads((FOLDER / name).read_text("utf-8"))
 
 
 def read_scripts() -> dict[str, Json]:
     paths = sorted((FOLDER / "prompts").glob("*.toml"))
-    return {path.stem: tomllib.loads(path.read_text("utf-8")) for path in paths}
+    return {path.stem: read_toml(f"prompts/{path.name}") for path in paths}
 
 
 def expand_plan(line: str, ideas: Json) -> Json:
@@ -63,36 +67,36 @@ def _needs(idea: str, ideas: Json, earlier: Collection[str]) -> Iterator[str]:
 
 
 _KEEPS_ITS_PLAN = 0.4
-_TAKES_THE_FIRST_SHOWN = 0.45
-_SCORE_NOISE = 0.25
+_TAKES_THE_FIRST_SHOWN = 0.55
+_SCORE_NOISE = 0.45
+_SECOND_OPINION_NOISE = 0.7
 
 
 def repeated_tasks(name: str, script: Json, shared: Json) -> Iterator[Json]:
     """Tasks in the form that a script gives them, with a `repeat` number."""
-    plan = shared["repeats"]
+    plan = shared["repeats"] | script["repeats"]
     for repeat in range(1, plan["count"] + 1):
         for label, configuration in shared["configurations"].items():
             random = Random(f"{name}/{label}/{repeat}")
             rounds = _rounds(script, configuration, random)
-            score = script["repeats"]["score"] + plan["effects"][label]
+            votes = _votes(plan, rounds[-1], configuration["num_voters"], script["ideas"], random)
             yield {
                 "configuration": label,
                 "repeat": repeat,
                 "started": plan["started"] + timedelta(days=repeat, minutes=random.randrange(1200)),
                 "rounds": rounds,
-                "votes": [
-                    _vote(script, rounds[-1], random) for _ in range(configuration["num_voters"])
-                ],
-                "analyses": [_analysis(script, round(random.gauss(score, _SCORE_NOISE), 1))],
+                "votes": list(votes),
+                "analyses": [_analysis(plan, label, random)],
                 "effort": 12 if [name, label, repeat] == plan["runaway"] else 1,
             }
 
 
 def _rounds(script: Json, configuration: Json, random: Random) -> list[list[str]]:
-    """Agents start from some scripted first plan, and may move on to some scripted later one."""
-    scripted = [task["rounds"] for task in script["tasks"]]
-    first = [plan for rounds in scripted for plan in rounds[0]]
-    later = [plan for rounds in scripted for plans in rounds[1:] for plan in plans]
+    """Agents start from some first plan, and may move on to some later one."""
+    first, later = (list(script["repeats"].get(key, ())) for key in ("first", "later"))
+    for task in script.get("tasks", ()):
+        first += task["rounds"][0]
+        later += chain.from_iterable(task["rounds"][1:])
     rounds = [random.sample(first, len(configuration["proposers"]))]
     for _ in range(configuration["refinement_rounds"]):
         rounds.append(
@@ -104,14 +108,26 @@ def _rounds(script: Json, configuration: Json, random: Random) -> list[list[str]
     return rounds
 
 
-def _vote(script: Json, plans: list[str], random: Random) -> tuple[int, str, list[int]]:
-    """The agent chosen, the reason, and the agents in the order shown."""
-    order = random.sample(range(1, len(plans) + 1), len(plans))
-    agent = order[0] if random.random() < _TAKES_THE_FIRST_SHOWN else random.choice(order)
-    step = random.choice(expand_plan(plans[agent - 1], script["ideas"])["steps"])
-    return agent, script["repeats"]["justification"].format(agent=agent, step=step["title"]), order
+def _votes(
+    plan: Json, finalists: list[str], voters: int, ideas: Json, random: Random
+) -> Iterator[tuple[int, str, list[int]]]:
+    """For each voter: the agent chosen, the reason, and the agents in the order shown."""
+    agents = range(1, len(finalists) + 1)
+    favourite = random.choice(agents)
+    for _ in range(voters):
+        order = random.sample(agents, len(agents))
+        agent = order[0] if random.random() < _TAKES_THE_FIRST_SHOWN else favourite
+        step = random.choice(expand_plan(finalists[agent - 1], ideas)["steps"])
+        yield agent, plan["justification"].format(agent=agent, step=step["title"]), order
 
 
-def _analysis(script: Json, score: float) -> Json:
-    brief = script["repeats"]["brief"].format(score=score)
-    return {"version": 5, "brief": brief, "rounds": [], "outcome": {"score": score}}
+def _analysis(plan: Json, label: str, random: Random) -> Json:
+    score = round(random.gauss(plan["score"] + plan["effects"][label], _SCORE_NOISE), 1)
+    grade = min(round(random.gauss(score, _SECOND_OPINION_NOISE)), 10)
+    return {
+        "version": 5,
+        "brief": plan["brief"].format(score=score),
+        "rounds": [],
+        "outcome": {"score": score},
+        "second_opinion": plan["second_opinion"] | {"score": grade},
+    }

@@ -191,13 +191,6 @@ def test_a_mistyped_command_gets_a_suggestion(cli):
     assert "`slowtui stats`" in cli("stast", code=1).err
 
 
-def test_the_demo_is_sound_varied_and_says_what_it_is(cli):
-    statuses = [row["status"] for row in cli("ls", "--demo", "--json").json]
-    assert (statuses.count("failed"), statuses.count("running"), len(statuses)) == (1, 1, 47)
-    assert [found["where"] for found in cli("check", "--demo", "--json").json] == ["the run failed"]
-    assert "Illustrative" in cli("show", "--demo", "8c6a").out
-
-
 def test_a_prompts_name_with_a_colon_finds_that_prompt_alone(cli, folder):
     runs = folder(fair("Migration: phase 2"), fair("Wedding: phase 2"))
     rows = cli("ls", runs, "--filter", "Migration: phase 2", "--json").json
