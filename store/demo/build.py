@@ -48,7 +48,7 @@ def _debates(models: Json) -> Iterator[DemoTask]:
     script = read_toml("debates.toml")
     puzzles = map(Puzzle._make, script["questions"])
     for number, (puzzle, label) in enumerate(product(puzzles, script["councils"])):
-        task_id = _task_id(f"{label}/{puzzle.question}")
+        task_id = _task_id(f"{label}/{number}")
         key, started = _LOG.key(number, task_id), script["started"] + number * _BETWEEN_DEBATES
         rows = partial(debate_rows, task_id, puzzle, label, started, script, models)
         yield DemoTask(started, key, partial(_read_debate, key, task_id, rows))

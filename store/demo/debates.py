@@ -16,10 +16,10 @@ class Puzzle(NamedTuple):
     slip: str
     slip_answer: int
 
-    def reply(self, *, is_correct: bool, was_correct: bool | None) -> str:
-        reason, answer = (self.reasoning, self.truth) if is_correct else self[3:]
-        openings = {None: "", is_correct: "I keep my answer. ", not is_correct: "I agree now. "}
-        return f"{openings[was_correct]}{reason} The answer is {answer}."
+    def argument(self, *, is_correct: bool) -> str:
+        if is_correct:
+            return f"{self.reasoning} The answer is {self.truth}."
+        return f"{self.slip} The answer is {self.slip_answer}."
 
 
 def debate_rows(
@@ -34,14 +34,16 @@ def debate_rows(
     for round_ in range(script["rounds"]):
         clock.next_stage()
         before, shown = dict(correct), dict(replies)
-        for number, (model, accuracy) in enumerate(script["agents"].items(), 1):
+        for number, (model, agent) in enumerate(script["agents"].items(), 1):
             if round_ == 0:
                 prompt = script["ask"].format(question=puzzle.question)
-                correct[model] = random.random() < accuracy
+                correct[model] = random.random() < agent["accuracy"]
             else:
                 prompt = _prompt_again(model, shown, puzzle, council, script)
                 correct[model] = _reconsider(before[model], before, council, random)
-            replies[model] = puzzle.reply(is_correct=correct[model], was_correct=before.get(model))
+            has_changed = round_ > 0 and correct[model] != before[model]
+            opening = agent["changes" if has_changed else "keeps"][round_]
+            replies[model] = f"{opening} {puzzle.argument(is_correct=correct[model])}"
             provider, name = model.split("/")
             call = clock.call({"provider": provider, "model": name}, prompt, replies[model])
             yield task | {

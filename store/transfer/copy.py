@@ -49,6 +49,9 @@ def copy_tasks(
             )
         report.notice("row-level security is in force: only the visible rows are copied")
     keys = find_keys(reader, prefixes)
+    if source.path is None and not prefixes:
+        keys = [key for key in keys if "/" not in key]  # a log's keys start with its file
+        report.notice("the demo's debates are left out: only Slow Thinker's tasks can be copied")
     root, leftovers = root_of(reader), Leftovers()
     withheld = files.PRIVATE if source.is_database else 0
     if root:
