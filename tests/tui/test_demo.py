@@ -3,6 +3,8 @@
 import csv
 import sys
 
+from tests.driver import drive
+
 SCORE, SECOND_OPINION = "analysis.outcome.score", "analysis.second_opinion.score"
 
 
@@ -75,3 +77,11 @@ def test_a_phrase_is_a_metric_and_a_command_is_a_judge(cli, tmp_path):
 def test_a_copy_holds_the_plans_and_says_that_it_lacks_the_debates(cli, tmp_path):
     assert "debates are left out" in cli("copy", "--demo", tmp_path / "runs").err
     assert len(cli("ls", tmp_path / "runs", "--json").json) == 101
+
+
+async def test_a_few_debates_do_not_take_the_cost_from_a_narrow_list_of_plans():
+    async with drive(None) as screen:
+        assert "cost" in screen.lines[2]
+        assert "correct" not in screen.lines[2]
+        await screen.press("F G enter")
+        assert "correct" in screen.lines[2]

@@ -114,6 +114,8 @@ def _usual_columns(
     councils = set(map(FIELDS["council"].shown, one_of_each))
     far_marks = {task_id: _far_mark(outlier) for task_id, outlier in outliers.items()}
     labels = named({task.label for task in tasks}, 44)
+    # Plans have no short answer, so among them those columns are the first to give way.
+    among_plans = 2 * sum(task.format.has_plans for task in tasks) > len(tasks)
     return {
         "status": _status_column(tasks),
         "created": _created_column(tasks),
@@ -128,8 +130,8 @@ def _usual_columns(
         "model": _column("model", "dim", min_width=30, priority=11, **named(models, 80)),
         "council": _column("council", priority=8, width=_widest(councils, 20)),
         "winner": Column("winner", _winner, min_width=10, priority=6, **named(winners, 28)),
-        "answer": _column("answer", priority=5, **_text_layout(answers, 20)),
-        "correct": Column("correct", _correct, priority=2, width=7),
+        "answer": _column("answer", priority=10 if among_plans else 5, **_text_layout(answers, 20)),
+        "correct": Column("correct", _correct, priority=9 if among_plans else 2, width=7),
         "analyses": Column("analyses", _analyses, right=True, priority=10, width=2),
         "tokens": _column("tokens", right=True, priority=5, width=_figure_width("tokens", tasks)),
         "cost": _column("cost", right=True, priority=2, width=_figure_width("cost", tasks)),
