@@ -21,7 +21,6 @@ from slowtui.store.model.summary import Summary
 from slowtui.store.output import units
 
 if TYPE_CHECKING:
-    from slowtui.store.derive.behaviour import RoundFacts
     from slowtui.store.model.run import Run
 
 Type = Literal["text", "answer", "integer", "real", "boolean", "list", "time", "any"]
@@ -192,26 +191,20 @@ def _steps(run: Run) -> int | None:
     return len(run.outcome.steps) if run.format.has_plans and run.outcome.kind != "none" else None
 
 
-def _rounds(run: Run) -> list[RoundFacts]:
-    """How the run stands after each of its rounds."""
-    from slowtui.store.derive.behaviour import round_facts  # the first paint reads no run
-
-    return list(round_facts(run))
-
-
 def _overlap(run: Run) -> float | None:
-    rounds = _rounds(run)
-    return rounds[-1].overlap if rounds else None
+    from slowtui.store.derive.behaviour import last_overlap  # the first paint reads no run
+
+    return last_overlap(run)
 
 
 def _first_correct(run: Run) -> bool | None:
-    from slowtui.store.derive.behaviour import first_correct  # as in _rounds
+    from slowtui.store.derive.behaviour import first_correct  # as in _overlap
 
     return first_correct(run)
 
 
 def _turned(run: Run, *, to: bool) -> int | None:
-    from slowtui.store.derive.behaviour import count_turned  # as in _rounds
+    from slowtui.store.derive.behaviour import count_turned  # as in _overlap
 
     return count_turned(run, to=to)
 

@@ -145,8 +145,8 @@ def _checks(run: Run) -> Checks:
 
 _TASKS = TaskTable("tasks", Depth.USAGE, _OUTLINE, _outline)
 _CHECKS = TaskTable("checks", Depth.STEPS, dict.fromkeys(Checks._fields, _INTEGER), _checks)
-# Following every step through a run takes about twenty times as long as reading it.
-_OVERLAP = TaskTable("overlap", Depth.STEPS, {}, lambda run: (), effort=20)
+# Following every step through a run takes about four times as long as reading it.
+_OVERLAP = TaskTable("overlap", Depth.STEPS, {}, lambda run: (), effort=4)
 TASK_TABLES = {table.name: table for table in (_TASKS, _CHECKS, _OVERLAP)}
 
 

@@ -24,8 +24,6 @@ class RoundFacts(NamedTuple):
     """How a run stands after a round. An agent that was silent in it keeps its earlier answer."""
 
     round: int
-    overlap: float | None
-    """The share of steps that two plans have in common (estimated)."""
     agreement: float | None
     """The share of pairs of agents that give the same short answer."""
     changed: float | None
@@ -118,7 +116,6 @@ def last_overlap(run: Run) -> float | None:
 
 
 def round_facts(run: Run) -> Iterator[RoundFacts]:
-    evolution = _evolution(run)
     revisions = defaultdict(list)
     for before, after in revisions_of(run):
         revisions[after.round].append((before, after))
@@ -127,13 +124,11 @@ def round_facts(run: Run) -> Iterator[RoundFacts]:
     for number, spoken in _last_words(run).items():
         latest |= {proposal.agent: proposal for proposal in spoken}
         standing = list(latest.values())
-        overlap = evolution.rounds[number].mean if evolution else None
         revised = revisions[number]
         stances = [proposal.stance for proposal in standing if proposal.stance]
         vote = round_vote(standing)
         facts = RoundFacts(
             round=number,
-            overlap=overlap.shared if overlap else None,
             agreement=known_mean([one == other for one, other in combinations(stances, 2)]),
             changed=known_mean([change(*revision) for revision in revised]),
             tied=int(vote is not None and vote.tied) if has_answers else None,

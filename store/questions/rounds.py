@@ -103,7 +103,9 @@ def _figures(by: Field) -> list[Figure[RoundTrend]]:
         recorded("wrong_to_right", lambda t: t.total(lambda facts: facts.wrong_to_right)),
         shown("changed", lambda t: cells.share(changed(t), drawn=not t.votes), priority=1),
         recorded("changed", changed),
-        share("overlap", "overlap", lambda facts: facts.overlap, 2, drawn=True),
+        figure(
+            "overlap", "overlap", lambda t: t.overlap, partial(cells.share, drawn=True), priority=2
+        ),
         share("agree", "agreement", lambda facts: facts.agreement, 6),
         shown("cost", lambda t: _spent(t.cost, units.dollars), priority=1),
         recorded("cost_usd", lambda t: t.cost.median),

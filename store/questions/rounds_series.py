@@ -44,10 +44,11 @@ def _usage_rows(calls: Sequence[PricedCall]) -> Iterator[RoundUsage]:
 
 
 USAGE = Table("round_usage", RoundUsage, _usage_rows, Depth.USAGE, of_calls=True)
-ROUNDS = Table("rounds", RoundFacts, behaviour.round_facts, effort=20, reads_steps=True)
-CONDUCT = Table("conduct", behaviour.Conduct, behaviour.conduct, effort=20)
-COPYING = Table("copying", behaviour.Copying, behaviour.copying, effort=20)
-FROM_FOLLOWING_STEPS = (ROUNDS, CONDUCT, COPYING)
+ROUNDS = Table("rounds", RoundFacts, behaviour.round_facts, reads_steps=True)
+OVERLAPS = Table("overlaps", behaviour.PlanOverlap, behaviour.round_overlaps, effort=4)
+CONDUCT = Table("conduct", behaviour.Conduct, behaviour.conduct, effort=4)
+COPYING = Table("copying", behaviour.Copying, behaviour.copying, effort=4)
+FROM_FOLLOWING_STEPS = (ROUNDS, OVERLAPS, CONDUCT, COPYING)
 """Following each step through its task is the costly part, so these are filled together."""
 
 
@@ -58,6 +59,8 @@ class TaskRound(NamedTuple):
     facts: RoundFacts
     spent: RoundUsage | None
     """None if it did not hold the round, having stopped before."""
+    overlap: float | None
+    """None too where the view does not read `OVERLAPS`."""
 
 
 @dataclass(frozen=True)
@@ -79,29 +82,40 @@ class RoundTrend:
     @cached_property
     def votes(self) -> dict[str, list[float]]:
         """For each prompt with a truth, whether each task's vote is correct: 1 or 0."""
-        return self._by_prompt(lambda facts: facts.vote_right)
+        return self._by_prompt(lambda each: each.facts.vote_right)
 
     @cached_property
     def cost(self) -> Spread:
-        return Spread.of((spent.cost, spent.unpriced) for *_, spent in self.standings if spent)
+        return Spread.of((spent.cost, spent.unpriced) for spent in self._spent)
 
     @cached_property
     def tokens(self) -> Spread:
-        return Spread.of((spent.tokens, spent.unreported) for *_, spent in self.standings if spent)
+        return Spread.of((spent.tokens, spent.unreported) for spent in self._spent)
+
+    @property
+    def overlap(self) -> float | None:
+        return self._mean(lambda each: each.overlap)
 
     def share(self, fact: Fact) -> float | None:
-        """The mean over prompts, so that one with more repeats weighs no more."""
-        return known_mean(map(fmean, self._by_prompt(fact).values()))
+        return self._mean(lambda each: fact(each.facts))
 
     def total(self, fact: Fact) -> float | None:
         """The sum over the tasks that have the figure, or None if none has."""
         known = [value for each in self.standings if (value := fact(each.facts)) is not None]
         return sum(known) if known else None
 
-    def _by_prompt(self, fact: Fact) -> dict[str, list[float]]:
+    @property
+    def _spent(self) -> list[RoundUsage]:
+        return [each.spent for each in self.standings if each.spent]
+
+    def _mean(self, value_of: Callable[[TaskRound], float | None]) -> float | None:
+        """The mean over prompts, so that one with more repeats weighs no more."""
+        return known_mean(map(fmean, self._by_prompt(value_of).values()))
+
+    def _by_prompt(self, value_of: Callable[[TaskRound], float | None]) -> dict[str, list[float]]:
         values = defaultdict(list)
         for each in self.standings:
-            if (value := fact(each.facts)) is not None:
+            if (value := value_of(each)) is not None:
                 values[each.task.prompt_key].append(value)
         return dict(values)
 
@@ -168,13 +182,15 @@ def _task_rounds(task: Task, numbers: Sequence[int]) -> Iterator[TaskRound]:
     """A task that stopped early, as when its agents agreed, stands as it ended."""
     held = {facts.round: facts for facts in task.rows[ROUNDS]}
     spent = {usage.round: usage for usage in task.rows[USAGE]}
+    overlaps = dict(task.rows.get(OVERLAPS, ()))
     latest = held[min(held)]
     for number in numbers:
         if number in held:
-            latest = held[number]
-            yield TaskRound(task.summary, latest, spent.get(number, RoundUsage(number)))
+            latest = facts = held[number]
+            usage = spent.get(number, RoundUsage(number))
         else:
-            yield TaskRound(task.summary, latest.unchanged(), None)
+            facts, usage = latest.unchanged(), None
+        yield TaskRound(task.summary, facts, usage, overlaps.get(latest.round))
 
 
 def round_series(study: Study) -> tuple[list[Series], Counter[str]]:

@@ -3,19 +3,13 @@
 import time
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
-from itertools import combinations
 from statistics import fmean
 from typing import NamedTuple
 
 from slowtui.store.base.text import plural
 from slowtui.store.catalog.fields import FIELDS
 from slowtui.store.catalog.outliers import FEWEST_REPEATS
-from slowtui.store.catalog.table import Table
 from slowtui.store.derive.answers import AnswerReader
-from slowtui.store.derive.steps.matching import match_steps
-from slowtui.store.model.run import Run
 from slowtui.store.model.summary import Summary
 from slowtui.store.output.blocks import Cell, Grid, Row, Tone, Toned
 from slowtui.store.questions import cells
@@ -24,6 +18,7 @@ from slowtui.store.questions.conditions import SETUP, conditions_of, mixed
 from slowtui.store.questions.figures import Figure, figure, name, recorded, shown, tabulate
 from slowtui.store.questions.groups import has_whole_rounds
 from slowtui.store.questions.question import Answer, Question, QuestionView, Study
+from slowtui.store.questions.shared_steps import PLAN, SharedStep, SharedSteps, shared_steps
 from slowtui.store.sources.collection import Task
 
 _SECONDS_BETWEEN_ANSWERS = 0.4
@@ -40,18 +35,6 @@ _NOTE_ON_PLANS = (
 )
 
 
-class PlanRow(NamedTuple):
-    title: str
-    description: str
-
-
-def _plan_rows(run: Run) -> Iterator[PlanRow]:
-    return (PlanRow(step.title, step.description) for step in run.outcome.steps)
-
-
-PLAN = Table("plan", PlanRow, _plan_rows, reads_steps=True)
-
-
 class Agreement(NamedTuple):
     """The commonest result of a set of tasks. A task with no result agrees with none."""
 
@@ -59,38 +42,6 @@ class Agreement(NamedTuple):
     """None if no task has one."""
     same: int
     of: int
-
-
-@dataclass(eq=False)
-class SharedStep:
-    """A step followed across plans, in the wording of the first that has it."""
-
-    step: PlanRow
-    tasks: list[Summary] = field(default_factory=list)
-
-
-@dataclass(frozen=True)
-class SharedSteps:
-    """An estimate, as it rests on step matching."""
-
-    plans: list[Summary]
-    """The tasks that have a plan."""
-    steps: list[SharedStep]
-    """The most widely shared first."""
-    overlap: float
-    """The share of steps that two plans have in common, as a mean over all pairs."""
-
-    @cached_property
-    def reaches(self) -> Counter[str]:
-        return Counter(map(self.reach, self.steps))
-
-    def reach(self, step: SharedStep) -> str:
-        """In how many of the plans a step is: all, most, some or one."""
-        if len(step.tasks) == len(self.plans):
-            return "all"
-        if len(step.tasks) == 1:
-            return "one"
-        return "most" if 2 * len(step.tasks) > len(self.plans) else "some"
 
 
 class TaskSet:
@@ -106,9 +57,6 @@ class TaskSet:
         self.winner, self.answer = _winner_agreement(self.tasks), _answer_agreement(self.tasks)
         self.shared: SharedSteps | None = None
         """None until the steps are matched, and with fewer than two plans."""
-
-    def match_steps(self) -> None:
-        self.shared = self.shared or _shared_steps(self.repeats)
 
 
 def _one_or_count(names: Collection[str], noun: str) -> str:
@@ -145,27 +93,6 @@ def _answer_agreement(tasks: Sequence[Summary]) -> Agreement | None:
     if not has_answers or len({task.prompt_key for task in tasks}) > 1:
         return None
     return _commonest([task.answer for task in tasks], _without_spelling)
-
-
-def _shared_steps(tasks: Sequence[Task]) -> SharedSteps | None:
-    """None with fewer than two plans. A weak match does not count."""
-    known: list[SharedStep] = []
-    held: list[set[SharedStep]] = []
-    planned = [task for task in tasks if task.rows[PLAN]]
-    for task in planned:
-        steps = task.rows[PLAN]
-        matches = match_steps([each.step for each in known], steps)
-        same = {match.after: known[match.before] for match in matches if not match.uncertain}
-        own = [same.get(number) or SharedStep(step) for number, step in enumerate(steps)]
-        known += [each for each in own if not each.tasks]
-        for each in own:
-            each.tasks.append(task.summary)
-        held.append(set(own))
-    if len(held) < 2:
-        return None
-    overlap = fmean(2 * len(a & b) / (len(a) + len(b)) for a, b in combinations(held, 2))
-    known.sort(key=lambda each: -len(each.tasks))
-    return SharedSteps([task.summary for task in planned], known, overlap)
 
 
 def _without_spelling(answer: str) -> str:
@@ -205,12 +132,22 @@ def _sets(study: Study) -> Iterator[Answer]:
     """Matching steps takes a while, so answers that lack some overlaps come before the whole."""
     sets, cautions = study.once(_task_sets)
     due = time.monotonic() + _SECONDS_BETWEEN_ANSWERS / 4
-    for number, each in enumerate(sets):
+    for number in _match_steps(study, sets):
         if time.monotonic() > due:
             yield _answer(sets, cautions, f"matching steps, {number:,} of {len(sets):,}")
             due = time.monotonic() + _SECONDS_BETWEEN_ANSWERS
-        each.match_steps()
     yield _answer(sets, cautions, "")
+
+
+def _match_steps(study: Study, sets: Sequence[TaskSet]) -> Iterator[int]:
+    """Before each set, it yields how many are done."""
+    try:
+        for number, each in enumerate(sets):
+            yield number
+            each.shared = each.shared or shared_steps(each.repeats, study.caches)
+    finally:
+        for cache in study.caches:
+            cache.save()
 
 
 def _answer(sets: Sequence[TaskSet], cautions: list[Toned], pending: str) -> Answer:
@@ -323,8 +260,7 @@ class StepInSet(NamedTuple):
 
 def _steps(study: Study) -> Answer:
     sets, cautions = study.once(_task_sets)
-    for each in sets:
-        each.match_steps()
+    list(_match_steps(study, sets))
     return Answer([*_overlap_findings(sets), *cautions], _step_grid(sets))
 
 

@@ -1,7 +1,9 @@
 """Rounds, models and stability, on runs whose history is known."""
 
 import pytest
+from platformdirs import user_cache_path
 
+from slowtui.store.derive.steps.matching import Matcher
 from tests.builders import LOCAL, Run, fair
 from tests.experiments import failed
 from tests.other_councils import NO, YES, boxed, debate, discussion, save
@@ -215,6 +217,33 @@ def test_repeats_agree_on_some_of_the_winner_and_the_plan(cli, source):
         "Hire a band": "one",
     }
     assert "fewer than 3 repeats (1)" in cli("stability", path).out
+
+
+def test_a_set_of_repeats_is_matched_again_only_when_its_plans_change(cli, folder, monkeypatch):
+    path = folder(*repeats())
+    first = cli("stability", path, "--view", "steps", "--json").json
+    with monkeypatch.context() as patched:
+        patched.delattr(Matcher, "match")
+        assert cli("stability", path, "--view", "steps", "--json").json == first
+
+    folder(*repeats(), repeat(9, 1, "Bake cakes"))
+    steps = cli("stability", path, "--view", "steps", "--json").json
+    assert {step["title"]: (step["plans"], step["of"]) for step in steps}["Bake cakes"] == (2, 4)
+
+
+def test_repeats_that_are_partly_in_a_database_leave_no_matches_on_disk(cli, folder, filled):
+    *others, last = repeats()
+    [row] = cli("stability", folder(*others), filled(last), "--json").json
+    assert row["overlap"] == pytest.approx((4 / 5 + 2 / 4 + 2 / 5) / 3)
+    cached = {file.name.partition(".")[0] for file in user_cache_path("slowtui").rglob("*.sqlite")}
+    assert "plan" in cached
+    assert "matched_plans" not in cached
+
+
+def test_recounting_under_other_rules_matches_no_steps(cli, folder, monkeypatch):
+    monkeypatch.delattr(Matcher, "match")
+    rows = cli("rounds", folder(fair()), "--view", "rules", "--json").json
+    assert rows[0]["rule"] == "all ballots"
 
 
 @pytest.mark.parametrize(
