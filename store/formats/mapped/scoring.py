@@ -12,7 +12,8 @@ from typing import Any
 from slowtui.store.base.jsontext import as_text
 from slowtui.store.base.patterns import UserPattern
 from slowtui.store.base.text import fold
-from slowtui.store.derive.answers import AnswerReader, FoundAnswer
+from slowtui.store.derive.answer_rules.phrases import FoundAnswer
+from slowtui.store.derive.answers import AnswerReader
 from slowtui.store.formats.run_file import short_truth
 from slowtui.store.model.records import Proposal
 
