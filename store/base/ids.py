@@ -1,5 +1,6 @@
 """Ids and hashes: comparing them, making them from content, and finding one by its start."""
 
+import gc
 import hashlib
 import json
 import re
@@ -11,6 +12,7 @@ from slowtui.store.base.jsontext import as_text
 
 UUID = re.compile(r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}")
 _HEX_KEY = re.compile(r"[0-9a-fA-F]{16}")
+_WRITTEN_ALIKE = {str, int, bool, type(None), list, tuple, dict}
 
 
 def normal_id(value: Any) -> str:
@@ -40,7 +42,7 @@ def content_key(value: Any) -> str:
 def content_id(*values: Any) -> str:
     """An id in the form of a UUID, which the same values give on every machine."""
     digits = _digest(values)
-    return "-".join((digits[:8], digits[8:12], digits[12:16], digits[16:20], digits[20:32]))
+    return f"{digits[:8]}-{digits[8:12]}-{digits[12:16]}-{digits[16:20]}-{digits[20:32]}"
 
 
 def by_prefix(ids: Iterable[str], prefix: str, noun: str) -> str | None:
@@ -55,5 +57,24 @@ def by_prefix(ids: Iterable[str], prefix: str, noun: str) -> str | None:
 
 
 def _digest(value: Any) -> str:
-    canonical = json.dumps(value, sort_keys=True, separators=(",", ":"), ensure_ascii=False)
-    return hashlib.sha256(canonical.encode("utf-8", "surrogatepass")).hexdigest()
+    return hashlib.sha256(_canonical(value)).hexdigest()
+
+
+def _canonical(value: Any) -> bytes:
+    """Stored reviews go by ids that were made from `json`'s text, so these bytes never change.
+
+    orjson writes the same ten times as fast, but spells some floats otherwise. It refuses huge
+    integers, half a surrogate pair, and keys that are not text.
+    """
+    import orjson  # the first paint of a runs folder hashes nothing
+
+    level = [value]
+    while level and _WRITTEN_ALIKE.issuperset(map(type, level)):
+        level = gc.get_referents(*level)
+    if not level:
+        try:
+            return orjson.dumps(value, option=orjson.OPT_SORT_KEYS)
+        except orjson.JSONEncodeError:
+            pass
+    text = json.dumps(value, sort_keys=True, separators=(",", ":"), ensure_ascii=False)
+    return text.encode("utf-8", "surrogatepass")
