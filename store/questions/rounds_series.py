@@ -194,7 +194,10 @@ def _task_rounds(task: Task, numbers: Sequence[int]) -> Iterator[TaskRound]:
 
 
 def round_series(study: Study) -> tuple[list[Series], Counter[str]]:
-    """The series, those with a truth first, and how many tasks take no part, by the reason."""
+    """The series, and how many tasks take no part, by the reason.
+
+    Plans come first, and then the answers that have a truth.
+    """
     whole, left_out = [], Counter[str]()
     for task in study.tasks:
         if not has_whole_rounds(task.summary):
@@ -204,4 +207,9 @@ def round_series(study: Study) -> tuple[list[Series], Counter[str]]:
         else:
             whole.append(task)
     found = _series_of(whole, study.scope[BY])
-    return sorted(found, key=lambda series: not series.trends[0].votes), left_out
+    return sorted(found, key=_rank), left_out
+
+
+def _rank(series: Series) -> tuple[bool, bool]:
+    first = series.trends[0]
+    return not first.tasks[0].format.has_plans, not first.votes

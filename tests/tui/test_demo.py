@@ -40,6 +40,11 @@ def test_voters_lean_to_the_first_listed_and_to_nothing_else(cli):
     assert [each["effect"] for each in effects if each["p_adjusted"] < 0.05] == ["first_listed"]
 
 
+def test_plans_stand_above_debates_in_the_table_of_rounds(cli):
+    is_debate = [group.startswith("debate") for group in by_group(cli, "rounds")]
+    assert is_debate == [False, False, False, True, True]
+
+
 def test_only_the_critical_debate_beats_its_first_vote(cli):
     gains = by_group(cli, "rounds", "--view", "gain")
     assert gains["debate-critical"]["difference_low"] > 0 > gains["debate-agreeable"]["difference"]
