@@ -9,9 +9,8 @@ from itertools import groupby, islice
 
 import stringzilla  # it goes through bytes several times as fast as `bytes` and `re` do
 
-from slowtui.store.base.text import encodable, fold, unescape
+from slowtui.store.base.text import ASCII, encodable, fold, unescape
 
-_ASCII = bytes(range(128))
 _LOWER_CASE = bytes(range(256)).lower()
 _HEXADECIMAL = re.compile(rb"[0-9a-f]{4}")
 # A string may hold JSON of its own, whose escapes have more backslashes in the file.
@@ -75,7 +74,7 @@ class Needle:
 def _other_characters(lowered: bytes) -> Iterator[tuple[bytes, str]]:
     """Each character that is escaped or is not ASCII, after the bytes that spell it."""
     if not lowered.isascii():
-        for character in set(lowered.translate(None, _ASCII).decode(errors="replace")):
+        for character in set(lowered.translate(None, ASCII).decode(errors="replace")):
             yield character.encode(), character
     escapes = {bytes(after[:4]) for after in stringzilla.split(lowered, b"\\u")[1:]}
     if any(digits.startswith(b"d") for digits in escapes):

@@ -10,6 +10,8 @@ from itertools import accumulate
 
 Span = tuple[int, int]
 
+ASCII = bytes(range(128))
+_LONG, _FEW = 600, 30  # characters
 _BIDI = (0x061C, 0x200E, 0x200F, *range(0x202A, 0x202F), *range(0x2066, 0x206A))
 _UNPRINTABLE = (*range(0x80, 0xA0), 0x2028, 0x2029, 0xFEFF, *range(0xD800, 0xE000), *_BIDI)
 _MARKS = {code: f"^{chr(code ^ 0x40)}" for code in (*range(0x20), 0x7F)} | {0x09: "    "}
@@ -36,6 +38,27 @@ def fold(text: str) -> str:
     """A form in which letter case and composed or compatibility spellings do not differ."""
     if text.isascii():
         return text.lower()
+    if len(text) < _LONG:
+        return _fold_all(text)
+    # Most long texts are ASCII but for a few characters, which are quicker folded one by one.
+    data = text.encode(errors="surrogatepass")
+    if len(data) - len(text) > len(text) // 20:
+        return _fold_all(text)
+    others = set(data.translate(None, ASCII).decode(errors="surrogatepass"))
+    if len(others) > _FEW or any(map(_begins_with_a_mark, others)):
+        return _fold_all(text)
+    folded = data.lower().decode(errors="surrogatepass")
+    for other in others:
+        folded = folded.replace(other, _fold_all(other))
+    return folded
+
+
+def _begins_with_a_mark(character: str) -> bool:
+    """Accents that follow one another are put in order, so they cannot be folded apart."""
+    return unicodedata.combining(unicodedata.normalize("NFKD", character)[0]) != 0
+
+
+def _fold_all(text: str) -> str:
     folded = unicodedata.normalize("NFKD", unicodedata.normalize("NFKD", text).casefold())
     # Turkish has a dotted and a dotless i in each case.
     return folded.replace("\u0307", "").replace("ı", "i")
@@ -56,6 +79,11 @@ def _character(escape: str) -> str:
     return str(json.loads(f'"{escape}"'))
 
 
+@lru_cache(64)
+def _pattern_of(phrase: str) -> re.Pattern[str]:
+    return re.compile(r"\s+".join(map(re.escape, fold(phrase).split())) or "(?!)")
+
+
 class Matches:
     """Where a phrase occurs in a text, as offsets into the text as it was given.
 
@@ -67,9 +95,7 @@ class Matches:
         self._text = text
         self._escapes = False
         self._folded_starts: list[int] = []
-        words = fold(phrase).split()
-        pattern = re.compile(r"\s+".join(map(re.escape, words)) or "(?!)")
-        folded = fold(text)
+        pattern, folded = _pattern_of(phrase), fold(text)
         self._spans = [found.span() for found in pattern.finditer(folded)]
         # Only the dot above folds to nothing, so without it an equal length means that none moved.
         self._keeps_offsets = len(folded) == len(text) and "\u0307" not in text

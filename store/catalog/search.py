@@ -2,16 +2,16 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import lru_cache, partial
+from functools import partial
 from itertools import starmap
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from slowtui.store.backends.protocol import Reader, pages
 from slowtui.store.base.edited import Edited, Replacement
 from slowtui.store.base.jsontext import Json, leaves
-from slowtui.store.base.needle import Needle
-from slowtui.store.base.text import ESCAPE, Matches, fold, unescape
+from slowtui.store.base.text import ESCAPE, fold, unescape
 from slowtui.store.catalog.catalog import Catalog
+from slowtui.store.catalog.phrase import Phrase
 from slowtui.store.catalog.run_credentials import RunCredentials, is_named_credential
 from slowtui.store.catalog.table import Table
 from slowtui.store.catalog.workers import TASKS_FOR_A_WORKER, Workers
@@ -22,9 +22,6 @@ from slowtui.store.model.records import Reply, Section, Step
 from slowtui.store.model.run import Run
 from slowtui.store.model.summary import TaskRef
 from slowtui.store.privacy.masking import Masker
-
-if TYPE_CHECKING:
-    from slowtui.store.base.patterns import UserPattern
 
 _BEFORE, _AFTER = 40, 160  # characters of context
 _WINDOW = 13 * _AFTER  # an escaped emoji takes twelve characters
@@ -66,39 +63,21 @@ class Hit(NamedTuple):
         }
 
 
-def is_pattern(phrase: str) -> bool:
-    return len(phrase) > 2 and phrase[0] == phrase[-1] == "/"
-
-
-@lru_cache(8)
-def _pattern(phrase: str) -> "UserPattern":
-    from slowtui.store.base.patterns import UserPattern  # a phrase need not wait for `regex`
-
-    return UserPattern(phrase[1:-1], ignore_case=True)
-
-
-def _sure_part(phrase: str) -> str:
-    """What a text with a match is sure to hold, which the shortcuts go by."""
-    return "" if is_pattern(phrase) else phrase
-
-
-def _first_match(text: str, phrase: str, *, escapes: bool) -> tuple[int, int] | None:
-    if is_pattern(phrase):
-        found = _pattern(phrase).search(text) if text else None
-        return found.span() if found else None
-    matches = Matches(text, phrase, escapes=escapes)
-    return matches[0] if matches else None
-
-
-def find_hits(task: TaskRef, run: Run, phrase: str, *, raw: bool) -> list[Hit]:
+def find_hits(task: TaskRef, run: Run, typed: str, *, raw: bool) -> list[Hit]:
     """The first occurrence in each field."""
-    hits = []
-    for spot, text in _likely_texts(run, _sure_part(phrase), raw=raw):
-        escapes = spot.place.mode is Mode.RAW
-        if span := _first_match(text, phrase, escapes=escapes):
-            excerpt = _decoded_excerpt if escapes else _excerpt
-            named = run.task_id, run.head.title, run.head.label
-            hits.append(Hit(task, *named, spot, *excerpt(text, *span)))
+    phrase, named = Phrase.of(typed), (task, run.task_id, run.head.title, run.head.label)
+    hits, word = [], phrase.word
+    for record, step, field, text in _texts(run):
+        if word and word not in fold(text):
+            continue
+        if span := phrase.first_in(text, escapes=False):
+            place = record.place
+            place = place if step is None else Place(place.tab, place.record_id, step)
+            spot = Spot(place, record.record_id, record.record_name, field)
+            hits.append(Hit(*named, spot, *_excerpt(text, *span)))
+    for spot, text in _raw_texts(run) if raw else ():
+        if phrase.may_be_in_raw(text) and (span := phrase.first_in(text, escapes=True)):
+            hits.append(Hit(*named, spot, *_decoded_excerpt(text, *span)))
     return hits
 
 
@@ -114,6 +93,8 @@ def _decoded_excerpt(text: str, start: int, end: int) -> tuple[str, str, str]:
     first, last = max(start - _WINDOW, 0), end + _WINDOW
     while first and text[first - 1] == "\\":
         first -= 1
+    if text.find("\\", first, last) < 0:
+        return _excerpt(text, start, end)
     escapes = []
     line_start = text.rfind("\n", 0, first) + 1
     while line_start < min(last, len(text)):
@@ -148,18 +129,6 @@ def _vocabulary(run: Run) -> list[Vocabulary]:
 
 # A credential is known by its context, which the words have lost, so `_vocabulary` looks for them.
 WORDS = Table("words", Vocabulary, _vocabulary, Depth.TEXT, may_hold_credentials=False)
-
-
-def _likely_texts(run: Run, phrase: str, *, raw: bool) -> Iterator[tuple[Spot, str]]:
-    """The texts that a quick look cannot rule out."""
-    word, needle = max(fold(phrase).split(), key=len, default=""), Needle.of(phrase)
-    for record, step, field, text in _texts(run):
-        if word in fold(text):
-            place = record.place if step is None else record.place._replace(position=step)
-            yield Spot(place, record.record_id, record.record_name, field), text
-    for spot, text in _raw_texts(run) if raw else ():
-        if needle is None or needle.may_be_in(text.encode(errors="surrogatepass")):
-            yield spot, text
 
 
 def _texts(run: Run) -> Iterator[_Text]:
@@ -212,13 +181,12 @@ def _raw_texts(run: Run) -> Iterator[tuple[Spot, str]]:
     for reply in run.reply_by_id.values():
         for number, exchange in enumerate(reply.exchanges):
             position = number if len(reply.exchanges) > 1 else None
-            spot = _spot_of(reply)._replace(
-                place=reply.place._replace(position=position, mode=Mode.RAW)
-            )
+            own = reply.place
+            where = Place(own.tab, own.record_id, position, Mode.RAW), reply.id, reply.name
             if exchange.prompt:
-                yield spot._replace(field=exchange.fields[0]), exchange.prompt
+                yield Spot(*where, exchange.fields[0]), exchange.prompt
             if exchange.response and run.format.has_plans:
-                yield spot._replace(field=exchange.fields[1], in_response=True), exchange.response
+                yield Spot(*where, exchange.fields[1], in_response=True), exchange.response
 
 
 _LOOKUP = 200
@@ -236,8 +204,7 @@ class Found(NamedTuple):
 def search(
     catalog: Catalog, origin: int, keys: Sequence[str], phrase: str, *, raw: bool
 ) -> Iterator[Found]:
-    if is_pattern(phrase):
-        _pattern(phrase)  # a wrong one is refused before anything is read
+    Phrase.of(phrase)  # a wrong pattern is refused before anything is read
     try:
         yield from _search(catalog, origin, keys, phrase, raw=raw)
     finally:
@@ -248,7 +215,7 @@ def _search(
     catalog: Catalog, origin: int, keys: Sequence[str], phrase: str, *, raw: bool
 ) -> Iterator[Found]:
     """Tasks that their cached words rule out come last, and are read only if they have changed."""
-    reader, wanted = catalog.reader, fold(_sure_part(phrase)).split()
+    reader, wanted = catalog.reader, Phrase.of(phrase)
     job = partial(search_tasks, origin, phrase, raw)
     ruled_out: dict[str, str] = {}
     unknown: list[str] = []
@@ -256,7 +223,7 @@ def _search(
         cached = {} if raw else catalog.cache.get(WORDS, page)
         likely = []
         for key, (stamp, [(words,)]) in cached.items():
-            if words is None or all(word in words for word in wanted):
+            if words is None or wanted.may_be_among(words):
                 likely.append(key)
             else:
                 ruled_out[key] = stamp
@@ -265,9 +232,9 @@ def _search(
         if likely:
             catalog.cache.forget_outdated(reader.poll(likely).by_key)
     # A server does the narrowing itself, so workers are started only once it leaves many tasks.
-    while unknown and reader.remote and (needle := Needle.of(_sure_part(phrase))):
+    while unknown and reader.remote and wanted.needles:
         page = unknown[:_NARROWED_AT_ONCE]
-        if len(left := reader.narrow(page, needle, raw=raw)) >= TASKS_FOR_A_WORKER:
+        if len(left := _narrow(reader, page, wanted, raw=raw)) >= TASKS_FOR_A_WORKER:
             break
         yield _read_and_search(origin, phrase, raw, reader, left)._replace(searched=len(page))
         del unknown[: len(page)]
@@ -281,9 +248,18 @@ def _search(
 
 def search_tasks(origin: int, phrase: str, raw: bool, reader: Reader, keys: Sequence[str]) -> Found:
     """This is what a worker does."""
-    needle = Needle.of(_sure_part(phrase))
-    likely = reader.narrow(keys, needle, raw=raw) if needle and keys else keys
+    likely = _narrow(reader, keys, Phrase.of(phrase), raw=raw)
     return _read_and_search(origin, phrase, raw, reader, likely)._replace(searched=len(keys))
+
+
+def _narrow(reader: Reader, keys: Sequence[str], phrase: Phrase, *, raw: bool) -> Sequence[str]:
+    if not phrase.needles:
+        return keys
+    likely: set[str] = set()
+    for needle in phrase.needles:
+        if others := [key for key in keys if key not in likely]:
+            likely.update(reader.narrow(others, needle, raw=raw))
+    return [key for key in keys if key in likely]
 
 
 def _read_and_search(

@@ -217,8 +217,10 @@ class Store:
 
         for source, keys in self._by_source(refs):
             for found in search(source.catalog, source.number, keys, phrase, raw=raw):
-                hits = [h._replace(task_id=self.ids.of(h.task, h.task_id)) for h in found.hits]
-                yield found._replace(hits=hits)
+                for number, hit in enumerate(found.hits):
+                    if (task_id := self.ids.of(hit.task, hit.task_id)) != hit.task_id:
+                        found.hits[number] = hit._replace(task_id=task_id)
+                yield found
 
     def prepare_searches(self, refs: Sequence[TaskRef]) -> Iterator[int]:
         """Keep each local task's distinct words, so that the next search reads few of them.

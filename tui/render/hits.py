@@ -1,18 +1,17 @@
-"""Search hits as a table and as lines, with repeats of the same words grouped."""
+"""Search hits as a table, with repeats of the same words grouped."""
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from rich.text import Text
 
-from slowtui.store.model.place import Mode
 from slowtui.tui.kit import styles
 from slowtui.tui.kit.shorten import Names
 from slowtui.tui.kit.table import Column, Drawing, table
 from slowtui.tui.kit.text import Legend, joined, line
+from slowtui.tui.render.hit_words import excerpt_parts, field_name
 
 if TYPE_CHECKING:
     from slowtui.store.catalog.search import Hit
@@ -22,7 +21,6 @@ HITS_LEGEND: Legend = {
     "agent 1 r0": "The first of those places: here agent 1's proposal in round 0",
     "8c6a0f12": "The start of the task's id, which commands take",
 }
-_GAPS = re.compile(r"[ \t\r\n]{2,}|[\t\r\n]")
 _ROOM_FOR_WHERE, _ROOM_FOR_LABEL = 100, 130
 
 
@@ -69,13 +67,9 @@ def _times(hits: list[Hit]) -> str:
     return f"×{len(hits):,}" if len(hits) > 1 else ""
 
 
-def hit_line(hit: Hit) -> Text:
-    return joined([(hit.task_id[:8], "dim"), hit.title, where(hit), excerpt(hit)], "  ")
-
-
 def excerpt(hit: Hit, lead: int | None = None) -> Text:
     """`lead` keeps the match in sight in a narrow column."""
-    before, match, after = (_GAPS.sub(" ", text) for text in (hit.before, hit.match, hit.after))
+    before, match, after = excerpt_parts(hit)
     if lead is not None and len(before) > lead:
         before = "…" + before[-lead:]
     return line(before, (match, styles.MATCH), after)
@@ -83,12 +77,7 @@ def excerpt(hit: Hit, lead: int | None = None) -> Text:
 
 def where(hit: Hit, *, short: bool = False) -> Text:
     spot = hit.spot
-    if spot.place.mode is Mode.RAW:
-        field = "raw response" if spot.in_response else "raw prompt"
-    elif spot.place.position is not None:
-        field = f"step {spot.place.position + 1}"
-    else:
-        field = spot.field.removeprefix("content.")
+    field = field_name(spot)
     if short:
         return joined(
             [spot.record_name.replace(", round ", " r"), (field.removeprefix("raw "), "dim")], " "

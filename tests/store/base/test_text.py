@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from slowtui.store.base.text import Matches, visible
+from slowtui.store.base.text import Matches, fold, visible
 
 
 def test_control_codes_become_marks():
@@ -36,3 +36,11 @@ def test_a_phrase_is_found_in_any_script_case_or_spelling(text, phrase, found):
 def test_offsets_survive_any_text_before_the_match(before, after):
     matches = Matches(f"{before} NEEDLE {after}", "needle")
     assert (len(before) + 1, len(before) + 7) in [matches[n] for n in range(len(matches))]
+
+
+TRICKY = st.sampled_from("aI ßẞİıΣé…ﬃ한ﾞ\u0301\u0307\u0323\u0345ᾳ\ud835\udc24")
+
+
+@given(st.text(TRICKY | st.characters(), max_size=8))
+def test_a_text_folds_alike_alone_and_within_a_long_one(text):
+    assert fold(f"{'A' * 2000}{text} Z") == f"{'a' * 2000}{fold(text)} z"
