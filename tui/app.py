@@ -5,13 +5,14 @@ from __future__ import annotations
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
 from functools import cached_property
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 from textual import events
 
 from slowtui.store.base.errors import StoreError
+from slowtui.store.base.threads import in_thread
 from slowtui.store.model.identity import blind_id
-from slowtui.store.model.summary import newest_first
 from slowtui.store.sources.async_store import AsyncStore
 from slowtui.store.sources.live_index import LiveIndex
 from slowtui.store.sources.store import Store
@@ -43,7 +44,14 @@ _NO_BLIND_DRAFT = (
     " First run slowtui without --blind, or `slowtui map FILE`."
 )
 _FIRST_PAGE_SECONDS = 0.05
+_HELD_FRAME_SECONDS = 0.01
 _CLOCK_SECONDS = 20  # how often "4 min ago" is looked at again
+_IMPORTED_AHEAD = (
+    *("kit.dispatch", "screens.common.reviewing", "screens.common.sharing"),
+    *("screens.index.drawing", "screens.task.screen", "kit.markdown", "screens.raw.screen"),
+    "screens.help",
+)
+"""What the first paint does without, and the first keys would each wait 5 to 40 ms for."""
 
 
 class SlowTui(TerminalApp[StoreError]):
@@ -74,6 +82,7 @@ class SlowTui(TerminalApp[StoreError]):
             self.index.set_blind(self.config.parse_filter(filter_text))
             self._filter_text, self._said = "", (_BLIND, styles.WARNING)
         self._redraw_due = False
+        self._frame_waits_for: tuple[object, str] | None = None
         self._jobs = Jobs(self._job_ended)
         self._window = Window(self, self.stack.top)
         self._begin_histories(self._filter_text)
@@ -166,6 +175,14 @@ class SlowTui(TerminalApp[StoreError]):
     def spawn(self, owner: object, name: str, work: Callable[[], Awaitable[None]]) -> None:
         self._jobs.start(owner, name, work)
 
+    def hold_frame(self, owner: object, name: str) -> None:
+        async def give_up() -> None:
+            await asyncio.sleep(_HELD_FRAME_SECONDS)
+            self._frame_waits_for = None
+
+        self._frame_waits_for = owner, name
+        self.spawn(self, "hold", give_up)
+
     def copy(self, name: str, text: str) -> None:
         from slowtui.tui.screens.common.sharing import copy_text  # see Page.delegates
 
@@ -211,7 +228,7 @@ class SlowTui(TerminalApp[StoreError]):
             self.go(routes.Index())
             self.say(_BLIND, styles.WARNING)
         if above and isinstance(above[-1], routes.Task):
-            tasks = where.apply(sorted(self.index.tasks, key=newest_first))
+            tasks = where.apply(self.index.tasks)
             self.go(above[-1]._replace(siblings=tasks))
 
     def do_theme(self) -> None:
@@ -274,6 +291,10 @@ class SlowTui(TerminalApp[StoreError]):
         if "_dispatcher" in vars(self):  # until it is made, no key can be waiting
             self._dispatcher.release()
         self._redraw_due = False
+        if self._frame_waits_for and self._jobs.is_running(*self._frame_waits_for):
+            return
+        self._frame_waits_for = None
+        self._jobs.cancel(self, "hold")
         troubles = [
             (trouble.text, styles.BAD if trouble.is_failure else styles.WARNING)
             for trouble in self.index.troubles()
@@ -303,7 +324,11 @@ class SlowTui(TerminalApp[StoreError]):
         painted = asyncio.Event()
         self.call_later(self._window.call_after_refresh, painted.set)
         await painted.wait()
-        await asyncio.gather(self.index.run(), self._offer_a_draft())
+        await asyncio.gather(self.index.run(), self._offer_a_draft(), self._import_ahead())
+
+    async def _import_ahead(self) -> None:
+        for name in _IMPORTED_AHEAD:
+            await in_thread(import_module, f"slowtui.tui.{name}")
 
     async def _offer_a_draft(self) -> None:
         logs = await self.index.logs_to_map()

@@ -10,7 +10,7 @@ from slowtui.store.base.errors import UnmappedError
 from slowtui.store.base.threads import in_thread
 from slowtui.store.catalog.filters import Filter, about_texts, for_blind_mode, too_slow
 from slowtui.store.model.problem import Problem
-from slowtui.store.model.summary import Summary, TaskRef
+from slowtui.store.model.summary import Summary, TaskRef, newest_first
 from slowtui.store.sources import follower as following
 from slowtui.store.sources.async_store import AsyncStore
 from slowtui.store.sources.follower import Follower
@@ -45,18 +45,20 @@ class LiveIndex:
 
     @property
     def tasks(self) -> list[Summary]:
-        """Each task once, in no order. Making the list takes a pass over them all."""
-        if self._tasks[0] != (revision := self.revision):
-            found = chain.from_iterable(f.summaries.values() for f in self._followers)
+        """Each task once, newest first. It takes a pass over them all, which a thread may make."""
+        seen, tasks = self._tasks
+        if seen != (revision := self.revision):
+            found = chain(*[list(follower.summaries.values()) for follower in self._followers])
             tasks = list(map(self._store.shown, self._store.ids.each_once(found)))
-            self._tasks = revision, list(map(self.store.shown, self.scope.apply(tasks)))
+            tasks = sorted(map(self.store.shown, self.scope.apply(tasks)), key=newest_first)
             if self._measured:
                 from slowtui.store.catalog.filter_field import (
                     with_outcomes,  # not for a first paint
                 )
 
-                self._tasks = revision, with_outcomes(self._tasks[1], self._measured.values())
-        return self._tasks[1]
+                tasks = with_outcomes(tasks, list(self._measured.values()))
+            self._tasks = revision, tasks
+        return tasks
 
     def get(self, ref: TaskRef) -> Summary | None:
         task = self._followers[ref.origin].summaries.get(ref.key)
@@ -73,13 +75,12 @@ class LiveIndex:
             self.want(field.needs)
 
     def current(self, only: Sequence[Summary] | None) -> list[Summary]:
-        """Those tasks as they are now. With None, all."""
+        """Those tasks as they are now, newest first. With None, all."""
         if only is None:
             return self.tasks
-        if self._measured:  # only the pass over all the tasks fills those in
-            refs = {task.ref: task for task in self.tasks}
-            return [refs[task.ref] for task in only if task.ref in refs]
-        return list(filter(None, (self.get(task.ref) for task in only)))
+        # Only the pass over all the tasks fills in what is measured.
+        get = {task.ref: task for task in self.tasks}.get if self._measured else self.get
+        return sorted(filter(None, (get(task.ref) for task in only)), key=newest_first)
 
     @property
     def found(self) -> int:

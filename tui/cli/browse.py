@@ -58,8 +58,7 @@ def browse(
     start = None if task is None else routes.Task(store.find_task(task), place)
     _require_a_terminal()
 
-    # Background threads parse JSON. A short interval hands the GIL back to keys promptly.
-    sys.setswitchinterval(0.0005)
+    _put_keys_first()
     for source in store.sources:
         source.begin_listing()  # it works on that while Textual is imported
     gc.disable()  # importing makes many objects and no garbage
@@ -89,6 +88,17 @@ def _open(ctx: click.Context, sources: tuple[Source, ...], prices: Path | None) 
         if close := get_close_matches(str(sources[0].path), commands, 1, 0.75):
             raise StoreError(f"{error} Or did you mean `slowtui {close[0]}`?") from None
         raise
+
+
+def _put_keys_first() -> None:
+    """Textual reads its settings when it is imported, so this comes before."""
+    # Background threads parse JSON. A short interval hands the GIL back to keys promptly.
+    sys.setswitchinterval(0.0005)
+    # A command collects garbage seldom and at length, which here would hold a key for 80 ms.
+    gc.set_threshold(1000, 5, 100)
+    # At 60 frames a second, what a key has loaded would wait up to 17 ms for the next frame.
+    os.environ.setdefault("TEXTUAL_FPS", "500")
+    os.environ.setdefault("ESCDELAY", "10")  # milliseconds; see `terminal/driver.py`
 
 
 def _require_a_terminal() -> None:

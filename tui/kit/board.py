@@ -1,9 +1,9 @@
-"""The body of the screen: panes stacked, or in two columns when there is room, under any menu."""
+"""The screen's rows: between the bars, panes stacked or in two columns, under any menu."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from itertools import islice, zip_longest
+from itertools import chain, islice, zip_longest
 from typing import TYPE_CHECKING
 
 from rich.text import Text
@@ -13,7 +13,7 @@ from textual.strip import Strip
 from slowtui.tui.kit import styles
 from slowtui.tui.kit.lines import Lines
 from slowtui.tui.kit.pane import Pane, ScrollPosition, Title, share
-from slowtui.tui.kit.text import BLANK, fit, line, styled
+from slowtui.tui.kit.text import BLANK, Part, fit, line, styled
 
 if TYPE_CHECKING:
     from slowtui.tui.kit.menu import Menu
@@ -23,17 +23,20 @@ _AROUND_TITLE = 9  # the corners, and the rules and spaces beside the title and 
 
 
 class Board(Lines):
-    """It gives each pane its place, draws them all as one widget, and tells what is where."""
+    """It gives each pane its place, draws them all as one widget, and tells what is where.
+
+    The bars are rows of it too, so that Textual lays nothing out when one comes or goes.
+    """
 
     def __init__(self) -> None:
         super().__init__()
         self.selection: Selection | None = None
         self._places: dict[Pane, Region] = {}
-        self._area = Size(0, 0)
+        self._area = Region()
         self._boxed = False
         self._popup: tuple[Region, list[Text]] | None = None
 
-    def place(self, panes: Sequence[Pane], active: Pane, area: Size, side_width: int) -> None:
+    def place(self, panes: Sequence[Pane], active: Pane, area: Region, side_width: int) -> None:
         """Give each pane its size. A `side_width` of 0 stacks them all."""
         self._area, self._boxed = area, area.width >= 100 and area.height >= 26
         side = [pane for pane in panes if pane.side and side_width]
@@ -44,13 +47,16 @@ class Board(Lines):
         if main and side:
             self._stack(side, active, split, area.width - split)
 
-    def draw(self, active: Pane, menu: Menu | None) -> None:
-        columns: dict[int, list[Text]] = {}
+    def draw(
+        self, above: Sequence[Text], active: Pane, menu: Menu | None, below: Sequence[Text]
+    ) -> None:
+        columns: dict[int, list[Sequence[Part]]] = {}
         for pane, region in self._places.items():
             if region.height:
                 lines = _framed(pane, region.size, self._boxed, pane is active and menu is None)
                 columns.setdefault(region.x, []).extend(islice(lines, region.height))
-        rows = [line(*parts) for parts in zip_longest(*columns.values(), fillvalue=BLANK)]
+        body = (line(*chain(*parts)) for parts in zip_longest(*columns.values(), fillvalue=()))
+        rows = [*above, *body, *below]
         self.show(self.selection.highlighted(rows) if self.selection else rows)
         popup = self._lay_out(menu) if menu else None
         if popup != self._popup:
@@ -80,7 +86,7 @@ class Board(Lines):
         if self._popup is None or not self._popup[0].y <= y < self._popup[0].bottom:
             return strip
         region, rows = self._popup
-        over = Strip(rows[y - region.y].render(self.app.console)).apply_style(self.rich_style)
+        over = self._strip(rows[y - region.y])
         return Strip.join([strip.crop(0, region.x), over, strip.crop(region.right)])
 
     def _stack(self, panes: Sequence[Pane], active: Pane, x: int, width: int) -> None:
@@ -92,7 +98,7 @@ class Board(Lines):
             # On a small screen the pane in use gets more, as in lazygit.
             weight = pane.weight * (2 if pane is active and not self._boxed else 1)
             wishes.append((None if wanted is None else wanted + rows, weight))
-        y = 0
+        y = self._area.y
         for pane, height in zip(panes, share(self._area.height, wishes), strict=True):
             pane.height = max(height - rows, 1)
             self._places[pane] = Region(x, y, width, height)
@@ -105,7 +111,8 @@ class Board(Lines):
         menu.height = max(min(len(menu.items), tallest), 1)
         size = Size(menu.width + columns, menu.height + rows)
         x, y = (self._area.width - size.width) // 2, (self._area.height - tallest - rows) // 2
-        return Region(max(x, 0), max(y, 0), *size), list(_framed(menu, size, True, True))
+        region = Region(max(x, 0), self._area.y + max(y, 0), *size).intersection(self._area)
+        return region, [line(*parts) for parts in _framed(menu, size, True, True)]
 
 
 def _margins(boxed: bool) -> tuple[int, int]:
@@ -113,8 +120,11 @@ def _margins(boxed: bool) -> tuple[int, int]:
     return (4, 2) if boxed else (2, 1)
 
 
-def _framed(pane: Pane, size: Size, boxed: bool, active: bool) -> Iterator[Text]:
-    """A pane's rows under its title, beside its scroll bar, and in a box if there is room."""
+def _framed(pane: Pane, size: Size, boxed: bool, active: bool) -> Iterator[Sequence[Part]]:
+    """A pane's rows under its title, beside its scroll bar, and in a box if there is room.
+
+    Each is left in parts, since every `Text` that is made of them costs a copy.
+    """
     rows, title, position = pane.rows(active), pane.title, pane.position()
     width, height = size
     style = styles.ACCENT if active else "dim"
@@ -125,14 +135,16 @@ def _framed(pane: Pane, size: Size, boxed: bool, active: bool) -> Iterator[Text]
         first = inner - length if position.end >= 1 else int(position.start * inner)
         thumb = range(first := min(first, inner - length), first + length)
 
-    yield _top_edge(title, position, width, "╭╮" if boxed else "──", style, active)
+    yield [_top_edge(title, position, width, "╭╮" if boxed else "──", style, active)]
     side = "│" if boxed else ""
+    room = width - len(side) - 1
     for y in range(inner):
         edge = "┃" if y in thumb else side or " "
         row = rows[y] if y < len(rows) else BLANK
-        yield line((side, style), fit(row, width - len(side) - 1), (edge, style))
+        spare = room - row.cell_len
+        yield (side, style), row if spare >= 0 else fit(row, room), " " * spare, (edge, style)
     if boxed:
-        yield line((f"╰{'─' * (width - 2)}╯", style))
+        yield [(f"╰{'─' * (width - 2)}╯", style)]
 
 
 def _top_edge(

@@ -13,6 +13,9 @@ class Jobs:
     def busy(self) -> bool:
         return bool(self._running)
 
+    def is_running(self, owner: object, name: str) -> bool:
+        return (owner, name) in self._running
+
     def start(self, owner: object, name: str, work: Callable[[], Awaitable[None]]) -> None:
         """It takes the place of the owner's job of the same name, whose result is dropped."""
 
@@ -30,7 +33,8 @@ class Jobs:
             earlier.cancel()
         self._running[owner, name] = asyncio.create_task(run())
 
-    def cancel(self, owner: object = None) -> None:
-        """One owner's jobs, or all."""
-        for key in [key for key in self._running if owner in (None, key[0])]:
-            self._running.pop(key).cancel()
+    def cancel(self, owner: object = None, name: str | None = None) -> None:
+        """One job, one owner's jobs, or all."""
+        for key in list(self._running):
+            if owner in (None, key[0]) and name in (None, key[1]):
+                self._running.pop(key).cancel()

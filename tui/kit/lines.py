@@ -1,12 +1,16 @@
-"""The base of the three Textual widgets: ready-made lines, repainted only where they changed."""
+"""The base of the Textual widgets: ready-made lines, repainted only where they changed."""
 
 from collections.abc import Sequence
 from itertools import zip_longest
 
+from rich.segment import Segment
+from rich.style import Style
 from rich.text import Text
 from textual.geometry import Region
 from textual.strip import Strip
 from textual.widget import Widget
+
+from slowtui.tui.kit.text import BLANK
 
 
 class Lines(Widget):
@@ -17,19 +21,21 @@ class Lines(Widget):
     def __init__(self) -> None:
         super().__init__()
         self.rows: Sequence[Text] = ()
+        self._colours = Style()
 
     def show(self, rows: Sequence[Text]) -> None:
-        before, self.rows = self.rows, rows
-        for y, (old, new) in enumerate(zip_longest(before, rows)):
-            if old != new:
-                self.refresh(Region(0, y, self.size.width, 1))
+        pairs, width = enumerate(zip_longest(self.rows, rows)), self.size.width
+        self.rows = rows
+        if changed := [Region(0, y, width, 1) for y, (old, new) in pairs if old != new]:
+            self.refresh(*changed)
 
-    def show_fitted(self, rows: Sequence[Text]) -> None:
-        """Show the rows, and take exactly the height that the rows need."""
-        if len(rows) != len(self.rows):
-            self.styles.height = len(rows)
-        self.show(rows)
+    def render_lines(self, crop: Region) -> list[Strip]:
+        self._colours = self.rich_style  # Textual works it out anew each time that it is asked
+        return super().render_lines(crop)
 
     def render_line(self, y: int) -> Strip:
-        strip = Strip(self.rows[y].render(self.app.console) if y < len(self.rows) else ())
-        return strip.adjust_cell_length(self.size.width).apply_style(self.rich_style)
+        row = self.rows[y] if y < len(self.rows) else BLANK
+        return self._strip(row).adjust_cell_length(self.size.width, self._colours)
+
+    def _strip(self, row: Text) -> Strip:
+        return Strip(Segment.apply_style(row.render(self.app.console), self._colours))

@@ -86,14 +86,13 @@ class Mouse:
     def _scroll(self, point: Offset, rows: int) -> None:
         self._pressed_at = self._board.selection = None
         self._window.settle()
-        if found := self._board.locate(self._on_board(point), self._window.menu):
+        if found := self._board.locate(point, self._window.menu):
             found[0].scroll(rows)
 
     def _drag(self, start: Offset, point: Offset) -> None:
         """A drag that comes back to where it began is a click again."""
-        anchor = self._on_board(start)
-        area = None if self._window.menu or point == start else self._board.content_near(anchor)
-        self._board.selection = Selection(area, anchor, self._on_board(point)) if area else None
+        area = None if self._window.menu or point == start else self._board.content_near(start)
+        self._board.selection = Selection(area, start, point) if area else None
 
     def _release(self, start: Offset, point: Offset, time: float) -> None:
         self._pressed_at = None
@@ -112,7 +111,7 @@ class Mouse:
             return
         # What was clicked is looked up before anything moves, as a message does when it goes.
         action, crumb = window.action_at(point), window.crumb_at(point)
-        found = self._board.locate(self._on_board(point), window.menu)
+        found = self._board.locate(point, window.menu)
         self._host.say("")
         if window.menu:
             if found and found[0].click(*found[1]):
@@ -128,9 +127,6 @@ class Mouse:
             window.top().front.active = pane
             if pane.click(*inside) and is_double:
                 self._dispatcher.trigger(Basic.OPEN)
-
-    def _on_board(self, point: Offset) -> Offset:
-        return point - self._board.region.offset
 
 
 def _after_edge(row: Text, start: int) -> int:

@@ -61,7 +61,8 @@ def line(*parts: Part) -> Text:
     for part in parts:
         if isinstance(part, Text):
             piece = part.plain
-            spans += (span.move(offset) for span in part.spans)
+            for start, end, style in part.spans:
+                spans.append(Span(start + offset, end + offset, style))
         elif isinstance(part, tuple):
             piece = one_line(part[0])
             if piece and part[1]:

@@ -70,6 +70,9 @@ class Host(Protocol):
     def spawn(self, owner: object, name: str, work: Callable[[], Awaitable[None]]) -> None:
         """Run in the background, in place of the owner's earlier work of that name."""
 
+    def hold_frame(self, owner: object, name: str) -> None:
+        """Draw nothing for a moment while that work runs. If it is quick, no "Reading…" flashes."""
+
 
 H_co = TypeVar("H_co", bound=Host, covariant=True)
 

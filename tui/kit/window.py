@@ -7,7 +7,7 @@ from enum import StrEnum
 from typing import TYPE_CHECKING
 
 from textual.app import ComposeResult
-from textual.geometry import Offset, Size
+from textual.geometry import Offset, Region
 from textual.screen import Screen as TextualScreen
 
 from slowtui.tui.kit.bars import (
@@ -23,7 +23,6 @@ from slowtui.tui.kit.board import Board
 from slowtui.tui.kit.controls import PaneControls
 from slowtui.tui.kit.input_line import InputLine
 from slowtui.tui.kit.keymap import Basic
-from slowtui.tui.kit.lines import Lines
 from slowtui.tui.kit.text import BLANK
 from slowtui.tui.kit.view import Hint, Host, Screen
 
@@ -41,13 +40,12 @@ class Window(TextualScreen[None]):
         self.menu: Menu | None = None
         self.notices: list[tuple[str, str]] = []
         self._host = host
-        self._header, self._footer = Lines(), Lines()
         self._title_bar = ClickableLine[int](BLANK)
         self._tab_bar: ClickableLine[StrEnum] | None = None
         self._hint_bar: ClickableLine[StrEnum] | None = None
 
     def compose(self) -> ComposeResult:
-        yield from (self._header, self.board, self._footer, self.input_line)
+        yield from (self.board, self.input_line)
 
     def settle(self) -> PaneControls:
         """Bring the panes and their sizes up to date, without drawing."""
@@ -57,7 +55,7 @@ class Window(TextualScreen[None]):
         controls = PaneControls(view)
         above = 1 + bool(screen.tab_titles())
         below = 1 + sum(len(notice_rows(*notice, width)) for notice in self.notices)
-        area = Size(width, max(height - above - below, 1))
+        area = Region(0, above, width, max(height - above - below, 1))
         self.board.place(
             controls.shown, controls.active, area, view.side_width(width) if view.wide else 0
         )
@@ -67,15 +65,14 @@ class Window(TextualScreen[None]):
         controls, screen, width = self.settle(), self.top(), self.app.size.width
         self._title_bar = title_bar([self._host.heading, *screen.crumbs()], screen.status(), width)
         self._tab_bar = self._tabs(screen, width)
-        self._header.show_fitted([bar.text for bar in (self._title_bar, self._tab_bar) if bar])
-        self.board.draw(controls.active, self.menu)
+        header = [bar.text for bar in (self._title_bar, self._tab_bar) if bar]
         footer = [row for notice in self.notices for row in notice_rows(*notice, width)]
         self._hint_bar = None
         if not self.input_line.request:
             hints = [hint(self._host.keymap, *each, screen.tab_keys()) for each in self._hints()]
             self._hint_bar = hint_bar(hints, width)
             footer.append(self._hint_bar.text)
-        self._footer.show_fitted(footer)
+        self.board.draw(header, controls.active, self.menu, footer)
 
     def crumb_at(self, point: Offset) -> int | None:
         return self._title_bar.at(point.x) if point.y == 0 else None

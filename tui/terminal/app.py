@@ -15,6 +15,7 @@ from textual.worker import WorkerFailed
 from slowtui.store.base.errors import StoreError
 from slowtui.store.base.text import visible
 from slowtui.tui.terminal import keyboard, pager, themes
+from slowtui.tui.terminal.driver import Driver
 
 T = TypeVar("T")
 
@@ -27,7 +28,8 @@ class TerminalApp(App[T]):
     def __init__(self, theme_names: Sequence[str]) -> None:
         """It starts in the first of the themes."""
         # Unless it is told so now, Textual answers NO_COLOR with greys.
-        super().__init__(ansi_color=True if list(theme_names) == [themes.TERMINAL.name] else None)
+        ansi_color = True if list(theme_names) == [themes.TERMINAL.name] else None
+        super().__init__(Driver, ansi_color=ansi_color)
         keyboard.report_alt_keys()
         self.animation_level = "none"
         self._theme_names = theme_names

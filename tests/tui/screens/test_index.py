@@ -204,3 +204,14 @@ async def test_a_failure_is_listed_as_one_with_its_cause(browse):
         assert "✗ failed" in screen.cursor
         assert run.task["error"] in screen.cursor
         assert "only odd" not in screen.words
+
+
+async def test_a_long_list_follows_its_source_from_a_thread(folder, three, monkeypatch):
+    monkeypatch.setattr("slowtui.tui.screens.index.rows._SURVEYED_AT_ONCE", 0)
+    async with drive(folder(*three[:2]), keys="j * 4", size=(120, 30)) as screen:
+        assert "1 rated" in screen.lines[0]
+        folder(three[2])
+        await screen.until("3 tasks")
+        await screen.press("c steps enter")
+        assert "4/5" in screen.cursor
+        assert "steps" in screen.lines[2]

@@ -283,3 +283,13 @@ async def test_keys_typed_ahead_of_a_loading_task_wait_for_it(browse):
     async with browse(fair(), keys="enter 4 j L / quiet") as screen:
         assert "lineage" in screen.lines[0]
         assert screen.app.is_running
+
+
+async def test_a_task_that_is_read_at_once_opens_with_no_frame_in_between(browse, monkeypatch):
+    monkeypatch.setattr("slowtui.tui.app._HELD_FRAME_SECONDS", 60)
+    async with browse(fair()) as screen:
+        board, frames = screen.app.screen.board, []
+        monkeypatch.setattr(board, "show", lambda rows: frames.append(" ".join(map(str, rows))))
+        await screen.press("enter")
+    assert frames
+    assert all("2 Rounds" in frame and "Reading…" not in frame for frame in frames)

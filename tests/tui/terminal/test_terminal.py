@@ -7,6 +7,7 @@ import shutil
 import signal
 import subprocess
 import sys
+import time
 from contextlib import closing
 from pathlib import Path
 
@@ -300,3 +301,13 @@ def test_shift_alone_under_the_kitty_protocol_leaves_a_menu_open(runs):
     with Terminal(runs, {"SSH_TTY": "/dev/pts/9"}) as terminal:
         terminal.wait_for("Pick a date")
         terminal.time(f"y{shift}{caps_lock}{letter_i}", "Sent id")
+
+
+def test_esc_goes_back_and_an_arrow_that_arrives_in_two_parts_does_not(runs):
+    with Terminal(runs) as terminal:
+        terminal.wait_for("Pick a date")
+        terminal.time("r", "Exact")
+        terminal.time("\x1b", "Pick a date")
+        terminal.send("\x1b[")
+        time.sleep(0.02)
+        terminal.time("Br", "agent 2, round 0 › raw")

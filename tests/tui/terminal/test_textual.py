@@ -18,7 +18,7 @@ from slowtui.tui.terminal.app import TerminalApp
 
 METHODS = {"_fatal_error", "_handle_exception", "_close_messages_no_wait"}
 ATTRIBUTES = {"_exception", "_exit_renderables", "_driver"}
-MODULES = {"textual._ansi_sequences", "textual._keyboard_protocol"}
+MODULES = {"textual._ansi_sequences", "textual._keyboard_protocol", "textual._xterm_parser"}
 
 
 def keystrokes(sequence):

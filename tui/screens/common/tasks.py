@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from rich.text import Text
 
 from slowtui.store.base.text import plural
-from slowtui.store.model.summary import Summary, TaskRef, newest_first
+from slowtui.store.model.summary import Summary, TaskRef
 from slowtui.store.sources.live_index import LiveIndex
 from slowtui.tui.kit import styles
 from slowtui.tui.kit.shorten import Names, side_by_side
@@ -48,7 +48,7 @@ def neighbour(
     host: Browser, siblings: Sequence[Summary], ref: TaskRef, direction: int
 ) -> TaskRef | None:
     """The next or previous of the siblings, or of all tasks. At the list's end, this says so."""
-    refs = [task.ref for task in siblings or sorted(host.index.tasks, key=newest_first)]
+    refs = [task.ref for task in siblings or host.index.tasks]
     number = refs.index(ref) + direction if ref in refs else -1
     if 0 <= number < len(refs):
         return refs[number]

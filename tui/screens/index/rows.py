@@ -4,23 +4,38 @@ import time
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from functools import partial
+from typing import NamedTuple
 
+from slowtui.store.base.threads import in_thread
 from slowtui.store.catalog.fields import FIELDS, Field, find_field, sort_value
 from slowtui.store.catalog.filters import Filter, FilterError
 from slowtui.store.catalog.outliers import Outlier, outliers_in, repeats
-from slowtui.store.model.summary import Summary, TaskRef, newest_first
+from slowtui.store.model.summary import Summary, TaskRef
 from slowtui.tui.kit import styles
 from slowtui.tui.kit.table import Column, Drawing, sort_by, sorted_column, table
 from slowtui.tui.render.index import task_columns, with_room_for_names
 from slowtui.tui.screens.common.page import Browser
 
-_REST_FACTOR = 8  # rest this many times as long as the last sort took, to leave time for keys
+_REST_FACTOR = 8  # rest this many times as long as the last survey took, to leave time for keys
 _REST_FACTOR_WHILE_READING = 30
+_SURVEYED_AT_ONCE = 500  # tasks, which take about 2 ms
 _MOST_REPEATS_ASKED = 20
 _A_FEW_NEW_TASKS = 100  # with more still to read, outliers are not worth looking for yet
 _NAMES = ("prompt", "label", "source", "model", "winner")
 _NARROWEST_NAME = 10
 _LARGEST_FIRST = ("created", "council", "problems")
+
+
+class _Survey(NamedTuple):
+    """What takes a pass over all the tasks."""
+
+    tasks: list[Summary]
+    repeats: dict[tuple[str, str], list[Summary]]
+    outliers: dict[str, Outlier]
+    columns: dict[str, Column[Summary]]
+    troubled: int
+    rated: int
+    seconds: float
 
 
 class IndexRows:
@@ -44,33 +59,25 @@ class IndexRows:
         self._host = host
         self._repeats: dict[tuple[str, str], list[Summary]] = {}
         self._sorted: list[Summary] = []
-        self._seen = -1, False
+        self._seen: tuple[int, bool] | None = None
+        self._surveying = False
         self._not_before = 0.0
         for field in self.extra:
             host.index.want(field.needs)
 
     def refresh(self) -> None:
-        index, started = self._host.index, time.monotonic()
-        if self._seen == (index.revision, index.listed):
+        """Many tasks are surveyed in a thread, and the rows stay as they are until it is done."""
+        index = self._host.index
+        state = index.revision, index.listed
+        if self._seen == state or self._surveying:
             return
-        if started < self._not_before:
-            self._host.redraw(self._not_before - started)
-            return
-        self._seen, self.complete = (index.revision, index.listed), index.listed
-        self.all = sorted(index.current(self.only), key=newest_first)
-        self._repeats = (
-            {}
-            if self._host.store.is_blind or index.unfilled > _A_FEW_NEW_TASKS
-            else repeats(self.all)
-        )
-        self.outliers = outliers_in(self._repeats.values())
-        self.columns = task_columns(self.all, self.extra, self.outliers)
-        self.troubled = sum(task.has_problems for task in self.all)
-        self.rated = sum(task.review.rating is not None for task in self.all)
-        self._apply_order()
-        now = time.monotonic()
-        factor = _REST_FACTOR_WHILE_READING if index.listed and index.unfilled else _REST_FACTOR
-        self._not_before = now + min(factor * (now - started), 2)
+        if (rest := self._not_before - time.monotonic()) > 0:
+            self._host.redraw(rest)
+        elif self._seen is None or len(self.only or range(index.found)) <= _SURVEYED_AT_ONCE:
+            self._take(self._survey(), state)
+        else:
+            self._surveying = True
+            self._host.spawn(self, "survey", partial(self._survey_in_a_thread, state))
 
     def with_unread_repeats(self, tasks: Sequence[Summary]) -> list[Summary]:
         """A server's tasks are read only on demand, and it takes its repeats to mark an outlier."""
@@ -136,6 +143,38 @@ class IndexRows:
         )
         first = [mark] if marked else []
         return table([*first, *shown.values()], (), width)
+
+    async def _survey_in_a_thread(self, state: tuple[int, bool]) -> None:
+        extra = self.extra
+        survey = await in_thread(self._survey)
+        self._surveying = False
+        if extra is self.extra:
+            self._take(survey, state)
+
+    def _survey(self) -> _Survey:
+        index, started = self._host.index, time.thread_time()
+        tasks = index.current(self.only)
+        is_too_soon = index.unfilled > _A_FEW_NEW_TASKS
+        cells = {} if self._host.store.is_blind or is_too_soon else repeats(tasks)
+        outliers = outliers_in(cells.values())
+        return _Survey(
+            tasks,
+            cells,
+            outliers,
+            task_columns(tasks, self.extra, outliers),
+            troubled=sum(task.has_problems for task in tasks),
+            rated=sum(task.review.rating is not None for task in tasks),
+            seconds=time.thread_time() - started,
+        )
+
+    def _take(self, survey: _Survey, state: tuple[int, bool]) -> None:
+        index = self._host.index
+        self._seen, self.complete = state, state[1]
+        self.all, self._repeats, self.outliers = survey.tasks, survey.repeats, survey.outliers
+        self.columns, self.troubled, self.rated = survey.columns, survey.troubled, survey.rated
+        self._apply_order()
+        factor = _REST_FACTOR_WHILE_READING if index.listed and index.unfilled else _REST_FACTOR
+        self._not_before = time.monotonic() + min(factor * survey.seconds, 2)
 
     def _as_configured(self, columns: dict[str, Column[Summary]]) -> dict[str, Column[Summary]]:
         """Names shrink, and then the last give way. No setting hides a warning, or the order."""

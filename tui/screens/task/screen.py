@@ -1,5 +1,6 @@
 """One task: loading it, keeping it current, and moving between its tabs and its neighbours."""
 
+import asyncio
 from collections.abc import Sequence
 from dataclasses import replace
 from enum import StrEnum
@@ -16,7 +17,7 @@ from slowtui.store.derive.steps.evolution import Evolution, follow_ideas
 from slowtui.store.model.head import Format
 from slowtui.store.model.place import Mode, Place, Tab
 from slowtui.store.model.run import Run
-from slowtui.store.model.summary import Summary, TaskRef, newest_first
+from slowtui.store.model.summary import Summary, TaskRef
 from slowtui.store.output import units
 from slowtui.store.views.answers import correctness
 from slowtui.store.views.records import not_recorded
@@ -39,6 +40,7 @@ from slowtui.tui.screens.task.tab import OpenTask, TabView
 _VIEWS: dict[Tab, Sequence[type[TabView]]] = {
     tab: import_module(f"slowtui.tui.screens.task.tabs.{tab}").VIEWS for tab in Tab
 }
+_FIRST_FRAME_SECONDS = 0.01
 _HEADER_GAPS = 7  # the margins, the " › " between the names, and the gap before the status
 _HEADER_LEGEND: Legend = {
     "8c6a0f12": "In the header: the start of the task's id, which commands take",
@@ -199,7 +201,7 @@ class TaskScreen(Page):
 
     @property
     def _siblings(self) -> Sequence[Summary]:
-        return self._route.siblings or sorted(self.host.index.tasks, key=newest_first)
+        return self._route.siblings or self.host.index.tasks
 
     def _item_in(self, run: Run) -> Item:
         return replace(self._tabs[self._tab].item(), run=run, siblings=self._route.siblings)
@@ -230,6 +232,7 @@ class TaskScreen(Page):
         self._history: list[Tab] = []
         self._source_state = None
         self._reload()
+        self.host.hold_frame(self, "load")
 
     def _reload(self) -> None:
         self._busy = True
@@ -258,6 +261,8 @@ class TaskScreen(Page):
 
     async def _match_later(self, task: OpenTask) -> None:
         examined = task.examined
+        if self._tab is Tab.TASK:  # it shows no steps, and is drawn sooner with no thread at work
+            await asyncio.sleep(_FIRST_FRAME_SECONDS)
         evolution = await self._match(task, examined)
         if task.examined is examined:
             task.evolution = evolution
