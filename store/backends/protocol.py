@@ -15,7 +15,6 @@ from slowtui.store.model.problem import Problem
 from slowtui.store.model.summary import Summary, summarize
 
 if TYPE_CHECKING:
-    from slowtui.store.backends.folder.encoded import EncodedTask
     from slowtui.store.base.needle import Needle
     from slowtui.store.model.run import Run
 
@@ -146,6 +145,21 @@ class StoredTaskReader(Reader):
         return [interpret(stored) for stored in self.read_stored(keys, depth)]
 
 
+class EncodedTask(Protocol):
+    """A task's own records in the form that a writer stores, for a target that lacks the task."""
+
+    @property
+    def size(self) -> int:
+        """In bytes."""
+
+    def decode(self, head: StoredTask) -> StoredTask:
+        """The whole task again, from its task record, prompt and configuration."""
+
+
+Encoder = Callable[["Run", StoredTask], EncodedTask | None]
+"""Does ahead what it can of the writing of a run's records. A worker can be sent it."""
+
+
 class Update(NamedTuple):
     task_id: str
     change: Callable[[StoredTask], StoredTask]
@@ -157,7 +171,7 @@ class Update(NamedTuple):
     shared_keys: Mapping[str, str] = {}
     """Content keys by part. A task that is not there yet is given with what they lead to."""
     encoded: EncodedTask | None = None
-    """For a folder, what to write if the task is not there yet, instead of what `change` adds."""
+    """What to write if the task is not there yet, instead of what `change` adds."""
 
 
 Conclude = Callable[[str, RefusedError | None], None]
@@ -178,6 +192,9 @@ class Writer(ABC):
     @abstractmethod
     def read(self, task_id: str) -> StoredTask:
         """A task as an update would be given it. If it is absent, it has no records."""
+
+    @abstractmethod
+    def encoder(self) -> Encoder: ...
 
     @abstractmethod
     def update_all(self, updates: Sequence[Update], conclude: Conclude) -> None:

@@ -94,11 +94,11 @@ def refusals() -> Iterator[None]:
         raise RefusedError("holds a number with thousands of digits") from None
 
 
-def encode(value: Any) -> bytes:
+def encode(value: Any, indent: int | None = 2) -> bytes:
     """A file's bytes. Refuses what `decode` would not read back."""
     levels = list(_levels(value))
     _refuse_deep(levels)
-    data = _indented(value, is_plain=not _holds_long_number(levels)) + b"\n"
+    data = _indented(value, indent, is_plain=not _holds_long_number(levels)) + b"\n"
     if len(data) > MAX_FILE_BYTES:
         raise RefusedError(TOO_LARGE)
     return data
@@ -170,14 +170,14 @@ def _syntax_refusal(error: json.JSONDecodeError) -> RefusedError:
     return RefusedError(f"not valid JSON at line {error.lineno}, column {error.colno}: {cause}")
 
 
-def _indented(value: Any, *, is_plain: bool) -> bytes:
+def _indented(value: Any, indent: int | None, *, is_plain: bool) -> bytes:
     """pydantic indents nine times as fast as `json`, but refuses a lone surrogate."""
     from pydantic_core import to_json
 
     if is_plain:
         with suppress(ValueError):
-            return to_json(value, indent=2)
-    return escape_surrogates(pretty(value)).encode()
+            return to_json(value, indent=indent)
+    return escape_surrogates(dumps(value, indent=indent)).encode()
 
 
 def _with_numbers_marked(value: Any, mark: str) -> Any:

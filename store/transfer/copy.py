@@ -11,15 +11,14 @@ from functools import partial
 from pathlib import Path
 
 from slowtui.store.backends.folder import manifest
-from slowtui.store.backends.folder.encoded import EncodedTask, changed_files
 from slowtui.store.backends.lookup import find_keys, find_tasks
-from slowtui.store.backends.protocol import Progress, Reader, Writer, pages
+from slowtui.store.backends.protocol import Encoder, Progress, Reader, Writer, pages
 from slowtui.store.backends.source import Source
 from slowtui.store.base import files
 from slowtui.store.base.errors import RefusedError, StoreError
 from slowtui.store.base.ids import file_of
 from slowtui.store.catalog.workers import Workers, worker_count
-from slowtui.store.formats.slow_thinker.head import SLOW_THINKER, index_entry
+from slowtui.store.formats.slow_thinker.head import SLOW_THINKER
 from slowtui.store.formats.slow_thinker.stored import StoredTask
 from slowtui.store.model.problem import Problem
 from slowtui.store.model.run import Run
@@ -56,7 +55,7 @@ def copy_tasks(
     withheld = files.PRIVATE if source.is_database else 0
     if root:
         withheld = files.closed_to(os.stat(root).st_mode)
-    parcels = _read_parcels(reader, keys, progress, withheld, for_folder=not target.is_database)
+    parcels = _read_parcels(reader, keys, progress, withheld, writer.encoder())
     if target.path and not target.is_database:
         parcels = _into_a_folder(target.path, withheld, parcels)
     write_parcels(map(partial(_accounted_for, leftovers), parcels), writer, report)
@@ -90,7 +89,7 @@ def write_all(runs: Iterable[Run], writer: Writer, withheld: int = 0) -> Report:
 
 
 def pack(
-    run: Run, root: Path | None = None, *, withheld: int = 0, for_folder: bool = False
+    run: Run, root: Path | None = None, *, withheld: int = 0, encode: Encoder | None = None
 ) -> Parcel:
     """A run as a parcel for the target. `root` is the folder that its key is a path in.
 
@@ -102,8 +101,7 @@ def pack(
     try:
         by_part = original.withheld if original else dict.fromkeys(run.records(), withheld)
         stored = replace(stored_task(run), withheld=by_part)
-        if for_folder:
-            encoded = EncodedTask(changed_files(StoredTask(run.key), stored), index_entry(run))
+        if encode and (encoded := encode(run, stored)):
             stored = replace(stored, proposals=[], votes=[], plan=None, analyses=[])
     except RefusedError as refusal:
         return Parcel(run.task_id, run.key, refusal, original)
@@ -122,10 +120,10 @@ def stored_task(run: Run) -> StoredTask:
 
 
 def _read_parcels(
-    reader: Reader, keys: Sequence[str], progress: Progress, withheld: int, *, for_folder: bool
+    reader: Reader, keys: Sequence[str], progress: Progress, withheld: int, encode: Encoder
 ) -> Iterator[Parcel]:
     wrong = _wrong_checksums(reader)
-    job = partial(_pack_batch, wrong=wrong, withheld=withheld, for_folder=for_folder)
+    job = partial(_pack_batch, wrong=wrong, withheld=withheld, encode=encode)
     # Local tasks that are read here gain nothing by coming together, and may be large.
     size = _BATCH if reader.remote or worker_count(reader, len(keys)) else 1
     batches = Workers(reader).run([(job, batch) for batch in pages(keys, size)])
@@ -152,11 +150,11 @@ def _accounted_for(leftovers: Leftovers, parcel: Parcel) -> Parcel:
 
 
 def _pack_batch(
-    reader: Reader, keys: Sequence[str], wrong: Sequence[Problem], withheld: int, for_folder: bool
+    reader: Reader, keys: Sequence[str], wrong: Sequence[Problem], withheld: int, encode: Encoder
 ) -> list[Parcel]:
     root = root_of(reader)
     runs = (_verified(wrong, run) for run in settled_runs(reader, keys))
-    return [pack(run, root, withheld=withheld, for_folder=for_folder) for run in runs]
+    return [pack(run, root, withheld=withheld, encode=encode) for run in runs]
 
 
 def _wrong_checksums(reader: Reader) -> list[Problem]:

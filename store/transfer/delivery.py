@@ -6,8 +6,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple, TypeVar
 
-from slowtui.store.backends.folder.encoded import EncodedTask
-from slowtui.store.backends.protocol import Update, Writer
+from slowtui.store.backends.protocol import EncodedTask, Update, Writer
 from slowtui.store.base.errors import RefusedError
 from slowtui.store.base.ids import normal_id
 from slowtui.store.base.text import plural
@@ -148,7 +147,7 @@ def _batches(parcels: Iterable[Parcel], report: Report) -> Iterator[dict[str, _D
 def _rough_size(stored: StoredTask, encoded: EncodedTask | None) -> int:
     """About how many bytes a task has, going by the raw text in its records."""
     if encoded:
-        return sum(len(file.data) for file in encoded.files.values())
+        return encoded.size
     values = (v for part in ID_FIELDS for record in stored.records(part) for v in record.values())
     return sum(len(value) for value in values if isinstance(value, str))
 

@@ -5,7 +5,9 @@ from typing import NamedTuple
 
 from slowtui.store.base import files, jsontext
 from slowtui.store.base.jsontext import Json, as_text
+from slowtui.store.formats.slow_thinker.head import index_entry
 from slowtui.store.formats.slow_thinker.stored import StoredTask
+from slowtui.store.model.run import Run
 
 
 class File(NamedTuple):
@@ -18,14 +20,21 @@ class File(NamedTuple):
         return File(jsontext.encode(value), stored.withheld.get(part, 0))
 
 
-class EncodedTask(NamedTuple):
+class TaskFiles(NamedTuple):
     """All of a task's folder, ready for a runs folder that does not have it yet."""
 
     files: dict[str, File]
     index_entry: Json
 
+    @staticmethod
+    def of(run: Run, stored: StoredTask) -> "TaskFiles":
+        return TaskFiles(changed_files(StoredTask(run.key), stored), index_entry(run))
+
+    @property
+    def size(self) -> int:
+        return sum(len(file.data) for file in self.files.values())
+
     def decode(self, head: StoredTask) -> StoredTask:
-        """The whole task again, from its task record, prompt and configuration."""
         values = {name: jsontext.decode(file.data) for name, file in self.files.items()}
         return replace(
             head,

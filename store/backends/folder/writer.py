@@ -18,8 +18,8 @@ from typing import NamedTuple
 from filelock import Timeout
 
 from slowtui.store.backends.folder import index, task_files
-from slowtui.store.backends.folder.encoded import File, changed_files
-from slowtui.store.backends.protocol import Conclude, Update, Writer
+from slowtui.store.backends.folder.encoded import File, TaskFiles, changed_files
+from slowtui.store.backends.protocol import Conclude, Encoder, Update, Writer
 from slowtui.store.backends.waiting import announced, read_settled_task
 from slowtui.store.base import files, jsontext
 from slowtui.store.base.errors import RefusedError, StoreError
@@ -153,6 +153,9 @@ class FolderWriter(Writer):
         is_there = os.path.lexists(self._root / key)
         return (read_settled_task(self._root, key) if is_there else None) or StoredTask(key)
 
+    def encoder(self) -> Encoder:
+        return TaskFiles.of
+
     def update_all(self, updates: Sequence[Update], conclude: Conclude) -> None:
         staging, ready = Staging(self._root), []
         shared: _Shared = {}
@@ -235,7 +238,7 @@ class FolderWriter(Writer):
         is_as_sent = current.task is None and all(
             getattr(current, part) in (None, getattr(addition, part)) for part in SHARED_PARTS
         )
-        if update.encoded and is_as_sent:
+        if isinstance(update.encoded, TaskFiles) and is_as_sent:
             entry = index.IndexEntry(update.encoded.index_entry, withheld)
             self._noted[update.task_id] = _Noted(key, task_files.stamp(self._root, key), entry)
         else:
@@ -282,7 +285,8 @@ def _own_files(
     if current.task is None:
         if os.path.lexists(folder) and (not folder.is_dir() or any(folder.iterdir())):
             raise RefusedError(f"{folder} is in the way, and is not a readable task")
-        return update.encoded.files if update.encoded else changed_files(current, addition)
+        encoded = update.encoded
+        return encoded.files if isinstance(encoded, TaskFiles) else changed_files(current, addition)
     found = changed_files(current, addition)
     for name in found:
         if name.startswith("analyses/") and os.path.lexists(folder / name):

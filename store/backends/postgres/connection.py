@@ -12,6 +12,7 @@ from typing import Any
 
 import psycopg2
 from psycopg2 import errors
+from psycopg2.extensions import BYTES, register_type
 from psycopg2.extensions import connection as Connection
 from psycopg2.sql import Composable
 
@@ -118,9 +119,16 @@ class Session:
         return self._connection.get_parameter_status("server_encoding") or "UTF8"
 
     def run(
-        self, query: str | Composable, parameters: Sequence[Any] | Mapping[str, Any] = ()
+        self,
+        query: str | Composable,
+        parameters: Sequence[Any] | Mapping[str, Any] = (),
+        *,
+        as_bytes: bool = False,
     ) -> list[tuple[Any, ...]]:
+        """With `as_bytes`, text comes back undecoded."""
         with self._deadline(), self._connection.cursor() as cursor:
+            if as_bytes:
+                register_type(BYTES, cursor)
             cursor.execute(query, parameters)
             return cursor.fetchall() if cursor.description else []
 

@@ -10,12 +10,11 @@ from datetime import UTC
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from slowtui.store.backends.postgres.schema import TABLE_NAMES, ServerTable, is_text
+from slowtui.store.backends.postgres.schema import TABLE_NAMES, ServerTable, is_json, is_text
 from slowtui.store.base import jsontext
 from slowtui.store.base.errors import RefusedError
 from slowtui.store.base.ids import UUID
-from slowtui.store.base.jsontext import Json, dumps, escape_surrogates
-from slowtui.store.base.text import encodable
+from slowtui.store.base.jsontext import Json
 from slowtui.store.base.times import parse_time
 from slowtui.store.formats.slow_thinker.stored import RAW_FIELDS
 
@@ -86,7 +85,7 @@ def to_record(table: ServerTable, row: Json) -> Json:
         return record
     exact = _object(row.get(EXACT))
     for name, value in _object(exact.get("values")).items():
-        type_ = next((table.columns[column] for column in fields if fields[column] == name), "")
+        type_ = table.columns.get(_columns(table).get(name, ""), "")
         # Another writer may have updated the column since, and then the column is right.
         if record.get(name) == _cell(type_, value) or name == "task_id":
             record[name] = value
@@ -96,8 +95,8 @@ def to_record(table: ServerTable, row: Json) -> Json:
 
 
 def to_row(table: ServerTable, record: Json, link: str) -> Json:
-    """Values by column, ready to pass as parameters. `link` is the key that it is stored under."""
-    columns = {name: column for column, name in _fields(table).items()}
+    """Values by column. `link` is the key that it is stored under."""
+    columns = _columns(table)
     row: Json = {}
     extra: Json = {}
     inexact: Json = {}
@@ -117,7 +116,11 @@ def to_row(table: ServerTable, record: Json, link: str) -> Json:
         row |= {EXTRA: extra or None, EXACT: exact if any(exact.values()) else None}
     elif lost := [name for name, value in extra.items() if value is not None]:
         raise RefusedError(f"table {TABLE_NAMES[table.part]} has no column to hold {lost[0]}")
-    return {column: _parameter(table.columns[column], value) for column, value in row.items()}
+    return row
+
+
+def field_in(table: ServerTable, column: str) -> str:
+    return _fields(table).get(column, column)
 
 
 @lru_cache(32)
@@ -131,6 +134,12 @@ def _fields(table: ServerTable) -> dict[str, str]:
     ):
         fields["created_at"] = "timestamp"
     return fields
+
+
+@lru_cache(32)
+def _columns(table: ServerTable) -> dict[str, str]:
+    """The column that holds each field."""
+    return {name: column for column, name in _fields(table).items()}
 
 
 @lru_cache(32)
@@ -151,7 +160,7 @@ def _conversions(table: ServerTable) -> list[tuple[str, Callable[[Any], Any]]]:
 
 def _cell(type_: str, value: Any) -> Any:
     """What a column of this type gives back for the value. None if it cannot take it."""
-    if type_ in ("json", "jsonb"):
+    if is_json(type_):
         return value
     if type_.endswith("[]"):
         cells = [_cell(type_[:-2], item) for item in value] if isinstance(value, list) else [None]
@@ -166,8 +175,16 @@ def _cell(type_: str, value: Any) -> Any:
     if type_ in ("smallint", "integer", "bigint"):
         return value if type(value) is int and abs(value) < 2**31 else None
     if isinstance(value, str):
-        return None if "\0" in value or encodable(value) != value else value
+        return value if _fits_in_text(value) else None
     return None if is_text(type_) or isinstance(value, dict | list) else value
+
+
+def _fits_in_text(value: str) -> bool:
+    try:
+        value.encode("utf-16")  # the quickest way to find a lone surrogate
+    except UnicodeEncodeError:
+        return False
+    return "\0" not in value
 
 
 def _document(value: Any) -> Any:
@@ -186,16 +203,6 @@ def _tidy(time: Any) -> Any:
     """A time as Python writes it, with the trailing zeros that PostgreSQL trims."""
     parsed = parse_time(time) if isinstance(time, str) and "." in time else None
     return parsed.isoformat() if parsed else time
-
-
-def _parameter(type_: str, value: Any) -> Any:
-    if value is None or type_ not in ("json", "jsonb"):
-        return value
-    try:
-        text = dumps(value, allow_nan=False)
-    except ValueError:
-        raise RefusedError("it holds NaN or Infinity, which PostgreSQL's JSON cannot") from None
-    return escape_surrogates(text)
 
 
 def _object(value: Any) -> Json:

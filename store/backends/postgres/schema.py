@@ -61,6 +61,10 @@ def is_text(type_: str) -> bool:
     return type_ in ("text", "character", "character varying")
 
 
+def is_json(type_: str) -> bool:
+    return type_ in ("json", "jsonb")
+
+
 def existing_tables(session: Session) -> set[str]:
     return {row[0] for row in session.run(_CATALOGUE, [[*TABLE_NAMES.values(), RESERVED_TABLE]])}
 

@@ -9,7 +9,13 @@ from typing import Any
 from psycopg2.sql import SQL, Composable, Literal, Placeholder
 
 from slowtui.store.backends.postgres.rows import EXACT, OBJECT_START, ORDER, SEPARATOR
-from slowtui.store.backends.postgres.schema import Schema, ServerTable, identifier, is_text
+from slowtui.store.backends.postgres.schema import (
+    Schema,
+    ServerTable,
+    identifier,
+    is_json,
+    is_text,
+)
 from slowtui.store.base.ids import UUID, normal_id
 from slowtui.store.formats.slow_thinker.stored import RAW_FIELDS, SHARED_PARTS, is_raw_field
 from slowtui.store.model.depth import Depth
@@ -70,6 +76,14 @@ def searched_text(table: ServerTable, depth: Depth) -> Composable:
     return SQL('{} COLLATE "C"').format(_joined(texts))
 
 
+def read_back(table: ServerTable, columns: Iterable[str]) -> Composable:
+    """These columns of the row `t`, as `new_rows.require_exact` takes them."""
+    return SQL(", ").join(
+        identifier("t", column) if is_text(table.columns[column]) else _json(table, column)
+        for column in columns
+    )
+
+
 def _joined(cells: Sequence[Composable]) -> Composable:
     return SQL("array_to_string(ARRAY[{}], {}, 'null')").format(
         SQL(", ").join(cells), Literal(SEPARATOR)
@@ -93,8 +107,8 @@ def _cell(table: ServerTable, column: str, depth: Depth) -> Composable:
 
 
 def _json(table: ServerTable, column: str) -> Composable:
-    is_json = table.columns[column] in ("json", "jsonb")
-    return SQL("{}::text" if is_json else "to_json({})::text").format(identifier("t", column))
+    form = "{}::text" if is_json(table.columns[column]) else "to_json({})::text"
+    return SQL(form).format(identifier("t", column))
 
 
 def _text(table: ServerTable, column: str) -> Composable:

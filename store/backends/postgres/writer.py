@@ -3,37 +3,35 @@
 import threading
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from importlib import resources
-from typing import NamedTuple
+from typing import Any
 
+from psycopg2.extensions import QuotedString
 from psycopg2.sql import SQL
 
-from slowtui.store.backends.postgres import queries, rows
+from slowtui.store.backends.postgres import queries, statements
 from slowtui.store.backends.postgres.connection import Session, transaction
+from slowtui.store.backends.postgres.new_rows import (
+    NewRow,
+    TaskRows,
+    encode_row,
+    require_exact,
+    size_of,
+)
 from slowtui.store.backends.postgres.reader import Database
-from slowtui.store.backends.postgres.schema import (
-    TABLE_NAMES,
-    Schema,
-    ServerTable,
-    existing_tables,
-    identifier,
-)
+from slowtui.store.backends.postgres.schema import Schema, ServerTable, existing_tables, identifier
 from slowtui.store.backends.postgres.settings import Settings
-from slowtui.store.backends.protocol import Conclude, Update, Writer
+from slowtui.store.backends.protocol import Conclude, Encoder, Update, Writer
 from slowtui.store.backends.waiting import announced
-from slowtui.store.base import jsontext
 from slowtui.store.base.errors import RefusedError, StoreError
-from slowtui.store.base.ids import UUID, normal_id
+from slowtui.store.base.ids import normal_id
 from slowtui.store.base.jsontext import Json
-from slowtui.store.base.text import plural
-from slowtui.store.formats.slow_thinker.stored import (
-    CHILD_PARTS,
-    ID_FIELDS,
-    SHARED_PARTS,
-    StoredTask,
-    unmatched_fields,
-)
+from slowtui.store.formats.slow_thinker.stored import ID_FIELDS, SHARED_PARTS, StoredTask
 from slowtui.store.model.depth import Depth
+from slowtui.store.model.run import Run
+
+_STATEMENT_BYTES = 1_000_000
 
 
 class SharedRecordLocks:
@@ -64,10 +62,6 @@ class SharedRecordLocks:
                 self._changed.notify_all()
 
 
-_READ_BACK = "RETURNING row_to_json(t.*)::text"
-_STATEMENT_CHARACTERS = 1_000_000
-
-
 def create_schema(settings: Settings) -> None:
     with transaction(settings, writing=True) as session:
         if existing := existing_tables(session):
@@ -93,13 +87,17 @@ class PostgresWriter(Writer):
         with self._database.open(writing=True) as (session, schema):
             _lock(session, [(part, key)])
             write = _replace if _get(session, schema[part], [key]) else _insert
-            write(session, schema[part], [_NewRow.of(schema[part], key, record)])
+            write(session, schema[part], [encode_row(schema[part], key, record)])
 
     def read(self, task_id: str) -> StoredTask:
         with self._database.open(writing=True) as (session, schema):
             _lock(session, [("task", task_id)])  # a commit that is under way ends first
             found = queries.read_tasks(session, schema, [task_id], Depth.WHOLE)
         return found[0] if found else StoredTask(task_id)
+
+    def encoder(self) -> Encoder:
+        with self._database.open() as (_, schema):
+            return partial(_encode, schema)
 
     def update_all(self, updates: Sequence[Update], conclude: Conclude) -> None:
         """Write the updates in one transaction or, if the database refuses that, in one each."""
@@ -116,21 +114,12 @@ class PostgresWriter(Writer):
             conclude(update.task_id, refusals.get(update.task_id))
 
 
-class _NewRow(NamedTuple):
-    link: str
-    record: Json
-    cells: Json
-
-    @staticmethod
-    def of(table: ServerTable, link: str, record: Json) -> "_NewRow":
-        id_field = ID_FIELDS[table.part]
-        own_id = link if id_field == table.link else normal_id(record.get(id_field))
-        if not link.isprintable() or (
-            table.columns.get(id_field) == "uuid" and not UUID.fullmatch(own_id)
-        ):
-            raise RefusedError(f"the database cannot hold {id_field} {own_id[:60]!r}: not a UUID")
-        jsontext.encode(record)  # holds it to the same limits as a file
-        return _NewRow(link, record, rows.to_row(table, record, link))
+def _encode(schema: Schema, run: Run, stored: StoredTask) -> TaskRows | None:
+    """A task that does not fit is not refused yet, as the database may have it already."""
+    try:
+        return TaskRows.of(schema, run.task_id, stored)
+    except RefusedError:
+        return None
 
 
 def _write_updates(
@@ -143,8 +132,8 @@ def _write_updates(
         normal_id(s.key): s for s in queries.read_tasks(session, schema, task_ids, Depth.WHOLE)
     }
     shared = _read_shared(session, schema, updates)
-    new_rows: dict[str, list[_NewRow]] = {part: [] for part in ID_FIELDS}
-    changed_tasks: list[_NewRow] = []
+    new_rows: dict[str, list[NewRow]] = {part: [] for part in ID_FIELDS}
+    changed_tasks: list[NewRow] = []
     refusals = {}
     for update in updates:
         current = found.get(update.task_id) or StoredTask(update.task_id)
@@ -152,15 +141,17 @@ def _write_updates(
             for part, key in update.shared_keys.items():
                 setattr(current, part, shared[part].get(key))
         try:
-            added = list(_rows_to_write(schema, update, current))
+            addition = update.change(current)
+            added = _rows_to_write(schema, update, current, addition)
         except RefusedError as refusal:
             refusals[update.task_id] = refusal
             continue
-        for part, row in added:
-            if part in SHARED_PARTS:
-                shared[part][row.link] = row.record
+        for part, key in update.shared_keys.items():
+            if part in added:
+                shared[part][key] = getattr(addition, part)
+        for part, of_part in added.items():
             is_replaced = part == "task" and update.task_id in found
-            (changed_tasks if is_replaced else new_rows[part]).append(row)
+            (changed_tasks if is_replaced else new_rows[part]).extend(of_part)
     _replace(session, schema["task"], changed_tasks)
     for part, of_part in new_rows.items():
         _insert(session, schema[part], of_part)
@@ -168,15 +159,16 @@ def _write_updates(
 
 
 def _rows_to_write(
-    schema: Schema, update: Update, current: StoredTask
-) -> Iterator[tuple[str, _NewRow]]:
-    addition = update.change(current)
-    for part, key in update.shared_keys.items():
-        if getattr(current, part) is None:
-            yield part, _NewRow.of(schema[part], key, getattr(addition, part))
-    for part in ("task", *CHILD_PARTS):
-        for record in addition.records(part):
-            yield part, _NewRow.of(schema[part], update.task_id, record)
+    schema: Schema, update: Update, current: StoredTask, addition: StoredTask
+) -> dict[str, list[NewRow]]:
+    shared = {
+        part: [encode_row(schema[part], key, getattr(addition, part))]
+        for part, key in update.shared_keys.items()
+        if getattr(current, part) is None
+    }
+    if current.task is None and isinstance(update.encoded, TaskRows):
+        return shared | update.encoded.by_part
+    return shared | TaskRows.of(schema, update.task_id, addition).by_part
 
 
 def _read_shared(
@@ -217,43 +209,51 @@ def _get(session: Session, table: ServerTable, keys: Sequence[str]) -> dict[str,
     return found
 
 
-def _insert(session: Session, table: ServerTable, new: Sequence[_NewRow]) -> None:
+def _insert(session: Session, table: ServerTable, new: Sequence[NewRow]) -> None:
     for group in _statement_loads(new):
-        columns = list(dict.fromkeys(name for row in group for name in row.cells))
+        columns = list(dict.fromkeys(name for row in group for name in row))
         values = ", ".join(_placeholders(table, columns, row) for row in group)
-        query = SQL(f"INSERT INTO {{}} AS t ({{}}) VALUES {values} {_READ_BACK}").format(
-            table.name, SQL(", ").join(map(identifier, columns))
+        query = SQL("INSERT INTO {} AS t ({}) VALUES {} RETURNING {}").format(
+            table.name,
+            SQL(", ").join(map(identifier, columns)),
+            SQL(values),
+            statements.read_back(table, columns),
         )
-        cells = [row.cells[name] for row in group for name in columns if name in row.cells]
-        _require_exact(table, group, session.run(query, cells))
+        cells = [row[name] for row in group for name in columns if name in row]
+        require_exact(table, columns, group, session.run(query, _parameters(cells), as_bytes=True))
 
 
-def _replace(session: Session, table: ServerTable, changed: Sequence[_NewRow]) -> None:
+def _replace(session: Session, table: ServerTable, changed: Sequence[NewRow]) -> None:
     for row in changed:
-        values = _placeholders(table, row.cells, row)
-        query = SQL(f"UPDATE {{}} t SET ({{}}) = ROW{values} WHERE {{}} = %s {_READ_BACK}").format(
-            table.name, SQL(", ").join(map(identifier, row.cells)), identifier(table.link)
+        columns = list(row)
+        query = SQL("UPDATE {} t SET ({}) = ROW{} WHERE {} = %s RETURNING {}").format(
+            table.name,
+            SQL(", ").join(map(identifier, columns)),
+            SQL(_placeholders(table, columns, row)),
+            identifier(table.link),
+            statements.read_back(table, columns),
         )
-        _require_exact(table, [row], session.run(query, [*row.cells.values(), row.link]))
+        cells = [*row.values(), row[table.link]]
+        require_exact(table, columns, [row], session.run(query, _parameters(cells), as_bytes=True))
 
 
-def _statement_loads(new: Sequence[_NewRow]) -> Iterator[list[_NewRow]]:
+def _statement_loads(new: Sequence[NewRow]) -> Iterator[list[NewRow]]:
     """The rows in groups, each as many as one statement can insert without being slow."""
-    group: list[_NewRow] = []
+    group: list[NewRow] = []
     size = 0
     for row in new:
         group.append(row)
-        size += sum(len(cell) for cell in row.cells.values() if isinstance(cell, str))
-        if size > _STATEMENT_CHARACTERS:
+        size += size_of(row)
+        if size > _STATEMENT_BYTES:
             yield group
             group, size = [], 0
     if group:
         yield group
 
 
-def _placeholders(table: ServerTable, columns: Iterable[str], row: _NewRow) -> str:
+def _placeholders(table: ServerTable, columns: Iterable[str], row: NewRow) -> str:
     def placeholder(name: str) -> str:
-        if name not in row.cells:
+        if name not in row:
             return "DEFAULT"
         # psycopg2 passes a list as text[], which no other kind of array accepts without a cast.
         return "%s::uuid[]" if table.columns[name] == "uuid[]" else "%s"
@@ -261,16 +261,6 @@ def _placeholders(table: ServerTable, columns: Iterable[str], row: _NewRow) -> s
     return f"({', '.join(map(placeholder, columns))})"
 
 
-def _require_exact(
-    table: ServerTable, sent: Sequence[_NewRow], written: Sequence[tuple[str]]
-) -> None:
-    name = TABLE_NAMES[table.part]
-    if len(written) != len(sent):
-        counts = f"{plural(len(written), 'row')} for {len(sent)}"
-        raise RefusedError(f"table {name} took {counts}; is there a trigger?")
-    for row, (text,) in zip(sent, written, strict=True):
-        if changed := unmatched_fields(row.record, rows.to_record(table, jsontext.decode(text))):
-            column = table.columns.get(changed[0]) or table.columns.get("created_at")
-            raise RefusedError(
-                f"table {name} cannot hold {changed[0]} exactly in a column of {column}"
-            )
+def _parameters(cells: Iterable[Any]) -> list[Any]:
+    """psycopg2 would take bytes for binary data, and ours are text."""
+    return [QuotedString(cell) if type(cell) is bytes else cell for cell in cells]

@@ -14,8 +14,8 @@ def statements(monkeypatch):
     """Every statement as it is sent, and every row that comes back."""
     seen, run = [], connection.Session.run
 
-    def spy(session, query, parameters=()):
-        rows = run(session, query, parameters)
+    def spy(session, query, parameters=(), **options):
+        rows = run(session, query, parameters, **options)
         seen.append(repr((query, rows)))
         return rows
 
