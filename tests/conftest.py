@@ -32,7 +32,7 @@ settings.load_profile("seeded")
 
 @pytest.fixture(autouse=True)
 def private_environment(monkeypatch, tmp_path):
-    """No test sees the developer's home, clipboard, zone or database settings."""
+    """No test sees the developer's home, clipboard, zone, umask or database settings."""
     prefixes = ("PG", "SSH_", "SLOWTUI_", "TMUX", "STY", "NO_COLOR", "DISPLAY", "WAYLAND", "PAGER")
     for name in [name for name in os.environ if name.startswith(prefixes)]:
         monkeypatch.delenv(name)
@@ -43,6 +43,9 @@ def private_environment(monkeypatch, tmp_path):
     monkeypatch.setattr(waiting, "QUIET_SECONDS", 0)
     monkeypatch.chdir(tmp_path)
     time.tzset()
+    umask = os.umask(0o022)
+    yield
+    os.umask(umask)
 
 
 @pytest.fixture(scope="session")

@@ -1,6 +1,5 @@
 """A review stays with its task, and is read only by those whom it is meant for."""
 
-import os
 import stat
 from dataclasses import replace
 
@@ -19,13 +18,6 @@ HEAD = Head(Format("debate", "debate"), STORED_ID, "completed", "complete")
 @pytest.fixture
 def path(tmp_path):
     return tmp_path / "reviews.json"
-
-
-@pytest.fixture(autouse=True)
-def usual_umask():
-    before = os.umask(0o022)
-    yield
-    os.umask(before)
 
 
 def alone(file):

@@ -1,22 +1,12 @@
 """What a copy keeps of the source's files beyond their records, and what it says of the rest."""
 
 import json
-import os
 import stat
 from decimal import Decimal
-
-import pytest
 
 from tests.builders import Run, fair, write_folder, write_json
 
 NUMBERS = "[0.12345678901234567890123, 1e400, -1E-400, 1e99999999999999999999, 2.5]"
-
-
-@pytest.fixture(autouse=True)
-def usual_umask():
-    before = os.umask(0o022)
-    yield
-    os.umask(before)
 
 
 def mode(path):

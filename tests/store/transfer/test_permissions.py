@@ -1,18 +1,10 @@
 """An export is no more readable than its source."""
 
-import os
 import stat
 
 import pytest
 
 from tests.builders import fair, write_folder
-
-
-@pytest.fixture(autouse=True)
-def usual_umask():
-    before = os.umask(0o022)
-    yield
-    os.umask(before)
 
 
 def mode(path):
