@@ -104,7 +104,9 @@ def _cached_or_matched(tasks: Sequence[Task], caches: Sequence[Cache]) -> _Match
 
 
 def _hash(plans: Sequence[Sequence[PlanRow]]) -> str:
-    return hashlib.sha256(json.dumps(plans).encode()).hexdigest()
+    texts = [text for plan in plans for step in plan for text in step]
+    whole = f"{list(map(len, plans))}{list(map(len, texts))}{''.join(texts)}"
+    return hashlib.sha256(whole.encode(errors="surrogatepass")).hexdigest()
 
 
 def _match(plans: Sequence[Sequence[PlanRow]]) -> _Matched:

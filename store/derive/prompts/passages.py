@@ -3,12 +3,12 @@
 No writer's markup is assumed. A prompt may hold a text as it was written, or inside JSON.
 """
 
-import json
 import re
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
+from json.encoder import encode_basestring, encode_basestring_ascii
 
 from slowtui.store.base.jsontext import leaves
 from slowtui.store.base.text import Span, unescape
@@ -39,8 +39,10 @@ def long_lines(text: str) -> list[str]:
 
 def spellings(text: str) -> list[str]:
     """A text as written, and as JSON writes it."""
-    in_json = (json.dumps(text, ensure_ascii=escape)[1:-1] for escape in (False, True))
-    return list(dict.fromkeys([text, *in_json]))
+    escaped = encode_basestring_ascii(text)[1:-1]
+    if escaped == text:
+        return [text]
+    return list(dict.fromkeys([text, encode_basestring(text)[1:-1], escaped]))
 
 
 def order_shown(election: Election, vote: Vote) -> Sequence[Candidate] | None:

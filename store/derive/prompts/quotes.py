@@ -6,8 +6,8 @@ stretch is then widened to the JSON value, element or lines that hold nothing el
 
 from bisect import bisect_left, insort
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from functools import cache
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache, lru_cache, partial
 from itertools import groupby, islice, product
 from typing import Literal, NamedTuple
 
@@ -81,6 +81,22 @@ class PromptQuotes(NamedTuple):
         return len(self.missing) + len(self.only_named) + len(self.in_part)
 
 
+class _Remembered(NamedTuple):
+    """What every raw prompt of a run is searched for, so that each is worked out once."""
+
+    passages: Callable[[Proposal], Passages]
+    spellings: Callable[[str], list[str]]
+
+
+@lru_cache(1)
+def _remembered(run: Run) -> _Remembered:
+    return _Remembered(cache(partial(_own_passages, _statement(run))), cache(spellings))
+
+
+def _statement(run: Run) -> str:
+    return run.prompt.statement if run.prompt else ""
+
+
 def find_quoted(exchange: RunExchange) -> PromptQuotes:
     run, reply, prompt = exchange.run, exchange.reply, exchange.exchange.prompt
     if not prompt:
@@ -99,9 +115,10 @@ def find_quoted(exchange: RunExchange) -> PromptQuotes:
         if len(proposal.id) >= _SHORTEST_ID
         for start in _starts(prompt, proposal.id)
     )
-    statement = run.prompt.statement if run.prompt else ""
-    passages = {proposal: _own_passages(proposal, statement) for proposal in proposals}
-    chosen = _chosen(list(_possible_quotes(prompt, passages, ids)), passages, ids, available)
+    remembered = _remembered(run)
+    passages = {proposal: remembered.passages(proposal) for proposal in proposals}
+    possible = _possible_quotes(prompt, passages, ids, remembered.spellings)
+    chosen = _chosen(list(possible), passages, ids, available)
     # Without its id, a text that two proposals have in common may be either's.
     unlabelled = [
         passages[quote.proposal]
@@ -114,7 +131,7 @@ def find_quoted(exchange: RunExchange) -> PromptQuotes:
         for proposal, own in passages.items()
         if proposal.id in available and own and proposal not in whole and own not in unlabelled
     }
-    shares = _shares_held(prompt, statement, chosen, doubtful)
+    shares = _shares_held(prompt, _statement(run), chosen, doubtful)
     lacking = [proposal for proposal in doubtful if shares[proposal] < _WHOLE]
     absent = [proposal for proposal in lacking if not shares[proposal]]
     named = {proposal_id for _, proposal_id in ids}
@@ -151,7 +168,7 @@ def _starts(prompt: str, text: str) -> Iterator[int]:
         start = prompt.find(text, start + len(text))
 
 
-def _own_passages(proposal: Proposal, statement: str) -> Passages:
+def _own_passages(statement: str, proposal: Proposal) -> Passages:
     """A line that the task's statement has too says nothing about who is quoted."""
     parts = [*proposal.text.splitlines(), *(step.text for step in proposal.steps)]
     ranked = ((rank, line) for rank, part in enumerate(parts) for line in long_lines(part))
@@ -159,13 +176,13 @@ def _own_passages(proposal: Proposal, statement: str) -> Passages:
 
 
 def _possible_quotes(
-    prompt: str, passages: dict[Proposal, Passages], ids: Ids
+    prompt: str, passages: dict[Proposal, Passages], ids: Ids, forms: Callable[[str], list[str]]
 ) -> Iterator[QuotedProposal]:
     """Every stretch that may be a proposal. Agents copy each other, so these overlap."""
 
     @cache
     def places(text: str) -> list[Span]:
-        return [(at, at + len(form)) for form in spellings(text) for at in _starts(prompt, form)]
+        return [(at, at + len(form)) for form in forms(text) for at in _starts(prompt, form)]
 
     for proposal, own in passages.items():
         if not own:
