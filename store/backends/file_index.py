@@ -10,20 +10,22 @@ from array import array
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict, dataclass, field
 from datetime import datetime
+from functools import lru_cache
 from sys import intern
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from slowtui.store.backends.protocol import PAGE, pages
-from slowtui.store.base.ids import content_key
+from slowtui.store.base.ids import number_in
+from slowtui.store.base.json_items import ItemPlace
 from slowtui.store.base.record_files import FileLayout, FilePosition
 from slowtui.store.model.head import Format, Head
 from slowtui.store.model.problem import Problem
 
 if TYPE_CHECKING:
-    from slowtui.store.model.run import Run
+    from slowtui.store.formats.run_file import Members
 
-Members = tuple[tuple[str, ...], str | None]
-"""A council's models, and its chairman."""
+LARGE_FILE_BYTES = 8 * 2**20
+"""Above this, a file is worth reading a run at a time, and sharing among workers."""
 
 
 class MappingText(NamedTuple):
@@ -36,13 +38,6 @@ class MappingText(NamedTuple):
     """For the plain layout, which has no rules of its own: the keys of its first row."""
     added: str = ""
     """The TOML of a second mapping, which has only `file` or `answer_pattern`."""
-
-
-class ParsedFile(NamedTuple):
-    """A file that was read whole, while it is in memory."""
-
-    read: Callable[[str], Run]
-    size: int
 
 
 class OpenRecord(NamedTuple):
@@ -110,6 +105,8 @@ class FileIndex:
     """By key, who took part in each run of llm-council that may have lost a member unseen."""
     scan: Scan | None = None
     """A file that is read whole has none."""
+    places: list[ItemPlace] = field(default_factory=list)
+    """Where each run is, in a large file of a known format."""
 
     @property
     def size(self) -> int:
@@ -124,6 +121,11 @@ class FileIndex:
         return self.scan is None or self.scan.is_complete
 
     @property
+    def has_places(self) -> bool:
+        """Whether each run can be read without the others."""
+        return bool(self.scan or self.places)
+
+    @property
     def stamp(self) -> str:
         """That of every run in a file that is read whole."""
         return "-".join(map(str, (*self.signature, self.mapping_revision)))
@@ -132,12 +134,18 @@ class FileIndex:
         """In a log of lines or rows it comes from the task's own bytes, so an append spares it."""
         if self.scan is None or (number := number_in(key)) >= len(self.scan.spans):
             return self.stamp
-        first_record, header = self.scan.spans[number][0], self.scan.layout.columns
-        size = sum(end - start for start, end in self.scan.stretches(number))
-        own = self.scan.checksums[number], size, first_record, header, self.mapping_revision
-        return content_key(own)
+        span, header = self.scan.spans[number], _checksum_of(self.scan.layout.columns)
+        size = sum(span[3::2]) - sum(span[2::2])
+        return f"{self.scan.checksums[number]:x}-{size}-{span[0]}-{header}-{self.mapping_revision}"
 
-    def texts(self) -> Iterator[str]:
+    def holds_credential(self) -> bool:
+        # Its patterns take 15 ms to compile, and a start from the cache needs none.
+        from slowtui.store.privacy.masking import Masker
+
+        whole = "\n".join(dict.fromkeys(self._texts()))
+        return Masker().text(whole) != whole
+
+    def _texts(self) -> Iterator[str]:
         """All that it has taken from the file's content, and from its mapping."""
         for head in self.heads.values():
             yield from (head.title, head.label, head.status)
@@ -152,9 +160,9 @@ class FileIndex:
         yield from (*self.scan.layout.columns, *self.scan.errors) if self.scan else ()
 
 
-def number_in(key: str) -> int:
-    """Which of its file's tasks a key names."""
-    return int(key.rsplit("/", 2)[1])
+@lru_cache(64)
+def _checksum_of(columns: tuple[str, ...]) -> int:
+    return zlib.crc32(ascii(columns).encode())
 
 
 def encode_index(index: FileIndex) -> bytes:
@@ -180,7 +188,9 @@ def decode_index(data: bytes) -> FileIndex | None:
     formats = [Format(*values) for values in formats]
     for kind, page in map(json.loads, lines):
         if kind == "heads":
-            index.heads |= {key: _head_from(formats[number], *rest) for key, number, *rest in page}
+            index.heads.update(_heads_from(page, formats))
+        elif kind == "places":
+            index.places += map(ItemPlace._make, page)
         elif index.scan:
             index.scan.spans += (array("q", spans) for spans in page)
     return index
@@ -189,13 +199,15 @@ def decode_index(data: bytes) -> FileIndex | None:
 def _as_pages(index: FileIndex) -> Iterator[Any]:
     formats = list({head.format for head in index.heads.values()})
     yield [
-        _without(index, "heads", "problems", "scan"),
+        _without(index, "heads", "problems", "scan", "places"),
         index.scan and _without(index.scan, "spans"),
         list(map(asdict, index.problems)),
         formats,
     ]
     for keys in pages(list(index.heads), PAGE):
-        yield "heads", [[key, *_head_as_list(index.heads[key], formats)] for key in keys]
+        yield "heads", _heads_as_columns({key: index.heads[key] for key in keys}, formats)
+    for places in pages(index.places, PAGE):
+        yield "places", places
     for spans in pages(index.scan.spans if index.scan else (), PAGE):
         yield "spans", list(map(list, spans))
 
@@ -211,14 +223,23 @@ def _scan_from(values: dict[str, Any]) -> Scan:
     return Scan(layout, FilePosition(*values.pop("end")), **values)
 
 
-def _head_as_list(head: Head, formats: list[Format]) -> list[Any]:
-    values = (value.isoformat() if isinstance(value, datetime) else value for value in head[1:])
-    return [formats.index(head.format), *values]
+def _heads_as_columns(heads: dict[str, Head], formats: list[Format]) -> dict[str, Sequence[Any]]:
+    columns: dict[str, Sequence[Any]] = dict(
+        zip(Head._fields, zip(*heads.values(), strict=True), strict=True)
+    )
+    return columns | {
+        "key": list(heads),
+        "format": list(map(formats.index, columns["format"])),
+        "created_at": [moment and moment.isoformat() for moment in columns["created_at"]],
+    }
 
 
-def _head_from(format: Format, *rest: Any) -> Head:
+def _heads_from(columns: dict[str, Any], formats: list[Format]) -> Iterator[tuple[str, Head]]:
     """Text is interned, as in a summary, since thousands of heads share most of theirs."""
-    values: list[Any] = [intern(value) if isinstance(value, str) else value for value in rest]
-    head = Head(format, *values)
-    created_at = datetime.fromisoformat(str(head.created_at)) if head.created_at else None
-    return head._replace(created_at=created_at, former_ids=tuple(head.former_ids))
+    readers: dict[str, Callable[[Any], Any]] = {
+        "format": formats.__getitem__,
+        "created_at": lambda text: text and datetime.fromisoformat(text),
+        "former_ids": tuple,
+    }
+    values = (map(readers.get(name, intern), columns[name]) for name in Head._fields)
+    return zip(columns["key"], map(Head._make, zip(*values, strict=True)), strict=True)

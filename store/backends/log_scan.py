@@ -62,14 +62,21 @@ def bad_records(path: str, errors: Sequence[str], count: int) -> list[Problem]:
     return [Problem("damage", path, message) for message in messages]
 
 
-def read_task(file: IO[bytes], scan: Scan, number: int) -> bytes:
-    """The bytes of a task's records. Raises RewrittenError if they are not those of the scan."""
-    stretches = []
-    for start, end in scan.stretches(number):
+def read_task(file: IO[bytes], index: FileIndex, number: int) -> bytes:
+    """A task's own bytes. Raises RewrittenError if they are not those that were indexed."""
+    if index.scan is None:
+        start, end, checksum = index.places[number]
+        stretches = [(start, end)]
+    elif number < len(index.scan.spans):
+        stretches, checksum = list(index.scan.stretches(number)), index.scan.checksums[number]
+    else:
+        raise RewrittenError
+    parts = []
+    for start, end in stretches:
         file.seek(start)
-        stretches.append(file.read(end - start))
-    data = b"".join(stretches)
-    if zlib.crc32(data) != scan.checksums[number]:
+        parts.append(file.read(end - start))
+    data = b"".join(parts)
+    if zlib.crc32(data) != checksum:
         raise RewrittenError
     return data
 
@@ -88,11 +95,14 @@ class _PackedSpans:
         return self._values[self._starts[number] : self._starts[number + 1]]
 
 
-def places_only(scan: Scan) -> Scan:
+def places_only(index: FileIndex) -> FileIndex:
     """A small copy for a worker, from which tasks can be read but no scan can go on."""
+    if not (scan := index.scan):
+        return index
     packed: Any = _PackedSpans(scan.spans)
     checksums: Any = array("L", scan.checksums)
-    return replace(scan, spans=packed, checksums=checksums, task_names=[])
+    scan = replace(scan, spans=packed, checksums=checksums, task_names=[])
+    return replace(index, heads={}, scan=scan)
 
 
 def resume(path: str, index: FileIndex, signature: tuple[int, ...], *, thorough: bool) -> bool:
@@ -107,7 +117,7 @@ def resume(path: str, index: FileIndex, signature: tuple[int, ...], *, thorough:
             return False
         with files.opened(path, buffering=0) as file:
             if is_spot_check:
-                _check_some_tasks(file, scan)
+                _check_some_tasks(file, index, scan)
             else:
                 _check_all(file, scan)
     except (RewrittenError, RefusedError, FileNotFoundError):
@@ -118,11 +128,11 @@ def resume(path: str, index: FileIndex, signature: tuple[int, ...], *, thorough:
     return True
 
 
-def _check_some_tasks(file: IO[bytes], scan: Scan) -> None:
+def _check_some_tasks(file: IO[bytes], index: FileIndex, scan: Scan) -> None:
     """An edit that changes the length of anything moves the last task, which is always checked."""
     last = len(scan.spans) - 1
     for number in {last * step // _SPOT_CHECKS for step in range(_SPOT_CHECKS + 1) if last >= 0}:
-        read_task(file, scan, number)
+        read_task(file, index, number)
 
 
 def _check_all(file: IO[bytes], scan: Scan) -> None:

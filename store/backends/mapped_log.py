@@ -11,10 +11,10 @@ from sys import intern
 from typing import Any
 
 from slowtui.store.backends import log_scan
-from slowtui.store.backends.file_index import FileIndex, Scan, number_in
+from slowtui.store.backends.file_index import FileIndex, Scan
 from slowtui.store.base import files, record_files
 from slowtui.store.base.errors import RefusedError
-from slowtui.store.base.ids import name_in_key
+from slowtui.store.base.ids import name_in_key, number_in
 from slowtui.store.base.limits import MAX_FILE_BYTES
 from slowtui.store.base.record_files import FileLayout, FilePosition, FileRecord
 from slowtui.store.formats.mapped import tasks
@@ -213,9 +213,9 @@ class TaskReader:
     def __init__(self) -> None:
         self._last: tuple[object, list[Entry]] = (None, [])
 
-    def read(self, mapping: Mapping, file: RunFile, scan: Scan, key: str) -> Run:
-        number, task_id = number_in(key), name_in_key(key)
-        if number >= len(scan.spans):
+    def read(self, mapping: Mapping, file: RunFile, index: FileIndex, key: str) -> Run:
+        number, task_id, scan = number_in(key), name_in_key(key), index.scan
+        if scan is None or number >= len(scan.spans):
             raise log_scan.RewrittenError
         stretches = list(scan.stretches(number))
         if sum(end - start for start, end in stretches) > MAX_FILE_BYTES:
@@ -225,7 +225,7 @@ class TaskReader:
         identity = file.path, mapping.digest, stretches, scan.checksums[number]
         if self._last[0] != identity:
             with files.opened(file.real_path, buffering=0) as opened:
-                data = log_scan.read_task(opened, scan, number)
+                data = log_scan.read_task(opened, index, number)
             self._last = identity, list(_entries(mapping, data, scan.layout, first_record))
         entries = self._last[1] if mapping.joins_rows else [self._last[1][first_entry]]
         return read_run(mapping, entries, task_id, file, key)

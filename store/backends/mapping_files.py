@@ -38,12 +38,19 @@ class MappingFinder:
         self._named = named and str(named)
         self._saved_folder = saved_folder()
         self._signatures: dict[str, tuple[int, ...]] = {}
+        self._choices: dict[str, MappingChoice] = {}
         self._saved: str | None = None
 
     def refresh(self) -> None:
-        self._signatures, self._saved = {}, None
+        self._signatures, self._saved, self._choices = {}, None, {}
 
     def choice(self, path: str) -> MappingChoice:
+        choices = self._choices
+        if path not in choices:
+            choices[path] = self._choose(path)
+        return choices[path]
+
+    def _choose(self, path: str) -> MappingChoice:
         own = f"{self._root}/{os.path.splitext(path)[0]}{SUFFIX}"
         places = [own]
         while path:

@@ -15,6 +15,7 @@ from slowtui.store.model.problem import Problem
 from slowtui.store.model.summary import Summary, summarize
 
 if TYPE_CHECKING:
+    from slowtui.store.backends.file_index import FileIndex
     from slowtui.store.base.needle import Needle
     from slowtui.store.model.run import Run
 
@@ -44,6 +45,16 @@ class FileCache(Protocol):
     def keep_only_files(self, paths: Collection[str]) -> None: ...
 
 
+class IndexedFile(NamedTuple):
+    path: str
+    contents: FileIndex
+    for_the_cache: bytes
+
+
+ReadAhead = Callable[[Mapping[str, int]], Iterable[IndexedFile]]
+"""Is given the size of each file that has no index, and has any of them indexed elsewhere."""
+
+
 class Reader(ABC):
     """Never changes its source. A key that names no task is left out of the result."""
 
@@ -67,6 +78,14 @@ class Reader(ABC):
 
     @abstractmethod
     def poll(self, keys: Sequence[str]) -> Stamps: ...
+
+    def keys_reading_ahead(self, read_ahead: ReadAhead) -> list[str]:
+        """As `keys`, but files that would have to be parsed for them are first offered to it."""
+        return self.keys()
+
+    def index_file(self, path: str) -> IndexedFile:
+        """What a worker does with a file that was so offered."""
+        raise NotImplementedError
 
     def read_each(self, keys: Sequence[str], depth: Depth) -> Iterable[Run]:
         """As `read`, but with no more in memory at once than the backend needs."""

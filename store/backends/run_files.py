@@ -1,11 +1,13 @@
 """Files that each hold whole runs: those of the known formats, and logs that a mapping describes.
 
 Each has an index, which is kept in the cache. So a file is parsed only when it has changed or one
-of its runs is wanted, and of a log of lines or rows, only what is new or wanted.
+of its runs is wanted. Of a large file only that run is parsed, and of a log of lines or rows only
+what is new or wanted.
 """
 
 from __future__ import annotations
 
+import json
 import os
 import threading
 import time
@@ -18,12 +20,24 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from slowtui.store.backends import log_scan
-from slowtui.store.backends.file_index import FileIndex, ParsedFile, decode_index, encode_index
+from slowtui.store.backends.file_index import (
+    LARGE_FILE_BYTES,
+    FileIndex,
+    decode_index,
+    encode_index,
+)
 from slowtui.store.backends.mapping_files import MappingFinder
-from slowtui.store.backends.protocol import PAGE, FileCache, pages
+from slowtui.store.backends.protocol import (
+    FIRST_PAGE,
+    PAGE,
+    FileCache,
+    IndexedFile,
+    ReadAhead,
+    pages,
+)
 from slowtui.store.base import files
 from slowtui.store.base.errors import RefusedError
-from slowtui.store.base.ids import file_of
+from slowtui.store.base.ids import file_of, number_in
 from slowtui.store.base.times import instant
 from slowtui.store.model.problem import Problem
 from slowtui.store.model.summary import Summary, summarize
@@ -37,14 +51,22 @@ if TYPE_CHECKING:
 _FILES_IN_MEMORY = 2
 _BYTES_IN_MEMORY = 32 * 2**20
 _LARGEST_FOR_A_WORKER = 32 * 2**20  # one that is larger would be in memory twice, for little gain
+_SHARES = 8  # of the work, so that a file that is larger than one share is spread over the workers
 _WRITING_SECONDS = 600  # a writer may hold half a line in its buffer while it waits for a model
 
 
 class ForWorkers(NamedTuple):
     """What a worker cannot learn from the tasks that it is given."""
 
-    logs: dict[str, FileIndex]
+    with_places: dict[str, FileIndex]
     whole_councils: dict[str, Council]
+
+
+class _ParsedFile(NamedTuple):
+    """A file that was read whole, while it is in memory."""
+
+    read: Callable[[str], Run]
+    size: int
 
 
 class RunFiles:
@@ -63,7 +85,7 @@ class RunFiles:
         self._taken_over: dict[str, FileIndex] = {}
         self._being_listed: set[str] = set()
         self._unsaved: set[str] = set()
-        self._parsed: OrderedDict[str, ParsedFile] = OrderedDict()
+        self._parsed: OrderedDict[str, _ParsedFile] = OrderedDict()
         self._parsed_bytes, self._most_bytes = 0, _BYTES_IN_MEMORY
         self._whole_councils: dict[str, Council] = {}
         self._changed: set[str] = set()
@@ -81,9 +103,42 @@ class RunFiles:
                     given = given if index is listed else 0
                     new = list(islice(reversed(index.heads), max(len(index.heads) - given, 0)))
                     listed, given, is_complete = index, len(index.heads), index.is_complete
-                yield from pages(new[::-1], PAGE)
+                new.reverse()
+                yield from filter(None, [new[:FIRST_PAGE], *pages(new[FIRST_PAGE:], PAGE)])
         finally:
             self._being_listed.discard(path)
+
+    def index_ahead(self, paths: Iterable[str], read_ahead: ReadAhead) -> None:
+        """Have the files that would be parsed for their keys indexed elsewhere, if it pays."""
+        with self._lock:
+            sizes = {path: self._size(path) for path in paths if self._is_new(path)}
+        share = min(max(sum(sizes.values()) // _SHARES, LARGE_FILE_BYTES), _LARGEST_FOR_A_WORKER)
+        for file in read_ahead({path: size for path, size in sizes.items() if size <= share}):
+            with self._lock:
+                self._indexes[file.path] = file.contents
+                if cache := self._cache():
+                    cache.keep_file_index(file.path, file.for_the_cache)
+
+    def index_file(self, path: str) -> IndexedFile:
+        """The file stays in memory, so that its runs can be read next."""
+        with self._lock:
+            index = self._current(path)
+            return IndexedFile(path, index, _for_the_cache(index))
+
+    def stored_bytes(self, keys: Sequence[str]) -> Iterator[tuple[Sequence[str], bytes | None]]:
+        """The keys in order and in groups, each with the UTF-8 that its runs are made from.
+
+        That is None where it is not known. Nothing is parsed.
+        """
+        for path, own in groupby(keys, file_of):
+            index = self._taken_over.get(path) or self._indexes.get(path)
+            for group in pages(list(own), 1) if index and index.has_places else [list(own)]:
+                try:
+                    with self._lock:
+                        data = self._stored_bytes(group[0], index)
+                except (log_scan.RewrittenError, RefusedError, FileNotFoundError):
+                    data = None
+                yield group, data
 
     def outlines(self, keys: Sequence[str]) -> list[Summary]:
         """Each run's head, unless that no longer holds."""
@@ -146,23 +201,23 @@ class RunFiles:
 
     def is_for_a_worker(self, path: str) -> bool:
         index = self._indexes.get(path)
-        return self.is_one_job(path) or bool(index and index.scan and index.is_complete)
+        return self.is_one_job(path) or bool(index and index.has_places and index.is_complete)
 
     def is_one_job(self, path: str) -> bool:
         """Whether a file has to be parsed whole, which a worker may as well do."""
         index = self._indexes.get(path)
-        if not index or index.scan or index.is_unreadable:
+        if not index or index.has_places or index.is_unreadable:
             return False
         return path not in self._parsed and index.size <= _LARGEST_FOR_A_WORKER
 
     def for_workers(self) -> ForWorkers:
         with self._lock:
-            logs = {
-                path: replace(index, heads={}, scan=log_scan.places_only(index.scan))
+            with_places = {
+                path: log_scan.places_only(index)
                 for path, index in self._indexes.items()
-                if index.scan and index.is_complete
+                if index.has_places and index.is_complete
             }
-            return ForWorkers(logs, self._whole_councils)
+            return ForWorkers(with_places, self._whole_councils)
 
     def take_over(self, known: ForWorkers) -> None:
         """A worker is given each file once, and so has no use for those that it has done."""
@@ -179,8 +234,10 @@ class RunFiles:
                     folders[os.path.dirname(path)].append((began, key, council))
             self._whole_councils = {}
             for runs in folders.values():
+                from slowtui.store.formats.llm_council import whole_councils  # it needs pydantic
+
                 councils = {key: council for _, key, council in sorted(runs)}
-                self._whole_councils |= self._parser.whole_councils(councils)
+                self._whole_councils |= whole_councils(councils)
             return list(self._whole_councils)
 
     def problems(self) -> list[Problem]:
@@ -218,7 +275,7 @@ class RunFiles:
 
     @cached_property
     def _parser(self) -> FileParser:
-        # The formats take 0.15 s to import, which is half of an answer from the cache.
+        # An answer from the cache parses nothing, and need not wait for these imports.
         from slowtui.store.backends.file_parser import FileParser
 
         return FileParser(self._root, self._finder)
@@ -228,18 +285,31 @@ class RunFiles:
         if index := self._taken_over.get(path):
             return self._parser.read_task(key, index)
         index = self._current(path)
-        if key in index.heads and not (index.scan or index.is_unreadable or path in self._parsed):
+        is_unparsed = not (index.has_places or index.is_unreadable or path in self._parsed)
+        if is_unparsed and key in index.heads:
             self._load(path)
             index = self._current(path)
         if key not in index.heads:
             return None
-        if index.scan or index.is_unreadable:
+        if index.is_unreadable or path not in self._parsed:
             return self._parser.read_task(key, index)
         self._parsed.move_to_end(path)
         run = self._parsed[path].read(key)
         if whole := self._whole_councils.get(key):
-            run = replace(self._parser.with_lost_members(run, whole), stamp=self._stamp(key, index))
+            from slowtui.store.formats.llm_council import with_lost_members  # it needs pydantic
+
+            run = replace(with_lost_members(run, whole), stamp=self._stamp(key, index))
         return run
+
+    def _stored_bytes(self, key: str, index: FileIndex | None) -> bytes | None:
+        place = f"{self._root}/{file_of(key)}"
+        if index is None or not index.has_places:
+            data = files.read_bytes(place)
+            return data if json.detect_encoding(data).startswith("utf-8") else None
+        if index.scan and index.scan.layout.encoding != "utf-8":
+            return None
+        with files.opened(place, buffering=0) as file:
+            return log_scan.read_task(file, index, number_in(key))
 
     def _stamp(self, key: str, index: FileIndex) -> str:
         """A run's council can change with the files beside it, and its stamp must then differ."""
@@ -264,24 +334,37 @@ class RunFiles:
                 index = self._indexes[path] = self._parser.unreadable(path, index, index, error)
         if index.is_complete and path in self._unsaved:
             self._unsaved.remove(path)
-            self._save(path, index)
+            if cache := self._cache():
+                cache.keep_file_index(path, _for_the_cache(index))
         return index
 
     def _renewed(self, path: str) -> FileIndex:
+        return self._reusable(path) or self._load(path)
+
+    def _reusable(self, path: str) -> FileIndex | None:
+        """The index in memory or in the cache, if the file is as it was, or has only grown."""
         signature = files.signature(f"{self._root}/{path}")
-        mappings = self._finder.choice(path).revision
         is_new = path not in self._indexes
         index = self._cached(path) if is_new else self._indexes[path]
-        if index is None or index.mappings != mappings:
-            return self._load(path)
+        if index is None or index.mappings != self._finder.choice(path).revision:
+            return None
         if index.signature != signature:
             if not log_scan.resume(f"{self._root}/{path}", index, signature, thorough=is_new):
-                return self._load(path)
+                return None
             self._changes += 1
             if is_new:
                 self._unsaved.add(path)
         self._indexes[path] = index
         return index
+
+    def _is_new(self, path: str) -> bool:
+        """A file whose index may not be cached is not: its rows are likely to be there."""
+        if path in self._indexes or self._reusable(path):
+            return False
+        return not ((cache := self._cache()) and cache.file_index(path) == b"")
+
+    def _size(self, path: str) -> int:
+        return FileIndex(files.signature(f"{self._root}/{path}"), "").size
 
     def _load(self, path: str) -> FileIndex:
         before = self._indexes.get(path)
@@ -289,8 +372,9 @@ class RunFiles:
         index = FileIndex(signature, self._finder.choice(path).revision)
         self._forget(path)
         try:
-            if parsed := self._parser.parse(path, index):
-                self._remember(path, parsed)
+            read = self._parser.parse(path, index)
+            if read and not (index.places and index.size > _BYTES_IN_MEMORY):
+                self._remember(path, _ParsedFile(read, index.size))
         except (RefusedError, FileNotFoundError) as error:
             index = self._parser.unreadable(path, index, before, error)
         self._indexes[path] = index
@@ -305,15 +389,7 @@ class RunFiles:
         data = (cache := self._cache()) and cache.file_index(path)
         return decode_index(data) if data else None
 
-    def _save(self, path: str, index: FileIndex) -> None:
-        """A file can be unreadable for a reason that leaves no stamp, so that is never kept."""
-        if cache := self._cache():
-            is_kept = not (index.is_unreadable or self._parser.holds_credential(index))
-            if index.scan and index.scan.is_spot_checked:
-                index = replace(index, signature=())
-            cache.keep_file_index(path, encode_index(index) if is_kept else b"")
-
-    def _remember(self, path: str, parsed: ParsedFile) -> None:
+    def _remember(self, path: str, parsed: _ParsedFile) -> None:
         self._parsed[path] = parsed
         self._parsed_bytes += parsed.size
         while len(self._parsed) > _FILES_IN_MEMORY and self._parsed_bytes > self._most_bytes:
@@ -322,6 +398,14 @@ class RunFiles:
     def _forget(self, path: str) -> None:
         if parsed := self._parsed.pop(path, None):
             self._parsed_bytes -= parsed.size
+
+
+def _for_the_cache(index: FileIndex) -> bytes:
+    """A file can be unreadable for a reason that leaves no stamp, so that is never kept."""
+    if index.is_unreadable or index.holds_credential():
+        return b""
+    is_in_doubt = index.scan and index.scan.is_spot_checked
+    return encode_index(replace(index, signature=()) if is_in_doubt else index)
 
 
 def _problems_of(path: str, index: FileIndex) -> list[Problem]:

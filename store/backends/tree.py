@@ -17,7 +17,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from slowtui.store.backends.folder import task_files
 from slowtui.store.backends.folder.reader import RunsFolder
-from slowtui.store.backends.protocol import PAGE, FileCache, Reader, Stamps
+from slowtui.store.backends.protocol import PAGE, FileCache, IndexedFile, ReadAhead, Reader, Stamps
 from slowtui.store.backends.walk import Visit, Walk
 from slowtui.store.base import files
 from slowtui.store.base.errors import StoreError
@@ -69,6 +69,12 @@ class TreeReader(Reader):
 
     def keys(self) -> list[str]:
         return [key for found in self._find(listing=False) for key in found.keys]
+
+    def keys_reading_ahead(self, read_ahead: ReadAhead) -> list[str]:
+        return [key for found in self._find(listing=False, ahead=read_ahead) for key in found.keys]
+
+    def index_file(self, path: str) -> IndexedFile:
+        return self._run_files.index_file(path)
 
     def read(self, keys: Sequence[str], depth: Depth = Depth.WHOLE) -> list[Run]:
         return list(self.read_each(keys, depth))
@@ -224,7 +230,7 @@ class TreeReader(Reader):
         is_one_file = path == file_of(following) and self._is_in_a_file(key)
         return not (is_one_file and self._run_files.is_one_job(path))
 
-    def _find(self, *, listing: bool) -> Iterator[_Found]:
+    def _find(self, *, listing: bool, ahead: ReadAhead | None = None) -> Iterator[_Found]:
         """Everything below the source. Only a `listing` makes summaries.
 
         A run of llm-council that turns out to have lost a member is summarized again at the end.
@@ -232,7 +238,7 @@ class TreeReader(Reader):
         if self._has_run_files:
             self._run_files.look_for_mappings()
         if self._only is None:
-            yield from self._walk(listing)
+            yield from self._walk(listing, ahead)
         elif os.path.isdir(self._root / self._only):
             yield _Found([self._only], self.outlines([self._only]) if listing else [])
         else:
@@ -243,7 +249,7 @@ class TreeReader(Reader):
             changed = self._run_files.find_lost_members()
             yield _Found([], self.outlines(changed) if listing else [])
 
-    def _walk(self, listing: bool) -> Iterator[_Found]:
+    def _walk(self, listing: bool, ahead: ReadAhead | None) -> Iterator[_Found]:
         visits: list[Visit] = []
         unreadable = []
         try:
@@ -251,7 +257,7 @@ class TreeReader(Reader):
             for visit in walk:
                 visits.append(visit)
                 if not visit.is_folder:
-                    yield from self._in_file(visit.path, listing)
+                    yield from () if ahead else self._in_file(visit.path, listing)
                     continue
                 try:
                     yield from self._in_folder(walk, visit, listing)
@@ -262,6 +268,10 @@ class TreeReader(Reader):
                     unreadable.append(Problem("note", f"{visit.path}/", message))
         except OSError as error:
             raise StoreError(f"{self._root} cannot be read: {error.strerror}") from None
+        if ahead and (paths := [visit.path for visit in visits if not visit.is_folder]):
+            self._run_files.index_ahead(paths, ahead)
+            for path in paths:
+                yield from self._in_file(path, listing)
         self._unreadable_folders = unreadable
         latest = heapq.nlargest(_WATCHED, visits, key=lambda visit: visit.modified)
         self._watched = [visit.path for visit in latest]

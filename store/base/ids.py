@@ -34,6 +34,11 @@ def file_of(key: str) -> str:
     return key.rsplit("/", 2)[0]
 
 
+def number_in(key: str) -> int:
+    """Which of that file's tasks the key names."""
+    return int(key.rsplit("/", 2)[1])
+
+
 def content_key(value: Any) -> str:
     """The first 16 hexadecimal digits of SHA-256 over the value's canonical JSON."""
     return _digest(value)[:16]

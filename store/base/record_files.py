@@ -25,6 +25,7 @@ from slowtui.store.base.text import plural
 CSV_SUFFIXES = (".csv", ".tsv")
 _LINES_SUFFIXES = (".jsonl", ".ndjson")
 _DELIMITERS = ",;\t"
+_BLOCK = 2**16
 _HEADER_WITHIN_ROWS = 30
 _HEADER_WITHIN_BYTES = 2**20
 _CODEC_AFTER = {
@@ -86,7 +87,7 @@ def read_records(path: Path | str, layout: FileLayout | None = None) -> Iterator
     """
     layout = layout or layout_of(path)
     if layout.kind == "json":
-        yield from _json_values(_whole_text(path, layout.encoding))
+        yield from _json_file(files.read_bytes(path, limit=MAX_WHOLE_LOG_BYTES), layout.encoding)
         return
     with files.opened(path) as file:
         yield from stream(file, layout, layout.start)
@@ -116,8 +117,11 @@ def layout_of(path: Path | str) -> FileLayout:
         layout = FileLayout("json", encoding, FilePosition(len(bom), 1))
         if name.endswith(CSV_SUFFIXES):
             return _csv_layout(file, layout)
+        is_named_so = name.endswith(_LINES_SUFFIXES)
+        if not is_named_so and _is_one_line(file):
+            return layout
         with _lines(file, encoding, layout.start) as lines:
-            is_lines = _has_a_value_a_line(lines, is_named_so=name.endswith(_LINES_SUFFIXES))
+            is_lines = _has_a_value_a_line(lines, is_named_so=is_named_so)
     return layout._replace(kind="lines") if is_lines else layout
 
 
@@ -182,6 +186,14 @@ def _lines(file: IO[bytes], encoding: str, start: FilePosition) -> Iterator[_Lin
             text.detach()
 
 
+def _is_one_line(file: IO[bytes]) -> bool:
+    """As `json.dump` writes it. Such a line is too long to decode only to find that out."""
+    file.seek(0)
+    blocks = iter(lambda: file.read(_BLOCK), b"")
+    with_a_break = next((block for block in blocks if b"\n" in block or b"\r" in block), b"")
+    return len(with_a_break.splitlines()) < 2 and not file.read(1)
+
+
 def _has_a_value_a_line(lines: _Lines, *, is_named_so: bool) -> bool:
     try:
         first, second = (*islice(filter(None, map(str.strip, lines)), 2), "", "")[:2]
@@ -194,9 +206,11 @@ def _has_a_value_a_line(lines: _Lines, *, is_named_so: bool) -> bool:
     return second.startswith(("{", "[")) and not first.endswith(("{", "[", ",", ":"))
 
 
-def _whole_text(path: Path | str, encoding: str) -> str:
+def _json_file(data: bytes, encoding: str) -> Iterable[FileRecord]:
+    with suppress(RefusedError):  # more values may follow the first
+        return [FileRecord(jsontext.decode(data), 1)]
     with jsontext.refusals():
-        return files.read_bytes(path, limit=MAX_WHOLE_LOG_BYTES).decode(encoding, "surrogatepass")
+        return _json_values(data.decode(encoding, "surrogatepass"))
 
 
 def _json_values(text: str) -> Iterator[FileRecord]:

@@ -10,7 +10,7 @@ from slowtui.store.backends.protocol import Reader, pages
 from slowtui.store.catalog.cache import Cache, Entry, run_stamp
 from slowtui.store.catalog.table import Row, Rows, Table
 from slowtui.store.catalog.tables import CALLS
-from slowtui.store.catalog.workers import Workers
+from slowtui.store.catalog.workers import Job, Workers
 from slowtui.store.derive.usage import price_calls, reprice
 from slowtui.store.pricing.prices import Prices
 
@@ -63,9 +63,7 @@ class Catalog:
                 cached = self._cached(page, wanted, on_disk)
                 unread += [key for key in page if key not in cached]
                 yield list(cached.values())
-            # The calls are kept too, so that other prices need no reading.
-            filled = wanted | {CALLS} if any(table.of_calls for table in wanted) else wanted
-            job = partial(read_rows, filled, self._prices)
+            filled, job = _filled(wanted), self.job_for(wanted)
             workers = Workers(self.reader, effort=max(table.effort for table in wanted))
             is_kept = bool(unread) and self._is_worth_keeping(len(unread), filled)
             for read in workers.run([(job, batch) for batch in self.reader.batches(unread)]):
@@ -75,6 +73,14 @@ class Catalog:
         finally:
             self.cache.forget_outdated(stamps)
             self.cache.save()
+
+    def job_for(self, tables: Tables) -> Job[list[FreshRows]]:
+        return partial(read_rows, _filled(tables), self._prices)
+
+    def keep(self, read: Sequence[FreshRows], tables: Tables) -> None:
+        """Cache what the job for these tables gave, ahead of a call of `rows`."""
+        self._keep(read, _filled(tables), (), ())
+        self.cache.forget_outdated({task.key: task.stamp for task in read})
 
     def stamp_in(self, table: Table[Any], stamp: str) -> str:
         """The stamp that a task's rows have in this table when they are current."""
@@ -146,6 +152,11 @@ class Catalog:
                 if task.rows and task.key not in in_its_file:
                     tasks[task.key].rows[table] = table.typed(task.rows[table.name])
         return list(tasks.values())
+
+
+def _filled(wanted: Tables) -> set[Table[Any]]:
+    """The calls are kept too, so that other prices need no reading."""
+    return {*wanted, CALLS} if any(table.of_calls for table in wanted) else set(wanted)
 
 
 def read_rows(

@@ -6,19 +6,16 @@ There are no ballots, models, ids or dates. The result is the vote of the agents
 One fork saves the question with no role, and each reply as a bare string.
 """
 
-import re
 from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Any
 
-from pydantic import BaseModel, ValidationError
-
-from slowtui.store.base.ids import content_id
-from slowtui.store.base.jsontext import as_text
-from slowtui.store.base.validation import explain
+from slowtui.store.base.ids import content_id, number_in
+from slowtui.store.base.jsontext import Json, as_text
 from slowtui.store.derive.answers import AnswerReader, commonest_answer
 from slowtui.store.formats.run_file import (
     FileFormat,
+    Items,
     ListedRun,
     RunFile,
     chat_text,
@@ -38,13 +35,10 @@ DEBATE = Format(
 )
 
 
-class _Message(BaseModel):
-    role: str
-    content: str | None = None
+_MOST_FAULTS_NAMED = 3
 
-
-class _Debate(BaseModel):
-    agents: list[list[_Message]]
+_Chat = Sequence[Json]
+"""An agent's messages. Each has a `role`, and may have a `content`."""
 
 
 def _recognises(value: Any) -> bool:
@@ -77,7 +71,27 @@ def _with_roles(chat: Any) -> Any:
     return chat
 
 
+def _faults(chats: Sequence[Any]) -> Iterator[str]:
+    """Written out, since importing pydantic would take as long as reading 10 MB of debates."""
+    if not chats:
+        yield "agents should be a list"
+    for seat, chat in enumerate(chats):
+        if not isinstance(chat, list):
+            yield f"agents[{seat}] should be a list"
+            continue
+        for number, message in enumerate(chat):
+            if not isinstance(message, dict):
+                yield f"agents[{seat}][{number}] should be an object"
+                continue
+            if not isinstance(message.get("role"), str):
+                fault = "should be text" if "role" in message else "is missing"
+                yield f"agents[{seat}][{number}].role {fault}"
+            if (content := message.get("content")) is not None and not isinstance(content, str):
+                yield f"agents[{seat}][{number}].content should be text"
+
+
 def _list_runs(value: Any, file: RunFile) -> Iterator[ListedRun]:
+    configuration_key, label = file.configuration_key, file.label
     for number, (question, entry) in enumerate(value.items()):
         head = Head(
             format=DEBATE,
@@ -86,26 +100,35 @@ def _list_runs(value: Any, file: RunFile) -> Iterator[ListedRun]:
             state="complete",
             prompt_key=question_key(question),
             title=question_title(question),
-            configuration_key=file.configuration_key,
-            label=file.label,
+            configuration_key=configuration_key,
+            label=label,
         )
-        key, (chats, _) = file.key(number, head.task_id), _parts(entry)
-        try:
-            debate = _Debate.model_validate({"agents": list(map(_with_roles, chats)) or None})
-        except ValidationError as error:
-            problem = Problem("damage", f"question {number + 1}", explain(error), stored=entry)
-            yield ListedRun.of(unreadable_run(key, file.stamp, head, problem))
-        else:
-            yield ListedRun(key, head, partial(_read_run, key, file, head, question, entry, debate))
+        yield _listed(question, entry, file.key(number, head.task_id), head, file)
+
+
+def _read_item(value: Any, key: str, head: Head, file: RunFile) -> Run:
+    [(question, entry)] = value.items()
+    return _listed(question, entry, key, head, file).make()
+
+
+def _listed(question: str, entry: Any, key: str, head: Head, file: RunFile) -> ListedRun:
+    agents = list(map(_with_roles, _parts(entry)[0]))
+    if not (faults := list(_faults(agents))):
+        return ListedRun(key, head, partial(_read_run, key, file, head, question, entry, agents))
+    message = "; ".join(faults[:_MOST_FAULTS_NAMED])
+    if len(faults) > _MOST_FAULTS_NAMED:
+        message += f" (and {len(faults) - _MOST_FAULTS_NAMED} more)"
+    problem = Problem("damage", f"question {number_in(key) + 1}", message, stored=entry)
+    return ListedRun.of(unreadable_run(key, file.stamp, head, problem))
 
 
 def _read_run(
-    key: str, file: RunFile, head: Head, question: str, entry: Any, debate: _Debate
+    key: str, file: RunFile, head: Head, question: str, entry: Any, agents: Sequence[_Chat]
 ) -> Run:
     chats, rest = _parts(entry)
     truth = short_truth(as_text(rest[0])) if rest else ""
     reader = AnswerReader(question, truth)
-    proposals = _proposals(head.task_id, debate.agents, chats, reader)
+    proposals = _proposals(head.task_id, agents, chats, reader)
     sections = [
         Section("Provenance", {"file": file.path}, "facts"),
         Section("Stored truth", rest[:1] and rest[0]),
@@ -125,10 +148,10 @@ def _read_run(
 
 
 def _proposals(
-    task_id: str, chats: Sequence[Sequence[_Message]], stored: Sequence[Any], reader: AnswerReader
+    task_id: str, chats: Sequence[_Chat], stored: Sequence[Any], reader: AnswerReader
 ) -> list[Proposal]:
     """An agent's n-th reply is its proposal in round n - 1. It saw the others' round before."""
-    replies = [[n for n, m in enumerate(chat) if m.role == "assistant"] for chat in chats]
+    replies = [[n for n, m in enumerate(chat) if m["role"] == "assistant"] for chat in chats]
     proposals: list[Proposal] = []
     earlier: list[Proposal] = []
     for round_ in range(max(map(len, replies))):
@@ -137,7 +160,7 @@ def _proposals(
             if round_ >= len(replies[seat]):
                 continue
             position, agent = replies[seat][round_], Agent(seat + 1)
-            text = chat[position].content or ""
+            text = chat[position].get("content") or ""
             found = reader.find(text)
             answer = found.text if found else ""
             proposal = Proposal(
@@ -161,18 +184,16 @@ def _proposals(
     return proposals
 
 
-def _exchange(chat: Sequence[_Message], position: int) -> list[Exchange]:
+def _exchange(chat: _Chat, position: int) -> list[Exchange]:
     """The prompt is every message before the reply. If there are several, each has its role."""
     before = chat[:position]
-    if before and before[-1].role == "assistant":
+    if before and before[-1]["role"] == "assistant":
         prompt = None  # What the agent was asked between two replies was not saved.
     elif len(before) == 1:
-        prompt = before[0].content
+        prompt = before[0].get("content")
     else:
-        prompt = chat_text((message.role, message.content or "") for message in before)
-    return [Exchange(prompt or None, chat[position].content)]
+        prompt = chat_text((message["role"], message.get("content") or "") for message in before)
+    return [Exchange(prompt or None, chat[position].get("content"))]
 
 
-FILE_FORMAT = FileFormat(
-    DEBATE, re.compile(r'\[\s*\[\s*\{\s*"(?:role|content)"\s*:'), _recognises, _list_runs
-)
+FILE_FORMAT = FileFormat(_recognises, _list_runs, Items(dict, _read_item))

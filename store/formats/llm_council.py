@@ -9,7 +9,7 @@ chairman writes a new text (stage 3). Nobody wins, but someone is ranked first.
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import groupby
@@ -23,7 +23,7 @@ from slowtui.store.base.jsontext import Json, as_text
 from slowtui.store.base.times import aware, parse_time
 from slowtui.store.base.validation import explain
 from slowtui.store.formats import run_file
-from slowtui.store.formats.run_file import FileFormat, ListedRun, RunFile
+from slowtui.store.formats.run_file import FileFormat, ListedRun, Members, RunFile
 from slowtui.store.model.agent import UNNUMBERED, Agent, Llm
 from slowtui.store.model.election import Candidate, Election, Rule
 from slowtui.store.model.head import Format, Head, title_of
@@ -36,12 +36,6 @@ LLM_COUNCIL = Format("llm-council", "llm-council", winner_word="ranked first")
 _DEFAULT_TITLE = "New Conversation"
 # An answer about an error message may begin like one, but goes on for more than a line.
 _ERROR_MESSAGE = re.compile(r"Error: (?:(?s:Unable to generate.*)|.*)")
-_SIGNATURE = re.compile(
-    r'"(?:stage1|council_deliberation)"\s*:'
-    r'|\A\s*\{\s*"id"\s*:[^,]*,\s*"created_at"'  # how it starts, before there is any reply
-    r'|\A(?=.*"created_at"\s*:)(?=.*"messages"\s*:)',  # the same, with its keys in another order
-    re.DOTALL,
-)
 
 
 class Council(NamedTuple):
@@ -366,7 +360,7 @@ def _council_of(run: Run) -> Council | None:
     return Council(tuple(run.settings["members"]), run.settings["chairman"])
 
 
-def uncertain_councils(runs: Iterable[Run]) -> dict[str, Council]:
+def _uncertain_councils(runs: Iterable[Run]) -> dict[str, Council]:
     """By key, but not for the forks that keep a member that failed, whose councils are certain."""
     return {
         run.key: council
@@ -375,11 +369,12 @@ def uncertain_councils(runs: Iterable[Run]) -> dict[str, Council]:
     }
 
 
-def whole_councils(in_order: Iterable[Council]) -> dict[Council, Council]:
-    """From each run's council in order of time: for those that lost members, the whole one."""
+def whole_councils(in_order: Mapping[str, Members]) -> dict[str, Council]:
+    """From each run's council by key, in order of time: the whole one of each that lost members."""
+    councils = {key: Council(*members) for key, members in in_order.items()}
     runs: Counter[Council] = Counter()
     stretches: Counter[Council] = Counter()
-    for council, stretch in groupby(in_order):
+    for council, stretch in groupby(councils.values()):
         runs[council] += len(list(stretch))
         stretches[council] += 1
     whole: dict[Council, Council] = {}
@@ -387,7 +382,7 @@ def whole_councils(in_order: Iterable[Council]) -> dict[Council, Council]:
         larger = [other for other in runs if other not in whole and _is_most_of(council, other)]
         if larger and runs[council] < _LASTING * stretches[council]:
             whole[council] = max(larger, key=runs.__getitem__)
-    return whole
+    return {key: whole[council] for key, council in councils.items() if council in whole}
 
 
 def _is_most_of(part: Council, whole: Council) -> bool:
@@ -421,4 +416,4 @@ def _with_council(run: Run, council: Council) -> Run:
     )
 
 
-FILE_FORMAT = FileFormat(LLM_COUNCIL, _SIGNATURE, _recognises, _list_runs)
+FILE_FORMAT = FileFormat(_recognises, _list_runs, uncertain_councils=_uncertain_councils)

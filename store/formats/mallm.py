@@ -15,14 +15,14 @@ from typing import Any, NamedTuple
 from pydantic import BaseModel, Field, NonNegativeInt, TypeAdapter, ValidationError
 
 from slowtui.store.base.errors import RefusedError
-from slowtui.store.base.ids import content_id, normal_id
+from slowtui.store.base.ids import content_id, normal_id, number_in
 from slowtui.store.base.jsontext import Json, as_text
 from slowtui.store.base.limits import MAX_SECONDS
 from slowtui.store.base.text import Span
 from slowtui.store.base.validation import explain
 from slowtui.store.derive.answers import AnswerReader
 from slowtui.store.formats import run_file
-from slowtui.store.formats.run_file import FileFormat, ListedRun, RunFile
+from slowtui.store.formats.run_file import FileFormat, Items, ListedRun, RunFile
 from slowtui.store.model.agent import Agent, Llm
 from slowtui.store.model.election import Candidate, Election, Rule
 from slowtui.store.model.head import Format, Head, title_of
@@ -261,13 +261,23 @@ def _list_runs(value: Any, file: RunFile) -> Iterator[ListedRun]:
         head = _head(stored, original)
         if is_apart:
             head = head._replace(format=MALLM)
-        key = file.key(number, head.task_id)
-        try:
-            run = _read_run(key, file, head, _Discussion.model_validate(stored), stored)
-        except ValidationError as error:
-            problem = Problem("damage", f"discussion {number + 1}", explain(error), stored=stored)
-            run = run_file.unreadable_run(key, file.stamp, head, problem)
-        yield ListedRun.of(run)
+        yield _listed(stored, file.key(number, head.task_id), head, file)
+
+
+def _read_item(value: Any, key: str, head: Head, file: RunFile) -> Run:
+    return _listed(value[0], key, head, file).make()
+
+
+def _listed(stored: Any, key: str, head: Head, file: RunFile) -> ListedRun:
+    try:
+        discussion = _Discussion.model_validate(stored)
+    except ValidationError as error:
+        where = f"discussion {number_in(key) + 1}"
+        problem = Problem("damage", where, explain(error), stored=stored)
+        return ListedRun.of(run_file.unreadable_run(key, file.stamp, head, problem))
+    if discussion.final_answer is None:
+        head = head._replace(status="undecided", state="failed")
+    return ListedRun(key, head, partial(_read_run, key, file, head, discussion, stored))
 
 
 def _original(evaluated: RunFile) -> RunFile:
@@ -336,7 +346,7 @@ def _read_run(key: str, file: RunFile, head: Head, discussion: _Discussion, stor
     return Run(
         key=key,
         stamp=file.stamp,
-        head=head._replace(status="undecided", state="failed") if undecided else head,
+        head=head,
         prompt=Prompt(statement=statement, statement_field="input"),
         settings=settings,
         proposals=proposals,
@@ -491,9 +501,4 @@ def _describe_message(stored: Json) -> list[Section]:
     ]
 
 
-FILE_FORMAT = FileFormat(
-    MALLM,
-    re.compile(r'"(?:globalMemory|finalAnswer|coordinatorId|memory_ids|exampleId)"\s*:'),
-    _recognises,
-    _list_runs,
-)
+FILE_FORMAT = FileFormat(_recognises, _list_runs, Items(list, _read_item))

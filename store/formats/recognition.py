@@ -3,11 +3,45 @@
 import os
 import re
 from collections.abc import Sequence
+from importlib import import_module
+from typing import NamedTuple, cast
 
-from slowtui.store.formats import debate, llm_council, mallm
+from slowtui.store.formats.run_file import FileFormat
 
-FILE_FORMATS = (llm_council.FILE_FORMAT, mallm.FILE_FORMAT, debate.FILE_FORMAT)
-"""Every format that is recognised by the shape of a JSON file."""
+
+class KnownFormat(NamedTuple):
+    """A format that is recognised by the shape of a JSON file."""
+
+    name: str
+    """That of its `Format` and, with `_` for `-`, of its module."""
+    title: str
+    signatures: Sequence[str]
+    """One is found near the start of every such file, so that a half-written one is known too."""
+
+    def may_start_with(self, start: str) -> bool:
+        return any(re.search(signature, start) for signature in self.signatures)
+
+    def load(self) -> FileFormat:
+        """Only a format that is met is imported: one that needs pydantic takes 0.1 s."""
+        module = import_module(f"{__package__}.{self.name.replace('-', '_')}")
+        return cast(FileFormat, module.FILE_FORMAT)
+
+
+KNOWN_FORMATS = (
+    KnownFormat(
+        "llm-council",
+        "llm-council",
+        [
+            r'"(?:stage1|council_deliberation)"\s*:',
+            r'\A\s*\{\s*"id"\s*:[^,]*,\s*"created_at"',  # how it starts, before there is any reply
+            r'(?s)\A(?=.*"created_at"\s*:)(?=.*"messages"\s*:)',  # the same keys in another order
+        ],
+    ),
+    KnownFormat(
+        "mallm", "MALLM", [r'"(?:globalMemory|finalAnswer|coordinatorId|memory_ids|exampleId)"\s*:']
+    ),
+    KnownFormat("debate", "multi-agent debate", [r'\[\s*\[\s*\{\s*"(?:role|content)"\s*:']),
+)
 
 _OF_A_TOOL = re.compile(
     r"(?:package|composer|npm-shrinkwrap|settings|launch|manifest|reviews|[tj]sconfig\..+"

@@ -1,16 +1,19 @@
 """What a format that keeps whole runs in one JSON file is given, and what it must provide."""
 
 import re
-from collections.abc import Callable, Container, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from slowtui.store.base.ids import content_key
 from slowtui.store.base.jsontext import Json
-from slowtui.store.model.head import Format, Head, title_of
+from slowtui.store.model.head import Head, title_of
 from slowtui.store.model.problem import Problem
 from slowtui.store.model.run import Run
 
 _MMLU_OPENING = "Can you answer the following question as accurately as possible?"
+
+Members = tuple[tuple[str, ...], str | None]
+"""A council's models, and its chairman."""
 
 
 class RunFile(NamedTuple):
@@ -45,14 +48,23 @@ class ListedRun(NamedTuple):
         return ListedRun(run.key, run.head, lambda: run)
 
 
+class Items(NamedTuple):
+    """For a format whose file is a list or an object, with one run in each item."""
+
+    container: type
+    read_run: Callable[[Any, str, Head, RunFile], Run]
+    """Is given a container with only one item, and the key and head that it was listed with."""
+
+
 class FileFormat(NamedTuple):
-    format: Format
-    signature: re.Pattern[str]
-    """Found near the start of every such file, so that a half-written one is known too."""
     recognises: Callable[[Any], bool]
     """Whether a file's whole JSON value has the format's shape."""
     list_runs: Callable[[Any, RunFile], Iterator[ListedRun]]
     """It never raises: a run that cannot be read is an `unreadable_run`."""
+    items: Items | None = None
+    """With this, a run of a large file is read without the others."""
+    uncertain_councils: Callable[[Iterable[Run]], Mapping[str, Members]] = lambda runs: {}
+    """By key, who took part in each run that may have lost a member unseen."""
 
 
 def question_key(question: str) -> str:

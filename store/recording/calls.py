@@ -8,7 +8,7 @@ from pydantic import BaseModel
 
 from slowtui.store.base.errors import RefusedError
 from slowtui.store.base.jsontext import Json
-from slowtui.store.formats.slow_thinker.replies import read_tier
+from slowtui.store.formats.llms import read_tier
 from slowtui.store.recording.proposal_parser import ModelMessage
 
 # Where each count may be, besides under its own name.

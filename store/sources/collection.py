@@ -12,6 +12,7 @@ from slowtui.store.catalog.catalog import Tables
 from slowtui.store.catalog.fields import Field
 from slowtui.store.catalog.filter_field import filters_among, with_outcomes
 from slowtui.store.catalog.filters import NO_FILTER, Filter, FilterError, too_slow
+from slowtui.store.catalog.new_files import list_keys
 from slowtui.store.catalog.summaries import summary_of, tables_for
 from slowtui.store.catalog.table import Rows
 from slowtui.store.catalog.tables import CALLS, FIELDS, PROPOSALS, VOTES
@@ -61,7 +62,7 @@ def read_tasks(
     paths: set[str] = set()
     for source in store.sources:
         with source.noting_failure():
-            keys, done, own = source.keys(), 0, []
+            keys, done, own = list_keys(source.catalog, loaded.union(in_place), progress), 0, []
             for page in source.catalog.rows(keys, loaded, in_place=in_place):
                 for task in filter(lambda task: task.rows, page):
                     own.append(summary_of(task, wanted))

@@ -20,7 +20,7 @@ from slowtui.store.formats.drafts.preview import Preview, long_texts, preview_of
 from slowtui.store.formats.drafts.rules import draft_rules
 from slowtui.store.formats.mapped.known import file_settings
 from slowtui.store.formats.mapped.mapping import PLAIN_NAME, mapping_of, parse_mapping, plain_keys
-from slowtui.store.formats.recognition import FILE_FORMATS
+from slowtui.store.formats.recognition import KNOWN_FORMATS
 from slowtui.store.formats.run_file import RunFile
 
 __all__ = ["Log", "NoCouncilError", "Preview", "read_log"]
@@ -81,10 +81,11 @@ class Log:
     def _known_format(self) -> str | None:
         if plain_keys(self.value):
             return PLAIN_NAME
-        for known in FILE_FORMATS:
-            runs = known.list_runs(self.value, self._file) if known.recognises(self.value) else ()
+        for known in KNOWN_FORMATS:
+            reads = known.load()
+            runs = reads.list_runs(self.value, self._file) if reads.recognises(self.value) else ()
             if any(run.head.status != "unreadable" for run in islice(runs, _TRIED_TASKS)):
-                return known.format.title
+                return known.title
         return None
 
 

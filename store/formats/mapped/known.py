@@ -7,12 +7,12 @@ from functools import partial
 from slowtui.store.base.jsontext import Json
 from slowtui.store.base.patterns import PatternError, UserPattern
 from slowtui.store.derive.answers import commonest_answer
+from slowtui.store.formats.llms import read_llm
 from slowtui.store.formats.mapped.mapping import Mapping
 from slowtui.store.formats.mapped.outcome import score_of
 from slowtui.store.formats.mapped.scoring import AnswerScorer, are_scored
 from slowtui.store.formats.mapped.tasks import typed
 from slowtui.store.formats.run_file import RunFile
-from slowtui.store.formats.slow_thinker.replies import read_llm
 from slowtui.store.model.agent import Llm
 from slowtui.store.model.problem import Problem
 from slowtui.store.model.records import Outcome, Proposal

@@ -12,6 +12,7 @@ from slowtui.store.base.ids import content_id
 from slowtui.store.base.jsontext import as_text
 from slowtui.store.base.limits import MAX_RECORDS, MAX_SECONDS, MAX_TOKENS
 from slowtui.store.base.times import aware, parse_time
+from slowtui.store.formats.llms import read_llm
 from slowtui.store.formats.mapped.ballots import picks_of
 from slowtui.store.formats.mapped.mapping import Mapping
 from slowtui.store.formats.mapped.messages import (
@@ -26,7 +27,6 @@ from slowtui.store.formats.mapped.other_fields import unread_of_reply
 from slowtui.store.formats.mapped.paths import PathMatch, Trail
 from slowtui.store.formats.mapped.tasks import Entry, typed
 from slowtui.store.formats.run_file import chat_text
-from slowtui.store.formats.slow_thinker.replies import read_llm
 from slowtui.store.model.agent import UNNUMBERED, Agent, Llm
 from slowtui.store.model.call import Call, Tokens
 from slowtui.store.model.head import title_of

@@ -73,7 +73,7 @@ def root(tmp_path):
 def parsed(monkeypatch):
     """Each line of JSON, or whole file, as often as it is parsed."""
     texts = []
-    for name in ("_json_line", "_json_values"):
+    for name in ("_json_line", "_json_file"):
         parse = getattr(record_files, name)
         monkeypatch.setattr(
             record_files, name, lambda text, *more, f=parse: texts.append(text) or f(text, *more)

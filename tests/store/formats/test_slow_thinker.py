@@ -7,8 +7,8 @@ import pytest
 
 from slowtui.store.base.times import parse_time
 from slowtui.store.derive.checks import find_problems
+from slowtui.store.formats.llms import read_llm
 from slowtui.store.formats.slow_thinker import rules
-from slowtui.store.formats.slow_thinker.replies import read_llm
 from slowtui.store.formats.slow_thinker.rules import agent_of, settings_of, state_of
 from slowtui.store.model.agent import Llm
 from tests.builders import Run, fair, id_of, steps

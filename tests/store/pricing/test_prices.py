@@ -16,7 +16,7 @@ from genai_prices.types import ClauseEquals, ConditionalPrice, ModelInfo, ModelP
 
 from slowtui.store import StoreError
 from slowtui.store.derive.usage import price_calls
-from slowtui.store.formats.slow_thinker.replies import read_llm
+from slowtui.store.formats.llms import read_llm
 from slowtui.store.model.call import Tokens
 from slowtui.store.pricing.list_prices import ListPrices
 from slowtui.store.pricing.prices import ModelName, Prices, load_prices

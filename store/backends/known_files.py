@@ -1,0 +1,54 @@
+"""The runs in a file of a known format. Each of a large file's can be read alone, by its place."""
+
+from collections.abc import Callable
+from functools import cache
+
+from slowtui.store.backends.file_content import FileContent
+from slowtui.store.backends.file_index import LARGE_FILE_BYTES, FileIndex
+from slowtui.store.base import json_items, jsontext
+from slowtui.store.base.errors import RefusedError
+from slowtui.store.base.limits import MAX_WHOLE_LOG_BYTES
+from slowtui.store.formats.recognition import KNOWN_FORMATS
+from slowtui.store.formats.run_file import RunFile, unreadable_run
+from slowtui.store.model.head import Head
+from slowtui.store.model.problem import Problem
+from slowtui.store.model.run import Run
+
+
+def read_whole(content: FileContent, index: FileIndex) -> Callable[[str], Run] | None:
+    """Fill the index, if the file has a known format. Returns what makes a key's run."""
+    if not content.likely_formats or content.is_streamed:
+        return None
+    index.is_ours = True  # so that it is named if it is damaged
+    is_large = LARGE_FILE_BYTES < index.size <= MAX_WHOLE_LOG_BYTES
+    if is_large and (items := json_items.read_items(content.place)):
+        value, places = items
+        content.whole = value, []
+    else:
+        (value, bad), places = content.whole, []
+        if bad:
+            raise RefusedError(bad[0].error)
+    formats = (known.load() for known in content.likely_formats)
+    file_format = next((each for each in formats if each.recognises(value)), None)
+    file = content.file._replace(stamp=index.stamp)
+    runs = {run.key: run for run in file_format.list_runs(value, file)} if file_format else {}
+    is_a_variant = len(runs) > 1 and all(run.head.status == "unreadable" for run in runs.values())
+    if file_format is None or is_a_variant:
+        index.is_ours = False
+        return None
+    index.heads = {key: run.head for key, run in runs.items()}
+    index.councils.update(file_format.uncertain_councils(run.make() for run in runs.values()))
+    if file_format.items and isinstance(value, file_format.items.container):
+        index.places = places
+    return cache(lambda key: runs[key].make())
+
+
+def read_item(data: bytes, key: str, head: Head, file: RunFile) -> Run:
+    """One run, from the bytes at its place."""
+    [items] = (known.load().items for known in KNOWN_FORMATS if known.name == head.format.name)
+    assert items
+    try:
+        value = jsontext.decode((b"{%s}" if items.container is dict else b"[%s]") % data)
+    except RefusedError as error:  # its brackets nest it one level deeper than it was listed
+        return unreadable_run(key, file.stamp, head, Problem("damage", "the task", str(error)))
+    return items.read_run(value, key, head, file)
