@@ -73,6 +73,10 @@ def experiment_task(number: int) -> StoredTask:
     return stored
 
 
+def task_of_shape(number: int, shape: Shape) -> StoredTask:
+    return _Council(number, shape).run()
+
+
 def small_task(number: int) -> StoredTask:
     """Two proposals of two steps, a vote and a plan: about 7 KB."""
     return _Council(number, SMALL).run()
@@ -86,7 +90,7 @@ def task_with_exchange(number: int) -> StoredTask:
     return stored
 
 
-def _passage(chance: random.Random, length: int) -> str:
+def passage(chance: random.Random, length: int) -> str:
     start = chance.randrange(len(_WORDS) - length)
     return " ".join(_WORDS[start : start + length])
 
@@ -200,7 +204,7 @@ class _Council:
         return (self._started + timedelta(minutes=minute, seconds=seconds)).isoformat()
 
     def _words(self, length: int) -> str:
-        return _passage(self._chance, length)
+        return passage(self._chance, length)
 
 
 def folder(root: Path, make: Callable[[int], StoredTask], tasks: int) -> Path:
@@ -245,12 +249,12 @@ def debate_file(path: Path, megabytes: int) -> Path:
 
 def _debate(number: int) -> tuple[str, list[Any]]:
     chance = random.Random(number)
-    topic = RARE_WORD if number == 0 else _passage(chance, 30)
+    topic = RARE_WORD if number == 0 else passage(chance, 30)
     question = f"Problem {number}: {topic}"
 
     def reply() -> Json:
         answer = number + chance.choice((0, 0, 1))
-        return {"role": "assistant", "content": f"{_passage(chance, 150)} \\boxed{{{answer}}}"}
+        return {"role": "assistant", "content": f"{passage(chance, 150)} \\boxed{{{answer}}}"}
 
     openings, chats = [reply() for _ in range(3)], []
     for own in openings:
