@@ -5,7 +5,7 @@ import os
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from bench import browser, commands, database, experiment, first_paint, growth, logs
+from bench import browser, commands, database, experiment, first_paint, growth, logs, long_task
 from bench.report import Row, machine, print_table
 
 
@@ -23,6 +23,7 @@ USUAL = {
     "first-paint": Section("Starting the browser", first_paint.of_10000),
     "browser": Section("Browsing 10,000 usual tasks", browser.usual_10000),
     "exchanges": Section("Large raw exchanges", browser.large_exchanges),
+    "reports": Section("Reports of a very long task", long_task.reports),
 }
 LARGE = {
     "large-folder": Section("From 10,000 to 100,000 small tasks in a folder", growth.folder),

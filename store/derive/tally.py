@@ -182,10 +182,7 @@ _WORD = re.compile(rf"(?<![A-Za-z0-9_-])[A-Za-z0-9][A-Za-z0-9_-]{{{_SHORTEST_ID 
 def justification(run: Run, election: Election, vote: Vote) -> str:
     """An id gives way to a name. A letter, as in "Response A", is followed by one."""
     text = with_names(run, vote.justification)
-    names = {
-        c.proposal.alias: c.name for c in election.candidates if c.proposal and c.proposal.alias
-    }
-    if not names:
+    if not (names := election.names_by_alias):
         return text
     letters = "|".join(map(re.escape, names))
     return re.sub(rf"\b(?:{letters})\b", lambda found: f"{found[0]} ({names[found[0]]})", text)
@@ -193,7 +190,7 @@ def justification(run: Run, election: Election, vote: Vote) -> str:
 
 def with_names(run: Run, text: str) -> str:
     """Models also write just the start of an id. That counts if it is no number or word."""
-    names = {p.id.lower(): p.name for p in run.proposals}
+    names = run.proposal_names
 
     def name(found: re.Match[str]) -> str:
         word = found[0].lower()

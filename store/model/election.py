@@ -64,6 +64,16 @@ class Election:
     def by_id(self) -> dict[str, Candidate]:
         return {candidate.id: candidate for candidate in self.candidates}
 
+    @cached_property
+    def names_by_alias(self) -> dict[str, str]:
+        """The candidates' names, by what the voters knew them as."""
+        known = ((c.proposal.alias, c.name) for c in self.candidates if c.proposal)
+        return {alias: name for alias, name in known if alias}
+
+    @cached_property
+    def has_several_models(self) -> bool:
+        return len({candidate.model for candidate in self.candidates}) > 1
+
     def marks(self, vote: Vote) -> Iterator[tuple[Candidate, float]]:
         """What a ballot gives to each candidate that it names.
 

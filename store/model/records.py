@@ -141,6 +141,8 @@ class Proposal(Reply, WithSteps):
     """Why the model gave no answer."""
     available: Sequence[str] | None = None
     """The ids of the proposals that it could see, which it need not have used."""
+    read_new_exchanges: Callable[[], Sequence[Exchange]] | None = None
+    """Where its raw prompt carries on the agent's chat: its exchanges, with only the new part."""
 
     @property
     def length(self) -> int | None:

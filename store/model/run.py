@@ -9,6 +9,7 @@ from typing import Literal
 from slowtui.store.base.errors import NotFoundError
 from slowtui.store.base.ids import by_prefix, normal_id
 from slowtui.store.base.jsontext import Json
+from slowtui.store.model.agent import Agent
 from slowtui.store.model.call import Call
 from slowtui.store.model.election import Election
 from slowtui.store.model.head import Format, Head, State
@@ -102,6 +103,23 @@ class Run(Record):
     @cached_property
     def proposal_by_id(self) -> dict[str, Proposal]:
         return {proposal.id: proposal for proposal in self.proposals}
+
+    @cached_property
+    def proposal_names(self) -> dict[str, str]:
+        """By id, in lower case."""
+        return {proposal.id.lower(): proposal.name for proposal in self.proposals}
+
+    @cached_property
+    def proposal_before(self) -> dict[Proposal, Proposal | None]:
+        """What the same agent said last before each: for plans, in an earlier round."""
+        before: dict[Proposal, Proposal | None] = {}
+        last: dict[Agent, Proposal] = {}
+        for proposal in self.proposals:
+            previous = last.get(proposal.agent)
+            if previous and previous.round == proposal.round and self.format.has_plans:
+                previous = before[previous]
+            before[proposal], last[proposal.agent] = previous, proposal
+        return before
 
     @property
     def last_proposals(self) -> list[Proposal]:

@@ -105,7 +105,7 @@ class _Blinder:
 
     def proposal(self, proposal: Proposal) -> Proposal:
         agent, text = self.agents[proposal.agent], self._redactor.edited(proposal.text)
-        span = proposal.answer_span
+        span, new = proposal.answer_span, proposal.read_new_exchanges
         return Proposal(
             id=proposal.id,
             agent=agent,
@@ -123,6 +123,7 @@ class _Blinder:
             stored=HIDDEN,
             read_steps=partial(self._steps, proposal, f"{agent.name()}, round {proposal.round}"),
             read_exchanges=tuple if proposal.failure else partial(self._exchanges, proposal),
+            read_new_exchanges=(lambda: self._redacted(new())) if new else None,
             describe=partial(self.sections, proposal.describe),
         )
 
@@ -202,6 +203,9 @@ class _Blinder:
         return Steps(steps, damage and blind_problem(damage, name))
 
     def _exchanges(self, reply: Reply) -> list[Exchange]:
+        return self._redacted(reply.exchanges)
+
+    def _redacted(self, exchanges: Sequence[Exchange]) -> list[Exchange]:
         return [
             Exchange(
                 prompt=exchange.prompt and self._text(exchange.prompt),
@@ -209,7 +213,7 @@ class _Blinder:
                 label=self._text(exchange.label),
                 fields=exchange.fields,
             )
-            for exchange in reply.exchanges
+            for exchange in exchanges
         ]
 
 

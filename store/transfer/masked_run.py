@@ -99,22 +99,21 @@ class _Copier:
             return value._replace(title=self._masker.text(value.title), value=masked)
         if isinstance(value, str | Mapping):
             return self._masker.value(value, path)
-        if isinstance(value, tuple) and hasattr(value, "_fields"):
+        if isinstance(value, list | tuple) or (is_dataclass(value) and not isinstance(value, type)):
+            # Records are compared by identity, and may share a list, so each is copied once.
+            if id(value) not in self._copies:
+                self._copies[id(value)] = value, self._with_copied_parts(value, path)
+            return self._copies[id(value)][1]
+        return self._lazy(value, path) if callable(value) else value
+
+    def _with_copied_parts(self, value: Any, path: str) -> Any:
+        if hasattr(value, "_fields"):
             named = zip(value._fields, value, strict=True)
             return type(value)(*(self.copy(item, name) for name, item in named))
         if isinstance(value, list | tuple):
             return type(value)(self.copy(item, path) for item in value)
-        if is_dataclass(value) and not isinstance(value, type):
-            return self._record(value)
-        return self._lazy(value, path) if callable(value) else value
-
-    def _record(self, record: Any) -> Any:
-        """The masked copy of a record. Records are compared by identity, so each is copied once."""
-        if id(record) not in self._copies:
-            names = [field.name for field in fields(record) if field.init]
-            changes = {name: self.copy(getattr(record, name), name) for name in names}
-            self._copies[id(record)] = record, replace(record, **changes)
-        return self._copies[id(record)][1]
+        names = [field.name for field in fields(value) if field.init]
+        return replace(value, **{name: self.copy(getattr(value, name), name) for name in names})
 
     def _lazy(self, read: Callable[..., Any], path: str) -> Callable[..., Any]:
         def masked(*arguments: Any) -> Any:

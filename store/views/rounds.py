@@ -1,12 +1,13 @@
 """The rounds of a task: what each cell of their grid says, and all about one proposal."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Iterator
 
 from slowtui.store.derive.answers import round_vote
 from slowtui.store.derive.rounds import Seat, changed_its_mind, previous_proposal, seats
 from slowtui.store.derive.steps.diff import Diff, diff_steps
 from slowtui.store.derive.steps.graph import build_graph
+from slowtui.store.model.agent import Agent
 from slowtui.store.model.records import Proposal
 from slowtui.store.model.run import Run
 from slowtui.store.output import units
@@ -94,16 +95,17 @@ def empty_cell(run: Run, seat: Seat, number: int) -> Phrase:
 def answer_figures(run: Run) -> Iterator[RoundFigure]:
     """Each counts an agent's last word in the round."""
     elections = {election.round: election for election in run.elections}
-
-    def last_words(number: int) -> Collection[Proposal]:
-        return {p.agent: p for p in run.proposals if p.round == number}.values()
+    last_words: dict[int, dict[Agent, Proposal]] = defaultdict(dict)
+    for proposal in run.proposals:
+        last_words[proposal.round][proposal.agent] = proposal
 
     def agreeing(number: int) -> Phrase:
-        vote = round_vote(last_words(number))
-        return f"{vote.agents} of {len(last_words(number))}" if vote else units.UNKNOWN
+        vote = round_vote(last_words[number].values())
+        return f"{vote.agents} of {len(last_words[number])}" if vote else units.UNKNOWN
 
     def correct(number: int) -> Phrase:
-        return f"{sum(bool(p.correct) for p in last_words(number))} of {len(last_words(number))}"
+        said = last_words[number].values()
+        return f"{sum(bool(proposal.correct) for proposal in said)} of {len(said)}"
 
     def chosen(number: int) -> Phrase:
         if (election := elections.get(number)) is None:

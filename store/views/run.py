@@ -1,6 +1,7 @@
 """A whole task, for `show` and `export`: what came of it first, and then how that came about."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from slowtui.store.base.jsontext import Json
 from slowtui.store.base.text import plural
@@ -141,9 +142,16 @@ def _usage(examined: CheckedRun) -> Iterator[Block]:
 
 
 def _exchanges(run: Run) -> Iterator[Block]:
-    """Those with a side that was recorded."""
-    for each in exchanges_of(run):
-        sides = {"Prompt": each.exchange.prompt, "Response": each.exchange.response}
+    """Those with a side that was recorded. An agent's chat is given once, not in every round."""
+    proposals = [
+        replace(each, read_exchanges=each.read_new_exchanges) if each.read_new_exchanges else each
+        for each in run.proposals
+    ]
+    for each in exchanges_of(replace(run, proposals=proposals)):
+        reply = each.reply
+        carries_on = isinstance(reply, Proposal) and reply.read_new_exchanges
+        prompt = "Prompt, after its earlier prompts and responses" if carries_on else "Prompt"
+        sides = {prompt: each.exchange.prompt, "Response": each.exchange.response}
         if all(text is None for text in sides.values()):
             continue
         blocks = [
@@ -152,7 +160,6 @@ def _exchanges(run: Run) -> Iterator[Block]:
             else Titled(side, [Verbatim(text)], plural(len(text), "character"))
             for side, text in sides.items()
         ]
-        reply = each.reply
         name = Toned(each.name, agent=reply.agent if isinstance(reply, Proposal) else None)
         yield Folded(joined([name, quiet(str(reply.llm) if reply.llm.model else "")]), blocks)
 

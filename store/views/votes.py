@@ -1,5 +1,6 @@
 """An election: its verdict, its tally, and each ballot with its justification."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from slowtui.store.base.text import plural
@@ -101,8 +102,12 @@ def justifications(run: Run, election: Election, *, in_full: bool = False) -> It
             blocks = [Prose(justification(run, election, vote)), *others]
             yield Quote(title, blocks, _agent_of(candidate))
 
+    backing = defaultdict(list)
+    for vote in election.votes:
+        if favourites := election.favourites(vote):
+            backing[favourites[0]].append(vote)
     for candidate in election.ranked:
-        votes = [vote for vote in election.votes if election.favourites(vote)[:1] == [candidate]]
+        votes = backing[candidate]
         dissent = "dissent" if election.winner else ""
         role = _star(run) if candidate is election.winner else dissent
         count = plural(len(votes), "vote" if election.rule is Rule.CHOICE else "first place")
@@ -158,8 +163,8 @@ def _cast(election: Election, vote: Vote) -> Phrase:
 def _same_model(election: Election, vote: Vote) -> Toned:
     """Where every candidate has one model, that is no news."""
     chosen = election.favourites(vote)
-    is_mixed = len({candidate.model for candidate in election.candidates}) > 1
-    return warning("same model" if chosen and is_mixed and chosen[0].has_model_of(vote) else "")
+    is_news = chosen and election.has_several_models and chosen[0].has_model_of(vote)
+    return warning("same model" if is_news else "")
 
 
 def _order(election: Election, vote: Vote) -> Phrase:
