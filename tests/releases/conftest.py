@@ -15,6 +15,7 @@ def reported(release, tmp_path, monkeypatch):
     """Puts what the release stored in the current folder, and returns what it said of the tasks."""
     shutil.copytree(HERE / release, tmp_path, dirs_exist_ok=True)
     monkeypatch.setenv("SLOWTUI_PRICES", str(HERE / "prices.toml"))
+    monkeypatch.setenv("SLOWTUI_REVIEWS", "reviews.json")
     return read_json("reported.json")
 
 

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from tests import other_councils as councils
 from tests.builders import Run, write_folder
+from tests.releases import surface
 from tests.releases.stored import HERE, SOURCES
 from tests.server import Server, find_programs
 
@@ -22,19 +23,23 @@ class Release:
         self.programs, self.folder = Path(environment).absolute() / "bin", folder
         self.version = self.slowtui("--version").split()[-1]
 
-    def run(self, program, *words):
+    def run(self, program, *words, check=True):
         private = {"HOME": self.folder / "home", "SLOWTUI_PRICES": HERE / "prices.toml"}
         return subprocess.run(
             [self.programs / program, *words],
             cwd=self.folder,
-            env=private | {"TZ": "UTC", "PATH": os.defpath},
-            check=True,
+            env=private | {"SLOWTUI_REVIEWS": "reviews.json", "TZ": "UTC", "PATH": os.defpath},
+            check=check,
             stdout=subprocess.PIPE,
             encoding="utf-8",
-        ).stdout
+        )
 
     def slowtui(self, *words):
-        return self.run("slowtui", *words)
+        return self.run("slowtui", *words).stdout
+
+    def outcome(self, *words):
+        done = self.run("slowtui", *words, check=False)
+        return done.returncode, done.stdout
 
     def json(self, *words):
         return json.loads(self.slowtui(*words, "--json"))
@@ -119,12 +124,21 @@ def store_reviews(release):
     reviewed = []
     for source in ("runs", "councils"):
         for number, row in enumerate(release.json("ls", source)):
-            words = ["review", source, row["task_id"], "--reviews", "reviews.json"]
+            words = ["review", source, row["task_id"]]
             words += ["--note", f"№ {number}\nof {source}", "--tag", row["format"], "--tag", "Süß"]
             words += ["--rating", str(number % 6)] if number % 6 else []
             task = {"source": source, "prompt_key": row["prompt_key"]}
             reviewed.append(task | {"review": release.json(*words)})
     release.save("reviewed.json", reviewed)
+
+
+def ask_about_surface(environment, stored, folder):
+    """In a copy of the stored data, since some of the commands write."""
+    release = Release(environment, shutil.copytree(stored, folder))
+    answers = {ask.__name__: ask(release.outcome) for ask in surface.QUESTIONS}
+    text = json.dumps(answers, ensure_ascii=False, indent=1)
+    one_line_each = re.sub(r"\n   |\n  (?=])", "", text)
+    (stored / "surface.json").write_text(one_line_each + "\n", "utf-8")
 
 
 def make(environment, folder):
@@ -133,10 +147,13 @@ def make(environment, folder):
         store_tasks(release, server.new_database(folder))
     finally:
         server.remove()
-    if release.version != "0.1.0":
+    is_first = release.version == "0.1.0"
+    if not is_first:
         store_reviews(release)
     scratch = shutil.ignore_patterns("home", "given", "prod.toml", ".*")
-    shutil.copytree(folder, HERE / release.version, ignore=scratch)
+    stored = shutil.copytree(folder, HERE / release.version, ignore=scratch)
+    if not is_first:
+        ask_about_surface(environment, stored, folder / "asked")
 
 
 if __name__ == "__main__":

@@ -9,13 +9,8 @@ import pytest
 from slowtui.tui.config import read_config
 from tests.releases.stored import read_json
 
-pytestmark = pytest.mark.parametrize("release", ["0.2.0"])
+pytestmark = [pytest.mark.parametrize("release", ["0.2.0"]), pytest.mark.usefixtures("reported")]
 FREE_KEYS = "0789eipACDHIOPQSUVXYZ\"#$%&'()+-;<=>@\\^_`{|}~"
-
-
-@pytest.fixture(autouse=True)
-def named_reviews(reported, monkeypatch):
-    monkeypatch.setenv("SLOWTUI_REVIEWS", "reviews.json")
 
 
 @pytest.fixture
