@@ -1,7 +1,6 @@
 """Calls to a model, the tokens that they took, and sums over them."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from datetime import datetime
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
@@ -33,8 +32,7 @@ class Tokens(NamedTuple):
 _UNREPORTED = Tokens()
 
 
-@dataclass(frozen=True, eq=False, slots=True)
-class Call:
+class Call(NamedTuple):
     """A record that cannot be read was a call too: one with no `record_id` and no figures."""
 
     record_id: str

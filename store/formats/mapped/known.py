@@ -59,7 +59,7 @@ def with_file_settings(run: Run, mapping: Mapping, file: RunFile) -> Run:
             return stored if stored.model else llm
 
         run = _with_proposals(run, [replace(p, llm=known(p.llm)) for p in run.proposals])
-        calls = [replace(c, llm=known(c.llm)) if c.role == "agent" else c for c in run.calls]
+        calls = [c._replace(llm=known(c.llm)) if c.role == "agent" else c for c in run.calls]
         run = replace(run, calls=calls)
     settings = captured | (run.settings or {})
     return replace(run, settings=settings, read_setup=partial(_setup, run, settings))
