@@ -7,11 +7,10 @@ from operator import ne
 from typing import Any, NamedTuple
 
 from slowtui.store.backends.protocol import Reader, pages
-from slowtui.store.catalog.cache import Cache, Entry, run_stamp
+from slowtui.store.catalog.cache import Cache, Entry
 from slowtui.store.catalog.table import Row, Rows, Table
-from slowtui.store.catalog.tables import CALLS
 from slowtui.store.catalog.workers import Job, Workers
-from slowtui.store.derive.usage import price_calls, reprice
+from slowtui.store.derive.usage import price_calls
 from slowtui.store.pricing.prices import Prices
 
 _LOOKUP = 200
@@ -63,23 +62,23 @@ class Catalog:
                 cached = self._cached(page, wanted, on_disk)
                 unread += [key for key in page if key not in cached]
                 yield list(cached.values())
-            filled, job = _filled(wanted), self.job_for(wanted)
+            job = self.job_for(wanted)
             workers = Workers(self.reader, effort=max(table.effort for table in wanted))
-            is_kept = bool(unread) and self._is_worth_keeping(len(unread), filled)
+            is_kept = bool(unread) and self._is_worth_keeping(len(unread), wanted)
             for read in workers.run([(job, batch) for batch in self.reader.batches(unread)]):
                 stamps |= {task.key: task.stamp for task in read}
                 fresh = read if is_kept else [task._replace(cacheable=()) for task in read]
-                yield self._keep(fresh, filled, wanted, on_disk)
+                yield self._keep(fresh, wanted, on_disk)
         finally:
             self.cache.forget_outdated(stamps)
             self.cache.save()
 
     def job_for(self, tables: Tables) -> Job[list[FreshRows]]:
-        return partial(read_rows, _filled(tables), self._prices)
+        return partial(read_rows, tables, self._prices)
 
     def keep(self, read: Sequence[FreshRows], tables: Tables) -> None:
         """Cache what the job for these tables gave, ahead of a call of `rows`."""
-        self._keep(read, _filled(tables), (), ())
+        self._keep(read, tables, ())
         self.cache.forget_outdated({task.key: task.stamp for task in read})
 
     def stamp_in(self, table: Table[Any], stamp: str) -> str:
@@ -99,48 +98,22 @@ class Catalog:
         return tasks * _BYTES_A_TASK >= sum(map(self.cache.size_on_disk, tables))
 
     def _cached(self, keys: Sequence[str], tables: Tables, on_disk: Tables) -> dict[str, TaskRows]:
-        """The tasks for which every table is current, or can be renewed from the calls."""
+        """The tasks for which every table is current."""
         entries = {t: self.cache.get(t, keys, with_rows=t not in on_disk) for t in tables}
-        of_runs = [entries[table] for table in tables if not table.of_calls]
-        known = [key for key in keys if all(key in found for found in of_runs)]
-        stamps = self.reader.poll(known).by_key if known else {}
+        known = set(keys).intersection(*entries.values())
+        stamps = self.reader.poll([key for key in keys if key in known]).by_key if known else {}
         tasks = {key: TaskRows(key, stamp, Rows()) for key, stamp in stamps.items()}
-        lacking: dict[Table[Any], set[str]] = {}
         for table, found in entries.items():
-            lacking[table] = set(tasks)
-            for key, (stamp, rows) in found.items():
-                if key in tasks and stamp == self.stamp_in(table, stamps[key]):
-                    lacking[table].remove(key)
-                    if table not in on_disk:
-                        tasks[key].rows[table] = rows
-        unread = set().union(*(lacking[table] for table in tables if not table.of_calls))
-        unpriced = set().union(*lacking.values()) - unread
-        priced = [table for table in tables if table.of_calls]
-        for task in self._from_cached_calls(
-            {key: stamps[key] for key in unpriced}, priced, on_disk
-        ):
-            tasks[task.key].rows.update(task.rows)
-            unpriced.remove(task.key)
-        return {key: task for key, task in tasks.items() if not (key in unread or key in unpriced)}
+            ending = self.stamp_in(table, "")
+            tasks = {key: t for key, t in tasks.items() if found[key].stamp == t.stamp + ending}
+            for key, task in tasks.items() if table not in on_disk else ():
+                task.rows[table] = found[key].rows
+        return tasks
 
-    def _from_cached_calls(
-        self, stamps: Mapping[str, str], tables: Tables, on_disk: Tables
-    ) -> list[TaskRows]:
-        renewed = []
-        for key, (stamp, calls) in self.cache.get(CALLS, list(stamps)).items() if stamps else ():
-            if run_stamp(stamp) == stamps[key]:
-                if stamp != self.stamp_in(CALLS, stamps[key]):
-                    calls = [reprice(call, self._prices) for call in calls]
-                rows = {table.name: list(table.rows_of(calls)) for table in tables}
-                renewed.append(FreshRows(key, stamps[key], rows, _storable(rows)))
-        return self._keep(renewed, tables, tables, on_disk) if renewed else []
-
-    def _keep(
-        self, read: Sequence[FreshRows], filled: Tables, wanted: Tables, on_disk: Tables
-    ) -> list[TaskRows]:
-        """Put the rows of the `filled` tables in the cache, and return those that are wanted."""
+    def _keep(self, read: Sequence[FreshRows], tables: Tables, on_disk: Tables) -> list[TaskRows]:
+        """Put the rows in the cache, and return them."""
         tasks = {task.key: TaskRows(task.key, task.stamp, Rows()) for task in read}
-        for table in filled:
+        for table in tables:
             entries = {
                 task.key: Entry(self.stamp_in(table, task.stamp), task.rows[table.name])
                 for task in read
@@ -148,15 +121,10 @@ class Catalog:
             }
             kept = self.cache.put(table, entries)
             in_its_file = kept if table in on_disk else ()
-            for task in read if table in wanted else ():
+            for task in read:
                 if task.rows and task.key not in in_its_file:
                     tasks[task.key].rows[table] = table.typed(task.rows[table.name])
         return list(tasks.values())
-
-
-def _filled(wanted: Tables) -> set[Table[Any]]:
-    """The calls are kept too, so that other prices need no reading."""
-    return {*wanted, CALLS} if any(table.of_calls for table in wanted) else set(wanted)
 
 
 def read_rows(

@@ -31,7 +31,7 @@ class Table(Generic[R]):
     """How much of a run its rows need."""
     _: KW_ONLY
     of_calls: bool = False
-    """Whether `rows_of` is given the run's priced calls instead. New prices renew such a table."""
+    """Whether `rows_of` is given the run's priced calls instead. New prices outdate it."""
     effort: int = 1
     """Roughly how many times longer its rows take than reading the run does."""
     reads_steps: bool = False

@@ -18,7 +18,7 @@ UNKNOWN_MODEL = "unknown model"
 
 
 class PricedCall(NamedTuple):
-    """A row of the table `calls`. It is enough to price the call again without reading its run."""
+    """A row of the table `calls`."""
 
     stage: Annotated[str, Public("round 0, vote, analysis: brief and so on")]
     caller: Annotated[str, Public("agent 1, voter 2 or analyst", "agent")]
@@ -43,7 +43,6 @@ class PricedCall(NamedTuple):
     """Its agent's colour, if it proposed."""
     base_url: str | None
     service_tier: str | None
-    written_for_an_hour: int | None
     start: float | None
     """When it began, in seconds since 1970. It is None unless `end` is known too."""
     end: float | None
@@ -107,19 +106,12 @@ def price_calls(run: Run, prices: Prices) -> list[PricedCall]:
                 colour=call.agent.colour_number if call.agent and call.role == "agent" else None,
                 base_url=name.base_url,
                 service_tier=name.service_tier,
-                written_for_an_hour=tokens.written_for_an_hour,
                 start=start,
                 end=end,
                 priced_at=priced_at,
             )
         )
     return priced
-
-
-def reprice(call: PricedCall, prices: Prices) -> PricedCall:
-    name = ModelName(call.provider, call.model, call.base_url, call.service_tier)
-    tokens = Tokens(*(getattr(call, count) for count in Tokens._fields))
-    return call._replace(cost=_cost(prices, name, tokens, call.priced_at))
 
 
 def round_calls(calls: Iterable[PricedCall], number: int) -> list[PricedCall]:

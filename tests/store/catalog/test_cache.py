@@ -197,9 +197,8 @@ def test_ctrl_c_while_a_task_is_being_stored_leaves_no_part_of_it(tmp_path):
     assert not list(Path("home").rglob("oddities*"))
 
 
-def test_other_prices_need_no_reading(cli, cached, monkeypatch, tmp_path):
+def test_other_prices_give_other_costs(cli, cached, tmp_path):
     root, _, _ = cached
-    forbid_reading(monkeypatch)
     (tmp_path / "p.toml").write_text('["openai/o3"]\ninput = 0\noutput = 0')
     [row] = cli("ls", root, "--json", "--prices", tmp_path / "p.toml").json
     assert row["cost_usd"] == pytest.approx(5 * 0.0045)
