@@ -3,15 +3,19 @@
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import PurePosixPath
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
-from slowtui.store.backends.protocol import Progress, Reader, pages
-from slowtui.store.catalog.workers import Workers
+from slowtui.store.backends.protocol import Progress, Reader
+from slowtui.store.catalog.catalog import Catalog, TaskRows
+from slowtui.store.catalog.table import Table
+from slowtui.store.catalog.task_rows import TASK_TABLES, summary_from
 from slowtui.store.derive.checks import find_problems
 from slowtui.store.formats.slow_thinker.head import SLOW_THINKER
 from slowtui.store.formats.slow_thinker.problems import key_notes
+from slowtui.store.model.depth import Depth
 from slowtui.store.model.identity import TaskIds
 from slowtui.store.model.problem import Problem
+from slowtui.store.model.run import Run
 from slowtui.store.model.summary import Summary, summarize
 from slowtui.store.transfer.in_use import settled, settled_runs
 
@@ -21,17 +25,35 @@ class TaskProblem(NamedTuple):
     problem: Problem
 
 
+class ProblemRow(NamedTuple):
+    kind: Literal["damage", "note"]
+    where: str
+    message: str
+
+
+def _problem_rows(run: Run) -> list[ProblemRow]:
+    problems = find_problems(run)
+    if run.format.name == SLOW_THINKER.name:
+        problems += key_notes(run)
+    return [ProblemRow(problem.kind, problem.where, problem.message) for problem in problems]
+
+
+PROBLEMS = Table("problems", ProblemRow, _problem_rows, Depth.WHOLE)
+
+
 def check_source(
-    reader: Reader, only: Sequence[str] | None, progress: Progress
+    catalog: Catalog, only: Sequence[str] | None, progress: Progress
 ) -> tuple[list[Summary], list[TaskProblem]]:
     """Returns the tasks that were checked, and what was found. With `only`, just in those."""
+    reader = catalog.reader
     keys = settled(reader, reader.keys, lambda _: reader.problems()) if only is None else only
-    found, summaries = [], []
-    for checked in Workers(reader).run([(_check_tasks, b) for b in pages(keys, reader.batch)]):
-        for task, problems in checked:
-            found += [TaskProblem(task, problem) for problem in problems]
-            summaries.append(task)
-        progress(len(summaries), len(keys))
+    checked: dict[str, tuple[Summary, Sequence[ProblemRow]]] = {}
+    for page in catalog.rows(keys, [TASK_TABLES["tasks"], PROBLEMS]):
+        checked |= {each[0].key: each for task in page for each in _checked(reader, task)}
+        progress(len(checked), len(keys))
+    in_order = [checked[key] for key in keys if key in checked]
+    summaries = [task for task, _ in in_order]
+    found = [TaskProblem(task, Problem(*row)) for task, rows in in_order for row in rows]
     by_key = {task.key: task for task in summaries}
     for problem in settled(reader, partial(reader.audit, summaries), iter) if only is None else ():
         folders = (str(folder) for folder in PurePosixPath(problem.where).parents)
@@ -62,12 +84,12 @@ def shared_ids(
         yield TaskProblem(task, Problem("note", path_of(task), message))
 
 
-def _check_tasks(reader: Reader, keys: Sequence[str]) -> list[tuple[Summary, list[Problem]]]:
-    checked = []
-    for run in settled_runs(reader, keys):
-        problems = find_problems(run)
-        if run.format.name == SLOW_THINKER.name:
-            problems += key_notes(run)
-        # Without the records that they hold on to, so that memory stays flat.
-        checked.append((summarize(run), [Problem(p.kind, p.where, p.message) for p in problems]))
-    return checked
+def _checked(reader: Reader, task: TaskRows) -> list[tuple[Summary, Sequence[ProblemRow]]]:
+    """Nothing, if the task has gone. One that may be half written is read again."""
+    if not task.rows:
+        return []
+    [row] = task.rows[TASK_TABLES["tasks"]]
+    summary = summary_from(task.key, task.stamp, {"tasks": row}, frozenset())
+    if not summary.torn:
+        return [(summary, task.rows[PROBLEMS])]
+    return [(summarize(run), _problem_rows(run)) for run in settled_runs(reader, [task.key])]

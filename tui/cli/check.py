@@ -41,7 +41,7 @@ def check(sources: tuple[Source, ...], where: Filter, as_json: bool, as_csv: boo
     for source in store.sources:
         keys = None if chosen is None else [t.key for t in chosen if t.origin == source.number]
         with source.noting_failure(), output.progress_bar("Checking") as progress:
-            own, problems = check_source(source.reader, keys, progress)
+            own, problems = check_source(source.catalog, keys, progress)
             tasks += source.adopt(own)
             found += problems
         if source.error:
