@@ -3,7 +3,7 @@
 import importlib
 import pkgutil
 
-from slowtui.store import catalog, questions
+from slowtui.store import catalog, questions, transfer
 from slowtui.store.catalog.table import Table
 
 
@@ -14,5 +14,11 @@ def _declared_in(package):
             yield from (table for table in held if isinstance(table, Table))
 
 
-DECLARED = [t for t in (*_declared_in(catalog), *_declared_in(questions)) if t.name != "_files"]
+def _is_of_a_task(table):
+    """A few are only places in the cache, with no rule for their rows."""
+    return table.of_calls or table.rows_of is not iter
+
+
+_PACKAGES = (catalog, questions, transfer)
+DECLARED = [table for each in _PACKAGES for table in _declared_in(each) if _is_of_a_task(table)]
 EVERY_TABLE = {*DECLARED, *(table.brief for table in DECLARED)}

@@ -39,7 +39,7 @@ _PIPE_BYTES = 2**20
 _BACKGROUND_NICENESS = 10
 _PROGRAM = (
     "import sys; sys.path[:] = sys.argv[1:];"
-    " from {} import serve; serve(sys.stdin.buffer, sys.stdout.buffer)"
+    " from {} import serve; serve(open(0, 'rb'), open(1, 'wb'))"
 )
 _ENVIRONMENT = {
     # glibc would hand each file's buffer back to the kernel, which costs a tenth of the reading.

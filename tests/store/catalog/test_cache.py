@@ -1,6 +1,7 @@
 """The cache may only save time, and keeps no credential, nor what a source no longer holds."""
 
 import errno
+import json
 import math
 import os
 import runpy
@@ -50,6 +51,17 @@ def test_it_is_private_and_spares_the_second_reading(cli, cached, monkeypatch):
     assert modes == [0o600, 0o700, 0o700]
     forbid_reading(monkeypatch)
     assert cli("ls", root, "--json").json == expected
+
+
+def test_a_second_check_reads_only_what_has_changed(cli, folder, monkeypatch):
+    root = folder(run := fair())
+    votes = root / run.id / "votes.json"
+    assert cli("check", root, "--json").json == []
+    votes.write_text(json.dumps([*run.votes, "no vote"]))
+    [problem] = cli("check", root, "--json", code=1).json
+    assert problem["message"] == "the record should be an object"
+    forbid_reading(monkeypatch)
+    assert cli("check", root, "--json", code=1).json == [problem]
 
 
 def test_what_other_code_worked_out_is_not_trusted(cli, cached, monkeypatch):
