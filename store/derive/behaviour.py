@@ -104,7 +104,7 @@ def change(before: Proposal, after: Proposal) -> float | None:
 
 
 def round_overlaps(run: Run) -> Iterator[PlanOverlap]:
-    if evolution := _evolution(run):
+    if evolution := evolution_of(run):
         for number in _last_words(run):
             mean = evolution.rounds[number].mean
             yield PlanOverlap(number, mean.shared if mean else None)
@@ -184,7 +184,7 @@ def conduct(run: Run) -> Iterator[Conduct]:
 
 def copying(run: Run) -> Iterator[Copying]:
     steps: dict[tuple[str, str], float] = defaultdict(float)
-    evolution = _evolution(run)
+    evolution = evolution_of(run)
     for idea in evolution.ideas if evolution else ():
         for seen in idea.copies:
             authors = idea.authors_of(seen)
@@ -196,7 +196,7 @@ def copying(run: Run) -> Iterator[Copying]:
 
 def _authorship(run: Run) -> Iterator[tuple[str | None, str]]:
     """A model and the name of a figure of its `Conduct`, for each step that counts towards it."""
-    if (evolution := _evolution(run)) is None:
+    if (evolution := evolution_of(run)) is None:
         return
     in_plan = set(evolution.plan)
     for idea in evolution.ideas:
@@ -213,7 +213,7 @@ def _authorship(run: Run) -> Iterator[tuple[str | None, str]]:
 
 
 @lru_cache(1)  # the tables of one run are filled one after another
-def _evolution(run: Run) -> "Evolution | None":
+def evolution_of(run: Run) -> "Evolution | None":
     """None for free text, and for a run with too many steps to follow."""
     from slowtui.store.derive.steps.evolution import follow_ideas
 

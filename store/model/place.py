@@ -4,7 +4,7 @@ import re
 from enum import StrEnum
 from typing import NamedTuple
 
-_TEXT_FORM = re.compile(r"(.*?)(?::([0-9]{1,8}))?(?::(raw|diff))?", re.DOTALL)
+_TEXT_FORM = re.compile(r"(.*?)(?::([0-9]{1,8}))?(?::(raw|diff|seen))?", re.DOTALL)
 
 
 class Tab(StrEnum):
@@ -21,6 +21,7 @@ class Mode(StrEnum):
 
     RAW = "raw"
     DIFF = "diff"
+    SEEN = "seen"
 
 
 class Place(NamedTuple):
