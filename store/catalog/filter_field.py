@@ -63,8 +63,8 @@ def _key(filter: Filter) -> str:
 def _outcome(filter: Filter, tasks: Sequence[Summary]) -> Outcome:
     """A term that is unknown leaves the whole unknown, unless the other terms settle it."""
     if not filter.parts:
-        passing = set(map(id, filter.apply(tasks)))
-        return lambda task: id(task) in passing if filter.can_tell(task) else None
+        passing, can_tell = set(map(id, filter.apply(tasks))), filter.can_tell(tasks)
+        return lambda task: id(task) in passing if can_tell(task) else None
     clauses = [[(minus, _outcome(part, tasks)) for minus, part in parts] for parts in filter.parts]
 
     def holds(clause: Sequence[tuple[bool, Outcome]], task: Summary) -> bool | None:

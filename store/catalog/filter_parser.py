@@ -11,7 +11,7 @@ from slowtui.store.base.text import fold, one_line
 from slowtui.store.base.times import instant, parse_time
 from slowtui.store.catalog.fields import FIELDS, JOINED, SECONDS, Field, as_number, find_field
 from slowtui.store.catalog.filters import SAYS, Filter, FilterError, Term, Test, word_test
-from slowtui.store.catalog.outliers import find_outliers
+from slowtui.store.catalog.outliers import compared, find_outliers
 from slowtui.store.model.summary import Summary
 from slowtui.store.output.units import UNKNOWN
 
@@ -31,9 +31,7 @@ _HAS_IS_KNOWN: dict[str, Test] = {
     "problems": lambda task: task.checks is not None,
     "damage": lambda task: task.checks is not None,
     "tie": lambda task: task.tie is not None,
-    "outlier": lambda task: any(
-        FIELDS[name].value(task) for name in ("cost", "tokens", "duration")
-    ),
+    "plan": lambda task: task.state != "unfinished" and not task.damaged,
 }
 _OTHER_KEYS = ("since", "until", "has", "says")
 _UNKNOWN_GROUPS = {"tag": "no tag", "rating": "unrated"}
@@ -121,8 +119,11 @@ def _named_filter(word: str, now: datetime, named: Mapping[str, str]) -> Filter:
 
 def _one_term(whole: str, key: str, sign: str, value: str, now: datetime) -> Filter:
     term, field = _term(key, sign, value, now)
+    if term is _outlier_test and field:
+        return Filter(whole, [[term]], [field], can_tell=_could_be_an_outlier)
     if term and field:
-        return Filter(whole, [[term]], [field], can_tell=_can_tell(key.lower(), field, sign, value))
+        can_tell = _can_tell(key.lower(), field, sign, value)
+        return Filter(whole, [[term]], [field], can_tell=lambda tasks: can_tell)
     if not key:
         return Filter(whole, [[partial(word_test, value)]])
     keys = " ".join((*FIELDS, *_OTHER_KEYS, *JOINED))
@@ -149,7 +150,7 @@ def _says_term(whole: str, value: str, *, is_quoted: bool) -> Filter:
 
     field = Field(whole, "boolean", "In a proposal", of_task=says, table=need, blind=True)
     clauses: list[list[Term]] = [[lambda tasks: lambda task: bool(says(task))]]
-    return Filter(whole, clauses, [field], can_tell=lambda task: says(task) is not None)
+    return Filter(whole, clauses, [field], can_tell=lambda _: lambda t: says(t) is not None)
 
 
 def _can_tell(key: str, field: Field, sign: str, value: str) -> Test:
@@ -218,6 +219,11 @@ def _term(key: str, sign: str, value: str, now: datetime) -> tuple[Term | None, 
 def _outlier_test(tasks: Sequence[Summary]) -> Test:
     outliers = find_outliers(tasks)
     return lambda task: task.task_id in outliers
+
+
+def _could_be_an_outlier(tasks: Sequence[Summary]) -> Test:
+    candidates = compared(tasks)
+    return lambda task: task.task_id in candidates
 
 
 def _negation(term: Term, tasks: Sequence[Summary]) -> Test:

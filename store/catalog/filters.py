@@ -55,7 +55,7 @@ class Filter:
     """Each word like `mistral:latest`, a mistake unless some task has it, and what to say then."""
     parts: Sequence[Sequence[tuple[bool, "Filter"]]] = ()
     """For each term of each clause: whether it has a minus, and the term as a filter."""
-    can_tell: Test = lambda task: True
+    can_tell: Term = lambda tasks: lambda task: True
     """For a single term: whether enough is known of a task to say if it holds."""
 
     def apply(self, tasks: Sequence[Summary]) -> list[Summary]:

@@ -47,10 +47,21 @@ def outliers_in(cells: Iterable[list[Summary]]) -> dict[str, Outlier]:
     return found
 
 
-def _far_ones(cell: list[Summary], field: Field) -> Iterator[tuple[Summary, Outlier]]:
-    """A total that lacks calls would pass for a small one, so it takes no part."""
+def compared(tasks: Iterable[Summary]) -> set[str]:
+    """The ids of the tasks that could be outliers. Of any other, that is unknown."""
+    cells = (cell for cell in repeats(tasks).values() if all(task.filled for task in cell))
+    sets = (_whole(cell, FIELDS[name]) for cell in cells for name in _FIGURES)
+    return {task.task_id for whole in sets for task in whole}
+
+
+def _whole(cell: list[Summary], field: Field) -> list[Summary]:
+    """A total that lacks calls would pass for a small one. If too few are left, none counts."""
     whole = [task for task in cell if field.value(task) and not field.is_partial(task)]
-    if len(whole) < FEWEST_REPEATS:
+    return whole if len(whole) >= FEWEST_REPEATS else []
+
+
+def _far_ones(cell: list[Summary], field: Field) -> Iterator[tuple[Summary, Outlier]]:
+    if not (whole := _whole(cell, field)):
         return
     whole.sort(key=field.value)
     if field.value(whole[-1]) < FAR * field.value(whole[0]):
