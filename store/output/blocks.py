@@ -207,6 +207,8 @@ class Row:
     """What it is in JSON and CSV. A row of a matrix is several records."""
     places: Mapping[str, Place] | None = None
     """By task id, where in each task the thing that it counts happened."""
+    only: str = ""
+    """Which of its counts the tasks are behind, in a word, if they are not all that it is about."""
 
 
 class Point(NamedTuple):
@@ -237,6 +239,23 @@ class Plot(NamedTuple):
     points: Sequence[Point]
 
 
+class Panel(NamedTuple):
+    title: str
+    steps: Sequence[str]
+    """What stands along its foot."""
+    lines: Sequence[Sequence[Interval]]
+    """A figure for each step, in each of the lines that `Curves` names."""
+
+
+class Curves(NamedTuple):
+    """A small chart of the same few lines for each row of a grid."""
+
+    x_title: str
+    y: Axis
+    names: Sequence[str]
+    panels: Sequence[Panel]
+
+
 @dataclass(frozen=True, eq=False)
 class Grid(Block):
     """The one table. A column with nothing in it is not drawn."""
@@ -256,6 +275,10 @@ class Grid(Block):
     is_matrix: bool = False
     """Whether its last columns are one for each of its rows, and all hold one kind of figure."""
     layout: GridLayout = "lines"
+    breakdown: Grid | None = None
+    """Its rows taken apart and drawn. Commands and reports give it too."""
+    curves: Curves | None = None
+    """What a page or an SVG file draws of the breakdown."""
 
     @property
     def records(self) -> list[Json]:

@@ -35,7 +35,7 @@ def as_svg(grid: Grid, title: str, about: str, description: Sequence[str]) -> st
         headings=headings,
         description=" ".join(description),
         columns=columns,
-        width=max(*widths, _PLOT + _GUTTER if grid.plot else 0),
+        width=max(*widths, _PLOT + _GUTTER if grid.plot or grid.curves else 0),
         bar_width=_BAR - _GUTTER,
     )
     return drawing.translate(_NOT_IN_XML) + "\n"

@@ -9,12 +9,22 @@ from typing import NamedTuple
 from slowtui.store.base.text import fold, plural
 from slowtui.store.catalog.fields import FIELDS, Field, as_number
 from slowtui.store.model.summary import Summary
-from slowtui.store.output.blocks import Axis, Cell, Grid, GridColumn, Interval, Row, Toned, warning
+from slowtui.store.output.blocks import Axis, Cell, Grid, GridColumn, Row, Toned, warning
 from slowtui.store.questions import cells
-from slowtui.store.questions.compare import METRIC
+from slowtui.store.questions.compare_setup import METRIC, likely_measures
 from slowtui.store.questions.estimates import Estimate
 from slowtui.store.questions.figures import Figure, figure, name, recorded, shown, tabulate
 from slowtui.store.questions.question import Answer, FieldOption, Question, QuestionView, Study
+from slowtui.store.sources.store import Store
+
+
+def _likely_second(store: Store, tasks: Sequence[Summary]) -> Field:
+    """The user's ratings or, until there are any, a joined grade or another of the analyst's."""
+    if any(store.reviews.of(task.task_id).rating is not None for task in tasks):
+        return FIELDS["rating"]
+    joined = [each for each in store.joined_fields if each.units]
+    return [*joined, *likely_measures(store, tasks)[1:], FIELDS["rating"]][0]
+
 
 FIRST = FieldOption(
     name="judge",
@@ -31,7 +41,8 @@ SECOND = FieldOption(
     title="Set it against",
     key="columns",
     is_argument=True,
-    default=FIELDS["rating"],
+    suggest=_likely_second,
+    usual_when_blind=[FIELDS["rating"]],
 )
 
 _HIGHEST_RATING = 10
@@ -95,19 +106,30 @@ def _prompt(task: Summary) -> str:
     return task.prompt_key or task.task_id
 
 
-def _share_a_scale(pair: Sequence[Field], x: Sequence[float], y: Sequence[float]) -> bool:
-    """Whether both look like ratings on one scale. Few fields declare theirs, so values tell.
+class RatingScale(NamedTuple):
+    low: float
+    high: float
+    is_whole: bool
+    is_declared: bool
 
-    One may leave the top point unused, but 0 to 4 is not 1 to 5, and yes or no is not 0 to 2.
-    """
-    values = {*x, *y}
-    low, high = min(values), max(values)
+
+def _scale(of: Field, tasks: Sequence[Summary]) -> RatingScale:
+    """The field's own, if it declares one. Otherwise all its values tell, on any task."""
+    values = _numbers(of, tasks)
+    bounds = (0, 1) if of.type == "boolean" else of.bounds
+    low, high = bounds or (min(values), max(values))
+    return RatingScale(low, high, all(map(float.is_integer, values)), bool(bounds))
+
+
+def _are_one_scale(*pair: RatingScale) -> bool:
+    """One may leave the top point unused, but 0 to 4 is not 1 to 5, nor is yes or no 0 to 2."""
+    low, high = min(each.low for each in pair), max(each.high for each in pair)
+    widest = [each for each in pair if (each.low, each.high) == (low, high)]
     return (
-        all(value.is_integer() and abs(value) <= _HIGHEST_RATING for value in values)
-        and all(each.bounds[0] <= low and high <= each.bounds[1] for each in pair if each.bounds)
-        and (low, high) in ((min(x), max(x)), (min(y), max(y)))
-        and abs(max(x) - max(y)) <= 1
-        and (max(x) == 1) == (max(y) == 1)
+        bool(widest)
+        and max(-low, high) <= _HIGHEST_RATING
+        and all(each.is_whole and (each in widest or not each.is_declared) for each in pair)
+        and all(each.high == high or 1 < each.high == high - 1 for each in pair)
     )
 
 
@@ -129,25 +151,27 @@ def _measure(study: Study) -> Findings:
         said = f"Agreement is unknown: there is only one value of {cells.listed(constant)}."
         found.cautions.append(warning(said))
     else:
-        gaps = (_measure_numbers if are_numbers else _measure_categories)(found, pair, tasks)
+        gaps = (_measure_numbers if are_numbers else _measure_categories)(found, study, tasks)
     found.judged = list(map(Judged, tasks, gaps))
     found.cautions += cells.left_out(Counter(filter(None, reasons)), len(reasons))
     return found
 
 
-def _measure_numbers(found: Findings, pair: Sequence[Field], tasks: list[Summary]) -> list[float]:
+def _measure_numbers(found: Findings, study: Study, tasks: list[Summary]) -> list[float]:
     """Fills in the coefficients, and gives each task's gap."""
     from slowtui.store.questions import coefficients  # the other tabs must not wait for SciPy
 
+    pair = study.scope[FIRST], study.scope[SECOND]
     x, y = (_numbers(each, tasks) for each in pair)
+    scales = [_scale(each, study.summaries) for each in pair]
     prompts = list(map(_prompt, tasks))
     found.spearman = coefficients.spearman(x, y, prompts)
-    if _share_a_scale(pair, x, y):
+    if _are_one_scale(*scales):
         is_weighted = len({*x, *y}) > 2
         found.kappa = coefficients.kappa(x, y, prompts, is_weighted=is_weighted)
         found.kappa_name = "weighted kappa" if is_weighted else "kappa"
     else:
-        spans = " and ".join(f"{min(side):g} to {max(side):g}" for side in (x, y))
+        spans = " and ".join(f"{scale.low:g} to {scale.high:g}" for scale in scales)
         said = f"No kappa: it takes whole ratings on one scale, and these run {spans}."
         found.cautions.append(Toned(said, "quiet"))
         found.is_by_rank = True
@@ -155,12 +179,11 @@ def _measure_numbers(found: Findings, pair: Sequence[Field], tasks: list[Summary
     return [round(abs(a - b), 9) for a, b in zip(x, y, strict=True)]
 
 
-def _measure_categories(
-    found: Findings, pair: Sequence[Field], tasks: list[Summary]
-) -> list[float]:
+def _measure_categories(found: Findings, study: Study, tasks: list[Summary]) -> list[float]:
     """Fills in kappa, and gives each task's gap."""
     from slowtui.store.questions import coefficients  # the other tabs must not wait for SciPy
 
+    pair = study.scope[FIRST], study.scope[SECOND]
     x, y = ([fold(each.shown(task)) for task in tasks] for each in pair)
     if len(set(x) & set(y)) < 2:
         said = "Agreement is unknown: they are not both numbers, nor named in the same categories."
@@ -182,9 +205,7 @@ def _sentences(study: Study, found: Findings) -> Iterator[Toned]:
         return
     lead = known[0][1]
     figures = ", ".join(
-        f"{title} {_written(each.mean)}"
-        + ("" if each.low is None else f" ({cells.span(each, _written).text})")
-        for title, each in known
+        f"{title} {_written(each.mean)}{cells.bracketed(each, _written)}" for title, each in known
     )
     basis = f"{plural(len(found.judged), 'task')} of {plural(lead.units, 'prompt')}"
     if lead.low is None or lead.high is None:
@@ -212,13 +233,6 @@ def _coefficient_figures(key: str, found: Estimate | None) -> list[Figure[Findin
     ]
 
 
-def _picture(found: Findings) -> Cell:
-    lead = found.spearman or found.kappa
-    return (
-        Cell("", lead.mean, interval=Interval(lead.mean, lead.low, lead.high)) if lead else Cell()
-    )
-
-
 def _figures(study: Study) -> Answer:
     found = study.once(_measure)
     tasks = [each.task for each in found.judged]
@@ -226,7 +240,7 @@ def _figures(study: Study) -> Answer:
         figure("tasks", "tasks", lambda _: len(tasks)),
         *_coefficient_figures("spearman", found.spearman),
         *_coefficient_figures("kappa", found.kappa),
-        shown("", _picture, priority=1),
+        shown("", lambda _: cells.drawn(found.spearman or found.kappa), priority=1),
     ]
     grid = tabulate(
         "Agreement", figures, [found], lambda _: ("with both values", tasks), note=_NOTE, axis=_AXIS

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
 Unit = Callable[[float], str]
 UNKNOWN = Cell(units.UNKNOWN, tone="quiet")
+RATE_AXIS = Axis("rate", 0, 1, "0%", "100%")
 MOST_SENTENCES = 6
 FEWEST_CASES = 5
 """With fewer, a share is given as a count."""
@@ -24,6 +25,11 @@ def name(text: str, tone: Tone = "plain") -> Cell:
 
 def figure(value: float | None, unit: Unit = units.count, tone: Tone = "plain") -> Cell:
     return UNKNOWN if value is None else Cell(unit(value), value, tone)
+
+
+def troubles(count: int | None) -> Cell:
+    """A count of things that went wrong, which stands out unless it is 0."""
+    return figure(count, tone="warning" if count else "quiet")
 
 
 def rate(part: float, whole: float, *, drawn: bool = False) -> Cell:
@@ -73,6 +79,20 @@ def span(found: "Estimate | None", unit: Unit) -> Cell:
     if found is None or found.low is None or found.high is None:
         return UNKNOWN
     return Cell(f"{unit(found.low)} to {unit(found.high)}", found.low, "quiet")
+
+
+def bracketed(found: "Estimate", unit: Unit) -> str:
+    """Its interval, to follow a figure in a sentence. It is empty if there is none."""
+    return "" if found.low is None else f" ({span(found, unit).text})"
+
+
+def interval(found: "Estimate", reference: float = 0) -> Interval:
+    return Interval(found.mean, found.low, found.high, reference)
+
+
+def drawn(found: "Estimate | None", tone: Tone = "plain", reference: float = 0) -> Cell:
+    """An estimate and its interval, as a picture on the grid's axis."""
+    return Cell("", found.mean, tone, interval=interval(found, reference)) if found else Cell()
 
 
 def axis_around(intervals: Iterable[Interval], title: str, unit: Unit) -> Axis:

@@ -1,6 +1,6 @@
 """A metric by two fields at once, as in a table of models against numbers of agents."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 from slowtui.store.base.jsontext import Json
 from slowtui.store.base.text import plural
@@ -8,10 +8,11 @@ from slowtui.store.catalog.fields import Field
 from slowtui.store.output.blocks import Cell, Grid, GridColumn, Row, Toned
 from slowtui.store.questions import cells
 from slowtui.store.questions.conditions import Condition, conditions_of, mixed
-from slowtui.store.questions.groups import separate_groups
+from slowtui.store.questions.figures import Figure, figure, name, shown, tabulate
+from slowtui.store.questions.groups import FieldPair, separate_groups, spelled
 from slowtui.store.questions.metric_units import MetricUnits
 from slowtui.store.questions.pairing import Arm, compare_groups, lacking
-from slowtui.store.questions.question import ACROSS, BY, Answer, Study
+from slowtui.store.questions.question import Answer, Study
 
 CrossedArms = Mapping[tuple[str, str], Arm]
 """The cells that have tasks, by the names of their row and their column."""
@@ -19,13 +20,13 @@ CrossedArms = Mapping[tuple[str, str], Arm]
 _KEYS = ("group", "row", "column", "tasks", "prompts", "mean", "low", "high", "total", "failed")
 _NOTE = (
     "A figure is the mean of the prompts, with its 95% interval. Cells with prompts in common are "
-    "held to those that they all have. Nothing is tested: for that, filter to a row and give --by "
-    "once."
+    "held to those that they all have. Nothing is tested: for that, filter to a row and group by "
+    "one field."
 )
 
 
-def crossed_answer(study: Study, metric: Field) -> Answer:
-    by, across = study.scope[BY], study.scope[ACROSS]
+def crossed_answer(study: Study, metric: Field, pair: FieldPair) -> Answer:
+    by, across = pair.first, pair.second
     comparison = compare_groups(study.summaries, metric, by, {})
     columns = [group for group in separate_groups(study.summaries, across) if group.key]
     rows = [group.name for group in separate_groups(study.summaries, by) if group.key]
@@ -36,24 +37,55 @@ def crossed_answer(study: Study, metric: Field) -> Answer:
             if (part := arm.among(task_ids)).group.tasks:
                 whole[arm.group.name, column.name] = part
     table = _on_common_prompts(whole)
+    unit = MetricUnits.of(metric, comparison).negative_or_not
 
     left_out = comparison.left_out.copy()
     left_out[lacking(across)] += sum(len(arm.used) for arm in comparison.arms) - _used(whole)
     left_out["a prompt that another cell lacks"] += _used(whole) - _used(table)
-    findings = [*_findings(study, table, metric), *cells.left_out(left_out, len(study.tasks))]
+    findings = [
+        *_findings(study, table, metric, by, unit),
+        *cells.left_out(left_out, len(study.tasks)),
+    ]
 
-    unit = MetricUnits.of(metric, comparison).negative_or_not
-    names = [column.name for column in columns]
-    titles = [name if across.units is None else f"{across.name}={name}" for name in names]
+    titles = {column.name: spelled(column, across) for column in columns}
     grid = Grid(
         "",
         f"Mean {metric.name}, by {by.name} and {across.name}",
-        [GridColumn(by.name, is_name=True), *map(GridColumn, titles)],
-        [_row(row, names, table, unit) for row in rows],
+        [GridColumn(by.name, is_name=True), *map(GridColumn, titles.values())],
+        [_row(row, list(titles), table, unit) for row in rows],
         _KEYS,
         note=_NOTE,
+        breakdown=_each_cell(table, rows, titles, pair, unit),
     )
-    return Answer(findings, grid)
+    return Answer(findings, grid, lambda row: _each_cell(table, [row.name], titles, pair, unit))
+
+
+def _each_cell(
+    table: CrossedArms,
+    rows: Sequence[str],
+    titles: Mapping[str, str],
+    by: FieldPair,
+    unit: cells.Unit,
+) -> Grid:
+    """The cells of these rows, one below another, on the scale of the whole table."""
+    means = {at: arm.mean for at, arm in table.items() if arm.mean}
+    figures: list[Figure[tuple[str, str]]] = [
+        name(by.first.name, "row", lambda at: at[0]),
+        name(by.second.name, "column", lambda at: at[1]),
+        figure("tasks", "tasks", lambda at: len(table[at].used), priority=2),
+        shown("mean", lambda at: cells.figure(means[at].mean, unit)),
+        shown("", lambda at: cells.drawn(means[at], reference=axis.low)),
+        shown("95% interval", lambda at: cells.span(means[at], unit), priority=1),
+    ]
+    ends = (cells.interval(found, found.mean) for found in means.values())
+    axis = cells.axis_around(ends, "mean", unit)
+    return tabulate(
+        "Each cell",
+        figures,
+        [(row, column) for row in rows for column in titles if (row, column) in means],
+        lambda at: (f"{at[0]} × {titles[at[1]]}", table[at].used),
+        axis=axis,
+    )
 
 
 def _on_common_prompts(table: CrossedArms) -> CrossedArms:
@@ -74,32 +106,37 @@ def _used(table: CrossedArms) -> int:
     return sum(len(arm.used) for arm in table.values())
 
 
-def _findings(study: Study, table: CrossedArms, metric: Field) -> Iterator[Toned]:
+def _findings(
+    study: Study, table: CrossedArms, metric: Field, by: Field, unit: cells.Unit
+) -> Iterator[Toned]:
     prompts = {frozenset(arm.by_prompt) for arm in table.values() if arm.by_prompt}
     if not prompts:
         advice = "A filter may leave cells that have."
         yield Toned(f"The cells have no prompt in common with {metric.name}. {advice}", "warning")
         return
     if len(prompts) == 1:
-        yield Toned(f"Every figure is of the same {plural(len(min(prompts)), 'prompt')}.")
+        means = [arm.mean.mean for arm in table.values() if arm.mean]
+        low, high = (unit(end(means)) for end in (min, max))
+        said = f"The mean runs from {low} to {high}, over {plural(len(means), 'cell')}."
+        yield Toned(f"{said} Every figure is of the same {plural(len(min(prompts)), 'prompt')}.")
     else:
         sets = f"{len(prompts):,} separate sets of prompts"
         yield Toned(f"The figures are of {sets}, and comparable only within one.", "warning")
 
     repeats = [tasks for arm in table.values() for tasks in arm.by_prompt.values()]
     keys = {task.task_id: task.configuration_key for task in study.summaries}
-    conditions = conditions_of(study.tasks, study.scope[BY], metric)
+    conditions = conditions_of(study.tasks, by, metric)
     if varying := mixed({"configuration": Condition(keys)}, repeats) or mixed(conditions, repeats):
         yield cells.mixing(varying)
 
 
-def _row(name: str, columns: list[str], table: CrossedArms, unit: cells.Unit) -> Row:
-    own = {column: table[name, column] for column in columns if (name, column) in table}
+def _row(row: str, columns: list[str], table: CrossedArms, unit: cells.Unit) -> Row:
+    own = {column: table[row, column] for column in columns if (row, column) in table}
     return Row(
-        name,
-        [cells.name(name), *(_cell(own.get(column), unit) for column in columns)],
+        row,
+        [cells.name(row), *(_cell(own.get(column), unit) for column in columns)],
         [task for arm in own.values() for task in arm.used],
-        [_record(name, column, arm) for column, arm in own.items()],
+        [_record(row, column, arm) for column, arm in own.items()],
     )
 
 

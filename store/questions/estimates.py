@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from statistics import NormalDist, fmean, pvariance
 from typing import NamedTuple
 
@@ -92,6 +92,38 @@ def rate_estimate(prompts: Sequence[Repeats]) -> Estimate:
     half = _Z * math.sqrt(rate * (1 - rate) * count + _Z**2 / 4) / (count + _Z**2)
     low, high = centre - half if rate > 0 else 0, centre + half if rate < 1 else 1
     return Estimate(rate, len(means), low, high)
+
+
+def pooled_rate(counts: Iterable[tuple[str, float, int]]) -> Estimate:
+    """All changes over all chances, with Korn and Graubard's interval. A count is a prompt, some
+    of its changes and some of its chances.
+
+    The agents of one debate move together, so chances count only as far as prompts show them to
+    be independent. A sample easily lacks the rare prompt on which all move, so one is added
+    that goes wholly one way or the other, as a coin does.
+    """
+    changes: dict[str, float] = defaultdict(float)
+    chances = Counter[str]()
+    for prompt, part, count in counts:
+        changes[prompt] += part
+        chances[prompt] += count
+    total = chances.total()
+    rate = min(sum(changes.values()) / total, 1)
+    if len(chances) < FEWEST_UNITS:
+        return Estimate(rate, len(chances))
+
+    from scipy.special import betaincinv
+
+    squares = sum(count**2 for count in chances.values())
+    effective = total**2 / squares  # if a prompt's chances always ended alike
+    if 0 < rate < 1:
+        misses = sum((changes[prompt] - rate * count) ** 2 for prompt, count in chances.items())
+        spread = (misses + squares / len(chances) / 4) / (rate * (1 - rate))
+        effective = max(effective, min(total**2 / spread, total))
+    yes, no = rate * effective, (1 - rate) * effective
+    low = float(betaincinv(yes, no + 1, SIGNIFICANT / 2)) if yes else 0
+    high = float(betaincinv(yes + 1, no, 1 - SIGNIFICANT / 2)) if no else 1
+    return Estimate(rate, len(chances), low, high)
 
 
 def mean_gap(pairs: Sequence[Pair]) -> Estimate:

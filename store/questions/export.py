@@ -79,11 +79,13 @@ def _for_a_paper(ending: str, sheet: Sheet, grid: Grid, mask: Callable[[Any], An
 
     from slowtui.store.output.svg import as_svg, has_chart  # it loads Jinja
 
-    if not has_chart(grid):
-        raise StoreError(f"“{grid.title}” has no chart. A .tex file would hold its table.")
-    return as_svg(grid, title, about, said)
+    for each in (grid, grid.breakdown):
+        if each and has_chart(each):
+            return as_svg(each, title, about, said)
+    raise StoreError(f"“{grid.title}” has no chart. A .tex file would hold its table.")
 
 
 def _drawn(grid: Grid) -> Grid:
     """Only what a report shows of it, so that no notice is about anything else."""
-    return replace(grid, rows=[Row(row.name, row.cells) for row in grid.rows])
+    rows = [Row(row.name, row.cells) for row in grid.rows]
+    return replace(grid, rows=rows, breakdown=grid.breakdown and _drawn(grid.breakdown))

@@ -42,11 +42,35 @@ class Group:
     tasks: list[Summary]
 
 
+@dataclass(frozen=True, eq=False, kw_only=True)
+class FieldPair(Field):
+    """Two fields to group by at once. A group is the tasks with one value of each."""
+
+    first: Field
+    second: Field
+
+    @staticmethod
+    def of(first: Field, second: Field) -> "FieldPair":
+        name = f"{first.name} × {second.name}"
+        return FieldPair(name, "text", "Both fields", first=first, second=second)
+
+
+def single_fields(field: Field) -> list[Field]:
+    return [field.first, field.second] if isinstance(field, FieldPair) else [field]
+
+
+def spelled(group: Group, by: Field) -> str:
+    """A bare number would not read as a group's name."""
+    return group.name if by.units is None or not group.key else f"{by.name}={group.name}"
+
+
 def group_tasks(summaries: Iterable[Summary], field: Field) -> list[Group]:
     """The largest group first, but days, months and numbers in their own order.
 
     By model, a task belongs to each model in its council. By tag, to each of its tags.
     """
+    if isinstance(field, FieldPair):
+        return _crossed(list(summaries), field)
     by = field.name
     members = defaultdict(list)
     names: dict[str, str] = {}
@@ -76,7 +100,8 @@ def separate_groups(tasks: Iterable[Summary], by: Field) -> list[Group]:
     groups = group_tasks(tasks, whole)
     if by.name in PARTS_OF_A_CONFIGURATION:
         groups = _with_broken_tasks_regrouped(groups)
-    return groups if by.units is not None else sorted(groups, key=lambda group: group.name)
+    is_in_order = by.units is not None or isinstance(by, FieldPair)
+    return groups if is_in_order else sorted(groups, key=lambda group: group.name)
 
 
 def model_result(group: Group) -> ModelResult:
@@ -89,6 +114,22 @@ def has_whole_rounds(task: Summary) -> bool:
     """A task that broke off has half a round. A debate that ended undecided has whole ones."""
     undecided = task.state == "failed" and not task.format.has_plans
     return task.state == "complete" or undecided
+
+
+def _crossed(tasks: list[Summary], by: FieldPair) -> list[Group]:
+    columns = separate_groups(tasks, by.second)
+    column_of = {task.task_id: number for number, each in enumerate(columns) for task in each.tasks}
+    groups = []
+    for row in separate_groups(tasks, by.first):
+        members = defaultdict(list)
+        for task in row.tasks:
+            members[column_of[task.task_id]].append(task)
+        for number, own in sorted(members.items()):
+            column = columns[number]
+            key = f"{row.key} × {column.key}" if row.key and column.key else ""
+            name = f"{spelled(row, by.first)} × {spelled(column, by.second)}"
+            groups.append(Group(key, name, own))
+    return groups
 
 
 def _with_broken_tasks_regrouped(groups: list[Group]) -> list[Group]:

@@ -7,7 +7,7 @@ its tab, its exports and its row in the docs all come from that declaration.
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from importlib import import_module
 from typing import Any, Generic, NamedTuple, TypeVar
 
@@ -17,6 +17,7 @@ from slowtui.store.catalog.filters import NO_FILTER, Filter
 from slowtui.store.catalog.table import Table
 from slowtui.store.model.summary import Summary
 from slowtui.store.output.blocks import Grid, Row, Titled, Toned
+from slowtui.store.questions.groups import single_fields
 from slowtui.store.sources.collection import Task
 from slowtui.store.sources.store import Store
 
@@ -42,6 +43,8 @@ class FieldOption(Option[Field]):
     """Any field. Without a default the command requires it, and the screen calls `suggest`."""
 
     only_numbers: bool = False
+    takes_two: bool = False
+    """Whether two fields may be chosen. Its value is then a `FieldPair`."""
     is_argument: bool = False
     """Whether the command takes it after the sources, with no `--name`."""
     suggest: Callable[[Store, Sequence[Summary]], Field] | None = None
@@ -60,13 +63,12 @@ class GroupOption(Option[str | None]):
 
 BY = FieldOption(
     name="by",
-    help="Any field to group by.",
+    help="Any field to group by. Given twice, each pair of values is a group.",
     title="Group by",
     key="columns",
     default=FIELDS["configuration"],
+    takes_two=True,
 )
-ACROSS = replace(BY, default=None)
-"""The field of a second `--by`."""
 
 
 @dataclass(frozen=True)
@@ -156,8 +158,6 @@ class Question:
     """What must be filled in on each summary, beyond what the chosen fields need."""
     picking: str = ""
     """The help for `--task`, if it means something to pick tasks one by one."""
-    crossed: QuestionView | None = None
-    """The view that answers in place of all others if the command is given `--by` twice."""
 
     @property
     def reads_only_summaries(self) -> bool:
@@ -170,8 +170,8 @@ class Question:
         return [main, *(view for view in others if view.applies_to(tasks))]
 
     def fields(self, scope: Scope) -> list[Field]:
-        options = [*self.options, ACROSS] if ACROSS in scope.chosen else self.options
-        return [scope[option] for option in options if isinstance(option, FieldOption)]
+        chosen = (scope[option] for option in self.options if isinstance(option, FieldOption))
+        return [each for field in chosen for each in single_fields(field)]
 
 
 def find_question(name: str) -> Question:

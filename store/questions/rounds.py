@@ -6,12 +6,14 @@ from functools import partial
 from slowtui.store.base.text import plural
 from slowtui.store.catalog.fields import Field
 from slowtui.store.output import units
-from slowtui.store.output.blocks import Cell, Grid, Row, Toned
+from slowtui.store.output.blocks import Cell, Toned
 from slowtui.store.questions import cells, influence
 from slowtui.store.questions.cells import Unit, percent
+from slowtui.store.questions.estimates import Estimate, rate_estimate
 from slowtui.store.questions.figures import Figure, figure, name, recorded, shown, tabulate
 from slowtui.store.questions.groups import Spread
 from slowtui.store.questions.question import BY, Answer, Question, QuestionView, Study
+from slowtui.store.questions.rounds_follows import FOLLOWS
 from slowtui.store.questions.rounds_gain import GAIN, vote_findings
 from slowtui.store.questions.rounds_rules import RULES
 from slowtui.store.questions.rounds_series import (
@@ -34,25 +36,20 @@ def _rounds(study: Study) -> Answer:
         lambda trend: (f"{trend.series}, round {trend.round}", trend.tasks),
         note=_note(trends),
     )
-    trend_of = dict(zip(grid.rows, trends, strict=True))
-
-    def details(row: Row) -> Grid | None:
-        standings = [(each.task, each.facts) for each in trend_of[row].standings]
-        return influence.turns_of_round(row.name, standings)
-
     findings = [*_findings(all_series), *cells.left_out(left_out, len(study.tasks))]
-    return Answer(findings, grid, details)
+    return influence.leading_to_turns(Answer(findings, grid), trends)
 
 
 def _findings(all_series: Sequence[Series]) -> Iterator[Toned]:
     longer = [series for series in all_series if len(series.trends) > 1]
     longer.sort(key=lambda series: -len(series.trends[0].standings))
-    if voted := [(series, change) for series in longer if (change := series.vote_change())]:
-        yield from vote_findings(voted)
-    elif longer:
-        yield from cells.at_most(list(map(_last_round, longer)), "group")
+    voted = [(series, change) for series in longer if (change := series.vote_change())]
+    of_plans = [series for series in longer if series.trends[0].tasks[0].format.has_plans]
+    if unscored := of_plans if voted else longer:
+        yield from cells.at_most(list(map(_last_round, unscored)), "group")
         yield Toned("Change is not quality: compare a score by rounds for that.", "quiet")
-    else:
+    yield from vote_findings(voted)
+    if not longer:
         yield Toned("None of these tasks has a second round.", "warning")
 
 
@@ -85,6 +82,9 @@ def _figures(by: Field) -> list[Figure[RoundTrend]]:
     def changed(trend: RoundTrend) -> float | None:
         return trend.share(lambda facts: facts.changed)
 
+    def vote(trend: RoundTrend) -> Estimate | None:
+        return rate_estimate(list(trend.votes.values())) if trend.votes else None
+
     return [
         name(by.name, "group", lambda t: t.series),
         figure("round", "round", lambda t: t.round),
@@ -92,13 +92,14 @@ def _figures(by: Field) -> list[Figure[RoundTrend]]:
         figure("stopped", "stopped", lambda t: t.stopped, _unless_zero, priority=2),
         recorded("scored_prompts", lambda t: len(t.votes)),
         share("vote", "vote_right", lambda facts: facts.vote_right, 0, drawn=True),
+        shown("its interval", lambda t: cells.span(vote(t), percent), priority=5),
         total("tied", "tied", lambda facts: facts.tied, 2),
         share("any", "any_right", lambda facts: facts.any_right, 4),
         recorded("scored", lambda t: t.total(lambda facts: facts.scored)),
         recorded("right", lambda t: t.total(lambda facts: facts.right)),
         share("correct", "accuracy", lambda facts: facts.accuracy, 1),
         total("no answer", "unanswered", lambda facts: facts.unanswered, 0),
-        shown("✓→✗ · ✗→✓", _turns, priority=5),
+        shown("✓→✗ · ✗→✓", _turns, priority=0),
         recorded("right_to_wrong", lambda t: t.total(lambda facts: facts.right_to_wrong)),
         recorded("wrong_to_right", lambda t: t.total(lambda facts: facts.wrong_to_right)),
         shown("changed", lambda t: cells.share(changed(t), drawn=not t.votes), priority=1),
@@ -165,7 +166,8 @@ QUESTION = Question(
     views=[
         QuestionView("rounds", "each round", _rounds, (*FROM_FOLLOWING_STEPS, USAGE)),
         GAIN,
-        *influence.VIEWS,
+        influence.INFLUENCE,
+        FOLLOWS,
         RULES,
     ],
 )

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from statistics import fmean
 from typing import NamedTuple
@@ -13,10 +14,10 @@ from slowtui.store.model.depth import Depth
 from slowtui.store.model.run import Run
 from slowtui.store.model.summary import Summary
 from slowtui.store.output import units
-from slowtui.store.output.blocks import Bar, Cell, Grid, Interval, Row, Toned
+from slowtui.store.output.blocks import Bar, Cell, Curves, Grid, Panel, Row, Toned
 from slowtui.store.questions import cells
 from slowtui.store.questions.cells import Unit, percent
-from slowtui.store.questions.estimates import holm, is_significant
+from slowtui.store.questions.estimates import Estimate, holm, is_significant, rate_estimate
 from slowtui.store.questions.figures import Figure, figure, name, recorded, shown, tabulate
 from slowtui.store.questions.question import BY, Answer, QuestionView, Study
 from slowtui.store.questions.rounds_series import (
@@ -82,12 +83,16 @@ def _gain(study: Study) -> Answer:
         gains,
         lambda gain: (gain.series.name, _moved(gain.series, gain.series.trends[-1])),
         note=f"{_NOTE} The tasks behind a row are those that were gained or lost.",
-        axis=cells.axis_around(map(_interval, gains), "gain", points),
+        axis=cells.axis_around((cells.interval(each.change.gap) for each in gains), "gain", points),
     )
-    by_row = dict(zip(grid.rows, gains, strict=True))
+    by, series_of = study.scope[BY], {gain.series.name: gain.series for gain in gains}
+    if gains:
+        trends = [trend for gain in gains for trend in gain.series.trends]
+        breakdown = _by_round("Correct by round", by, trends)
+        grid = replace(grid, breakdown=breakdown, curves=_curves(list(series_of.values())))
 
-    def details(row: Row) -> Grid | None:
-        return _by_round(by_row[row].series) if row in by_row else None
+    def details(row: Row) -> Grid:
+        return _by_round(f"Correct by round: {row.name}", by, series_of[row.name].trends)
 
     findings = [*_findings(gains), *cells.left_out(left_out, len(study.tasks))]
     if voted and (others := len(all_series) - len(voted)):
@@ -136,11 +141,12 @@ def _findings(gains: Sequence[Gain]) -> Iterator[Toned]:
 def vote_findings(voted: Sequence[tuple[Series, VoteChange]]) -> Iterator[Toned]:
     """Among many groups, only one whose change is beyond chance has a sentence of its own."""
     adjusted = holm([change.gap.p_value for _, change in voted])
-    if len(voted) > 1:
+    if len(voted) > _FEW_GROUPS:
         yield _overview([change.gap.mean for _, change in voted], adjusted)
+    tested = sorted(zip(voted, adjusted, strict=True), key=lambda each: not is_significant(each[1]))
     sentences = [
         _vote(series, change, p)
-        for (series, change), p in zip(voted, adjusted, strict=True)
+        for (series, change), p in tested
         if len(voted) <= _FEW_GROUPS or is_significant(p)
     ]
     yield from cells.at_most(sentences, "group")
@@ -210,7 +216,7 @@ def _figures(by: Field) -> list[Figure[Gain]]:
         figure(
             "points", "difference", lambda g: g.change.gap.mean, partial(cells.figure, unit=points)
         ),
-        shown("", lambda g: Cell(order=g.change.gap.mean, interval=_interval(g))),
+        shown("", lambda g: cells.drawn(g.change.gap)),
         shown("95% interval", lambda g: cells.span(g.change.gap, points), priority=2),
         recorded("difference_low", lambda g: g.change.gap.low),
         recorded("difference_high", lambda g: g.change.gap.high),
@@ -231,26 +237,39 @@ def _figures(by: Field) -> list[Figure[Gain]]:
     ]
 
 
-def _by_round(series: Series) -> Grid:
-    def drawn(title: str) -> Figure[RoundTrend]:
+def _by_round(title: str, by: Field, trends: Sequence[RoundTrend]) -> Grid:
+    def drawn(chooser: str) -> Figure[RoundTrend]:
         def cell(trend: RoundTrend) -> Cell:
-            if (share := trend.share(_CHOOSERS[title])) is None:
-                return cells.UNKNOWN
+            share = _accuracy(trend, chooser).mean
             return Cell([Bar(share, length=_BAR_LENGTH), f" {percent(share):>4}"], share)
 
-        return shown(title, cell)
+        return shown(chooser, cell)
 
-    return tabulate(
-        f"Correct by round: {series.name}",
-        [figure("round", "round", lambda trend: trend.round), *map(drawn, _CHOOSERS)],
-        series.trends,
-        lambda trend: (f"{series.name}, round {trend.round}", trend.tasks),
-    )
+    figures: list[Figure[RoundTrend]] = [
+        name(by.name, "group", lambda trend: trend.series),
+        figure("round", "round", lambda trend: trend.round),
+        *map(drawn, _CHOOSERS),
+        shown("vote's interval", lambda t: cells.span(_accuracy(t, "vote"), percent), priority=1),
+    ]
+    if len({trend.series for trend in trends}) == 1:
+        del figures[0]
+    return tabulate(title, figures, trends, lambda t: (f"{t.series}, round {t.round}", t.tasks))
 
 
-def _interval(gain: Gain) -> Interval:
-    gap = gain.change.gap
-    return Interval(gap.mean, gap.low, gap.high)
+def _curves(all_series: Sequence[Series]) -> Curves:
+    def panel(series: Series) -> Panel:
+        lines = [[cells.interval(_accuracy(t, each)) for t in series.trends] for each in _CHOOSERS]
+        return Panel(series.name, [str(trend.round) for trend in series.trends], lines)
+
+    axis = cells.RATE_AXIS._replace(title="correct")
+    return Curves("round", axis, list(_CHOOSERS), list(map(panel, all_series)))
+
+
+def _accuracy(trend: RoundTrend, chooser: str) -> Estimate:
+    """Only the vote, which is what a council gives, has its interval worked out."""
+    if chooser == "vote":
+        return rate_estimate(list(trend.votes.values()))
+    return Estimate(trend.share(_CHOOSERS[chooser]) or 0, len(trend.votes))
 
 
 def points(gap: float) -> str:

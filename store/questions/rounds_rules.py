@@ -151,9 +151,7 @@ class RuleResult:
         return [trial.task.summary for trial in self.trials if is_all or trial.recount.changed]
 
 
-def _rules(study: Study) -> Iterator[Answer]:
-    # The screen shows the other views meanwhile, as the intervals have SciPy to import.
-    yield Answer([], _grid(study.scope[BY], []), pending="recounting")
+def _rules(study: Study) -> Answer:
     all_series, left_out = study.once(round_series)
     by_id = {task.summary.task_id: task for task in study.tasks}
     results: list[RuleResult] = []
@@ -168,7 +166,7 @@ def _rules(study: Study) -> Iterator[Answer]:
     findings = [*cells.at_most(sentences, "finding"), *cells.left_out(left_out, len(study.tasks))]
     whole = [by_id[task.task_id] for series in all_series for task in series.trends[0].tasks]
     findings += _limits(whole, uncounted)
-    yield Answer(findings, _grid(study.scope[BY], results))
+    return Answer(findings, _grid(study.scope[BY], results))
 
 
 def _limits(tasks: Sequence[Task], uncounted: int) -> Iterator[Toned]:

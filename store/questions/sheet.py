@@ -33,6 +33,8 @@ class Sheet:
     """Sentences on the files and tasks that could not be read, and so take no part."""
     pending: str = ""
     """What is still being worked out, if a fuller sheet is to follow."""
+    offered: Sequence[QuestionView] = ()
+    """The views that these tasks could fill, whether or not they were asked for."""
 
     @property
     def first(self) -> Answer:
@@ -55,19 +57,25 @@ class Sheet:
     def blocks(self) -> list[Block]:
         """The sentences and the tables, without the title."""
         unfinished = [warning(f"Not finished: {self.pending}.")] if self.pending else []
-        tables = [
-            Titled(grid.title, [grid, *paragraph(quiet(grid.note))]) for grid in self.printed_grids
-        ]
+        grids = [each for grid in self.printed_grids for each in (grid, grid.breakdown) if each]
+        tables = [Titled(grid.title, [grid, *paragraph(quiet(grid.note))]) for grid in grids]
         return [*map(Paragraph, [*unfinished, *self.findings]), *tables]
 
     def only(self, views: Sequence[QuestionView]) -> "Sheet":
         return replace(self, answers={view: self.answers[view] for view in views})
 
 
-def answer(store: Store, question: Question, scope: Scope, progress: Progress) -> Iterator[Sheet]:
-    """The sheets of all the views that these tasks can fill."""
-    study = read_study(store, question, question.views, scope, progress)
-    views = question.views_for(study.summaries)
+def answer(
+    store: Store,
+    question: Question,
+    scope: Scope,
+    progress: Progress,
+    among: Sequence[QuestionView] = (),
+) -> Iterator[Sheet]:
+    """The sheets of the views that these tasks can fill: all, or only those `among` some."""
+    among = among or question.views
+    study = read_study(store, question, among, scope, progress)
+    views = [view for view in question.views_for(study.summaries) if view in among]
     yield from sheets(question, views, study, store.name, store.left_out())
 
 
@@ -107,14 +115,15 @@ def sheets(
     title = question.heading(scope) if question.heading else question.title
     narrowed = f", filtered by {scope.where.text}" if scope.where.text else ""
     about = f"{plural(len(study.tasks), 'task')} from “{source}”{narrowed}"
+    sheet = Sheet(title, about, {}, unread, offered=question.views_for(study.summaries))
     answers: dict[QuestionView, Answer] = {}
     for view in views:
         given = view.answer(study)
         for each in [given] if isinstance(given, Answer) else given:
             answers[view] = each._replace(grid=replace(each.grid, name=view.name))
             if each.pending:
-                yield Sheet(title, about, dict(answers), unread, each.pending)
-    yield Sheet(title, about, answers, unread)
+                yield replace(sheet, answers=dict(answers), pending=each.pending)
+    yield replace(sheet, answers=answers)
 
 
 def _in_scope(tasks: list[Summary], scope: Scope) -> list[Summary]:

@@ -9,11 +9,11 @@ import click
 
 from slowtui.store.backends.source import Source
 from slowtui.store.base.errors import ExistsError, StoreError
+from slowtui.store.catalog.fields import Field
 from slowtui.store.catalog.filters import Filter
 from slowtui.store.questions.figures import json_rows
+from slowtui.store.questions.groups import FieldPair
 from slowtui.store.questions.question import (
-    ACROSS,
-    BY,
     FieldOption,
     GroupOption,
     Option,
@@ -57,7 +57,7 @@ def question_command(name: str) -> click.Command:
         _ask(question, **given)
 
     decorators: list[Decorator] = [sources_argument]
-    decorators += [_parameter(question, option) for option in question.options]
+    decorators += [_parameter(option) for option in question.options]
     if question.picking:
         decorators.append(
             click.option("--task", "picked", metavar="ID", multiple=True, help=question.picking)
@@ -74,16 +74,23 @@ def question_command(name: str) -> click.Command:
     return click.command(name, cls=SourceCommand, help=help)(command)
 
 
-def _parameter(question: Question, option: Option[Any]) -> Decorator:
-    if option is BY and question.crossed:
-        help = f"{option.help} Given twice, it makes a table of {question.crossed.help}."
-        return click.option(f"--{option.name}", type=FIELD, multiple=True, help=help)
+def _parameter(option: Option[Any]) -> Decorator:
     if not isinstance(option, FieldOption):
         return click.option(f"--{option.name}", metavar="GROUP", help=option.help)
     if option.is_argument:
         return click.argument(option.name, type=FIELD, metavar="FIELD")
+    if option.takes_two:
+        return click.option(
+            f"--{option.name}", type=FIELD, multiple=True, callback=_one_or_two, help=option.help
+        )
     is_required = option.default is None
     return click.option(f"--{option.name}", type=FIELD, required=is_required, help=option.help)
+
+
+def _one_or_two(_: click.Context, __: click.Parameter, fields: Sequence[Field]) -> Field | None:
+    if len(fields) > 2 or len({field.name for field in fields}) < len(fields):
+        raise click.BadParameter("it takes one field, or two different ones.")
+    return FieldPair.of(*fields) if len(fields) == 2 else next(iter(fields), None)
 
 
 def _view_option(views: Sequence[QuestionView]) -> Decorator:
@@ -110,13 +117,7 @@ def _ask(
     """`picked` holds ids, or their starts. `options` are the question's own, by name."""
     chosen = _chosen(question, options)
     main, *others = question.views
-    if question.crossed and ACROSS in chosen:
-        if view or any(isinstance(option, GroupOption) for option in chosen):
-            raise click.UsageError(
-                "With --by twice there is one table, and no --view or --baseline."
-            )
-        main, others = question.crossed, []
-    elif view:
+    if view:
         main, others = next(each for each in question.views if each.name == view), []
     if path:
         # With pydantic, this import takes a third of a cached answer's time.
@@ -133,7 +134,9 @@ def _ask(
             study = read_study(store, question, [main, *wanted], scope, progress)
         others = [each for each in others if each.applies_to(study.summaries)]
         views = [main, *(each for each in wanted if each in others)]
-        *_, sheet = sheets(question, views, study, store.name)
+        *_, sheet = sheets(question, views if path else [main], study, store.name)
+        if not path and views[1:] and len(sheet.first.grid.rows) == 1:  # else none is printed
+            *_, sheet = sheets(question, views, study, store.name)
         grid = sheet.first.grid
         if path:
             _save(store, path, replace(sheet, unread=store.left_out()), force=force)
@@ -147,11 +150,10 @@ def _ask(
 
 def _chosen(question: Question, given: dict[str, Any]) -> dict[Option[Any], Any]:
     chosen = {each: given[each.name] for each in question.options if given[each.name]}
-    if question.crossed:
-        fields = chosen.pop(BY, ())
-        if len(fields) > 2 or len({field.name for field in fields}) < len(fields):
-            raise click.UsageError("--by takes one field, or two different ones.")
-        chosen.update(zip((BY, ACROSS), fields, strict=False))
+    for option in chosen:
+        if isinstance(option, GroupOption) and isinstance(chosen.get(option.grouping), FieldPair):
+            twice = f"With --{option.grouping.name} twice"
+            raise click.UsageError(f"{twice} nothing is tested, so there is no --{option.name}.")
     return chosen
 
 

@@ -69,8 +69,7 @@ def test_one_lucky_group_among_many_is_not_claimed(cli, tmp_path):
     for number in range(3):
         save(tmp_path / f"runs/still{number}.json", sums(*[[(number + 1, number + 1)]] * 10))
     text = said(cli, "rounds", tmp_path / "runs")
-    assert "better in 1 of 4 groups, worse in 0, and is correct as often in 3." in text
-    assert "No group's change can be told from chance." in text
+    assert "beyond chance" not in text
     assert "With 6 gained and 0 lost, that may be chance among so many groups" in text
 
 

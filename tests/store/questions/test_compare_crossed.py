@@ -46,6 +46,6 @@ def test_a_cell_that_pools_configurations_says_so(cli, folder):
     assert "Tasks that differ in configuration count as repeats." in text
 
 
-@pytest.mark.parametrize("more", [("--by", "rounds"), ("--view", "cost"), ("--baseline", "oak")])
+@pytest.mark.parametrize("more", [("--by", "rounds"), ("--baseline", "oak")])
 def test_what_such_a_table_cannot_take_is_refused(cli, study, more):
     assert more[0] in cli("compare", *study, *BOTH, *more, code=2).err

@@ -1,10 +1,11 @@
 """Who was talked out of a correct answer, and by whom."""
 
+from collections import Counter
+
 import numpy
 import pytest
 
-from slowtui.store.questions.influence import pooled_rate
-from slowtui.store.questions.rounds import QUESTION
+from slowtui.store.questions.estimates import pooled_rate
 from tests.builders import fair
 from tests.other_councils import boxed, debate, save
 
@@ -80,31 +81,52 @@ def test_peers_that_held_the_same_answer_share_the_follower(cli, tmp_path):
     }
 
 
-def test_plans_are_sent_to_the_view_of_copying(cli, folder):
+def test_who_follows_whom_has_an_interval_by_prompt(cli, tmp_path):
+    path = council(tmp_path, MISLED, MISLED, [(18, 18), (9, 9), (9, 9)])
+    row = cli("rounds", path, "--view", "follows", "--json").json[0]
+    assert (row["differed"], row["followed"], row["prompts"]) == (3, 1, 3)
+    assert row["low"] < 1 / 3 < row["high"]
+    said = " ".join(cli("rounds", path, "--view", "follows").out.split())
+    assert "None was followed more than agent 2: 1 of 3 chances (1% to 91%)." in said
+
+
+def test_plans_are_sent_to_who_follows_whom(cli, folder):
     assert "Plans have no short answer" in cli("rounds", folder(fair()), "--view", "influence").out
 
 
+def test_in_plans_to_follow_is_to_copy_a_step(cli):
+    followed = Counter()
+    for row in cli("rounds", "--demo", "--view", "follows", "--json").json:
+        if row["takes"] == "steps" and row["followed"]:
+            assert 0 <= row["low"] < row["rate"] < row["high"] <= 1
+            followed[row["leader"], row["follower"]] += row["followed"]
+    copying = cli("models", "--demo", "--filter=has:plan", "--view", "copying", "--json").json
+    assert followed == pytest.approx({(r["author"], r["copier"]): r["steps"] for r in copying})
+    assert len(followed) > 3
+
+
+@pytest.mark.parametrize("peers", [1, 3], ids=["whole changes", "shared credit"])
 @pytest.mark.parametrize("prompts", [8, 40])
 @pytest.mark.parametrize("shape", [(0.1, 0.1), (0.1, 0.9), (2, 2), (50, 450)])
-def test_the_interval_covers_the_rate_though_agents_move_together(prompts, shape):
+def test_the_interval_covers_the_rate_though_agents_move_together(prompts, shape, peers):
+    """In each prompt, the credit for a change is shared among 1 to `peers` leaders."""
     random = numpy.random.default_rng(1)
     chances = random.integers(1, 15, (1000, prompts))
     changes = random.binomial(chances, random.beta(*shape, chances.shape))
-    samples = zip(changes.tolist(), chances.tolist(), strict=True)
-    found = [pooled_rate(list(zip(*sample, strict=True))) for sample in samples]
-    assert sum(each.low <= shape[0] / sum(shape) <= each.high for each in found) >= 940
+    credit = changes / random.integers(1, peers + 1, chances.shape)
+    truth = shape[0] / sum(shape) * numpy.mean(1 / numpy.arange(1, peers + 1))
+    samples = zip(credit.tolist(), chances.tolist(), strict=True)
+    found = [pooled_rate(zip(range(prompts), *sample, strict=True)) for sample in samples]
+    covered = sum(each.low <= truth <= each.high for each in found)
+    print(f"covered {covered / 10}%")
+    assert covered >= 940
 
 
-@pytest.mark.parametrize(
-    ("title", "keys"), [("Each round", "j tab enter"), ("When agents change", "j enter")]
-)
-async def test_enter_on_a_count_opens_its_tasks_at_the_turn(browse, tmp_path, title, keys):
+@pytest.mark.parametrize("size", [(80, 24), (160, 45)])
+@pytest.mark.parametrize("keys", ["j enter", "v v j enter"], ids=["rounds", "influence"])
+async def test_enter_on_a_count_opens_its_tasks_at_the_turn(browse, tmp_path, keys, size):
     path = council(tmp_path, [(9, 9), (9, 9), (18, 9)], CORRECTED, [(9, 9), (18, 9), (9, 9)])
-    async with browse(path, keys="E 2") as tui:
-        for _ in QUESTION.views:
-            if title not in tui.words:
-                await tui.press("v")
-        await tui.press(keys)
+    async with browse(path, keys=f"E 2 {keys}", size=size) as tui:
         assert "2 tasks" in tui.words
         assert "crate 1" not in tui.words
         await tui.press("enter")
@@ -113,11 +135,52 @@ async def test_enter_on_a_count_opens_its_tasks_at_the_turn(browse, tmp_path, ti
         both = opened + tui.words
         assert "agent 3, round 1" in both
         assert "agent 2, round 1" in both
+        assert both.count("could see 9 ✗ (2)") == 2
+        assert both.count("could see 9 ✗ · agent 1, round 0") == 2
 
 
-async def test_raw_prompts_are_read_only_when_a_view_that_needs_them_is_shown(browse, tmp_path):
+async def test_a_round_leads_to_what_was_lost_and_its_details_to_the_rest(browse, tmp_path):
+    async with browse(council(tmp_path, MISLED, CORRECTED, CORRECTED), keys="E 2 j") as tui:
+        assert "Enter ✓→✗ tasks" in tui.words
+        await tui.press("tab j enter")
+        assert "✗→✓, eggs, round 1" in tui.words
+        assert "2 tasks" in tui.words
+        await tui.press("escape j enter")
+        assert "3 tasks" in tui.words
+
+
+async def test_a_reply_stands_beside_those_that_its_raw_prompt_quotes(browse, tmp_path):
+    first = ["Counting the boxes gives \\boxed{18}.", "On second thoughts it is \\boxed{7}."]
+    second = ["Three times six makes \\boxed{18}.", "I go along with you: \\boxed{7}."]
+    saved = debate(first, second)
+    chats, _ = next(iter(saved.values()))
+    chats[1][2]["content"] = f"Another agent said: {first[1]}"
+    save(tmp_path / "eggs.json", saved)
+    async with browse(tmp_path / "eggs.json", keys="enter 2 j ] v") as tui:
+        assert "saw 7 ✗ · agent 1, round 1" in tui.words
+        (row,) = [row for row in tui.lines if "On second thoughts" in row]
+        (own,) = [row for row in tui.lines if "I go along" in row]
+        assert own.index("I go along") < 40 < row.index("On second thoughts")
+        assert "Counting the boxes" not in tui.words
+        await tui.press("[")
+        assert "It had seen no other agent's reply." in tui.words
+        await tui.press("v")
+        assert "had seen" not in tui.words
+
+
+async def test_a_view_that_is_only_passed_is_not_worked_out(browse, tmp_path):
+    async with browse(council(tmp_path, MISLED), keys="E 2") as tui:
+        await tui.press("v v v v")
+        assert "Under other rules" in tui.words
+        answered = tui.app.stack[-1].front.sheet.answers
+        assert [view.name for view in answered] == ["rounds", "rules"]
+
+
+async def test_a_tall_screen_leaves_raw_prompts_unread_but_a_report_does_not(browse, tmp_path):
     async with browse(council(tmp_path, MISLED), keys="E 2", size=(160, 70)) as tui:
-        assert "Each round" in tui.words
+        assert "Under other rules" in tui.words
         assert "When agents change" not in tui.words
-        await tui.press(" ".join("v" for _ in QUESTION.views))
+        await tui.press("x m enter")
+        assert "Who follows whom" in (tmp_path / "slowtui-rounds.md").read_text()
+        await tui.press("v v")
         assert "When agents change" in tui.words

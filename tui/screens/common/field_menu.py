@@ -1,11 +1,10 @@
 """Choosing a field: a built-in one, a joined one, any that the tasks have stored, or a filter."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from slowtui.store.catalog.fields import FIELDS, Field, find_field
 from slowtui.store.catalog.filters import FilterError
-from slowtui.store.model.summary import newest_first
 from slowtui.tui.kit import styles
 from slowtui.tui.kit.input_line import InputRequest
 from slowtui.tui.kit.view import Choice
@@ -23,13 +22,17 @@ def choose_field(
     *,
     only_numbers: bool = False,
     current: Field | None = None,
+    first: Sequence[Choice] = (),
 ) -> None:
-    """The stored paths on offer are those of tasks from all over the list."""
+    """The stored paths on offer are those of tasks from all over the list.
+
+    `first` holds further entries, which stand above the fields.
+    """
 
     async def find_fields() -> list[Field]:
         from slowtui.store.sources.collection import stored_paths
 
-        tasks = sorted(host.index.tasks, key=newest_first)
+        tasks = host.index.tasks
         sample = tasks[:: len(tasks) // _SAMPLED_TASKS + 1]
         if host.store.is_blind:
             fields = list(filter(host.store.shows, FIELDS.values()))
@@ -53,7 +56,7 @@ def choose_field(
         note_on_filters = "Whether a task passes one, such as cost>1 or says:/I agree/"
         ask = partial(_ask_for_a_filter, host, chosen, "")
         choices.append(Choice("a filter…", ask, note=note_on_filters))
-        host.pick(title, choices, selected)
+        host.pick(title, [*first, *choices], len(first) + selected)
 
     host.say("Looking for stored fields…")
     host.expect_menu(is_due=True)

@@ -6,6 +6,7 @@ from functools import partial
 from slowtui.store.base.text import plural
 from slowtui.store.model.place import Place
 from slowtui.store.model.summary import Summary, newest_first
+from slowtui.store.output.blocks import Row
 from slowtui.tui import routes
 from slowtui.tui.kit.row_list import RowList
 from slowtui.tui.kit.table import Drawing, table
@@ -23,13 +24,13 @@ class TaskList(RowList[Summary]):
         self._host = host
         self._all: Sequence[Summary] = ()
 
-    def show_tasks(self, name: str, tasks: Sequence[Summary]) -> None:
-        if tasks is self._all:
+    def show_tasks(self, row: Row) -> None:
+        if (tasks := row.tasks) is self._all:
             return
         self._all, shown = tasks, sorted(tasks[:_MOST_TASKS], key=newest_first)
-        count = plural(len(tasks), "task")
+        count = plural(len(tasks), f"{row.only} task".strip())
         self.title = f"Its {count}" if len(shown) == len(tasks) else f"{len(shown)} of its {count}"
-        self.show(shown, partial(self._table, shown), subject=name)
+        self.show(shown, partial(self._table, shown), subject=row.name)
 
     def open_selected(self, places: Mapping[str, Place]) -> None:
         """`places` says, by task id, where to open it."""

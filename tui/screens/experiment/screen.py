@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import AsyncIterator, Callable, Iterator, Sequence
 from dataclasses import replace
 from enum import StrEnum
 from functools import partial
@@ -14,8 +14,9 @@ from slowtui.store.base.text import plural
 from slowtui.store.base.threads import stream
 from slowtui.store.catalog.fields import Field
 from slowtui.store.catalog.table import Rows
-from slowtui.store.model.summary import Summary, newest_first
+from slowtui.store.model.summary import Summary
 from slowtui.store.questions import QUESTIONS
+from slowtui.store.questions.groups import FieldPair, single_fields
 from slowtui.store.questions.question import (
     FieldOption,
     GroupOption,
@@ -75,18 +76,17 @@ class ExperimentScreen(Page):
     def __init__(self, host: Browser, route: routes.Experiment) -> None:
         super().__init__(host)
         self._route = route
-        self._tabs = [
-            QuestionTab(host, name, find_question(name), self._ask_again) for name in QUESTIONS
-        ]
+        self._tabs = [QuestionTab(host, name, find_question(name), self._ask) for name in QUESTIONS]
         self._front = self._tabs[QUESTIONS.index(route.question)]
         task_ids = None if route.only is None else {task.task_id for task in route.only}
         chosen = {option: usual[0] for option in self._options() if (usual := self._usual(option))}
         self._scope = Scope(route.where, task_ids, route.marked, chosen)
-        self._answered: set[QuestionTab] = set()
         self._work = ""
         """What is being done for the tab in front, while its answer is not whole."""
         self._followed = -1, 0.0
         """The index's revision when a live answer was last begun, and the time."""
+        self._is_answering = False
+        """Whether an answer is on its way, which the next must not cut short."""
         self._offered: tuple[int, list[QuestionTab]] = -1, []
         self._changes = Staleness(host.index)
         self._ask()
@@ -97,8 +97,10 @@ class ExperimentScreen(Page):
         return self._front
 
     def is_ready_for(self, action: StrEnum | None) -> bool:
-        """A tab can be left while its tasks are still being read."""
-        return self._front.is_answered or isinstance(action, TabKey)
+        """A tab, or a further view, can be left while its tasks are still being read."""
+        tab = self._front
+        is_leaving = isinstance(action, TabKey) or (action is Action.VIEW and tab.is_current)
+        return tab.is_answered or is_leaving
 
     def crumbs(self) -> list[Part]:
         return ["experiment", self._front.sheet.title if self._front.sheet else ""]
@@ -146,7 +148,9 @@ class ExperimentScreen(Page):
         return [SimpleNamespace(**keys), *sharing]
 
     def do_reload(self) -> None:
-        self._answered, self._changes = set(), Staleness(self.host.index)
+        self._changes = Staleness(self.host.index)
+        for tab in self._tabs:
+            tab.is_current = False
         self._ask()
 
     def _offered_tabs(self) -> list[QuestionTab]:
@@ -172,9 +176,20 @@ class ExperimentScreen(Page):
         chosen = partial(self._set, tab, option)
         if isinstance(option, FieldOption):
             only_numbers, current = option.only_numbers, self._scope[option]
+            more = [self._second_field(option, chosen)] if option.takes_two else []
             choose_field(
-                self.host, self, option.title, chosen, only_numbers=only_numbers, current=current
+                self.host,
+                self,
+                option.title,
+                chosen,
+                only_numbers=only_numbers,
+                current=current,
+                first=more,
             )
+        elif isinstance(option, GroupOption) and isinstance(
+            self._scope[option.grouping], FieldPair
+        ):
+            self.host.say(f"With two fields nothing is tested, so there is no {option.name}.")
         elif tab is self._front and tab.sheet:
             names = [row.name for row in tab.sheet.first.grid.rows]
             selected = tab.selected.name if tab.selected else ""
@@ -185,6 +200,16 @@ class ExperimentScreen(Page):
         else:
             key = self.host.keymap.key(list(TabKey)[self._tabs.index(tab)])
             self.host.say(f"Only {tab.title} has a {option.name}. {key} opens it.")
+
+    def _second_field(self, option: FieldOption, chosen: Callable[[Field], None]) -> Choice:
+        """The menu's entry that keeps the first field, and asks for one to cross it with."""
+        first, *_ = single_fields(self._scope[option])
+
+        def crossed(second: Field) -> None:
+            chosen(first if second.name == first.name else FieldPair.of(first, second))
+
+        ask = partial(choose_field, self.host, self, f"{option.title} {first.name} and", crossed)
+        return Choice("a second field…", ask, note=f"Keep {first.name}, and split its groups")
 
     def _step(self, tab: QuestionTab, option: Option[Any]) -> None:
         """To the next of the usual fields. From another tab, only to this one."""
@@ -202,19 +227,15 @@ class ExperimentScreen(Page):
             if not (isinstance(other, GroupOption) and other.grouping is option)
         }
         self._scope = replace(self._scope, chosen=chosen | {option: value})
-        self._answered -= {each for each in self._tabs if option in each.question.options}
+        for each in self._tabs:
+            each.is_current &= option not in each.question.options
         self._front = tab
-        self._ask()
-
-    def _ask_again(self) -> None:
-        self._answered.discard(self._front)
         self._ask()
 
     def _ask(self) -> None:
         """One question is worked on at a time."""
-        tab, self._work = self._front, ""
-        if tab not in self._answered:
-            tab.is_answered, self._work = False, "reading…"
+        tab, self._is_answering = self._front, True
+        self._work = "" if tab.is_answered else "reading…"
         tab.option_hints = [hint for each in tab.question.options for hint in self._hints(each)]
         self.host.spawn(self, "answer", partial(self._answer, tab))
 
@@ -230,13 +251,11 @@ class ExperimentScreen(Page):
         tab, index, (revision, at) = self._front, self.host.index, self._followed
         is_due = not index.unfilled or time.monotonic() > at + _REFRESH_SECONDS
         is_behind = tab.question.reads_only_summaries and revision != index.revision
-        if tab in self._answered and is_behind and is_due:
-            self._answered.remove(tab)
+        if tab.is_current and is_behind and is_due and not self._is_answering:
+            self._is_answering = True
             self.host.spawn(self, "answer", partial(self._answer, tab))
 
     async def _answer(self, tab: QuestionTab) -> None:
-        if tab in self._answered:
-            return
         job, loop = asyncio.current_task(), asyncio.get_running_loop()
 
         def progress(done: int, total: int) -> None:
@@ -244,28 +263,29 @@ class ExperimentScreen(Page):
                 raise _Abandoned
             loop.call_soon_threadsafe(self._say_work, job, f"reading {done:,} of {total:,}")
 
+        async def show(sheets: AsyncIterator[Sheet]) -> None:
+            async for sheet in sheets:
+                tab.show(sheet)
+                self._say_work(job, sheet.pending)
+
         try:
             await self._suggest_options(tab)
             if tab.question.reads_only_summaries:
-                answers = stream(await self._from_the_index(tab))
-            else:
-                views, tasks = tab.question.views, self.host.index.current(self._route.only)
-                tab.waiting = [v for v in views if tab.must_wait(v) and v.applies_to(tasks)]
-                asked = replace(tab.question, views=[v for v in views if not tab.must_wait(v)])
-                answers = self.host.store.stream(answer, asked, self._scope, progress)
-            async for sheet in answers:
-                tab.show(sheet)
-                self._say_work(job, sheet.pending)
+                await show(stream(await self._from_the_index(tab)))
+            while not tab.question.reads_only_summaries and (views := tab.views_to_ask()):
+                await show(
+                    self.host.store.stream(answer, tab.question, self._scope, progress, views)
+                )
         except StoreError as error:
             tab.fail(str(error))
             self._work = ""
-        self._answered.add(tab)
+        self._is_answering = False
 
     async def _suggest_options(self, tab: QuestionTab) -> None:
         for option in tab.question.options:
             if isinstance(option, FieldOption) and option.suggest and not self._scope[option]:
                 await self.host.index.until_listed()
-                tasks = sorted(self.host.index.current(self._route.only), key=newest_first)
+                tasks = self.host.index.current(self._route.only)
                 field = await self.host.store.call(option.suggest, tasks)
                 self._scope = replace(self._scope, chosen={**self._scope.chosen, option: field})
 
@@ -279,7 +299,7 @@ class ExperimentScreen(Page):
         unread = [] if store.is_blind else await store.call(_left_out, listed)
 
         def answers() -> Iterator[Sheet]:
-            tasks = scope.where.apply(sorted(listed, key=newest_first))
+            tasks = scope.where.apply(listed)
             study = Study([Task(task, Rows()) for task in tasks], scope, store.prices.revision)
             for sheet in sheets(question, question.views_for(tasks), study, store.name, unread):
                 yield replace(sheet, pending=lacking or sheet.pending)

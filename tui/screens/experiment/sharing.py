@@ -7,9 +7,11 @@ from functools import partial
 from pathlib import Path
 
 from slowtui.store.output.blocks import Grid
-from slowtui.store.questions.export import save_sheet, sheet_text
+from slowtui.store.questions.export import REPORT_ENDINGS, ending_of, save_sheet, sheet_text
+from slowtui.store.questions.groups import single_fields
 from slowtui.store.questions.question import FieldOption, Scope
-from slowtui.store.questions.sheet import Sheet
+from slowtui.store.questions.sheet import Sheet, answer
+from slowtui.store.sources.store import Store
 from slowtui.tui.keys import Action
 from slowtui.tui.kit.view import Choice
 from slowtui.tui.render.blocks import report_lines
@@ -55,8 +57,11 @@ class SheetSharing:
 
     def do_save(self) -> None:
         async def write(path: Path, overwrite: bool, *, bom: bool) -> str:
+            sheet = self._sheet
+            if ending_of(path) in REPORT_ENDINGS and len(sheet.answers) < len(sheet.offered):
+                sheet = await self._host.store.call(self._whole_sheet)
             notices = await self._host.store.call(
-                save_sheet, path, self._sheet, self._grid, overwrite=overwrite, bom=bom
+                save_sheet, path, sheet, self._grid, overwrite=overwrite, bom=bom
             )
             return f"Exported to {path}. {in_brief(self._host, notices)}".strip()
 
@@ -82,9 +87,14 @@ class SheetSharing:
         for_excel = Choice("CSV for Excel", partial(ask, ".csv", bom=True), "e", "this table")
         self._host.choose("Export", [*choices, for_excel])
 
+    def _whole_sheet(self, store: Store) -> Sheet:
+        """A report holds the views that the screen has not yet shown, too."""
+        *_, sheet = answer(store, self._tab.question, self._scope, lambda done, total: None)
+        return sheet
+
     def _text(self) -> str:
-        answer = self._sheet.answers[self._tab.view]._replace(grid=self._grid)
-        blocks = replace(self._sheet, answers={self._tab.view: answer}).blocks()
+        shown = self._sheet.answers[self._tab.view]._replace(grid=self._grid)
+        blocks = replace(self._sheet, answers={self._tab.view: shown}).blocks()
         lines = report_lines(blocks, _TEXT_WIDTH, _TABLE_WIDTH)
         return "".join(f"{text.plain.rstrip()}\n" for text in lines)
 
@@ -93,8 +103,10 @@ class SheetSharing:
         words = ["slowtui", tab.name, *self._host.store.arguments()]
         for option in tab.question.options:
             if isinstance(option, FieldOption):
-                field = scope[option].name
-                words += [field] if option.is_argument else [f"--{option.name}", field]
+                for field in single_fields(scope[option]):
+                    words += (
+                        [field.name] if option.is_argument else [f"--{option.name}", field.name]
+                    )
             elif scope[option]:
                 words += [f"--{option.name}", scope[option]]
         words += [] if tab.view is tab.question.views[0] else ["--view", tab.view.name]

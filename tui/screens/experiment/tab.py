@@ -1,10 +1,12 @@
 """One question on the screen: its sentences above its tables, with the method below."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
+from math import inf
 
 from slowtui.store.model.depth import Depth
-from slowtui.store.output.blocks import Grid, Row, Titled, text_of
+from slowtui.store.output.blocks import Grid, Row, Titled, Toned, text_of
 from slowtui.store.questions.question import Answer, Question, QuestionView
 from slowtui.store.questions.sheet import Sheet
 from slowtui.tui import routes
@@ -22,11 +24,14 @@ from slowtui.tui.render.grid import UNSORTED, finding_lines, grid_drawing, plot_
 from slowtui.tui.render.index import TASKS_LEGEND
 from slowtui.tui.screens.common.page import Browser
 from slowtui.tui.screens.common.task_list import LEAST_ROWS, TaskList
+from slowtui.tui.screens.experiment.sentences import with_short_names
 
-_ROWS_FOR_ALL_GRIDS = 44
+_ROWS_FOR_MORE_VIEWS = 44
 _ROWS_FOR_PLOT_AND_WORDS = 34
-_OTHER_ROWS = 9  # the bars, and the note with its frame
-_FRAME_ROWS, _PLOT_ROWS, _FACT_ROWS = 3, 11, 6
+_OTHER_ROWS = 9  # the bars, the note, and the frames of that and of the sentences
+_FRAME_ROWS, _FRAME_COLUMNS, _PLOT_ROWS, _DETAIL_ROWS = 3, 8, 11, 5
+_ENOUGH_ROWS = 8  # of a table that shares the screen
+_NEVER_CUT = 100  # a weight
 
 
 class GridList(RowList[Row]):
@@ -60,80 +65,93 @@ class GridList(RowList[Row]):
 
 
 class QuestionTab(View[Browser]):
-    """A tall screen shows all the views at once. Otherwise they take turns.
+    """The views take turns, and a tall screen shows as many beside each other as fit.
 
-    Raw prompts are slow to read, so a further view that needs them waits until it is turned to.
+    A view that needs more to be read is asked for only once it is to be shown.
     """
 
     def __init__(
-        self, host: Browser, name: str, question: Question, ask_again: Callable[[], None]
+        self, host: Browser, name: str, question: Question, ask: Callable[[], None]
     ) -> None:
         super().__init__(host)
-        self._ask_again = ask_again
+        self._ask = ask
         self.name, self.title, self.question = name, name.capitalize(), question
         self.sheet: Sheet | None = None
-        self.is_answered = False
+        self.is_current = False
+        """Whether the sheet, or the failure, is of what is chosen now."""
         self.option_hints: list[Hint] = []
-        self._findings = Document("Findings", weight=2, fitted=True)
-        self._all_lists = {view: GridList() for view in question.views if not view.lists_details}
-        self._lists: dict[QuestionView, GridList] = {}
-        """Those of the views that have an answer."""
+        self._findings = Document("Findings", weight=3, fitted=True)
+        self._lists = {view: GridList() for view in question.views if not view.lists_details}
         self.view = question.views[0]
         """The one whose turn it is."""
-        self._read = set(self.view.tables)
-        """The tables of the views that have had a turn."""
-        self.waiting: list[QuestionView] = []
-        """The views that apply to these tasks, but have not been asked for."""
-        self._awaited: QuestionView | None = None
-        self._detail, self._plot = GridList(), Document(weight=3, fitted=True)
+        self._detail, self._plot = GridList(), Document(fitted=True)
         self._detailed: tuple[Row | None, Grid | Titled | None] = None, None
         self._facts = Document(fitted=True)
         self._note = Document("How to read it", weight=0.7, fitted=True)
         self._tasks = TaskList(host)
-        self._say("Reading the tasks…")
+        self._waiting, self._failure = Document(), ""
 
-    def must_wait(self, view: QuestionView) -> bool:
-        return any(table.depth is Depth.WHOLE for table in set(view.tables) - self._read)
+    @property
+    def is_answered(self) -> bool:
+        """Whether keys can act on the view whose turn it is."""
+        return self.is_current and (self.sheet is None or self.view in self.sheet.answers)
+
+    def views_to_ask(self) -> list[QuestionView]:
+        """The next to be worked out, with the main one and all others that take no more reading.
+
+        Raw prompts are slow to read, so a view of those waits for its turn on a tall screen too.
+        """
+        main, sheet = self.question.views[0], self.sheet
+        if not self.is_current:
+            wanted = [self.view]
+        elif sheet is None:
+            wanted = []
+        elif self._lacks(sheet, self.view):
+            wanted = [self.view]
+        else:
+            others = sheet.offered if self.host.rows >= _ROWS_FOR_MORE_VIEWS else ()
+            light = (v for v in others if all(t.depth is not Depth.WHOLE for t in v.tables))
+            wanted = [view for view in light if self._lacks(sheet, view)]
+        tables = {table for view in (main, *wanted) for table in view.tables}
+        return [v for v in self.question.views if tables.issuperset(v.tables)] if wanted else []
 
     def show(self, sheet: Sheet) -> None:
-        self._lists = {
-            view: pane for view, pane in self._all_lists.items() if view in sheet.answers
-        }
-        for view, pane in self._lists.items():
-            pane.show_grid(sheet.answers[view].grid)
-        if self.view not in self._lists:
-            self.view = self.question.views[0]
-        if self.sheet is None:
+        """The answers join those that are there, unless something else has been chosen since."""
+        known = {**(self.sheet.answers if self.sheet and self.is_current else {}), **sheet.answers}
+        answers = {view: known[view] for view in sheet.offered if view in known}
+        self.sheet, self.is_current = replace(sheet, answers=answers), True
+        for view in self._answered:
+            self._lists[view].show_grid(answers[view].grid)
+        if self.view not in sheet.offered:
+            self.view, self.active = self.question.views[0], None
+        if self.active in (None, self._waiting):
             self.active = self._lists[self.view]
-        if self._awaited in self._lists:
-            self.active, self._awaited = self._lists[self._awaited], None
-        self.sheet, self.is_answered = sheet, True
 
     def fail(self, reason: str) -> None:
-        self.sheet, self.is_answered = None, True
-        self._say(reason)
+        self.sheet, self.is_current, self._failure = None, True, reason
 
     @property
     def grid(self) -> Grid | None:
-        return self._list.grid if self.sheet else None
+        return self._list.grid if self.view in self._answered else None
 
     @property
     def selected(self) -> Row | None:
-        return self._list.selected if self.sheet else None
+        return self._list.selected if self.view in self._answered else None
 
     def arrange(self) -> list[Pane]:
-        if self.sheet is None:
-            return [self._findings]
-        self.view = next((v for v, pane in self._lists.items() if pane is self.active), self.view)
-        current, is_tall = self._lists[self.view], self.host.rows >= _ROWS_FOR_ALL_GRIDS
-        views = [
-            v for v, pane in self._lists.items() if pane is current or (is_tall and pane.items)
-        ]
-        findings = self.sheet.only(views).findings
+        self.view = next((v for v in self._answered if self._lists[v] is self.active), self.view)
+        if self.sheet is None or self.view not in self.sheet.answers:
+            said = self._failure if self.is_current and not self.sheet else "Reading the tasks…"
+            self._waiting.title = self.view.help.capitalize() if self.sheet else "Findings"
+            self._waiting.show(partial(wrap, (said, "dim")), subject=said)
+            return [self._waiting]
+        sheet, current = self.sheet, self._lists[self.view]
+        views = self._views_that_fit(sheet)
+        findings = self._sentences(sheet, views)
         self._findings.show(partial(finding_lines, findings), version=tuple(findings))
         panes: list[Pane] = [self._findings] if findings else []
         # There is one pane for details, and the view whose turn it is has the first claim.
-        answers = self.sheet.answers
+        answers = sheet.answers
         claims = (v for v in (self.view, *views) if self._details_of(self._lists[v], answers[v]))
         detailed = next(claims, None)
         for view in views:
@@ -144,45 +162,45 @@ class QuestionTab(View[Browser]):
             panes.remove(self._findings)
         note = current.grid.note if current.grid and current.items else ""
         self._note.show(partial(wrap, (note, "dim")), subject=note)
-        spare = self._spare_rows(len(findings), panes)
         if note:
             panes.append(self._note)
+        details = len(self._detail.items) + _FRAME_ROWS if self._detail in panes else _DETAIL_ROWS
+        spare = self._spare_rows(sheet, views) - (details if detailed else 0)
         if spare >= LEAST_ROWS and (row := current.selected) and row.tasks:
-            self._tasks.show_tasks(row.name, row.tasks)
+            self._tasks.show_tasks(row)
             panes.append(self._tasks)
         return panes
 
     def legend(self) -> Legend:
-        grids = [pane.grid for pane in (*self._lists.values(), self._detail) if pane.grid]
+        panes = [*(self._lists[view] for view in self._answered), self._detail]
+        grids = [pane.grid for pane in panes if pane.grid]
         return sheet_legend(grids) | (TASKS_LEGEND if self._tasks.items else {})
 
     def hints(self) -> list[Hint]:
         hints: list[Hint] = [(TabKey.TAB_1, "tabs"), *self.option_hints]
         if self.sheet and self._following is not self.view:
             hints.append((Action.VIEW, self._following.name))
-        hints.append((Basic.OPEN, "open" if self.active is self._tasks else "tasks"))
+        tasks = f"{self.selected.only} tasks".strip() if self.selected else "tasks"
+        hints.append((Basic.OPEN, "open" if self.active is self._tasks else tasks))
         if self.selected and self._detailed[0] is self.selected and self._detail.grid:
             hints.append((Basic.NEXT_PANE, "details"))
         hints += [(Action.SORT, "sort"), (Action.COPY, "copy"), (Action.SAVE, "export")]
         return [*hints, (Basic.RELOAD, "refresh"), (Basic.BACK, "back")]
 
     def do_view(self) -> None:
-        if self.sheet is None or (view := self._following) is self.view:
-            return
-        if view in self._lists:
-            self.active = self._lists[view]
-        else:
-            self._read.update(view.tables)
-            self._awaited = view
-            self._ask_again()
+        if self.sheet and self._following is not self.view:
+            self.view = self._following
+            self.active = self._lists[self.view]
+            self._ask()
 
     def do_open(self) -> None:
         if self.active is self._tasks:
             self._tasks.open_selected((self.selected and self.selected.places) or {})
         elif (row := self.selected) and row.tasks:
             names = Names(other.name for other in self._list.items)
-            title = names.shorten(row.name, self.host.columns // 2)
-            self.host.go(routes.Index(title.plain, row.tasks, places=row.places))
+            name = names.shorten(row.name, self.host.columns // 2).plain
+            title = f"{row.only}, {name}" if row.only else name
+            self.host.go(routes.Index(title, row.tasks, places=row.places))
         elif row:
             self.host.say("No task stands behind this row.")
 
@@ -201,14 +219,49 @@ class QuestionTab(View[Browser]):
         return self._detail if self.active is self._detail else self._lists[self.view]
 
     @property
+    def _answered(self) -> list[QuestionView]:
+        return [view for view in self._lists if self.sheet and view in self.sheet.answers]
+
+    @property
     def _following(self) -> QuestionView:
-        views = [view for view in self._all_lists if view in self._lists or view in self.waiting]
+        views = [view for view in self._lists if self.sheet and view in self.sheet.offered]
         return views[(views.index(self.view) + 1) % len(views)]
+
+    def _lacks(self, sheet: Sheet, view: QuestionView) -> bool:
+        return view not in sheet.answers or bool(sheet.answers[view].pending)
+
+    def _views_that_fit(self, sheet: Sheet) -> list[QuestionView]:
+        """They stay the same while the turn is among those that fit with the main one."""
+        if self.host.rows < _ROWS_FOR_MORE_VIEWS:
+            return [self.view]
+        filled = [view for view in self._answered if self._lists[view].items]
+        filled.sort(key=lambda view: not sheet.answers[view].grid.plot)
+        for first in (self.question.views[0], self.view):
+            views = [first]
+            for view in filled:
+                more = [*views, view]
+                if (
+                    view is not first
+                    and self._spare_rows(sheet, more, _ENOUGH_ROWS) >= _DETAIL_ROWS
+                ):
+                    views = more
+            if self.view in views:
+                break
+        return [view for view in self._lists if view in views]
+
+    def _sentences(self, sheet: Sheet, views: Sequence[QuestionView]) -> list[Toned]:
+        """A long label is shortened as in a table, but for when the pane is zoomed."""
+        findings = sheet.only(views).findings
+        if self.zoomed:
+            return findings
+        grids = tuple(sheet.answers[view].grid for view in views)
+        return with_short_names(tuple(findings), grids, self.host.columns // 3)
 
     def _with_plot(self, pane: GridList) -> list[Pane]:
         panes: list[Pane] = [pane]
         if pane.grid and (plot := pane.grid.plot):
             self._plot.title = f"{plot.y.title} against the {plot.x.title}"
+            self._plot.weight = _NEVER_CUT if self.host.rows >= _ROWS_FOR_PLOT_AND_WORDS else 3
             self._plot.show(partial(plot_lines, plot), version=plot)
             panes.insert(0, self._plot)
         return panes
@@ -228,12 +281,14 @@ class QuestionTab(View[Browser]):
         self._facts.show(partial(draw, details.blocks), subject=row.name, version=details)
         return [self._facts]
 
-    def _spare_rows(self, findings: int, panes: list[Pane]) -> int:
-        """Roughly what the panes leave of the screen's height."""
-        taken = _OTHER_ROWS + findings + _FRAME_ROWS
-        taken += sum(len(pane.items) + _FRAME_ROWS for pane in panes if isinstance(pane, GridList))
-        taken += _FACT_ROWS if self._facts in panes else 0
-        return self.host.rows - taken - (_PLOT_ROWS if self._plot in panes else 0)
-
-    def _say(self, text: str) -> None:
-        self._findings.show(partial(wrap, (text, "dim")), subject=text)
+    def _spare_rows(
+        self, sheet: Sheet, views: Sequence[QuestionView], most_rows: float = inf
+    ) -> float:
+        """Roughly what these views leave of the screen's height, with so many rows of each."""
+        width = self.host.columns - _FRAME_COLUMNS
+        taken: float = _OTHER_ROWS + sum(
+            len(each.text) // width + 1 for each in sheet.only(views).findings
+        )
+        for grid in (sheet.answers[view].grid for view in views):
+            taken += min(len(grid.rows), most_rows) + _FRAME_ROWS + (_PLOT_ROWS if grid.plot else 0)
+        return self.host.rows - taken
