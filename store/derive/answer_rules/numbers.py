@@ -17,6 +17,7 @@ from slowtui.store.derive.answer_rules.phrases import (
 )
 
 _NUMBER = re.compile(
+    r"(?=[-−\\.\d])"  # what it can begin with, which makes a search faster
     r"(?:(?<![\w)}\]%-])(?P<minus>[-−])(?:\\?\$)?)?"  # a minus sign, but not the one in 5-3
     r"(?:\\[dt]?frac\{(?P<above>\d{1,30})\}\{(?P<below>[1-9]\d{0,30})\}"
     r"|(?<![\w.])(?P<digits>\d{1,30}/[1-9]\d{0,30}(?!\.?\d)|\.\d{1,30}(?!\d)"
@@ -55,25 +56,25 @@ class NumberRules:
             return None if _is_one_of_two(reply, boxes) else _boxed_number(reply, boxes[0])
         if alone := _alone_on_the_last_line(reply):
             return alone
-        last, announced = self._last_result(reply), _announced_number(reply)
-        if announced is None:
-            return last
+        if (announced := _announced_number(reply)) is None:
+            return self._last_result(reply)
         # "One answer is 20, but that is a mistake. So she makes $18."
-        sentence = sentence_start(reply, last.span[0]) if last else 0
-        if sentence > announced.end() and CONCLUSION.match(reply, sentence):
-            return last
+        if CONCLUSION.search(reply, announced.end()) and (last := self._last_result(reply)):
+            sentence = sentence_start(reply, last.span[0])
+            if sentence > announced.end() and CONCLUSION.match(reply, sentence):
+                return last
         return _result(reply, announced)
 
     def _last_result(self, reply: str) -> FoundAnswer | None:
         """The result in the last sentence that has a number, unless the reply was cut off."""
-        tail = _NUMBER.finditer(reply, max(0, len(reply) - 2 * NEARBY))
-        numbers = [found for found in tail if _is_a_quantity(reply, found)]
-        if not numbers:
+        tail = list(_NUMBER.finditer(reply, max(0, len(reply) - 2 * NEARBY)))
+        last = next((found for found in reversed(tail) if _is_a_quantity(reply, found)), None)
+        if last is None:
             return None
-        start = sentence_start(reply, numbers[-1].start())
+        start = sentence_start(reply, last.start())
         # A conclusion, or a reply too short to have met a limit, may just lack its full stop.
         is_whole = CONCLUSION.match(reply, start) or len(reply) <= _SHORT_REPLY
-        ends_in_it = _END_OF_THE_NUMBER.match(reply, numbers[-1].end())
+        ends_in_it = _END_OF_THE_NUMBER.match(reply, last.end())
         if not (is_finished(reply) or (is_whole and ends_in_it)):
             return None
 
@@ -88,7 +89,8 @@ class NumberRules:
                 found.start(),
             )
 
-        results = [n for n in numbers if n.start() >= start and not _is_an_operand(reply, n)]
+        numbers = (n for n in tail if n.start() >= start and _is_a_quantity(reply, n))
+        results = [found for found in numbers if not _is_an_operand(reply, found)]
         return _number(max(results, key=likelihood)) if results else None
 
 

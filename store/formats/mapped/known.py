@@ -10,7 +10,7 @@ from slowtui.store.derive.answers import commonest_answer
 from slowtui.store.formats.llms import read_llm
 from slowtui.store.formats.mapped.mapping import Mapping
 from slowtui.store.formats.mapped.outcome import score_of
-from slowtui.store.formats.mapped.scoring import AnswerScorer, are_scored
+from slowtui.store.formats.mapped.scoring import AnswerScorer, Reading, are_scored
 from slowtui.store.formats.mapped.tasks import typed
 from slowtui.store.formats.run_file import RunFile
 from slowtui.store.model.agent import Llm
@@ -110,7 +110,7 @@ def _reread(run: Run, scorer: AnswerScorer) -> Run:
 
 
 def _unanswered(proposal: Proposal) -> Proposal:
-    return replace(proposal, answer="", answer_span=None, stance="", unanswered=False, correct=None)
+    return replace(proposal, **Reading()._asdict())
 
 
 def _with_proposals(run: Run, proposals: Sequence[Proposal]) -> Run:

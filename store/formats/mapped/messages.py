@@ -77,13 +77,21 @@ def first_match(
 
 def value_of(mapping: Mapping, rule: str, entry: PathMatch, text: PathMatch | None = None) -> Any:
     """That match's value, or else what was captured under the rule's name, or else None."""
-    found = first_match(mapping, rule, entry, text)
-    return found.value if found else (text or entry).captures.get(rule)
+    for path in mapping.paths.get(rule, ()):
+        start = text.holder if text and path.is_relative else entry.value
+        if path.only_key is not None and type(start) is dict:
+            if (value := start.get(path.only_key)) is not None:
+                return value
+        else:
+            for found in matches(path, entry, text):
+                if found.value is not None:
+                    return found.value
+    return (text or entry).captures.get(rule)
 
 
 def readable(value: Any) -> str:
     """Text as it is, and an object or list as Markdown."""
-    if not isinstance(value, dict | list):
+    if not isinstance(value, (dict, list)):
         return as_text(value)
     if isinstance(value, list) and all(isinstance(item, str) for item in value):
         return "\n\n".join(value)

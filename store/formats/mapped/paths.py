@@ -115,7 +115,8 @@ class LogPath:
         return [name for pattern in patterns for name in pattern.names]
 
     @cached_property
-    def _only_key(self) -> str | None:
+    def only_key(self) -> str | None:
+        """The key of a path that is just one, as most are. They are followed a million times."""
         match self.steps:
             case [_Step(key=str(key), conditions=())]:
                 return key
@@ -123,8 +124,7 @@ class LogPath:
 
     def find(self, value: Any, captures: Captures, trail: Trail = ()) -> list[PathMatch]:
         """Every match below a value, in the order of the file."""
-        if self._only_key is not None and type(value) is dict:  # as in each of a million rows
-            key = self._only_key
+        if (key := self.only_key) is not None and type(value) is dict:
             return [PathMatch(value[key], captures, (*trail, key), value)] if key in value else []
         found = [PathMatch(value, captures, trail)]
         for step in self.steps:

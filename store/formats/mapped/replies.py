@@ -25,6 +25,7 @@ from slowtui.store.formats.mapped.messages import (
 )
 from slowtui.store.formats.mapped.other_fields import unread_of_reply
 from slowtui.store.formats.mapped.paths import PathMatch, Trail
+from slowtui.store.formats.mapped.scoring import AnswerScorer, Reading
 from slowtui.store.formats.mapped.tasks import Entry, typed
 from slowtui.store.formats.run_file import chat_text
 from slowtui.store.model.agent import UNNUMBERED, Agent, Llm
@@ -38,9 +39,11 @@ _SINCE_1970 = (10**8, 10**10)  # a number of seconds in this range is a time
 
 
 class LogReplies:
-    """Reads one task. Its proposals are not scored yet, and its votes' picks are as written."""
+    """Reads one task. Its votes' picks are as written."""
 
-    def __init__(self, mapping: Mapping, entries: Sequence[Entry], task_id: str) -> None:
+    def __init__(
+        self, mapping: Mapping, entries: Sequence[Entry], task_id: str, scorer: AnswerScorer
+    ) -> None:
         self._mapping, self._task_id = mapping, task_id
         self._agents: dict[str, Agent] = {}
         self._rounds: dict[str, int] = {}
@@ -57,39 +60,44 @@ class LogReplies:
         self._sharing.update(id(ballot.holder) for _, ballot in ballots)
 
         self.before_speakers = "\n\n".join(text for _, own in found for text in own)
-        self.proposals = self._proposals(messages)
+        self.proposals = self._proposals(messages, scorer)
         self.votes = [self._vote(number, *each) for number, each in enumerate(ballots)]
         if mapping.joins_rows:
             self._count_other_rows(entries)
 
-    def _proposals(self, messages: Sequence[LogMessage]) -> list[Proposal]:
-        next_round: Counter[Agent] = Counter()
-        proposals = []
+    def _proposals(self, messages: Sequence[LogMessage], scorer: AnswerScorer) -> list[Proposal]:
+        mapping, proposals = self._mapping, []
+        next_round: dict[Agent, int] = {}
+        readings = scorer.readings([(each.text, self._stored_answer(each)) for each in messages])
         for number, (entry, found, text) in enumerate(messages):
-            value = partial(value_of, self._mapping, entry=entry, text=found)
-            model, stored_answer = value("model"), value("answer")
-            answer = readable(stored_answer).strip()
-            name = as_text(value("agent")).strip() or as_text(model)
-            agent = self._agents.setdefault(name, Agent(len(self._agents) + 1, _label(name)))
-            round_ = self._round(value("round"), next_round[agent])
+            model = value_of(mapping, "model", entry, found)
+            name = as_text(value_of(mapping, "agent", entry, found)).strip() or as_text(model)
+            if (agent := self._agents.get(name)) is None:
+                agent = self._agents[name] = Agent(len(self._agents) + 1, _label(name))
+            round_ = self._round(value_of(mapping, "round", entry, found), next_round.get(agent, 0))
             next_round[agent] = round_ + 1
+            saved_at, prompt = self._time(entry, found), value_of(mapping, "prompt", entry, found)
             proposal = Proposal(
                 id=content_id(self._task_id, number),
                 agent=agent,
                 agent_label=name or agent.name(),
                 round=round_,
                 llm=read_llm(model),
-                saved_at=self._time(entry, found),
+                saved_at=saved_at,
                 text=text,
-                answer=answer,
-                unanswered=stored_answer is not None and not answer,
-                read_exchanges=partial(_exchange, value("prompt"), found.value, text),
+                read_exchanges=partial(_exchange, prompt, found.value, text),
+                **readings[number]._asdict(),
                 **self._record(entry, found, "text"),
             )
             proposals.append(proposal)
             call = partial(Call, proposal.id, "agent", f"round {round_}", round_, agent)
             self.calls.append(call(proposal.llm, **self._usage(entry, found)))
         return sorted(proposals, key=lambda proposal: proposal.round)
+
+    def _stored_answer(self, message: LogMessage) -> Reading:
+        stored = value_of(self._mapping, "answer", message.entry, message.found)
+        answer = readable(stored).strip()
+        return Reading(answer, unanswered=stored is not None and not answer)
 
     def _vote(self, number: int, entry: Entry, ballot: PathMatch) -> Vote:
         own = partial(self._beside, entry, ballot)

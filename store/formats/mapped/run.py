@@ -82,8 +82,8 @@ def _read_run(
     values, row_notes = _task_values(mapping, entries)
     question, label = readable(values["question"]), as_text(values["label"])
     scorer = AnswerScorer(question, readable(values["truth"]), mapping.answer_pattern)
-    replies = LogReplies(mapping, entries, task_id)
-    proposals = scorer.scored(replies.proposals)
+    replies = LogReplies(mapping, entries, task_id, scorer)
+    proposals = replies.proposals
     elections = elections_of(replies.votes, proposals, scorer)
     stored = _stored_result(mapping, entries, values)
     outcome, score_notes = outcome_of(task_id, stored, proposals, elections, scorer)
@@ -125,7 +125,7 @@ def _task_values(
     """
     values, notes = {}, []
     for rule in TASK_RULES:
-        found = (value_of(mapping, rule, entry) for entry in entries)
+        found = [value_of(mapping, rule, entry) for entry in entries]
         different = {as_text(value): value for value in found if value is not None}
         values[rule] = next(iter(different.values()), None)
         if len(different) > 1 and rule == "truth":

@@ -7,11 +7,12 @@ those would give an accuracy of nought, so such an answer has no score.
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from typing import Any
+from operator import attrgetter
+from typing import Any, NamedTuple
 
 from slowtui.store.base.jsontext import as_text
 from slowtui.store.base.patterns import UserPattern
-from slowtui.store.base.text import fold
+from slowtui.store.base.text import Span, fold
 from slowtui.store.derive.answer_rules.phrases import FoundAnswer
 from slowtui.store.derive.answers import AnswerReader
 from slowtui.store.formats.run_file import short_truth
@@ -24,6 +25,19 @@ _LETTERED_OPTIONS = re.compile(r"(?s)(?<![^\s(])A[).:]\s.{1,2000}?(?<![^\s(])B[)
 _UNDECIDED = ("maybe", "unsure", "uncertain", "unclear")
 _FEW_WORDS = re.compile(r"(?:[^\W\d]|['’-]){1,30}(?: (?:[^\W\d]|['’-]){1,30}){0,2}")
 """What can be compared letter for letter. A sentence or a formula has too many spellings."""
+
+
+class Reading(NamedTuple):
+    """The fields of a `Proposal` that are about its short answer."""
+
+    answer: str = ""
+    answer_span: Span | None = None
+    stance: str = ""
+    unanswered: bool = False
+    correct: bool | None = None
+
+
+_READING = attrgetter(*Reading._fields)
 
 
 class AnswerScorer:
@@ -80,26 +94,30 @@ class AnswerScorer:
             return None
         return stance == self.stance(self.truth) != ""
 
-    def scored(self, proposals: Sequence[Proposal]) -> list[Proposal]:
-        """The proposals with their scores. One with no stored answer has it read from its text."""
-        read = [self._read(proposal) for proposal in proposals]
-        if not (self.reads_replies or any(proposal.answer for proposal in read)):
+    def readings(self, replies: Sequence[tuple[str, Reading]]) -> list[Reading]:
+        """From each reply's text, and what is stored of its answer: that answer and its score."""
+        read = [self._read(text, stored) for text, stored in replies]
+        if not (self.reads_replies or any(reading.answer for reading in read)):
             return read
-        can_score = self.can_score(proposal.answer for proposal in read)
+        answers = {reading.answer for reading in read}
+        can_score = self.can_score(answers)
+        stances = {answer: self.stance(answer) for answer in answers}
+        scores = {answer: self.is_correct(answer) for answer in answers if can_score}
         return [
-            replace(
-                proposal,
-                stance=self.stance(proposal.answer),
-                unanswered=not self.stance(proposal.answer),
-                correct=self.is_correct(proposal.answer) if can_score else None,
-            )
-            for proposal in read
+            Reading(answer, span, stances[answer], not stances[answer], scores.get(answer))
+            for answer, span, *_ in read
         ]
 
-    def _read(self, proposal: Proposal) -> Proposal:
+    def scored(self, proposals: Sequence[Proposal]) -> list[Proposal]:
+        """The proposals with their scores. One with no stored answer has it read from its text."""
+        readings = self.readings([(p.text, Reading._make(_READING(p))) for p in proposals])
+        pairs = zip(proposals, readings, strict=True)
+        return [replace(proposal, **reading._asdict()) for proposal, reading in pairs]
+
+    def _read(self, text: str, stored: Reading) -> Reading:
         # A stored answer that is blank says that there was none.
-        found = None if proposal.answer or proposal.unanswered else self.find(proposal.text)
-        return replace(proposal, answer=found.text, answer_span=found.span) if found else proposal
+        found = None if stored.answer or stored.unanswered else self.find(text)
+        return Reading(found.text, found.span) if found else stored
 
 
 def are_scored(proposals: Iterable[Proposal]) -> bool:
