@@ -128,7 +128,7 @@ class RunFiles:
     def stored_bytes(self, keys: Sequence[str]) -> Iterator[tuple[Sequence[str], bytes | None]]:
         """The keys in order and in groups, each with the UTF-8 that its runs are made from.
 
-        That is None where it is not known. Nothing is parsed.
+        Rows come after their header. It is None where it is not known. Nothing is parsed.
         """
         for path, own in groupby(keys, file_of):
             index = self._taken_over.get(path) or self._indexes.get(path)
@@ -309,7 +309,8 @@ class RunFiles:
         if index.scan and index.scan.layout.encoding != "utf-8":
             return None
         with files.opened(place, buffering=0) as file:
-            return log_scan.read_task(file, index, number_in(key))
+            header = file.read(index.scan.layout.start.offset) if index.scan else b""
+            return header + log_scan.read_task(file, index, number_in(key))
 
     def _stamp(self, key: str, index: FileIndex) -> str:
         """A run's council can change with the files beside it, and its stamp must then differ."""

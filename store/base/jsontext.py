@@ -125,9 +125,11 @@ def escape_surrogates(json_text: str) -> str:
 
 def as_text(value: Any) -> str:
     """A field that should be text, whatever it really holds."""
+    if isinstance(value, str):
+        return value
     if value is None:
         return ""
-    return value if isinstance(value, str) else dumps(value)
+    return str(value) if type(value) is int else dumps(value)
 
 
 def _with_floats_read(value: Any) -> Any:

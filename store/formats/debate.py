@@ -153,13 +153,15 @@ def _proposals(
     """An agent's n-th reply is its proposal in round n - 1. It saw the others' round before."""
     replies = [[n for n, m in enumerate(chat) if m["role"] == "assistant"] for chat in chats]
     proposals: list[Proposal] = []
-    earlier: list[Proposal] = []
+    earlier: list[str] = []
     for round_ in range(max(map(len, replies))):
         current = []
         for seat, chat in enumerate(chats):
             if round_ >= len(replies[seat]):
                 continue
             position, agent = replies[seat][round_], Agent(seat + 1)
+            since = replies[seat][round_ - 1] + 1 if round_ else position
+            new = partial(_new_exchange, chat, since, position) if since < position else None
             text = chat[position].get("content") or ""
             found = reader.find(text)
             answer = found.text if found else ""
@@ -174,13 +176,14 @@ def _proposals(
                 stance=reader.stance(answer),
                 unanswered=reader.kind is not None and found is None,
                 correct=reader.is_right(answer),
-                available=[other.id for other in earlier],
+                available=earlier,
                 stored=stored[seat][position],
                 read_exchanges=partial(_exchange, chat, position),
+                read_new_exchanges=new,
             )
             current.append(proposal)
         proposals += current
-        earlier = current
+        earlier = [proposal.id for proposal in current]
     return proposals
 
 
@@ -192,8 +195,17 @@ def _exchange(chat: _Chat, position: int) -> list[Exchange]:
     elif len(before) == 1:
         prompt = before[0].get("content")
     else:
-        prompt = chat_text((message["role"], message.get("content") or "") for message in before)
+        prompt = _under_roles(before)
     return [Exchange(prompt or None, chat[position].get("content"))]
+
+
+def _new_exchange(chat: _Chat, since: int, position: int) -> list[Exchange]:
+    """Of its prompt, only the messages since the agent's previous reply."""
+    return [Exchange(_under_roles(chat[since:position]), chat[position].get("content"))]
+
+
+def _under_roles(messages: _Chat) -> str:
+    return chat_text((message["role"], message.get("content") or "") for message in messages)
 
 
 FILE_FORMAT = FileFormat(_recognises, _list_runs, Items(dict, _read_item))
