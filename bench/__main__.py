@@ -19,6 +19,7 @@ USUAL = {
     "long-prompts": Section("1,000 tasks with 100 KB raw prompts", commands.long_prompts_1000),
     "10000": Section("10,000 usual tasks in a folder", commands.usual_10000),
     "experiment": Section("An experiment of 1,000 usual tasks", experiment.of_1000),
+    "short-plans": Section("The same with plans of 10 steps", experiment.with_short_plans),
     "postgres": Section("1,000 usual tasks in PostgreSQL", database.usual_1000),
     "first-paint": Section("Starting the browser", first_paint.of_10000),
     "browser": Section("Browsing 10,000 usual tasks", browser.usual_10000),

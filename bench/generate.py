@@ -63,9 +63,9 @@ def long_prompt_task(number: int) -> StoredTask:
     return _Council(number, LONG_PROMPTS).run()
 
 
-def experiment_task(number: int) -> StoredTask:
+def experiment_task(number: int, steps: int = USUAL.steps) -> StoredTask:
     """A usual task on one of 25 prompts, with a score, whose voters are shown the candidates."""
-    stored, chance = _Council(number, Shape(prompts=25)).run(), random.Random(number)
+    stored, chance = _Council(number, Shape(prompts=25, steps=steps)).run(), random.Random(number)
     stored.analyses[0]["content"]["score"] = round(chance.gauss(6, 1), 1)
     finalists = [proposal["proposal_id"] for proposal in stored.proposals[-USUAL.agents :]]
     for vote in stored.votes:

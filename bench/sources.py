@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 from bench import generate, processes
@@ -18,9 +19,10 @@ def long_prompts(tasks: int) -> Path:
     return in_page_cache(generate.folder(DATA / f"long-{tasks}", generate.long_prompt_task, tasks))
 
 
-def experiment(tasks: int) -> Path:
-    root = DATA / f"experiment-{tasks}"
-    return in_page_cache(generate.folder(root, generate.experiment_task, tasks))
+def experiment(tasks: int, steps: int = generate.USUAL.steps) -> Path:
+    name = "experiment" if steps == generate.USUAL.steps else f"experiment-{steps}-steps"
+    make = partial(generate.experiment_task, steps=steps)
+    return in_page_cache(generate.folder(DATA / f"{name}-{tasks}", make, tasks))
 
 
 def small(tasks: int) -> Path:
