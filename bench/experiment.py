@@ -1,6 +1,7 @@
 """The questions about an experiment of 1,000 tasks: as commands, and as screens."""
 
 from collections.abc import Iterator
+from pathlib import Path
 from statistics import median
 
 from bench import processes, sources
@@ -18,24 +19,27 @@ _QUESTIONS = {
     "models": ([], "E4", "How often it wins"),
     "stability": ([], "E5", "the same winner"),
 }
-# The questions that match steps have a target for their first time, in multiples of D.
-_FIRST_TARGETS = {"rounds": 10, "models": 10, "stability": 10}
+_MATCHING_STEPS = ("rounds", "models", "stability")
+# The views of `rounds` that need short answers and truths, and what each shows.
+_VIEWS_OF_DEBATES = {
+    "gain": "The debate took",
+    "influence": "outvoted agents",
+    "follows": "took a peer's answer",
+    "rules": "stopping once all agree",
+}
+_CACHED_TARGET = 0.8
+
+
+def with_short_plans() -> Iterator[Row]:
+    folder = sources.experiment(1_000, steps=10)
+    works = [_question(name, folder, matching_target=5) for name in _MATCHING_STEPS]
+    yield from Race(folder, works).rows()
 
 
 def of_1000() -> Iterator[Row]:
     folder = sources.experiment(1_000)
-    works = [
-        Work(
-            f"`{name}`",
-            [SLOWTUI, name, folder, *options],
-            shows,
-            _FIRST_TARGETS.get(name),
-            again=True,
-            target_again=0.8,
-        )
-        for name, (options, _, shows) in _QUESTIONS.items()
-    ]
-    yield from Race(folder, works, repeats=1).rows()
+    works = [_question(name, folder, matching_target=10) for name in _QUESTIONS]
+    yield from Race(folder, [*works, *_others(folder)], repeats=1).rows()
 
     with processes.new_home() as home:
         for work in (*(work.command for work in works), [SLOWTUI, "ls", folder]):
@@ -48,3 +52,23 @@ def of_1000() -> Iterator[Row]:
                     terminal.read(1)
                     times.append(terminal.time(keys, shows))
             yield within_time(f"The {name} screen, first opened on cached tasks", median(times), 1)
+
+
+def _question(name: str, folder: Path, *, matching_target: float) -> Work:
+    """Only a question that matches steps has a target for its first time."""
+    options, _, shows = _QUESTIONS[name]
+    target = matching_target if name in _MATCHING_STEPS else None
+    return _work(f"`{name}`", [name, folder, *options], shows)._replace(target=target)
+
+
+def _others(folder: Path) -> Iterator[Work]:
+    yield _work("`agreement`", ["agreement", folder, "analysis.score", "total_tokens"], "Spearman")
+    yield _work("`rounds --view rules`", ["rounds", folder, "--view", "rules"], "a single voter")
+    debates = sources.debate(10)
+    for view, shows in _VIEWS_OF_DEBATES.items():
+        title = f"`rounds --view {view}` on 10 MB of debates"
+        yield _work(title, ["rounds", debates, "--view", view], shows)
+
+
+def _work(title: str, words: list[object], shows: str) -> Work:
+    return Work(title, [SLOWTUI, *words], shows, again=True, target_again=_CACHED_TARGET)

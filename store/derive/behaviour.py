@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from slowtui.store.base.errors import RefusedError
 from slowtui.store.derive.answers import round_vote
+from slowtui.store.derive.steps.matching import wording
 from slowtui.store.derive.usage import known_mean
 from slowtui.store.model.agent import Agent
 from slowtui.store.model.records import Proposal
@@ -98,8 +99,9 @@ def change(before: Proposal, after: Proposal) -> float | None:
     if before.step_damage or after.step_damage:
         return None
     if before.steps or after.steps:
-        old, new = (Counter(step.text for step in plan.steps) for plan in (before, after))
-        return 1 - 2 * (old & new).total() / (old.total() + new.total())
+        old, new = Counter(map(wording, before.steps)), Counter(map(wording, after.steps))
+        kept = sum([min(old[words], new[words]) for words in old.keys() & new.keys()])
+        return 1 - 2 * kept / (len(before.steps) + len(after.steps))
     return float(before.stance != after.stance) if before.stance and after.stance else None
 
 

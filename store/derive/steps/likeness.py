@@ -7,7 +7,7 @@ takes it, and a score is the same on every machine.
 import math
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import lru_cache
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from unicodedata import category, east_asian_width
 
 import numpy as np
@@ -168,6 +168,8 @@ def _cosines(old: Sequence[Grams], new: Sequence[Grams], rarity: Rarity) -> Iter
         if len(holders) > allowance:
             grams, owners = _rarest(grams, owners, rarity, holder_counts, allowance)
         # Each n-gram of a new text meets each of its holders, and adds its weight to that pair.
+        held = (holder_counts[grams] > 0).nonzero()[0]
+        grams, owners = grams[held], owners[held]
         meetings = holder_counts[grams]
         which = np.arange(len(grams)).repeat(meetings)
         met = holders[(holder_ends[grams] - meetings.cumsum())[which] + np.arange(len(which))]
@@ -178,10 +180,11 @@ def _cosines(old: Sequence[Grams], new: Sequence[Grams], rarity: Rarity) -> Iter
 
 def _entries(texts: Sequence[Grams], rarity: Rarity) -> tuple[Integers, Integers, Reals]:
     """All their n-grams, the text that each is in, and the length of each text's vector."""
-    grams = _numbers(texts)
-    owners = np.arange(len(texts)).repeat([len(text) // _BYTES_A_GRAM for text in texts])
-    squares = np.bincount(owners, rarity.weights[grams], len(texts))
-    return grams, owners, np.sqrt(np.maximum(squares, 1))  # one that weighs nothing shares nothing
+    grams, sizes = _numbers(texts), [len(text) // _BYTES_A_GRAM for text in texts]
+    # A text that has no n-gram, or no weight, shares nothing. Its length need only not be zero.
+    weights = np.concatenate([rarity.weights[grams], [0.0]])
+    squares = np.add.reduceat(weights, [0, *accumulate(sizes[:-1])])
+    return grams, np.arange(len(texts)).repeat(sizes), np.sqrt(np.maximum(squares, 1))
 
 
 def _rarest(

@@ -192,10 +192,11 @@ def _rival_score(scores: Scores, score: float, i: int, j: int) -> float:
 
 def _take_equal(old: dict[int, Key], new: dict[int, Key]) -> list[tuple[int, int]]:
     """Pair and remove steps with the same key, unless it is blank. Duplicates pair in order."""
-    shared = set(old.values()).intersection(new.values())
+    if not (shared := set(filter(None, old.values())).intersection(new.values())):
+        return []
     waiting: defaultdict[Key, deque[int]] = defaultdict(deque)
     for i, key in old.items():
-        if key and key in shared:
+        if key in shared:
             waiting[key].append(i)
     pairs = [(same.popleft(), j) for j, key in new.items() if (same := waiting.get(key))]
     for i, j in pairs:

@@ -13,7 +13,7 @@ from pathlib import Path
 
 import pytest
 
-from slowtui.store.derive.steps.matching import Match, match_steps
+from slowtui.store.derive.steps.matching import Match, Matcher, match_steps
 
 Step = namedtuple("Step", "title description", defaults=[""])
 AUDIT = Step("Audit the schema", "List every table and index.")
@@ -194,6 +194,13 @@ def test_a_similar_title_makes_a_weak_match_certain():
 
 def test_half_an_emoji_and_control_codes_are_ignored():
     assert pairs([NOTIFY, AUDIT], [Step("\ud83dAudit\x00the\x1bschema", "\x07")]) == [(1, 0)]
+
+
+def test_other_steps_that_a_matcher_knows_change_no_score():
+    cases = list(revisions("step_pairs.json"))
+    matcher = Matcher(step for before, after, _ in cases for step in (*before, *after))
+    for before, after, _ in cases:
+        assert matcher.match(before, after) == match_steps(before, after)
 
 
 def test_every_run_gives_the_same_scores():
