@@ -131,7 +131,8 @@ class RunFiles:
         Rows come after their header. It is None where it is not known. Nothing is parsed.
         """
         for path, own in groupby(keys, file_of):
-            index = self._taken_over.get(path) or self._indexes.get(path)
+            with self._lock:
+                index = self._current(path) if path in self._indexes else self._taken_over.get(path)
             for group in pages(list(own), 1) if index and index.has_places else [list(own)]:
                 try:
                     with self._lock:

@@ -20,15 +20,16 @@ _ReadRows = Callable[[Reader, Sequence[str]], list[FreshRows]]
 
 def list_keys(catalog: Catalog, tables: Tables, progress: Progress) -> list[str]:
     """The source's keys, for a caller that will ask for these tables. Progress is in files."""
-    return catalog.reader.keys_reading_ahead(partial(_read_ahead, catalog, tables, progress))
+    return catalog.reader.keys_reading_ahead(partial(read_ahead, catalog, tables, progress))
 
 
-def _read_ahead(
+def read_ahead(
     catalog: Catalog, tables: Tables, progress: Progress, sizes: Mapping[str, int]
 ) -> Iterator[IndexedFile]:
+    """With no tables, the files are only indexed."""
     if len(sizes) < 2 or sum(sizes.values()) < _BYTES_FOR_WORKERS:
         return
-    job, done = partial(_read_files, catalog.job_for(tables)), 0
+    job, done = partial(_read_files, catalog.job_for(tables) if tables else None), 0
     workers = Workers(catalog.reader, effort=TASKS_FOR_A_WORKER)
     for files, rows in workers.run([(job, batch) for batch in _batches(sizes)]):
         catalog.keep(rows, tables)
@@ -50,11 +51,11 @@ def _batches(sizes: Mapping[str, int]) -> Iterator[list[str]]:
 
 
 def _read_files(
-    read_rows: _ReadRows, reader: Reader, paths: Sequence[str]
+    read_rows: _ReadRows | None, reader: Reader, paths: Sequence[str]
 ) -> tuple[list[IndexedFile], list[FreshRows]]:
     """This is what a worker does."""
     files, rows = [], []
     for path in paths:
         files.append(file := reader.index_file(path))
-        rows += read_rows(reader, list(file.contents.heads))
+        rows += read_rows(reader, list(file.contents.heads)) if read_rows else ()
     return files, rows
