@@ -87,6 +87,11 @@ class Reader(ABC):
         """What a worker does with a file that was so offered."""
         raise NotImplementedError
 
+    @property
+    def stamps_each_task(self) -> bool:
+        """Whether `poll` looks at files for every task, and so is worth sharing among workers."""
+        return False
+
     def read_each(self, keys: Sequence[str], depth: Depth) -> Iterable[Run]:
         """As `read`, but with no more in memory at once than the backend needs."""
         return self.read(keys, depth)

@@ -169,6 +169,10 @@ class TreeReader(Reader):
         settling = any(0 <= now - signature[0] < _SETTLING_NANOSECONDS for signature in signatures)
         return Stamps(repr((signatures, settling, of_files)), stamps)
 
+    @property
+    def stamps_each_task(self) -> bool:
+        return not self._has_run_files
+
     def take_changed(self) -> Collection[str]:
         return self._run_files.take_changed() if self._has_run_files else ()
 

@@ -1,12 +1,12 @@
 """One source's tables. A table is filled for a task when something asks for it."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import partial
-from itertools import chain, tee
+from itertools import chain, tee, zip_longest
 from operator import ne
 from typing import Any, NamedTuple
 
-from slowtui.store.backends.protocol import Reader, pages
+from slowtui.store.backends.protocol import Reader, Stamps, pages
 from slowtui.store.catalog.cache import Cache, Entry
 from slowtui.store.catalog.table import Row, Rows, Table
 from slowtui.store.catalog.workers import Job, Workers
@@ -14,6 +14,8 @@ from slowtui.store.derive.usage import price_calls
 from slowtui.store.pricing.prices import Prices
 
 _LOOKUP = 200
+_STAMPING = 0.05
+"""Stamping a task takes about this share of the time that reading it does."""
 _BYTES_A_TASK = 2**20
 """Copying about this much of the cache takes as long as reading one task does."""
 
@@ -58,8 +60,9 @@ class Catalog:
         unread: list[str] = []
         stamps: dict[str, str] = {}
         try:
-            for page in pages(self.reader.in_reading_order(keys), _LOOKUP):
-                cached = self._cached(page, wanted, on_disk)
+            in_pages = list(pages(self.reader.in_reading_order(keys), _LOOKUP))
+            for page, current in zip_longest(in_pages, self._stamps_ahead(in_pages, wanted)):
+                cached = self._cached(page, current, wanted, on_disk)
                 unread += [key for key in page if key not in cached]
                 yield list(cached.values())
             job = self.job_for(wanted)
@@ -97,12 +100,21 @@ class Catalog:
             return True
         return tasks * _BYTES_A_TASK >= sum(map(self.cache.size_on_disk, tables))
 
-    def _cached(self, keys: Sequence[str], tables: Tables, on_disk: Tables) -> dict[str, TaskRows]:
+    def _stamps_ahead(self, in_pages: Sequence[Sequence[str]], tables: Tables) -> Iterable[Stamps]:
+        """Workers stamp many folders while their rows are being loaded here."""
+        if not (self.reader.stamps_each_task and all(map(self.cache.size_on_disk, tables))):
+            return ()
+        return Workers(self.reader, effort=_STAMPING).run([(_poll, page) for page in in_pages])
+
+    def _cached(
+        self, keys: Sequence[str], current: Stamps | None, tables: Tables, on_disk: Tables
+    ) -> dict[str, TaskRows]:
         """The tasks for which every table is current."""
         entries = {t: self.cache.get(t, keys, with_rows=t not in on_disk) for t in tables}
-        known = set(keys).intersection(*entries.values())
-        stamps = self.reader.poll([key for key in keys if key in known]).by_key if known else {}
-        tasks = {key: TaskRows(key, stamp, Rows()) for key, stamp in stamps.items()}
+        if not (known := set(keys).intersection(*entries.values())):
+            return {}
+        stamps = (current or self.reader.poll([key for key in keys if key in known])).by_key
+        tasks = {key: TaskRows(key, stamp, Rows()) for key, stamp in stamps.items() if key in known}
         for table, found in entries.items():
             ending = self.stamp_in(table, "")
             tasks = {key: t for key, t in tasks.items() if found[key].stamp == t.stamp + ending}
@@ -125,6 +137,10 @@ class Catalog:
                 if task.rows and task.key not in in_its_file:
                     tasks[task.key].rows[table] = table.typed(task.rows[table.name])
         return list(tasks.values())
+
+
+def _poll(reader: Reader, keys: Sequence[str]) -> Stamps:
+    return reader.poll(keys)
 
 
 def read_rows(

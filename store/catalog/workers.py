@@ -60,7 +60,7 @@ def worker_count(reader: Reader, tasks: int) -> int:
 class Workers:
     """Runs jobs for one source, here or elsewhere. Their results come in the order given."""
 
-    def __init__(self, reader: Reader, *, effort: int = 1) -> None:
+    def __init__(self, reader: Reader, *, effort: float = 1) -> None:
         """`effort` is how many tasks could be read in the time that a job spends on one."""
         self._reader, self._effort = reader, effort
 
@@ -70,7 +70,7 @@ class Workers:
             reader.is_read_alone(keys[0]) and reader.is_read_alone(keys[-1]) for _, keys in jobs
         ]
         tasks = sum(len(keys) for (_, keys), sent in zip(jobs, elsewhere, strict=True) if sent)
-        wanted = min(worker_count(reader, tasks * self._effort), len(jobs))
+        wanted = min(worker_count(reader, int(tasks * self._effort)), len(jobs))
         planned = zip(jobs, elsewhere, strict=True)
         if wanted and len(jobs) >= _JOBS_AHEAD * wanted and _can_fork():
             (job, keys), _ = next(planned)

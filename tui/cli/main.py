@@ -1,5 +1,6 @@
 """The `slowtui` command. Without a command's name, the arguments are the browser's."""
 
+import atexit
 import gc
 import os
 import signal
@@ -105,6 +106,7 @@ def main() -> None:
     for stop in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(stop) is not signal.SIG_IGN:  # as a hangup is under nohup
             signal.signal(stop, lambda number, _: sys.exit(128 + number))  # tidy up first
+    atexit.register(gc.freeze)  # the last collection would take a tenth of a cached answer's time
     with checked_output():
         never_fail_to_encode()
         slowtui(prog_name="slowtui")
