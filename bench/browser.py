@@ -18,6 +18,7 @@ from bench.terminal import Terminal
 _SEARCHES = 5
 _PRESSES = 20
 _FRAME_SECONDS = 0.016
+_PAUSE_SECONDS = 0.1  # between keys, as when they are typed quickly
 _PATIENCE_SECONDS = 900
 _IDLE_SECONDS = 10
 _FILLING = "reading usage"
@@ -61,6 +62,8 @@ def large_exchanges() -> Iterator[Row]:
         for where, ours, base in zip(("its task", "the index"), times, small, strict=True):
             result = f"{duration(ours)}, {ours / base:.1f}× a small one ({duration(base)})"
             yield Row(f"Open {name}, from {where}", result, "≤ 2×", ours <= 2 * base)
+    yield from _raw_keys()
+    yield _find_in_5_megabytes()
 
 
 @contextmanager
@@ -218,6 +221,43 @@ def _open_exchange(number: int) -> list[float]:
             terminal.read(0.5)
             turns.append((terminal.time("r", "EXCHANGE"), from_the_index))
     return [median(times) for times in zip(*turns, strict=True)]
+
+
+def _raw_keys() -> Iterator[Row]:
+    """Through the exchanges of a task whose raw prompts are 100 KB."""
+
+    def press(key: str, pattern: str) -> float:
+        terminal.read(_PAUSE_SECONDS)
+        return terminal.time(key, pattern)
+
+    with browsing(sources.quoting_prompts()) as terminal:
+        terminal.wait_for(r"\$\d")
+        terminal.time("\r2r", "Raw prompt")
+        pages, forms = [], []
+        for number in range(2, 15):
+            pages += (press(key, "│") for key in ("\x04", "G", "g"))
+            forms += (press("m", form) for form in ("indented", "formatting…|Markdown", "chars"))
+            terminal.time("]", f" {number} of 1")
+        terminal.time("[f", "Folded")
+        numbers = (("[", range(12, 3, -1)), ("]", range(5, 14)))
+        turns = [press(key, f" {number} of 1") for key, each in numbers * 2 for number in each]
+    yield _key_row("Scroll a 100 KB raw prompt", pages)
+    yield _key_row("Change its format", forms)
+    yield _key_row("Turn to the next, folded", turns)
+
+
+def _find_in_5_megabytes() -> Row:
+    """Each is a first find, of a word that has some thousands of matches."""
+    times = []
+    for _ in range(_SEARCHES):
+        with browsing(sources.json_exchange()) as terminal:
+            terminal.wait_for(r"\$\d")
+            terminal.time("\r2r", "EXCHANGE")
+            terminal.read(1)
+            terminal.time("/the", "the")
+            terminal.read(0.3)
+            times.append(terminal.time("\r", r"1 of [\d,]+ in this pane"))
+    return within_time("Find in 5 MB with escapes and accents", median(times), 0.05)
 
 
 def _has_workers(terminal: Terminal) -> bool:

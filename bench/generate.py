@@ -90,6 +90,25 @@ def task_with_exchange(number: int) -> StoredTask:
     return stored
 
 
+def task_with_quotes(number: int) -> StoredTask:
+    """Its 14 raw prompts of 100 KB each end with the responses of the round before."""
+    stored = long_prompt_task(number)
+    for reply in (*stored.proposals, *stored.votes):
+        before = reply.get("round_number", LONG_PROMPTS.rounds) - 1
+        for proposal in stored.proposals:
+            if proposal["round_number"] == before:
+                reply["raw_llm_prompt_text"] += f"\n\n**Plan** {proposal['raw_llm_response_text']}"
+    return stored
+
+
+def task_with_json_exchange(number: int) -> StoredTask:
+    """Its first raw prompt is 5 MB, with the escapes and accents that make finding slow."""
+    stored, chance = usual_task(number), random.Random(number)
+    rows = (f'{{"note": "{passage(chance, 40)}\\n caf\\u00e9"}} naïve\n' for _ in range(22_000))
+    stored.proposals[0]["raw_llm_prompt_text"] = "EXCHANGE " + "".join(rows)[:5_000_000]
+    return stored
+
+
 def passage(chance: random.Random, length: int) -> str:
     start = chance.randrange(len(_WORDS) - length)
     return " ".join(_WORDS[start : start + length])

@@ -33,6 +33,15 @@ def large_exchanges() -> Path:
     return in_page_cache(generate.folder(DATA / "exchanges", generate.task_with_exchange, 3))
 
 
+def quoting_prompts() -> Path:
+    return in_page_cache(generate.folder(DATA / "quotes", generate.task_with_quotes, 1))
+
+
+def json_exchange() -> Path:
+    root = DATA / "json-exchange"
+    return in_page_cache(generate.folder(root, generate.task_with_json_exchange, 1))
+
+
 def debate(megabytes: int) -> Path:
     return in_page_cache(
         generate.debate_file(DATA / f"debate-{megabytes}" / "gsm_3_2.json", megabytes)

@@ -25,7 +25,8 @@ class Driver:
     @property
     def lines(self):
         widgets = [widget for widget in self.app.screen.query(Lines) if widget.region.area]
-        return [w.render_line(y).text.rstrip() for w in widgets for y in range(w.size.height)]
+        rows = {w.region.y + y: w.render_line(y) for w in widgets for y in range(w.size.height)}
+        return [row.text.rstrip() for row in rows.values()]
 
     @property
     def text(self):

@@ -4,14 +4,18 @@ import json
 import re
 import unicodedata
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import accumulate
+from operator import itemgetter
 
 Span = tuple[int, int]
 
 ASCII = bytes(range(128))
 _LONG, _FEW = 600, 30  # characters
+_PIECE_LENGTH = 8_000
+_PIECE = re.compile(rf"(?s).{{1,{_PIECE_LENGTH}}}[^ ]*")
+"""A cut before a space parts no escape, and no letter from its accents."""
 _BIDI = (0x061C, 0x200E, 0x200F, *range(0x202A, 0x202F), *range(0x2066, 0x206A))
 _UNPRINTABLE = (*range(0x80, 0xA0), 0x2028, 0x2029, 0xFEFF, *range(0xD800, 0xE000), *_BIDI)
 _MARKS = {code: f"^{chr(code ^ 0x40)}" for code in (*range(0x20), 0x7F)} | {0x09: "    "}
@@ -84,34 +88,85 @@ def _pattern_of(phrase: str) -> re.Pattern[str]:
     return re.compile(r"\s+".join(map(re.escape, fold(phrase).split())) or "(?!)")
 
 
+class FoldedText:
+    """A text as finding sees it, and the way back from its offsets to the text's own.
+
+    Folding changes lengths. An offset is mapped back only when asked for, through the piece that
+    holds it and then the chunk, so that a long text is never gone through character by character.
+    """
+
+    def __init__(self, text: str, *, escapes: bool) -> None:
+        self._escapes = escapes
+        self._pieces = _PIECE.findall(text) if len(text) > _PIECE_LENGTH else [text]
+        self._folded = list(map(self._fold, self._pieces))
+        self.text = "".join(self._folded)
+        self._places = _places(self._folded, self._pieces) if len(self._pieces) > 1 else [(0, 0)]
+        self._chunks: dict[int, list[Span]] = {}
+
+    def unit_at(self, offset: int) -> Span:
+        """The character, or escape, that a folded offset came from."""
+        number = bisect_right(self._places, offset, key=itemgetter(0)) - 1
+        piece, (folded_start, start) = self._pieces[number], self._places[number]
+        first, last = self._unit_in(piece, number, offset - folded_start)
+        return start + first, start + last
+
+    def _unit_in(self, piece: str, number: int, offset: int) -> Span:
+        # Only the dot above folds to nothing, so without it an equal length means that none moved.
+        is_unmoved = len(piece) == len(self._folded[number]) and "\u0307" not in piece
+        if is_unmoved and not (self._escapes and "\\" in piece):
+            return offset, offset + 1
+        unit = f"(?s:{ESCAPE.pattern}|.)" if self._escapes else "(?s:.)"
+        if number not in self._chunks:
+            chunks = re.findall(unit + "{1,64}", piece)
+            self._chunks[number] = _places(map(self._fold, chunks), chunks)
+        places = self._chunks[number]
+        reached, start = places[bisect_right(places, offset, key=itemgetter(0)) - 1]
+        for found in re.compile(unit).finditer(piece, start):
+            reached += len(self._fold(found[0]))
+            if reached > offset:
+                return found.span()
+        return len(piece), len(piece)
+
+    def _fold(self, piece: str) -> str:
+        return fold(unescape(piece) if self._escapes and "\\" in piece else piece)
+
+
+def _places(folded: Iterable[str], own: Iterable[str]) -> list[Span]:
+    """Where each of some texts starts, when they are joined: folded, and as they are."""
+    starts = (accumulate(map(len, texts), initial=0) for texts in (folded, own))
+    return list(zip(*starts, strict=True))
+
+
+def folded_forms(text: str, *, escapes: bool) -> list[FoldedText]:
+    """The text as it is and, if wanted, with its escapes decoded. It is most of a find's work."""
+    forms = (False, True) if escapes and "\\" in text else (False,)
+    return [FoldedText(text, escapes=decoded) for decoded in forms]
+
+
 class Matches:
     """Where a phrase occurs in a text, as offsets into the text as it was given.
 
-    Any white space in the phrase matches any other. Folding changes lengths, so an offset is
-    mapped back only when asked for, and only through the chunk that holds it.
+    Any white space in the phrase matches any other.
     """
 
-    def __init__(self, text: str, phrase: str, *, escapes: bool = False) -> None:
-        self._text = text
-        self._escapes = False
-        self._folded_starts: list[int] = []
-        pattern, folded = _pattern_of(phrase), fold(text)
-        self._spans = [found.span() for found in pattern.finditer(folded)]
-        # Only the dot above folds to nothing, so without it an equal length means that none moved.
-        self._keeps_offsets = len(folded) == len(text) and "\u0307" not in text
-        if escapes and "\\" in text:
-            decoded = [found.span() for found in pattern.finditer(fold(unescape(text)))]
-            if len(decoded) > len(self._spans):
-                self._spans, self._escapes = decoded, True
+    def __init__(self, text: str | list[FoldedText], phrase: str, *, escapes: bool = False) -> None:
+        """In place of a text, it takes its `folded_forms`. The one with the most matches counts."""
+        pattern = _pattern_of(phrase)
+        self._folded, *others = (
+            folded_forms(text, escapes=escapes) if isinstance(text, str) else text
+        )
+        self._spans = list(map(re.Match.span, pattern.finditer(self._folded.text)))
+        for other in others:
+            if len(pattern.findall(other.text)) > len(self._spans):
+                self._folded = other
+                self._spans = list(map(re.Match.span, pattern.finditer(other.text)))
 
     def __len__(self) -> int:
         return len(self._spans)
 
     def __getitem__(self, number: int) -> Span:
         start, end = self._spans[number]
-        if self._keeps_offsets and not self._escapes:
-            return start, end
-        return self._unit_at(start)[0], self._unit_at(end - 1)[1]
+        return self._folded.unit_at(start)[0], self._folded.unit_at(end - 1)[1]
 
     def within(self, start: int, end: int) -> Iterator[tuple[int, Span]]:
         """The numbered matches that overlap a stretch of the text."""
@@ -123,24 +178,6 @@ class Matches:
 
     def first_after(self, offset: int) -> int:
         return bisect_right(range(len(self)), offset, key=lambda number: self[number][1])
-
-    def _unit_at(self, folded_offset: int) -> Span:
-        """The character, or escape, that a folded offset came from."""
-        unit = f"(?s:{ESCAPE.pattern}|.)" if self._escapes else "(?s:.)"
-        if not self._folded_starts:
-            chunks = re.findall(unit + "{1,64}", self._text)
-            self._starts = [0, *accumulate(map(len, chunks))]
-            self._folded_starts = [0, *accumulate(map(self._folded_length, chunks))]
-        chunk = bisect_right(self._folded_starts, folded_offset) - 1
-        reached = self._folded_starts[chunk]
-        for found in re.compile(unit).finditer(self._text, self._starts[chunk]):
-            reached += self._folded_length(found[0])
-            if reached > folded_offset:
-                return found.span()
-        return len(self._text), len(self._text)
-
-    def _folded_length(self, piece: str) -> int:
-        return len(fold(unescape(piece) if self._escapes and "\\" in piece else piece))
 
 
 def as_name(heading: str) -> str:

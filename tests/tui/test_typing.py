@@ -94,4 +94,5 @@ async def test_the_input_line_takes_one_row_and_leaves_the_rest_to_the_panes(bro
     async with browse(fair(), keys="/ vil") as screen:
         window = screen.app.screen
         assert tuple(window.input_line.region) == (0, 23, 80, 1)
-        assert window.board.region.height == 23
+        assert screen.lines[-1] == " Filter"
+        assert "Tasks" in screen.lines[1]

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from slowtui.store.base.threads import in_thread
 from slowtui.tui.kit import styles
 from slowtui.tui.kit.controls import PaneControls, set_phrase
 from slowtui.tui.kit.input_line import InputRequest
@@ -16,12 +17,17 @@ class Finding:
 
     def do_find(self) -> None:
         self._host.ask(InputRequest("Find", self._find, history="phrases"))
+        self._host.spawn(self._view, "prepare finding", self._prepare)
 
     def do_find_next(self) -> None:
         self._step(1)
 
     def do_find_previous(self) -> None:
         self._step(-1)
+
+    async def _prepare(self) -> None:
+        for pane in self._controls.panes:
+            await in_thread(pane.prepare_finding)
 
     def _find(self, phrase: str) -> None:
         set_phrase(self._controls.panes, phrase)

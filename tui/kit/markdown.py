@@ -11,6 +11,7 @@ from pygments.lexer import Lexer
 from pygments.token import Token as Code
 from rich.text import Text
 
+from slowtui.store.base.text import visible
 from slowtui.store.output.commonmark import parse_blocks, parse_inline
 from slowtui.tui.kit import styles
 from slowtui.tui.kit.text import PASSAGE, Deferred, Part, line, passages, styled, wrap
@@ -50,7 +51,7 @@ class MarkdownBlock(NamedTuple):
 
 
 def formatted(text: str, width: int) -> Iterator[Text]:
-    for number, group in enumerate(_groups(text)):
+    for number, group in enumerate(grouped_blocks(text)):
         if number:
             source = "\n".join(block.source for block in group)
             yield Deferred(source, partial(_rows, group, width))
@@ -75,11 +76,11 @@ def inline_lines(text: str) -> list[Text]:
 
 
 @lru_cache(16)
-def _groups(text: str) -> list[list[MarkdownBlock]]:
+def grouped_blocks(text: str) -> list[list[MarkdownBlock]]:
     """Each group is short enough to lay out within a frame."""
     groups: list[list[MarkdownBlock]] = [[]]
     size = 0
-    for block in _blocks(parse_blocks(text)):
+    for block in _blocks(parse_blocks(visible(text))):
         if size >= PASSAGE:
             groups.append([])
             size = 0

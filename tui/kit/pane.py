@@ -76,6 +76,10 @@ class Pane(ABC):
     @abstractmethod
     def reveal_match(self, number: int) -> None: ...
 
+    def prepare_finding(self) -> None:
+        """Do what does not depend on the phrase. It runs in a thread while that is typed."""
+        return
+
     def click(self, x: int, y: int) -> bool:
         """Returns whether it was on something that can be opened."""
         return False

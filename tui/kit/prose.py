@@ -36,9 +36,17 @@ def prose(text: str, width: int) -> Iterator[Text]:
     elif _MAY_BE_MARKDOWN.search(text):
         from slowtui.tui.kit.markdown import formatted
 
-        yield from formatted(visible(text), width)
+        yield from formatted(text, width)
     else:
         yield from literal(text, width)
+
+
+def parse_ahead(text: str) -> None:
+    """Do the slow part of `prose`, as in a thread. The last few texts are remembered."""
+    if len(text) <= LONGEST_FORMATTED and _MAY_BE_MARKDOWN.search(text):
+        from slowtui.tui.kit.markdown import grouped_blocks
+
+        grouped_blocks(text)
 
 
 def with_mark(

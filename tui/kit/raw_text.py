@@ -5,7 +5,7 @@ from itertools import groupby
 
 from rich.text import Text
 
-from slowtui.store.base.text import Matches, plural
+from slowtui.store.base.text import FoldedText, Matches, folded_forms, plural
 from slowtui.tui.kit.pane import Pane, ScrollPosition
 from slowtui.tui.kit.text import MOST_PER_CELL, Part, character_start, line, row_end
 
@@ -24,6 +24,7 @@ class RawText(Pane):
         self._top = self._left = 0
         self._line_count, self._size = 1, 0
         self._found: tuple[str, Matches] | None = None
+        self._forms: tuple[str, list[FoldedText]] | None = None
 
     def show(self, text: str) -> None:
         if self._turn_to(id(text)):
@@ -73,6 +74,9 @@ class RawText(Pane):
         if not self.wrapped and max(lengths, default=0) > self._left + self.width // 2:
             self._left += _SIDESTEP
 
+    def prepare_finding(self) -> None:
+        self._folded_forms()
+
     def count_matches(self) -> int:
         return len(self._matches())
 
@@ -108,8 +112,9 @@ class RawText(Pane):
             end -= 1
         styles = [""] * (end - start)
         for first, last, style in self._styles(start, end):
-            for offset in range(max(first, start), min(last, end)):
-                styles[offset - start] = style
+            first, last = max(first, start), min(last, end)
+            if first < last:
+                styles[first - start : last - start] = [style] * (last - first)
         parts: list[Part] = [" " * (1 + self._hang(start))]
         for style, run in groupby(styles):
             length = len(list(run))
@@ -160,5 +165,11 @@ class RawText(Pane):
 
     def _matches(self) -> Matches:
         if self._found is None or self._found[0] != self.phrase:
-            self._found = self.phrase, Matches(self.text, self.phrase, escapes=True)
+            self._found = self.phrase, Matches(self._folded_forms(), self.phrase)
         return self._found[1]
+
+    def _folded_forms(self) -> list[FoldedText]:
+        text, known = self.text, self._forms
+        if known is None or known[0] != text:
+            known = self._forms = text, folded_forms(text, escapes=True)
+        return known[1]

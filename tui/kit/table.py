@@ -277,15 +277,18 @@ def _within(part: Part, width: int, names: Names | None) -> tuple[Part, int]:
     """The cell, cut if need be, and the room to spare. One that fits costs no `Text` of its own."""
     if isinstance(part, str):
         part = clip(part), ""
-    length = part.cell_len if isinstance(part, Text) else cell_len(one_line(part[0]))
-    if length <= width:
+    if (length := _cells(part)) <= width:
         return part, width - length
     return (names.fit if names else fit)(part, width), 0
 
 
 def _natural_width(column: Column[T], items: Sequence[T]) -> int:
-    title = line(column.title).cell_len
     if column.width is not None:
-        return max(title, column.width)
-    cells = (clip(c) if isinstance(c, str) else c for c in map(column.cell, items))
-    return max([title, *(line(cell).cell_len for cell in cells)])
+        return max(_cells(column.title), column.width)
+    return max(map(_cells, [column.title, *map(column.cell, items)]))
+
+
+def _cells(part: Part) -> int:
+    if isinstance(part, Text):
+        return part.cell_len
+    return cell_len(one_line(clip(part) if isinstance(part, str) else part[0]))

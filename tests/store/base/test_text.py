@@ -44,3 +44,11 @@ TRICKY = st.sampled_from("aI ßẞİıΣé…ﬃ한ﾞ\u0301\u0307\u0323\u0345�
 @given(st.text(TRICKY | st.characters(), max_size=8))
 def test_a_text_folds_alike_alone_and_within_a_long_one(text):
     assert fold(f"{'A' * 2000}{text} Z") == f"{'a' * 2000}{fold(text)} z"
+
+
+def test_matches_far_into_a_long_text_are_where_the_phrase_is():
+    text = ("Straße \\n plain words " * 900 + "plain " * 3000 + "caf\\u00e9 au lait ") * 3
+    matches = Matches(text, "CAFÉ AU", escapes=True)
+    assert [text[slice(*matches[n])] for n in range(len(matches))] == ["caf\\u00e9 au"] * 3
+    plain = Matches(text, "plain")
+    assert {text[slice(*plain[n])] for n in range(0, len(plain), 50)} == {"plain"}

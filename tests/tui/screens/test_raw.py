@@ -97,3 +97,11 @@ async def test_two_analyst_calls_of_one_name_each_copy_their_own_response(
     ]
     async with browse(run, task=run.id, place="calls", keys=f"{keys} y r"):
         assert copied == [response]
+
+
+async def test_keys_typed_ahead_of_long_markdown_scroll_it_and_not_the_plain_text(browse):
+    run = fair()
+    run.proposals[0]["raw_llm_prompt_text"] = "".join(f"- **point** {n}\n" for n in range(2000))
+    async with browse(run, keys="enter 2 r m m G") as screen:
+        assert "• point 1999" in screen.text
+        assert "formatting…" not in screen.text

@@ -101,6 +101,10 @@ class IndexRows:
             self._host.index.want(field.needs)
         self.shown = parsed.apply(self._sorted)
 
+    def field_of(self, name: str) -> Field | None:
+        """That of a column. One that is a filter cannot be found by its name alone."""
+        return next((field for field in self.extra if field.name == name), None) or find_field(name)
+
     def sort(self, order: Field) -> None:
         """Sorting by the same column again reverses it."""
         if order.name == self.order.name:
@@ -134,7 +138,7 @@ class IndexRows:
         if self._configured and not other_columns:
             shown = self._as_configured(shown)
         for name, column in shown.items():
-            if sortable := find_field(name):
+            if sortable := self.field_of(name):
                 shown[name] = replace(column, on_sort=partial(sort, sortable))
         if self.order.name in shown:
             shown[self.order.name] = sorted_column(shown[self.order.name], self.descending)

@@ -10,7 +10,7 @@ from functools import partial
 
 from slowtui.store.base.errors import StoreError
 from slowtui.store.base.text import plural
-from slowtui.store.catalog.fields import Field, find_field
+from slowtui.store.catalog.fields import Field
 from slowtui.store.catalog.filters import FilterError
 from slowtui.store.model.depth import Depth
 from slowtui.store.model.place import WINNER, Place
@@ -240,7 +240,7 @@ class IndexScreen(Page):
     def do_sort(self) -> None:
         rows = self._rows
         # The order of the listing comes first, even where no task has a date.
-        fields = list(filter(None, map(find_field, dict.fromkeys(["created", *rows.columns]))))
+        fields = list(filter(None, map(rows.field_of, dict.fromkeys(["created", *rows.columns]))))
         names = [field.name for field in fields]
         current = names.index(rows.order.name) if rows.order.name in names else 0
         choices = [Choice(field.name, partial(self._sort, field)) for field in fields]

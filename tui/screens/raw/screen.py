@@ -1,15 +1,18 @@
 """What a model was sent and what it answered; or the record as it is stored."""
 
 import asyncio
+from collections.abc import Callable
 from dataclasses import replace
 from enum import StrEnum
 from functools import partial
+from itertools import chain
 
 from slowtui.store.base.text import plural
 from slowtui.store.base.threads import in_thread
 from slowtui.store.derive.exchanges import RunExchange, counterpart, exchanges_of
 from slowtui.store.derive.prompts.quotes import PromptQuotes, find_quoted
 from slowtui.store.model.place import Mode, Place, Tab
+from slowtui.store.model.records import Exchange
 from slowtui.store.model.summary import TaskRef
 from slowtui.tui import routes
 from slowtui.tui.items import Item, reply_item
@@ -26,7 +29,7 @@ from slowtui.tui.screens.common.sharing import json_text, offer_save
 from slowtui.tui.screens.common.tasks import neighbour
 from slowtui.tui.screens.raw.side import Form, ParsedText, Side
 
-_FIRST_FRAME_SECONDS = 0.04
+_FIRST_FRAME_SECONDS = 0.01
 _PREPARED_AT_ONCE = 20_000  # characters; a longer text is first drawn without its colours
 
 
@@ -38,14 +41,21 @@ class RawScreen(Page):
         self._absent = Document("Available, but lacking in this raw prompt", fitted=True)
         self._showing_record = not route.item.exchanges
         self._form, self._folded, self._loading = Form.STORED, False, False
+        self._formatting = False
+        self._nearby: dict[RunExchange, list[ParsedText]] = {}
+        """The texts of this exchange and of those beside it, which are prepared ahead."""
         self.active = self._response.text if route.in_response else self._prompt.text
         self._show(route.item)
         if route.phrase:
             finding.open_at(self, route.phrase)
 
     def is_ready_for(self, action: StrEnum | None) -> bool:
-        if self._loading or action not in (Action.FOLD, Action.FORMAT):
-            return not self._loading
+        if self._form is Form.MARKDOWN:
+            self.arrange()  # a key that scrolls is meant for the Markdown, once that is there
+        if self._loading or self._formatting:
+            return False
+        if action not in (Action.FOLD, Action.FORMAT):
+            return True
         self._prepare_if_quick()
         return all(side.parsed.ready for side in self._sides)
 
@@ -74,6 +84,9 @@ class RawScreen(Page):
             panes.append(side.pane(self._form, folded=self._folded))
             if side.owns(self.active):
                 self.active = panes[-1]
+        if not self._formatting and any(side.is_formatting for side in self._sides):
+            self._formatting = True
+            self.host.spawn(self, "format", self._format)
         quoted = self._prompt.parsed.quoted
         if not self._showing_record and quoted.lacking:
             self._absent.show(partial(facts, absences(quoted)), subject=self._prompt.parsed)
@@ -232,10 +245,18 @@ class RawScreen(Page):
         if self._current is None and item.run and item.id == item.run.outcome.id:
             winners = (each for each in self._all if each.reply is each.run.winner)
             self._current = next(winners, None) if item.run.outcome.kind == "selected" else None
+        number = self._all.index(self._current) if self._current else -2
+        self._nearby = {
+            each: self._nearby.get(each) or _parsed(each.exchange, partial(find_quoted, each))
+            for each in self._all[max(number - 1, 0) : number + 2]
+        }
         if exchange is not None:
-            quoted = partial(find_quoted, self._current) if self._current else PromptQuotes
-            self._prompt.parsed = ParsedText(exchange.prompt or "", quoted)
-            self._response.parsed = ParsedText(exchange.response or "")
+            if self._current and self._current.exchange is exchange:
+                texts = self._nearby[self._current]
+            else:
+                quoted = partial(find_quoted, self._current) if self._current else PromptQuotes
+                texts = _parsed(exchange, quoted)
+            self._prompt.parsed, self._response.parsed = texts
             hint = f"Not recorded. {self.host.keymap.key(Action.VIEW)} shows the stored JSON."
             self._prompt.text.placeholder = hint if exchange.prompt is None else "Empty."
             self._response.text.placeholder = hint if exchange.response is None else "Empty."
@@ -261,6 +282,17 @@ class RawScreen(Page):
         await asyncio.sleep(_FIRST_FRAME_SECONDS)
         for side in self._sides:
             await in_thread(side.parsed.prepare, indent=self._form is not Form.STORED)
+        self.host.redraw()
+        as_markdown = self._form is Form.MARKDOWN and not self._folded
+        for parsed in chain(*reversed(self._nearby.values())):
+            await in_thread(parsed.prepare_ahead, as_markdown=as_markdown)
+
+    async def _format(self) -> None:
+        await asyncio.sleep(_FIRST_FRAME_SECONDS)
+        for side in self._sides:
+            if side.is_formatting:
+                await in_thread(side.format)
+        self._formatting = False
 
     def _go_to(self, task: TaskRef, to: RunExchange) -> None:
         item = reply_item(task, to.run.task_id, to.reply)
@@ -296,3 +328,7 @@ class RawScreen(Page):
                 task = ref
         finally:
             self._loading = False
+
+
+def _parsed(exchange: Exchange, quoted: Callable[[], PromptQuotes]) -> list[ParsedText]:
+    return [ParsedText(exchange.prompt or "", quoted), ParsedText(exchange.response or "")]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import threading
 from bisect import bisect_right
 from collections.abc import Callable, Iterator
 from enum import StrEnum
@@ -18,12 +19,13 @@ from slowtui.store.derive.prompts.quotes import PromptQuotes, QuotedProposal
 from slowtui.tui.kit import styles
 from slowtui.tui.kit.document import Document
 from slowtui.tui.kit.pane import Pane
-from slowtui.tui.kit.prose import prose
+from slowtui.tui.kit.prose import parse_ahead, prose
 from slowtui.tui.kit.raw_text import RawText
 from slowtui.tui.kit.text import Part, fit, joined, line, styled
 from slowtui.tui.render.names import agent_style
 
 _QUICK = 150_000  # characters; more would keep a key waiting
+_QUICK_AS_MARKDOWN = 10_000
 _JSON_STYLES = {"key": styles.KEY, "string": styles.STRING, "constant": styles.CONSTANT}
 _HEADING = re.compile(r"^#{1,6} .{1,200}$", re.MULTILINE)
 _REST_OF_LINE = re.compile(r"[ ,\r]*(?:\n|\Z)")
@@ -45,6 +47,8 @@ class Side:
         self.parsed = ParsedText("")
         self.text = ExchangeText(side=on_the_right)
         self._markdown = Document(side=on_the_right)
+        self.is_formatting = False
+        """Whether the text stands in for its Markdown, until `format` has run."""
 
     def owns(self, pane: Pane | None) -> bool:
         return pane in (self.text, self._markdown)
@@ -55,15 +59,21 @@ class Side:
         pane: Pane = self.text
         if form is Form.MARKDOWN and parsed.is_mostly_json and not (folded and held):
             form = Form.JSON
-        if form is Form.MARKDOWN and parsed.text:
-            shown = self.text.text
+        shown = self.text.text
+        is_slow = len(shown) > _QUICK_AS_MARKDOWN and shown != parsed.as_markdown
+        self.is_formatting = form is Form.MARKDOWN and is_slow
+        if form is Form.MARKDOWN and parsed.text and not is_slow:
             self._markdown.show(partial(prose, shown), subject=parsed, version=shown)
             pane = self._markdown
         notes = [plural(held, "proposal") if held else "", "" if form is Form.STORED else form]
-        if form is not Form.STORED and parsed.readable is None:
+        if self.is_formatting or (form is not Form.STORED and parsed.readable is None):
             notes[-1] = "formatting…"
         pane.title = joined([self.name[0].upper() + self.name[1:], *((n, "dim") for n in notes)])
         return pane
+
+    def format(self) -> None:
+        """It may run in a thread."""
+        self.parsed.parse_markdown(self.text.text)
 
 
 class ParsedText:
@@ -81,22 +91,36 @@ class ParsedText:
         self.quoted = PromptQuotes()
         self.readable: Edited | None = None
         """The text with its JSON indented, once that has been asked for."""
+        self.as_markdown = ""
+        """The form of it whose Markdown was last parsed."""
+        self._preparing = threading.Lock()
 
     def prepare(self, *, indent: bool) -> None:
-        """It may run in a thread."""
-        if not self.ready:
-            self.json = list(find_json(self.text))
-            self.tokens = [token for found in self.json for token in found.tokens]
-            size = sum(found.tokens[-1].end - found.tokens[0].start for found in self.json)
-            self.is_mostly_json = size > len(self.text) / 2
-            self.quoted = self._find_quoted()
-            self.ready = True
-        if indent and self.readable is None:
-            self.readable = readable(self.text, self.json)
+        """It may run in a thread. If one is at it already, this waits for that."""
+        with self._preparing:
+            if not self.ready:
+                self.json = list(find_json(self.text))
+                self.tokens = [token for found in self.json for token in found.tokens]
+                size = sum(found.tokens[-1].end - found.tokens[0].start for found in self.json)
+                self.is_mostly_json = size > len(self.text) / 2
+                self.quoted = self._find_quoted()
+                self.ready = True
+            if indent and self.readable is None:
+                self.readable = readable(self.text, self.json)
 
     def prepare_if_quick(self, *, indent: bool) -> None:
         if len(self.text) <= _QUICK:
             self.prepare(indent=indent)
+
+    def prepare_ahead(self, *, as_markdown: bool) -> None:
+        """Do what the next key may ask for, unless that is much."""
+        self.prepare_if_quick(indent=True)
+        if as_markdown and self.readable and not self.is_mostly_json:
+            self.parse_markdown(self.readable.text)
+
+    def parse_markdown(self, shown: str) -> None:
+        parse_ahead(shown)
+        self.as_markdown = shown
 
 
 class Fold(NamedTuple):
