@@ -152,6 +152,7 @@ class Matches:
     def __init__(self, text: str | list[FoldedText], phrase: str, *, escapes: bool = False) -> None:
         """In place of a text, it takes its `folded_forms`. The one with the most matches counts."""
         pattern = _pattern_of(phrase)
+        self._mapped: dict[int, Span] = {}
         self._folded, *others = (
             folded_forms(text, escapes=escapes) if isinstance(text, str) else text
         )
@@ -165,8 +166,10 @@ class Matches:
         return len(self._spans)
 
     def __getitem__(self, number: int) -> Span:
-        start, end = self._spans[number]
-        return self._folded.unit_at(start)[0], self._folded.unit_at(end - 1)[1]
+        if number not in self._mapped:  # every row in sight asks for the same few
+            start, end = self._spans[number]
+            self._mapped[number] = self._folded.unit_at(start)[0], self._folded.unit_at(end - 1)[1]
+        return self._mapped[number]
 
     def within(self, start: int, end: int) -> Iterator[tuple[int, Span]]:
         """The numbered matches that overlap a stretch of the text."""
