@@ -53,8 +53,9 @@ def test_a_copy_has_every_record(cli, stored, reported):
 
 @pytest.mark.parametrize("stored", ["prod.toml"], indirect=True)
 def test_copy_finds_nothing_to_do_where_the_release_has_copied(cli, stored):
-    assert "7 unchanged" in cli("copy", "runs", stored).err
-    assert "7 unchanged" in cli("copy", stored, "runs").err
+    for report in (cli("copy", "runs", stored).err, cli("copy", stored, "runs").err):
+        assert "7 unchanged" in report
+        assert "index.json" not in report
 
 
 @every_target

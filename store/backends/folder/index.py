@@ -34,7 +34,7 @@ def refresh(root: Path, fresh: Sequence[IndexEntry]) -> list[str]:
     if that has not changed since it was read, and otherwise the work is done again.
     """
     path = root / task_files.INDEX
-    fresh, notices = _fit_to_list(path, fresh)
+    fresh, private = _fit_to_list(path, fresh)
     withheld = reduce(or_, (entry.withheld for entry in fresh), 0)
     for _ in range(_ATTEMPTS):
         signature, entries = read_settled(
@@ -43,6 +43,7 @@ def refresh(root: Path, fresh: Sequence[IndexEntry]) -> list[str]:
         )
         if isinstance(entries, RefusedError):
             return [f"{task_files.INDEX} was left as it is, without the new entries: {entries}"]
+        notices = _left_out(entries, private)
         if (updated := _merged(entries, fresh)) == entries:
             return notices
         try:
@@ -77,16 +78,24 @@ def audit(root: Path, summaries: Sequence[Summary]) -> Iterator[Problem]:
         yield _stale(f"it lists task {task_id[:40]}{name}, whose folder is gone")
 
 
-def _fit_to_list(path: Path, fresh: Sequence[IndexEntry]) -> tuple[Sequence[IndexEntry], list[str]]:
-    """The entries that may go in: a private task's name must stay out of a public index."""
+def _fit_to_list(
+    path: Path, fresh: Sequence[IndexEntry]
+) -> tuple[Sequence[IndexEntry], list[Json]]:
+    """The entries that may go in, and the rest: a private task stays out of a public index."""
     if not path.exists():
         return fresh, []
     closed = files.closed_to(path.stat().st_mode)
     fit = [entry for entry in fresh if not entry.withheld & ~closed]
-    if len(fit) == len(fresh):
-        return fit, []
-    left_out = plural(len(fresh) - len(fit), "private task")
-    return fit, [f"{task_files.INDEX} does not list {left_out}, because other users can read it"]
+    return fit, [entry.fields for entry in fresh if entry.withheld & ~closed]
+
+
+def _left_out(entries: list[Any], private: list[Json]) -> list[str]:
+    """A notice of the private tasks, but for those that the index already has as they are."""
+    listed = {_task_id(entry): entry for entry in entries} if private else {}
+    if not (count := sum(listed.get(_task_id(entry)) != entry for entry in private)):
+        return []
+    tasks = plural(count, "private task")
+    return [f"{task_files.INDEX} does not list {tasks}, because other users can read it"]
 
 
 def _read_signed(root: Path) -> tuple[tuple[int, ...], list[Any] | RefusedError]:
