@@ -26,6 +26,21 @@ class Review(NamedTuple):
 NO_REVIEW = Review()
 
 
-def first_review(reviews: Mapping[str, Review], ids: Sequence[str]) -> Review:
-    """The review under the first id that has an entry, even an empty one."""
-    return next((reviews[id_] for id_ in ids if id_ in reviews), NO_REVIEW)
+class KnownAs(NamedTuple):
+    """The ids that a task's review may be stored under."""
+
+    ids: Sequence[str]
+    """The first that has an entry counts, even if that is empty."""
+    former: Sequence[str] = ()
+    """Ids of copies that were once listed apart. Their reviews are added to the task's."""
+
+    def review_in(self, reviews: Mapping[str, Review]) -> Review:
+        review = next((reviews[id_] for id_ in self.ids if id_ in reviews), NO_REVIEW)
+        for other in (reviews[id_] for id_ in self.former if id_ in reviews):
+            review = Review(
+                review.rating or other.rating,
+                (*review.tags, *(tag for tag in other.tags if not review.has_tag(tag))),
+                "\n".join(dict.fromkeys(filter(None, [review.note, other.note]))),
+                review.updated_at or other.updated_at,
+            )
+        return review

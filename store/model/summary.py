@@ -149,11 +149,6 @@ class Summary(Outline):
         return [f"{crc32(ascii(stored + detail).encode()):08x}{stored[8:]}" for detail in details]
 
     @property
-    def former_ids(self) -> tuple[str, ...]:
-        """Other ids that a stored review may know it by. Only `shared_id` is not its alone."""
-        return (*self.own_ids, *self.other_ids, *filter(None, [self.shared_id]))
-
-    @property
     def has_problems(self) -> bool:
         return bool(self.checks and self.checks.damage + self.checks.notes)
 

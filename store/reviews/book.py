@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING
 from slowtui.store.base.errors import StoreError
 from slowtui.store.base.files import signature
 from slowtui.store.model.identity import real_id
-from slowtui.store.model.review import Review, first_review
+from slowtui.store.model.review import NO_REVIEW, KnownAs, Review
 from slowtui.store.model.summary import Summary
 
 if TYPE_CHECKING:
@@ -72,7 +72,7 @@ class ReviewBook:
         task_id = real_id(task_id)
         # An edit leaves `_pending` only once it is in `_saved`, so they are read in this order.
         pending = self._pending.copy()
-        review = first_review(self._saved, self._ids(task_id) if self._saved else ())
+        review = self._known_as(task_id).review_in(self._saved) if self._saved else NO_REVIEW
         for edited, edit in pending:
             if task_id in edited:
                 review = edit.apply(review)
@@ -143,11 +143,14 @@ class ReviewBook:
             )
             raise StoreError("\n".join([str(self.save_error), *lost]))
 
-    def _ids(self, task_id: str) -> list[str]:
+    def _known_as(self, task_id: str) -> KnownAs:
         """Where a task's review may be. An id that fewer other tasks can have comes first."""
         if (task := self._tasks.get(task_id)) is None:
-            return [task_id]
-        return list(dict.fromkeys([*reversed(task.own_ids), task_id, *task.former_ids]))
+            return KnownAs([task_id])
+        ids = [*reversed(task.own_ids), task_id]
+        if task.shared_id:  # what is stored under its other ids may be its twin's too
+            return KnownAs([*ids, *task.other_ids, task.shared_id])
+        return KnownAs(ids, task.other_ids)
 
     def _write(self, edit: Edit, task_ids: list[str]) -> None:
         from slowtui.store.reviews.file import save_edit
@@ -157,7 +160,7 @@ class ReviewBook:
             self.refresh()
             path = self.require_writable()
             may_be_shared = bool(self.named) or os.path.islink(path)
-            tasks = {task_id: self._ids(task_id) for task_id in task_ids}
+            tasks = {task_id: self._known_as(task_id) for task_id in task_ids}
             save_edit(path, edit, tasks, may_be_shared=may_be_shared)
             for key in typed:
                 self.unsaved.pop(key, None)

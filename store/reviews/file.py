@@ -17,7 +17,7 @@ from slowtui.store.base.ids import normal_id
 from slowtui.store.base.jsontext import Json
 from slowtui.store.base.text import fold
 from slowtui.store.base.times import parse_time
-from slowtui.store.model.review import RATINGS, Review, first_review
+from slowtui.store.model.review import RATINGS, KnownAs, Review
 
 FORMAT, VERSION = "slowtui-reviews", 1
 LOCK_SECONDS = 20
@@ -93,12 +93,9 @@ def read_reviews(path: Path) -> dict[str, Review]:
 
 
 def save_edit(
-    path: Path, edit: Edit, tasks: Mapping[str, Sequence[str]], *, may_be_shared: bool = True
+    path: Path, edit: Edit, tasks: Mapping[str, KnownAs], *, may_be_shared: bool = True
 ) -> None:
-    """Apply one edit to all of the tasks, or else to none.
-
-    `tasks` gives for each task's id all the ids that it is known by, with the preferred first.
-    """
+    """Apply one edit to all of the tasks, which are given by id, or else to none."""
     # filelock is slow to import, and most who read the reviews write none.
     from filelock import Timeout
 
@@ -133,19 +130,22 @@ def _unshared(place: Path) -> int:
     return sum(bits for bits, may_write in writers.items() if not folder & may_write)
 
 
-def _edited(contents: _Contents, edit: Edit, tasks: Mapping[str, Sequence[str]]) -> Json | None:
+def _edited(contents: _Contents, edit: Edit, tasks: Mapping[str, KnownAs]) -> Json | None:
     """What the file should hold after the edit, or None if the edit changes nothing.
 
     An entry under an id that comes after a task's own may be another's too, so it is left alone.
+    One under a former id becomes part of the task's own.
     """
     entries = {normal_id(id_): entry for id_, entry in contents.stored["reviews"].items()}
     now, changed = datetime.now(UTC).replace(microsecond=0), False
-    for task_id, ids in tasks.items():
-        before = first_review(contents.reviews, ids)
+    for task_id, known_as in tasks.items():
+        before, ids = known_as.review_in(contents.reviews), known_as.ids
         if (after := edit.apply(before)) == before:
             continue
         key = next(id_ for id_ in ids if id_ in contents.reviews or id_ == task_id)
         known, changed = as_json(after._replace(updated_at=now)), True
+        for former_id in known_as.former:
+            entries[key] = entries.pop(former_id, {}) | entries.get(key, {})
         entries[key] = entries.get(key, {}) | known
         hides_another = any(id_ in entries for id_ in ids if id_ != key)
         if after.is_empty and entries[key] == known and not hides_another:

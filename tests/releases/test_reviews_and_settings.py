@@ -10,6 +10,7 @@ from slowtui.tui.config import read_config
 from tests.releases.stored import read_json
 
 pytestmark = [pytest.mark.parametrize("release", ["0.2.0"]), pytest.mark.usefixtures("reported")]
+BASELINE = "mallm/baseline"
 FREE_KEYS = "0789eipACDHIOPQSUVXYZ\"#$%&'()+-;<=>@\\^_`{|}~"
 
 
@@ -20,9 +21,9 @@ def settings(reported, configure):
     return tomllib.loads(text)
 
 
-def reviews_now(cli):
-    query = "SELECT * FROM tasks LEFT JOIN reviews USING (task_id)"
-    return cli("sql", "runs", "councils", query, "--json").json
+def council_reviews(cli, filter_=""):
+    query = "SELECT * FROM tasks JOIN reviews USING (task_id)"
+    return cli("sql", "councils", query, "--filter", filter_, "--json").json
 
 
 def test_a_task_that_kept_its_id_has_its_review_exactly(cli):
@@ -30,6 +31,36 @@ def test_a_task_that_kept_its_id_has_its_review_exactly(cli):
     assert len(reviews) == 7
     for review in reviews:
         assert cli("review", "runs", review["task_id"], "--json").json == review
+
+
+def test_every_review_of_another_councils_task_shows_on_that_task(cli):
+    rows = council_reviews(cli)
+    assert len(rows) == len(cli("ls", "councils", "--json").json)
+    for task in read_json("reviewed.json"):
+        if task["source"] != "councils":
+            continue
+        review = task["review"]
+        found = [row for row in rows if review["note"] in row["note"]]
+        assert {row["prompt_key"] for row in found} == {task["prompt_key"]}
+        for row in found:
+            assert json.loads(row["tags"]) == review["tags"]
+            assert review["rating"] in (row["rating"], None)
+            is_in_two_files = len(found) == 2
+            assert (
+                is_in_two_files or row["label"] == BASELINE or row["task_id"] == review["task_id"]
+            )
+
+
+def test_a_baseline_and_its_evaluated_copy_now_have_one_review_made_of_both(cli):
+    [before] = council_reviews(cli, f"label={BASELINE}")
+    assert before["note"].count("№") == 2
+    cli("review", "councils", before["task_id"], "--untag", "süß")
+
+    [after] = council_reviews(cli, f"label={BASELINE}")
+    assert (after["rating"], after["note"]) == (before["rating"], before["note"])
+    assert json.loads(after["tags"]) == ["mallm"]
+    Path("councils/mallm/baseline-eval.json").unlink()
+    assert [row["note"] for row in council_reviews(cli, f"label={BASELINE}")] == [before["note"]]
 
 
 def test_an_edit_changes_one_review_and_keeps_the_others(cli):
