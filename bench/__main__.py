@@ -5,7 +5,17 @@ import os
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from bench import browser, commands, database, experiment, first_paint, growth, logs, long_task
+from bench import (
+    browser,
+    commands,
+    database,
+    experiment,
+    first_paint,
+    growth,
+    logs,
+    long_task,
+    run_files,
+)
 from bench.report import Row, machine, print_table
 
 
@@ -21,6 +31,8 @@ USUAL = {
     "experiment": Section("An experiment of 1,000 usual tasks", experiment.of_1000),
     "short-plans": Section("The same with plans of 10 steps", experiment.with_short_plans),
     "postgres": Section("1,000 usual tasks in PostgreSQL", database.usual_1000),
+    "files": Section("Debate files and a mapped log", run_files.generated),
+    "real-debates": Section("Real debate files", run_files.real_debates),
     "first-paint": Section("Starting the browser", first_paint.of_10000),
     "browser": Section("Browsing 10,000 usual tasks", browser.usual_10000),
     "exchanges": Section("Large raw exchanges", browser.large_exchanges),

@@ -252,13 +252,13 @@ def _files(stored: StoredTask, *, with_shared: bool) -> Json:
     return files
 
 
-def debate_file(path: Path, megabytes: int) -> Path:
+def debate_file(path: Path, megabytes: int, first: int = 0) -> Path:
     """One file of multi-agent debates on sums, made once and kept: three agents, two rounds."""
     if path.exists():
         return path
     debates, size = {}, 0
     while size < megabytes * 10**6:
-        question, debate = _debate(len(debates))
+        question, debate = _debate(first + len(debates))
         debates[question] = debate
         size += len(question) + len(json.dumps(debate))
     path.parent.mkdir(parents=True, exist_ok=True)

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import IO
 
 from bench import processes, sources
+from bench.generate import CONFIGURATIONS, passage
 from bench.processes import SLOWTUI
 from bench.report import Row, duration, within_memory, within_time
 from bench.terminal import Terminal
@@ -17,7 +18,7 @@ from slowtui.store.base.jsontext import Json
 
 _MOST_MEGABYTES = 300
 _PATIENCE_SECONDS = 900
-_WORDS_IN_A_MESSAGE = 300
+_WORDS_IN_A_MESSAGE = 340
 
 
 def json_lines(megabytes: int = 1_000) -> Iterator[Row]:
@@ -29,7 +30,7 @@ def csv_rows(megabytes: int = 1_000) -> Iterator[Row]:
 
 
 def one_value(megabytes: int = 500) -> Iterator[Row]:
-    with _scratch() as folder, processes.new_home() as home:
+    with scratch() as folder, processes.new_home() as home:
         path = Path(folder, "log.json")
         tasks = write_log(path, megabytes)
         for title in ("`stats`", "`stats`, again"):
@@ -49,7 +50,7 @@ def write_log(path: Path, megabytes: float) -> int:
 
 
 def _streamed(name: str, megabytes: int) -> Iterator[Row]:
-    with _scratch() as folder:
+    with scratch() as folder:
         path = Path(folder, name)
         tasks = write_log(path, megabytes)
         with processes.new_home() as home:
@@ -74,7 +75,7 @@ def _browsed(path: Path, tasks: int) -> Iterator[Row]:
         yield Row("An appended task is shown", duration(terminal.time("", f"{tasks + 1:,}")))
 
 
-def _scratch() -> tempfile.TemporaryDirectory[str]:
+def scratch() -> tempfile.TemporaryDirectory[str]:
     sources.DATA.mkdir(exist_ok=True)
     return tempfile.TemporaryDirectory(dir=sources.DATA)
 
@@ -104,21 +105,19 @@ def _write_task(file: IO[str], number: int) -> None:
         file.writelines(json.dumps(row) + "\n" for row in rows)
 
 
-_WORDS = ["".join(letters) for letters in product("bdklmnst", "aeiou", "gprs", "aeo", "ln", "dt")]
-
-
 def _rows(number: int) -> Iterator[Json]:
     chance = random.Random(number)
     for round_, agent in product(range(3), ("ann", "bob", "cy")):
-        words = " ".join(chance.choices(_WORDS, k=_WORDS_IN_A_MESSAGE))
+        words = passage(chance, _WORDS_IN_A_MESSAGE)
         yield {
             "task": f"q{number}",
             "question": f"What is {number} + 1?",
+            "label": f"setup-{number % CONFIGURATIONS}",
             "agent": agent,
             "round": round_,
             "model": "openai/gpt-4o",
             "text": f"{words}. The answer is {number + chance.choice((0, 1, 1))}.",
             "truth": str(number + 1),
-            "input_tokens": 900,
-            "output_tokens": 400,
+            "input_tokens": chance.randrange(600, 1_200),
+            "output_tokens": chance.randrange(300, 500),
         }

@@ -1,4 +1,4 @@
-"""Timing commands beside DuckDB. They take turns, so that all meet the same conditions."""
+"""Timing commands beside a peer. They take turns, so that all meet the same conditions."""
 
 import json
 import sys
@@ -13,7 +13,7 @@ from bench.report import Row, duration
 
 
 class Work(NamedTuple):
-    """A command that is timed from an empty cache. Its targets are multiples of D."""
+    """A command that is timed from an empty cache. Its targets are multiples of the peer's."""
 
     title: str
     command: Sequence[object]
@@ -27,14 +27,25 @@ class Work(NamedTuple):
     """Is called before each turn, and is not timed."""
 
 
+class Peer(NamedTuple):
+    """Another program, whose time is the unit of the others'."""
+
+    letter: str
+    title: str
+    command: Sequence[object]
+
+
 class Race:
     """Runs as it is made. Each figure is that of the median turn."""
 
-    def __init__(self, folder: Path, works: Sequence[Work], repeats: int = 3) -> None:
-        self._works = works
+    def __init__(self, peer: Peer | Path, works: Sequence[Work], repeats: int = 3) -> None:
+        """A folder of tasks stands for DuckDB's query over it."""
+        if isinstance(peer, Path):
+            peer = Peer("D", "DuckDB with `read_json`", peer_command(peer, "read_json"))
+        self._unit, self._works = peer, works
         turns = defaultdict(list)
         for _ in range(repeats):
-            turns["peer"].append(_ask_peer(folder))
+            turns["peer"].append(_ask_peer(peer))
             for work in works:
                 work.prepare()
                 with processes.new_home() as home:
@@ -45,7 +56,7 @@ class Race:
         self.peer = self.results.pop("peer")
 
     def rows(self) -> Iterator[Row]:
-        yield Row("**D**: DuckDB with `read_json`", _in_words(self.peer))
+        yield Row(f"**{self._unit.letter}**: {self._unit.title}", _in_words(self.peer))
         for work in self._works:
             yield self.row(work.title, self.results[work.title], work.target)
         for work in self._works:
@@ -65,19 +76,19 @@ class Race:
 
     def row(self, title: str, finished: Finished, target: float | None) -> Row:
         ratio = finished.seconds / self.peer.seconds
-        result = f"{ratio:.2f} D: {_in_words(finished)}"
+        result = f"{ratio:.2f} {self._unit.letter}: {_in_words(finished)}"
         if target is None:
             return Row(title, result)
-        return Row(title, result, f"≤ {target:g} D", ratio <= target)
+        return Row(title, result, f"≤ {target:g} {self._unit.letter}", ratio <= target)
 
 
 def peer_command(folder: Path, query: str) -> list[object]:
     return [sys.executable, "-m", "bench.peer", query, folder]
 
 
-def _ask_peer(folder: Path) -> Finished:
+def _ask_peer(peer: Peer) -> Finished:
     with processes.new_home() as home:
-        return processes.run(peer_command(folder, "read_json"), home)
+        return processes.run(peer.command, home)
 
 
 def _do(work: Work, home: dict[str, str]) -> Finished:

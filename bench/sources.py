@@ -48,6 +48,14 @@ def debate(megabytes: int) -> Path:
     )
 
 
+def debate_folder(files: int) -> Path:
+    """Files of 1 MB, which share no debate."""
+    root = DATA / f"debates-{files}"
+    for number in range(files):
+        generate.debate_file(root / f"gsm_{number}_3_2.json", 1, first=100 * number)
+    return in_page_cache(root)
+
+
 @contextmanager
 def postgres() -> Iterator[Server]:
     """A server of our own, which syncs its writes to disk as a real one does."""

@@ -2,7 +2,7 @@
 
 import pytest
 
-from bench import generate, logs
+from bench import generate, logs, sources
 
 
 @pytest.mark.parametrize(
@@ -37,6 +37,12 @@ def test_the_debates_are_read_and_scored(cli, tmp_path):
     assert {(row["format"], row["proposal_count"]) for row in rows} == {("debate", 6)}
     assert {row["correct"] for row in rows} == {True, False}
     assert 1000 / len(rows) == pytest.approx(12, rel=0.2)
+
+
+def test_the_files_of_a_folder_of_debates_share_none(cli, tmp_path, monkeypatch):
+    monkeypatch.setattr(sources, "DATA", tmp_path)
+    rows = cli("ls", sources.debate_folder(files=2), "--json").json
+    assert len({row["prompt_key"] for row in rows}) == len(rows) > 100
 
 
 @pytest.mark.parametrize("name", ["log.jsonl", "log.csv", "log.json"])
