@@ -54,7 +54,8 @@ def _read_files(
     read_rows: _ReadRows | None, reader: Reader, paths: Sequence[str]
 ) -> tuple[list[IndexedFile], list[FreshRows]]:
     """This is what a worker does."""
-    files, rows = [], []
+    files = []
+    rows: list[FreshRows] = []
     for path in paths:
         files.append(file := reader.index_file(path))
         rows += read_rows(reader, list(file.contents.heads)) if read_rows else ()
