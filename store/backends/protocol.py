@@ -79,6 +79,10 @@ class Reader(ABC):
     @abstractmethod
     def poll(self, keys: Sequence[str]) -> Stamps: ...
 
+    def listing_reading_ahead(self, read_ahead: ReadAhead) -> Iterator[list[Summary]]:
+        """As `listing`, for a caller that waits for all of it."""
+        return self.listing()
+
     def keys_reading_ahead(self, read_ahead: ReadAhead) -> list[str]:
         """As `keys`, but files that would have to be parsed for them are first offered to it."""
         return self.keys()

@@ -7,15 +7,14 @@ what is new or wanted.
 
 from __future__ import annotations
 
-import json
 import os
 import threading
 import time
 from collections import OrderedDict, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property
-from itertools import groupby, islice
+from functools import cached_property, lru_cache
+from itertools import compress, groupby, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -44,6 +43,7 @@ from slowtui.store.model.summary import Summary, summarize
 
 if TYPE_CHECKING:
     from slowtui.store.backends.file_parser import FileParser
+    from slowtui.store.base.needle import Needle
     from slowtui.store.formats.llm_council import Council
     from slowtui.store.model.run import Run
 
@@ -125,21 +125,22 @@ class RunFiles:
             index = self._current(path)
             return IndexedFile(path, index, _for_the_cache(index))
 
-    def stored_bytes(self, keys: Sequence[str]) -> Iterator[tuple[Sequence[str], bytes | None]]:
-        """The keys in order and in groups, each with the UTF-8 that its runs are made from.
-
-        Rows come after their header. It is None where it is not known. Nothing is parsed.
-        """
-        for path, own in groupby(keys, file_of):
+    def narrow(self, keys: Sequence[str], needle: Needle) -> list[str]:
+        """The keys, less those whose stored bytes rule the needle out. Nothing is parsed."""
+        likely: list[str] = []
+        for path, of_file in groupby(keys, file_of):
+            own, place = list(of_file), f"{self._root}/{path}"
             with self._lock:
                 index = self._current(path) if path in self._indexes else self._taken_over.get(path)
-            for group in pages(list(own), 1) if index and index.has_places else [list(own)]:
                 try:
-                    with self._lock:
-                        data = self._stored_bytes(group[0], index)
+                    if index and index.has_places:
+                        own = _tasks_that_may_hold(place, index, own, needle)
+                    elif not _may_hold(place, files.signature(place), needle):
+                        own = []
                 except (log_scan.RewrittenError, RefusedError, FileNotFoundError):
-                    data = None
-                yield group, data
+                    pass  # reading them tells what is wrong
+            likely += own
+        return likely
 
     def outlines(self, keys: Sequence[str]) -> list[Summary]:
         """Each run's head, unless that no longer holds."""
@@ -302,17 +303,6 @@ class RunFiles:
             run = replace(with_lost_members(run, whole), stamp=self._stamp(key, index))
         return run
 
-    def _stored_bytes(self, key: str, index: FileIndex | None) -> bytes | None:
-        place = f"{self._root}/{file_of(key)}"
-        if index is None or not index.has_places:
-            data = files.read_bytes(place)
-            return data if json.detect_encoding(data).startswith("utf-8") else None
-        if index.scan and index.scan.layout.encoding != "utf-8":
-            return None
-        with files.opened(place, buffering=0) as file:
-            header = file.read(index.scan.layout.start.offset) if index.scan else b""
-            return header + log_scan.read_task(file, index, number_in(key))
-
     def _stamp(self, key: str, index: FileIndex) -> str:
         """A run's council can change with the files beside it, and its stamp must then differ."""
         whole = self._whole_councils.get(key)
@@ -408,6 +398,24 @@ def _for_the_cache(index: FileIndex) -> bytes:
         return b""
     is_in_doubt = index.scan and index.scan.is_spot_checked
     return encode_index(replace(index, signature=()) if is_in_doubt else index)
+
+
+def _tasks_that_may_hold(
+    place: str, index: FileIndex, keys: list[str], needle: Needle
+) -> list[str]:
+    """A table's header counts for each task, as a mapping may take text from a column's name."""
+    if index.scan and index.scan.layout.encoding != "utf-8":
+        return keys
+    with files.opened(place, buffering=0) as file:
+        header = file.read(index.scan.layout.start.offset) if index.scan else b""
+        stored = (header + log_scan.read_task(file, index, number_in(key)) for key in keys)
+        return list(compress(keys, map(needle.may_be_in, stored)))
+
+
+@lru_cache(16)
+def _may_hold(place: str, signature: tuple[int, ...], needle: Needle) -> bool:
+    """It is remembered under the file's signature, since its runs may come in many batches."""
+    return needle.may_be_in(files.read_bytes(place))
 
 
 def _problems_of(path: str, index: FileIndex) -> list[Problem]:

@@ -12,6 +12,7 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
+from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -33,6 +34,7 @@ if TYPE_CHECKING:
 
 _WATCHED = 200  # of the folders and files that were changed last
 _PAGE_SECONDS = 0.05
+_ADDED_TO_RAW_TEXT = "none null"  # for a role that is missing, and for an empty cell
 _SETTLING_NANOSECONDS = 2e9
 
 
@@ -70,6 +72,9 @@ class TreeReader(Reader):
     def keys(self) -> list[str]:
         return [key for found in self._find(listing=False) for key in found.keys]
 
+    def listing_reading_ahead(self, read_ahead: ReadAhead) -> Iterator[list[Summary]]:
+        return (found.summaries for found in self._find(listing=True, ahead=read_ahead))
+
     def keys_reading_ahead(self, read_ahead: ReadAhead) -> list[str]:
         return [key for found in self._find(listing=False, ahead=read_ahead) for key in found.keys]
 
@@ -90,11 +95,15 @@ class TreeReader(Reader):
                 yield interpret(stored)
 
     def narrow(self, keys: Sequence[str], needle: Needle, *, raw: bool) -> Sequence[str]:
-        return [
-            key
-            for key in keys
-            if self._is_in_a_file(key) or task_files.may_hold(*self._task_folder(key), needle)
-        ]
+        is_added = raw and needle.letters in _ADDED_TO_RAW_TEXT
+        likely: list[str] = []
+        for are_in_files, group in groupby(keys, self._is_in_a_file):
+            own = list(group)
+            if not are_in_files:
+                likely += (k for k in own if task_files.may_hold(*self._task_folder(k), needle))
+            else:
+                likely += own if is_added else self._run_files.narrow(own, needle)
+        return likely
 
     def in_reading_order(self, keys: Sequence[str]) -> Sequence[str]:
         """Going back and forth between files that are parsed whole would be quadratic."""

@@ -44,7 +44,10 @@ class Needle:
         lowered = stringzilla.translate(json_bytes, _LOWER_CASE)
         if stringzilla.contains(lowered, self.letters.encode()):
             return True
-        others = dict(_other_characters(lowered))
+        try:
+            others = dict(_other_characters(lowered))
+        except UnicodeDecodeError:  # it is in another encoding
+            return True
         # An escaped backslash may begin an escape within a raw exchange, which is not seen here.
         if "\\" in others.values():
             return True
@@ -74,8 +77,8 @@ class Needle:
 def _other_characters(lowered: bytes) -> Iterator[tuple[bytes, str]]:
     """Each character that is escaped or is not ASCII, after the bytes that spell it."""
     if not lowered.isascii():
-        for character in set(lowered.translate(None, ASCII).decode(errors="replace")):
-            yield character.encode(), character
+        for character in set(lowered.translate(None, ASCII).decode(errors="surrogatepass")):
+            yield character.encode(errors="surrogatepass"), character
     escapes = {bytes(after[:4]) for after in stringzilla.split(lowered, b"\\u")[1:]}
     if any(digits.startswith(b"d") for digits in escapes):
         escapes.update(_PAIR.findall(lowered))

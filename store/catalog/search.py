@@ -12,7 +12,6 @@ from slowtui.store.base.jsontext import Json, leaves
 from slowtui.store.base.text import ESCAPE, fold, unescape
 from slowtui.store.catalog.catalog import Catalog
 from slowtui.store.catalog.phrase import Phrase
-from slowtui.store.catalog.run_credentials import RunCredentials, is_named_credential
 from slowtui.store.catalog.table import Table
 from slowtui.store.catalog.workers import TASKS_FOR_A_WORKER, Workers
 from slowtui.store.derive.checks import find_damage
@@ -21,7 +20,6 @@ from slowtui.store.model.place import Mode, Place
 from slowtui.store.model.records import Reply, Section, Step
 from slowtui.store.model.run import Run
 from slowtui.store.model.summary import TaskRef
-from slowtui.store.privacy.masking import Masker
 
 _BEFORE, _AFTER = 40, 160  # characters of context
 _WINDOW = 13 * _AFTER  # an escaped emoji takes twelve characters
@@ -118,6 +116,10 @@ class Vocabulary(NamedTuple):
 
 def _vocabulary(run: Run) -> list[Vocabulary]:
     """It is unknown for a damaged run, and if a credential would be among the words."""
+    # Their patterns take 6 ms to compile, and a search itself needs none.
+    from slowtui.store.catalog.run_credentials import RunCredentials, is_named_credential
+    from slowtui.store.privacy.masking import Masker
+
     texts = [(field, text) for _, _, field, text in _texts(run)]
     distinct = dict.fromkeys(text for _, text in texts)
     credentials = RunCredentials(run, Masker())
@@ -228,7 +230,8 @@ def _search(
             else:
                 ruled_out[key] = stamp
         unknown += [key for key in page if key not in cached]
-        yield from (job(reader, [key]) for key in sorted(likely, key=page.index))
+        for key in sorted(likely, key=page.index):
+            yield _read_and_search(origin, phrase, raw, reader, [key])
         if likely:
             catalog.cache.forget_outdated(reader.poll(likely).by_key)
     # A server does the narrowing itself, so workers are started only once it leaves many tasks.

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from difflib import get_close_matches
+from functools import partial
 from typing import NamedTuple
 
 from slowtui.store.backends.protocol import Progress
@@ -12,7 +13,7 @@ from slowtui.store.catalog.catalog import Tables
 from slowtui.store.catalog.fields import Field
 from slowtui.store.catalog.filter_field import filters_among, with_outcomes
 from slowtui.store.catalog.filters import NO_FILTER, Filter, FilterError, too_slow
-from slowtui.store.catalog.new_files import list_keys
+from slowtui.store.catalog.new_files import list_keys, read_ahead
 from slowtui.store.catalog.summaries import summary_of, tables_for
 from slowtui.store.catalog.table import Rows
 from slowtui.store.catalog.tables import CALLS, FIELDS, PROPOSALS, VOTES
@@ -129,7 +130,9 @@ def listed_tasks(store: Store) -> list[Summary]:
     found: dict[TaskRef, Summary] = {}
     for source in store.sources:
         with source.noting_failure():
-            found |= {task.ref: task for page in source.listing() for task in page}
+            index = partial(read_ahead, source.catalog, (), lambda done, total: None)
+            for page in map(source.adopt, source.reader.listing_reading_ahead(index)):
+                found |= {task.ref: task for task in page}
     store.require_a_source()
     return sorted(map(store.shown, store.ids.each_once(found.values())), key=newest_first)
 
