@@ -1,4 +1,9 @@
-"""What commands print. Data goes to stdout; messages and progress go to stderr."""
+"""What commands print. Data goes to stdout; messages and progress go to stderr.
+
+Rich and the toolkit take 14 ms to import, so a command that prints only data does without them.
+"""
+
+from __future__ import annotations
 
 import io
 import json
@@ -8,16 +13,18 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import islice
-from typing import Any, TypeVar
-
-from rich.console import Console
-from rich.text import Text
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from slowtui.store.base.jsontext import Json
 from slowtui.store.output.delimited import BOM, write_csv
 from slowtui.tui.cli.arguments import wants_bom
-from slowtui.tui.kit.table import Column, table_lines
-from slowtui.tui.kit.text import Part, in_full, line
+
+if TYPE_CHECKING:
+    from rich.console import Console
+    from rich.text import Text
+
+    from slowtui.tui.kit.table import Column
+    from slowtui.tui.kit.text import Part
 
 T = TypeVar("T")
 
@@ -28,6 +35,8 @@ _STRICT_JSON = json.JSONEncoder(allow_nan=False)
 
 
 def _console(stderr: bool = False) -> Console:
+    from rich.console import Console
+
     return Console(stderr=stderr, highlight=False, soft_wrap=True)
 
 
@@ -41,6 +50,8 @@ def table_width() -> int:
 
 
 def print_lines(lines: Iterable[Text]) -> None:
+    from slowtui.tui.kit.text import in_full
+
     console = _console() if sys.stdout.isatty() else None
     for text in in_full(lines):
         if console:
@@ -50,7 +61,23 @@ def print_lines(lines: Iterable[Text]) -> None:
             print(text.plain.rstrip())
 
 
+def print_parts(lines: Iterable[Sequence[str]], styles: Sequence[str]) -> None:
+    """Many lines whose parts have the same styles, and are safe to show already."""
+    if not sys.stdout.isatty():
+        sys.stdout.write("".join("".join(parts).rstrip() + "\n" for parts in lines))
+        return
+    from rich.segment import Segment, Segments
+
+    console, segments = _console(), []
+    parsed = [console.get_style(style or "none") for style in styles]
+    for *parts, last in lines:
+        segments += [*map(Segment, (*parts, last.rstrip()), parsed), Segment.line()]
+    console.print(Segments(segments))
+
+
 def print_table(columns: Sequence[Column[T]], items: Sequence[T]) -> None:
+    from slowtui.tui.kit.table import table_lines
+
     print_lines(table_lines(columns, items, table_width()))
 
 
@@ -83,6 +110,8 @@ def print_csv(fields: Sequence[str], rows: Iterable[Json]) -> None:
 
 
 def tell(*parts: Part) -> None:
+    from slowtui.tui.kit.text import line
+
     _console(stderr=True).print(line(*parts))
 
 

@@ -1,8 +1,5 @@
 """slowtui search"""
 
-import sys
-from collections.abc import Sequence
-
 import click
 
 from slowtui.store.backends.source import Source
@@ -59,7 +56,7 @@ def search(
                 if as_data:
                     kept += found.hits
                 else:
-                    _print(found.hits)
+                    output.print_parts(map(line_parts, found.hits), LINE_STYLES)
         rows = [hit.as_json() for hit in sorted(kept, key=lambda hit: order[hit.task])]
         if as_json:
             output.print_json(rows)
@@ -71,19 +68,3 @@ def search(
             )
         if damaged:
             output.tell(f"{plural(damaged, 'damaged task')} could be searched only in part.")
-
-
-def _print(hits: Sequence[Hit]) -> None:
-    lines = map(line_parts, hits)
-    if not sys.stdout.isatty():
-        sys.stdout.write("".join("".join(parts).rstrip() + "\n" for parts in lines))
-        return
-    from rich.console import Console  # 10 ms that a script does without
-    from rich.segment import Segment, Segments
-
-    console, segments = Console(soft_wrap=True), []
-    styles = [console.get_style(style or "none") for style in LINE_STYLES]
-    for parts in lines:
-        parts[-1] = parts[-1].rstrip()
-        segments += [*map(Segment, parts, styles), Segment.line()]
-    console.print(Segments(segments))

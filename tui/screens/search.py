@@ -11,7 +11,7 @@ from slowtui.store.base.text import plural
 from slowtui.store.catalog.phrase import is_pattern
 from slowtui.store.catalog.search import Hit
 from slowtui.store.model.place import Mode
-from slowtui.store.model.summary import TaskRef, newest_first
+from slowtui.store.model.summary import TaskRef
 from slowtui.tui import routes
 from slowtui.tui.items import Item, reply_item
 from slowtui.tui.keys import Action
@@ -166,7 +166,7 @@ class SearchScreen(Page):
     async def _search(self) -> None:
         host, clock, drawn = self.host, asyncio.get_running_loop().time, 0.0
         await host.index.until_listed()
-        refs = [task.ref for task in sorted(host.index.tasks, key=newest_first)]
+        refs = [task.ref for task in host.index.tasks]
         self._total = len(refs)
         self._names.refresh()
         try:
