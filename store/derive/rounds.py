@@ -38,11 +38,7 @@ def seats(run: Run) -> list[Seat]:
 
 def previous_proposal(run: Run, proposal: Proposal) -> Proposal | None:
     """What the same agent said last before this: for plans, in an earlier round."""
-    for other in reversed(run.proposals[: run.proposals.index(proposal)]):
-        same_round = other.round == proposal.round
-        if other.agent == proposal.agent and not (same_round and run.format.has_plans):
-            return other
-    return None
+    return run.proposal_before[proposal]
 
 
 def changed_its_mind(run: Run, proposal: Proposal) -> bool:
