@@ -2,19 +2,20 @@
 
 from __future__ import annotations
 
+import gzip
 import io
 import json
 import time
 import zlib
 from array import array
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, field
 from datetime import datetime
-from functools import lru_cache
+from functools import lru_cache, partial
 from sys import intern
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from slowtui.store.backends.protocol import PAGE, pages
+from slowtui.store.backends.protocol import PAGE
 from slowtui.store.base.ids import number_in
 from slowtui.store.base.json_items import ItemPlace
 from slowtui.store.base.record_files import FileLayout, FilePosition
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
 
 LARGE_FILE_BYTES = 8 * 2**20
 """Above this, a file is worth reading a run at a time, and sharing among workers."""
+_CHECKSUM_BYTES = 4
 
 
 class MappingText(NamedTuple):
@@ -80,6 +82,14 @@ class Scan:
         return zip(span[2::2], span[3::2], strict=True)
 
 
+class _Page(NamedTuple):
+    """What an index has of some of its runs."""
+
+    heads: Iterable[tuple[str, Head]]
+    places: Iterable[ItemPlace]
+    spans: Iterable[array[int]]
+
+
 @dataclass
 class FileIndex:
     signature: tuple[int, ...]
@@ -107,6 +117,8 @@ class FileIndex:
     """A file that is read whole has none."""
     places: list[ItemPlace] = field(default_factory=list)
     """Where each run is, in a large file of a known format."""
+    cached_pages: Iterator[_Page] | None = None
+    """The runs that are still to come from the cache. The first rows do not wait for them."""
 
     @property
     def size(self) -> int:
@@ -118,7 +130,7 @@ class FileIndex:
 
     @property
     def is_complete(self) -> bool:
-        return self.scan is None or self.scan.is_complete
+        return not self.cached_pages and (self.scan is None or self.scan.is_complete)
 
     @property
     def has_places(self) -> bool:
@@ -129,6 +141,15 @@ class FileIndex:
     def stamp(self) -> str:
         """That of every run in a file that is read whole."""
         return "-".join(map(str, (*self.signature, self.mapping_revision)))
+
+    def take_page(self) -> None:
+        if page := next(self.cached_pages or iter(()), None):
+            self.heads.update(page.heads)
+            self.places += page.places
+            if self.scan:
+                self.scan.spans += page.spans
+        else:
+            self.cached_pages = None
 
     def stamp_of(self, key: str) -> str:
         """In a log of lines or rows it comes from the task's own bytes, so an append spares it."""
@@ -166,37 +187,31 @@ def _checksum_of(columns: tuple[str, ...]) -> int:
 
 
 def encode_index(index: FileIndex) -> bytes:
-    """Compressed JSON Lines, so that a large index is never in memory twice."""
-    packer = zlib.compressobj(1)
-    lines = (json.dumps(page).encode() + b"\n" for page in _as_pages(index))
-    return b"".join([*map(packer.compress, lines), packer.flush()])
+    """Compressed JSON Lines, so that a large index is never in memory twice, and their checksum."""
+    with gzip.open(packed := io.BytesIO(), "wb", compresslevel=1) as file:
+        file.writelines(json.dumps(line).encode() + b"\n" for line in _as_lines(index))
+    data = packed.getvalue()
+    return zlib.crc32(data).to_bytes(_CHECKSUM_BYTES) + data
 
 
-def decode_index(data: bytes) -> FileIndex | None:
-    """None if it is damaged, which the checksum in zlib's format tells."""
-    try:
-        lines = io.BytesIO(zlib.decompress(data))
-    except (zlib.error, TypeError):
+def decode_index(kept: bytes) -> FileIndex | None:
+    """It has no runs until `take_page` adds them. It is None if it is damaged."""
+    checksum, data = kept[:_CHECKSUM_BYTES], kept[_CHECKSUM_BYTES:]
+    if not data or checksum != zlib.crc32(data).to_bytes(_CHECKSUM_BYTES):
         return None
-    own, scan, problems, formats = json.loads(next(lines))
+    lines = map(json.loads, gzip.GzipFile(fileobj=io.BytesIO(data)))
+    own, scan, problems, formats = next(lines)
     index = FileIndex(**own, problems=[Problem(**problem) for problem in problems])
     name, rules, plain_keys, added = own["rules"]
     index.rules = MappingText(name, rules, tuple(plain_keys), added)
     index.signature = tuple(index.signature)
     index.councils = {key: (tuple(some), chair) for key, (some, chair) in index.councils.items()}
     index.scan = _scan_from(scan) if scan else None
-    formats = [Format(*values) for values in formats]
-    for kind, page in map(json.loads, lines):
-        if kind == "heads":
-            index.heads.update(_heads_from(page, formats))
-        elif kind == "places":
-            index.places += map(ItemPlace._make, page)
-        elif index.scan:
-            index.scan.spans += (array("q", spans) for spans in page)
+    index.cached_pages = map(partial(_page_from, [Format(*values) for values in formats]), lines)
     return index
 
 
-def _as_pages(index: FileIndex) -> Iterator[Any]:
+def _as_lines(index: FileIndex) -> Iterator[Any]:
     formats = list({head.format for head in index.heads.values()})
     yield [
         _without(index, "heads", "problems", "scan", "places"),
@@ -204,12 +219,18 @@ def _as_pages(index: FileIndex) -> Iterator[Any]:
         list(map(asdict, index.problems)),
         formats,
     ]
-    for keys in pages(list(index.heads), PAGE):
-        yield "heads", _heads_as_columns({key: index.heads[key] for key in keys}, formats)
-    for places in pages(index.places, PAGE):
-        yield "places", places
-    for spans in pages(index.scan.spans if index.scan else (), PAGE):
-        yield "spans", list(map(list, spans))
+    keys, spans = list(index.heads), index.scan.spans if index.scan else []
+    for start in range(0, len(keys), PAGE):
+        page = slice(start, start + PAGE)
+        heads = _heads_as_columns({key: index.heads[key] for key in keys[page]}, formats)
+        yield heads, index.places[page], list(map(list, spans[page]))
+
+
+def _page_from(formats: list[Format], line: list[Any]) -> _Page:
+    heads, places, spans = line
+    return _Page(
+        _heads_from(heads, formats), map(ItemPlace._make, places), map(partial(array, "q"), spans)
+    )
 
 
 def _without(instance: object, *names: str) -> dict[str, Any]:

@@ -21,10 +21,10 @@ from slowtui.store.base.ids import file_of, number_in
 from slowtui.store.formats import recognition
 from slowtui.store.formats.run_file import RunFile, unreadable_run
 from slowtui.store.model.problem import Problem
-from slowtui.store.model.run import Run
 
 if TYPE_CHECKING:
     from slowtui.store.backends.log_parser import LogParser
+    from slowtui.store.model.run import Run
 
 _PARSED_AT_ONCE = 4 * 2**20  # bytes
 _TITLES = ", ".join(known.title for known in recognition.KNOWN_FORMATS)

@@ -1,7 +1,10 @@
 """The runs in a file of a known format. Each of a large file's can be read alone, by its place."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from functools import cache
+from typing import TYPE_CHECKING
 
 from slowtui.store.backends.file_content import FileContent
 from slowtui.store.backends.file_index import LARGE_FILE_BYTES, FileIndex
@@ -12,7 +15,9 @@ from slowtui.store.formats.recognition import KNOWN_FORMATS
 from slowtui.store.formats.run_file import RunFile, unreadable_run
 from slowtui.store.model.head import Head
 from slowtui.store.model.problem import Problem
-from slowtui.store.model.run import Run
+
+if TYPE_CHECKING:
+    from slowtui.store.model.run import Run
 
 
 def read_whole(content: FileContent, index: FileIndex) -> Callable[[str], Run] | None:

@@ -309,7 +309,7 @@ class RunFiles:
         return f"{index.stamp_of(key)}-{whole.key}" if whole else index.stamp_of(key)
 
     def _current(self, path: str) -> FileIndex:
-        """The file's index. While a log is being listed, that is of what has been reached."""
+        """The file's index. While a file is being listed, that is of what has been reached."""
         if path in self._being_listed and path in self._indexes:
             return self._renewed(path)
         while not (index := self._advance(path)).is_complete:
@@ -317,9 +317,11 @@ class RunFiles:
         return index
 
     def _advance(self, path: str) -> FileIndex:
-        """Bring an index up to date or, for a long log, a step closer."""
+        """Bring an index up to date or, for a large file, a step closer."""
         index = self._renewed(path)
-        if not index.is_complete:
+        if index.cached_pages:
+            index.take_page()
+        elif not index.is_complete:
             try:
                 self._changed.update(self._parser.scan_further(path, index))
             except (RefusedError, FileNotFoundError) as error:
@@ -341,6 +343,8 @@ class RunFiles:
         if index is None or index.mappings != self._finder.choice(path).revision:
             return None
         if index.signature != signature:
+            while index.scan and index.cached_pages:  # a scan goes on from all that it has found
+                index.take_page()
             if not log_scan.resume(f"{self._root}/{path}", index, signature, thorough=is_new):
                 return None
             self._changes += 1

@@ -14,7 +14,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from itertools import islice
 from pathlib import Path
-from statistics import median_high
 from typing import IO, Any, Literal, NamedTuple
 
 from slowtui.store.base import files, jsontext
@@ -354,7 +353,7 @@ def _header(start: str, delimiter: str) -> _Header:
     wide = [number for number, count in enumerate(filled) if count > 1]
     if not wide:
         return _Header(next((number for number, count in enumerate(filled) if count), 0), 1, 0)
-    usual = median_high(filled[number] for number in wide)
+    usual = sorted(filled[number] for number in wide)[len(wide) // 2]
     first = next(n for n in wide if filled[n] >= usual or _heads(rows[n], filled[n], rows[n + 1 :]))
     width = len(rows[first])
     return _Header(first, width, sum(len(rows[number]) == width for number in wide))

@@ -41,10 +41,9 @@ class FreshRows(NamedTuple):
 
 
 class Catalog:
-    def __init__(self, reader: Reader, prices: Prices, truths: str = "") -> None:
+    def __init__(self, reader: Reader, cache: Cache, prices: Prices, truths: str = "") -> None:
         """`truths` is the revision of any that the reader scores its runs by."""
-        self.reader = reader
-        self.cache = Cache(reader.folder)
+        self.reader, self.cache = reader, cache
         self._added_to: set[Table[Any]] = set()
         self._prices, self._truths = prices, truths
 

@@ -1,14 +1,18 @@
 """What a format that keeps whole runs in one JSON file is given, and what it must provide."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from slowtui.store.base.ids import content_key
 from slowtui.store.base.jsontext import Json
 from slowtui.store.model.head import Head, title_of
 from slowtui.store.model.problem import Problem
-from slowtui.store.model.run import Run
+
+if TYPE_CHECKING:
+    from slowtui.store.model.run import Run
 
 _MMLU_OPENING = "Can you answer the following question as accurately as possible?"
 
@@ -44,7 +48,7 @@ class ListedRun(NamedTuple):
     make: Callable[[], Run]
 
     @staticmethod
-    def of(run: Run) -> "ListedRun":
+    def of(run: Run) -> ListedRun:
         return ListedRun(run.key, run.head, lambda: run)
 
 
@@ -88,6 +92,8 @@ def chat_text(messages: Iterable[tuple[Any, str]]) -> str:
 
 
 def unreadable_run(key: str, stamp: str, head: Head, problem: Problem) -> Run:
+    from slowtui.store.model.run import Run  # 5 ms, which the first rows of a cached file save
+
     return Run(
         key=key,
         stamp=stamp,

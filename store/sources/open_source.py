@@ -21,6 +21,7 @@ from slowtui.store.pricing.prices import Prices
 
 if TYPE_CHECKING:
     from slowtui.store.backends.joined_file import JoinedFile
+    from slowtui.store.catalog.cache import Cache
     from slowtui.store.catalog.catalog import Catalog, TaskRows
 
 _PAGE_SECONDS = 0.25
@@ -40,6 +41,7 @@ class OpenSource:
         """Why it cannot be read just now."""
         self._prices, self._joins = prices, joins
         self._reader: Reader | None = None
+        self._cache: Cache | None = None
         self._catalog: Catalog | None = None
         self._begun: Iterator[list[Summary]] | None = None
         self._lock = threading.Lock()
@@ -56,9 +58,10 @@ class OpenSource:
     def catalog(self) -> Catalog:
         from slowtui.store.catalog.catalog import Catalog  # the first paint needs no SQLite
 
+        cache = self._opened_cache()
         with self._lock:
             truths = "".join(file.revision for file in self._joins)
-            self._catalog = self._catalog or Catalog(self.reader, self._prices, truths)
+            self._catalog = self._catalog or Catalog(self.reader, cache, self._prices, truths)
             return self._catalog
 
     @contextmanager
@@ -96,7 +99,7 @@ class OpenSource:
     def expire(self, keys: Iterable[str]) -> None:
         """Stop trusting what was read of these tasks, if a change could have gone unnoticed."""
         if self._reader and self._reader.expire(keys):
-            self._catalog = None
+            self._catalog = self._cache = None
 
     def find(self, prefix: str) -> list[Summary]:
         return self.adopt(candidates(self.reader, self.keys(), prefix))
@@ -144,9 +147,16 @@ class OpenSource:
                 summary.source = intern(os.path.join(self.name, location))
         return with_files(self.reader, summaries)
 
+    def _opened_cache(self) -> Cache:
+        from slowtui.store.catalog.cache import Cache  # the first rows of a file need only this
+
+        with self._lock:
+            self._cache = self._cache or Cache(self.reader.folder)
+            return self._cache
+
     def _open(self) -> Reader:
         reader = self.source.reader()
-        reader.use_cache(lambda: self.catalog.cache)
+        reader.use_cache(self._opened_cache)
         if not self._joins:
             return reader
         from slowtui.store.backends.joined_reader import with_joins  # few first paints join

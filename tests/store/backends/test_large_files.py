@@ -6,12 +6,14 @@ import pickle
 
 import pytest
 
-from slowtui.store.backends import known_files, run_files
+from slowtui.store.backends import file_index, known_files, run_files
 from slowtui.store.backends.file_parser import FileParser
 from slowtui.store.backends.source import Source
 from slowtui.store.base.limits import MAX_NESTING
 from slowtui.store.catalog import new_files, workers
+from slowtui.store.catalog.cache import Cache
 from tests.other_councils import boxed, conversation, debate, discussion, question, reply, save
+from tests.store.backends.test_logs import as_lines, row, said, write
 
 KEY = "ghp_" + "aB3" * 12
 
@@ -140,3 +142,29 @@ def test_each_new_file_is_parsed_once(cli, root, monkeypatch, parsed):
     assert parsed() == [f"{name}.json" for name in "abcde"]
     save(root / "b.json", debates(3))
     assert (len(cli("ls", root, "--json").json), parsed()) == (11, ["b.json"])
+
+
+@pytest.mark.parametrize("name", ["gsm.json", "log.jsonl"])
+def test_a_cached_index_comes_in_pages(root, monkeypatch, all_are_large, parsed, name):
+    def reader():
+        opened = Source.at(root).reader()
+        opened.use_cache(lambda: cache)
+        return opened
+
+    all_are_large()
+    monkeypatch.setattr(file_index, "PAGE", 2)
+    if name == "gsm.json":
+        save(root / name, debates(5))
+    else:
+        write(root / name, as_lines(row(task) for task in "abcde"))
+    cache = Cache(root)
+    expected = said(reader())
+    parsed()
+    again = reader()
+    first = next(listing := again.listing())
+    assert [run.head.title for run in again.read([task.key for task in first])] == [
+        title for title, _ in expected[:2]
+    ]
+    assert (sum(map(len, listing)), said(again), parsed()) == (3, expected, [])
+    cache.keep_file_index(name, cache.file_index(name)[:-30])
+    assert (said(reader()), parsed()) == (expected, [name])
