@@ -23,13 +23,13 @@ def is_pattern(typed: str) -> bool:
 class Phrase:
     """Letter case does not matter. A wrong pattern raises PatternError."""
 
-    def __init__(self, typed: str) -> None:
-        self._typed, self._pattern = typed, None
-        if is_pattern(typed):
+    def __init__(self, text: str, *, as_pattern: bool) -> None:
+        self._text, self._pattern = text, None
+        if as_pattern:
             from slowtui.store.base.patterns import UserPattern  # `regex` takes 10 ms to import
 
-            self._pattern = UserPattern(typed[1:-1], ignore_case=True)
-        alternatives = _sure_words(typed[1:-1]) if self._pattern else [typed]
+            self._pattern = UserPattern(text, ignore_case=True)
+        alternatives = _sure_words(text) if as_pattern else [text]
         self._words = [fold(alternative).split() for alternative in alternatives]
         self.word = max(self._words[0], key=len, default="") if len(alternatives) == 1 else ""
         """A folded text with a match has this in it."""
@@ -40,10 +40,12 @@ class Phrase:
     @staticmethod
     @lru_cache(8)
     def of(typed: str) -> "Phrase":
-        return Phrase(typed)
+        as_pattern = is_pattern(typed)
+        return Phrase(typed[1:-1] if as_pattern else typed, as_pattern=as_pattern)
 
-    def may_be_among(self, folded_words: str) -> bool:
-        return any(all(word in folded_words for word in words) for words in self._words)
+    def may_be_among(self, folded: str) -> bool:
+        """It is given the folded words of some texts, in any order."""
+        return any(all(word in folded for word in words) for words in self._words)
 
     def may_be_in_raw(self, text: str) -> bool:
         """A raw text's escapes count as the characters that they stand for."""
@@ -54,7 +56,7 @@ class Phrase:
         if self._pattern:
             found = self._pattern.search(text) if text else None
             return found.span() if found else None
-        matches = Matches(text, self._typed, escapes=escapes)
+        matches = Matches(text, self._text, escapes=escapes)
         return matches[0] if matches else None
 
 

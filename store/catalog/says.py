@@ -3,12 +3,13 @@
 The cache keeps the proposals' texts, and never what was asked of them, which may be a credential.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from slowtui.store.base.patterns import PatternError, UserPattern
-from slowtui.store.base.text import Matches
+from slowtui.store.base.patterns import PatternError
+from slowtui.store.base.text import fold
+from slowtui.store.catalog.phrase import Phrase
 from slowtui.store.catalog.table import Table
 from slowtui.store.model.run import Run
 
@@ -34,9 +35,10 @@ SAID = Table("said", Said, said_in, reads_steps=True)
 
 def answer(need: str, rows: Sequence[Said]) -> bool | PatternError | None:
     """It is unknown if it is in none of the texts, but some could not be read."""
-    is_in = finder(need)
+    phrase, texts = finder(need), [text for (text,) in rows if text]
     try:
-        if any(is_in(text) for (text,) in rows if text):
+        is_likely = phrase.may_be_among(fold("\n".join(texts)))
+        if is_likely and any(phrase.first_in(text, escapes=False) for text in texts):
             return True
     except PatternError as too_slow:
         return too_slow.with_traceback(None)
@@ -44,10 +46,7 @@ def answer(need: str, rows: Sequence[Said]) -> bool | PatternError | None:
 
 
 @lru_cache(64)
-def finder(need: str) -> Callable[[str], object]:
+def finder(need: str) -> Phrase:
     """A need ends in `says:"PHRASE"` or `says:/REGEX/`. A wrong pattern raises PatternError."""
     asked = need.partition(":")[2]
-    inner = asked[1:-1]
-    if asked.startswith("/"):
-        return UserPattern(inner, ignore_case=True).search
-    return lambda text: Matches(text, inner)
+    return Phrase(asked[1:-1], as_pattern=asked.startswith("/"))

@@ -32,7 +32,7 @@ PIECES = [
     ],
 )
 def test_the_letters_that_a_pattern_is_sure_of(pattern, needles):
-    assert [needle.letters for needle in Phrase(pattern).needles] == needles
+    assert [needle.letters for needle in Phrase.of(pattern).needles] == needles
 
 
 @settings(max_examples=500)
@@ -42,7 +42,7 @@ def test_the_letters_that_a_pattern_is_sure_of(pattern, needles):
 )
 def test_no_text_that_fits_a_pattern_is_ruled_out(pieces, texts):
     try:
-        phrase = Phrase(f"/{''.join(pieces)}/")
+        phrase = Phrase.of(f"/{''.join(pieces)}/")
     except PatternError:
         return
     for text in texts:
