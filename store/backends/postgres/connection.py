@@ -1,4 +1,4 @@
-"""One connection and one transaction for one operation.
+"""Connections, and the short transactions in which every statement runs.
 
 Every setting is local to the transaction, so nothing leaks to the next client of a pooler, and
 closing the connection ends whatever was not committed.
@@ -7,7 +7,7 @@ closing the connection ends whatever was not committed.
 import os
 import socket
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager, nullcontext, suppress
 from typing import Any
 
 import psycopg2
@@ -53,9 +53,14 @@ _UNREACHABLE = "Check host and port, that the server is running, and any SSH tun
 
 
 @contextmanager
-def transaction(settings: Settings, *, writing: bool = False) -> Iterator["Session"]:
-    """Open a transaction: a read-only snapshot or, for writing, one that commits at the end."""
-    with closing(_connect(settings)) as connection:
+def transaction(
+    settings: Settings, *, writing: bool = False, on: Connection | None = None
+) -> Iterator["Session"]:
+    """Open a transaction: a read-only snapshot or, for writing, one that commits at the end.
+
+    It has a connection of its own, unless it is `on` one, which must be closed after a failure.
+    """
+    with nullcontext(on) if on else closing(connect(settings)) as connection:
         session = Session(connection, settings.statement_timeout or DEFAULT_STATEMENT_TIMEOUT)
         try:
             isolation = "READ COMMITTED" if writing else "REPEATABLE READ"
@@ -69,7 +74,7 @@ def transaction(settings: Settings, *, writing: bool = False) -> Iterator["Sessi
             raise _explain(error, settings, session, writing=writing) from None
 
 
-def _connect(settings: Settings) -> Connection:
+def connect(settings: Settings) -> Connection:
     try:
         return psycopg2.connect(psycopg2.extensions.make_dsn(None, **settings.keywords))
     except psycopg2.Error as error:

@@ -4,7 +4,7 @@ from base64 import b64decode
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from operator import itemgetter
-from typing import NamedTuple
+from typing import Any
 
 from psycopg2.extensions import encodings
 from psycopg2.sql import SQL, Composable, Literal
@@ -50,22 +50,22 @@ class Encoding:
             return text
         return SQL("encode(convert_to({}, {}), 'base64')").format(text, Literal(self._name))
 
-    def unwrap(self, sent: str) -> bytes:
-        return b64decode(sent) if self._is_wrapped else sent.encode()
+    def unwrap(self, found: list[tuple[Any, ...]]) -> list[tuple[Any, ...]]:
+        """The rows of an answer in which every text was wrapped."""
+        if not self._is_wrapped:
+            return found
+        return [tuple(b64decode(v) if type(v) is bytes else v for v in row) for row in found]
 
-    def key(self, sent: str) -> str:
+    def key(self, sent: bytes) -> str:
         """An id. Its bad bytes become lone surrogates, as those of a file's name do."""
-        return b64decode(sent).decode(self.codec, "surrogateescape") if self._is_wrapped else sent
+        return sent.decode(self.codec, "surrogateescape")
 
 
 _VERSIONS = "versions"  # the name under which stamps travel among the parts
 
 
-class _ReadRow(NamedTuple):
-    key: str
-    record: Json | None
-    """None if the row is too large to be sent."""
-    problems: Sequence[Problem]
+_ReadRow = tuple[str, Json | None, Sequence[Problem]]
+"""A row's `normal_id` key, its record unless it is too large to be sent, and its damage."""
 
 
 def task_keys(session: Session, schema: Schema, limit: int | None = None) -> list[str]:
@@ -75,7 +75,8 @@ def task_keys(session: Session, schema: Schema, limit: int | None = None) -> lis
     query = SQL(
         "SELECT {} AS key FROM tasks WHERE task_id IS NOT NULL ORDER BY {} task_id LIMIT %s"
     ).format(encoding.wrap(SQL("task_id::text")), SQL(newest))
-    keys = (encoding.key(key) for (key,) in session.run(query, [limit]))
+    found = encoding.unwrap(session.run(query, [limit], as_bytes=True))
+    keys = (encoding.key(key) for (key,) in found)
     return list({normal_id(key): key for key in keys}.values())
 
 
@@ -86,20 +87,20 @@ def read_tasks(
         _rows_query(table, depth, statements.of_tasks(schema, table))
         for table in statements.linked_tables(schema)
     ]
-    versions = SQL("SELECT {}, key, 0, text FROM ({}) v (key, text)")
+    versions = SQL("SELECT {}, key, 0, text, NULL, NULL FROM ({}) v (key, text)")
     branches.append(versions.format(Literal(_VERSIONS), stamps.versions(schema)))
     sent, encoding = _fetch(session, branches, keys), Encoding(session)
     found = {part: _decode(table, depth, sent[part], encoding) for part, table in schema.items()}
 
-    present = {normal_id(key) for key, _ in sent["task"]}
+    present = {key for key, _ in sent["task"]}
     tasks = {normal_id(key): StoredTask(key) for key in keys if normal_id(key) in present}
     for part in ("task", *CHILD_PARTS):
         for row in found[part]:
-            if stored := tasks.get(normal_id(row.key)):
+            if stored := tasks.get(row[0]):
                 _attach(stored, part, row)
     for part in SHARED_PARTS:
         _attach_shared(part, found[part], tasks.values())
-    texts = ((key, encoding.unwrap(text or "").decode()) for key, text in sent[_VERSIONS])
+    texts = ((key, (row[0] or b"").decode()) for key, row in sent[_VERSIONS])
     stamp_of = stamps.from_versions(texts)
     for key, stored in tasks.items():
         stored.stamp = stamp_of[key]
@@ -131,13 +132,14 @@ def _rows_query(table: ServerTable, depth: Depth, condition: Composable) -> Comp
     """The statement that reads tasks. It numbers rows, as sorting them would spill text to disk."""
     order = (rows.ORDER, "created_at", ID_FIELDS[table.part], table.link)
     return SQL(
-        "SELECT {part}::text, {link}::text, row_number() OVER (ORDER BY {order}), {text}"
-        " FROM {table} t WHERE {condition}"
+        "SELECT {part}::text, {link}::text, row_number() OVER (ORDER BY {order}), {text},"
+        " {exchange} FROM {table} t WHERE {condition}"
     ).format(
         part=Literal(table.part),
         link=identifier("t", table.link),
         order=SQL(", ").join(identifier("t", name) for name in order if name in table.columns),
         text=statements.row_text(table, depth),
+        exchange=statements.exchange_texts(table, depth),
         table=table.name,
         condition=condition,
     )
@@ -145,38 +147,44 @@ def _rows_query(table: ServerTable, depth: Depth, condition: Composable) -> Comp
 
 def _fetch(
     session: Session, branches: Sequence[Composable], keys: Iterable[str]
-) -> dict[str, list[tuple[str, str | None]]]:
-    """By part and in order, each row's key and its text as it was sent."""
+) -> dict[str, list[tuple[str, rows.SentRow]]]:
+    """By part and in order, each row and its key. One that is too large has no values."""
     encoding = Encoding(session)
+    texts = [SQL(name) for name in ("text", "prompt", "response")]
+    size = SQL(" + ").join(SQL("coalesce(octet_length({})::bigint, 0)").format(t) for t in texts)
+    if_it_fits = SQL("CASE WHEN {} <= {} THEN {} END")
     query = SQL(
-        "SELECT part, {key}, number, CASE WHEN octet_length(text) <= {most} THEN {text} END"
-        " FROM ({branches} OFFSET 0) found (part, key, number, text)"
+        "SELECT number, {part}, {key}, {sent}"
+        " FROM ({branches} OFFSET 0) found (part, key, number, {texts})"
     ).format(
+        part=encoding.wrap(SQL("part")),
         key=encoding.wrap(SQL("key")),
-        most=Literal(MAX_FILE_BYTES),
-        text=encoding.wrap(SQL("text")),
+        sent=SQL(", ").join(
+            if_it_fits.format(size, Literal(MAX_FILE_BYTES), encoding.wrap(text)) for text in texts
+        ),
         branches=SQL(" UNION ALL ").join(branches),
+        texts=SQL(", ").join(texts),
     )
-    sent = defaultdict(list)
-    found = session.run(query, statements.key_parameters(keys))
-    for part, key, _, text in sorted(found, key=itemgetter(2)):
-        sent[part].append((encoding.key(key), text))
+    sent: dict[str, list[tuple[str, rows.SentRow]]] = defaultdict(list)
+    found = encoding.unwrap(session.run(query, statements.key_parameters(keys), as_bytes=True))
+    for _, part, key, *row in sorted(found, key=itemgetter(0)):
+        sent[part.decode()].append((normal_id(encoding.key(key)), row))
     return sent
 
 
 def _decode(
-    table: ServerTable, depth: Depth, sent: Sequence[tuple[str, str | None]], encoding: Encoding
+    table: ServerTable, depth: Depth, sent: Sequence[tuple[str, rows.SentRow]], encoding: Encoding
 ) -> Iterator[_ReadRow]:
-    texts = [encoding.unwrap(text) for _, text in sent if text is not None]
     columns = statements.columns_at(table, depth)
-    decoded = iter(rows.decode_rows(table, columns, texts, encoding.codec))
+    fitting = [row for _, row in sent if row[0] is not None]
+    decoded = iter(rows.decode_rows(table, columns, fitting, encoding.codec))
     too_large = Problem("damage", TABLE_NAMES[table.part], f"a row: {jsontext.TOO_LARGE}")
-    for key, text in sent:
-        if text is None:
-            yield _ReadRow(key, None, [too_large])
+    for key, row in sent:
+        if row[0] is None:
+            yield key, None, [too_large]
         else:
             record, unreadable = next(decoded)
-            yield _ReadRow(key, record, [_damage(table, record, value) for value in unreadable])
+            yield key, record, [_damage(table, record, v) for v in unreadable] if unreadable else ()
 
 
 def _damage(table: ServerTable, record: Json, value: rows.Unreadable) -> Problem:
@@ -188,18 +196,19 @@ def _damage(table: ServerTable, record: Json, value: rows.Unreadable) -> Problem
 
 
 def _attach(stored: StoredTask, part: str, row: _ReadRow) -> None:
-    stored.problems += row.problems
-    if row.record is None:
+    _, record, problems = row
+    stored.problems += problems
+    if record is None:
         stored.unread.add(part)
         return
     if isinstance(earlier := getattr(stored, part), dict):
         message = "more than one row for this task; the last is shown"
         stored.problems.append(Problem("damage", TABLE_NAMES[part], message, None, earlier))
-    stored.add(part, row.record)
+    stored.add(part, record)
 
 
 def _attach_shared(part: str, found: Iterable[_ReadRow], tasks: Iterable[StoredTask]) -> None:
-    by_key = {normal_id(row.key): row for row in found}
+    by_key = {row[0]: row for row in found}
     for stored in tasks:
         if stored.task is None:
             continue

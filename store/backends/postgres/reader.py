@@ -1,13 +1,16 @@
-"""Reading a database. Each method is one short read-only transaction."""
+"""Reading a database. Each batch of tasks is read in one short read-only transaction."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager, nullcontext
 from functools import partial
+from math import ceil
 from typing import TYPE_CHECKING
 
+from psycopg2.extensions import connection as Connection
+
 from slowtui.store.backends.postgres import narrowing, queries, stamps, statements
-from slowtui.store.backends.postgres.connection import Session, transaction
+from slowtui.store.backends.postgres.connection import Session, connect, transaction
 from slowtui.store.backends.postgres.schema import TABLE_NAMES, Schema, read_schema
 from slowtui.store.backends.postgres.settings import Settings
 from slowtui.store.backends.protocol import (
@@ -30,6 +33,7 @@ from slowtui.store.model.summary import Summary
 if TYPE_CHECKING:
     from slowtui.store.model.run import Run
 
+_FIRST_BATCH = 5
 _WITH_TEXT_AT_ONCE = 25  # tasks; their text is in memory together, and sent within one time limit
 
 
@@ -43,9 +47,11 @@ class Database:
         self._settings = settings
 
     @contextmanager
-    def open(self, *, writing: bool = False) -> Iterator[tuple[Session, Schema]]:
+    def open(
+        self, *, writing: bool = False, on: Connection | None = None
+    ) -> Iterator[tuple[Session, Schema]]:
         try:
-            with transaction(self._settings, writing=writing) as session:
+            with transaction(self._settings, writing=writing, on=on) as session:
                 if not self.schema_is_current:
                     self.schema = read_schema(session, self._settings.path.name)
                     self.schema_is_current = True
@@ -87,15 +93,24 @@ class PostgresReader(StoredTaskReader):
             return queries.task_keys(session, schema)
 
     def read_stored(self, keys: Sequence[str], depth: Depth = Depth.WHOLE) -> list[StoredTask]:
-        with self._database.open() as (session, schema):
-            tasks = queries.read_tasks(session, schema, keys, depth)
-        for task in tasks:
-            task.stamp = self._stamp(task.key, task.stamp)
-        return tasks + [_unreadable(key) for key in keys if not statements.can_be_asked_for(key)]
+        return self._read_page(keys, depth)
+
+    def batches(self, keys: Sequence[str]) -> Iterator[Sequence[str]]:
+        """Of many, the first is small, as workers wait for it. The others are of one size."""
+        if len(keys) > 2 * self.batch:
+            yield keys[:_FIRST_BATCH]
+            keys = keys[_FIRST_BATCH:]
+        if keys:
+            yield from pages(keys, ceil(len(keys) / ceil(len(keys) / self.batch)))
 
     def read_each(self, keys: Sequence[str], depth: Depth) -> Iterator["Run"]:
-        for page in pages(keys, self.batch if depth <= Depth.USAGE else _WITH_TEXT_AT_ONCE):
-            yield from self.read(page, depth)
+        """Pages share a connection: a new one costs the server as much as twenty tasks do."""
+        from slowtui.store.formats.slow_thinker.run import interpret  # it needs pydantic
+
+        size = self.batch if depth <= Depth.USAGE else _WITH_TEXT_AT_ONCE
+        with closing(connect(self._settings)) if len(keys) > size else nullcontext() as connection:
+            for page in pages(keys, size):
+                yield from map(interpret, self._read_page(page, depth, connection))
 
     def narrow(self, keys: Sequence[str], needle: Needle, *, raw: bool) -> Sequence[str]:
         """Ask the server which tasks may hold the needle, on two connections if there are many."""
@@ -140,6 +155,15 @@ class PostgresReader(StoredTaskReader):
     def audit(self, summaries: Sequence[Summary]) -> list[Problem]:
         with self._database.open() as (session, schema):
             return [*self.problems(), *queries.orphans(session, schema)]
+
+    def _read_page(
+        self, keys: Sequence[str], depth: Depth, connection: Connection | None = None
+    ) -> list[StoredTask]:
+        with self._database.open(on=connection) as (session, schema):
+            tasks = queries.read_tasks(session, schema, keys, depth)
+        for task in tasks:
+            task.stamp = self._stamp(task.key, task.stamp)
+        return tasks + [_unreadable(key) for key in keys if not statements.can_be_asked_for(key)]
 
     def _stamp(self, key: str, of_rows: str) -> str:
         times = self._expired[normal_id(key)]

@@ -43,25 +43,38 @@ class Unreadable(NamedTuple):
     text: str
 
 
+SentRow = Sequence[Any]
+"""Bytes: the JSON of each value, and then each of RAW_FIELDS, or None if it is among those."""
+
+
 def decode_rows(
-    table: ServerTable, columns: Sequence[str], sent: Sequence[bytes], encoding: str
+    table: ServerTable, columns: Sequence[str], sent: Sequence[SentRow], encoding: str
 ) -> list[tuple[Json, Sequence[Unreadable]]]:
-    """The record in each row's JSON values. One that cannot be read costs only its own field."""
+    """The record in each row. A value that cannot be read costs only its own field."""
     try:
-        as_lists = b"],[".join(sent).replace(SEPARATOR.encode(), b",").decode(encoding)
-        rows = jsontext.decode(f"[[{as_lists}]]") if sent else ()
-        return [(to_record(table, dict(zip(columns, row, strict=True))), ()) for row in rows]
+        lists = b"[[%s]]" % b"],[".join([row[0] for row in sent]).replace(SEPARATOR.encode(), b",")
+        values = jsontext.decode(lists if encoding == "UTF-8" else lists.decode(encoding))
+        rows = [dict(zip(columns, cells, strict=True)) for cells in values] if sent else []
+        for number, column in enumerate(RAW_FIELDS, 1):
+            for row, own in zip(rows, sent, strict=True):
+                if own[number] is not None:
+                    row[column] = own[number].decode(encoding)
+        return [(to_record(table, row), ()) for row in rows]
     except (RefusedError, UnicodeDecodeError):
-        return [_decode_each_value(table, columns, data, encoding) for data in sent]
+        return [_decode_each_value(table, columns, row, encoding) for row in sent]
 
 
 def _decode_each_value(
-    table: ServerTable, columns: Sequence[str], data: bytes, encoding: str
+    table: ServerTable, columns: Sequence[str], sent: SentRow, encoding: str
 ) -> tuple[Json, Sequence[Unreadable]]:
+    cells = dict(zip(columns, sent[0].split(SEPARATOR.encode()), strict=True))
+    plain = {c: text for c, text in zip(RAW_FIELDS, sent[1:], strict=True) if text is not None}
     row, unreadable = {}, []
-    for column, cell in zip(columns, data.split(SEPARATOR.encode()), strict=True):
+    for column, cell in (cells | plain).items():
         try:
-            [value] = jsontext.decode(f"[{cell.decode(encoding)}]")  # as deep as in its record
+            text = cell.decode(encoding)
+            # In a list, JSON is as deep as in its record.
+            value = text if column in plain else jsontext.decode(f"[{text}]")[0]
             row[column] = _document(value) if column in _text_documents(table) else value
         except (RefusedError, UnicodeDecodeError) as error:
             cause = str(error)

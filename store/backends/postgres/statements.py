@@ -69,6 +69,20 @@ def row_text(table: ServerTable, depth: Depth) -> Composable:
     return _joined([_cell(table, column, depth) for column in columns_at(table, depth)])
 
 
+def exchange_texts(table: ServerTable, depth: Depth) -> Composable:
+    """Each of RAW_FIELDS in the row `t`, or null if it is not sent apart from `row_text`."""
+    return SQL(", ").join(
+        _as_text(column) if _is_sent_apart(table, column, depth) else SQL("NULL::text")
+        for column in RAW_FIELDS
+    )
+
+
+def _is_sent_apart(table: ServerTable, column: str, depth: Depth) -> bool:
+    """Raw exchanges are most of a task, and making JSON of them would double the server's work."""
+    is_plain = table.columns.get(column) in ("text", "character varying")
+    return depth == Depth.WHOLE and column in RAW_FIELDS and is_plain
+
+
 def searched_text(table: ServerTable, depth: Depth) -> Composable:
     """A text that holds every string of the row `t`, as it is or with JSON's escapes."""
     texts = [_text(table, column) for column in columns_at(table, depth)]
@@ -91,6 +105,8 @@ def _joined(cells: Sequence[Composable]) -> Composable:
 
 
 def _cell(table: ServerTable, column: str, depth: Depth) -> Composable:
+    if _is_sent_apart(table, column, depth):
+        return SQL("NULL")
     whole = _json(table, column)
     if depth <= Depth.USAGE and column == "proposal_content":
         # All that a sum needs of it is whether it spoils its record, which no object does.

@@ -205,7 +205,7 @@ def _get(session: Session, table: ServerTable, keys: Sequence[str]) -> dict[str,
     for key, record in queries.select(session, table, keys) if keys else ():
         if isinstance(record, RefusedError):
             raise record
-        found[normal_id(key)] = record
+        found[key] = record
     return found
 
 

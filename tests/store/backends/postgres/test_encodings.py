@@ -26,6 +26,15 @@ def test_a_bad_byte_is_named_and_the_rest_is_read(cli, encoded, tmp_path, encodi
     assert [file.parent.name for file in tmp_path.glob("out/*/task.json")] == [sound.id]
 
 
+def test_a_bad_byte_in_an_exchange_costs_only_that_side_of_it(cli, encoded):
+    database = encoded("SQL_ASCII", run := fair())
+    database.run(r"UPDATE votes_log SET raw_llm_prompt_text = E'caf\xe9'")
+    shown = cli("show", database.settings(), run.id, "--json").json
+    assert "raw_llm_prompt_text of" in shown["problems"][0]["message"]
+    del run.votes[0]["raw_llm_prompt_text"]
+    assert shown["votes"][0] == run.votes[0]
+
+
 def test_a_task_whose_id_has_a_bad_byte_is_listed_as_damaged(cli, encoded):
     database = encoded("SQL_ASCII", fair())
     database.run("ALTER TABLE tasks RENAME TO sound")

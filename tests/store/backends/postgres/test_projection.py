@@ -106,6 +106,6 @@ def test_each_table_has_the_same_rows_at_its_depth_as_from_a_whole_task(
             task.rows["tasks"] = row | {"damaged": 0}
         return found
 
-    shallow, read_stored = rows(), reader.read_stored
-    monkeypatch.setattr(reader, "read_stored", lambda keys, _: read_stored(keys, Depth.WHOLE))
+    shallow, read_each = rows(), reader.read_each
+    monkeypatch.setattr(reader, "read_each", lambda keys, _: read_each(keys, Depth.WHOLE))
     assert shallow == rows()

@@ -14,6 +14,7 @@ from slowtui.store import StoreError
 from slowtui.store.backends.postgres import connection
 from slowtui.store.backends.postgres.settings import load_settings
 from slowtui.store.backends.source import Source
+from slowtui.store.model.depth import Depth
 from slowtui.store.sources import follower
 from slowtui.store.transfer.copy import write_all
 from tests.builders import Run, fair
@@ -49,6 +50,24 @@ def test_a_task_loads_in_one_statement(filled, statements):
     statements.clear()
     assert reader.read([run.id])[0].records() == run.parts()
     assert sum("votes_log" in seen or "plan_proposals" in seen for seen in statements) == 1
+
+
+def test_many_pages_take_one_connection_and_no_transaction_stays_open(filled, database):
+    reader = Source.at(filled(*(Run(f"Task {number}") for number in range(60)))).reader()
+    ours = "SELECT pid, state FROM pg_stat_activity WHERE datname = %s AND pid <> pg_backend_pid()"
+    keys, seen = reader.keys(), []
+    for _ in reader.read_each(keys, Depth.WHOLE):
+        seen.append(set(database.run(f"{ours} AND application_name = 'slowtui'", [database.name])))
+    [(_, state)] = set.intersection(*seen)
+    assert (len(seen), state) == (60, "idle")
+
+
+@pytest.mark.parametrize("count", [0, 1, 125, 126, 251, 1_000])
+def test_batches_hold_each_task_once(database, count):
+    reader, keys = Source.at(database.settings()).reader(), list(map(str, range(count)))
+    batches = list(reader.batches(keys))
+    assert [key for batch in batches for key in batch] == keys
+    assert all(0 < len(batch) <= reader.batch for batch in batches)
 
 
 def test_listing_makes_no_query_per_task(filled, statements):
