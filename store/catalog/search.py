@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import partial
-from itertools import starmap
+from itertools import count, starmap
 from typing import NamedTuple
 
 from slowtui.store.backends.protocol import Reader, pages
@@ -193,6 +193,7 @@ def _raw_texts(run: Run) -> Iterator[tuple[Spot, str]]:
 
 _LOOKUP = 200
 _NARROWED_AT_ONCE = 500
+_READ_HERE = 40  # likely tasks, whose hits fill the screen while workers start
 
 
 class Found(NamedTuple):
@@ -221,6 +222,8 @@ def _search(
     job = partial(search_tasks, origin, phrase, raw)
     ruled_out: dict[str, str] = {}
     unknown: list[str] = []
+    for_workers: list[str] = []
+    turns = count()
     for page in pages(reader.in_reading_order(keys), _LOOKUP):
         cached = {} if raw else catalog.cache.get(WORDS, page)
         likely = []
@@ -231,7 +234,10 @@ def _search(
                 ruled_out[key] = stamp
         unknown += [key for key in page if key not in cached]
         for key in sorted(likely, key=page.index):
-            yield _read_and_search(origin, phrase, raw, reader, [key])
+            if next(turns) < _READ_HERE:
+                yield _read_and_search(origin, phrase, raw, reader, [key])
+            else:
+                for_workers.append(key)
         if likely:
             catalog.cache.forget_outdated(reader.poll(likely).by_key)
     # A server does the narrowing itself, so workers are started only once it leaves many tasks.
@@ -241,7 +247,9 @@ def _search(
             break
         yield _read_and_search(origin, phrase, raw, reader, left)._replace(searched=len(page))
         del unknown[: len(page)]
-    yield from Workers(reader).run([(job, batch) for batch in reader.batches(unknown)])
+    yield from Workers(reader).run(
+        [(job, batch) for batch in reader.batches(for_workers + unknown)]
+    )
     for page in pages(list(ruled_out), _LOOKUP):
         stamps = reader.poll(page).by_key
         changed = [key for key in page if stamps.get(key) != ruled_out[key]]

@@ -149,6 +149,18 @@ def test_a_task_that_its_words_rule_out_is_read_only_once_it_changes(folder, mon
     assert [hit.match for page in pages for hit in page.hits] == ["Zeppelin"]
 
 
+def test_hits_come_in_one_order_before_and_after_many_tasks_words_are_kept(folder, monkeypatch):
+    monkeypatch.setattr(search, "_READ_HERE", 2)
+    store = Store([Source.at(folder(*(fair(day=day) for day in range(5))))])
+    refs = [task.ref for task in listed_tasks(store)]
+    before = [hit for page in store.search(refs, "posters", raw=False) for hit in page.hits]
+    list(store.prepare_searches(refs))
+    pages = list(store.search(refs, "posters", raw=False))
+    assert {hit.task for hit in before} == set(refs)
+    assert [hit for page in pages for hit in page.hits] == before
+    assert sum(page.searched for page in pages) == 5
+
+
 def test_a_number_that_is_shown_as_text_is_found_as_it_is_shown(cli, folder):
     run = Run().propose(1, 0)
     run.proposals[0]["raw_llm_response_text"] = {"limit": 7}
