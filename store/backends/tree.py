@@ -211,7 +211,7 @@ class TreeReader(Reader):
         for task in summaries:
             if not (self._only or self._is_in_a_file(task.key)):
                 folder, name = os.path.split(task.key)
-                by_folder[folder].append(replace(task, key=name))
+                by_folder[folder].append(replace(task, key=name) if folder else task)
         for folder, tasks in by_folder.items():
             found = RunsFolder(self._root / folder).audit(tasks)
             problems += (replace(p, where=os.path.join(folder, p.where)) for p in found)

@@ -99,8 +99,7 @@ def slowtui() -> None:
 def main() -> None:
     if sys.platform == "win32":
         sys.exit(f"Error: {NEEDS_WSL}")
-    # Parsing JSON makes many objects and no cycles: collect seldom, but then thoroughly.
-    gc.set_threshold(50_000, 1, 1)
+    gc.set_threshold(200_000, 10, 10)  # parsing JSON makes many objects and few cycles
     # NumPy would start a thread for each core, and end the process where that is not allowed.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     for stop in (signal.SIGTERM, signal.SIGHUP):

@@ -11,7 +11,6 @@ from slowtui.store.output.blocks import Block, Phrase
 from slowtui.tui.kit import styles
 from slowtui.tui.kit.prose import literal, prose
 from slowtui.tui.kit.text import BLANK, HeadingLine, facts, indented, joined, line, styled, wrap
-from slowtui.tui.render.diff import change_lines
 from slowtui.tui.render.grid import chart_lines
 from slowtui.tui.render.names import agent_style
 from slowtui.tui.render.phrases import phrase_line, phrase_rows
@@ -114,6 +113,8 @@ class _Page:
                 graph = build_graph(steps)
                 return GraphRows(steps, graph).drawing(width).lines(graph.order)
             case doc.Changes(change, names):
+                from slowtui.tui.render.diff import change_lines  # 4 ms that a table does without
+
                 return change_lines(change, *names, width)
         raise TypeError(block)
 
