@@ -16,13 +16,13 @@ from bench.processes import SLOWTUI
 from bench.race import Race, Work, peer_command
 from bench.report import Row, within_memory
 
+_MEDIANS = """
+    SELECT configuration_key, median(total_tokens) AS tokens FROM tasks
+    WHERE state = 'complete' GROUP BY configuration_key"""
 _QUERY_SCRIPT = """
 import json, sys
 from slowtui.store import query
-rows = query(sys.argv[1], '''
-    SELECT configuration_key, median(total_tokens) AS tokens FROM tasks
-    WHERE state = 'complete' GROUP BY configuration_key''')
-print(json.dumps({row["configuration_key"]: row["tokens"] for row in rows}))
+print(json.dumps({row["configuration_key"]: row["tokens"] for row in query(*sys.argv[1:])}))
 """
 _QUERY, _READ_TEXT = "The same medians from `slowtui.store.query`", "DuckDB with `read_text`"
 
@@ -35,14 +35,6 @@ def usual_1000() -> Iterator[Row]:
             *_totals(folder, sums=1.4, listing=1.8, cached=0.4),
             *rare_searches(folder, target=0.6),
             *_common_searches(folder),
-            Work(
-                "`check`",
-                [SLOWTUI, "check", folder],
-                "0 cases of damage",
-                1.8,
-                again=True,
-                target_again=0.4,
-            ),
             Work(
                 "`copy` to a folder",
                 [SLOWTUI, "copy", folder, copy],
@@ -93,14 +85,16 @@ def _totals(
 ) -> list[Work]:
     """DuckDB's quickest query, and each of ours that goes through all the tasks.
 
-    `sums` is the target for a first `stats` or `usage`, and `listing` for a first `ls`.
+    `sums` is the target for a first `stats` or `usage`, and `listing` for `ls` or `check`.
     """
     by_model = [SLOWTUI, "usage", folder, "--by", "model"]
     ours = [
         Work("`stats`", [SLOWTUI, "stats", folder], "setup-7", sums),
         Work("`ls`", [SLOWTUI, "ls", folder], "Project 199", listing),
         Work("`usage --by model`", by_model, "gemini-2.5-pro", sums),
-        Work(_QUERY, [sys.executable, "-c", _QUERY_SCRIPT, folder], "{"),
+        Work("`check`", [SLOWTUI, "check", folder], "0 cases of damage", listing),
+        Work("`sql`, for the same medians", [SLOWTUI, "sql", folder, _MEDIANS], "tokens"),
+        Work(_QUERY, [sys.executable, "-c", _QUERY_SCRIPT, folder, _MEDIANS], "{"),
     ]
     return [
         Work(_READ_TEXT, peer_command(folder, "read_text"), "{"),

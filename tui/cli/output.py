@@ -112,7 +112,11 @@ def print_csv(fields: Sequence[str], rows: Iterable[Json]) -> None:
 def tell(*parts: Part) -> None:
     from slowtui.tui.kit.text import line
 
-    _console(stderr=True).print(line(*parts))
+    sys.stdout.flush()  # so that in one file it follows the data that it is about
+    if sys.stderr.isatty():
+        _console(stderr=True).print(line(*parts))
+    else:
+        print(line(*parts).plain, file=sys.stderr)
 
 
 @contextmanager
