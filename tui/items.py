@@ -14,8 +14,10 @@ if TYPE_CHECKING:
     from slowtui.store.model.run import Run
 
 
-@dataclass(frozen=True, repr=False, kw_only=True)
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Item:
+    """The thing under the cursor."""
+
     name: str
     text: Callable[[], str]
     """Gives the text as stored, with nothing cleaned or wrapped."""

@@ -293,16 +293,20 @@ class TreeReader(Reader):
 
     def _in_folder(self, walk: Walk, visit: Visit, listing: bool) -> Iterator[_Found]:
         folder = RunsFolder(self._root / visit.path)
-        with os.scandir(folder.path) as scan:
-            entries = list(scan)
-        names = [entry.name for entry in entries if entry.is_symlink() or entry.is_dir()]
+        entries: list[os.DirEntry[str]] = []
+
+        def scan() -> list[str]:
+            with os.scandir(folder.path) as found:
+                entries.extend(found)
+            return [entry.name for entry in entries if entry.is_symlink() or entry.is_dir()]
+
         tasks: set[str] = set()
         if listing:
-            for page in folder.listing(names):
+            for page in folder.listing(scan):
                 tasks.update(task.key for task in page)
                 yield _Found([], _placed(visit.path, page))
         else:
-            tasks.update(filter(folder.is_task, names))
+            tasks.update(filter(folder.is_task, scan()))
             yield _Found([os.path.join(visit.path, name) for name in sorted(tasks)], [])
         known = tasks | task_files.BESIDE_TASKS if tasks else {task_files.INDEX}
         walk.enter(visit, [entry for entry in entries if entry.name not in known])

@@ -1,7 +1,6 @@
 """Ids and hashes: comparing them, making them from content, and finding one by its start."""
 
 import gc
-import hashlib
 import json
 import re
 from collections.abc import Iterable
@@ -62,7 +61,9 @@ def by_prefix(ids: Iterable[str], prefix: str, noun: str) -> str | None:
 
 
 def _digest(value: Any) -> str:
-    return hashlib.sha256(_canonical(value)).hexdigest()
+    from hashlib import sha256  # 3 ms for OpenSSL, which the first paint does without
+
+    return sha256(_canonical(value)).hexdigest()
 
 
 def _canonical(value: Any) -> bytes:

@@ -3,7 +3,6 @@
 import gc
 import os
 import sys
-from difflib import get_close_matches
 from pathlib import Path
 
 import click
@@ -22,6 +21,7 @@ from slowtui.tui.cli.arguments import (
     store_of,
 )
 from slowtui.tui.config import THEME_NAMES, read_config
+from slowtui.tui.terminal.startup import lean_imports
 
 
 @click.command(cls=SourceCommand)
@@ -59,15 +59,13 @@ def browse(
     _require_a_terminal()
 
     _put_keys_first()
-    for source in store.sources:
-        source.begin_listing()  # it works on that while Textual is imported
-    gc.disable()  # importing makes many objects and no garbage
-    from slowtui.tui.app import SlowTui
-    from slowtui.tui.terminal.pager import exit_on_hangup
-    from slowtui.tui.terminal.themes import usable_themes
+    with lean_imports():
+        for source in store.sources:
+            source.begin_listing()  # it works on that while Textual is imported
+        from slowtui.tui.app import SlowTui
+        from slowtui.tui.terminal.pager import exit_on_hangup
+        from slowtui.tui.terminal.themes import usable_themes
 
-    gc.freeze()
-    gc.enable()
     exit_on_hangup()
     themes = usable_themes(theme or config.theme)
     app = SlowTui(
@@ -83,6 +81,8 @@ def _open(ctx: click.Context, sources: tuple[Source, ...], prices: Path | None) 
     try:
         return store_of(sources, prices)
     except StoreError as error:
+        from difflib import get_close_matches  # 1 ms that the first paint does without
+
         group = ctx.find_root().command
         commands = group.list_commands(ctx) if isinstance(group, click.Group) else []
         if close := get_close_matches(str(sources[0].path), commands, 1, 0.75):

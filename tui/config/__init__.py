@@ -2,9 +2,10 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
+from types import MappingProxyType
+from typing import NamedTuple
 
 from platformdirs import user_config_path
 
@@ -16,12 +17,11 @@ from slowtui.tui.kit.keymap import Keymap
 THEME_NAMES = ("dark", "light", "terminal")
 
 
-@dataclass(frozen=True)
-class Config:
+class Config(NamedTuple):
     theme: str = "dark"
     columns: Sequence[Field] = ()
     """The index's columns, if not the usual ones."""
-    filters: Mapping[str, str] = field(default_factory=dict)
+    filters: Mapping[str, str] = MappingProxyType({})
     keymap: Keymap = KEYMAP
 
     def parse_filter(self, text: str) -> Filter:

@@ -1,10 +1,9 @@
 """The lines above and below the panes."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from enum import StrEnum
 from itertools import islice
-from typing import Generic, TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
 from rich.text import Text
 
@@ -17,8 +16,7 @@ T = TypeVar("T")
 _NOTICE_ROWS = 3
 
 
-@dataclass(frozen=True)
-class ClickableLine(Generic[T]):
+class ClickableLine(NamedTuple, Generic[T]):
     """A line, and what a click on it stands for."""
 
     text: Text

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from textual.binding import Binding
 from textual.widget import Widget
@@ -29,8 +28,7 @@ ACCEPT, CANCEL = "Enter", "Esc"
 """How messages name the input line's keys, which are a text box's however keys are bound."""
 
 
-@dataclass(frozen=True)
-class InputRequest:
+class InputRequest(NamedTuple):
     """What the input line asks for, and what is to be done with the answer."""
 
     label: str

@@ -6,7 +6,7 @@ key has taken full effect before the next is read, however fast they arrive.
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from rich.text import Text
 
@@ -18,8 +18,7 @@ Title = Part | Callable[[int], Part]
 """A title with names in it is made to measure, from the room that there is."""
 
 
-@dataclass(frozen=True)
-class ScrollPosition:
+class ScrollPosition(NamedTuple):
     """How far a pane has scrolled, for its frame to show."""
 
     label: str = ""

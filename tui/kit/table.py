@@ -17,8 +17,10 @@ T = TypeVar("T")
 _NARROWEST_TEXT = 10
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Column(Generic[T]):
+    """What a table shows of each item, and how that gives way when room is short."""
+
     title: str | Text
     cell: Callable[[T], Part]
     _: KW_ONLY
@@ -62,8 +64,7 @@ class Sorting(NamedTuple, Generic[T]):
         return Sorting(column, not self.descending if column == self.column else descending)
 
 
-@dataclass(frozen=True)
-class Drawing(Generic[T]):
+class Drawing(NamedTuple, Generic[T]):
     """How a list looks at one width. Rows are drawn only when they are visible."""
 
     row: Callable[[T], Text]
@@ -146,8 +147,7 @@ def _page(
     out = [own for own, (column, _) in zip(columns, offered, strict=True) if column in dropped]
     ahead = [column for column in out if column in unseen and _titles([column])]
     can_scroll = ahead and ahead != unseen
-    return replace(
-        _drawing(placed, items, gap),
+    return _drawing(placed, items, gap)._replace(
         hidden=more(len(ahead), "column"),
         passed=more(len(_titles(out)) - len(ahead), "column"),
         scrolled=partial(_page, sized, ahead, items, width) if can_scroll else None,

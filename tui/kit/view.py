@@ -8,9 +8,8 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import dataclass
 from enum import StrEnum
-from typing import Generic, Protocol, TypeVar
+from typing import Generic, NamedTuple, Protocol, TypeVar
 
 from slowtui.tui.kit.input_line import InputRequest
 from slowtui.tui.kit.keymap import Keymap, TabKey
@@ -21,8 +20,7 @@ Hint = tuple[StrEnum, str]
 """An action, and what it does here."""
 
 
-@dataclass(frozen=True, eq=False)
-class Choice:
+class Choice(NamedTuple):
     """One line of a menu."""
 
     label: str

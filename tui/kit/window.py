@@ -82,9 +82,6 @@ class Window(TextualScreen[None]):
         bar = {1: self._tab_bar, self.app.size.height - 1: self._hint_bar}.get(point.y)
         return bar.at(point.x) if bar else None
 
-    def on_mount(self) -> None:
-        self.draw()
-
     def on_resize(self) -> None:
         self.board.selection = None
         self._host.redraw()

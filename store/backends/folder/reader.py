@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -27,15 +27,21 @@ class RunsFolder:
     def __init__(self, path: Path) -> None:
         self.path = path
 
-    def listing(self, names: Iterable[str]) -> Iterator[list[Summary]]:
-        """The tasks among `names`: first those that the index has, and then the others."""
-        unlisted = set(names)
-        for entries in _index_from_the_end(self.path) if unlisted else ():
-            known = {entry["task_id"]: entry for entry in entries if entry["task_id"] in unlisted}
-            unlisted.difference_update(known)
-            yield [summary_of_entry(name, entry) for name, entry in known.items()]
-        for page in pages(sorted(unlisted), PAGE // 5):
-            yield self.heads(filter(self.is_task, page))
+    def listing(self, folders: Callable[[], Iterable[str]]) -> Iterator[list[Summary]]:
+        """The tasks among its folders: first those that the index has, and then the others.
+
+        The first page does not wait for `folders`, which takes 10 ms to name 10,000.
+        """
+        has_index = os.path.exists(self.path / task_files.INDEX)
+        slices = _index_from_the_end(self.path) if has_index else iter(())
+        yield (first := _summaries(next(slices, []), self._has_folder))
+        unlisted = set(folders()).difference(task.key for task in first)
+        for entries in slices if unlisted else ():
+            page = _summaries(entries, unlisted.__contains__)
+            unlisted.difference_update(task.key for task in page)
+            yield page
+        for names in pages(sorted(unlisted), PAGE // 5):
+            yield self.heads(filter(self.is_task, names))
 
     def task_names(self) -> list[str]:
         return sorted(filter(self.is_task, self._names()))
@@ -87,11 +93,20 @@ class RunsFolder:
                 message = "has proposals but no task.json, so is not listed"
                 yield Problem("note", f"{name}/", message)
 
+    def _has_folder(self, name: str) -> bool:
+        path, is_own = f"{self.path}/{name}", "/" not in name and name not in ("", ".", "..")
+        return is_own and (os.path.isdir(path) or os.path.islink(path))
+
     def _names(self) -> list[str]:
         try:
             return os.listdir(self.path)
         except OSError as error:
             raise StoreError(f"{self.path} cannot be read: {error.strerror}") from None
+
+
+def _summaries(entries: list[Json], is_there: Callable[[str], bool]) -> list[Summary]:
+    known = {entry["task_id"]: entry for entry in entries if is_there(entry["task_id"])}
+    return [summary_of_entry(name, entry) for name, entry in known.items()]
 
 
 def _index_from_the_end(root: Path) -> Iterator[list[Json]]:

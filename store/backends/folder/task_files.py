@@ -7,7 +7,6 @@ import marshal
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from hashlib import blake2b
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -76,6 +75,8 @@ def stamp(root: Root, key: str) -> str:
 
 def stamps(root: Root, keys: Iterable[str]) -> dict[str, str]:
     """Each is a digest of the names, sizes, times and inodes of a task's files."""
+    from hashlib import blake2b  # 3 ms for OpenSSL, which the first paint does without
+
     of_shared: dict[SharedKey, object] = {}
     found = {}
     for key in keys:

@@ -6,6 +6,7 @@ import shutil
 
 import pytest
 
+from slowtui.store.backends.source import Source
 from tests.builders import Run, fair, snapshot, write_json
 
 
@@ -127,3 +128,11 @@ def test_reading_commands_leave_the_source_untouched(cli, folder):
     ):
         cli(words[0], root, *words[1:])
     assert snapshot(root) == before
+
+
+@pytest.mark.parametrize("name", ["gone", "", ".", "..", "/", "prompts/..", "index.json", "a\0"])
+def test_an_entry_of_the_index_that_names_no_folder_there_is_not_listed(folder, name):
+    root = folder(run := fair())
+    [entry] = json.loads((root / "index.json").read_text())
+    (root / "index.json").write_text(json.dumps([entry, entry | {"task_id": name}]))
+    assert [task.key for page in Source.at(root).reader().listing() for task in page] == [run.id]

@@ -3,6 +3,8 @@
 import ast
 import inspect
 import re
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -92,3 +94,17 @@ def test_the_parser_reads_the_table_of_sequences_that_we_add_to():
 
 def test_the_table_of_modifiers_names_the_keys_that_the_parser_reports():
     assert keystrokes("\x1b[57441;2u") == [None]  # Shift alone
+
+
+def test_what_is_left_out_of_the_start_can_still_be_imported_afterwards():
+    program = """
+import sys
+from slowtui.tui.terminal.startup import lean_imports
+with lean_imports():
+    import slowtui.tui.app
+assert not {"ssl", "textual.command", "textual.widgets._tree"} & sys.modules.keys()
+import ssl
+from textual.command import CommandPalette
+assert CommandPalette.is_open and ssl.SSLContext
+"""
+    subprocess.run([sys.executable, "-c", program], check=True)

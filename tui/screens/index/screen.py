@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import asyncio
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from enum import StrEnum
 from functools import partial
 
@@ -244,7 +243,7 @@ class IndexScreen(Page):
         names = [field.name for field in fields]
         current = names.index(rows.order.name) if rows.order.name in names else 0
         choices = [Choice(field.name, partial(self._sort, field)) for field in fields]
-        choices[current] = replace(choices[current], note="again to reverse")
+        choices[current] = choices[current]._replace(note="again to reverse")
         if self.host.store.is_blind:
             choices[0] = Choice("shuffled", self._shuffle)
         self.host.choose("Sort by", choices, current)

@@ -63,7 +63,7 @@ def ballot_matrix(election: Election, width: int) -> Drawing[Vote]:
     dropped = dropped_from(columns, election.votes, width)
     shown = sum(column not in dropped for column in matrix)
     hidden = more(len(election.candidates) - shown, "candidate")
-    return replace(table(columns, election.votes, width), hidden=hidden)
+    return table(columns, election.votes, width)._replace(hidden=hidden)
 
 
 def _candidate_columns(election: Election) -> list[Column[Vote]]:
