@@ -10,11 +10,11 @@ from screenshots.drawing import picture, with_few_colours
 from screenshots.tour import animate
 from tests.driver import drive
 
-SIZE = (140, 32)
+SIZE, SHORT_SIZE = (140, 32), (140, 24)
+PLANS, DEBATES = "/ format:slow-thinker enter", "/ debate enter"
 SCREENS = {
     "index": "j",
     "task": "j enter",
-    "rounds": "j enter 2 j ] ] enter j j j j j",
     "diff": "j enter 2 j ] ] d enter j j j j j j j",
     "overlap": "j enter 2 v",
     "votes": "j enter 3",
@@ -24,23 +24,28 @@ SCREENS = {
     "calls": "j enter 6 v",
     "raw": "j enter 2 j ] r f m G",
     "compare": "j space / database space budget enter d",
-    "stats": "F F F",
+    "stats": f"{PLANS} F F F",
     "search": "ctrl+f rollback enter",
-    "experiment-compare": "E",
-    "experiment-rounds": "E 2",
+    "experiment-rules": f"{PLANS} E 2 v v",
     "experiment-bias": "E 3",
-    "experiment-models": "E 4",
-    "experiment-stability": "E 5",
+    "experiment-agreement": f"{PLANS} E 7",
     "experiment-outlier": "/ has:outlier enter d z",
-    "help": "?",
     "light": "T j enter 2 ] enter j j",
+}
+SHORT_SCREENS = {
+    "experiment-compare": f"{PLANS} E j j",
+    "experiment-better": f"{DEBATES} E M correct enter j tab",
+    "experiment-rounds": f"{PLANS} E 2",
+    "experiment-gain": f"{DEBATES} E 2 v j",
+    "experiment-influence": f"{DEBATES} E 2 v v j",
+    "experiment-seen": "E 2 v v j enter enter",
 }
 
 
 async def main():
     folder = Path(__file__).parent
-    for name, keys in SCREENS.items():
-        async with drive(None, keys, SIZE) as screen:
+    for name, keys in (SCREENS | SHORT_SCREENS).items():
+        async with drive(None, keys, SHORT_SIZE if name in SHORT_SCREENS else SIZE) as screen:
             with_few_colours(picture(screen.app)).save(folder / f"{name}.png", optimize=True)
     await animate(folder / "tour.gif")
 

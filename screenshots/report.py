@@ -14,12 +14,12 @@ from PIL import Image
 
 from tests.chromium import launched
 
-SIZE = {"width": 900, "height": 1280}
+SIZE = {"width": 1060, "height": 1280}
 # The command, the colour scheme, and the heading to scroll to.
 PAGES = (
     ("export --demo 8c6a", "light", "Plan"),
     (
-        "compare --demo --metric analysis.outcome.score",
+        "compare --demo --filter format:slow-thinker --metric analysis.outcome.score",
         "dark",
         "analysis.outcome.score by configuration",
     ),

@@ -8,11 +8,13 @@ from tests.driver import drive
 SIZE = (110, 32)
 # The keys to press, the one that the caption names, and what it says.
 STEPS = [
-    ("", "slowtui runs/", "Every run of an experiment"),
+    ("", "slowtui runs/", "Every task of an experiment"),
     ("E", "E", "Is this configuration better, or is it noise?"),
     ("3", "3", "Can the vote be trusted?"),
-    ("2", "2", "Are more rounds worth it?"),
-    ("escape j enter 2", "Enter", "One run: who proposed what"),
+    ("2 v", "2 v", "Did the debate beat a plain vote?"),
+    ("v j", "v", "Who was talked out of a correct answer?"),
+    ("enter enter", "Enter", "The turn where it happened"),
+    ("escape escape escape j enter 2", "Enter", "One task's plans: who proposed what"),
     ("j ] d", "d", "What one agent changed"),
     ("r f z G", "r f", "What it was sent, with the other proposals folded"),
 ]

@@ -60,7 +60,8 @@ def test_agreeable_agents_are_more_often_talked_out_of_a_correct_answer(cli):
         if row["situation"] == "outvoted_right"
     }
     assert given_up["debate-agreeable"] > 2 * given_up["debate-critical"] > 0
-    assert len(cli("rounds", "--demo", "--view", "follows", "--json").json) == 2 * 3 * 2
+    pairs = cli("rounds", "--demo", "--view", "follows", "--json").json
+    assert {pair["takes"] for pair in pairs if pair["followed"]} == {"answers", "steps"}
 
 
 def test_stopping_once_all_agree_saves_calls_and_changes_nothing(cli):
