@@ -29,7 +29,7 @@ def config_in(path: Path) -> Config:
     try:
         for name in settings:
             _require_one_of(_SETTINGS, name, name, "setting")
-        theme = _text("theme", settings.get("theme", Config.theme)).strip().lower()
+        theme = _text("theme", settings.get("theme", Config().theme)).strip().lower()
         _require_one_of(THEME_NAMES, theme, "theme", "theme")
         return Config(
             theme=theme,
