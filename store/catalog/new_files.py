@@ -14,6 +14,7 @@ from slowtui.store.catalog.workers import TASKS_FOR_A_WORKER, Workers
 
 _BYTES_FOR_WORKERS = 4 * 2**20  # less is read here as soon as they could start
 _BYTES_A_JOB = 2**19
+_FILES_A_JOB = 50
 
 _ReadRows = Callable[[Reader, Sequence[str]], list[FreshRows]]
 
@@ -42,7 +43,7 @@ def _batches(sizes: Mapping[str, int]) -> Iterator[list[str]]:
     smallest, *others = sorted(sizes, key=sizes.__getitem__)
     batch, size = [smallest], _BYTES_A_JOB
     for path in reversed(others):
-        if size >= _BYTES_A_JOB:
+        if size >= _BYTES_A_JOB or len(batch) == _FILES_A_JOB:
             yield batch
             batch, size = [], 0
         batch.append(path)

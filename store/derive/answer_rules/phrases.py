@@ -42,24 +42,29 @@ def boxes_in(reply: str) -> list[re.Match[str]]:
 
 
 def announcements(reply: str) -> Iterator[int]:
-    """Where each phrase such as "the answer is" ends, from the last to the first."""
-    phrases, end = [], 0
-    for start in sorted(_openings(reply)):
-        if start >= end and (found := _ANNOUNCEMENT.match(reply, start)):
-            phrases.append((start, end := found.end()))
-    for start, end in reversed(phrases):
-        if not _SOMEONE_ELSES.search(text_before(reply, start, 30)):
-            yield end
+    """Where each phrase such as "the answer is" ends, from the last to the first.
+
+    None has a full stop in it. So the last sentences, which usually suffice, can be searched alone.
+    """
+    middle = reply.rfind(".", 0, max(len(reply) - NEARBY, 0)) + 1
+    for part in (middle, len(reply)), (0, middle):
+        phrases, end = [], 0
+        for start in sorted(_openings(reply, *part)):
+            if start >= end and (found := _ANNOUNCEMENT.match(reply, start)):
+                phrases.append((start, end := found.end()))
+        for start, end in reversed(phrases):
+            if not _SOMEONE_ELSES.search(text_before(reply, start, 30)):
+                yield end
 
 
-def _openings(reply: str) -> Iterator[int]:
+def _openings(reply: str, start: int, end: int) -> Iterator[int]:
     # A pattern that ignores case takes these for i, and the long s for s.
-    plain = reply.replace("İ", "i").replace("ı", "i").replace("\u017f", "s")
+    plain = reply[start:end].replace("İ", "i").replace("ı", "i").replace("\u017f", "s")
     lowered = plain.encode("ascii", "replace").lower()  # one byte for each character
-    for opening in _OPENINGS:
-        start = -1
-        while (start := lowered.find(opening, start + 1)) >= 0:
-            yield start
+    for opening in _OPENINGS if lowered else ():
+        found = -1
+        while (found := lowered.find(opening, found + 1)) >= 0:
+            yield start + found
 
 
 def text_before(reply: str, position: int, length: int = NEARBY) -> str:
