@@ -1,25 +1,19 @@
-"""What is remembered of a file of runs when its runs are not, and its form in the cache."""
+"""What is remembered of a file of runs when its runs are not."""
 
 from __future__ import annotations
 
-import gzip
-import io
-import json
 import time
 import zlib
 from array import array
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import asdict, dataclass, field
-from datetime import datetime
-from functools import lru_cache, partial
-from sys import intern
-from typing import TYPE_CHECKING, Any, NamedTuple
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import TYPE_CHECKING, NamedTuple
 
-from slowtui.store.backends.protocol import PAGE
 from slowtui.store.base.ids import number_in
 from slowtui.store.base.json_items import ItemPlace
 from slowtui.store.base.record_files import FileLayout, FilePosition
-from slowtui.store.model.head import Format, Head
+from slowtui.store.model.head import Head
 from slowtui.store.model.problem import Problem
 
 if TYPE_CHECKING:
@@ -27,7 +21,6 @@ if TYPE_CHECKING:
 
 LARGE_FILE_BYTES = 8 * 2**20
 """Above this, a file is worth reading a run at a time, and sharing among workers."""
-_CHECKSUM_BYTES = 4
 
 
 class MappingText(NamedTuple):
@@ -82,7 +75,7 @@ class Scan:
         return zip(span[2::2], span[3::2], strict=True)
 
 
-class _Page(NamedTuple):
+class IndexPage(NamedTuple):
     """What an index has of some of its runs."""
 
     heads: Iterable[tuple[str, Head]]
@@ -117,7 +110,7 @@ class FileIndex:
     """A file that is read whole has none."""
     places: list[ItemPlace] = field(default_factory=list)
     """Where each run is, in a large file of a known format."""
-    cached_pages: Iterator[_Page] | None = None
+    cached_pages: Iterator[IndexPage] | None = None
     """The runs that are still to come from the cache. The first rows do not wait for them."""
 
     @property
@@ -159,108 +152,7 @@ class FileIndex:
         size = sum(span[3::2]) - sum(span[2::2])
         return f"{self.scan.checksums[number]:x}-{size}-{span[0]}-{header}-{self.mapping_revision}"
 
-    def holds_credential(self) -> bool:
-        # Its patterns take 15 ms to compile, and a start from the cache needs none.
-        from slowtui.store.privacy.masking import Masker
-
-        whole = "\n".join(dict.fromkeys(self._texts()))
-        return Masker().text(whole) != whole
-
-    def _texts(self) -> Iterator[str]:
-        """All that it has taken from the file's content, and from its mapping."""
-        for head in self.heads.values():
-            yield from (head.title, head.label, head.status)
-        yield from (problem.message for problem in self.problems)
-        yield from (
-            self.open_end,
-            self.misfit,
-            self.rules.own,
-            self.rules.added,
-            *self.rules.plain_keys,
-        )
-        yield from (*self.scan.layout.columns, *self.scan.errors) if self.scan else ()
-
 
 @lru_cache(64)
 def _checksum_of(columns: tuple[str, ...]) -> int:
     return zlib.crc32(ascii(columns).encode())
-
-
-def encode_index(index: FileIndex) -> bytes:
-    """Compressed JSON Lines, so that a large index is never in memory twice, and their checksum."""
-    with gzip.open(packed := io.BytesIO(), "wb", compresslevel=1) as file:
-        file.writelines(json.dumps(line).encode() + b"\n" for line in _as_lines(index))
-    data = packed.getvalue()
-    return zlib.crc32(data).to_bytes(_CHECKSUM_BYTES) + data
-
-
-def decode_index(kept: bytes) -> FileIndex | None:
-    """It has no runs until `take_page` adds them. It is None if it is damaged."""
-    checksum, data = kept[:_CHECKSUM_BYTES], kept[_CHECKSUM_BYTES:]
-    if not data or checksum != zlib.crc32(data).to_bytes(_CHECKSUM_BYTES):
-        return None
-    lines = map(json.loads, gzip.GzipFile(fileobj=io.BytesIO(data)))
-    own, scan, problems, formats = next(lines)
-    index = FileIndex(**own, problems=[Problem(**problem) for problem in problems])
-    name, rules, plain_keys, added = own["rules"]
-    index.rules = MappingText(name, rules, tuple(plain_keys), added)
-    index.signature = tuple(index.signature)
-    index.councils = {key: (tuple(some), chair) for key, (some, chair) in index.councils.items()}
-    index.scan = _scan_from(scan) if scan else None
-    index.cached_pages = map(partial(_page_from, [Format(*values) for values in formats]), lines)
-    return index
-
-
-def _as_lines(index: FileIndex) -> Iterator[Any]:
-    formats = list({head.format for head in index.heads.values()})
-    yield [
-        _without(index, "heads", "problems", "scan", "places"),
-        index.scan and _without(index.scan, "spans"),
-        list(map(asdict, index.problems)),
-        formats,
-    ]
-    keys, spans = list(index.heads), index.scan.spans if index.scan else []
-    for start in range(0, len(keys), PAGE):
-        page = slice(start, start + PAGE)
-        heads = _heads_as_columns({key: index.heads[key] for key in keys[page]}, formats)
-        yield heads, index.places[page], list(map(list, spans[page]))
-
-
-def _page_from(formats: list[Format], line: list[Any]) -> _Page:
-    heads, places, spans = line
-    return _Page(
-        _heads_from(heads, formats), map(ItemPlace._make, places), map(partial(array, "q"), spans)
-    )
-
-
-def _without(instance: object, *names: str) -> dict[str, Any]:
-    return {name: value for name, value in vars(instance).items() if name not in names}
-
-
-def _scan_from(values: dict[str, Any]) -> Scan:
-    kind, encoding, start, delimiter, columns = values.pop("layout")
-    layout = FileLayout(kind, encoding, FilePosition(*start), delimiter, tuple(columns))
-    values["open_record"] = values["open_record"] and OpenRecord(*values["open_record"])
-    return Scan(layout, FilePosition(*values.pop("end")), **values)
-
-
-def _heads_as_columns(heads: dict[str, Head], formats: list[Format]) -> dict[str, Sequence[Any]]:
-    columns: dict[str, Sequence[Any]] = dict(
-        zip(Head._fields, zip(*heads.values(), strict=True), strict=True)
-    )
-    return columns | {
-        "key": list(heads),
-        "format": list(map(formats.index, columns["format"])),
-        "created_at": [moment and moment.isoformat() for moment in columns["created_at"]],
-    }
-
-
-def _heads_from(columns: dict[str, Any], formats: list[Format]) -> Iterator[tuple[str, Head]]:
-    """Text is interned, as in a summary, since thousands of heads share most of theirs."""
-    readers: dict[str, Callable[[Any], Any]] = {
-        "format": formats.__getitem__,
-        "created_at": lambda text: text and datetime.fromisoformat(text),
-        "former_ids": tuple,
-    }
-    values = (map(readers.get(name, intern), columns[name]) for name in Head._fields)
-    return zip(columns["key"], map(Head._make, zip(*values, strict=True)), strict=True)

@@ -19,12 +19,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from slowtui.store.backends import log_scan
-from slowtui.store.backends.file_index import (
-    LARGE_FILE_BYTES,
-    FileIndex,
-    decode_index,
-    encode_index,
-)
+from slowtui.store.backends.cached_index import decode_index, encode_index
+from slowtui.store.backends.file_index import LARGE_FILE_BYTES, FileIndex
 from slowtui.store.backends.mapping_files import MappingFinder
 from slowtui.store.backends.protocol import (
     FIRST_PAGE,
@@ -123,7 +119,7 @@ class RunFiles:
         """The file stays in memory, so that its runs can be read next."""
         with self._lock:
             index = self._current(path)
-            return IndexedFile(path, index, _for_the_cache(index))
+            return IndexedFile(path, index, encode_index(index))
 
     def narrow(self, keys: Sequence[str], needle: Needle) -> list[str]:
         """The keys, less those whose stored bytes rule the needle out. Nothing is parsed."""
@@ -329,7 +325,7 @@ class RunFiles:
         if index.is_complete and path in self._unsaved:
             self._unsaved.remove(path)
             if cache := self._cache():
-                cache.keep_file_index(path, _for_the_cache(index))
+                cache.keep_file_index(path, encode_index(index))
         return index
 
     def _renewed(self, path: str) -> FileIndex:
@@ -394,14 +390,6 @@ class RunFiles:
     def _forget(self, path: str) -> None:
         if parsed := self._parsed.pop(path, None):
             self._parsed_bytes -= parsed.size
-
-
-def _for_the_cache(index: FileIndex) -> bytes:
-    """A file can be unreadable for a reason that leaves no stamp, so that is never kept."""
-    if index.is_unreadable or index.holds_credential():
-        return b""
-    is_in_doubt = index.scan and index.scan.is_spot_checked
-    return encode_index(replace(index, signature=()) if is_in_doubt else index)
 
 
 def _tasks_that_may_hold(

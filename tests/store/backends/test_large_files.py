@@ -6,7 +6,7 @@ import pickle
 
 import pytest
 
-from slowtui.store.backends import file_index, known_files, run_files
+from slowtui.store.backends import cached_index, known_files, run_files
 from slowtui.store.backends.file_parser import FileParser
 from slowtui.store.backends.source import Source
 from slowtui.store.base.limits import MAX_NESTING
@@ -152,7 +152,7 @@ def test_a_cached_index_comes_in_pages(root, monkeypatch, all_are_large, parsed,
         return opened
 
     all_are_large()
-    monkeypatch.setattr(file_index, "PAGE", 2)
+    monkeypatch.setattr(cached_index, "PAGE", 2)
     if name == "gsm.json":
         save(root / name, debates(5))
     else:

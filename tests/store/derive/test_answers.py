@@ -179,3 +179,9 @@ def test_a_tie_goes_to_the_earliest_agent_whoever_spoke_first():
 
 def test_an_agent_that_speaks_twice_votes_with_its_last_word():
     assert round_vote([*said("A", "B", "A"), *said("B")]).proposal.stance == "B"
+
+
+@pytest.mark.parametrize("sentences", [0, 5, 6, 7, 40])
+def test_an_announced_answer_counts_however_much_follows_it(sentences):
+    after = " It took a long while to count them all by hand." * sentences
+    assert marked(EGGS, "36", f"I see 3 boxes. MY FINAL ANSWER: 36.{after} 2 broke.")[0] == "36"
