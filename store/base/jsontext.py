@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from decimal import Decimal, InvalidOperation
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
 from typing import Any, Self
 
 import jiter
@@ -94,11 +94,14 @@ def refusals() -> Iterator[None]:
         raise RefusedError("holds a number with thousands of digits") from None
 
 
-def encode(value: Any, indent: int | None = 2) -> bytes:
-    """A file's bytes. Refuses what `decode` would not read back."""
+def encode(value: Any, indent: int | None = 2, *, allow_nan: bool = True) -> bytes:
+    """A file's bytes. Refuses what `decode` would not read back. `allow_nan` is as in `json`."""
     levels = list(_levels(value))
     _refuse_deep(levels)
-    data = _indented(value, indent, is_plain=not _holds_long_number(levels)) + b"\n"
+    types = set(map(type, chain.from_iterable(levels)))
+    if float in types and not allow_nan:
+        json.dumps([x for x in chain.from_iterable(levels) if type(x) is float], allow_nan=False)
+    data = _indented(value, indent, is_plain=LongNumber not in types) + b"\n"
     if len(data) > MAX_FILE_BYTES:
         raise RefusedError(TOO_LARGE)
     return data

@@ -22,7 +22,7 @@ from slowtui.store.transfer.originals import Original
 T = TypeVar("T")
 Result = Literal["copied", "updated", "unchanged"]
 
-_BATCH_TASKS, _BATCH_BYTES = 40, 16 * 2**20
+_BATCH_TASKS, _BATCH_BYTES = 100, 24 * 2**20
 
 
 @dataclass

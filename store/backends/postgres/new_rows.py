@@ -114,12 +114,10 @@ def _cell(type_: str, value: Any) -> Any:
         return value
     if is_text(type_) and isinstance(value, str):
         return value.encode()
-    data = jsontext.encode([value], indent=None)  # as deep as in its record
-    if b"NaN" in data or b"Infinity" in data:
-        try:
-            jsontext.dumps(value, allow_nan=False)
-        except ValueError:
-            raise RefusedError("it holds NaN or Infinity, which PostgreSQL's JSON cannot") from None
+    try:
+        data = jsontext.encode([value], indent=None, allow_nan=False)  # as deep as in its record
+    except ValueError:
+        raise RefusedError("it holds NaN or Infinity, which PostgreSQL's JSON cannot") from None
     return data.removeprefix(b"[").removesuffix(b"]\n")
 
 

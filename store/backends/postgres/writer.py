@@ -31,7 +31,7 @@ from slowtui.store.formats.slow_thinker.stored import ID_FIELDS, SHARED_PARTS, S
 from slowtui.store.model.depth import Depth
 from slowtui.store.model.run import Run
 
-_STATEMENT_BYTES = 1_000_000
+_STATEMENT_BYTES = 500_000
 
 
 class SharedRecordLocks:
@@ -73,7 +73,7 @@ def create_schema(settings: Settings) -> None:
 
 
 class PostgresWriter(Writer):
-    batches_at_once = 3  # the server compresses some rows while we check others
+    batches_at_once = 2  # the server compresses some rows while we check others
 
     def __init__(self, settings: Settings) -> None:
         self._database = Database(settings)
