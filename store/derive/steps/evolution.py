@@ -45,7 +45,9 @@ class Idea:
         self.authors: dict[Words, list[Proposal]] = {}
         """For each of its wordings, the proposals that were first to have it."""
         self._rounds: dict[Agent, dict[int, Words]] = {}
+        """How each agent worded it, by round."""
         self._first_round: dict[tuple[Agent, Words], int] = {}
+        """When each agent first had each wording."""
 
     @property
     def latest(self) -> Step:
