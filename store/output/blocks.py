@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 if TYPE_CHECKING:
@@ -272,8 +273,8 @@ class Grid(Block):
     plot: Plot | None = None
     note: str = ""
     """How to read it."""
-    is_matrix: bool = False
-    """Whether its last columns are one for each of its rows, and all hold one kind of figure."""
+    matrix: int = 0
+    """How many of its last columns all hold one kind of figure, and so can be shaded by it."""
     layout: GridLayout = "lines"
     breakdown: Grid | None = None
     """Its rows taken apart and drawn. Commands and reports give it too."""
@@ -283,6 +284,14 @@ class Grid(Block):
     @property
     def records(self) -> list[Json]:
         return [record for row in self.rows for record in row.records]
+
+    def shade(self, cell: Cell) -> float:
+        """How dark a cell of its matrix is, from 0 to 1. The largest figure has the darkest."""
+        return max(cell.order / self._largest, 0) if cell.order and self._largest else 0
+
+    @cached_property
+    def _largest(self) -> float:
+        return max(cell.order or 0 for row in self.rows for cell in row.cells[-self.matrix :])
 
     @property
     def filled_columns(self) -> list[int]:

@@ -1,4 +1,4 @@
-"""A grid's chart as a file of its own: its plot, or its intervals and bars beside their names."""
+"""A grid's chart as a file of its own: its plot, or its intervals, bars or shaded cells."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -19,10 +19,13 @@ class PlacedColumn(NamedTuple):
     right: int
     """Where its text ends. A bar stands after that."""
     is_intervals: bool
+    is_shaded: bool
 
 
 def has_chart(grid: Grid) -> bool:
-    return bool(grid.plot) or any(_is_drawn(cell) for row in grid.rows for cell in row.cells)
+    return bool(grid.plot or grid.matrix) or any(
+        _is_drawn(cell) for row in grid.rows for cell in row.cells
+    )
 
 
 def as_svg(grid: Grid, title: str, about: str, description: Sequence[str]) -> str:
@@ -46,12 +49,13 @@ def _placed(grid: Grid) -> Iterator[PlacedColumn]:
     left = _GUTTER
     for number in grid.filled_columns:
         column, cells = grid.columns[number], [row.cells[number] for row in grid.rows]
-        if column.priority and not column.is_name and not any(map(_is_drawn, cells)):
+        is_shaded = number >= len(grid.columns) - grid.matrix
+        if column.priority and not (column.is_name or is_shaded or any(map(_is_drawn, cells))):
             continue
         is_intervals = bool(grid.axis) and any(cell.interval for cell in cells)
         texts = [column.title, *(text_of(cell.text) for cell in cells)]
         right = left + (_INTERVAL if is_intervals else max(map(_width, texts)))
-        yield PlacedColumn(number, left, right, is_intervals)
+        yield PlacedColumn(number, left, right, is_intervals, is_shaded)
         left = right + _GUTTER + (_BAR if any(cell.share is not None for cell in cells) else 0)
 
 

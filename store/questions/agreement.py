@@ -328,7 +328,9 @@ def _counts(study: Study) -> Answer:
         rows.append(Row(title, [Cell(title, number), *row], band, records))
     columns = [GridColumn(title, priority=number) for number, title in enumerate(across, 1)]
     columns.insert(0, GridColumn(first.name, is_name=True))
-    grid = Grid("", f"Tasks, with {second.name} along the top", columns, rows, keys)
+    grid = Grid(
+        "", f"Tasks, with {second.name} along the top", columns, rows, keys, matrix=len(across)
+    )
     return Answer(found.cautions, grid)
 
 

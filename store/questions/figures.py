@@ -104,7 +104,7 @@ def matrix(
         rows.append(Row(model, [*labels, *row], seated, records))
     numbers = [GridColumn(str(number), priority=number) for number in range(1, len(models) + 1)]
     columns = [GridColumn(""), GridColumn(side, is_name=True), *numbers]
-    return Grid("", title, columns, rows, keys, note=note, is_matrix=True)
+    return Grid("", title, columns, rows, keys, note=note, matrix=len(models))
 
 
 def json_rows(keys: Sequence[str], records: Iterable[Json]) -> list[Json]:

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 from slowtui.store.base.text import plural
@@ -149,7 +150,11 @@ def _wins_of_seats(result: ModelResult) -> Cell:
 
 
 def _won(result: ModelResult) -> Cell:
-    return cells.rate(result.wins, result.seats) if result.seats >= FEWEST_CASES else Cell()
+    return (
+        cells.rate(result.wins, result.seats, drawn=True)
+        if result.seats >= FEWEST_CASES
+        else Cell()
+    )
 
 
 def _chance(result: ModelResult) -> Cell:
@@ -186,7 +191,10 @@ _FIGURES: list[Figure[Behaviour]] = [
     ),
     recorded("revisions", lambda b: b.conduct.revisions),
     figure(
-        "changes", "change", lambda b: ratio(b.conduct.change, b.conduct.revisions), cells.share
+        "changes",
+        "change",
+        lambda b: ratio(b.conduct.change, b.conduct.revisions),
+        partial(cells.share, drawn=True),
     ),
     recorded("scored", lambda b: b.conduct.scored),
     shown("correct", lambda b: share_or_count(b.conduct.right, b.conduct.scored)),

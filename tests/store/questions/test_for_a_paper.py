@@ -67,3 +67,12 @@ def test_the_cost_plot_has_each_means_interval(cli, folder, tmp_path):
     assert "││\n" in cli(*words).out
     chart = ElementTree.fromstring(saved(cli, tmp_path, "c.svg", *words))
     assert len(chart.findall(".//*[@class='span']")) == 2
+
+
+def test_a_matrix_is_shaded_by_its_figures(cli, folder, tmp_path):
+    words = "agreement", folder(*experiment()), "analysis.score", "label", "--view", "counts"
+    counts = [row["tasks"] for row in cli(*words, "--json").json]
+    chart = ElementTree.fromstring(saved(cli, tmp_path, "c.svg", *words))
+    shades = [float(each.get("fill-opacity")) for each in chart.iterfind("{*}rect[@class='shade']")]
+    assert len(shades) == len(counts)
+    assert shades.count(max(shades)) == counts.count(max(counts)) < len(counts)
