@@ -159,9 +159,9 @@ def _influence(study: Study) -> Answer:
             sentences.append(_sentence(group, own))
     figures: list[Figure[Response]] = [
         name(study.scope[BY].name, "group", lambda r: r.group),
-        shown("situation", lambda r: cells.name(r.situation.words)),
+        shown("situation", lambda r: cells.name(r.situation.words), is_name=True),
         recorded("situation", lambda r: r.situation.key),
-        figure("chances", "chances", lambda r: len(r.chances), priority=1),
+        figure("chances", "chances", lambda r: len(r.chances)),
         figure("changes", "changes", lambda r: len(r.changes)),
         *rate_figures(lambda r: r.rate),
     ]

@@ -93,7 +93,7 @@ def _figures(by: Field) -> list[Figure[RoundTrend]]:
         recorded("scored_prompts", lambda t: len(t.votes)),
         share("vote", "vote_right", lambda facts: facts.vote_right, 0, drawn=True),
         shown("its interval", lambda t: cells.span(vote(t), percent), priority=5),
-        total("tied", "tied", lambda facts: facts.tied, 2),
+        total("tied", "tied", lambda facts: facts.tied, 3),
         share("any", "any_right", lambda facts: facts.any_right, 4),
         recorded("scored", lambda t: t.total(lambda facts: facts.scored)),
         recorded("right", lambda t: t.total(lambda facts: facts.right)),
@@ -105,7 +105,7 @@ def _figures(by: Field) -> list[Figure[RoundTrend]]:
         shown("changed", lambda t: cells.share(changed(t), drawn=not t.votes), priority=1),
         recorded("changed", changed),
         figure(
-            "overlap", "overlap", lambda t: t.overlap, partial(cells.share, drawn=True), priority=2
+            "overlap", "overlap", lambda t: t.overlap, partial(cells.share, drawn=True), priority=1
         ),
         share("agree", "agreement", lambda facts: facts.agreement, 6),
         shown("cost", lambda t: _spent(t.cost, units.dollars), priority=1),

@@ -68,8 +68,9 @@ class Lead:
 
 def _follows(study: Study) -> Answer:
     leads, sentences = [], []
-    for group, tasks in whole_groups(study):
-        for takes, has_plans in (("steps", True), ("answers", False)):
+    groups = list(whole_groups(study))
+    for takes, has_plans in (("steps", True), ("answers", False)):
+        for group, tasks in groups:
             alike = (task for task in tasks if task.summary.format.has_plans is has_plans)
             seen = [(task.summary, each) for task in alike for each in task.rows[FOLLOWING]]
             leads += _leads(group, takes, seen, lambda each: each.follower)

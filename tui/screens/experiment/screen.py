@@ -286,7 +286,9 @@ class ExperimentScreen(Page):
             if isinstance(option, FieldOption) and option.suggest and not self._scope[option]:
                 await self.host.index.until_listed()
                 tasks = self.host.index.current(self._route.only)
-                field = await self.host.store.call(option.suggest, tasks)
+                field = await self.host.store.call(
+                    option.suggest, self._scope.where.apply(tasks) or tasks
+                )
                 self._scope = replace(self._scope, chosen={**self._scope.chosen, option: field})
 
     async def _from_the_index(self, tab: QuestionTab) -> Iterator[Sheet]:
