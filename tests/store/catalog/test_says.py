@@ -8,7 +8,7 @@ import pytest
 from slowtui.store import query
 from slowtui.store.base import patterns
 from slowtui.store.catalog.filters import about_texts
-from tests.builders import Run
+from tests.builders import Run, fair
 
 
 def saying(label, *titles):
@@ -181,3 +181,21 @@ async def test_typing_reads_no_proposals_until_enter(browse):
         await app.until(lambda: "Fair differs" in app.text)
         asked = {need for task in app.app.index.tasks for need in about_texts(task.filled)}
         assert asked == {'says:"disagree"'}
+
+
+def test_a_task_with_too_few_repeats_is_not_known_to_be_no_outlier(cli, folder):
+    runs = [*(fair(day=day) for day in range(3)), fair("Alone")]
+    rows = cli("ls", folder(*runs), "--column", "has:outlier", "--json").json
+    assert {row["task_id"]: row["has:outlier"] for row in rows} == {
+        **{run.id: False for run in runs[:3]},
+        runs[3].id: None,
+    }
+
+
+async def test_the_browser_sorts_by_a_column_that_is_a_filter(browse):
+    async with browse(fair("Early", day=1), fair("Late", day=2), keys="c") as tui:
+        await tui.press("filter enter")
+        await tui.press("prompt:Early enter")
+        assert tui.text.index("Late") < tui.text.rindex("Early")
+        await tui.press("s G k enter")
+        assert tui.text.index("Late") > tui.text.rindex("Early")

@@ -111,3 +111,26 @@ async def test_blind_mode_offers_only_what_it_shows(browse, reviews):
             assert "analysis.score" not in tui.words
             await tui.press("escape")
         assert "zebra" not in tui.words
+
+
+@pytest.mark.parametrize(
+    ("grades", "has_kappa"),
+    [([1, 2, 3, 5, 4, 3], True), ([1, 2, 3, 2, 3, 3], False), ([1, 2, 3, 5, 4, 9], False)],
+    ids=["1 to 5", "perhaps 1 to 3", "1 to 10, as an unrated task shows"],
+)
+def test_ratings_run_to_five_though_none_was_above_three(cli, folder, tmp_path, grades, has_kappa):
+    runs = one_each(zebra=grades)
+    for run, rating in zip(runs, [1, 2, 3, 3, 2], strict=False):
+        save_edit(tmp_path / "reviews.json", run.id, Edit(rating=rating))
+    words = folder(*runs), "analysis.score", "rating", "--reviews", tmp_path / "reviews.json"
+    [row] = cli("agreement", *words, "--json").json
+    assert (row["kappa"] is not None) == has_kappa
+
+
+async def test_with_no_ratings_the_screen_suggests_another_of_the_analysts_numbers(browse):
+    runs = one_each(zebra=SCORES)
+    for number, run in enumerate(runs):
+        run.analyses.clear()
+        run.analyse({"score": SCORES[number], "clarity": number % 3})
+    async with browse(*runs, keys="E 7") as tui:
+        assert "analysis.score against analysis.clarity" in tui.words

@@ -1,8 +1,13 @@
 """A metric by two fields at once."""
 
+import json
+import shlex
+
 import pytest
 
 from tests.experiments import CORRECT, SCORE, debates, experiment, said
+from tests.other_councils import save
+from tests.store.questions.test_behaviour import sums
 
 BOTH = (*CORRECT, "--by", "config.kind", "--by", "agents")
 
@@ -49,3 +54,36 @@ def test_a_cell_that_pools_configurations_says_so(cli, folder):
 @pytest.mark.parametrize("more", [("--by", "rounds"), ("--baseline", "oak")])
 def test_what_such_a_table_cannot_take_is_refused(cli, study, more):
     assert more[0] in cli("compare", *study, *BOTH, *more, code=2).err
+
+
+def test_its_chart_has_each_cells_interval(cli, study, tmp_path):
+    cli("compare", *study, *BOTH, "-o", "cells.svg")
+    assert (tmp_path / "cells.svg").read_text().count('<line class="span"') == 3
+
+
+@pytest.mark.parametrize("question", [("rounds", "--view", "gain"), ("rounds",), ("stats",)])
+def test_in_other_questions_each_pair_of_values_is_a_group(cli, tmp_path, question):
+    for name, agents in {"oak_1": 1, "oak_3": 3, "elm_1": 1}.items():
+        save(tmp_path / f"runs/{name}.json", sums([(9, 18)] * agents))
+    (tmp_path / "names.toml").write_text('file = "{kind}_*.json"')
+    words = *question, tmp_path / "runs", "--mapping", tmp_path / "names.toml", *BOTH[-4:]
+    groups = [row["group"] for row in cli(*words, "--json").json]
+    assert list(dict.fromkeys(groups)) == [
+        f"config.kind={kind} × agents={n}" for kind, n in (("elm", 1), ("oak", 1), ("oak", 3))
+    ]
+
+
+async def test_the_screen_takes_a_second_field_and_leads_to_a_cells_tasks(browse, cli, copied):
+    async with browse(*experiment(), keys="E c") as tui:
+        await tui.press("second enter")
+        await tui.press("prompt enter")
+        assert "by configuration × prompt" in tui.words
+        await tui.press("B")
+        assert "there is no baseline" in tui.words
+        await tui.press("y l")
+        await tui.press("y j")
+        await tui.press("tab enter")
+        assert "long × Fair" in tui.words
+        assert "Gala" not in tui.words
+    command, rows = copied
+    assert cli(*shlex.split(command)[1:], "--json").json == json.loads(rows) != []

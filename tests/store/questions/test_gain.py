@@ -1,7 +1,11 @@
 """The debate against its first vote, on debates whose history is known."""
 
+from xml.etree import ElementTree
+
+import numpy
 import pytest
 
+from slowtui.store.questions.estimates import Pair, bounded_mean, is_significant, rate_gap
 from tests.builders import fair
 from tests.other_councils import discussion, save
 from tests.store.questions.test_behaviour import said, sums
@@ -39,3 +43,43 @@ async def test_the_screen_draws_each_round_and_enter_lists_what_was_gained_or_lo
         assert "2 tasks" in tui.words
         assert "Sum 1?" in tui.words
         assert "Sum 2?" not in tui.words
+
+
+def test_the_command_draws_one_agent_the_vote_and_the_best_choice(cli, tmp_path):
+    words = "rounds", save(tmp_path / "sums.json", sums(WON, WON, LOST, STEADY)), "--view", "gain"
+    text = " ".join(said(cli, *words).replace("■", "").replace("·", "").split())
+    assert "one agent vote best choice vote's interval 0 58% 50% 100% 15% to 85% 1 75%" in text
+
+    cli(*words, "-o", "gain.svg")
+    cli(*words, "-o", "gain.html")
+    groups = ElementTree.parse(tmp_path / "gain.svg").iterfind(".//{*}g[@class='curve-1']")
+    first, last = (float(dot.get("cy")) for dot in [*groups][-1].iterfind("{*}circle"))
+    assert first - last == pytest.approx(126 / 4, abs=0.1)  # a quarter of the panel's height
+    assert 'aria-label="correct by round"' in (tmp_path / "gain.html").read_text()
+
+
+@pytest.mark.parametrize(("prompts", "repeats"), [(20, 1), (100, 1), (8, 5), (30, 3)])
+def test_a_debate_that_only_stirs_the_answers_is_seldom_said_to_help(prompts, repeats):
+    """Three agents. Each answers afresh half the time, and is no likelier to be correct."""
+    random, shape = numpy.random.default_rng(3), (1000, prompts, repeats, 3)
+    ease = random.beta(1, 1, (1000, prompts, 1, 1))
+    first = random.random(shape) < ease
+    last = numpy.where(random.random(shape) < 0.5, random.random(shape) < ease, first)
+    votes = ((answers.sum(axis=3) > 1).astype(int).tolist() for answers in (last, first))
+    gaps = [rate_gap(list(map(Pair, range(prompts), *each))) for each in zip(*votes, strict=True)]
+    claimed = sum(is_significant(gap.p_value) for gap in gaps)
+    print(f"claimed {claimed / 10}%")
+    assert claimed <= 50
+
+
+@pytest.mark.parametrize("prompts", [8, 100])
+def test_the_interval_of_fewer_agents_holds_their_true_gap(prompts):
+    """One of three agents against their vote, where an agent is correct seven times in ten."""
+    correct = numpy.random.default_rng(3).binomial(3, 0.7, (1000, prompts))
+    truth = 0.7 - (0.7**3 + 3 * 0.7**2 * 0.3)
+    found = [
+        bounded_mean(gaps, -1, 1, against=0) for gaps in (correct / 3 - (correct > 1)).tolist()
+    ]
+    covered = sum(each.low <= truth <= each.high for each in found)
+    print(f"covered {covered / 10}%")
+    assert covered >= 950

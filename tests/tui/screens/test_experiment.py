@@ -6,7 +6,9 @@ import shlex
 import pytest
 
 from tests.builders import fair, write_folder
-from tests.experiments import debates, experiment, failed, scored, voted
+from tests.experiments import SCORES, debates, experiment, failed, scored, voted
+from tests.other_councils import save
+from tests.store.questions.test_behaviour import sums
 
 
 async def test_it_opens_on_the_analysts_score_and_enter_lists_the_runs(browse):
@@ -188,3 +190,31 @@ async def test_a_ballot_says_in_which_order_its_voter_saw_the_candidates(browse)
         assert "order shown: agent 2, agent 1, agent 3" in tui.words
         await tui.press("j")
         assert "order shown: unknown" in tui.words
+
+
+async def test_a_plot_keeps_its_axis_beside_the_prompts_that_got_better(browse):
+    scores = {
+        label: {f"Prompt {n}": [n + len(label)] for n in range(9)} for label in ("a", "bb", "ccc")
+    }
+    async with browse(*experiment(scores), keys="E j", size=(160, 45)) as tui:
+        assert "against the baseline" in tui.words
+        assert "$0.00 council's cost per task" in tui.words
+
+
+async def test_a_long_label_is_shortened_in_sentences_until_they_are_zoomed(browse):
+    label = "gsm_Mistral-7B-Instruct_persona_kantian+gothic_agents{}_rounds3".format
+    scores = {label(3): SCORES["long"], label(5): SCORES["short"]}
+    async with browse(*experiment(scores), keys="E") as tui:
+        assert "agents5… is 1.00" in tui.words
+        await tui.press("shift+tab z")
+        assert f"{label(5)} is 1.00" in tui.words
+
+
+async def test_the_metric_that_is_suggested_is_one_that_the_listed_tasks_have(browse, folder):
+    path = folder(*experiment())
+    save(path / "sums.json", sums([(9, 18)], [(9, 9)]))
+    async with browse(path, keys="E") as tui:
+        assert "analysis.score by configuration" in tui.words
+        assert "Without any value for analysis.score: 1 group." in tui.words
+        await tui.press("escape / format:debate enter E")
+        assert "correct by configuration" in tui.words
