@@ -80,6 +80,11 @@ def task_keys(session: Session, schema: Schema, limit: int | None = None) -> lis
     return list({normal_id(key): key for key in keys}.values())
 
 
+def has_any_task(session: Session, schema: Schema, keys: Sequence[str]) -> bool:
+    query = SQL("SELECT count(*) FROM tasks t WHERE {}").format(statements.has_key(schema["task"]))
+    return bool(session.run(query, statements.key_parameters(keys))[0][0])
+
+
 def read_tasks(
     session: Session, schema: Schema, keys: Sequence[str], depth: Depth
 ) -> list[StoredTask]:

@@ -128,9 +128,7 @@ def _write_updates(
     """Returns the refusals that came before anything of their task was sent, by task id."""
     task_ids = [update.task_id for update in updates]
     _lock(session, [("task", task_id) for task_id in task_ids])
-    found = {
-        normal_id(s.key): s for s in queries.read_tasks(session, schema, task_ids, Depth.WHOLE)
-    }
+    found = _read_tasks(session, schema, task_ids)
     shared = _read_shared(session, schema, updates)
     new_rows: dict[str, list[NewRow]] = {part: [] for part in ID_FIELDS}
     changed_tasks: list[NewRow] = []
@@ -169,6 +167,14 @@ def _rows_to_write(
     if current.task is None and isinstance(update.encoded, TaskRows):
         return shared | update.encoded.by_part
     return shared | TaskRows.of(schema, update.task_id, addition).by_part
+
+
+def _read_tasks(session: Session, schema: Schema, task_ids: Sequence[str]) -> dict[str, StoredTask]:
+    # The server has no statistics yet on tables that a copy is filling, and would scan them whole.
+    if len(task_ids) > 1 and not queries.has_any_task(session, schema, task_ids):
+        return {}
+    found = queries.read_tasks(session, schema, task_ids, Depth.WHOLE)
+    return {normal_id(stored.key): stored for stored in found}
 
 
 def _read_shared(
