@@ -7,6 +7,7 @@ evaluator copies NAME.json to NAME-eval.json with `scores` added, and those are 
 import ast
 import os
 import re
+from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from itertools import dropwhile
@@ -121,19 +122,37 @@ _MOST_RANKED = 5
 _MODERATOR = re.compile(r"Moderator(?: [0-9]+)?")
 
 
+class _Spoken:
+    """The proposals so far, as the turns go by."""
+
+    def __init__(self, proposals: Sequence[Proposal]) -> None:
+        self._to_come = deque(proposals)
+        self.last_of: dict[Agent, Proposal] = {}
+        self.by_solution: dict[str | None, Proposal] = {}
+        """The first to give it, in the latest round in which any did."""
+
+    def advance_to(self, turn: int) -> None:
+        """A judge may have had the turn's own messages deleted."""
+        while self._to_come and self._to_come[0].round < turn:
+            proposal = self._to_come.popleft()
+            self.last_of[proposal.agent], solution = proposal, proposal.stored.get("solution")
+            if (
+                solution not in self.by_solution
+                or self.by_solution[solution].round < proposal.round
+            ):
+                self.by_solution[solution] = proposal
+
+
 def _election(
-    task_id: str, turn: int, voting: _Voting, discussion: _Discussion, proposals: Sequence[Proposal]
+    task_id: str, turn: int, voting: _Voting, deciders: list[_Speaker], spoken: _Spoken
 ) -> Election:
     deciding = "public" if voting.type == "consensus_voting" else "anonymous"
     if voting.type not in _PROTOCOLS or deciding not in voting.alterations:
         raise RefusedError(f"slowtui does not know the protocol {voting.type[:40]!r} in this form")
     result = voting.alterations[deciding]
-    deciders = discussion.deciders()
     panel = _panel(deciders, voting)
     ballots = _ballots(voting, result, deciding, panel)
     votes = _votes(task_id, turn, ballots, panel)
-    # A judge may have had the turn's own messages deleted.
-    spoken = [proposal for proposal in proposals if proposal.round < turn]
     return Election(
         round=turn - 1,
         rule=_PROTOCOLS[voting.type].rule,
@@ -180,19 +199,18 @@ def _votes(
     return votes
 
 
-def _candidates(
-    voting: _Voting, panel: Sequence[Agent], spoken: Sequence[Proposal]
-) -> Iterator[Candidate]:
+def _candidates(voting: _Voting, panel: Sequence[Agent], spoken: _Spoken) -> Iterator[Candidate]:
     """Answers stand in the order of the panel, unless consensus voting has merged equal ones."""
     by_seat = voting.type != "consensus_voting" and len(panel) == len(voting.answers)
     for index, answer in enumerate(voting.answers):
         if by_seat:
-            own = (proposal for proposal in reversed(spoken) if proposal.agent == panel[index])
-            yield Candidate(str(index), panel[index].name(), next(own, None), answer)
+            yield Candidate(
+                str(index), panel[index].name(), spoken.last_of.get(panel[index]), answer
+            )
         else:
-            authors = [proposal for proposal in spoken if proposal.stored.get("solution") == answer]
-            first = max(authors, key=lambda proposal: proposal.round, default=None)
-            yield Candidate(str(index), f"answer {index + 1}", first, answer)
+            yield Candidate(
+                str(index), f"answer {index + 1}", spoken.by_solution.get(answer), answer
+            )
 
 
 def _ballots(
@@ -332,10 +350,12 @@ def _read_run(key: str, file: RunFile, head: Head, discussion: _Discussion, stor
     reader = AnswerReader(statement, run_file.short_truth((discussion.references or [""])[0]))
     proposals = _proposals(head.task_id, discussion, stored["globalMemory"] or (), reader)
     elections, problems = [], []
+    deciders, spoken = discussion.deciders(), _Spoken(proposals)
     for turn, voting in sorted((discussion.votings or {}).items()):
+        spoken.advance_to(turn)
         try:
             if voting and voting.type != "judge":
-                elections.append(_election(head.task_id, turn, voting, discussion, proposals))
+                elections.append(_election(head.task_id, turn, voting, deciders, spoken))
         except RefusedError as error:
             where = f"the vote of round {turn - 1}"
             problems.append(Problem("damage", where, str(error), stored=stored["votesEachTurn"]))

@@ -1,7 +1,8 @@
 """A log's ballots as an election. They name agents, letters by position, or answers."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections import defaultdict, deque
+from collections.abc import Sequence
 from dataclasses import replace
 from string import ascii_lowercase
 from typing import Any
@@ -17,14 +18,17 @@ _TITLE = re.compile(r"\A(?:agent|response|candidate|solution|proposal)[ _#-]*+(?
 _BETWEEN_NAMES = re.compile(r"[,;>]")
 
 
-def named_proposal(name: str, last: Sequence[Proposal], *, by_letter: bool) -> Proposal | None:
-    """Among each agent's last proposal, that of "ann", "Agent ann" or, by letter, "Response A"."""
-    spellings: tuple[Callable[[str], str], ...] = (str.strip, _bare)
-    for spelling in spellings:
-        for proposal in last:
-            if spelling(proposal.agent_label) == spelling(name):
-                return proposal
-    return dict(zip(ascii_lowercase, last, strict=False)).get(_bare(name)) if by_letter else None
+class AgentNames:
+    """Each agent's last proposal, by a name such as "ann", "Agent ann" or "Response A"."""
+
+    def __init__(self, last: Sequence[Proposal]) -> None:
+        self._by_label = {proposal.agent_label.strip(): proposal for proposal in reversed(last)}
+        self._by_bare_label = {_bare(proposal.agent_label): proposal for proposal in reversed(last)}
+        self._by_letter = dict(zip(ascii_lowercase, last, strict=False))
+
+    def find(self, name: str, *, by_letter: bool) -> Proposal | None:
+        named = self._by_label.get(name.strip()) or self._by_bare_label.get(_bare(name))
+        return named or (self._by_letter.get(_bare(name)) if by_letter else None)
 
 
 def picks_of(ballot: Any) -> list[str]:
@@ -36,12 +40,20 @@ def picks_of(ballot: Any) -> list[str]:
 def elections_of(
     votes: Sequence[Vote], proposals: Sequence[Proposal], scorer: AnswerScorer
 ) -> list[Election]:
-    """One for each round with ballots, among what each agent had last said by then."""
-    elections = []
-    for round_ in sorted({vote.round for vote in votes}):
-        standing = last_of_each([proposal for proposal in proposals if proposal.round <= round_])
-        cast = [vote for vote in votes if vote.round == round_]
-        elections.append(_election(round_, cast, standing, scorer))
+    """One for each round with ballots, among what each agent had last said by then.
+
+    The proposals are in the order of their rounds.
+    """
+    cast: dict[int, list[Vote]] = defaultdict(list)
+    for vote in votes:
+        cast[vote.round].append(vote)
+    elections, to_come = [], deque(proposals)
+    standing: list[Proposal] = []
+    for round_ in sorted(cast):
+        while to_come and to_come[0].round <= round_:
+            standing.append(to_come.popleft())
+        standing = last_of_each(standing)
+        elections.append(_election(round_, cast[round_], standing, scorer))
     return elections
 
 
@@ -56,15 +68,15 @@ def _election(
 ) -> Election:
     """Picks come as they were written. One that names nothing stays so, and is invalid."""
     cast = [pick for vote in votes for pick in vote.picks]
-    answers = _answers(last, scorer)
-    by_agent = {pick: _agents_named(pick, last) for pick in cast}
+    answers, names = _answers(last, scorer), AgentNames(last)
+    by_agent = {pick: _agents_named(pick, names) for pick in cast}
     by_answer = {pick: [id_] for pick in cast if (id_ := _answer_id(pick, scorer)) in answers}
     agents_named = sum(bool(by_agent[pick]) for pick in cast)
     answers_named = sum(pick in by_answer for pick in cast)
     # Where the answers are letters themselves, a ballot of one letter is a vote for that answer.
     are_letters = len(cast) == len(votes) and all(map(_is_letter, cast))
     are_options = any(_is_letter(proposal.stance) for proposal in last)
-    names_nobody = not any(named_proposal(pick, last, by_letter=False) for pick in cast)
+    names_nobody = not any(names.find(pick, by_letter=False) for pick in cast)
     if answers_named > agents_named or (are_letters and are_options and names_nobody):
         candidates, named = list(answers.values()), by_answer
     else:
@@ -79,11 +91,11 @@ def _election(
     return replace(election, winner_id=leaders[0].id) if len(leaders) == 1 else election
 
 
-def _agents_named(pick: str, last: Sequence[Proposal]) -> list[str]:
+def _agents_named(pick: str, names: AgentNames) -> list[str]:
     """One name, a ranking such as "B > A", or a name with a remark, as in "Agent A, clearly"."""
-    if whole := named_proposal(pick, last, by_letter=True):
+    if whole := names.find(pick, by_letter=True):
         return [whole.id]
-    parts = [named_proposal(part, last, by_letter=True) for part in _BETWEEN_NAMES.split(pick)]
+    parts = [names.find(part, by_letter=True) for part in _BETWEEN_NAMES.split(pick)]
     named = [proposal.id for proposal in parts if proposal]
     return named if all(parts) or (parts[0] and len(named) == 1) else []
 

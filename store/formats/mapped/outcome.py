@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from slowtui.store.base.ids import content_id
 from slowtui.store.base.jsontext import as_text
 from slowtui.store.derive.answers import commonest_answer
-from slowtui.store.formats.mapped.ballots import last_of_each, named_proposal
+from slowtui.store.formats.mapped.ballots import AgentNames, last_of_each
 from slowtui.store.formats.mapped.scoring import AnswerScorer, are_scored, stored_verdict
 from slowtui.store.model.election import Election
 from slowtui.store.model.head import title_of
@@ -103,7 +103,7 @@ def _choice(
     chosen = partial(Outcome, kind="selected", method="The winner that the log names.")
     if named:
         is_an_answer = scorer.stance(named) in {p.stance for p in last if p.stance}
-        if winner := named_proposal(named, last, by_letter=not is_an_answer):
+        if winner := AgentNames(last).find(named, by_letter=not is_an_answer):
             return chosen(winner_id=winner.id, answer=winner.answer)
         if is_an_answer:
             return chosen(answer=named)
@@ -131,7 +131,7 @@ def score_of(answer: str, proposals: Sequence[Proposal], scorer: AnswerScorer) -
 def _names_an_agent(text: str, last: Sequence[Proposal]) -> bool:
     """As "Agent A" does. "A" or "2" alone is an answer, whatever the agents are called."""
     is_a_name = any(map(str.isalpha, text)) and len(text.strip("(). ")) > 1
-    return is_a_name and named_proposal(text, last, by_letter=True) is not None
+    return is_a_name and AgentNames(last).find(text, by_letter=True) is not None
 
 
 def _why_unscored(outcome: Outcome, scorer: AnswerScorer) -> str:

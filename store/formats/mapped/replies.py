@@ -61,6 +61,7 @@ class LogReplies:
 
         self.before_speakers = "\n\n".join(text for _, own in found for text in own)
         self.proposals = self._proposals(messages, scorer)
+        self._last_llms = {proposal.agent: proposal.llm for proposal in self.proposals}
         self.votes = [self._vote(number, *each) for number, each in enumerate(ballots)]
         if mapping.joins_rows:
             self._count_other_rows(entries)
@@ -105,7 +106,6 @@ class LogReplies:
         name = next(filter(None, map(as_text, names)), "").strip()
         stranger = Agent(UNNUMBERED, _label(name, "voter") or f"unnamed voter {number + 1}")
         voter = self._agents.get(name, stranger) if name else stranger
-        llms = [proposal.llm for proposal in self.proposals if proposal.agent == voter]
         last_round = self.proposals[-1].round if self.proposals else 0
         is_a_row = self._mapping.joins_rows and self._sharing[id(ballot.holder)] == 1
         vote = Vote(
@@ -113,7 +113,7 @@ class LogReplies:
             voter=voter,
             voter_label=name or voter.name(),
             round=min(self._round(own("round"), last_round), last_round),
-            llm=read_llm(own("model")) if own("model") else llms[-1] if llms else Llm(),
+            llm=read_llm(own("model")) if own("model") else self._last_llms.get(voter, Llm()),
             picks=picks_of(ballot.value),
             read_exchanges=partial(_exchange, own("prompt"), ballot.value, as_text(ballot.value)),
             **self._record(entry, ballot, "vote"),

@@ -1,13 +1,36 @@
 """The work of a report, and its size, grow no faster than its task does."""
 
+import json
 import sys
 
 import pytest
 
 from bench import long_task
-from tests.other_councils import debate, save
+from tests.other_councils import NO, YES, debate, discussion, save, voting
 
 DEBATE = {"agents": 2, "rounds": 2, "words": 0}
+
+
+def discussions(folder, rounds):
+    """MALLM votes in every round."""
+    tied = voting("simple_voting", {"Biologist": 0, "Sailor": 1, "Teacher": 2}, None)
+    turns, votes = [(YES, NO, NO)] * rounds, dict.fromkeys(range(1, rounds + 1), tied)
+    save(folder / "out.json", [discussion(turns, votes, name=name) for name in ("one", "other")])
+    return folder
+
+
+def log(folder, agents, rounds):
+    """Each agent votes for the next."""
+    rows = [
+        {"task": task, "agent": f"a{seat}", "round": number} | said
+        for task in ("one", "other")
+        for number in range(rounds)
+        for seat in range(agents)
+        for said in ({"text": f"It is {seat}, {task}."}, {"vote": f"a{(seat + 1) % agents}"})
+    ]
+    folder.mkdir()
+    (folder / "log.jsonl").write_text("".join(f"{json.dumps(row)}\n" for row in rows))
+    return folder
 
 
 def lines_run(function):
@@ -46,6 +69,10 @@ def work(cli, folder, write, sizes):
         (long_task.debates, DEBATE, "agents", 15),
         (long_task.debates, DEBATE, "words", 500),
         (long_task.plans, {"agents": 1, "rounds": 2}, "rounds", 2),
+        (long_task.plans, {"agents": 1, "rounds": 1}, "agents", 2),
+        (discussions, {"rounds": 2}, "rounds", 10),
+        (log, {"agents": 2, "rounds": 2}, "rounds", 15),
+        (log, {"agents": 2, "rounds": 1}, "agents", 15),
     ],
 )
 def test_each_further_part_of_a_task_costs_no_more_than_the_one_before(
@@ -56,6 +83,8 @@ def test_each_further_part_of_a_task_costs_no_more_than_the_one_before(
         work(cli, tmp_path / str(times), write, sizes | {growing: times * step})
         for times in (1, 2, 5)
     )
+    if write is long_task.plans:
+        del short["`diff`"]  # its work goes by how far two plans happen to differ
     for what in short:
         earlier, later = middle[what] - short[what], (long[what] - middle[what]) / 3
         assert later <= 1.1 * earlier + short[what] / 50, what
