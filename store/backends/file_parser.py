@@ -141,7 +141,8 @@ class FileParser:
                 index.is_ours = True
                 raise RefusedError(index.misfit) from None
         added = rules if rules and not self._logs.mapping(rules).reads_logs else None
-        if read := self._parse_known_format(content, added, index):
+        read = self._parse_known_format(content, added, index)
+        if index.is_ours:
             return read
         is_mapping_faulty = chosen and rules is None
         if not is_mapping_faulty and (found := self._saved(content) or self._plain(content)):
@@ -157,11 +158,12 @@ class FileParser:
         self, content: FileContent, added: MappingText | None, index: FileIndex
     ) -> Callable[[str], Run] | None:
         index.mapping_revision = self._logs.mapping(added).digest if added else ""
-        read = known_files.read_whole(content, index)
-        if not (read and added):
+        has_places = known_files.index_by_items(content, index)
+        read = None if has_places else known_files.read_whole(content, index)
+        if not (index.is_ours and added):
             return read
         index.rules, index.problems = added, self._logs.notes_on_added(added, content.file)
-        return cache(lambda key: self._logs.with_added(read(key), added, content.file))
+        return read and cache(lambda key: self._logs.with_added(read(key), added, content.file))
 
     def _plain(self, content: FileContent) -> MappingText | None:
         may_be_plain = content.is_csv or recognition.may_be_plain(content.start)

@@ -20,32 +20,57 @@ if TYPE_CHECKING:
     from slowtui.store.model.run import Run
 
 
+def index_by_items(content: FileContent, index: FileIndex) -> bool:
+    """Fill the index of a large file, with one run in memory at a time.
+
+    Returns whether that worked. A file that is odd in any way is left to `read_whole`.
+    """
+    is_large = LARGE_FILE_BYTES < index.size <= MAX_WHOLE_LOG_BYTES
+    if not is_large or len(content.likely_formats) != 1 or content.is_streamed:
+        return False
+    file_format, is_recognised = content.likely_formats[0].load(), False
+    heads, places = {}, []
+    try:
+        for number, (item, place) in enumerate(json_items.read_items(content.place)):
+            if not (file_format.items and isinstance(item, file_format.items.container)):
+                return False
+            is_recognised = is_recognised or file_format.recognises(item)
+            [run] = file_format.list_runs(item, content.file)
+            heads[content.file.key(number, run.head.task_id)] = run.head
+            places.append(place)
+    except json_items.IrregularError:
+        return False
+    # In MALLM, one discussion with scores gives all of the file another configuration.
+    is_alike = len({head.configuration_key for head in heads.values()}) == 1
+    if not (is_recognised and is_alike) or _is_a_variant(heads):
+        return False
+    index.is_ours, index.heads, index.places = True, heads, places
+    return True
+
+
 def read_whole(content: FileContent, index: FileIndex) -> Callable[[str], Run] | None:
     """Fill the index, if the file has a known format. Returns what makes a key's run."""
     if not content.likely_formats or content.is_streamed:
         return None
     index.is_ours = True  # so that it is named if it is damaged
-    is_large = LARGE_FILE_BYTES < index.size <= MAX_WHOLE_LOG_BYTES
-    if is_large and (items := json_items.read_items(content.place)):
-        value, places = items
-        content.whole = value, []
-    else:
-        (value, bad), places = content.whole, []
-        if bad:
-            raise RefusedError(bad[0].error)
+    value, bad = content.whole
+    if bad:
+        raise RefusedError(bad[0].error)
     formats = (known.load() for known in content.likely_formats)
     file_format = next((each for each in formats if each.recognises(value)), None)
     file = content.file._replace(stamp=index.stamp)
     runs = {run.key: run for run in file_format.list_runs(value, file)} if file_format else {}
-    is_a_variant = len(runs) > 1 and all(run.head.status == "unreadable" for run in runs.values())
-    if file_format is None or is_a_variant:
+    heads = {key: run.head for key, run in runs.items()}
+    if file_format is None or _is_a_variant(heads):
         index.is_ours = False
         return None
-    index.heads = {key: run.head for key, run in runs.items()}
+    index.heads = heads
     index.councils.update(file_format.uncertain_councils(run.make() for run in runs.values()))
-    if file_format.items and isinstance(value, file_format.items.container):
-        index.places = places
     return cache(lambda key: runs[key].make())
+
+
+def _is_a_variant(heads: dict[str, Head]) -> bool:
+    return len(heads) > 1 and all(head.status == "unreadable" for head in heads.values())
 
 
 def read_item(data: bytes, key: str, head: Head, file: RunFile) -> Run:

@@ -289,7 +289,7 @@ class RunFiles:
             index = self._current(path)
         if key not in index.heads:
             return None
-        if index.is_unreadable or path not in self._parsed:
+        if index.has_places or index.is_unreadable:
             return self._parser.read_task(key, index)
         self._parsed.move_to_end(path)
         run = self._parsed[path].read(key)
@@ -364,8 +364,7 @@ class RunFiles:
         index = FileIndex(signature, self._finder.choice(path).revision)
         self._forget(path)
         try:
-            read = self._parser.parse(path, index)
-            if read and not (index.places and index.size > _BYTES_IN_MEMORY):
+            if read := self._parser.parse(path, index):
                 self._remember(path, _ParsedFile(read, index.size))
         except (RefusedError, FileNotFoundError) as error:
             index = self._parser.unreadable(path, index, before, error)

@@ -24,62 +24,62 @@ class ItemPlace(NamedTuple):
     checksum: int
 
 
-class _IrregularError(Exception):
-    """The text does not go on as a list or an object does."""
+class IrregularError(Exception):
+    """The file is not one sound list or object in UTF-8. `record_files` reads or explains it."""
 
 
-def read_items(path: Path | str) -> tuple[Any, list[ItemPlace]] | None:
-    """A file's list or object, and where each item is. Its text is never in memory whole.
-
-    It is None for anything but one sound value in UTF-8, which `record_files` reads or explains.
-    """
+def read_items(path: Path | str) -> Iterator[tuple[Any, ItemPlace]]:
+    """Each item of a file, alone in a list or an object, and where it is. Raises IrregularError."""
     with files.opened(path) as file:
-        blocks = codecs.iterdecode(iter(lambda: file.read(_BLOCK), b""), "utf-8")
         try:
-            return _items(blocks)
-        except (_IrregularError, UnicodeDecodeError):
-            return None
+            yield from _items(codecs.iterdecode(iter(lambda: file.read(_BLOCK), b""), "utf-8"))
+        except UnicodeDecodeError:
+            raise IrregularError from None
 
 
-def _items(blocks: Iterator[str]) -> tuple[Any, list[ItemPlace]]:
+def _items(blocks: Iterator[str]) -> Iterator[tuple[Any, ItemPlace]]:
     text = next(blocks, "")
     if not (opening := _OPENING.match(text)):
-        raise _IrregularError
+        raise IrregularError
     has_keys, position, offset = opening[1] == "{", opening.end(), len(opening[0].encode())
-    items, places = [], []
-    while True:
+    keys: set[str] = set()
+    closing = None
+    while not closing:
         try:
             item, after = _item_at(text, position, has_keys=has_keys)
-        except (RefusedError, _IrregularError):
-            # The item goes on in the next blocks. Doubling keeps a long one from being quadratic.
-            parts = [text[position:]]
-            while sum(map(len, parts)) <= 2 * len(parts[0]) and (block := next(blocks, "")):
-                parts.append(block)
-            if len(parts) == 1:
-                raise _IrregularError from None
-            text, position = "".join(parts), 0
+        except (RefusedError, IrregularError):
+            text, position = _with_more(text[position:], blocks), 0
             continue
+        if has_keys:
+            if not keys.isdisjoint(item):
+                raise IrregularError
+            keys.update(item)
         data = text[position : after.start()].encode()
-        items.append(item)
-        places.append(ItemPlace(offset, offset + len(data), zlib.crc32(data)))
-        position, offset = after.end(), offset + len(data) + len(after[0])
-        if after[1]:
-            break
-    value = dict(items) if has_keys else items
-    is_closed = after[1] == ("}" if has_keys else "]") and not any(map(str.strip, blocks))
-    if not is_closed or len(value) < len(items):
-        raise _IrregularError
-    return value, places
+        yield item, ItemPlace(offset, offset + len(data), zlib.crc32(data))
+        position, offset, closing = after.end(), offset + len(data) + len(after[0]), after[1]
+    if closing != ("}" if has_keys else "]") or any(map(str.strip, blocks)):
+        raise IrregularError
+
+
+def _with_more(text: str, blocks: Iterator[str]) -> str:
+    """An item may go on in the next blocks. Doubling keeps a long one from being quadratic."""
+    parts = [text]
+    while sum(map(len, parts)) <= 2 * len(text) and (block := next(blocks, "")):
+        parts.append(block)
+    if len(parts) == 1:
+        raise IrregularError
+    return "".join(parts)
 
 
 def _item_at(text: str, start: int, *, has_keys: bool) -> tuple[Any, re.Match[str]]:
-    """An item, and the comma or bracket after it. That of an object is its key and its value."""
-    item, end = jsontext.decode_at(text, start)
+    """An item in its container, and the comma or bracket after it."""
+    first, end = jsontext.decode_at(text, start)
+    item: Any = [first]
     if has_keys:
-        if not (isinstance(item, str) and (colon := _COLON.match(text, end))):
-            raise _IrregularError
+        if not (isinstance(first, str) and (colon := _COLON.match(text, end))):
+            raise IrregularError
         value, end = jsontext.decode_at(text, colon.end())
-        item = item, value
+        item = {first: value}
     if not (after := _AFTER_AN_ITEM.match(text, end)):
-        raise _IrregularError
+        raise IrregularError
     return item, after

@@ -7,7 +7,7 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 from slowtui.store.backends.folder import manifest
@@ -17,6 +17,7 @@ from slowtui.store.backends.source import Source
 from slowtui.store.base import files
 from slowtui.store.base.errors import RefusedError, StoreError
 from slowtui.store.base.ids import file_of
+from slowtui.store.catalog.cache import Cache
 from slowtui.store.catalog.workers import Workers, worker_count
 from slowtui.store.formats.slow_thinker.head import SLOW_THINKER
 from slowtui.store.formats.slow_thinker.stored import StoredTask
@@ -73,6 +74,7 @@ def read_chosen(
 ) -> Iterator[tuple[str, Run]]:
     """Each run, and the id that it is listed under. Two that share a stored id differ in that."""
     reader = source.reader()
+    reader.use_cache(cache(partial(Cache, reader.folder)))  # for the indexes of files of runs
     ids = {task.key: task.task_id for task in find_tasks(reader, prefixes)}
     wrong = _wrong_checksums(reader)
     for number, batch in enumerate(pages(list(ids), _BATCH)):

@@ -34,11 +34,7 @@ def root(tmp_path):
 
 @pytest.fixture
 def all_are_large(monkeypatch):
-    def begin():
-        monkeypatch.setattr(known_files, "LARGE_FILE_BYTES", 0)
-        monkeypatch.setattr(run_files, "_BYTES_IN_MEMORY", 0)
-
-    return begin
+    return lambda: monkeypatch.setattr(known_files, "LARGE_FILE_BYTES", 0)
 
 
 @pytest.fixture
@@ -168,3 +164,22 @@ def test_a_cached_index_comes_in_pages(root, monkeypatch, all_are_large, parsed,
     assert (sum(map(len, listing)), said(again), parsed()) == (3, expected, [])
     cache.keep_file_index(name, cache.file_index(name)[:-30])
     assert (said(reader()), parsed()) == (expected, [name])
+
+
+def test_a_large_file_that_is_only_partly_evaluated_is_one_configuration(cli, root, all_are_large):
+    all_are_large()
+    save(
+        root / "run-eval.json", [discussion(name="a"), discussion(name="b", scores={"correct": 1})]
+    )
+    assert [task["label"] for task in cli("ls", root, "--json").json] == ["run", "run"]
+
+
+def test_exporting_a_task_of_a_cached_large_file_does_not_parse_it(
+    cli, root, tmp_path, all_are_large, parsed
+):
+    all_are_large()
+    file = save(root / "gsm.json", debates(5))
+    task = cli("ls", file, "--json").json[3]
+    parsed()
+    cli("export", file, task["task_id"], "-o", tmp_path / "task.md")
+    assert ("is it 3?" in (tmp_path / "task.md").read_text(), parsed()) == (True, [])

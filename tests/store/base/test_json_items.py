@@ -28,10 +28,10 @@ def test_each_place_holds_its_item_wherever_the_blocks_end(value, indent, encodi
     text = json.dumps(value, indent=indent, ensure_ascii=False).replace("\n", "\r\n") + "\n"
     with tempfile.TemporaryDirectory() as folder, patch.object(json_items, "_BLOCK", block):
         Path(folder, "a.json").write_bytes(data := text.encode(encoding))
-        read, places = json_items.read_items(Path(folder, "a.json"))
-    items = b",".join(data[start:end] for start, end, _ in places).decode()
-    assert (read, len(places)) == (value, len(value))
-    assert json.loads(text[0] + items + text[-2]) == value
+        read = list(json_items.read_items(Path(folder, "a.json")))
+    items = [dict([pair]) for pair in value.items()] if text[0] == "{" else [[v] for v in value]
+    at_places = [text[0] + data[start:end].decode() + text[-2] for _, (start, end, _) in read]
+    assert [item for item, _ in read] == list(map(json.loads, at_places)) == items
 
 
 @pytest.mark.parametrize(
@@ -44,4 +44,5 @@ def test_each_place_holds_its_item_wherever_the_blocks_end(value, indent, encodi
 def test_anything_irregular_is_left_to_be_read_whole(tmp_path, monkeypatch, data):
     monkeypatch.setattr(json_items, "_BLOCK", 8)
     (tmp_path / "a.json").write_bytes(data)
-    assert json_items.read_items(tmp_path / "a.json") is None
+    with pytest.raises(json_items.IrregularError):
+        list(json_items.read_items(tmp_path / "a.json"))
