@@ -25,7 +25,7 @@ from slowtui.store.base.text import visible
 from slowtui.store.model.agent import Agent
 from slowtui.store.output import blocks as doc
 from slowtui.store.output import graph_drawing
-from slowtui.store.output.blocks import Cell, Grid, Plot, in_order, parts_of
+from slowtui.store.output.blocks import Grid, Plot, in_order, parts_of
 from slowtui.store.output.changes import spelled_out
 from slowtui.store.output.commonmark import parser
 from slowtui.store.output.escaping import LONGEST_FORMATTED
@@ -87,7 +87,7 @@ def _lexer(language: str) -> Lexer | None:
         return None
 
 
-_AGENT_COLOURS, _SHADES = 7, 6
+_AGENT_COLOURS = 7
 _LABEL_SIZE = 16  # pixels
 _LONGEST_LABEL = 28  # characters
 
@@ -146,7 +146,6 @@ def template(name: str) -> Template:
         "spelled_out": spelled_out,
         "colour": _colour,
         "percent": lambda share: f"{min(max(share, 0), 1):.1%}",
-        "shade": _shade,
         "short_labels": _short_labels,
         "spots": _spots,
     }
@@ -173,12 +172,6 @@ def _spots(plot: Plot, width: int, height: int) -> list[tuple[int, int, list[str
             near[0].append(point.label)
         spots.append((x, y, [] if near else [point.label]))
     return spots
-
-
-def _shade(cell: Cell, grid: Grid) -> int:
-    """How dark a matrix's cell is. The largest figure has the darkest."""
-    largest = max(each.order or 0 for row in grid.rows for each in row.cells[-len(grid.rows) :])
-    return round(_SHADES * cell.order / largest) if cell.order and largest else 0
 
 
 def _short_labels(grid: Grid) -> dict[str, str]:

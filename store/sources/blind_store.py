@@ -9,8 +9,9 @@ from slowtui.store.base.errors import NotFoundError, StoreError
 from slowtui.store.base.threads import in_thread
 from slowtui.store.catalog.fields import Field
 from slowtui.store.catalog.filters import BLIND, SAYS
+from slowtui.store.catalog.hits import find_hits
 from slowtui.store.catalog.phrase import is_pattern
-from slowtui.store.catalog.search import Found, find_hits
+from slowtui.store.catalog.search import Found
 from slowtui.store.derive.examined import CheckedRun
 from slowtui.store.model.depth import Depth
 from slowtui.store.model.identity import real_id

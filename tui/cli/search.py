@@ -5,7 +5,7 @@ import click
 from slowtui.store.backends.source import Source
 from slowtui.store.base.text import plural
 from slowtui.store.catalog.filters import Filter
-from slowtui.store.catalog.search import Hit
+from slowtui.store.catalog.hits import Hit
 from slowtui.store.sources.collection import listed_refs
 from slowtui.tui.cli import output
 from slowtui.tui.cli.arguments import (

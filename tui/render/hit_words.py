@@ -10,7 +10,7 @@ from slowtui.store.model.place import Mode
 from slowtui.tui.kit import styles
 
 if TYPE_CHECKING:
-    from slowtui.store.catalog.search import Hit, Spot
+    from slowtui.store.catalog.hits import Hit, Spot
 
 _GAPS = re.compile(r"[ \t\r\n]{2,}|[\t\r\n]")
 LINE_STYLES = ("dim", "", "dim", "", styles.MATCH, "")

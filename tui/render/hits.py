@@ -14,7 +14,7 @@ from slowtui.tui.kit.text import Legend, joined, line
 from slowtui.tui.render.hit_words import excerpt_parts, field_name
 
 if TYPE_CHECKING:
-    from slowtui.store.catalog.search import Hit
+    from slowtui.store.catalog.hits import Hit
 
 HITS_LEGEND: Legend = {
     "×12": "The same words stand in 12 places of the task, as when agents keep or copy a step",

@@ -8,8 +8,8 @@ from functools import partial
 
 from slowtui.store.base.errors import StoreError
 from slowtui.store.base.text import plural
+from slowtui.store.catalog.hits import Hit
 from slowtui.store.catalog.phrase import is_pattern
-from slowtui.store.catalog.search import Hit
 from slowtui.store.model.place import Mode
 from slowtui.store.model.summary import TaskRef
 from slowtui.tui import routes
