@@ -49,7 +49,8 @@ def _prompts(study: Study) -> Answer:
     comparison, written = study.once(comparison_of)
     arms, rows = comparison.arms, []
     prompts = group_tasks((task for arm in arms for task in arm.group.tasks), FIELDS["prompt"])
-    for prompt in sorted(prompts, key=lambda group: group.name):
+    measured = {key for arm in arms for key in arm.means}
+    for prompt in sorted(prompts, key=lambda group: (group.key not in measured, group.name)):
         means = [arm.means.get(prompt.key) for arm in arms]
         known = {mean for mean in means if mean is not None}
         top = max(known) if len(known) > 1 else None

@@ -196,6 +196,6 @@ async def test_the_browser_sorts_by_a_column_that_is_a_filter(browse):
     async with browse(fair("Early", day=1), fair("Late", day=2), keys="c") as tui:
         await tui.press("filter enter")
         await tui.press("prompt:Early enter")
-        assert tui.text.index("Late") < tui.text.rindex("Early")
+        assert "Late" in tui.lines[3]
         await tui.press("s G k enter")
-        assert tui.text.index("Late") > tui.text.rindex("Early")
+        assert "Early" in tui.lines[3]
