@@ -199,4 +199,5 @@ def test_runs_in_any_order_are_read_a_file_at_a_time(root, whole_reads, monkeypa
     searched = store.search([task.ref for task in by_prompt], "question", raw=False)
     assert sum(len(page.hits) for page in searched) == 120
     assert sum(map(len, rows_of(store, by_prompt, [PROPOSALS]))) == 120
-    assert len(whole_reads) <= 3 * 4
+    # Each file is read to list it, to narrow the search, to search it, and for its rows.
+    assert len(whole_reads) <= 4 * 4
