@@ -26,12 +26,16 @@ def usual_1000() -> Iterator[Row]:
             Work("`stats`", [SLOWTUI, "stats", settings], "setup-7", 1.2),
             Work("`ls`", [SLOWTUI, "ls", settings], "Project 199"),
             Work("`usage --by model`", by_model, "gemini-2.5-pro"),
+            Work("`check`", [SLOWTUI, "check", settings], "0 cases of damage"),
             *rare_searches(settings),
         ]
         race = Race(folder, works)
         race.require_same_medians(settings)
         yield from race.rows()
         yield race.row(f"`copy` from a folder into PostgreSQL {version}", copy, 6)
+        with processes.new_home() as home:
+            out = processes.run([SLOWTUI, "copy", settings, server.home / "out"], home)
+        yield race.row("`copy` out of it, to a folder", out)
         yield _over_a_slow_link(database)
         yield browser.open_from_a_database(settings)
 

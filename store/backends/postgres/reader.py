@@ -34,6 +34,7 @@ if TYPE_CHECKING:
     from slowtui.store.model.run import Run
 
 _FIRST_BATCH = 5
+_FOR_ONE_CONNECTION = 125  # more tasks than this are worth sharing between two
 _WITH_TEXT_AT_ONCE = 25  # tasks; their text is in memory together, and sent within one time limit
 
 
@@ -62,7 +63,7 @@ class Database:
 
 
 class PostgresReader(StoredTaskReader):
-    batch = 125
+    batch = 250
     remote = True
 
     def __init__(self, settings: Settings, expired: Mapping[str, int] | None = None) -> None:
@@ -95,13 +96,13 @@ class PostgresReader(StoredTaskReader):
     def read_stored(self, keys: Sequence[str], depth: Depth = Depth.WHOLE) -> list[StoredTask]:
         return self._read_page(keys, depth)
 
-    def batches(self, keys: Sequence[str]) -> Iterator[Sequence[str]]:
-        """Of many, the first is small, as workers wait for it. The others are of one size."""
-        if len(keys) > 2 * self.batch:
-            yield keys[:_FIRST_BATCH]
-            keys = keys[_FIRST_BATCH:]
-        if keys:
-            yield from pages(keys, ceil(len(keys) / ceil(len(keys) / self.batch)))
+    def batches(self, keys: Sequence[str]) -> Iterable[Sequence[str]]:
+        """Of many, the first is small, as workers wait for it. The others come in equal pairs."""
+        if len(keys) <= _FOR_ONE_CONNECTION:
+            return [keys] if keys else []
+        first, others = keys[:_FIRST_BATCH], keys[_FIRST_BATCH:]
+        pairs = ceil(len(others) / (2 * self.batch))
+        return [first, *pages(others, ceil(len(others) / (2 * pairs)))]
 
     def read_each(self, keys: Sequence[str], depth: Depth) -> Iterator["Run"]:
         """Pages share a connection: a new one costs the server as much as twenty tasks do."""
@@ -121,7 +122,7 @@ class PostgresReader(StoredTaskReader):
                 depth = Depth.WHOLE if raw else Depth.TEXT
                 return narrowing.likely_keys(session, schema, some, needle, depth)
 
-        if len(keys) <= self.batch:
+        if len(keys) <= _FOR_ONE_CONNECTION:
             return likely(keys)
         half = len(keys) // 2
         second_half = head_start(map(likely, [keys[half:]]))

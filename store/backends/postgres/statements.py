@@ -3,7 +3,7 @@
 The server only leaves things out. Every figure is still worked out from records, as for a folder.
 """
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from psycopg2.sql import SQL, Composable, Literal, Placeholder
@@ -166,7 +166,7 @@ def linked_tables(schema: Schema) -> list[ServerTable]:
 def has_key(table: ServerTable, alias: str = "t") -> Composable:
     """The condition that a row is stored under one of the keys in `key_parameters`."""
     kind = "uuids" if table.columns[table.link] == "uuid" else "texts"
-    return SQL("{} IN {}").format(identifier(alias, table.link), Placeholder(kind))
+    return SQL("{} = ANY ({})").format(identifier(alias, table.link), Placeholder(kind))
 
 
 def of_tasks(schema: Schema, table: ServerTable) -> Composable:
@@ -204,15 +204,17 @@ def key_parameters(keys: Iterable[str]) -> dict[str, Any]:
     """The keys as parameters. They are untyped, so the index serves, and so must fit its type."""
     usable = list(filter(can_be_asked_for, keys))
     spellings = {case(key) for key in usable for case in (str, normal_id, _upper_id)}
-    return {"uuids": _list(list(filter(UUID.fullmatch, usable))), "texts": _list(spellings)}
+    return {"uuids": _array(filter(UUID.fullmatch, usable)), "texts": _array(spellings)}
 
 
 def can_be_asked_for(key: str) -> bool:
     return key.isprintable()
 
 
-def _list(keys: Collection[str]) -> tuple[str | None, ...]:
-    return tuple(keys) or (None,)
+def _array(keys: Iterable[str]) -> str:
+    """An array as the server spells it. It plans with one value much sooner than with many."""
+    escaped = (key.replace("\\", "\\\\").replace('"', '\\"') for key in keys)
+    return "{" + ",".join(f'"{key}"' for key in escaped) + "}"
 
 
 def _upper_id(key: str) -> str:

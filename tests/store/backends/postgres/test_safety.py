@@ -5,7 +5,7 @@ import shutil
 import signal
 import subprocess
 import time
-from contextlib import closing
+from contextlib import closing, contextmanager
 
 import psycopg2
 import pytest
@@ -111,30 +111,47 @@ async def test_browsing_writes_nothing_to_disk_and_leaves_no_transaction(
     assert [file for file in tmp_path.rglob("*") if file.is_file()] == [path]
 
 
-def test_nothing_leaks_to_the_next_client_of_pgbouncer(cli, filled, database):
+@contextmanager
+def pgbouncer(database, mode):
+    """A pool of one connection. Gives the settings that lead through it."""
     program = shutil.which("pgbouncer") or shutil.which("/usr/sbin/pgbouncer")
     if program is None:
         (pytest.fail if os.environ.get("CI") else pytest.skip)("apt install pgbouncer")
-    filled(fair())
     home = database.server.home
     (home / "users").write_text('"admin" ""')
     (home / "pool.ini").write_text(
         f"[databases]\n* = host={home}\n[pgbouncer]\nunix_socket_dir = {home}\nlisten_port = 6432\n"
         f"auth_type = trust\nauth_file = {home}/users\n"
-        "pool_mode = transaction\ndefault_pool_size = 1\n"
+        f"pool_mode = {mode}\ndefault_pool_size = 1\n"
     )
+    (home / ".s.PGSQL.6432").unlink(missing_ok=True)
     with subprocess.Popen([program, "-q", home / "pool.ini"], **AS_USER) as pool:
         try:
             while not (home / ".s.PGSQL.6432").exists():
                 assert pool.poll() is None
                 time.sleep(0.01)
-            assert len(cli("ls", database.settings(port=6432), "--json").json) == 1
-            pooled = psycopg2.connect(host=home, port=6432, dbname=database.name, user="admin")
-            with closing(pooled), pooled.cursor() as cursor:
-                cursor.execute("INSERT INTO prompts VALUES ('k'); SHOW statement_timeout")
-                assert cursor.fetchall() == [("0",)]
+            yield database.settings(port=6432)
         finally:
             pool.terminate()
+
+
+def test_nothing_leaks_to_the_next_client_of_pgbouncer(cli, filled, database):
+    filled(fair())
+    with pgbouncer(database, "transaction") as path:
+        assert len(cli("ls", path, "--json").json) == 1
+        home = database.server.home
+        pooled = psycopg2.connect(host=home, port=6432, dbname=database.name, user="admin")
+        with closing(pooled), pooled.cursor() as cursor:
+            cursor.execute("INSERT INTO prompts VALUES ('k'); SHOW statement_timeout")
+            assert cursor.fetchall() == [("0",)]
+
+
+@pytest.mark.parametrize("mode", ["transaction", "session"])
+def test_many_tasks_go_in_and_out_through_a_pool_of_one(cli, folder, database, mode):
+    runs = folder(*(Run(f"Task {number}") for number in range(210)))
+    with pgbouncer(database, mode) as path:
+        assert "210 copied" in cli("copy", runs, path).err
+        assert len(cli("ls", path, "--json").json) == 210
 
 
 @pytest.fixture

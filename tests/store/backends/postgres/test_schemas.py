@@ -91,6 +91,12 @@ def test_text_ids_join_whatever_their_letter_case(cli, other, empty_database):
     assert len(cli("show", other[0], other[1].id, "--json").json["proposals"]) == 6
 
 
+@pytest.mark.parametrize("odd", ['a"b', "a\\b", "a, b", "{a}", "NULL", "it's"])
+def test_a_text_id_may_hold_what_an_array_is_spelt_with(cli, other, empty_database, odd):
+    empty_database.run("UPDATE tasks SET task_id = %s", [odd])
+    assert [row["task_id"] for row in cli("ls", other[0], "--json").json] == [odd]
+
+
 def test_the_released_schema_reads_as_the_present_one_does(cli, folder, empty_database):
     """They differ only in how the server compresses long values."""
     schema = (resources.files("slowtui.db") / "db.sql").read_text()
