@@ -62,7 +62,8 @@ class Encoding:
 
 
 _VERSIONS = "versions"  # the name under which stamps travel among the parts
-
+_PARTS = (*ID_FIELDS, _VERSIONS)
+"""Each row names its part by its position here."""
 
 _ReadRow = tuple[str, Json | None, Sequence[Problem]]
 """A row's `normal_id` key, its record unless it is too large to be sent, and its damage."""
@@ -93,16 +94,16 @@ def read_tasks(
         for table in statements.linked_tables(schema)
     ]
     versions = SQL("SELECT {}, key, 0, text, NULL, NULL FROM ({}) v (key, text)")
-    branches.append(versions.format(Literal(_VERSIONS), stamps.versions(schema)))
+    branches.append(versions.format(Literal(_PARTS.index(_VERSIONS)), stamps.versions(schema)))
     sent, encoding = _fetch(session, branches, keys), Encoding(session)
     found = {part: _decode(table, depth, sent[part], encoding) for part, table in schema.items()}
 
     present = {key for key, _ in sent["task"]}
     tasks = {normal_id(key): StoredTask(key) for key in keys if normal_id(key) in present}
     for part in ("task", *CHILD_PARTS):
-        for row in found[part]:
-            if stored := tasks.get(row[0]):
-                _attach(stored, part, row)
+        for key, record, problems in found[part]:
+            if stored := tasks.get(key):
+                _attach(stored, part, record, problems)
     for part in SHARED_PARTS:
         _attach_shared(part, found[part], tasks.values())
     texts = ((key, (row[0] or b"").decode()) for key, row in sent[_VERSIONS])
@@ -137,10 +138,10 @@ def _rows_query(table: ServerTable, depth: Depth, condition: Composable) -> Comp
     """The statement that reads tasks. It numbers rows, as sorting them would spill text to disk."""
     order = (rows.ORDER, "created_at", ID_FIELDS[table.part], table.link)
     return SQL(
-        "SELECT {part}::text, {link}::text, row_number() OVER (ORDER BY {order}), {text},"
+        "SELECT {part}, {link}::text, row_number() OVER (ORDER BY {order}), {text},"
         " {exchange} FROM {table} t WHERE {condition}"
     ).format(
-        part=Literal(table.part),
+        part=Literal(_PARTS.index(table.part)),
         link=identifier("t", table.link),
         order=SQL(", ").join(identifier("t", name) for name in order if name in table.columns),
         text=statements.row_text(table, depth),
@@ -159,10 +160,9 @@ def _fetch(
     size = SQL(" + ").join(SQL("coalesce(octet_length({})::bigint, 0)").format(t) for t in texts)
     if_it_fits = SQL("CASE WHEN {} <= {} THEN {} END")
     query = SQL(
-        "SELECT number, {part}, {key}, {sent}"
+        "SELECT number, part, {key}, {sent}"
         " FROM ({branches} OFFSET 0) found (part, key, number, {texts})"
     ).format(
-        part=encoding.wrap(SQL("part")),
         key=encoding.wrap(SQL("key")),
         sent=SQL(", ").join(
             if_it_fits.format(size, Literal(MAX_FILE_BYTES), encoding.wrap(text)) for text in texts
@@ -173,7 +173,7 @@ def _fetch(
     sent: dict[str, list[tuple[str, rows.SentRow]]] = defaultdict(list)
     found = encoding.unwrap(session.run(query, statements.key_parameters(keys), as_bytes=True))
     for _, part, key, *row in sorted(found, key=itemgetter(0)):
-        sent[part.decode()].append((normal_id(encoding.key(key)), row))
+        sent[_PARTS[part]].append((normal_id(encoding.key(key)), row))
     return sent
 
 
@@ -200,8 +200,9 @@ def _damage(table: ServerTable, record: Json, value: rows.Unreadable) -> Problem
     return Problem("damage", TABLE_NAMES[table.part], message, place, {value.column: value.text})
 
 
-def _attach(stored: StoredTask, part: str, row: _ReadRow) -> None:
-    _, record, problems = row
+def _attach(
+    stored: StoredTask, part: str, record: Json | None, problems: Sequence[Problem]
+) -> None:
     stored.problems += problems
     if record is None:
         stored.unread.add(part)
@@ -213,12 +214,12 @@ def _attach(stored: StoredTask, part: str, row: _ReadRow) -> None:
 
 
 def _attach_shared(part: str, found: Iterable[_ReadRow], tasks: Iterable[StoredTask]) -> None:
-    by_key = {row[0]: row for row in found}
+    by_key = {key: (record, problems) for key, record, problems in found}
     for stored in tasks:
         if stored.task is None:
             continue
         key = normal_id(stored.task.get(ID_FIELDS[part]))
         if key in by_key:
-            _attach(stored, part, by_key[key])
+            _attach(stored, part, *by_key[key])
         else:
             stored.problems.append(missing_shared(part, key))

@@ -34,7 +34,6 @@ if TYPE_CHECKING:
     from slowtui.store.model.run import Run
 
 _FIRST_BATCH = 5
-_FOR_ONE_CONNECTION = 125  # more tasks than this are worth sharing between two
 _WITH_TEXT_AT_ONCE = 25  # tasks; their text is in memory together, and sent within one time limit
 
 
@@ -98,7 +97,7 @@ class PostgresReader(StoredTaskReader):
 
     def batches(self, keys: Sequence[str]) -> Iterable[Sequence[str]]:
         """Of many, the first is small, as workers wait for it. The others come in equal pairs."""
-        if len(keys) <= _FOR_ONE_CONNECTION:
+        if len(keys) <= self.batch // 2:
             return [keys] if keys else []
         first, others = keys[:_FIRST_BATCH], keys[_FIRST_BATCH:]
         pairs = ceil(len(others) / (2 * self.batch))
@@ -122,7 +121,7 @@ class PostgresReader(StoredTaskReader):
                 depth = Depth.WHOLE if raw else Depth.TEXT
                 return narrowing.likely_keys(session, schema, some, needle, depth)
 
-        if len(keys) <= _FOR_ONE_CONNECTION:
+        if len(keys) <= self.batch:  # as in a worker, which has its one connection
             return likely(keys)
         half = len(keys) // 2
         second_half = head_start(map(likely, [keys[half:]]))

@@ -204,17 +204,17 @@ def key_parameters(keys: Iterable[str]) -> dict[str, Any]:
     """The keys as parameters. They are untyped, so the index serves, and so must fit its type."""
     usable = list(filter(can_be_asked_for, keys))
     spellings = {case(key) for key in usable for case in (str, normal_id, _upper_id)}
-    return {"uuids": _array(filter(UUID.fullmatch, usable)), "texts": _array(spellings)}
+    quoted = ('"{}"'.format(key.replace("\\", "\\\\").replace('"', '\\"')) for key in spellings)
+    return {"uuids": _array(filter(UUID.fullmatch, usable)), "texts": _array(quoted)}
 
 
 def can_be_asked_for(key: str) -> bool:
     return key.isprintable()
 
 
-def _array(keys: Iterable[str]) -> str:
+def _array(items: Iterable[str]) -> str:
     """An array as the server spells it. It plans with one value much sooner than with many."""
-    escaped = (key.replace("\\", "\\\\").replace('"', '\\"') for key in keys)
-    return "{" + ",".join(f'"{key}"' for key in escaped) + "}"
+    return "{" + ",".join(items) + "}"
 
 
 def _upper_id(key: str) -> str:
