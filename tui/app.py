@@ -49,7 +49,7 @@ _CLOCK_SECONDS = 20  # how often "4 min ago" is looked at again
 _IMPORTED_AHEAD = (
     *("kit.dispatch", "screens.common.reviewing", "screens.common.sharing"),
     *("screens.index.drawing", "screens.task.screen", "kit.markdown", "screens.raw.screen"),
-    "screens.help",
+    *("screens.help", "screens.search", "screens.problems", "screens.compare"),
 )
 """What the first paint does without, and the first keys would each wait 5 to 40 ms for."""
 

@@ -21,6 +21,10 @@ class TaskIds:
 
     def each_once(self, found: Iterable[Summary]) -> list[Summary]:
         """Of a task that was found twice, the later state. Different tasks all count."""
+        found = list(found)
+        if not self._own and len({task.task_id for task in found}) == len(found):
+            self.copies = 0
+            return found
         by_id = defaultdict(list)
         for task in found:
             by_id[task.task_id].append(task)

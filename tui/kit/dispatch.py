@@ -67,7 +67,7 @@ class Dispatcher:
             self._deliver(self._held.pop(0))
 
     def do(self, action: StrEnum) -> None:
-        if handler := self._handler(action):
+        if handler := self._handler(action, self._owners()):
             handler()
         elif not isinstance(action, Move):
             key, help_key = map(self._host.keymap.key, (action, Basic.HELP))
@@ -77,10 +77,10 @@ class Dispatcher:
         """A menu of all that can be done here. Moves are listed only if they have no key."""
         keymap = self._host.keymap
         tabs: dict[StrEnum, str] = dict(zip(TabKey, self._window.top().tab_titles(), strict=False))
-        choices = []
+        choices, owners = [], self._owners()
         for action, binding in keymap.bindings.items():
             is_left_out = action is Basic.COMMANDS or (isinstance(action, Move) and binding.keys)
-            if not is_left_out and self._handler(action):
+            if not is_left_out and self._handler(action, owners):
                 label = f"{tabs[action]} tab" if action in tabs else binding.help
                 label = label.partition(": then")[0]
                 run = partial(self.do, action)
@@ -157,12 +157,16 @@ class Dispatcher:
         self._moved_under = request
         getattr(self._window.menu or self._window.settle().active, f"do_{move}")()
 
-    def _handler(self, action: StrEnum) -> Callable[[], None] | None:
-        controls, screen = self._window.settle(), self._window.top()
+    def _handler(self, action: StrEnum, owners: Sequence[object]) -> Callable[[], None] | None:
         if isinstance(action, TabKey):
-            number = list(TabKey).index(action)
+            screen, number = self._window.top(), list(TabKey).index(action)
             return partial(screen.turn_to_tab, number) if action in screen.tab_keys() else None
-        owners = (
+        return next(filter(None, (getattr(owner, f"do_{action}", None) for owner in owners)), None)
+
+    def _owners(self) -> Sequence[object]:
+        """Those that may do an action, in the order in which they are asked."""
+        controls, screen = self._window.settle(), self._window.top()
+        return (
             controls.active,
             screen.front,
             screen,
@@ -172,7 +176,6 @@ class Dispatcher:
             self,
             self._host,
         )
-        return next(filter(None, (getattr(owner, f"do_{action}", None) for owner in owners)), None)
 
     def _press_in_menu(self, menu: Menu, press: _Press) -> None:
         """A menu keeps every key, so that the rest of a typed word is never taken as commands."""

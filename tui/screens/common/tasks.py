@@ -48,10 +48,10 @@ def neighbour(
     host: Browser, siblings: Sequence[Summary], ref: TaskRef, direction: int
 ) -> TaskRef | None:
     """The next or previous of the siblings, or of all tasks. At the list's end, this says so."""
-    refs = [task.ref for task in siblings or host.index.tasks]
-    number = refs.index(ref) + direction if ref in refs else -1
-    if 0 <= number < len(refs):
-        return refs[number]
+    tasks = siblings or host.index.tasks
+    number = next((n + direction for n, task in enumerate(tasks) if task.ref == ref), -1)
+    if 0 <= number < len(tasks):
+        return tasks[number].ref
     host.say(f"This is the {'last' if direction > 0 else 'first'} task in the list.")
     return None
 

@@ -115,7 +115,8 @@ class ParsedText:
     def prepare_ahead(self, *, as_markdown: bool) -> None:
         """Do what the next key may ask for, unless that is much."""
         self.prepare_if_quick(indent=True)
-        if as_markdown and self.readable and not self.is_mostly_json:
+        is_wanted = as_markdown or len(self.text) <= _QUICK_AS_MARKDOWN
+        if is_wanted and self.readable and not self.is_mostly_json:
             self.parse_markdown(self.readable.text)
 
     def parse_markdown(self, shown: str) -> None:

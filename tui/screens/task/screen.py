@@ -41,6 +41,7 @@ _VIEWS: dict[Tab, Sequence[type[TabView]]] = {
     tab: import_module(f"slowtui.tui.screens.task.tabs.{tab}").VIEWS for tab in Tab
 }
 _FIRST_FRAME_SECONDS = 0.01
+_LINGER_SECONDS = 0.06  # before raw prompts are looked through, so that passing by costs nothing
 _HEADER_GAPS = 7  # the margins, the " › " between the names, and the gap before the status
 _HEADER_LEGEND: Legend = {
     "8c6a0f12": "In the header: the start of the task's id, which commands take",
@@ -282,6 +283,7 @@ class TaskScreen(Page):
         run = task.examined.run
 
         async def read() -> None:
+            await asyncio.sleep(_LINGER_SECONDS)
             found = {
                 p.id: await in_thread(quoted_for, run, p) for p in run.proposals if p.available
             }
