@@ -60,6 +60,7 @@ class IndexRows:
         self._repeats: dict[tuple[str, str], list[Summary]] = {}
         self._sorted: list[Summary] = []
         self._seen: tuple[int, bool] | None = None
+        self._passing: dict[tuple[tuple[bool, str], ...], set[int]] = {}
         self._surveying = False
         self._not_before = 0.0
         for field in self.extra:
@@ -99,7 +100,7 @@ class IndexRows:
         self.filter = parsed
         for field in parsed.fields:
             self._host.index.want(field.needs)
-        self.shown = parsed.apply(self._sorted)
+        self._apply_filter()
 
     def field_of(self, name: str) -> Field | None:
         """That of a column. One that is a filter cannot be found by its name alone."""
@@ -176,6 +177,7 @@ class IndexRows:
         self._seen, self.complete = state, state[1]
         self.all, self._repeats, self.outliers = survey.tasks, survey.repeats, survey.outliers
         self.columns, self.troubled, self.rated = survey.columns, survey.troubled, survey.rated
+        self._passing.clear()
         self._apply_order()
         factor = _REST_FACTOR_WHILE_READING if index.listed and index.unfilled else _REST_FACTOR
         self._not_before = time.monotonic() + min(factor * survey.seconds, 2)
@@ -199,4 +201,15 @@ class IndexRows:
         if (self.order.name, self.descending) != ("created", True):
             value = partial(sort_value, self.order)
             self._sorted = sort_by(self.all, value, descending=self.descending)
-        self.shown = self.filter.apply(self._sorted)
+        self._apply_filter()
+
+    def _apply_filter(self) -> None:
+        """As a filter is typed one clause changes, so what passed the others is remembered."""
+        known, self._passing = self._passing, {}
+        self.shown = list(self._sorted)
+        for clause, terms in zip(self.filter.clauses, self.filter.parts, strict=True):
+            words = tuple((is_negated, term.text) for is_negated, term in terms)
+            if words not in known:
+                known[words] = set(map(id, Filter(clauses=[clause]).apply(self.all)))
+            passing = self._passing[words] = known[words]
+            self.shown = [task for task in self.shown if id(task) in passing]
