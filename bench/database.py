@@ -35,7 +35,7 @@ def usual_1000() -> Iterator[Row]:
         yield race.row(f"`copy` from a folder into PostgreSQL {version}", copy, 6)
         with processes.new_home() as home:
             out = processes.run([SLOWTUI, "copy", settings, server.home / "out"], home)
-        yield race.row("`copy` out of it, to a folder", out)
+        yield race.row("`copy` out of it, to a folder", out, None)
         yield _over_a_slow_link(database)
         yield browser.open_from_a_database(settings)
 
