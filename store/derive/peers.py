@@ -6,13 +6,12 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from slowtui.store.derive.behaviour import evolution_of, revisions_of, was_to_answer
-from slowtui.store.derive.prompts.quotes import quoted_for
+from slowtui.store.derive.prompts.passages import passages
+from slowtui.store.derive.prompts.quotes import PromptQuotes, quoted_for
 from slowtui.store.derive.rounds import previous_proposal
 from slowtui.store.model.agent import Agent
 from slowtui.store.model.records import Proposal
 from slowtui.store.model.run import Run
-
-_quoted_for = lru_cache(32)(quoted_for)  # a turn looks at the agent's turn before it too
 
 
 class Chance(NamedTuple):
@@ -73,42 +72,53 @@ def seen_by(run: Run, reply: Proposal) -> Seen:
 def _seen(run: Run, before: Proposal | None, reply: Proposal) -> Seen:
     """Each other agent's latest reply that the raw prompt quotes, or else that was available.
 
-    Agents often write the very same text, so each quoted text is given to its likeliest author.
+    Agents often write the very same text. The quoted texts are then taken for the available
+    replies, unless the latest replies account for more of them.
     """
     earlier = reversed(run.proposals[: run.proposals.index(reply)])
     others = [each for each in earlier if each.agent != reply.agent]
     others = list(filter(was_to_answer, others)) if was_to_answer(reply) else others
     available = [each for each in others if each.id in (reply.available or ())]
-    available_texts = {each.text for each in available}
-    newer = [p for p in others if p.round == reply.round and p.text not in available_texts]
-    texts = _newly_quoted(run, before, reply)
-    peers: dict[Agent, Proposal] = {}
-    for each in (*newer, *available, *others):
-        if each.agent not in peers and texts[each.text]:
-            peers[each.agent] = each
-            texts[each.text] -= 1
-    # A reply that is too short to be recognised is neither quoted nor known to be absent.
-    found = _quoted_for(run, reply)
+    found = quoted_for(run, reply)
+    texts = _newly_quoted(found, before, reply, available)
+    latest = list({each.agent: each for each in reversed(others)}.values())
+    likeliest = max(available, latest, key=lambda replies: len(_authors(texts, replies)))
+    peers = _authors(texts, [*likeliest, *available, *others])
     is_quoted = bool(peers)
-    absent = [*found.missing, *found.only_named] if is_quoted else []
-    for each in available:
-        if each not in absent:
-            peers.setdefault(each.agent, each)
+    # A reply that is too short to be recognised is neither quoted nor known to be absent.
+    recognised = {quote.proposal.text for quote in found.quotes}
+    absent = [*found.missing, *found.only_named]
+    short = [each for each in likeliest if is_quoted and not passages(each)]
+    unknown = [p for p in available if not (is_quoted and (p in absent or p.text in recognised))]
+    for each in (*short, *unknown):
+        peers.setdefault(each.agent, each)
     return Seen(list(peers.values()), is_quoted)
 
 
-def _newly_quoted(run: Run, before: Proposal | None, reply: Proposal) -> Counter[str]:
+def _authors(texts: Counter[str], candidates: Sequence[Proposal]) -> dict[Agent, Proposal]:
+    """Each copy of a text goes to the first candidate that has it, and each agent has one."""
+    left, authors = texts.copy(), {}
+    for each in candidates:
+        if each.agent not in authors and left[each.text]:
+            authors[each.agent] = each
+            left[each.text] -= 1
+    return authors
+
+
+def _newly_quoted(
+    found: PromptQuotes, before: Proposal | None, reply: Proposal, available: Sequence[Proposal]
+) -> Counter[str]:
     """The texts that a raw prompt quotes, less the agent's own and those that a chat repeats."""
-
-    def texts(proposal: Proposal) -> Counter[str]:
-        quotes = _quoted_for(run, proposal).quotes
-        return Counter(quote.proposal.text for quote in quotes if quote.share)
-
+    quotes = [quote for quote in found.quotes if quote.share]
     if before is None:
-        return texts(reply)
-    old, new = before.exchanges[-1].prompt, reply.exchanges[-1].prompt
-    repeated = texts(before) if old and new and old in new else Counter()
-    return texts(reply) - repeated - Counter([before.text])
+        return Counter(quote.proposal.text for quote in quotes)
+    old, new = before.exchanges[-1].prompt or "", reply.exchanges[-1].prompt or ""
+    repeated = new.find(old) + len(old) if old and old in new else 0
+    texts = Counter(quote.proposal.text for quote in quotes if quote.end > repeated)
+    # A chat holds the agent's own reply. Another prompt may not, and then every copy is a peer's.
+    if repeated or texts[before.text] > sum(each.text == before.text for each in available):
+        texts -= Counter([before.text])
+    return texts
 
 
 def chances(run: Run) -> Iterator[Chance]:

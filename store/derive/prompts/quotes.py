@@ -244,9 +244,18 @@ def _chosen(
     def is_labelled(quote: QuotedProposal) -> bool:
         return _label(quote, ids) == quote.proposal.id
 
+    verbatim = {(each.start, each.end) for each in possible if each.is_verbatim}
+
+    def cuts_one(claim: QuotedProposal) -> bool:
+        return any(
+            start < claim.start < end < claim.end or claim.start < start < claim.end <= end
+            for start, end in verbatim
+        )
+
     def strength(claim: QuotedProposal) -> tuple[float, bool, bool, int, int]:
         # A later reply that gathers lines from several quoted ones seems to span them all.
-        is_likely = claim.is_verbatim or claim.proposal.id in available
+        # So does an available one, which is then likely only if it cuts no whole text in two.
+        is_likely = claim.is_verbatim or (claim.proposal.id in available and not cuts_one(claim))
         length = claim.end - claim.start
         return claim.share, is_labelled(claim), is_likely, sizes[claim.proposal], length
 
