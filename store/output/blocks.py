@@ -169,12 +169,12 @@ and then its value for each of the things that are compared, in columns of equal
 
 
 class Interval(NamedTuple):
-    """A figure with its 95% interval, if it has one, and what it is held against."""
+    """A figure with its 95% interval, if it has one, and what it is held against, if anything."""
 
     value: float
     low: float | None
     high: float | None
-    reference: float = 0
+    reference: float | None = 0
 
 
 class Cell(NamedTuple):

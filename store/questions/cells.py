@@ -86,11 +86,11 @@ def bracketed(found: "Estimate", unit: Unit) -> str:
     return "" if found.low is None else f" ({span(found, unit).text})"
 
 
-def interval(found: "Estimate", reference: float = 0) -> Interval:
+def interval(found: "Estimate", reference: float | None = 0) -> Interval:
     return Interval(found.mean, found.low, found.high, reference)
 
 
-def drawn(found: "Estimate | None", tone: Tone = "plain", reference: float = 0) -> Cell:
+def drawn(found: "Estimate | None", tone: Tone = "plain", reference: float | None = 0) -> Cell:
     """An estimate and its interval, as a picture on the grid's axis."""
     return Cell("", found.mean, tone, interval=interval(found, reference)) if found else Cell()
 

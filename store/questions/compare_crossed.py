@@ -74,10 +74,10 @@ def _each_cell(
         name(by.second.name, "column", lambda at: at[1]),
         figure("tasks", "tasks", lambda at: len(table[at].used), priority=2),
         shown("mean", lambda at: cells.figure(means[at].mean, unit)),
-        shown("", lambda at: cells.drawn(means[at], reference=axis.low)),
+        shown("", lambda at: cells.drawn(means[at], reference=None)),
         shown("95% interval", lambda at: cells.span(means[at], unit), priority=1),
     ]
-    ends = (cells.interval(found, found.mean) for found in means.values())
+    ends = (cells.interval(found, None) for found in means.values())
     axis = cells.axis_around(ends, "mean", unit)
     return tabulate(
         "Each cell",

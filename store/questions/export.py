@@ -15,7 +15,6 @@ from slowtui.store.privacy.masking import Masker
 from slowtui.store.questions.figures import json_rows
 from slowtui.store.questions.sheet import Sheet
 from slowtui.store.sources.store import Store
-from slowtui.store.transfer.masked_run import masked_copy, masking_notices
 from slowtui.store.transfer.output import save_text
 
 REPORT_ENDINGS, _TABLE_ENDINGS = (".html", ".md"), (".csv", ".json")
@@ -58,6 +57,9 @@ def save_sheet(
     store: Store, path: Path, sheet: Sheet, grid: Grid, *, overwrite: bool, bom: bool = False
 ) -> list[str]:
     """Returns notices. A label, a title or a field's value may hold a credential."""
+    # 75 ms for pydantic, which the experiment screen should not wait for.
+    from slowtui.store.transfer.masked_run import masked_copy, masking_notices
+
     masker, ending = Masker(), ending_of(path)
     text = sheet_text(ending, sheet, grid, partial(masked_copy, masker=masker))
     if bom and ending == ".csv":

@@ -120,7 +120,7 @@ def _ask(
     if view:
         main, others = next(each for each in question.views if each.name == view), []
     if path:
-        # With pydantic, this import takes a third of a cached answer's time.
+        # It takes 20 ms, of a cached answer's 300.
         from slowtui.store.questions import export
 
         wanted = others if export.ending_of(path) in export.REPORT_ENDINGS else []

@@ -1,5 +1,6 @@
 """A grid as lines, with its bars, its intervals and its plot."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
@@ -212,7 +213,10 @@ def _interval_cell(axis: Axis, number: int, size: int, row: Row) -> Part:
 def _interval(interval: Interval, axis: Axis, size: int, style: str) -> Text:
     """The line crosses the upright only if the interval holds what the upright stands for."""
     value, low, high, reference = interval
-    upright = round(axis.share(reference) * (size - 1))
+    if reference is None:  # the upright then stands off the scale
+        reference, upright = -math.inf, -1
+    else:
+        upright = round(axis.share(reference) * (size - 1))
 
     def column(figure: float) -> int:
         found = round(axis.share(figure) * (size - 1))
@@ -223,7 +227,8 @@ def _interval(interval: Interval, axis: Axis, size: int, style: str) -> Text:
         return max(min(found, size - 1), 0)
 
     marks: list[Part] = [" "] * size
-    marks[upright] = "│", "dim"
+    if upright >= 0:
+        marks[upright] = "│", "dim"
     if low is not None and high is not None:
         for position in range(column(low), column(high) + 1):
             marks[position] = "┼" if position == upright else "─", style

@@ -184,3 +184,11 @@ async def test_a_tall_screen_leaves_raw_prompts_unread_but_a_report_does_not(bro
         assert "Who follows whom" in (tmp_path / "slowtui-rounds.md").read_text()
         await tui.press("v v")
         assert "When agents change" in tui.words
+
+
+async def test_enter_on_who_copies_whom_opens_a_plan_at_the_diff(browse):
+    runs = [fair(day=day) for day in range(3)]
+    async with browse(*runs, keys="E 2 v") as tui:
+        assert "agents copied a peer's step" in tui.words
+        await tui.press("enter enter")
+        assert "round 0 → agent 2, round 1" in tui.words

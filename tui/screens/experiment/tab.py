@@ -129,6 +129,7 @@ class QuestionTab(View[Browser]):
 
     def fail(self, reason: str) -> None:
         self.sheet, self.is_current, self._failure = None, True, reason
+        self.view = self.question.views[0]  # so that a view that fails can be left
 
     @property
     def grid(self) -> Grid | None:
