@@ -83,3 +83,11 @@ def test_the_interval_of_fewer_agents_holds_their_true_gap(prompts):
     covered = sum(each.low <= truth <= each.high for each in found)
     print(f"covered {covered / 10}%")
     assert covered >= 950
+
+
+async def test_the_screen_exports_its_curves_and_its_table(browse, folder, tmp_path):
+    save(folder() / "sums.json", sums(WON, LOST, *[STEADY] * 3))
+    async with browse(keys="E 2 v x s enter") as tui:
+        await tui.press("x t enter")
+    assert 'aria-label="correct by round"' in (tmp_path / "slowtui-rounds.svg").read_text()
+    assert " & gained & lost & " in (tmp_path / "slowtui-rounds.tex").read_text()
