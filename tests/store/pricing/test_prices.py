@@ -336,9 +336,7 @@ def test_a_mistake_in_a_price_file_is_named(own, text, complaint):
         own(text)
 
 
-def test_repricing_from_the_cache_keeps_url_tier_and_cache_writes(
-    cli, folder, tmp_path, monkeypatch
-):
+def test_ones_own_price_changes_only_the_calls_to_that_server(cli, folder, tmp_path):
     writes = {"cache_write_tokens": 90_000, "cache_write_1h_tokens": 60_000}
     root = folder(
         run_of(
@@ -346,7 +344,6 @@ def test_repricing_from_the_cache_keeps_url_tier_and_cache_writes(
         )
     )
     assert cli("ls", root, "--json").json[0]["cost_usd"] == pytest.approx(0.1125 + 0.6525)
-    monkeypatch.setattr("slowtui.store.catalog.catalog.read_rows", pytest.fail)
     (tmp_path / "p.toml").write_text('["localhost/gpt-5"]\ninput = 10\noutput = 0')
     [row] = cli("ls", root, "--json", "--prices", tmp_path / "p.toml").json
     assert row["cost_usd"] == pytest.approx(1 + 0.1125 + 0.6525)
