@@ -27,6 +27,7 @@ from slowtui.tui.kit.window import Window
 from slowtui.tui.screens.common.page import Page
 from slowtui.tui.stack import Stack
 from slowtui.tui.terminal.app import TerminalApp
+from slowtui.tui.terminal.garbage import Collector
 from slowtui.tui.terminal.keyboard import keystroke
 
 if TYPE_CHECKING:
@@ -68,6 +69,7 @@ class SlowTui(TerminalApp[StoreError]):
         blind: bool = False,
         config: Config | None = None,
         theme_names: Sequence[str] = THEME_NAMES,
+        collector: Collector | None = None,
     ) -> None:
         super().__init__(theme_names)
         self.config = config or Config()
@@ -83,6 +85,7 @@ class SlowTui(TerminalApp[StoreError]):
             self._filter_text, self._said = "", (_BLIND, styles.WARNING)
         self._redraw_due = False
         self._frame_waits_for: tuple[object, str] | None = None
+        self._collector = collector
         self._jobs = Jobs(self._job_ended)
         self._window = Window(self, self.stack.top)
         self._begin_histories(self._filter_text)
@@ -214,6 +217,8 @@ class SlowTui(TerminalApp[StoreError]):
         start, *above = filter(None, (screen.reopening() for screen in self.stack.screens))
         assert isinstance(start, routes.Index)
         self.stack.close_all()
+        if self._collector:
+            self._collector.thaw()
         self.marked_proposals.clear()
         self.marked_exchanges.clear()
         where = self.index.scope
@@ -304,6 +309,8 @@ class SlowTui(TerminalApp[StoreError]):
         repeated = troubles and self._said[1] == styles.BAD
         self._window.notices = troubles if repeated else [*troubles, self._said]
         self._window.draw()
+        if self._collector:
+            self._collector.after_a_frame(is_lasting=len(self.stack) == 1)
 
     def _review_trouble(self) -> str:
         """Why reviews cannot be read or saved, if so, and how to get back what was typed."""

@@ -1,6 +1,5 @@
 """The default command: the browser."""
 
-import gc
 import os
 import sys
 from pathlib import Path
@@ -63,13 +62,20 @@ def browse(
         for source in store.sources:
             source.begin_listing()  # it works on that while Textual is imported
         from slowtui.tui.app import SlowTui
+        from slowtui.tui.terminal.garbage import Collector
         from slowtui.tui.terminal.pager import exit_on_hangup
         from slowtui.tui.terminal.themes import usable_themes
 
     exit_on_hangup()
     themes = usable_themes(theme or config.theme)
     app = SlowTui(
-        store, start, filter_text=where.text, blind=blind, config=config, theme_names=themes
+        store,
+        start,
+        filter_text=where.text,
+        blind=blind,
+        config=config,
+        theme_names=themes,
+        collector=Collector(),
     )
     if error := app.run():
         raise error
@@ -94,8 +100,6 @@ def _put_keys_first() -> None:
     """Textual reads its settings when it is imported, so this comes before."""
     # Background threads parse JSON. A short interval hands the GIL back to keys promptly.
     sys.setswitchinterval(0.0005)
-    # A command collects garbage seldom and at length, which here would hold a key for 80 ms.
-    gc.set_threshold(1000, 5, 100)
     # At 60 frames a second, what a key has loaded would wait up to 17 ms for the next frame.
     os.environ.setdefault("TEXTUAL_FPS", "500")
     os.environ.setdefault("ESCDELAY", "10")  # milliseconds; see `terminal/driver.py`

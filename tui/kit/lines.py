@@ -1,6 +1,6 @@
 """The base of the Textual widgets: ready-made lines, repainted only where they changed."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import zip_longest
 
 from rich.segment import Segment
@@ -11,6 +11,13 @@ from textual.strip import Strip
 from textual.widget import Widget
 
 from slowtui.tui.kit.text import BLANK
+
+
+class _Row(Strip):
+    def divide(self, cuts: Iterable[int]) -> Sequence[Strip]:
+        """An undivided `Strip` would cache itself, and so make work for the garbage collector."""
+        cuts = list(cuts)
+        return [self] if cuts == [self.cell_length] else super().divide(cuts)
 
 
 class Lines(Widget):
@@ -31,7 +38,7 @@ class Lines(Widget):
 
     def render_lines(self, crop: Region) -> list[Strip]:
         self._colours = self.rich_style  # Textual works it out anew each time that it is asked
-        return super().render_lines(crop)
+        return [_Row(strip, strip.cell_length) for strip in super().render_lines(crop)]
 
     def render_line(self, y: int) -> Strip:
         row = self.rows[y] if y < len(self.rows) else BLANK
