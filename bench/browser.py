@@ -195,6 +195,7 @@ def _sort(terminal: Terminal, keys: str, title: str) -> float:
 
 def _open_and_leave(terminal: Terminal, row: int, tasks: str = "10,000") -> float:
     terminal.time("j", f" {row} of {tasks} ")
+    time.sleep(0.03)  # as between the repeats of a held key, and too short for the preview's read
     seconds = terminal.time("\r", "Usage and setup")
     terminal.time("\x7f", f" {row} of {tasks} ")
     return seconds

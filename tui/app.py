@@ -13,6 +13,7 @@ from textual import events
 from slowtui.store.base.errors import StoreError
 from slowtui.store.base.threads import in_thread
 from slowtui.store.model.identity import blind_id
+from slowtui.store.questions import QUESTIONS
 from slowtui.store.sources.async_store import AsyncStore
 from slowtui.store.sources.live_index import LiveIndex
 from slowtui.store.sources.store import Store
@@ -47,10 +48,15 @@ _NO_BLIND_DRAFT = (
 _FIRST_PAGE_SECONDS = 0.05
 _HELD_FRAME_SECONDS = 0.01
 _CLOCK_SECONDS = 20  # how often "4 min ago" is looked at again
+_SCREENS_AHEAD = (
+    *("common.reviewing", "common.sharing", "index.drawing", "task.screen", "raw.screen"),
+    *("help", "search", "problems", "compare", "experiment.screen"),
+)
 _IMPORTED_AHEAD = (
-    *("kit.dispatch", "screens.common.reviewing", "screens.common.sharing"),
-    *("screens.index.drawing", "screens.task.screen", "kit.markdown", "screens.raw.screen"),
-    *("screens.help", "screens.search", "screens.problems", "screens.compare"),
+    "tui.kit.dispatch",
+    *(f"tui.screens.{name}" for name in _SCREENS_AHEAD),
+    "tui.kit.markdown",
+    *(f"store.questions.{name}" for name in QUESTIONS),
 )
 """What the first paint does without, and the first keys would each wait 5 to 40 ms for."""
 
@@ -335,7 +341,9 @@ class SlowTui(TerminalApp[StoreError]):
 
     async def _import_ahead(self) -> None:
         for name in _IMPORTED_AHEAD:
-            await in_thread(import_module, f"slowtui.tui.{name}")
+            await in_thread(import_module, f"slowtui.{name}")
+        if await in_thread(lambda: any(task.format.has_plans for task in self.index.tasks)):
+            await in_thread(import_module, "slowtui.store.derive.steps.likeness")  # NumPy: 15 MB
 
     async def _offer_a_draft(self) -> None:
         logs = await self.index.logs_to_map()

@@ -4,7 +4,7 @@ import asyncio
 import gc
 import time
 
-_THRESHOLDS = 1000, 5, 10  # young objects in 1 to 3 ms, and all only if keys never pause
+_THRESHOLDS = 1000, 5, 50  # young objects in 1 to 3 ms, and all only if keys never pause
 _PAUSE_SECONDS = 0.02
 _QUICK_SECONDS = 0.005
 _REST_FACTOR = 30
