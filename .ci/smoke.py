@@ -38,6 +38,8 @@ def use_the_commands(tasks):
     assert any(task["cost_usd"] for task in tasks)
     assert rows("sql", "runs", "SELECT count(*) AS n FROM tasks") == [{"n": len(tasks)}]
     assert any(group["low"] for group in rows("compare", "runs", "--metric", "tokens"))
+    assert rows("search", "runs", "rollback")
+    assert any(task["correct"] for task in rows("ls", "--demo"))
     for name in ("bundle", "report.md", "report.html"):
         slowtui("export", "runs", tasks[0]["task_id"], "-o", name)
     slowtui("check", "bundle")

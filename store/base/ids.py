@@ -4,6 +4,7 @@ import gc
 import json
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import Any
 
 from slowtui.store.base.errors import AmbiguousError
@@ -69,18 +70,16 @@ def _digest(value: Any) -> str:
 def _canonical(value: Any) -> bytes:
     """Stored reviews go by ids that were made from `json`'s text, so these bytes never change.
 
-    orjson writes the same ten times as fast, but spells some floats otherwise. It refuses huge
-    integers, half a surrogate pair, and keys that are not text.
+    msgspec writes the same nine times as fast, but spells some floats otherwise. It refuses half
+    a surrogate pair, and keys that are not text.
     """
-    import orjson  # the first paint of a runs folder hashes nothing
+    import msgspec  # the first paint of a runs folder hashes nothing
 
     level = [value]
     while level and _WRITTEN_ALIKE.issuperset(map(type, level)):
         level = gc.get_referents(*level)
     if not level:
-        try:
-            return orjson.dumps(value, option=orjson.OPT_SORT_KEYS)
-        except orjson.JSONEncodeError:
-            pass
+        with suppress(TypeError, ValueError):
+            return msgspec.json.encode(value, order="sorted")
     text = json.dumps(value, sort_keys=True, separators=(",", ":"), ensure_ascii=False)
     return text.encode("utf-8", "surrogatepass")

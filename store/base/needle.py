@@ -7,15 +7,15 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import groupby, islice
 
-import stringzilla  # it goes through bytes several times as fast as `bytes` and `re` do
+from pydantic_core import SchemaValidator, ValidationError, core_schema
 
 from slowtui.store.base.text import ASCII, encodable, fold, unescape
 
-_LOWER_CASE = bytes(range(256)).lower()
-_HEXADECIMAL = re.compile(rb"[0-9a-f]{4}")
+_ESCAPE = re.compile(rb"\\u([0-9a-fA-F]{4})")
 # A string may hold JSON of its own, whose escapes have more backslashes in the file.
-_PAIR = re.compile(rb"\\u(d[89ab][0-9a-f]{2}\\+ud[c-f][0-9a-f]{2})")
+_PAIR = re.compile(rb"\\u((?i:d[89ab][0-9a-f]{2}\\+ud[c-f][0-9a-f]{2}))")
 _MOST_NESTED = 4
+_ENOUGH_LETTERS = 100
 _BYTES_A_WORD = 200
 """Decoding about this much JSON takes as long as a close look at one word of it does."""
 
@@ -41,21 +41,17 @@ class Needle:
         """
         if not json.detect_encoding(json_bytes).startswith("utf-8"):
             return True
-        lowered = stringzilla.translate(json_bytes, _LOWER_CASE)
-        if stringzilla.contains(lowered, self.letters.encode()):
+        if _may_stand_in(json_bytes, self.letters):
             return True
-        try:
-            others = dict(_other_characters(lowered))
-        except UnicodeDecodeError:  # it is in another encoding
-            return True
+        others = dict(_other_characters(json_bytes))
         # An escaped backslash may begin an escape within a raw exchange, which is not seen here.
         if "\\" in others.values():
             return True
         spellings = [spelling for spelling, other in others.items() if self.may_draw_on(other)]
         if not spellings:
             return False
-        most = len(lowered) // _BYTES_A_WORD + 20
-        words = list(islice(_words_with(spellings, lowered), most))
+        most = len(json_bytes) // _BYTES_A_WORD + 20
+        words = list(islice(_words_with(spellings, json_bytes), most))
         if len(words) == most:
             return True
         return self._is_in(b" ".join({json_bytes[word] for word in words}).decode(errors="replace"))
@@ -74,15 +70,30 @@ class Needle:
         return True
 
 
-def _other_characters(lowered: bytes) -> Iterator[tuple[bytes, str]]:
+def _may_stand_in(data: bytes, letters: str) -> bool:
+    """False if the bytes are UTF-8, and lack the letters in any case."""
+    try:
+        _text_with(letters).validate_python(data)
+    except ValidationError as error:
+        return error.errors(include_input=False)[0]["type"] != "string_pattern_mismatch"
+    return True
+
+
+@lru_cache(64)
+def _text_with(letters: str) -> SchemaValidator:
+    """pydantic's patterns run in Rust, six times as fast as lowering the bytes to find a word."""
+    return SchemaValidator(core_schema.str_schema(pattern=f"(?i){letters[:_ENOUGH_LETTERS]}"))
+
+
+def _other_characters(data: bytes) -> Iterator[tuple[bytes, str]]:
     """Each character that is escaped or is not ASCII, after the bytes that spell it."""
-    if not lowered.isascii():
-        for character in set(lowered.translate(None, ASCII).decode(errors="surrogatepass")):
-            yield character.encode(errors="surrogatepass"), character
-    escapes = {bytes(after[:4]) for after in stringzilla.split(lowered, b"\\u")[1:]}
-    if any(digits.startswith(b"d") for digits in escapes):
-        escapes.update(_PAIR.findall(lowered))
-    for digits in filter(_HEXADECIMAL.match, escapes):
+    if not data.isascii():
+        for character in set(data.translate(None, ASCII).decode()):
+            yield character.encode(), character
+    escapes = set(_ESCAPE.findall(data))
+    if any(digits.startswith((b"d", b"D")) for digits in escapes):
+        escapes.update(_PAIR.findall(data))
+    for digits in escapes:
         yield b"\\u" + digits, _escaped(digits)
 
 
@@ -90,7 +101,7 @@ def _words_with(spellings: Iterable[bytes], data: bytes) -> Iterator[slice]:
     """A word ends only at a space, which is in no escape and no run of letters."""
     for spelling in spellings:
         end = 0
-        while (found := stringzilla.find(data, spelling, end)) >= 0:
+        while (found := data.find(spelling, end)) >= 0:
             end = data.find(b" ", found) + 1 or len(data)
             yield slice(data.rfind(b" ", 0, found) + 1, end)
 
@@ -106,5 +117,5 @@ def _overlaps(letters: str, characters: str) -> bool:
 
 @lru_cache(65536)
 def _escaped(digits: bytes) -> str:
-    units = bytes.fromhex(digits.translate(None, b"\\u").decode())
+    units = bytes.fromhex(digits.translate(None, b"\\uU").decode())
     return units.decode("utf-16-be", "surrogatepass")

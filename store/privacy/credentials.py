@@ -12,8 +12,6 @@ from collections.abc import Iterator
 from enum import IntEnum
 from functools import lru_cache
 
-from stringzilla import Str  # it finds a word ten times as fast as `bytes` does
-
 from slowtui.store.base.text import Span
 
 MASK = "***"
@@ -205,11 +203,11 @@ def is_credential(value: str, suspicion: Suspicion, *, in_settings: bool = False
 
 def find_credentials(text: str) -> list[Span]:
     """Where they are in a text, in order. Rules may overlap, and so may their spans."""
-    plain = text.encode("ascii", "replace")  # one byte for each character
-    lowered = Str(plain.lower())
-    by_shape = _by_shape(text, Str(plain))
+    lowered = text.encode("ascii", "replace").lower()  # one byte for each character
     in_urls = (span for _, span in _logins(text))
-    return sorted({*by_shape, *in_urls, *_in_commands(text, lowered), *_by_name(text, lowered)})
+    return sorted(
+        {*_by_shape(text), *in_urls, *_in_commands(text, lowered), *_by_name(text, lowered)}
+    )
 
 
 def cut_safely(text: str, length: int) -> str:
@@ -244,8 +242,9 @@ def _looks_random(value: str) -> bool:
     return any(not run.isalpha() and not run.isdigit() for run in runs)
 
 
-def _by_shape(text: str, plain: Str) -> Iterator[Span]:
-    if any(map(plain.contains, _KEY_PREFIXES)):
+def _by_shape(text: str) -> Iterator[Span]:
+    # One character is found much faster than several, and prose seldom has a `_`.
+    if any(prefix[-1] in text and prefix in text for prefix in _KEY_PREFIXES):
         for found in _VENDOR_KEY.finditer(text):
             mixed = all(re.search(kind, found[0]) for kind in ("[a-z]", "[A-Z]", "[0-9]"))
             if mixed or _LONG_RUN.search(found[0]):  # unlike `sk-learn-and-its-estimators`
@@ -254,7 +253,7 @@ def _by_shape(text: str, plain: Str) -> Iterator[Span]:
         yield from (found.span("secret") for found in shape.finditer(text) if MASK not in found[0])
     if (proxy := _PROXY.fullmatch(text)) and MASK not in text:
         yield proxy.span("secret")
-    for found in _BEARER.finditer(text) if "earer " in plain else ():
+    for found in _BEARER.finditer(text) if "earer " in text else ():
         if len(found["secret"]) >= 16 and is_credential(found["secret"], Suspicion.LIKELY):
             yield found.span("secret")
     for found in _BASIC.finditer(text):
@@ -280,7 +279,7 @@ def _is_a_password(value: str, suspicion: Suspicion = Suspicion.SURE) -> bool:
     return not is_an_example and is_credential(value, suspicion, in_settings=True)
 
 
-def _in_commands(text: str, lowered: Str) -> Iterator[Span]:
+def _in_commands(text: str, lowered: bytes) -> Iterator[Span]:
     """Passwords that are given to curl or mysql, set in SQL, or held by an XML element."""
     for command in _CURL.finditer(text):
         for found in _CURL_LOGIN.finditer(text, *command.span()):
@@ -298,7 +297,7 @@ def _in_commands(text: str, lowered: Str) -> Iterator[Span]:
     yield from (found.span("secret") for found in candidates if _is_a_password(found["secret"]))
 
 
-def _by_name(text: str, lowered: Str) -> Iterator[Span]:
+def _by_name(text: str, lowered: bytes) -> Iterator[Span]:
     """Named values, as in `name=value`, `"name": "value"`, `Name: value` and `--name value`."""
     position = 0
     for hint in sorted(_within_names(lowered)):
@@ -309,7 +308,7 @@ def _by_name(text: str, lowered: Str) -> Iterator[Span]:
                 position = span[1]
 
 
-def _within_names(lowered: Str) -> Iterator[int]:
+def _within_names(lowered: bytes) -> Iterator[int]:
     """Where a credential's name could be. Looking for each word is faster than one pattern."""
     for word in _IN_EVERY_NAME:
         position = lowered.find(word)
