@@ -41,6 +41,12 @@ def fractional(count: float) -> str:
     return f"{count:,.1f}".removesuffix(".0")
 
 
+def percent(share: float) -> str:
+    """Only none reads as 0%, and only all as 100%, give or take the error of adding floats."""
+    text = f"{share:.0%}"
+    return {"0%": "<1%", "100%": ">99%"}.get(text, text) if 0 < round(share, 9) < 1 else text
+
+
 def short_count(number: float | None) -> str:
     if number is None or number < 1000:
         return count(number)

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from slowtui.store.questions.estimates import Estimate
 
 Unit = Callable[[float], str]
+percent: Unit = units.percent
 UNKNOWN = Cell(units.UNKNOWN, tone="quiet")
 RATE_AXIS = Axis("rate", 0, 1, "0%", "100%")
 MOST_SENTENCES = 6
@@ -52,13 +53,6 @@ def out_of(part: float, whole: int) -> Cell:
 
 def ratio(part: float, whole: float) -> float | None:
     return part / whole if whole else None
-
-
-def percent(value: float) -> str:
-    """Only none reads as 0%, and only all as 100%."""
-    if 0 < value < 0.005:
-        return "<1%"
-    return ">99%" if 0.995 <= value < 1 else f"{value:.0%}"
 
 
 def p_value(p: float) -> str:
