@@ -18,6 +18,7 @@ from slowtui.store.output.blocks import (
     Toned,
 )
 from slowtui.store.questions import cells
+from slowtui.store.questions.compare_common import CommonPrompts
 from slowtui.store.questions.compare_setup import (
     METRIC,
     clearest_first,
@@ -36,9 +37,12 @@ from slowtui.store.questions.question import (
     Study,
 )
 
+Spent = dict[tuple[str, bool], Totals]
+"""By a task's id, and whether it is the analyst's part."""
+
 
 class GroupCost(NamedTuple):
-    """A group on the prompts that all groups ran, and the mean cost of one of those tasks."""
+    """A group on the prompts in common, and the mean cost of one of those tasks."""
 
     letter: str
     arm: Arm
@@ -50,19 +54,18 @@ class GroupCost(NamedTuple):
         return self.arm.mean and self.arm.mean.mean
 
 
-def _costs(study: Study) -> list[GroupCost]:
-    """Prompts differ more than groups do, so it is fair to take only those that all groups ran."""
-    comparison, _ = study.once(comparison_of)
-    spent = {
+def _spent(study: Study) -> Spent:
+    return {
         (task.summary.task_id, part.by_analyst): part.totals
         for task in study.tasks
         for part in subtotals_of(task.rows[tables.SUBTOTALS["task"]])
     }
-    ran = [set(arm.means) for arm in comparison.arms if arm.means]
-    common = set.intersection(*ran) if ran else set()
-    costs = []
-    for number, whole in enumerate(comparison.arms):
-        arm = whole.on(key for key in whole.by_prompt if key in common)
+
+
+def _costs(study: Study, arms: Sequence[Arm], common: CommonPrompts) -> list[GroupCost]:
+    """Prompts differ more than groups do, so it is fair to take only those in common."""
+    costs, spent = [], study.once(_spent)
+    for number, arm in enumerate(map(common.held, arms)):
         council, analyst = (_mean_cost(arm, spent, by_analyst=side) for side in (False, True))
         costs.append(GroupCost(letter(number), arm, council, analyst))
     return costs
@@ -75,8 +78,8 @@ def price_of_the_clearest(study: Study) -> Iterator[Toned]:
     if not claimed or study.scope[METRIC].name == "cost" or isinstance(study.scope[BY], FieldPair):
         return
     arm = min(claimed, key=clearest_first).arm
-    by_group = {cost.arm.group.key: cost.council for cost in study.once(_costs)}
-    own, base = (by_group[each.group.key] for each in (arm, comparison.baseline))
+    pair = arm, comparison.baseline
+    own, base = (cost.council for cost in _costs(study, pair, CommonPrompts.of(pair)))
     if own is not None and base is not None:
         prices = f"{units.dollars(own)} a task, against {units.dollars(base)}"
         yield Toned(
@@ -87,11 +90,12 @@ def price_of_the_clearest(study: Study) -> Iterator[Toned]:
 def cost_answer(study: Study) -> Answer:
     comparison, written = study.once(comparison_of)
     metric = study.scope[METRIC]
-    costs = study.once(_costs) if any(task.format.has_usage for task in study.summaries) else []
+    common = CommonPrompts.of(comparison.arms)
+    has_usage = any(task.format.has_usage for task in study.summaries)
+    costs = _costs(study, comparison.arms, common) if has_usage else []
     title = "Against the council's cost"
-    common = max((len(cost.arm.means) for cost in costs), default=0)
-    if any(len(arm.means) > common for arm in comparison.arms):
-        title += f", on the {plural(common, 'prompt')} that all groups ran"
+    if any(len(arm.means) > len(common.keys) for arm in common.kept):
+        title += f", on the {plural(len(common.keys), 'prompt')} in common"
     dollars = partial(cells.figure, unit=units.dollars)
     figures: list[Figure[GroupCost]] = [
         shown("", lambda cost: cells.name(cost.letter, "strong")),
@@ -123,12 +127,11 @@ def cost_answer(study: Study) -> Answer:
     if not costs:
         return Answer([Toned("These tasks record no costs.", "warning")], grid)
     left_out = cells.left_out(comparison.left_out, len(study.tasks))
-    return Answer([*price_of_the_clearest(study), *left_out], grid)
+    limits = common.findings({arm: spelled(arm.group, study.scope[BY]) for arm in comparison.arms})
+    return Answer([*price_of_the_clearest(study), *limits, *left_out], grid)
 
 
-def _mean_cost(
-    arm: Arm, spent: dict[tuple[str, bool], Totals], *, by_analyst: bool
-) -> float | None:
+def _mean_cost(arm: Arm, spent: Spent, *, by_analyst: bool) -> float | None:
     """Over the completed tasks. One with no analysis has no say in what an analysis costs."""
     means = []
     for tasks in arm.by_prompt.values():

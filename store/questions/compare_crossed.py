@@ -7,8 +7,10 @@ from slowtui.store.base.text import plural
 from slowtui.store.catalog.fields import Field
 from slowtui.store.output.blocks import Cell, Grid, GridColumn, Row, Toned
 from slowtui.store.questions import cells
+from slowtui.store.questions.compare_common import CommonPrompts
+from slowtui.store.questions.compare_setup import count_column, mean_title
 from slowtui.store.questions.conditions import Condition, conditions_of, mixed
-from slowtui.store.questions.figures import Figure, figure, name, shown, tabulate
+from slowtui.store.questions.figures import Figure, name, shown, tabulate
 from slowtui.store.questions.groups import FieldPair, separate_groups, spelled
 from slowtui.store.questions.metric_units import MetricUnits
 from slowtui.store.questions.pairing import Arm, compare_groups, lacking
@@ -17,11 +19,24 @@ from slowtui.store.questions.question import Answer, Study
 CrossedArms = Mapping[tuple[str, str], Arm]
 """The cells that have tasks, by the names of their row and their column."""
 
-_KEYS = ("group", "row", "column", "tasks", "prompts", "mean", "low", "high", "total", "failed")
+_KEYS = (
+    "group",
+    "row",
+    "column",
+    "tasks",
+    "prompts",
+    "mean",
+    "low",
+    "high",
+    "total",
+    "failed",
+    "yes",
+)
+_APART = Cell("set apart", tone="warning")
 _NOTE = (
     "A figure is the mean of the prompts, with its 95% interval. Cells with prompts in common are "
-    "held to those that they all have. Nothing is tested: for that, filter to a row and group by "
-    "one field."
+    "held to those that they all have, and one that lacks many is set apart. Nothing is tested: "
+    "for that, filter to a row and group by one field."
 )
 
 
@@ -36,23 +51,29 @@ def crossed_answer(study: Study, metric: Field, pair: FieldPair) -> Answer:
         for arm in comparison.arms:
             if (part := arm.among(task_ids)).group.tasks:
                 whole[arm.group.name, column.name] = part
-    table = _on_common_prompts(whole)
+    families = [CommonPrompts.of(arms) for arms in _linked(whole)]
+    held = {arm: each.held(arm) for each in families for arm in (*each.kept, *each.apart)}
+    table = {at: held.get(arm, arm) for at, arm in whole.items()}
+    apart = {at: arm for at, arm in whole.items() if any(arm in each.apart for each in families)}
+    titles = {column.name: spelled(column, across) for column in columns}
+    names = {arm: f"{row} × {titles[column]}" for (row, column), arm in whole.items()}
     unit = MetricUnits.of(metric, comparison).negative_or_not
 
     left_out = comparison.left_out.copy()
     left_out[lacking(across)] += sum(len(arm.used) for arm in comparison.arms) - _used(whole)
-    left_out["a prompt that another cell lacks"] += _used(whole) - _used(table)
+    left_out["in a cell that is set apart"] += _used(apart)
+    left_out["a prompt that another cell lacks"] += _used(whole) - _used(apart) - _used(table)
     findings = [
-        *_findings(study, table, metric, by, unit),
+        *(_findings(study, table, metric, by, unit) if whole else ()),
+        *(said for each in families for said in each.findings(names)),
         *cells.left_out(left_out, len(study.tasks)),
     ]
 
-    titles = {column.name: spelled(column, across) for column in columns}
     grid = Grid(
         "",
         f"Mean {metric.name}, by {by.name} and {across.name}",
         [GridColumn(by.name, is_name=True), *map(GridColumn, titles.values())],
-        [_row(row, list(titles), table, unit) for row in rows],
+        [_row(row, list(titles), table, apart, unit) for row in rows],
         _KEYS,
         note=_NOTE,
         breakdown=_each_cell(table, rows, titles, pair, unit),
@@ -72,8 +93,8 @@ def _each_cell(
     figures: list[Figure[tuple[str, str]]] = [
         name(by.first.name, "row", lambda at: at[0]),
         name(by.second.name, "column", lambda at: at[1]),
-        figure("tasks", "tasks", lambda at: len(table[at].used), priority=2),
-        shown("mean", lambda at: cells.figure(means[at].mean, unit)),
+        count_column(list(table.values()), table.__getitem__),
+        shown(mean_title(list(table.values())), lambda at: cells.figure(means[at].mean, unit)),
         shown("", lambda at: cells.drawn(means[at], reference=None)),
         shown("95% interval", lambda at: cells.span(means[at], unit), priority=1),
     ]
@@ -88,18 +109,16 @@ def _each_cell(
     )
 
 
-def _on_common_prompts(table: CrossedArms) -> CrossedArms:
+def _linked(table: CrossedArms) -> list[list[Arm]]:
     """Cells that no prompt links, as those of two data sets, are not held to each other."""
     families: list[set[str]] = []
     for arm in table.values():
         linked = [each for each in families if not each.isdisjoint(arm.by_prompt)]
         families = [each for each in families if each not in linked]
         families.append(set(arm.by_prompt).union(*linked))
-    common: set[str] = set()
-    for family in families:
-        ran = (arm.by_prompt for arm in table.values() if not family.isdisjoint(arm.by_prompt))
-        common |= family.intersection(*ran)
-    return {at: arm.on(key for key in arm.by_prompt if key in common) for at, arm in table.items()}
+    return [
+        [arm for arm in table.values() if not each.isdisjoint(arm.by_prompt)] for each in families
+    ]
 
 
 def _used(table: CrossedArms) -> int:
@@ -111,8 +130,10 @@ def _findings(
 ) -> Iterator[Toned]:
     prompts = {frozenset(arm.by_prompt) for arm in table.values() if arm.by_prompt}
     if not prompts:
-        advice = "A filter may leave cells that have."
-        yield Toned(f"The cells have no prompt in common with {metric.name}. {advice}", "warning")
+        said = "The cells have no prompt in common. A filter may leave cells that have."
+        if all(metric.value(task) is None for task in study.summaries):
+            said = f"None of these tasks has a value for {metric.name} to compare."
+        yield Toned(said, "warning")
         return
     if len(prompts) == 1:
         means = [arm.mean.mean for arm in table.values() if arm.mean]
@@ -130,11 +151,14 @@ def _findings(
         yield cells.mixing(varying)
 
 
-def _row(row: str, columns: list[str], table: CrossedArms, unit: cells.Unit) -> Row:
+def _row(
+    row: str, columns: list[str], table: CrossedArms, apart: CrossedArms, unit: cells.Unit
+) -> Row:
     own = {column: table[row, column] for column in columns if (row, column) in table}
+    figures = (_APART if (row, each) in apart else _cell(own.get(each), unit) for each in columns)
     return Row(
         row,
-        [cells.name(row), *(_cell(own.get(column), unit) for column in columns)],
+        [cells.name(row), *figures],
         [task for arm in own.values() for task in arm.used],
         [_record(row, column, arm) for column, arm in own.items()],
     )
@@ -160,4 +184,5 @@ def _record(row: str, column: str, arm: Arm) -> Json:
         "high": found and found.high,
         "total": len(arm.group.tasks),
         "failed": arm.failed,
+        "yes": arm.yes,
     }

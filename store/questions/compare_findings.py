@@ -71,7 +71,7 @@ def _other_baseline(unpaired: Sequence[Arm]) -> str:
 
 def _why_none_is_paired(comparison: GroupComparison, metric: Field, by: Field) -> str:
     if not comparison.contrasts and comparison.left_out:
-        return f"None of these tasks has a value for {by.name}, so there are no groups."
+        return "There are no groups to compare."
     if not any(contrast.arm.means for contrast in comparison.contrasts):
         return f"None of these tasks has a value for {metric.name} to compare."
     base, others = comparison.baseline, comparison.contrasts[1:]

@@ -10,7 +10,13 @@ from slowtui.store.output.blocks import (
 )
 from slowtui.store.questions import cells
 from slowtui.store.questions.compare_moves import move_column, move_keys
-from slowtui.store.questions.compare_setup import also_differs_in, unanswered, unanswered_cell
+from slowtui.store.questions.compare_setup import (
+    also_differs_in,
+    count_column,
+    mean_title,
+    unanswered,
+    unanswered_cell,
+)
 from slowtui.store.questions.estimates import Estimate
 from slowtui.store.questions.figures import Figure, recorded, shown, tabulate
 from slowtui.store.questions.metric_units import MetricUnits
@@ -71,12 +77,14 @@ def _gap_columns(
     value = written.negative_or_not
     return [
         shown(by.name, lambda c: cells.name(c.arm.group.name), is_name=True),
-        shown("tasks", lambda c: cells.figure(len(c.arm.used)), priority=3),
-        shown("correct", lambda c: _correct_count(c.arm), priority=3),
+        count_column(comparison.arms, lambda c: c.arm),
         shown("failed", lambda c: cells.troubles(c.arm.failed)),
         shown("no answer", lambda c: unanswered_cell(c.arm.used, c.arm.metric), priority=4),
         shown("prompts", lambda c: cells.figure(len(c.arm.means)), priority=6),
-        shown("mean", lambda c: cells.figure(c.arm.mean and c.arm.mean.mean, value)),
+        shown(
+            mean_title(comparison.arms),
+            lambda c: cells.figure(c.arm.mean and c.arm.mean.mean, value),
+        ),
         shown("its interval", lambda c: cells.span(c.arm.mean, value), priority=7),
         shown("where paired", lambda c: _paired_means(c, comparison.baseline, written)),
         shown("gap (pt)" if written.in_points else "gap", gap),
@@ -120,17 +128,12 @@ def _gap_keys(comparison: GroupComparison) -> list[Figure[Contrast]]:
         recorded("doubts", lambda c: list(c.doubts)),
         recorded("is_claimed", lambda c: c.is_claimed),
         recorded("smallest_detectable", lambda c: c.smallest_detectable),
+        recorded("yes", lambda c: c.arm.yes),
     ]
 
 
 def _tone(contrast: Contrast) -> Tone:
     return "strong" if contrast.is_claimed else "plain"
-
-
-def _correct_count(arm: Arm) -> Cell:
-    if arm.metric.name != "correct":
-        return Cell()
-    return cells.out_of(sum(arm.values(arm.used)), len(arm.used))
 
 
 def _is_partly_paired(contrast: Contrast, baseline: Arm) -> bool:

@@ -1,9 +1,10 @@
 """What the views of `compare` share: its options, and the comparison that they ask for."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import chain
 from string import ascii_letters
+from typing import TypeVar
 
 from slowtui.store.catalog import tables
 from slowtui.store.catalog.fields import FIELDS, Field, find_field
@@ -20,9 +21,10 @@ from slowtui.store.questions.conditions import (
     Conditions,
     conditions_of,
 )
+from slowtui.store.questions.figures import Figure, shown
 from slowtui.store.questions.groups import FieldPair
 from slowtui.store.questions.metric_units import MetricUnits
-from slowtui.store.questions.pairing import Contrast, GroupComparison, compare_groups
+from slowtui.store.questions.pairing import Arm, Contrast, GroupComparison, compare_groups
 from slowtui.store.questions.question import (
     BY,
     FieldOption,
@@ -30,6 +32,8 @@ from slowtui.store.questions.question import (
     Study,
 )
 from slowtui.store.sources.store import Store
+
+T = TypeVar("T")
 
 _SAMPLED_TASKS = 100
 _LETTERS = ascii_letters.swapcase()
@@ -103,6 +107,27 @@ def unanswered(tasks: Sequence[Summary]) -> int | None:
 def unanswered_cell(tasks: Sequence[Summary], metric: Field) -> Cell:
     """It stands beside an accuracy, and is empty for any other metric."""
     return cells.troubles(unanswered(tasks) if metric.name == "correct" else None)
+
+
+def count_column(arms: Sequence[Arm], arm_of: Callable[[T], Arm]) -> Figure[T]:
+    """The tasks that have the metric. For a rate it says how many of them have it, as in 23/260."""
+
+    def count(row: T) -> Cell:
+        arm = arm_of(row)
+        return (
+            cells.figure(len(arm.used)) if arm.yes is None else cells.out_of(arm.yes, len(arm.used))
+        )
+
+    if not any(arm.scale.is_binary for arm in arms):
+        return shown("tasks", count, priority=3)
+    title = "correct" if arms[0].metric.name == "correct" else "yes/tasks"
+    return shown(title, count, priority=1)
+
+
+def mean_title(arms: Sequence[Arm]) -> str:
+    """Where prompts have unequal repeats, a rate's mean is not the share of its tasks."""
+    is_uneven = any(len(set(map(len, arm.by_prompt.values()))) > 1 for arm in arms)
+    return "mean of prompts" if is_uneven and arms[0].scale.is_binary else "mean"
 
 
 def letter(number: int) -> str:

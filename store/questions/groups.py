@@ -1,7 +1,7 @@
 """Tasks grouped by any field, and the spread of a figure within a group."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from statistics import median
 from typing import NamedTuple
@@ -99,9 +99,26 @@ def separate_groups(tasks: Iterable[Summary], by: Field) -> list[Group]:
     whole = replace(by, name=f"{by.name}s") if by.name in ("model", "tag") else by
     groups = group_tasks(tasks, whole)
     if by.name in PARTS_OF_A_CONFIGURATION:
-        groups = _with_broken_tasks_regrouped(groups)
+        groups = with_broken_tasks_regrouped(groups)
     is_in_order = by.units is not None or isinstance(by, FieldPair)
     return groups if is_in_order else sorted(groups, key=lambda group: group.name)
+
+
+def unknown_to_all(tasks: Sequence[Summary], by: Field) -> Iterator[str]:
+    """A sentence on each field of the grouping that no task has, with any remedy."""
+    for field in single_fields(by) if tasks else ():
+        if any(key for task in tasks for key, _ in _memberships(task, field)):
+            continue
+        said = f"None of these tasks has a value for {field.name}."
+        if field.name == "model":
+            said += (
+                " If the files are named by it, give --mapping a TOML file with a line such as"
+                ' file = "{dataset}_{model}_*.json".'
+                " Or --join my.csv, with the columns label and model, and group by my.model."
+            )
+        elif field.is_joined:
+            said += " No row of the joined file gives one for them."
+        yield said
 
 
 def model_result(group: Group) -> ModelResult:
@@ -132,7 +149,7 @@ def _crossed(tasks: list[Summary], by: FieldPair) -> list[Group]:
     return groups
 
 
-def _with_broken_tasks_regrouped(groups: list[Group]) -> list[Group]:
+def with_broken_tasks_regrouped(groups: list[Group]) -> list[Group]:
     """A task that broke off in round 2 of 4 belongs with its configuration's completed tasks."""
     homes = defaultdict(set)
     for group in groups:

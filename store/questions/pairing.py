@@ -113,6 +113,11 @@ class Arm:
         return [task for tasks in self.by_prompt.values() for task in tasks]
 
     @property
+    def yes(self) -> int | None:
+        """For a rate, how many of the used tasks have a 1."""
+        return int(sum(self.values(self.used))) if self.scale.is_binary else None
+
+    @property
     def failed(self) -> int:
         return sum(task.state == "failed" for task in self.group.tasks)
 

@@ -18,7 +18,8 @@ from slowtui.store.output.blocks import (
     quiet,
     warning,
 )
-from slowtui.store.questions.question import Answer, Question, QuestionView, Scope, Study
+from slowtui.store.questions.groups import unknown_to_all
+from slowtui.store.questions.question import BY, Answer, Question, QuestionView, Scope, Study
 from slowtui.store.sources.collection import Task, read_tasks, rows_of
 from slowtui.store.sources.store import Store
 
@@ -116,11 +117,15 @@ def sheets(
     narrowed = f", filtered by {scope.where.text}" if scope.where.text else ""
     about = f"{plural(len(study.tasks), 'task')} from “{source}”{narrowed}"
     sheet = Sheet(title, about, {}, unread, offered=question.views_for(study.summaries))
+    groupings = [scope[each] for each in question.options if each.name == BY.name]
+    unknown = [warning(said) for by in groupings for said in unknown_to_all(study.summaries, by)]
     answers: dict[QuestionView, Answer] = {}
     for view in views:
         given = view.answer(study)
         for each in [given] if isinstance(given, Answer) else given:
-            answers[view] = each._replace(grid=replace(each.grid, name=view.name))
+            answers[view] = each._replace(
+                findings=[*unknown, *each.findings], grid=replace(each.grid, name=view.name)
+            )
             if each.pending:
                 yield replace(sheet, answers=dict(answers), pending=each.pending)
     yield replace(sheet, answers=answers)

@@ -15,7 +15,14 @@ from slowtui.store.output.blocks import Cell, Fields, Titled, Toned
 from slowtui.store.output.units import fractional
 from slowtui.store.questions import cells
 from slowtui.store.questions.figures import Figure, figure, name, recorded, shown, tabulate
-from slowtui.store.questions.groups import Group, Spread, group_tasks, model_result
+from slowtui.store.questions.groups import (
+    PARTS_OF_A_CONFIGURATION,
+    Group,
+    Spread,
+    group_tasks,
+    model_result,
+    with_broken_tasks_regrouped,
+)
 from slowtui.store.questions.question import BY, Answer, Question, QuestionView, Study
 
 GROUPING = replace(
@@ -116,7 +123,10 @@ _RESOURCES = [
 def _groups(study: Study) -> Answer:
     by = study.scope[GROUPING]
     of_model = by.name == "model"
-    found = [GroupStats(group, of_model=of_model) for group in group_tasks(study.summaries, by)]
+    groups = group_tasks(study.summaries, by)
+    if by.name in PARTS_OF_A_CONFIGURATION and not of_model:
+        groups = with_broken_tasks_regrouped(groups)
+    found = [GroupStats(group, of_model=of_model) for group in groups]
     grid = tabulate(
         f"By {by.name}",
         _figures(by),

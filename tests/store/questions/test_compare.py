@@ -195,8 +195,8 @@ def test_an_accuracy_comes_with_its_replies_that_have_no_answer(cli, tmp_path):
         assert sum(row["unanswered"] for row in rows) == 2
     text = said(cli, path, *CORRECT)
     assert "No answer was found in 2 of 8 replies. 1 task ended with no answer, counted as" in text
-    assert "tasks correct failed no answer" in text
-    assert " 2 1/2 0 2 " in text
+    assert "correct failed no answer" in text
+    assert " 1/2 0 2 " in text
 
 
 def test_a_discussion_that_ends_undecided_is_wrong_and_not_absent(cli, tmp_path):

@@ -5,7 +5,7 @@ import shlex
 
 import pytest
 
-from tests.experiments import CORRECT, SCORE, debates, experiment, said
+from tests.experiments import CORRECT, SCORE, SCORES, debates, experiment, failed, said
 from tests.other_councils import save
 from tests.store.questions.test_behaviour import sums
 
@@ -87,3 +87,50 @@ async def test_the_screen_takes_a_second_field_and_leads_to_a_cells_tasks(browse
         assert "Gala" not in tui.words
     command, rows = copied
     assert cli(*shlex.split(command)[1:], "--json").json == json.loads(rows) != []
+
+
+def test_a_cell_that_lacks_many_prompts_is_set_apart_and_limits_no_other(cli, study, tmp_path):
+    debates(tmp_path, agents=3, elm_3=[1])
+    rows = cli("compare", *study, *BOTH, "--json").json
+    assert [(row["group"], row["prompts"], row["mean"]) for row in rows] == [
+        ("elm × 1", 4, 0.5),
+        ("elm × 3", 0, None),
+        ("oak × 1", 4, 0.25),
+        ("oak × 3", 4, 0.75),
+    ]
+    text = said(cli, *study, *BOTH)
+    assert "Set apart, with no figure: elm × agents=3 (1 of 4 prompts)." in text
+    assert "limited by oak × agents=1 (4 of 6 prompts) and oak × agents=3 (4 of 6" in text
+    assert "elm 50% (15% to 85%) set apart" in text
+
+
+def test_a_small_group_does_not_limit_the_costs_of_the_others(cli, folder):
+    words = folder(*experiment(SCORES | {"trial": {"Picnic": [9]}})), *SCORE, "--view", "cost"
+    means = {row["group"]: row["mean"] for row in cli("compare", *words, "--json").json}
+    assert means == {"long": 6.25, "short": 5.25, "trial": None}
+    assert "Set apart, with no figure: trial (1 of 4 prompts)." in said(cli, *words)
+
+
+@pytest.mark.parametrize("question", [("compare", *CORRECT), ("rounds",), ("stats",)])
+@pytest.mark.parametrize("second", [(), ("--by", "agents")])
+def test_a_grouping_that_no_task_has_is_said_first_with_its_remedy(cli, study, question, second):
+    text = " ".join(cli(*question, study[0], "--by", "model", *second).out.split())
+    assert text.startswith("None of these tasks has a value for model. If the files are named")
+    assert "--join" in text
+    assert "in common" not in text
+
+
+def test_a_rate_has_its_plain_count_beside_the_mean_of_its_prompts(cli, folder):
+    words = folder(*experiment()), "--metric", "analysis.score>=6", "--filter", "label:short"
+    [row] = cli("compare", *words, "--json").json
+    assert (row["yes"], row["tasks"], row["mean"]) == (3, 7, 0.625)
+    text = said(cli, *words)
+    assert "yes/tasks failed prompts mean of prompts" in text
+    assert "short 3/7 0 4 62%" in text
+
+
+@pytest.mark.parametrize("by", ["voters", "council"])
+def test_stats_keeps_a_task_that_broke_off_with_its_configuration(cli, folder, by):
+    runs = folder(*experiment(), failed("Fair", "long"))
+    [row] = cli("stats", runs, "--by", by, "--json").json
+    assert (row["tasks"], row["completed"]) == (13, 12)
