@@ -32,6 +32,7 @@ Job = Callable[[Reader, Sequence[str]], T]
 """It must be a module's own function, or a `partial` of one, so that it can be sent."""
 
 TASKS_FOR_A_WORKER = 100  # starting one takes about as long as reading this many
+_FORKING_GAIN = 4  # a forked one pays for itself that many times sooner
 _MOST_WORKERS = 8  # more would only wait for the one process that stores their results
 _MOST_CONNECTIONS = 2
 _JOBS_AHEAD = 4
@@ -70,7 +71,8 @@ class Workers:
             reader.is_read_alone(keys[0]) and reader.is_read_alone(keys[-1]) for _, keys in jobs
         ]
         tasks = sum(len(keys) for (_, keys), sent in zip(jobs, elsewhere, strict=True) if sent)
-        wanted = min(worker_count(reader, int(tasks * self._effort)), len(jobs))
+        effort = self._effort * (_FORKING_GAIN if _can_fork() and not reader.remote else 1)
+        wanted = min(worker_count(reader, int(tasks * effort)), len(jobs))
         planned = zip(jobs, elsewhere, strict=True)
         if wanted and len(jobs) >= _JOBS_AHEAD * wanted and _can_fork():
             (job, keys), _ = next(planned)
