@@ -1,1 +1,1 @@
-"""The benchmark behind `make bench`. docs/performance.md has its method and results."""
+"""The benchmark behind `make bench`. README.md has its method."""

@@ -1,4 +1,4 @@
-"""`python -m bench [SECTION...]` prints the Markdown tables of docs/performance.md."""
+"""`python -m bench [SECTION...]` prints the figures behind docs/performance.md."""
 
 import argparse
 import os
