@@ -75,10 +75,11 @@ def _gap_columns(
         )
 
     value = written.negative_or_not
+    has_failed = any(arm.failed for arm in comparison.arms)
     return [
         shown(by.name, lambda c: cells.name(c.arm.group.name), is_name=True),
         count_column(comparison.arms, lambda c: c.arm),
-        shown("failed", lambda c: cells.troubles(c.arm.failed)),
+        shown("failed", lambda c: cells.troubles(c.arm.failed), priority=0 if has_failed else 3),
         shown("no answer", lambda c: unanswered_cell(c.arm.used, c.arm.metric), priority=4),
         shown("prompts", lambda c: cells.figure(len(c.arm.means)), priority=6),
         shown(

@@ -121,13 +121,13 @@ def count_column(arms: Sequence[Arm], arm_of: Callable[[T], Arm]) -> Figure[T]:
     if not any(arm.scale.is_binary for arm in arms):
         return shown("tasks", count, priority=3)
     title = "correct" if arms[0].metric.name == "correct" else "yes/tasks"
-    return shown(title, count, priority=1)
+    return shown(title, count, priority=1 if mean_title(arms) == "mean" else 0)
 
 
 def mean_title(arms: Sequence[Arm]) -> str:
     """Where prompts have unequal repeats, a rate's mean is not the share of its tasks."""
     is_uneven = any(len(set(map(len, arm.by_prompt.values()))) > 1 for arm in arms)
-    return "mean of prompts" if is_uneven and arms[0].scale.is_binary else "mean"
+    return "prompts' mean" if is_uneven and arms[0].scale.is_binary else "mean"
 
 
 def letter(number: int) -> str:

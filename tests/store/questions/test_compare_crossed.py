@@ -125,7 +125,7 @@ def test_a_rate_has_its_plain_count_beside_the_mean_of_its_prompts(cli, folder):
     [row] = cli("compare", *words, "--json").json
     assert (row["yes"], row["tasks"], row["mean"]) == (3, 7, 0.625)
     text = said(cli, *words)
-    assert "yes/tasks failed prompts mean of prompts" in text
+    assert "yes/tasks failed prompts prompts' mean" in text
     assert "short 3/7 0 4 62%" in text
 
 
