@@ -15,6 +15,7 @@ from slowtui.store.base.ids import content_key
 from slowtui.store.base.jsontext import Json
 from slowtui.store.base.text import encodable
 from slowtui.store.derive.examined import examine
+from slowtui.store.model.depth import Depth
 from slowtui.store.model.summary import Summary
 from slowtui.store.output.markdown import as_markdown
 from slowtui.store.privacy.blind_run import blind_examined
@@ -23,7 +24,7 @@ from slowtui.store.scoring.results import Results
 from slowtui.store.sources.store import Store
 from slowtui.store.transfer.delivery import require_sound
 from slowtui.store.transfer.masked_run import masked_run, masker_for
-from slowtui.store.views.run import run_blocks
+from slowtui.store.views.run import outcome_blocks, run_blocks
 
 _MOST_OUTPUT = 2**20  # bytes
 _FENCED = re.compile(r"```(?:json)?\n(.*)\n```", re.DOTALL)
@@ -39,11 +40,19 @@ class Scorer:
     """The time limit for one task."""
     blind: bool = True
     masked: bool = True
+    outcome_only: bool = False
+    """Whether it is given just the prompt and the plan or final answer."""
 
     @property
     def name(self) -> str:
         """A hash, as an argument may be a key. The letter stops a spreadsheet seeing a number."""
-        return f"s{content_key([list(self.command), self.blind, self.masked])[:12]}"
+        identity = [list(self.command), self.blind, self.masked, self.outcome_only]
+        return f"s{content_key(identity)[:12]}"
+
+
+def has_outcome(store: Store, task: Summary) -> bool:
+    outcome = store.examine(task.ref, Depth.STEPS).run.outcome
+    return bool(outcome.steps or outcome.text or outcome.answer)
 
 
 def score_tasks(
@@ -57,7 +66,7 @@ def score_tasks(
     async def work() -> None:
         for task in waiting:
             try:
-                markdown = _markdown(store, task, masker, blind=scorer.blind)
+                markdown = _markdown(store, task, masker, scorer)
                 results.add(task.task_id, _columns(await _output(scorer, markdown)))
             except (RefusedError, NotFoundError) as error:
                 done(task, str(error))
@@ -70,13 +79,15 @@ def score_tasks(
     asyncio.run(work_together())
 
 
-def _markdown(store: Store, task: Summary, masker: Masker | None, *, blind: bool) -> str:
+def _markdown(store: Store, task: Summary, masker: Masker | None, scorer: Scorer) -> str:
     """A blind scorer gets no analysis, or its agreement with the analyst would mean nothing."""
     require_sound(run := store.examine(task.ref).run)
     if masker:
         run = masked_run(run, masker)[0]
-    checked = examine(replace(run, analyses=()) if blind else run, store.prices)
-    return as_markdown(run_blocks(blind_examined(checked) if blind else checked))
+    checked = examine(replace(run, analyses=()) if scorer.blind else run, store.prices)
+    if scorer.blind:
+        checked = blind_examined(checked)
+    return as_markdown(outcome_blocks(checked.run) if scorer.outcome_only else run_blocks(checked))
 
 
 async def _output(scorer: Scorer, markdown: str) -> str:

@@ -21,6 +21,7 @@ from slowtui.store.output.blocks import (
     GridColumn,
     Paragraph,
     Phrase,
+    Prose,
     StepGraph,
     Title,
     Titled,
@@ -77,6 +78,18 @@ def run_blocks(examined: CheckedRun, *, exchanges: bool = False) -> list[Block]:
         *section("Usage", _usage(examined)),
         *section("Setup", overview.setup(run)),
         *section("Raw exchanges", _exchanges(run) if exchanges else ()),
+    ]
+
+
+def outcome_blocks(run: Run) -> list[Block]:
+    """Only what was asked and what came of it: nothing of the council, and no truth."""
+    outcome = run.outcome
+    plan = plan_blocks(outcome.steps, build_graph(outcome.steps))
+    answer = outcome.text or outcome.answer
+    return [
+        *section("Prompt", overview.statement(run)),
+        *(section("Plan", plan) if run.format.has_plans else ()),
+        *section("Final answer", [Prose(answer)] if answer and not run.format.has_plans else ()),
     ]
 
 

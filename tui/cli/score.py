@@ -9,7 +9,7 @@ from slowtui.store.base.text import plural
 from slowtui.store.catalog.filters import Filter
 from slowtui.store.model.summary import Summary
 from slowtui.store.scoring.results import open_results
-from slowtui.store.scoring.scorer import Scorer, score_tasks
+from slowtui.store.scoring.scorer import Scorer, has_outcome, score_tasks
 from slowtui.tui.cli import output
 from slowtui.tui.cli.arguments import (
     PATH,
@@ -49,6 +49,11 @@ class ScoreCommand(SourceCommand):
     show_default=True,
     help="The seconds that one task may take.",
 )
+@click.option(
+    "--outcome-only",
+    is_flag=True,
+    help="Give it just the prompt and the plan or final answer, without the rounds and votes.",
+)
 @click.option("--unblinded", is_flag=True, help="Show it labels, models, costs and the analysis.")
 @click.option("--unmasked", is_flag=True, help="Leave credentials as they are stored.")
 @prices_option
@@ -61,30 +66,39 @@ def score(
     jobs: int,
     limit: int | None,
     timeout: float,
+    outcome_only: bool,
     unblinded: bool,
     unmasked: bool,
     prices: Path | None,
 ) -> None:
     """Have your own command score each task, for --join.
 
-    The command gets a task as Markdown on its standard input, blinded and with credentials
-    masked. The keys of a JSON object that it prints are columns, and any other output is the
+    The command gets a whole task as Markdown on its standard input, blinded and with credentials
+    masked. To judge the plan or the final answer, give --outcome-only: a larger council's task
+    is longer. The keys of a JSON object that it prints are columns, and any other output is the
     column `value`. Run it again to go on: no task is scored twice.
 
     \b
     Example:
-      slowtui score runs/ -o grades.csv -- llm -s 'Rate this plan from 1 to 10. Say only that.'
+      slowtui score runs/ -o grades.csv --outcome-only -- llm -s 'Rate the plan: say 1 to 10.'
     """
     if not ctx.meta[_COMMAND]:
         raise click.UsageError("Give the command that scores a task, after --.")
-    scorer = Scorer(ctx.meta[_COMMAND], timeout, blind=not unblinded, masked=not unmasked)
+    scorer = Scorer(
+        ctx.meta[_COMMAND],
+        timeout,
+        blind=not unblinded,
+        masked=not unmasked,
+        outcome_only=outcome_only,
+    )
     scored: list[Summary] = []
     failed: list[Summary] = []
     with opened(sources, prices) as store, open_results(sources, path, scorer.name) as results:
         found, earlier = read_with_progress(store, where=where), results.task_ids
         unscored = [task.summary for task in found if task.summary.task_id not in earlier]
         ended = [task for task in unscored if task.state != "unfinished"]
-        chosen = ended[:limit]
+        due = [task for task in ended if not outcome_only or has_outcome(store, task)]
+        chosen = due[:limit]
         try:
             with output.progress_bar("Scoring") as progress:
 
@@ -97,12 +111,17 @@ def score(
                 progress(0, len(chosen))
                 score_tasks(store, chosen, scorer, results, jobs, done)
         finally:
+            untried = len(due) - len(scored) - len(failed)
             counts = {
                 "scored earlier": len(found) - len(unscored),
                 "failed": len(failed),
-                "not tried": len(ended) - len(scored) - len(failed),
+                "with no outcome to score": len(ended) - len(due),
+                "not tried": untried,
                 "unfinished, and left for later": len(unscored) - len(ended),
             }
             others = "".join(f"; {count:,} {what}" for what, count in counts.items() if count)
             output.tell(f"Scored {plural(len(scored), 'task')} into {path}{others}.")
+            if untried:
+                saved = plural(len(results.task_ids), "score")
+                output.tell(f"Saved so far: {saved}. The same command resumes from there.")
     ctx.exit(1 if failed else 0)

@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 from tests.builders import Run, fair
+from tests.experiments import debates, failed
 
 KEY = "sk-" + "Zq7Kx2Lm9Pw4Rt8Vb3Nc6Hd1"
 READS = "import sys, json, os, time; text = sys.stdin.read(); open('calls', 'a').write('x')\n"
@@ -161,8 +162,35 @@ def test_what_was_scored_survives_being_stopped(cli, three, stop):
             time.sleep(0.01)
         assert "Another `slowtui score`" in cli(*words, code=1).err
         running.send_signal(stop)
-        assert b"Traceback" not in running.communicate()[1]
+        told = running.communicate()[1].decode()
+    assert "Traceback" not in told
+    if stop == signal.SIGINT:
+        assert "Saved so far: 1 score. The same command resumes" in told
     assert len(rows()) == 1
     Path("go").touch()
     cli(*words)
     assert (calls(), len(rows())) == (4, 3)
+
+
+def test_a_judge_of_the_plan_sees_nothing_of_the_council(cli, folder):
+    made = fair()
+    made.votes[0]["justification"] = "It is the thriftiest."
+    words = "score", folder(made, failed("Gala", "short")), "-o", "g.jsonl"
+    told = cli(*words, "--outcome-only", "--limit", "1", *judge("print(text)")).err
+    assert "1 with no outcome to score" in told
+    seen = json.loads(Path("g.jsonl").read_text())["value"]
+    assert [line for line in seen.splitlines() if line.startswith("## ")] == [
+        "## Prompt",
+        "## Plan",
+    ]
+    assert "Book the hall" in seen
+    assert "thriftiest" not in seen
+    assert "did not give" in cli(*words, *judge("print(text)"), code=1).err
+
+
+def test_a_judge_of_the_answer_is_not_told_the_truth(cli, tmp_path):
+    source = debates(tmp_path, agents=3, eggs=[0])
+    cli("score", source, "-o", "g.jsonl", "--outcome-only", *judge("print(text)"))
+    seen = json.loads(Path("g.jsonl").read_text())["value"]
+    assert seen.endswith("## Final answer\n\n9")
+    assert "18" not in seen
