@@ -249,11 +249,11 @@ class Store:
         self._require_outside(path)
         pairs = [(self.sources[ref.origin].source, task_id) for ref, task_id in tasks]
         if compared:
-            return export_comparison(pairs, path, form, self.prices, **options)
+            return export_comparison(pairs, path, form, self.prices, joins=self.joins, **options)
         chosen = defaultdict(list)
         for source, task_id in pairs:
             chosen[source].append(task_id)
-        report = export_tasks(chosen, path, form, self.prices, **options)
+        report = export_tasks(chosen, path, form, self.prices, joins=self.joins, **options)
         if form == BUNDLE:
             report.notice_reviews(self.reviews)
         return report

@@ -70,10 +70,9 @@ def copy_tasks(
 
 
 def read_chosen(
-    source: Source, prefixes: Sequence[str], progress: Progress
+    reader: Reader, prefixes: Sequence[str], progress: Progress
 ) -> Iterator[tuple[str, Run]]:
     """Each run, and the id that it is listed under. Two that share a stored id differ in that."""
-    reader = source.reader()
     reader.use_cache(cache(partial(Cache, reader.folder)))  # for the indexes of files of runs
     ids = {task.key: task.task_id for task in find_tasks(reader, prefixes)}
     wrong = _wrong_checksums(reader)

@@ -13,6 +13,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from slowtui.store.backends.folder import manifest
+from slowtui.store.backends.joined_file import JoinedFile
+from slowtui.store.backends.joined_reader import with_joins
 from slowtui.store.backends.protocol import Progress
 from slowtui.store.backends.source import Source
 from slowtui.store.base.errors import HiddenRowsError, NotFoundError, RefusedError, StoreError
@@ -99,12 +101,14 @@ def export_tasks(
     overwrite: bool = False,
     blind: bool = False,
     visible_only: bool = False,
+    joins: Sequence[JoinedFile] = (),
     progress: Progress = lambda done, total: None,
 ) -> Report:
     """Export the tasks of each source whose ids start as given.
 
     If all is refused, nothing is written. In blind mode the form is a report, since a bundle would
-    hold the stored records, and the tasks are in their shuffled order.
+    hold the stored records, and the tasks are in their shuffled order. A joined truth scores the
+    tasks of a report, whereas a bundle holds them as they are stored.
     """
     report = _begin(chosen, visible_only=visible_only)
     if form == BUNDLE and not blind:
@@ -121,7 +125,7 @@ def export_tasks(
         return report
 
     file_form = FILE_FORMS["md" if blind and form not in REPORT_FORMS else form]
-    runs = _masked_runs(chosen, file_form.require, report, progress, blind=blind)
+    runs = _masked_runs(chosen, file_form.require, report, progress, joins, blind=blind)
     if tasks := [_examined(task_id, run, prices, blind=blind) for task_id, run in runs]:
         tasks.sort(key=lambda task: task.summary.shuffled)
         save_text(chosen, path, file_form.render(tasks), overwrite=overwrite)
@@ -138,12 +142,13 @@ def export_comparison(
     overwrite: bool = False,
     blind: bool = False,
     visible_only: bool = False,
+    joins: Sequence[JoinedFile] = (),
 ) -> Report:
     """Compare two tasks, each given by its source and whole id. If one is refused, so is all."""
     chosen = {source: [id_ for own, id_ in pair if own == source] for source, _ in pair}
     report = _begin(chosen, visible_only=visible_only)
     earlier_notices = len(report.notices)
-    runs = _masked_runs(chosen, require_sound, report, lambda done, total: None, blind=blind)
+    runs = _masked_runs(chosen, require_sound, report, lambda done, total: None, joins, blind=blind)
     tasks = {task_id: _examined(task_id, run, prices, blind=blind) for task_id, run in runs}
     if report.refused:
         return report
@@ -200,6 +205,7 @@ def _masked_runs(
     require: Callable[[Run], object],
     report: Report,
     progress: Progress,
+    joins: Sequence[JoinedFile] = (),
     *,
     blind: bool = False,
 ) -> Iterator[tuple[str, Run]]:
@@ -213,7 +219,7 @@ def _masked_runs(
             progress((turn * total + done) // 2, total)
 
         for source, prefixes in chosen.items():
-            yield from read_chosen(source, prefixes, advance)
+            yield from read_chosen(with_joins(source.reader(), joins), prefixes, advance)
 
     masker = masker_for(run for _, run in read(0))
     for task_id, run in read(1):

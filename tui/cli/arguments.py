@@ -201,7 +201,7 @@ reviews_option = click.option(
     callback=lambda ctx, param, path: ctx.meta.update({book.VARIABLE: path}),
     help="The file of ratings, tags and notes, in place of the one in your data folder.",
 )
-_join_option = click.option(
+join_option = click.option(
     "--join",
     type=PATH,
     metavar="FILE",
@@ -232,7 +232,7 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON."
 
 def filter_option(command: F) -> F:
     """`--filter`, with `--join` and `--reviews`, since any filter may ask about those."""
-    return _filter_option(_join_option(reviews_option(command)))
+    return _filter_option(join_option(reviews_option(command)))
 
 
 def store_of(sources: Sequence[Source], prices: Path | None = None) -> Store:

@@ -15,7 +15,15 @@ from slowtui.store.sources.collection import find_exchanges, find_proposals
 from slowtui.store.sources.store import Store
 from slowtui.store.views.comparison import comparison_blocks
 from slowtui.tui.cli import output
-from slowtui.tui.cli.arguments import PATH, SOURCE, SourceCommand, json_option, prices_option
+from slowtui.tui.cli.arguments import (
+    PATH,
+    SOURCE,
+    SourceCommand,
+    join_option,
+    json_option,
+    prices_option,
+    store_of,
+)
 from slowtui.tui.cli.reading import tell_what_was_left_out
 from slowtui.tui.cli.transfers import finish, naming_the_option, writing_options
 from slowtui.tui.kit.text import section
@@ -43,6 +51,7 @@ from slowtui.tui.render.names import proposal_name
 )
 @writing_options
 @json_option
+@join_option
 @prices_option
 def diff(
     source: Source,
@@ -66,7 +75,7 @@ def diff(
       slowtui diff runs/ 8c6a 80e5 -o diff.html
       slowtui diff runs/ 9e1f 41b7 --raw
     """
-    store = Store([source], prices)
+    store = store_of([source], prices)
     if path:
         if raw or as_json:
             raise click.UsageError("-o writes a report of two tasks, without --raw or --json.")
@@ -125,5 +134,5 @@ def _save(store: Store, prefixes: list[str], path: Path, **options: bool) -> Non
     except NotFoundError as error:
         raise NotFoundError(f"{error} -o writes a comparison of two tasks.") from None
     with naming_the_option():
-        report = export_comparison(pair, path, form, store.prices, **options)
+        report = export_comparison(pair, path, form, store.prices, joins=store.joins, **options)
     finish(report, f"Wrote {path}." if report.done else "Nothing was written.")

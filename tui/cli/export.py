@@ -6,16 +6,16 @@ import click
 
 from slowtui.store.backends.source import Source
 from slowtui.store.base.text import plural
-from slowtui.store.sources.store import Store
 from slowtui.store.transfer.export import BUNDLE, FILE_FORMS, export_tasks, form_of
 from slowtui.tui.cli import output
 from slowtui.tui.cli.arguments import (
     PATH,
     SOURCE,
     SourceCommand,
+    join_option,
     prices_option,
-    reviews_file,
     reviews_option,
+    store_of,
 )
 from slowtui.tui.cli.transfers import finish, naming_the_option, writing_options
 
@@ -31,6 +31,7 @@ from slowtui.tui.cli.transfers import finish, naming_the_option, writing_options
     help="By default it follows the ending of PATH. With no ending, it is bundle.",
 )
 @writing_options
+@join_option
 @prices_option
 @reviews_option
 def export(
@@ -52,7 +53,7 @@ def export(
       slowtui export --db prod.toml 8c6a -o run.html
     """
     form = form or form_of(path)
-    store = Store([source], prices, reviews_file())
+    store = store_of([source], prices)
     with naming_the_option(), output.progress_bar("Exporting") as progress:
         report = export_tasks(
             {source: tasks},
@@ -61,6 +62,7 @@ def export(
             store.prices,
             overwrite=force,
             visible_only=visible_only,
+            joins=store.joins,
             progress=progress,
         )
     if form == BUNDLE:

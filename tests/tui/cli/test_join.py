@@ -226,3 +226,19 @@ async def test_the_browser_gives_no_value_to_prompts_that_share_a_name(folder, w
         screen = Driver(app, pilot)
         await screen.until("shared by several prompts")
         assert [task.values.get("grades.quality") for task in app.index.tasks] == [None, None]
+
+
+def test_a_joined_truth_scores_the_tasks_of_every_report(cli, tmp_path, write):
+    log = debate(tmp_path / "logs/log.json", REPLIES | {"What is 2 + 2?": ["The answer is 5."]})
+    key = write("prompt,truth\nWhat is 3 + 4?,7\nWhat is 2 + 2?,4\n")
+    ids = {row["prompt_name"]: row["task_id"] for row in cli("ls", log, "--json").json}
+    right, wrong = ids["What is 3 + 4?"], ids["What is 2 + 2?"]
+    assert "✓ correct" in cli("show", log, right, "--join", key).out
+    cli("export", log, right, "--join", key, "-o", "task.md")
+    assert "✓ correct" in (tmp_path / "task.md").read_text()
+    cli("diff", log, right, wrong, "--join", key, "-o", "pair.md")
+    assert "| correct | true | false |" in (tmp_path / "pair.md").read_text()
+
+    store = open_store(log, join=key)  # as the browser exports
+    store.export([(store.find_task(wrong), wrong)], tmp_path / "screen.md", "md")
+    assert "✗ incorrect" in (tmp_path / "screen.md").read_text()
