@@ -12,7 +12,7 @@ from slowtui.store.base.text import Span, common_start
 FIGURE = re.compile(r"[≥<×÷+−~]?\$?\d+(?:[-.,:/–hm]\d+)*[%kMms×]?")
 """A number with its sign and unit, which would read as another if part of it were missing."""
 _LONGEST_FIGURE = 24
-_WORD = re.compile(r"[^\s_/,:+-]+")
+_WORD = re.compile(r"[^\s_/,:+…-]+")
 _LABEL_WORD = re.compile(r"(?<![^_/,])[^_/,+]+")  # of a list a+b+c, the first stands for all
 _MOST_LABELS = 1000  # comparing more, word by word, takes longer than a frame
 _SHORTEST_PIECE = 3
@@ -168,6 +168,7 @@ def _choices(name: str, telling: list[tuple[Span, int]], width: int) -> Iterator
     least = [_around(name, word, position, _SHORTEST_PIECE) for word, position in telling]
     for reach in reaches:
         yield [*least, _around(name, *telling[-1], reach)]
+    yield [_around(name, word, position, _SHORTEST_PIECE - 1) for word, position in telling]
     for count in reversed(range(len(least))):
         yield [*least[:count], least[-1]]
     yield [(telling[-1][1], telling[-1][1] + 1)]

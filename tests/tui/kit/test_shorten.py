@@ -82,3 +82,9 @@ def test_labels_stay_distinct_at_any_useful_width():
 def test_labels_of_the_same_words_are_told_apart_by_their_order():
     labels = ["proposers_alder_voters_birch", "proposers_birch_voters_alder"]
     assert shortened(labels, 16) == ["proposers_alder…", "proposers_birch…"]
+
+
+def test_a_model_keeps_its_start_rather_than_its_version():
+    models = "Mistral-7B-Instruct-v0.3", "Llama-3.2-3B"
+    labels = [f"sums_{model}_persona_shy_agents{n}_rounds3" for model in models for n in (3, 5)]
+    assert shortened(labels, 20)[0] == "…Mistral-7B…agents3…"
