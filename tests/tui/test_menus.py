@@ -40,3 +40,22 @@ async def test_the_metric_menu_opens_on_the_current_metric(browse):
     async with browse(*experiment(), keys="E") as screen:
         await screen.press("M enter")
         assert "analysis.score by configuration" in screen.words
+
+
+async def test_a_typed_filter_is_offered_as_the_metric(browse):
+    async with browse(*experiment(), keys="E M") as screen:
+        await screen.press("analysis.score>5")
+        assert "This filter" in screen.words
+        await screen.press("enter")
+        assert "analysis.score>5 by configuration" in screen.words
+
+
+async def test_a_typed_path_is_offered_though_the_menu_lacks_it(browse, monkeypatch):
+    monkeypatch.setattr("slowtui.tui.screens.common.field_menu._SAMPLED_TASKS", 1)
+    runs = experiment()
+    runs[1].task["rare"] = 7
+    async with browse(*runs, keys="E c") as screen:
+        await screen.press("task.rare")
+        assert "This stored path" in screen.words
+        await screen.press("enter")
+        assert "by task.rare" in screen.words

@@ -36,7 +36,13 @@ class Menu(RowList[Choice]):
             named = [choice for choice in self.choices if choice.name == " ".join(words)]
             begun = [choice for choice in self.choices if choice.name.startswith(" ".join(words))]
             kept = list(dict.fromkeys([*named, *kept, *begun]))
-        self.show(kept, lambda width: table(_COLUMNS, self.choices, min(width, 89)), subject=typed)
+        made = (choice.for_typed(typed.strip()) for choice in self.choices if choice.for_typed)
+        labels = {choice.label for choice in kept}
+        more = [choice for choice in made if choice and choice.label not in labels]
+        every = [*self.choices, *more]
+        self.show(
+            [*kept, *more], lambda width: table(_COLUMNS, every, min(width, 89)), subject=typed
+        )
 
     def by_key(self, key: str) -> Choice | None:
         return next((choice for choice in self.choices if choice.key == key), None)

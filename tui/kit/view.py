@@ -29,6 +29,8 @@ class Choice(NamedTuple):
     note: str = ""
     name: str = ""
     """Typed in full, it puts this choice first, whatever the label says."""
+    for_typed: Callable[[str], Choice | None] | None = None
+    """Makes a further choice of whatever has been typed, if that can be one."""
 
 
 class Host(Protocol):
