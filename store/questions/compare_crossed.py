@@ -61,13 +61,14 @@ def crossed_answer(study: Study, metric: Field, pair: FieldPair) -> Answer:
 
     left_out = comparison.left_out.copy()
     left_out[lacking(across)] += sum(len(arm.used) for arm in comparison.arms) - _used(whole)
-    left_out["in a cell that is set apart"] += _used(apart)
-    left_out["a prompt that another cell lacks"] += _used(whole) - _used(apart) - _used(table)
     findings = [
         *(_findings(study, table, metric, by, unit) if whole else ()),
         *(said for each in families for said in each.findings(names)),
         *cells.left_out(left_out, len(study.tasks)),
     ]
+    if lost := _used(whole) - _used(table):
+        said = f"Holding the cells to the same prompts leaves out {plural(lost, 'task')}."
+        findings.append(Toned(said, "quiet"))
 
     grid = Grid(
         "",

@@ -29,7 +29,7 @@ def test_each_cell_is_of_the_prompts_that_all_have(cli, study):
     ]
     text = said(cli, *study, *BOTH)
     assert "Every figure is of the same 4 prompts." in text
-    assert "Left out 2 of 14 tasks: a prompt that another cell lacks (2)." in text
+    assert "Holding the cells to the same prompts leaves out 2 tasks." in text
     assert "agents=1 agents=3 elm 50% (15% to 85%) – oak 25% (5% to 70%) 75% (30% to 95%)" in text
 
 

@@ -239,6 +239,6 @@ def test_a_joined_truth_scores_the_tasks_of_every_report(cli, tmp_path, write):
     cli("diff", log, right, wrong, "--join", key, "-o", "pair.md")
     assert "| correct | true | false |" in (tmp_path / "pair.md").read_text()
 
-    store = open_store(log, join=key)  # as the browser exports
+    store = Store([Source(log)], joins=read_joins([key]))  # as the browser exports
     store.export([(store.find_task(wrong), wrong)], tmp_path / "screen.md", "md")
     assert "✗ incorrect" in (tmp_path / "screen.md").read_text()
