@@ -593,7 +593,7 @@ _DECLARED = [
         "The share of steps that the last round's plans have in common (estimated)",
         of_run=_overlap,
         table="overlap",
-        in_words="{:.0%}".format,
+        in_words=units.percent,
         endings={"": 1, "%": 0.01},
         bounds=(0, 1),
         blind=True,

@@ -39,8 +39,11 @@ class RoundFacts(NamedTuple):
     vote_right: int | None = None
     """1 if the commonest answer is right."""
     right_to_wrong: int | None = None
-    """This and the next are None in the first round too."""
+    """This and the next three are None in the first round too."""
     wrong_to_right: int | None = None
+    right_to_none: int | None = None
+    """The part of `right_to_wrong` in which no answer was found in the later reply."""
+    none_to_right: int | None = None
     first_lost: str | None = None
     """The id of the round's first reply that gave up a correct answer."""
     first_gained: str | None = None
@@ -57,7 +60,13 @@ class RoundFacts(NamedTuple):
         """The same run after a round in which nobody spoke."""
         turns = 0 if self.scored else None
         changed = None if self.tied is None and self.changed is None else 0
-        return self._replace(changed=changed, right_to_wrong=turns, wrong_to_right=turns)
+        return self._replace(
+            changed=changed,
+            right_to_wrong=turns,
+            wrong_to_right=turns,
+            right_to_none=turns,
+            none_to_right=turns,
+        )
 
 
 class PlanOverlap(NamedTuple):
@@ -144,8 +153,10 @@ def round_facts(run: Run) -> Iterator[RoundFacts]:
                 vote_right=int(vote is not None and vote.proposal.correct is True),
                 right_to_wrong=len(lost) if revised else None,
                 wrong_to_right=len(gained) if revised else None,
-                first_lost=lost[0].id if lost else None,
-                first_gained=gained[0].id if gained else None,
+                right_to_none=sum(after.unanswered for _, after in lost) if revised else None,
+                none_to_right=sum(before.unanswered for before, _ in gained) if revised else None,
+                first_lost=lost[0][1].id if lost else None,
+                first_gained=gained[0][1].id if gained else None,
             )
         yield facts
 
@@ -165,8 +176,8 @@ def count_turned(run: Run, *, to: bool) -> int | None:
     return len(_turned(scored, to=to)) if scored else None
 
 
-def _turned(revisions: Iterable[Revision], *, to: bool) -> list[Proposal]:
-    return [after for before, after in revisions if (before.correct, after.correct) == (not to, to)]
+def _turned(revisions: Iterable[Revision], *, to: bool) -> list[Revision]:
+    return [pair for pair in revisions if (pair[0].correct, pair[1].correct) == (not to, to)]
 
 
 def conduct(run: Run) -> Iterator[Conduct]:

@@ -38,6 +38,8 @@ class Following(NamedTuple):
     """The part of that in which it gave up a correct answer. None without a truth."""
     reply_id: str | None
     """The first reply in which it followed."""
+    step: int | None
+    """In a plan, the position of a step that it copied there."""
 
 
 class Seen(NamedTuple):
@@ -54,6 +56,7 @@ class _Offer(NamedTuple):
     share: float
     """How much of the credit is the leader's. It is 0 if the offer was not taken."""
     was_correct: bool | None = None
+    step: int | None = None
 
 
 class _Turn(NamedTuple):
@@ -137,14 +140,15 @@ def following(run: Run) -> Iterator[Following]:
     for pair, offers in by_pair.items():
         is_scored = any(offer.was_correct is not None for offer in offers)
         misled = sum(offer.share for offer in offers if offer.was_correct)
-        taken = (offer.reply for offer in offers if offer.share)
-        first = min(taken, key=lambda reply: reply.round, default=None)
+        taken = (offer for offer in offers if offer.share)
+        first = min(taken, key=lambda offer: offer.reply.round, default=None)
         yield Following(
             *pair,
             differed=len(offers),
             followed=sum(offer.share for offer in offers),
             misled=misled if is_scored else None,
-            reply_id=first.id if first else None,
+            reply_id=first.reply.id if first else None,
+            step=first.step if first else None,
         )
 
 
@@ -162,15 +166,16 @@ def _steps_offered(run: Run) -> Iterator[_Offer]:
     evolution = evolution_of(run)
     last = {proposal.agent: proposal for proposal in run.proposals if proposal.steps}
     for idea in evolution.ideas if evolution else ():
-        copied = [(idea.authors_of(seen), seen.proposal) for seen in idea.copies]
+        copied = [(idea.authors_of(seen), seen) for seen in idea.copies]
         for authors in idea.authors.values():
             copies = [copy for source, copy in copied if source is authors]
-            holders = {proposal.agent for proposal in (*authors, *copies)}
+            holders = {each.agent for each in (*authors, *(copy.proposal for copy in copies))}
             passed = [
                 p for p in last.values() if p.agent not in holders and p.round > authors[0].round
             ]
             for author in authors:
-                yield from (_Offer(copy, author, 1 / len(authors)) for copy in copies)
+                for copy in copies:
+                    yield _Offer(copy.proposal, author, 1 / len(authors), step=copy.position)
                 yield from (_Offer(plan, author, 0) for plan in passed)
 
 

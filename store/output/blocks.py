@@ -209,7 +209,7 @@ class Row:
     places: Mapping[str, Place] | None = None
     """By task id, where in each task the thing that it counts happened."""
     only: str = ""
-    """Which of its counts the tasks are behind, in a word, if they are not all that it is about."""
+    """Which of its counts the tasks are behind, if they are not all that it is about."""
 
 
 class Point(NamedTuple):
@@ -253,6 +253,7 @@ class Curves(NamedTuple):
 
     x_title: str
     y: Axis
+    """It is of shares."""
     names: Sequence[str]
     panels: Sequence[Panel]
 
@@ -280,6 +281,10 @@ class Grid(Block):
     """Its rows taken apart and drawn. Commands and reports give it too."""
     curves: Curves | None = None
     """What a page or an SVG file draws of the breakdown."""
+    task_count: int | None = None
+    """How many tasks its figures rest on, for a caption."""
+    why_no_tasks: str = "No task stands behind this row."
+    """What is said of a row that has none to list."""
 
     @property
     def records(self) -> list[Json]:

@@ -240,7 +240,7 @@ def _figures(study: Study) -> Answer:
         figure("tasks", "tasks", lambda _: len(tasks)),
         *_coefficient_figures("spearman", found.spearman),
         *_coefficient_figures("kappa", found.kappa),
-        shown("", lambda _: cells.drawn(found.spearman or found.kappa), priority=1),
+        shown("", lambda _: cells.drawn(found.spearman or found.kappa)),
     ]
     grid = tabulate(
         "Agreement", figures, [found], lambda _: ("with both values", tasks), note=_NOTE, axis=_AXIS

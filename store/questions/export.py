@@ -75,7 +75,8 @@ def _for_a_paper(ending: str, sheet: Sheet, grid: Grid, mask: Callable[[Any], An
     said = [*(finding.text for finding in sheet.findings), grid.note]
     if sheet.pending:
         said.insert(0, f"Not finished: {sheet.pending}.")
-    title, about, said, grid = mask([sheet.title, sheet.about, said, _drawn(grid)])
+    used = "Out of" if grid.task_count is None else f"{grid.task_count:,} of"
+    title, about, said, grid = mask([sheet.title, f"{used} {sheet.about}", said, _drawn(grid)])
     if ending == ".tex":
         return as_latex(grid, [f"{title} · {grid.title}", about, *said])
 

@@ -64,6 +64,7 @@ def tabulate(
     note: str = "",
     axis: Axis | None = None,
     plot: Plot | None = None,
+    task_count: int | None = None,
 ) -> Grid:
     """A row for each item. `behind` gives a row's own name, and the tasks that Enter lists."""
     columns = [each.column for each in figures if each.column]
@@ -74,7 +75,7 @@ def tabulate(
         row_name, tasks = behind(item)
         record = {key: value(item) for key, value in values.items()}
         rows.append(Row(row_name, [write(item) for write in writers], tasks, [record]))
-    return Grid("", title, columns, rows, list(values), axis, plot, note)
+    return Grid("", title, columns, rows, list(values), axis, plot, note, task_count=task_count)
 
 
 def matrix(

@@ -1,7 +1,7 @@
 """Who was talked out of a correct answer, and where? These are parts of `rounds`."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple, TypeVar
@@ -19,7 +19,7 @@ from slowtui.store.questions.estimates import Estimate, pooled_rate
 from slowtui.store.questions.figures import Figure, figure, name, recorded, shown, tabulate
 from slowtui.store.questions.groups import has_whole_rounds, separate_groups
 from slowtui.store.questions.question import BY, Answer, QuestionView, Study
-from slowtui.store.questions.rounds_series import RoundTrend
+from slowtui.store.questions.rounds_series import RoundTrend, pools
 from slowtui.store.sources.collection import Task
 
 T = TypeVar("T")
@@ -27,8 +27,8 @@ T = TypeVar("T")
 CHANCES = Table("chances", Chance, peers.chances, Depth.WHOLE, effort=20)
 FOLLOWING = Table("following", Following, peers.following, Depth.WHOLE, effort=20)
 
-Moment = tuple[Summary, str | None]
-"""A task, and the id of the reply in which something happened."""
+Moment = tuple[Summary, Place]
+"""A task, and where in it something happened."""
 
 
 class Situation(NamedTuple):
@@ -59,7 +59,7 @@ class Response:
 
     @cached_property
     def changes(self) -> list[Moment]:
-        return [(task, chance.reply_id) for task, chance in self.chances if chance.changed]
+        return [(task, turn_of(each.reply_id)) for task, each in self.chances if each.changed]
 
     @cached_property
     def rate(self) -> Estimate:
@@ -87,33 +87,43 @@ def leading_to_turns(rounds: Answer, trends: Sequence[RoundTrend]) -> Answer:
 
 def _turns_of_round(title: str, trend: RoundTrend) -> Grid:
     ways: dict[str, list[Moment]] = {"✓→✗": [], "✗→✓": []}
+    unanswered = {
+        "✓→✗": trend.total(lambda facts: facts.right_to_none) or 0,
+        "✗→✓": trend.total(lambda facts: facts.none_to_right) or 0,
+    }
     for task, facts, *_ in trend.standings:
-        ways["✓→✗"] += [(task, facts.first_lost)] * (facts.right_to_wrong or 0)
-        ways["✗→✓"] += [(task, facts.first_gained)] * (facts.wrong_to_right or 0)
+        ways["✓→✗"] += [(task, turn_of(facts.first_lost))] * (facts.right_to_wrong or 0)
+        ways["✗→✓"] += [(task, turn_of(facts.first_gained))] * (facts.wrong_to_right or 0)
     figures: list[Figure[str]] = [
         name("change", "change", str),
         figure("agents", "agents", lambda way: len(ways[way])),
-        figure("tasks", "tasks", lambda way: len({task.task_id for task, _ in ways[way]})),
+        shown("✗ is an answer", lambda way: cells.figure(len(ways[way]) - unanswered[way])),
+        shown("✗ is no answer", lambda way: cells.figure(unanswered[way])),
+        figure("tasks", "tasks", lambda way: count_tasks(ways[way])),
     ]
     grid = tabulate("Changes in this round", figures, ways, lambda way: (f"{way}, {title}", ()))
-    grid = leading_to(grid, list(ways.values()))
-    every = [cells.name("all tasks"), Cell(), cells.figure(len(trend.tasks))]
+    grid = leading_to(grid, list(ways.values()), "No agent changed that way in this round.")
+    every = [cells.name("all tasks"), Cell(), Cell(), Cell(), cells.figure(len(trend.tasks))]
     return replace(grid, rows=[*grid.rows, Row(title, every, trend.tasks)])
 
 
-def leading_to(grid: Grid, moments_by_row: Sequence[Sequence[Moment]]) -> Grid:
+def leading_to(grid: Grid, moments_by_row: Sequence[Sequence[Moment]], if_none: str) -> Grid:
     """Each row lists the tasks of its moments, and opens each at the first of them."""
     rows = []
     for row, moments in zip(grid.rows, moments_by_row, strict=True):
         tasks = {task.task_id: task for task, _ in moments}
-        places = {task.task_id: _place(task, reply) for task, reply in moments[::-1]}
+        places = {task.task_id: place for task, place in moments[::-1]}
         rows.append(replace(row, tasks=list(tasks.values()), places=places))
-    return replace(grid, rows=rows)
+    return replace(grid, rows=rows, why_no_tasks=if_none)
 
 
-def _place(task: Summary, reply_id: str | None) -> Place:
-    """A plan's diff tells whose wording each step took."""
-    return Place(Tab.ROUNDS, reply_id or "", mode=Mode.DIFF if task.format.has_plans else Mode.SEEN)
+def turn_of(reply_id: str | None) -> Place:
+    """A reply beside those that its agent had seen."""
+    return Place(Tab.ROUNDS, reply_id or "", mode=Mode.SEEN)
+
+
+def count_tasks(events: Iterable[tuple[Summary, object]]) -> int:
+    return len({task.task_id for task, _ in events})
 
 
 def whole_groups(study: Study) -> Iterator[tuple[str, list[Task]]]:
@@ -121,6 +131,16 @@ def whole_groups(study: Study) -> Iterator[tuple[str, list[Task]]]:
     whole = {task.summary.task_id: task for task in study.tasks if has_whole_rounds(task.summary)}
     for group in separate_groups((task.summary for task in whole.values()), study.scope[BY]):
         yield group.name, [whole[task.task_id] for task in group.tasks]
+
+
+def pooled_groups(study: Study) -> Iterator[tuple[str, list[Task]]]:
+    """The tasks that have steps or short answers, whether or not an agent had any to take."""
+
+    def counts(task: Summary) -> bool:
+        return task.format.has_plans or task.unanswered is not None
+
+    groups = ([task.summary for task in tasks] for _, tasks in whole_groups(study))
+    return pools(study, (filter(counts, tasks) for tasks in groups))
 
 
 def caveats(study: Study, grid: Grid, why_empty: str) -> list[Toned]:
@@ -136,8 +156,8 @@ def rate_figures(rate: Callable[[T], Estimate]) -> list[Figure[T]]:
     """A rate with its interval, written and drawn."""
     return [
         figure("rate", "rate", lambda item: rate(item).mean, cells.share),
-        shown("", lambda item: cells.drawn(rate(item))),
-        shown("95% interval", lambda item: cells.span(rate(item), cells.percent), priority=2),
+        shown("", lambda item: cells.drawn(rate(item)), priority=2),
+        shown("95% interval", lambda item: cells.span(rate(item), cells.percent), priority=3),
         recorded("low", lambda item: rate(item).low),
         recorded("high", lambda item: rate(item).high),
         figure("prompts", "prompts", lambda item: rate(item).units, priority=4),
@@ -148,19 +168,19 @@ def _influence(study: Study) -> Answer:
     responses: list[Response] = []
     sentences = []
     for group, tasks in whole_groups(study):
-        chances = [(task.summary, chance) for task in tasks for chance in task.rows[CHANCES]]
-        own = {
-            situation: Response(group, situation, held)
-            for situation in (_OUTVOTED, _WHILE_CORRECT, _WHILE_INCORRECT, _BACKED)
-            if (held := [(task, chance) for task, chance in chances if situation.holds(chance)])
-        }
-        if own:
+        if own := _responses(group, tasks):
             responses += own.values()
             sentences.append(_sentence(group, own))
+    pooled = [
+        _sentence(pool, own)
+        for pool, tasks in pooled_groups(study)
+        if (own := _responses(pool, tasks))
+    ]
     figures: list[Figure[Response]] = [
         name(study.scope[BY].name, "group", lambda r: r.group),
         shown("situation", lambda r: cells.name(r.situation.words), is_name=True),
         recorded("situation", lambda r: r.situation.key),
+        figure("tasks", "tasks", lambda r: count_tasks(r.chances)),
         figure("chances", "chances", lambda r: len(r.chances)),
         figure("changes", "changes", lambda r: len(r.changes)),
         *rate_figures(lambda r: r.rate),
@@ -169,18 +189,30 @@ def _influence(study: Study) -> Answer:
         "When agents change their answer",
         figures,
         responses,
-        lambda r: (f"{r.group}: changed when {r.situation.words}", ()),
+        lambda r: (f"changed when {r.situation.words}: {r.group}", ()),
         note="An agent is outvoted if the commonest answer among the replies that it saw is not "
         "its own, and a change is taking that answer. If it is backed, any other answer is a "
-        "change. Ties and replies with no answer are left out. Intervals are by prompt.",
+        "change. Ties and replies with no answer are left out, so the changes of “outvoted, "
+        "correct” are only part of the rounds' ✓→✗. Intervals are by prompt.",
         axis=cells.RATE_AXIS,
+        task_count=count_tasks(chance for each in responses for chance in each.chances),
     )
     why_empty = "No agent gave a second short answer after seeing its peers favour one."
-    findings = [*cells.at_most(sentences, "group"), *caveats(study, grid, why_empty)]
+    findings = [*pooled, *cells.at_most(sentences, "group"), *caveats(study, grid, why_empty)]
     if plans := sum(task.format.has_plans for task in study.summaries):
         said = f"Plans have no short answer to change ({plural(plans, 'task')})."
         findings.append(quiet(f"{said} The view “follows” shows who copies whose steps."))
-    return Answer(findings, leading_to(grid, [response.changes for response in responses]))
+    changes = [response.changes for response in responses]
+    return Answer(findings, leading_to(grid, changes, "No agent changed its answer here."))
+
+
+def _responses(group: str, tasks: Sequence[Task]) -> dict[Situation, Response]:
+    chances = [(task.summary, chance) for task in tasks for chance in task.rows[CHANCES]]
+    return {
+        situation: Response(group, situation, held)
+        for situation in (_OUTVOTED, _WHILE_CORRECT, _WHILE_INCORRECT, _BACKED)
+        if (held := [(task, chance) for task, chance in chances if situation.holds(chance)])
+    }
 
 
 def _sentence(group: str, responses: dict[Situation, Response]) -> Toned:

@@ -35,22 +35,38 @@ def _rounds(study: Study) -> Answer:
         trends,
         lambda trend: (f"{trend.series}, round {trend.round}", trend.tasks),
         note=_note(trends),
+        task_count=sum(len(series.tasks) for series in all_series),
     )
-    findings = [*_findings(all_series), *cells.left_out(left_out, len(study.tasks))]
+    findings = [
+        *_findings(study, all_series),
+        *_losses(trends),
+        *cells.left_out(left_out, len(study.tasks)),
+    ]
     return influence.leading_to_turns(Answer(findings, grid), trends)
 
 
-def _findings(all_series: Sequence[Series]) -> Iterator[Toned]:
+def _findings(study: Study, all_series: Sequence[Series]) -> Iterator[Toned]:
     longer = [series for series in all_series if len(series.trends) > 1]
-    longer.sort(key=lambda series: -len(series.trends[0].standings))
+    longer.sort(key=lambda series: -len(series.tasks))
     voted = [(series, change) for series in longer if (change := series.vote_change())]
-    of_plans = [series for series in longer if series.trends[0].tasks[0].format.has_plans]
+    of_plans = [series for series in longer if series.tasks[0].format.has_plans]
     if unscored := of_plans if voted else longer:
         yield from cells.at_most(list(map(_last_round, unscored)), "group")
         yield Toned("Change is not quality: compare a score by rounds for that.", "quiet")
-    yield from vote_findings(voted)
+    yield from vote_findings(study, voted)
     if not longer:
         yield Toned("None of these tasks has a second round.", "warning")
+
+
+def _losses(trends: Sequence[RoundTrend]) -> Iterator[Toned]:
+    lost = sum(trend.total(lambda facts: facts.right_to_wrong) or 0 for trend in trends)
+    to_none = sum(trend.total(lambda facts: facts.right_to_none) or 0 for trend in trends)
+    if to_none:
+        yield Toned(
+            f"Of {lost:,} ✓→✗ in all, {to_none:,} went to a reply with no answer and "
+            f"{lost - to_none:,} to another answer. Of the latter, “follows” counts those that "
+            "took a peer's, and “influence” those that took the peers' commonest."
+        )
 
 
 def _last_round(series: Series) -> Toned:
@@ -99,9 +115,11 @@ def _figures(by: Field) -> list[Figure[RoundTrend]]:
         recorded("right", lambda t: t.total(lambda facts: facts.right)),
         share("correct", "accuracy", lambda facts: facts.accuracy, 1),
         total("no answer", "unanswered", lambda facts: facts.unanswered, 0),
-        shown("✓→✗ · ✗→✓", _turns, priority=0),
+        shown("✓→✗ (none) · ✗→✓", _turns, priority=0),
         recorded("right_to_wrong", lambda t: t.total(lambda facts: facts.right_to_wrong)),
         recorded("wrong_to_right", lambda t: t.total(lambda facts: facts.wrong_to_right)),
+        recorded("right_to_none", lambda t: t.total(lambda facts: facts.right_to_none)),
+        recorded("none_to_right", lambda t: t.total(lambda facts: facts.none_to_right)),
         shown("changed", lambda t: cells.share(changed(t), drawn=not t.votes), priority=1),
         recorded("changed", changed),
         figure(
@@ -122,7 +140,8 @@ def _turns(trend: RoundTrend) -> Cell:
     gained = trend.total(lambda facts: facts.wrong_to_right)
     if lost is None or gained is None:
         return cells.UNKNOWN
-    return Cell(f"{units.count(lost)} · {units.count(gained)}", lost)
+    to_none = trend.total(lambda facts: facts.right_to_none)
+    return Cell(f"{lost:,} ({to_none:,}) · {gained:,}", lost)
 
 
 def _unless_zero(count: int) -> Cell:
@@ -140,7 +159,8 @@ def _note(trends: Sequence[RoundTrend]) -> str:
         notes.append(
             "Vote is how often the agents' commonest answer is correct, with a tie going to the "
             "earliest agent. Any is how often some agent is, and correct is the share of agents "
-            "that are. No answer counts as incorrect. The arrows count agents."
+            "that are. No answer counts as incorrect. The arrows count agents, and in brackets "
+            "are those of ✓→✗ in whose reply no answer was found."
         )
     if any(each.task.format.has_plans for each in held):
         notes.append(

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
+from math import ceil, floor
 from statistics import fmean
 from typing import NamedTuple
 
@@ -14,23 +15,24 @@ from slowtui.store.model.depth import Depth
 from slowtui.store.model.run import Run
 from slowtui.store.model.summary import Summary
 from slowtui.store.output import units
-from slowtui.store.output.blocks import Bar, Cell, Curves, Grid, Panel, Row, Toned
+from slowtui.store.output.blocks import Axis, Bar, Cell, Curves, Grid, Panel, Row, Toned
 from slowtui.store.questions import cells
 from slowtui.store.questions.cells import Unit, percent
 from slowtui.store.questions.estimates import Estimate, holm, is_significant, rate_estimate
 from slowtui.store.questions.figures import Figure, figure, name, recorded, shown, tabulate
 from slowtui.store.questions.question import BY, Answer, QuestionView, Study
 from slowtui.store.questions.rounds_series import (
+    FEW_GROUPS,
     ROUNDS,
     USAGE,
     Fact,
     RoundTrend,
     Series,
     VoteChange,
+    pools,
     round_series,
 )
 
-_FEW_GROUPS = 4
 _ROUNDING = 1e-9
 _BAR_LENGTH = 10
 _CHOOSERS: dict[str, Fact] = {
@@ -39,9 +41,10 @@ _CHOOSERS: dict[str, Fact] = {
     "best choice": lambda facts: facts.any_right,
 }
 _NOTE = (
-    "The last round's vote against the first's. One agent is the mean agent, and the best choice "
-    "is correct if any agent is. Calls (saved replies) and cost are means for a task, up to each "
-    "vote. A plain vote with as many calls as the debate was not run, and might do better."
+    "The last round's vote against the first's. Gained and lost count prompts. One agent is the "
+    "mean agent, and the best choice is correct if any agent is. Calls (saved replies) and cost "
+    "are means for a task, up to each vote. A plain vote with as many calls as the debate was not "
+    "run, and might do better."
 )
 
 
@@ -82,8 +85,14 @@ def _gain(study: Study) -> Answer:
         _figures(study.scope[BY]),
         gains,
         lambda gain: (gain.series.name, _moved(gain.series, gain.series.trends[-1])),
-        note=f"{_NOTE} The tasks behind a row are those that were gained or lost.",
+        note=_NOTE,
         axis=cells.axis_around((cells.interval(each.change.gap) for each in gains), "gain", points),
+        task_count=sum(len(series.tasks) for series, _ in voted),
+    )
+    grid = replace(
+        grid,
+        rows=[replace(row, only="gained or lost") for row in grid.rows],
+        why_no_tasks="No task's vote went from correct to incorrect, or the other way.",
     )
     by, series_of = study.scope[BY], {gain.series.name: gain.series for gain in gains}
     if gains:
@@ -94,7 +103,7 @@ def _gain(study: Study) -> Answer:
     def details(row: Row) -> Grid:
         return _by_round(f"Correct by round: {row.name}", by, series_of[row.name].trends)
 
-    findings = [*_findings(gains), *cells.left_out(left_out, len(study.tasks))]
+    findings = [*_findings(study, gains), *cells.left_out(left_out, len(study.tasks))]
     if voted and (others := len(all_series) - len(voted)):
         said = f"Not shown, for want of a truth or a second round: {plural(others, 'group')}."
         findings.append(Toned(said, "quiet"))
@@ -125,32 +134,36 @@ def _moved(series: Series, trend: RoundTrend) -> list[Summary]:
     return [now.task for first, now in pairs if first.facts.vote_right != now.facts.vote_right]
 
 
-def _findings(gains: Sequence[Gain]) -> Iterator[Toned]:
+def _findings(study: Study, gains: Sequence[Gain]) -> Iterator[Toned]:
     if not gains:
         yield Toned("A gain needs a stored truth and a second round. No group has both.", "quiet")
         return
-    yield from vote_findings([(gain.series, gain.change) for gain in gains])
+    yield from vote_findings(study, [(gain.series, gain.change) for gain in gains])
     ratios = sorted(gain.calls[1] / gain.calls[0] for gain in gains)
     times = " to ".join(dict.fromkeys(f"{ratio:.1f}" for ratio in (ratios[0], ratios[-1])))
     yield Toned(f"The debate took {times} times the calls of its first vote.")
-    if any(task.format.name == "mallm" for gain in gains for task in gain.series.trends[0].tasks):
+    if any(task.format.name == "mallm" for gain in gains for task in gain.series.tasks):
         said = "MALLM's agents can hear each other within a round, even before the first vote."
         yield Toned(said, "warning")
 
 
-def vote_findings(voted: Sequence[tuple[Series, VoteChange]]) -> Iterator[Toned]:
-    """Among many groups, only one whose change is beyond chance has a sentence of its own."""
+def vote_findings(study: Study, voted: Sequence[tuple[Series, VoteChange]]) -> Iterator[Toned]:
+    """Many groups are pooled. Of those, only one that is beyond chance has its own sentence."""
+    together = (Series.of(*pool) for pool in pools(study, (series.tasks for series, _ in voted)))
+    pooled = [(series, change) for series in together if (change := series.vote_change())]
+    for each, p in zip(pooled, holm([change.gap.p_value for _, change in pooled]), strict=True):
+        yield _vote(*each, p)
     adjusted = holm([change.gap.p_value for _, change in voted])
-    if len(voted) > _FEW_GROUPS:
+    if len(voted) > FEW_GROUPS:
         yield _overview([change.gap.mean for _, change in voted], adjusted)
     tested = sorted(zip(voted, adjusted, strict=True), key=lambda each: not is_significant(each[1]))
     sentences = [
         _vote(series, change, p)
         for (series, change), p in tested
-        if len(voted) <= _FEW_GROUPS or is_significant(p)
+        if len(voted) <= FEW_GROUPS or is_significant(p)
     ]
     yield from cells.at_most(sentences, "group")
-    if any(task.format.has_ballots for series, _ in voted for task in series.trends[0].tasks):
+    if any(task.format.has_ballots for series, _ in voted for task in series.tasks):
         said = "The vote is the agents' commonest answer. The council may have decided otherwise."
         yield Toned(said, "quiet")
 
@@ -201,13 +214,14 @@ def _figures(by: Field) -> list[Figure[Gain]]:
     def ends(title: str, priority: int) -> Figure[Gain]:
         def cell(gain: Gain) -> Cell:
             first, *_, last = gain.series.trends
-            return _from_to(first.share(_CHOOSERS[title]), last.share(_CHOOSERS[title]), percent)
+            return from_to(first.share(_CHOOSERS[title]), last.share(_CHOOSERS[title]), percent)
 
         return shown(title, cell, priority=priority)
 
     return [
         name(by.name, "group", lambda g: g.series.name),
-        figure("prompts", "prompts", lambda g: g.change.gap.units, priority=4),
+        figure("tasks", "tasks", lambda g: len(g.series.tasks), priority=4),
+        figure("prompts", "prompts", lambda g: g.change.gap.units),
         ends("one agent", 6),
         ends("vote", 3),
         ends("best choice", 7),
@@ -228,10 +242,10 @@ def _figures(by: Field) -> list[Figure[Gain]]:
             partial(cells.figure, unit=cells.p_value),
             priority=5,
         ),
-        shown("calls", lambda g: _from_to(*g.calls, units.fractional), priority=1),
+        shown("calls", lambda g: from_to(*g.calls, units.fractional), priority=1),
         recorded("first_calls", lambda g: g.calls[0]),
         recorded("calls", lambda g: g.calls[1]),
-        shown("cost", lambda g: _from_to(*g.cost, units.dollars), priority=2),
+        shown("cost", lambda g: from_to(*g.cost, units.dollars), priority=2),
         recorded("first_cost_usd", lambda g: g.cost[0]),
         recorded("cost_usd", lambda g: g.cost[1]),
     ]
@@ -261,8 +275,16 @@ def _curves(all_series: Sequence[Series]) -> Curves:
         lines = [[cells.interval(_accuracy(t, each)) for t in series.trends] for each in _CHOOSERS]
         return Panel(series.name, [str(trend.round) for trend in series.trends], lines)
 
-    axis = cells.RATE_AXIS._replace(title="correct")
-    return Curves("round", axis, list(_CHOOSERS), list(map(panel, all_series)))
+    panels = list(map(panel, all_series))
+    ends = [end for each in panels for line in each.lines for point in line for end in point[:3]]
+    return Curves("round", _axis([end for end in ends if end is not None]), list(_CHOOSERS), panels)
+
+
+def _axis(shares: Sequence[float]) -> Axis:
+    """It runs between the nearest fifths that hold all the shares, so that curves stand apart."""
+    low = min(floor(min(shares) * 5), 4) / 5
+    high = max(ceil(max(shares) * 5) / 5, low + 0.2)
+    return Axis("correct", low, high, percent(low), percent(high))
 
 
 def _accuracy(trend: RoundTrend, chooser: str) -> Estimate:
@@ -274,10 +296,10 @@ def _accuracy(trend: RoundTrend, chooser: str) -> Estimate:
 
 def points(gap: float) -> str:
     """A gap between two shares, in percentage points."""
-    return cells.signed(100 * gap, "{:.1f}".format)
+    return cells.signed(round(100 * gap, 7), "{:.1f}".format)
 
 
-def _from_to(first: float | None, last: float | None, unit: Unit) -> Cell:
+def from_to(first: float | None, last: float | None, unit: Unit) -> Cell:
     if first is None or last is None:
         return cells.UNKNOWN
     return Cell(f"{unit(first)}→{unit(last)}", last)

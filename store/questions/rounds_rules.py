@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from statistics import fmean
 from typing import NamedTuple
@@ -13,22 +13,24 @@ from slowtui.store.catalog.table import Table
 from slowtui.store.derive.recount import OF_ANSWERS, RULE_NAMES, Recount, recounts
 from slowtui.store.derive.usage import PricedCall, known_mean
 from slowtui.store.model.depth import Depth
+from slowtui.store.model.place import Place, Tab
 from slowtui.store.model.summary import Summary
 from slowtui.store.output import units
-from slowtui.store.output.blocks import Axis, Cell, Grid, Interval, Toned, quiet
+from slowtui.store.output.blocks import Axis, Cell, Grid, Interval, Row, Toned, quiet
 from slowtui.store.questions import cells
 from slowtui.store.questions.cells import percent
 from slowtui.store.questions.estimates import FEWEST_UNITS, Estimate, Pair, bounded_mean, rate_gap
 from slowtui.store.questions.figures import Figure, figure, name, recorded, shown, tabulate
 from slowtui.store.questions.question import BY, Answer, QuestionView, Study
-from slowtui.store.questions.rounds_gain import points
-from slowtui.store.questions.rounds_series import ROUNDS, USAGE, round_series
+from slowtui.store.questions.rounds_gain import from_to, points
+from slowtui.store.questions.rounds_series import ROUNDS, USAGE, pools, round_series
 from slowtui.store.sources.collection import Task
 
 _AS_RUN = ("rounds", "ballots")
 _NOTE = (
-    "Changed is how often the set of winners is not that of all rounds or all ballots, so a tie "
-    "that is made or broken counts. Fewer agents or voters is a mean over all subsets. "
+    "Each rule is held against all rounds or all ballots of its own tasks. Correct is that share "
+    "and then the rule's. Changed is how often the set of winners differs, so a tie that is made "
+    "or broken counts. Fewer agents or voters is a mean over all subsets. "
     "A call is a proposal or a ballot, and saves is the mean for a task."
 )
 
@@ -107,6 +109,15 @@ class RuleResult:
         return self.mean(lambda trial: trial.recount.right)
 
     @cached_property
+    def right_as_run(self) -> float | None:
+        """On the same tasks, which are fewer than the group's if not all can have the rule."""
+        return self.mean(lambda trial: trial.as_run.right)
+
+    @property
+    def is_counted(self) -> bool:
+        return all(trial.recount.changed is not None for trial in self.trials)
+
+    @cached_property
     def changed(self) -> Estimate:
         shares = self.means(lambda trial: trial.recount.changed)
         if self.kind in _AS_RUN or len(shares) < FEWEST_UNITS:
@@ -154,19 +165,19 @@ class RuleResult:
 def _rules(study: Study) -> Answer:
     all_series, left_out = study.once(round_series)
     by_id = {task.summary.task_id: task for task in study.tasks}
-    results: list[RuleResult] = []
-    sentences: list[Toned] = []
-    uncounted = 0
-    for series in all_series:
-        own = _results(series.name, [by_id[task.task_id] for task in series.trends[0].tasks])
-        counted = [each for each in own if each.means(lambda trial: trial.recount.changed)]
-        uncounted += len(own) - len(counted)
-        results += counted
-        sentences += _sentences(counted)
-    findings = [*cells.at_most(sentences, "finding"), *cells.left_out(left_out, len(study.tasks))]
-    whole = [by_id[task.task_id] for series in all_series for task in series.trends[0].tasks]
-    findings += _limits(whole, uncounted)
-    return Answer(findings, _grid(study.scope[BY], results))
+    groups = [(each.name, [by_id[task.task_id] for task in each.tasks]) for each in all_series]
+    recounted = ([task.summary for task in tasks if task.rows[RECOUNTS]] for _, tasks in groups)
+    pooled = [_results(*pool) for pool in pools(study, recounted)]
+    by_group = [_results(*group) for group in groups]
+    results = [result for own in by_group for result in own]
+    counted = [result for result in results if result.is_counted]
+    findings = [
+        *(sentence for own in pooled for sentence in _sentences(own)),
+        *cells.at_most([sentence for own in by_group for sentence in _sentences(own)], "finding"),
+        *cells.left_out(left_out, len(study.tasks)),
+        *_limits([task for _, tasks in groups for task in tasks], len(results) - len(counted)),
+    ]
+    return Answer(findings, _grid(study.scope[BY], counted))
 
 
 def _limits(tasks: Sequence[Task], uncounted: int) -> Iterator[Toned]:
@@ -197,7 +208,7 @@ def _results(series: str, tasks: Sequence[Task]) -> list[RuleResult]:
 
 def _sentences(results: Sequence[RuleResult]) -> Iterator[Toned]:
     """They are about fixed rules, since the best of many would flatter."""
-    first = {result.kind: result for result in reversed(results)}
+    first = {result.kind: result for result in reversed(results) if result.is_counted}
     if (agreed := first.get("agreed")) and agreed.gap:
         correct, before = (
             units.fractional(sum(each.means(lambda trial: trial.recount.right)))
@@ -234,14 +245,23 @@ def _saving(result: RuleResult) -> str:
 
 
 def _grid(by: Field, results: Sequence[RuleResult]) -> Grid:
-    return tabulate(
+    grid = tabulate(
         "Under other rules",
         _figures(by),
         results,
         lambda result: (f"{result.series}, {result.rule}", result.changed_tasks),
         note=_NOTE,
         axis=Axis("changed", 0, 1, "0%", "100%"),
+        task_count=len({trial.task.summary.task_id for each in results for trial in each.trials}),
     )
+    rows = list(map(_leading_to_its_tab, grid.rows, results))
+    return replace(grid, rows=rows, why_no_tasks="This rule changes the winner of no task.")
+
+
+def _leading_to_its_tab(row: Row, result: RuleResult) -> Row:
+    place = Place(Tab.ROUNDS if result.kind in OF_ANSWERS else Tab.VOTES)
+    places = {task.task_id: place for task in row.tasks}
+    return replace(row, places=places, only="" if result.kind in _AS_RUN else "changed-winner")
 
 
 def _figures(by: Field) -> list[Figure[RuleResult]]:
@@ -253,18 +273,26 @@ def _figures(by: Field) -> list[Figure[RuleResult]]:
             else Cell(order=mean, interval=Interval(mean, low, high))
         )
 
+    def correct(result: RuleResult) -> Cell:
+        if result.kind in _AS_RUN:
+            return cells.share(result.right)
+        return from_to(result.right_as_run, result.right, percent)
+
     return [
         name(by.name, "group", lambda r: r.series),
         name("rule", "rule", lambda r: r.rule),
         figure("prompts", "prompts", lambda r: len(r.prompts), priority=5),
-        recorded("tasks", lambda r: len(r.trials)),
-        figure("correct", "right", lambda r: r.right, cells.share),
-        shown("gap, points", lambda r: cells.span(r.gap, points), priority=3),
+        figure("tasks", "tasks", lambda r: len(r.trials)),
+        shown("correct", correct),
+        recorded("right", lambda r: r.right),
+        recorded("right_as_run", lambda r: r.right_as_run),
+        shown("points", lambda r: cells.figure(r.gap and r.gap.mean, points)),
+        shown("95% interval", lambda r: cells.span(r.gap, points), priority=2),
         recorded("difference", lambda r: r.gap and r.gap.mean),
         recorded("difference_low", lambda r: r.gap and r.gap.low),
         recorded("difference_high", lambda r: r.gap and r.gap.high),
         figure("changed", "winner_changed", lambda r: r.changed.mean, cells.share),
-        shown("", drawn),
+        shown("", drawn, priority=3),
         recorded("winner_changed_low", lambda r: r.changed.low),
         recorded("winner_changed_high", lambda r: r.changed.high),
         figure("tied", "tied", lambda r: r.mean(lambda t: t.recount.tied), cells.share, priority=4),
@@ -274,7 +302,7 @@ def _figures(by: Field) -> list[Figure[RuleResult]]:
             "saved_usd",
             lambda r: r.saved,
             lambda usd: cells.figure(usd, units.dollars),
-            priority=2,
+            priority=1,
         ),
     ]
 

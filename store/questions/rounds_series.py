@@ -5,7 +5,7 @@ one merely by who reaches it, and it is the hard questions that are debated long
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from statistics import fmean
@@ -25,6 +25,8 @@ from slowtui.store.questions.question import BY, Study
 from slowtui.store.sources.collection import Task
 
 Fact = Callable[[RoundFacts], float | None]
+FEW_GROUPS = 4
+"""With more, an answer begins with all of them together."""
 
 
 class RoundUsage(NamedTuple):
@@ -134,6 +136,16 @@ class Series(NamedTuple):
     name: str
     trends: list[RoundTrend]
 
+    @staticmethod
+    def of(name: str, tasks: Sequence[Task]) -> "Series":
+        numbers = sorted({row.round for task in tasks for row in task.rows[ROUNDS]})
+        by_round = zip(*(_task_rounds(task, numbers) for task in tasks), strict=True)
+        return Series(name, list(map(partial(RoundTrend, name), numbers, by_round)))
+
+    @property
+    def tasks(self) -> list[Summary]:
+        return self.trends[0].tasks
+
     def vote_change(self) -> VoteChange | None:
         """None without a truth, or a second round."""
         first, last = self.trends[0].votes, self.trends[-1].votes
@@ -156,7 +168,7 @@ def _series_of(tasks: Sequence[Task], by: Field) -> Iterator[Series]:
             if not has_truth and len(truths) > 1:
                 marks.append("not scored")
             label = f"{group.name} ({', '.join(marks)})" if marks else group.name
-            yield Series(label, _trends(label, alike))
+            yield Series.of(label, alike)
 
 
 def _by_length_and_truth(tasks: Sequence[Task]) -> dict[tuple[int, bool], list[Task]]:
@@ -170,12 +182,6 @@ def _by_length_and_truth(tasks: Sequence[Task]) -> dict[tuple[int, bool], list[T
         has_truth = task.rows[ROUNDS][0].scored > 0
         parts[lengths[task.summary.configuration_key], has_truth].append(task)
     return dict(parts)
-
-
-def _trends(series: str, tasks: Sequence[Task]) -> list[RoundTrend]:
-    numbers = sorted({row.round for task in tasks for row in task.rows[ROUNDS]})
-    by_round = zip(*(_task_rounds(task, numbers) for task in tasks), strict=True)
-    return list(map(partial(RoundTrend, series), numbers, by_round))
 
 
 def _task_rounds(task: Task, numbers: Sequence[int]) -> Iterator[TaskRound]:
@@ -208,6 +214,19 @@ def round_series(study: Study) -> tuple[list[Series], Counter[str]]:
             whole.append(task)
     found = _series_of(whole, study.scope[BY])
     return sorted(found, key=_rank), left_out
+
+
+def pools(study: Study, groups: Iterable[Iterable[Summary]]) -> Iterator[tuple[str, list[Task]]]:
+    """The tasks of many groups together, under a name that says so. Formats are kept apart."""
+    by_id = {task.summary.task_id: task for task in study.tasks}
+    by_format: dict[str, list[tuple[int, Task]]] = defaultdict(list)
+    for number, group in enumerate(groups):
+        for task in group:
+            by_format[task.format.name].append((number, by_id[task.task_id]))
+    for name, members in by_format.items():
+        if (count := len({number for number, _ in members})) > FEW_GROUPS:
+            which = f"{count:,} {name} groups" if len(by_format) > 1 else f"{count:,} groups"
+            yield f"{which} pooled ({len(members):,} tasks)", [task for _, task in members]
 
 
 def _rank(series: Series) -> tuple[bool, bool]:

@@ -9,6 +9,7 @@ from slowtui.store.derive.compare import Change
 from slowtui.store.derive.steps.diff import Diff, StepChange
 from slowtui.store.derive.word_diff import Piece
 from slowtui.store.model.records import Step
+from slowtui.store.output import units
 from slowtui.store.output.changes import (
     STEP_MARKS,
     changed_words,
@@ -119,7 +120,7 @@ def change_details(diff: Diff, change: StepChange, width: int) -> Iterator[Text]
             pairs.append(("now needs", _titles(diff.after, diff.needs[1][change.after])))
         if "reworded" in change.ways:
             caveat = "uncertain: they may be different steps" if change.uncertain else "estimated"
-            pairs.append(("likeness", f"{change.score or 0:.0%} ({caveat})"))
+            pairs.append(("likeness", f"{units.percent(change.score or 0)} ({caveat})"))
         yield from facts(pairs, width)
     elif step := old or new:
         glyph, style = _MARKS[change.change]

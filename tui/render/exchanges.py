@@ -12,6 +12,7 @@ from slowtui.store.derive.prompts.exchange_diff import ExchangeDiff, Pieces
 from slowtui.store.derive.prompts.quotes import PromptQuotes
 from slowtui.store.derive.word_diff import Piece
 from slowtui.store.model.records import Proposal
+from slowtui.store.output import units
 from slowtui.tui.kit import styles
 from slowtui.tui.kit.text import PASSAGE, Deferred, Part, facts, joined, line, passages, wrap
 from slowtui.tui.render.diff import marked_text
@@ -30,7 +31,7 @@ _INSTEAD = {
 def absences(quoted: PromptQuotes) -> list[tuple[Part, Part]]:
     """The available proposals that a raw prompt lacks, and what it holds instead."""
     parts = (
-        line(proposal_name(p), f" (about {max(share, 0.01):.0%})") for p, share in quoted.in_part
+        line(proposal_name(p), f" (about {units.percent(share)})") for p, share in quoted.in_part
     )
     pairs: list[tuple[str, Part]] = [
         ("not found", _names(quoted.missing)),

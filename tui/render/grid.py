@@ -184,7 +184,8 @@ def _column(grid: Grid, number: int, width: int, lengths: _Lengths) -> Column[Ro
         scale = line(
             (grid.axis.low_text + grid.axis.high_text.rjust(size - len(grid.axis.low_text)), "dim")
         )
-        return Column(scale, partial(_interval_cell, grid.axis, number, size), width=size)
+        drawn = partial(_interval_cell, grid.axis, number, size)
+        return Column(scale, drawn, width=size, priority=priority)
 
     def cell(row: Row) -> Part:
         return _cell(row.cells[number], lengths.bar if has_bars else 0)

@@ -29,8 +29,8 @@ def test_where_the_truth_is_stored_a_round_has_its_accuracy_and_its_turns(cli, t
     assert (second["wrong_to_right"], second["right_to_wrong"]) == (2, 1)
     assert (second["changed"], second["agreement"], second["cost_usd"]) == (0.75, 0.5, None)
     printed = cli("rounds", path).out
-    assert "✓→✗ · ✗→✓" in printed  # one column, so that a narrow table shows both or neither
-    assert "1 · 2" in printed
+    assert "✓→✗ (none) · ✗→✓" in printed  # one column, so that a narrow table shows both or neither
+    assert "1 (0) · 2" in printed
 
 
 def said(cli, *words):

@@ -40,6 +40,7 @@ async def test_the_screen_draws_each_round_and_enter_lists_what_was_gained_or_lo
     async with browse(keys="E 2 v") as tui:
         assert "Correct by round: sums" in tui.words
         await tui.press("enter")
+        assert "gained or lost, sums" in tui.words
         assert "2 tasks" in tui.words
         assert "Sum 1?" in tui.words
         assert "Sum 2?" not in tui.words
@@ -54,8 +55,26 @@ def test_the_command_draws_one_agent_the_vote_and_the_best_choice(cli, tmp_path)
     cli(*words, "-o", "gain.html")
     groups = ElementTree.parse(tmp_path / "gain.svg").iterfind(".//{*}g[@class='curve-1']")
     first, last = (float(dot.get("cy")) for dot in [*groups][-1].iterfind("{*}circle"))
-    assert first - last == pytest.approx(126 / 4, abs=0.1)  # a quarter of the panel's height
+    assert first - last == pytest.approx(266 / 4, abs=0.1)  # a quarter of the panel's height
     assert 'aria-label="correct by round"' in (tmp_path / "gain.html").read_text()
+
+
+def test_a_chart_counts_only_the_tasks_that_it_draws_and_fits_its_axis_to_them(cli, tmp_path):
+    save(tmp_path / "runs/sums.json", sums(LOST, *[STEADY] * 39))
+    save(tmp_path / "runs/once.json", sums([(18,)], [(9,)]))
+    cli("rounds", tmp_path / "runs", "--view", "gain", "-o", "gain.svg")
+    texts = [each.text for each in ElementTree.parse(tmp_path / "gain.svg").iterfind(".//{*}text")]
+    assert "40 of 42 tasks from “runs”" in texts
+    assert [text for text in texts if text and text.endswith("%")] == [
+        f"{tick}%" for tick in range(80, 101, 5)
+    ]
+
+
+async def test_a_small_screen_shows_every_round_though_the_groups_are_many(browse, tmp_path):
+    for number in range(12):
+        save(tmp_path / f"runs/file{number}.json", sums([(number + 1, 9, 9, 18)]))
+    async with browse(tmp_path / "runs", keys="E 2 v", size=(80, 24)) as tui:
+        assert "3 ■■■■■■■■■■ 100%" in tui.words
 
 
 @pytest.mark.parametrize(("prompts", "repeats"), [(20, 1), (100, 1), (8, 5), (30, 3)])

@@ -8,6 +8,7 @@ import pytest
 from slowtui.store.questions.estimates import pooled_rate
 from tests.builders import fair
 from tests.other_councils import boxed, debate, save
+from tests.store.questions.test_behaviour import sums
 
 
 def council(tmp_path, *debates):
@@ -87,7 +88,42 @@ def test_who_follows_whom_has_an_interval_by_prompt(cli, tmp_path):
     assert (row["differed"], row["followed"], row["prompts"]) == (3, 1, 3)
     assert row["low"] < 1 / 3 < row["high"]
     said = " ".join(cli("rounds", path, "--view", "follows").out.split())
-    assert "None was followed more than agent 2: 1 of 3 chances (1% to 91%)." in said
+    assert "agents took a peer's answer 2 times, giving up a correct one in 2." in said
+    assert "most followed was agent 2 (level with 1 other), in 1 of 3 chances (1% to 91%)." in said
+
+
+def test_a_leader_is_not_the_most_followed_for_sitting_in_more_councils(cli, tmp_path):
+    save(tmp_path / "runs/three.json", sums([(9, 9), (9, 9), (18, 9)]))
+    save(tmp_path / "runs/two.json", sums([(9, 9), (18, 9)], [(9, 9), (18, 9)]))
+    words = "rounds", tmp_path / "runs", "--view", "follows", "--by", "format"
+    assert "The councils differ, so no leader is named" in cli(*words).out.replace("\n  ", " ")
+    tasks = {(row["follower"], row["leader"]): row["tasks"] for row in cli(*words, "--json").json}
+    assert (tasks["agent 2", "agent 1"], tasks["agent 3", "agent 1"]) == (2, 1)
+
+
+async def test_a_lost_answer_is_told_from_an_incorrect_one(browse, cli, tmp_path):
+    alone = [(18, 7), (18, 18), (None, 18)]
+    path = save(tmp_path / "runs/sums.json", sums(MISLED, alone, [(18, None), (18, None)]))
+    row = cli("rounds", path, "--json").json[1]
+    keys = "right_to_wrong", "right_to_none", "wrong_to_right", "none_to_right"
+    assert [row[key] for key in keys] == [4, 2, 1, 1]
+    async with browse(path, keys="E 2 j") as tui:
+        assert "Of 4 ✓→✗ in all, 2 went to a reply with no answer and 2 to another" in tui.words
+        assert "4 (2) · 1" in tui.words
+        assert "✗→✓ 1 0 1 1" in tui.words
+
+
+@pytest.mark.parametrize("view", ["rounds", "gain", "influence", "follows", "rules"])
+def test_many_groups_are_first_answered_together_as_by_format(cli, tmp_path, view):
+    for number in range(5):
+        debates = MISLED, CORRECTED, [(18, 18), (18, 18), (number + 1, 18 - number % 2)]
+        save(tmp_path / f"runs/file{number}.json", sums(*debates))
+    words = "rounds", tmp_path / "runs", "--view", view
+    pooled, by_format = (
+        " ".join(cli(*words, *by).out.split()).split(". ")[0] for by in ((), ("--by", "format"))
+    )
+    assert pooled == by_format.replace("debate:", "5 groups pooled (15 tasks):")
+    assert {row["group"] for row in cli(*words, "--json").json} == {f"file{n}" for n in range(5)}
 
 
 def test_plans_are_sent_to_who_follows_whom(cli, folder):
@@ -139,6 +175,12 @@ async def test_enter_on_a_count_opens_its_tasks_at_the_turn(browse, tmp_path, ke
         assert both.count("could see 9 ✗ · agent 1, round 0") == 2
 
 
+async def test_a_long_label_leaves_room_in_a_title_for_what_the_list_holds(browse, tmp_path):
+    save(tmp_path / f"runs/{'a_long_name_' * 8}.json", sums(MISLED))
+    async with browse(tmp_path / "runs", keys="E 2 v v j enter", size=(80, 24)) as tui:
+        assert "changed when outvoted, correct: a_long" in tui.lines[0]
+
+
 async def test_a_round_leads_to_what_was_lost_and_its_details_to_the_rest(browse, tmp_path):
     async with browse(council(tmp_path, MISLED, CORRECTED, CORRECTED), keys="E 2 j") as tui:
         assert "Enter ✓→✗ tasks" in tui.words
@@ -186,9 +228,10 @@ async def test_a_tall_screen_leaves_raw_prompts_unread_but_a_report_does_not(bro
         assert "When agents change" in tui.words
 
 
-async def test_enter_on_who_copies_whom_opens_a_plan_at_the_diff(browse):
+async def test_enter_on_who_copies_whom_opens_a_plan_at_a_copied_step(browse):
     runs = [fair(day=day) for day in range(3)]
     async with browse(*runs, keys="E 2 v") as tui:
         assert "agents copied a peer's step" in tui.words
         await tui.press("enter enter")
-        assert "round 0 → agent 2, round 1" in tui.words
+        assert "agent 2, round 1" in tui.words
+        assert any("▌" in row and "copied from 1" in row for row in tui.lines)

@@ -40,6 +40,25 @@ def test_fewer_agents_answer_before_they_have_heard_the_others(cli, tmp_path):
     assert figures(rows["2 of the agents, no debate"]) == (2 / 3, 2 / 3, 2 / 6)
 
 
+async def test_a_rule_that_only_some_tasks_can_have_is_held_against_those(browse, cli, tmp_path):
+    save(tmp_path / "runs/pairs.json", sums([(9, 9)] * 2, [(7, 7)] * 2))
+    save(tmp_path / "runs/trios.json", sums([(18, 18), (18, 18), (9, 18)], [(18, 18)] * 3))
+    row = cli("rounds", tmp_path / "runs", "--view", "rules", "--by", "format", "--json").json[-1]
+    assert (row["tasks"], row["right_as_run"], row["right"]) == (2, 1, pytest.approx(5 / 6))
+    async with browse(tmp_path / "runs", keys="E 2 c format enter v v v v", size=(80, 24)) as tui:
+        assert "all rounds 4 50%" in tui.words
+        assert " 2 100%→83% −16.7" in tui.words
+
+
+async def test_a_voting_rule_leads_to_the_votes_or_says_that_it_changes_nothing(browse):
+    async with browse(fair(), keys="E 2 v v G enter") as tui:
+        assert "This rule changes the winner of no task." in tui.words
+        await tui.press("k enter")
+        assert "changed-winner, pair, 2 of the voters" in tui.words
+        await tui.press("enter")
+        assert tui.app.stack[-1].front.title == "Votes"
+
+
 def test_agents_who_heard_each_other_from_the_start_are_not_taken_apart(cli, tmp_path):
     rows = rules(cli, save(tmp_path / "mallm.json", [discussion()]))
     assert list(rows) == ["all rounds", "stop once all agree", "stop after round 0"]

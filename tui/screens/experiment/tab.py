@@ -15,7 +15,6 @@ from slowtui.tui.kit.document import Document
 from slowtui.tui.kit.keymap import Basic, TabKey
 from slowtui.tui.kit.pane import Pane
 from slowtui.tui.kit.row_list import RowList
-from slowtui.tui.kit.shorten import Names
 from slowtui.tui.kit.table import sort_by
 from slowtui.tui.kit.text import Legend, wrap
 from slowtui.tui.kit.view import Choice, Hint, View
@@ -198,12 +197,13 @@ class QuestionTab(View[Browser]):
         if self.active is self._tasks:
             self._tasks.open_selected((self.selected and self.selected.places) or {})
         elif (row := self.selected) and row.tasks:
-            names = Names(other.name for other in self._list.items)
-            name = names.shorten(row.name, self.host.columns // 2).plain
-            title = f"{row.only}, {name}" if row.only else name
-            self.host.go(routes.Index(title, row.tasks, places=row.places))
-        elif row:
-            self.host.say("No task stands behind this row.")
+            # Only labels are shortened, and not the words that say what the list holds.
+            title = f"{row.only}, {row.name}" if row.only else row.name
+            grids = (self.sheet.answers[self.view].grid,) if self.sheet else ()
+            (short,) = with_short_names((Toned(title),), grids, self.host.columns // 3)
+            self.host.go(routes.Index(short.text, row.tasks, places=row.places))
+        elif row and self.grid:
+            self.host.say(self.grid.why_no_tasks)
 
     def do_sort(self) -> None:
         if grid := self.grid:
@@ -277,6 +277,8 @@ class QuestionTab(View[Browser]):
             return []
         if isinstance(details, Grid):
             self._detail.show_grid(details)
+            is_short = len(details.rows) <= self.host.rows // 4
+            self._detail.weight = _NEVER_CUT if is_short else 3
             return [self._detail]
         self._facts.title = text_of(details.title)
         self._facts.show(partial(draw, details.blocks), subject=row.name, version=details)

@@ -14,6 +14,7 @@ from slowtui.store.derive.prompts.quotes import PromptQuotes, find_quoted
 from slowtui.store.model.place import Mode, Place, Tab
 from slowtui.store.model.records import Exchange
 from slowtui.store.model.summary import TaskRef
+from slowtui.store.output import units
 from slowtui.tui import routes
 from slowtui.tui.items import Item, reply_item
 from slowtui.tui.keys import Action
@@ -173,7 +174,8 @@ class RawScreen(Page):
             size = sum(quote.end - quote.start for quote in quotes)
             share = size / len(self._prompt.parsed.text)
             self.host.say(
-                f"Folded {plural(len(quotes), 'proposal')}: {share:.0%} of the raw prompt."
+                f"Folded {plural(len(quotes), 'proposal')}: "
+                f"{units.percent(share)} of the raw prompt."
             )
         elif not quotes:
             self.host.say("No earlier proposal was found here, so there is nothing to fold.")

@@ -64,8 +64,10 @@ def overlap_chart(overlap: Overlap | None, width: int) -> Text:
         return line((units.UNKNOWN, "dim"))
     solid, whole = round(overlap.verbatim * width), round(overlap.shared * width)
     drawn = "■" * solid + "□" * (whole - solid)
-    return line((drawn, styles.GOOD), ("·" * (width - whole), "dim"), f" {overlap.shared:.0%}")
+    return line(
+        (drawn, styles.GOOD), ("·" * (width - whole), "dim"), f" {units.percent(overlap.shared)}"
+    )
 
 
 def verbatim_share(overlap: Overlap | None) -> str:
-    return f"{overlap.verbatim:.0%}" if overlap else units.UNKNOWN
+    return units.percent(overlap.verbatim) if overlap else units.UNKNOWN
