@@ -120,6 +120,7 @@ def cost_answer(study: Study) -> Answer:
         costs,
         lambda cost: (cost.arm.group.name, cost.arm.group.tasks),
         plot=_plot(costs, metric, written),
+        task_count=sum(len(cost.arm.used) for cost in costs),
         note="Costs are estimates for one task, averaged as the metric is. "
         "A group has none if any of its tasks has a call with no price. "
         "A line is the mean's 95% interval. Lines may overlap though the paired gap is clear.",

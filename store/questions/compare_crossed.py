@@ -107,6 +107,7 @@ def _each_cell(
         [(row, column) for row in rows for column in titles if (row, column) in means],
         lambda at: (f"{at[0]} × {titles[at[1]]}", table[at].used),
         axis=axis,
+        task_count=sum(len(table[at].used) for at in means),
     )
 
 

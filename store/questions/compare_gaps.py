@@ -51,6 +51,7 @@ def gaps_grid(comparison: GroupComparison, metric: Field, by: Field, written: Me
         lambda contrast: (contrast.arm.group.name, contrast.arm.group.tasks),
         note=note,
         axis=cells.axis_around(drawn, "gap", written.signed),
+        task_count=sum(len(contrast.arm.used) for contrast in contrasts),
     )
 
 

@@ -75,17 +75,21 @@ def _for_a_paper(ending: str, sheet: Sheet, grid: Grid, mask: Callable[[Any], An
     said = [*(finding.text for finding in sheet.findings), grid.note]
     if sheet.pending:
         said.insert(0, f"Not finished: {sheet.pending}.")
-    used = "Out of" if grid.task_count is None else f"{grid.task_count:,} of"
-    title, about, said, grid = mask([sheet.title, f"{used} {sheet.about}", said, _drawn(grid)])
+    title, about, said, grid = mask([sheet.title, sheet.about, said, _drawn(grid)])
     if ending == ".tex":
-        return as_latex(grid, [f"{title} · {grid.title}", about, *said])
+        return as_latex(grid, [f"{title} · {grid.title}", _caption(grid, about), *said])
 
     from slowtui.store.output.svg import as_svg, has_chart  # it loads Jinja
 
     for each in (grid, grid.breakdown):
         if each and has_chart(each):
-            return as_svg(each, title, about, said)
+            return as_svg(each, title, _caption(each, about), said)
     raise StoreError(f"“{grid.title}” has no chart. A .tex file would hold its table.")
+
+
+def _caption(grid: Grid, about: str) -> str:
+    """`about` counts all the tasks that were read, of which a table may use only some."""
+    return f"Out of {about}" if grid.task_count is None else f"{grid.task_count:,} of {about}"
 
 
 def _drawn(grid: Grid) -> Grid:

@@ -63,6 +63,8 @@ def test_a_chart_counts_only_the_tasks_that_it_draws_and_fits_its_axis_to_them(c
     save(tmp_path / "runs/sums.json", sums(LOST, *[STEADY] * 39))
     save(tmp_path / "runs/once.json", sums([(18,)], [(9,)]))
     cli("rounds", tmp_path / "runs", "--view", "gain", "-o", "gain.svg")
+    cli("compare", tmp_path / "runs", "--metric", "right_to_wrong", "-o", "compare.tex")
+    assert "40 of 42 tasks from" in (tmp_path / "compare.tex").read_text()
     texts = [each.text for each in ElementTree.parse(tmp_path / "gain.svg").iterfind(".//{*}text")]
     assert "40 of 42 tasks from “runs”" in texts
     assert [text for text in texts if text and text.endswith("%")] == [
