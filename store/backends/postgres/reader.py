@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from psycopg2.extensions import connection as Connection
 
-from slowtui.store.backends.postgres import narrowing, queries, stamps, statements
+from slowtui.store.backends.postgres import queries, stamps, statements
 from slowtui.store.backends.postgres.connection import Session, connect, transaction
 from slowtui.store.backends.postgres.schema import TABLE_NAMES, Schema, read_schema
 from slowtui.store.backends.postgres.settings import Settings
@@ -23,7 +23,6 @@ from slowtui.store.backends.protocol import (
 )
 from slowtui.store.base.errors import StoreError
 from slowtui.store.base.ids import normal_id
-from slowtui.store.base.needle import Needle
 from slowtui.store.formats.slow_thinker.head import read_head
 from slowtui.store.formats.slow_thinker.stored import StoredTask
 from slowtui.store.model.depth import Depth
@@ -31,6 +30,7 @@ from slowtui.store.model.problem import Problem
 from slowtui.store.model.summary import Summary
 
 if TYPE_CHECKING:
+    from slowtui.store.base.needle import Needle
     from slowtui.store.model.run import Run
 
 _FIRST_BATCH = 5
@@ -112,8 +112,9 @@ class PostgresReader(StoredTaskReader):
             for page in pages(keys, size):
                 yield from map(interpret, self._read_page(page, depth, connection))
 
-    def narrow(self, keys: Sequence[str], needle: Needle, *, raw: bool) -> Sequence[str]:
+    def narrow(self, keys: Sequence[str], needle: "Needle", *, raw: bool) -> Sequence[str]:
         """Ask the server which tasks may hold the needle, on two connections if there are many."""
+        from slowtui.store.backends.postgres import narrowing  # 10 ms, for pydantic's patterns
         from slowtui.store.base.threads import head_start  # it imports asyncio
 
         def likely(some: Sequence[str]) -> list[str]:

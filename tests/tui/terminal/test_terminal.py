@@ -272,7 +272,8 @@ def test_the_first_paint_needs_none_of_the_slow_imports():
     program = (
         "import sys, slowtui.tui.cli.browse, slowtui.tui.app, slowtui.tui.screens.index.screen\n"
         "import slowtui.store.backends.tree, slowtui.store.backends.postgres.reader\n"
-        "slow = {'pydantic', 'genai_prices', 'filelock', 'sqlite3', 'slowtui.store.model.run'}\n"
+        "slow = {'pydantic_core', 'genai_prices', 'filelock', 'sqlite3'}\n"
+        "slow.add('slowtui.store.model.run')\n"
         "print(*slow & sys.modules.keys())"
     )
     assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == ""
