@@ -217,7 +217,7 @@ def _responses(group: str, tasks: Sequence[Task]) -> dict[Situation, Response]:
 
 def _sentence(group: str, responses: dict[Situation, Response]) -> Toned:
     wordings = {
-        _WHILE_CORRECT: "outvoted agents gave up a correct answer for their peers'",
+        _WHILE_CORRECT: "outvoted agents gave up a correct answer to follow their peers",
         _OUTVOTED: "outvoted agents took their peers' answer",
         _BACKED: "backed agents changed",
     }

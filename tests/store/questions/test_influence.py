@@ -48,7 +48,7 @@ def test_a_chance_needs_peers_with_one_commonest_answer(cli, tmp_path):
         "backed": (1, 3),
     }
     said = " ".join(cli("rounds", path, "--view", "influence").out.split())
-    assert "outvoted agents gave up a correct answer for their peers' 1 of 1 time;" in said
+    assert "outvoted agents gave up a correct answer to follow their peers 1 of 1 time;" in said
 
 
 def test_the_peers_are_the_replies_that_the_raw_prompt_quotes(cli, tmp_path):
