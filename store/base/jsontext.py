@@ -63,6 +63,8 @@ def decode(data: bytes | str) -> Any:
         else:
             return _with_floats_read(value)
     with refusals():
+        if isinstance(data, bytes):  # as `json` would, but a large file's bytes can now be let go
+            data = data.decode(json.detect_encoding(data), "surrogatepass")
         value = json.loads(data, object_pairs_hook=_object, parse_float=_number)
         _refuse_deep(_levels(value))
     return value

@@ -12,6 +12,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import IO, Any, Literal, NamedTuple
@@ -86,7 +87,7 @@ def read_records(path: Path | str, layout: FileLayout | None = None) -> Iterator
     """
     layout = layout or layout_of(path)
     if layout.kind == "json":
-        yield from _json_file(files.read_bytes(path, limit=MAX_WHOLE_LOG_BYTES), layout.encoding)
+        yield from _json_file(path, layout.encoding)
         return
     with files.opened(path) as file:
         yield from stream(file, layout, layout.start)
@@ -205,11 +206,12 @@ def _has_a_value_a_line(lines: _Lines, *, is_named_so: bool) -> bool:
     return second.startswith(("{", "[")) and not first.endswith(("{", "[", ",", ":"))
 
 
-def _json_file(data: bytes, encoding: str) -> Iterable[FileRecord]:
+def _json_file(path: Path | str, encoding: str) -> Iterable[FileRecord]:
+    read = partial(files.read_bytes, path, limit=MAX_WHOLE_LOG_BYTES)
     with suppress(RefusedError):  # more values may follow the first
-        return [FileRecord(jsontext.decode(data), 1)]
+        return [FileRecord(jsontext.decode(read()), 1)]
     with jsontext.refusals():
-        return _json_values(data.decode(encoding, "surrogatepass"))
+        return _json_values(read().decode(encoding, "surrogatepass"))
 
 
 def _json_values(text: str) -> Iterator[FileRecord]:

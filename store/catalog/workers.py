@@ -23,6 +23,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from itertools import count, cycle
+from pathlib import Path
 from typing import IO, Any, TypeVar
 
 from slowtui.store.backends.protocol import Reader
@@ -33,6 +34,7 @@ Job = Callable[[Reader, Sequence[str]], T]
 
 TASKS_FOR_A_WORKER = 100  # starting one takes about as long as reading this many
 _FORKING_GAIN = 4  # a forked one pays for itself that many times sooner
+_MOST_FORKED_BYTES = 72 * 2**20
 _MOST_WORKERS = 8  # more would only wait for the one process that stores their results
 _MOST_CONNECTIONS = 2
 _JOBS_AHEAD = 4
@@ -141,11 +143,16 @@ def _pipe(closes_out: ExitStack, closes_in: ExitStack) -> tuple[IO[bytes], IO[by
 
 
 def _can_fork() -> bool:
-    """Only Linux can, and it counts the threads that a library has started in C too."""
+    """Only Linux tells of the threads that a library has started in C.
+
+    A large process does not fork either, as each worker would come to copy much of it.
+    """
     try:
-        return len(os.listdir("/proc/self/task")) == 1
+        threads = len(os.listdir("/proc/self/task"))
+        pages = int(Path("/proc/self/statm").read_text().split()[1])
     except OSError:
         return False
+    return threads == 1 and pages * os.sysconf("SC_PAGE_SIZE") < _MOST_FORKED_BYTES
 
 
 @contextmanager

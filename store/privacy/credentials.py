@@ -80,6 +80,7 @@ _SENTENCE = re.compile(r"\S+ \S+ \S")
 
 # Text. A word may also begin after an escape, as in JSON's `\nsk-…` or a URL's `%3Dsk-…`.
 
+_ID_OR_TIME = re.compile(r"[0-9a-fTZ:.+-]*+")
 _KEY_PREFIXES = (
     *("sk-", "sk_live_", "AIza", "ya29.", "hf_", "gsk_", "xai-", "pplx-", "nvapi-", "r8_"),
     *("lsv2_", "tvly-", "glpat-", "xoxb-", "xoxp-"),
@@ -203,6 +204,8 @@ def is_credential(value: str, suspicion: Suspicion, *, in_settings: bool = False
 
 def find_credentials(text: str) -> list[Span]:
     """Where they are in a text, in order. Rules may overlap, and so may their spans."""
+    if _ID_OR_TIME.fullmatch(text):  # every record has several, and no rule could match one
+        return []
     lowered = text.encode("ascii", "replace").lower()  # one byte for each character
     in_urls = (span for _, span in _logins(text))
     return sorted(
