@@ -11,6 +11,8 @@ from bench import processes
 from bench.processes import SLOWTUI, Finished
 from bench.report import Row, duration
 
+_PEER_TURNS = 5
+
 
 class Work(NamedTuple):
     """A command that is timed from an empty cache. Its targets are multiples of the peer's."""
@@ -36,7 +38,10 @@ class Peer(NamedTuple):
 
 
 class Race:
-    """Runs as it is made. Each figure is that of the median turn."""
+    """Runs as it is made. Our figures are of the median turn, and the peer's of its quickest.
+
+    DuckDB's turns differ by up to half, and a slow one would flatter every row.
+    """
 
     def __init__(self, peer: Peer | Path, works: Sequence[Work], repeats: int = 3) -> None:
         """A folder of tasks stands for DuckDB's query over it."""
@@ -52,8 +57,9 @@ class Race:
                     turns[work.title].append(_do(work, home))
                     if work.again:
                         turns[f"{work.title}, again"].append(_do(work, home))
+        asked = [*turns.pop("peer"), *(_ask_peer(peer) for _ in range(_PEER_TURNS - repeats))]
+        self.peer = min(asked)
         self.results = {title: sorted(runs)[len(runs) // 2] for title, runs in turns.items()}
-        self.peer = self.results.pop("peer")
 
     def rows(self) -> Iterator[Row]:
         yield Row(f"**{self._unit.letter}**: {self._unit.title}", _in_words(self.peer))
