@@ -70,6 +70,7 @@ def store_tasks(release, database):
     release.run("python", HERE / "record.py", "runs", "park")
     release.run("python", HERE / "record.py", "prod.toml", "woods")
     release.slowtui("copy", "runs", "prod.toml")
+    (release.folder / "runs/index.json").chmod(0o600)  # or it would not list a database's tasks
     release.slowtui("copy", "prod.toml", "runs")
     ids = [row["task_id"] for row in release.json("ls", "runs")]
     release.slowtui("export", "runs", *ids, "-o", "bundle")
