@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 
 from slowtui.store.backends.protocol import Progress, Reader
 from slowtui.store.catalog.catalog import Catalog, TaskRows
+from slowtui.store.catalog.new_files import list_keys
 from slowtui.store.catalog.table import Table
 from slowtui.store.catalog.task_rows import TASK_TABLES, summary_from
 from slowtui.store.derive.checks import find_problems
@@ -45,10 +46,11 @@ def check_source(
     catalog: Catalog, only: Sequence[str] | None, progress: Progress
 ) -> tuple[list[Summary], list[TaskProblem]]:
     """Returns the tasks that were checked, and what was found. With `only`, just in those."""
-    reader = catalog.reader
-    keys = settled(reader, reader.keys, lambda _: reader.problems()) if only is None else only
+    reader, tables = catalog.reader, [TASK_TABLES["tasks"], PROBLEMS]
+    all_keys = partial(list_keys, catalog, tables, progress)
+    keys = settled(reader, all_keys, lambda _: reader.problems()) if only is None else only
     checked: dict[str, tuple[Summary, Sequence[ProblemRow]]] = {}
-    for page in catalog.rows(keys, [TASK_TABLES["tasks"], PROBLEMS]):
+    for page in catalog.rows(keys, tables):
         checked |= {each[0].key: each for task in page for each in _checked(reader, task)}
         progress(len(checked), len(keys))
     in_order = [checked[key] for key in keys if key in checked]
