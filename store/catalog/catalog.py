@@ -115,10 +115,11 @@ class Catalog:
         stamps = (current or self.reader.poll([key for key in keys if key in known])).by_key
         tasks = {key: TaskRows(key, stamp, Rows()) for key, stamp in stamps.items() if key in known}
         for table, found in entries.items():
-            ending = self.stamp_in(table, "")
-            tasks = {key: t for key, t in tasks.items() if found[key].stamp == t.stamp + ending}
-            for key, task in tasks.items() if table not in on_disk else ():
-                task.rows[table] = found[key].rows
+            for key, task in list(tasks.items()):
+                if found[key].stamp != self.stamp_in(table, task.stamp):
+                    del tasks[key]
+                elif table not in on_disk:
+                    task.rows[table] = found[key].rows
         return tasks
 
     def _keep(self, read: Sequence[FreshRows], tables: Tables, on_disk: Tables) -> list[TaskRows]:

@@ -73,10 +73,11 @@ class Workers:
             reader.is_read_alone(keys[0]) and reader.is_read_alone(keys[-1]) for _, keys in jobs
         ]
         tasks = sum(len(keys) for (_, keys), sent in zip(jobs, elsewhere, strict=True) if sent)
-        effort = self._effort * (_FORKING_GAIN if _can_fork() and not reader.remote else 1)
+        can_fork = _can_fork()
+        effort = self._effort * (_FORKING_GAIN if can_fork and not reader.remote else 1)
         wanted = min(worker_count(reader, int(tasks * effort)), len(jobs))
         planned = zip(jobs, elsewhere, strict=True)
-        if wanted and len(jobs) >= _JOBS_AHEAD * wanted and _can_fork():
+        if wanted and len(jobs) >= _JOBS_AHEAD * wanted and can_fork:
             (job, keys), _ = next(planned)
             yield job(reader, keys)  # so that what it imports is imported once for all
         with ExitStack() as stack:

@@ -4,7 +4,6 @@ It is costly, and belongs to no single task. So one task of a set holds the resu
 under a hash of all the plans. Only numbers are kept, and never a plan's words.
 """
 
-import hashlib
 import json
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -14,6 +13,7 @@ from itertools import chain, combinations
 from statistics import fmean
 from typing import NamedTuple
 
+from slowtui.store.base.ids import content_id
 from slowtui.store.catalog.cache import Cache, Entry
 from slowtui.store.catalog.table import Table
 from slowtui.store.derive.steps.matching import Matcher
@@ -94,19 +94,14 @@ def _cached_or_matched(tasks: Sequence[Task], caches: Sequence[Cache]) -> _Match
     # The oldest task of a source holds it. A database goes first, so that nothing of one is saved.
     oldest = {caches[task.summary.origin]: task.summary for task in tasks}
     cache = min(oldest, key=lambda cache: cache.is_on_disk(_MATCHED))
-    key, stamp = oldest[cache].key, f"{oldest[cache].stamp} {_hash(plans)}"
+    of_plans = content_id([list(map(tuple, plan)) for plan in plans])
+    key, stamp = oldest[cache].key, f"{oldest[cache].stamp} {of_plans}"
     entry = cache.get(_MATCHED, [key]).get(key)
     if entry is None or entry.stamp != stamp:
         entry = Entry(stamp, [_match(plans)])
         cache.put(_MATCHED, {key: entry})
     matched: _Matched = entry.rows[0]
     return matched
-
-
-def _hash(plans: Sequence[Sequence[PlanRow]]) -> str:
-    texts = [text for plan in plans for step in plan for text in step]
-    whole = f"{list(map(len, plans))}{list(map(len, texts))}{''.join(texts)}"
-    return hashlib.sha256(whole.encode(errors="surrogatepass")).hexdigest()
 
 
 def _match(plans: Sequence[Sequence[PlanRow]]) -> _Matched:
